@@ -1,0 +1,143 @@
+// All that differs between NVRTC and a host compiler. No header is included: NVRTC has none, and
+// without them the host compiles a kernel in a fraction of the time.
+
+#ifdef __CUDACC__
+#define ALWAYS_INLINE __forceinline__
+#else
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define CPU_ENTRY __attribute__((flatten))
+#define __device__
+#define __host__
+#define __forceinline__ ALWAYS_INLINE
+#endif
+
+namespace meshlens {
+
+using int32_t = int;
+using int64_t = long long;
+using uint8_t = unsigned char;
+using uint16_t = unsigned short;
+using uint32_t = unsigned int;
+using uint64_t = unsigned long long;
+using uint = unsigned int;
+
+// One argument of a kernel.
+using Slot = uint64_t;
+
+#ifdef __CUDACC__
+
+template <class To, class From>
+To bit_cast(From from) {
+    To to;
+    memcpy(&to, &from, sizeof to);
+    return to;
+}
+
+// For arrays that nothing writes during the launch, which lets loads overtake stores.
+template <class T>
+T load_constant(const T* address) {
+    return __ldg(address);
+}
+
+template <class T>
+void unpack(T*& pointer, Slot slot) {
+    pointer = reinterpret_cast<T*>(slot);
+    __builtin_assume(__isGlobal(pointer));
+}
+
+template <class T>
+T atomic_fetch_add(T* address, T value) {
+    return atomicAdd(address, value);
+}
+
+using ::abs, ::acos, ::asin, ::atan, ::atan2, ::cbrt, ::ceil, ::copysign, ::cos, ::cosh, ::exp;
+using ::exp2, ::fabs, ::floor, ::fmax, ::fmin, ::fmod, ::hypot, ::isfinite, ::isinf, ::isnan, ::log;
+using ::log10, ::log2, ::pow, ::round, ::rsqrt, ::sin, ::sinh, ::sqrt, ::tan, ::tanh, ::trunc;
+
+#else
+
+template <class To, class From>
+To bit_cast(From from) {
+    To to;
+    __builtin_memcpy(&to, &from, sizeof to);
+    return to;
+}
+
+template <class T>
+T load_constant(const T* address) {
+    return *address;
+}
+
+template <class T>
+void unpack(T*& pointer, Slot slot) {
+    pointer = reinterpret_cast<T*>(slot);
+}
+
+// Replaces the value by `change(value)`, and returns the old one.
+template <class T, class Change>
+T atomic_update(T* address, Change change) {
+    T seen, wanted;
+    __atomic_load(address, &seen, __ATOMIC_RELAXED);
+    do {
+        wanted = change(seen);
+    } while (!__atomic_compare_exchange(address, &seen, &wanted, true, __ATOMIC_RELAXED,
+                                        __ATOMIC_RELAXED));
+    return seen;
+}
+
+template <class T>
+T atomic_fetch_add(T* address, T value) {
+    if constexpr (T(0.5) == 0) {
+        return __atomic_fetch_add(address, value, __ATOMIC_RELAXED);
+    } else {
+        return atomic_update(address, [=](T seen) { return seen + value; });
+    }
+}
+
+extern "C" int printf(const char* format, ...);
+
+// clang-format off
+#define VECTORS(name, T)                                                          \
+    struct name##2 { T x, y; };                                                   \
+    struct name##3 { T x, y, z; };                                                \
+    struct name##4 { T x, y, z, w; };                                             \
+    inline name##2 make_##name##2(T x, T y) { return {x, y}; }                    \
+    inline name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; }            \
+    inline name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
+VECTORS(float, float) VECTORS(double, double) VECTORS(int, int) VECTORS(uint, uint32_t)
+#undef VECTORS
+
+// As in <cmath>: float stays float, and any other number is taken as double.
+#define UNARY(name)                                                               \
+    inline float name##f(float x) { return __builtin_##name##f(x); }              \
+    inline float name(float x) { return name##f(x); }                             \
+    template <class T> double name(T x) { return __builtin_##name(x); }
+#define BINARY(name)                                                              \
+    inline float name##f(float x, float y) { return __builtin_##name##f(x, y); }  \
+    inline float name(float x, float y) { return name##f(x, y); }                 \
+    template <class A, class B> double name(A x, B y) { return __builtin_##name(x, y); }
+UNARY(acos) UNARY(asin) UNARY(atan) UNARY(cbrt) UNARY(ceil) UNARY(cos) UNARY(cosh) UNARY(exp)
+UNARY(exp2) UNARY(fabs) UNARY(floor) UNARY(log) UNARY(log10) UNARY(log2) UNARY(round) UNARY(sin)
+UNARY(sinh) UNARY(sqrt) UNARY(tan) UNARY(tanh) UNARY(trunc)
+BINARY(atan2) BINARY(copysign) BINARY(fmax) BINARY(fmin) BINARY(fmod) BINARY(hypot) BINARY(pow)
+#undef UNARY
+#undef BINARY
+
+inline float rsqrtf(float x) { return 1 / sqrtf(x); }
+template <class T> auto rsqrt(T x) { return 1 / sqrt(x); }
+inline float abs(float x) { return fabs(x); }
+inline double abs(double x) { return fabs(x); }
+inline int abs(int x) { return __builtin_abs(x); }
+template <class T> bool isnan(T x) { return __builtin_isnan(x); }
+template <class T> bool isinf(T x) { return __builtin_isinf(x); }
+template <class T> bool isfinite(T x) { return __builtin_isfinite(x); }
+// clang-format on
+
+#endif
+
+template <class T>
+void unpack(T& value, Slot slot) {
+    value = bit_cast<T>(slot);
+}
+
+}  // namespace meshlens

@@ -1,0 +1,44 @@
+// Reductions over elements of one to four components of type T.
+
+constexpr uint32_t MAGNITUDE = 0xffffffffu;
+
+inline double channel_of(const T* element, uint32_t components, uint32_t channel) {
+    if (channel != MAGNITUDE) return element[channel];
+    double squares = 0;
+    // Not fused, so that the host gets the same bits.
+    for (uint32_t c = 0; c < components; ++c) squares += __dmul_rn(element[c], element[c]);
+    return sqrt(squares);
+}
+
+// Each block leaves eight numbers for the host to merge: min, its element, max, its element, the
+// sum, and the counts of finite values, NaNs and infinities.
+KERNEL summarize(const T* __restrict__ values, uint32_t count, uint32_t components,
+                 uint32_t channel, double* __restrict__ parts) {
+    double least = infinity(), greatest = -infinity(), sum = 0;
+    uint32_t least_at = ~0u, greatest_at = ~0u, finite = 0, nans = 0, infinite = 0;
+#pragma unroll 4
+    for (uint32_t i = thread_index(); i < count; i += gridDim.x * THREADS) {
+        const double value = channel_of(values + uint64_t(i) * components, components, channel);
+        nans += isnan(value);
+        infinite += isinf(value) != 0;
+        if (!isfinite(value)) continue;
+        finite += 1;
+        sum += value;
+        if (value < least) least = value, least_at = i;
+        if (value > greatest) greatest = value, greatest_at = i;
+    }
+    const double block_least = block_reduce<Min>(least);
+    const double block_greatest = block_reduce<Max>(greatest);
+    const double part[8] = {
+        block_least,
+        double(block_reduce<Min>(least == block_least ? least_at : ~0u)),
+        block_greatest,
+        double(block_reduce<Min>(greatest == block_greatest ? greatest_at : ~0u)),
+        block_reduce<Plus>(sum),
+        double(block_reduce<Plus>(finite)),
+        double(block_reduce<Plus>(nans)),
+        double(block_reduce<Plus>(infinite)),
+    };
+    if (threadIdx.x != 0) return;
+    for (int i = 0; i < 8; ++i) parts[blockIdx.x * 8 + i] = part[i];
+}

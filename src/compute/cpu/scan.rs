@@ -1,0 +1,106 @@
+//! Segmented scan in two passes over equal chunks, whatever the segments' lengths: reduce the tail
+//! of each chunk, carry those totals forward, then scan each chunk from its carry.
+
+use rayon::prelude::*;
+
+use super::CHUNK;
+use crate::compute::{Number, Reduction, ScanKind};
+
+pub(in crate::compute) struct Layout<'a> {
+    pub components: usize,
+    pub order: Option<&'a [u32]>,
+    pub mask: Option<Vec<bool>>,
+}
+
+pub(in crate::compute) fn nonzero<T: Number>(mask: &[T]) -> Vec<bool> {
+    mask.par_iter().map(|&value| value.into() != 0.0).collect()
+}
+
+pub(in crate::compute) fn scan_arranged<T: Number>(
+    values: &[T],
+    offsets: &[u32],
+    layout: &Layout,
+    reduction: Reduction,
+    kind: ScanKind,
+) -> Vec<T> {
+    let Layout { components, order, mask } = layout;
+    if *components == 1 && order.is_none() && mask.is_none() {
+        return scan(values, offsets, reduction, kind);
+    }
+    let place = |component: usize, position: usize| {
+        let element = order.map_or(position, |order| order[position] as usize);
+        mask.as_ref().is_none_or(|mask| mask[element]).then_some(element * components + component)
+    };
+    let mut result = values.to_vec();
+    for component in 0..*components {
+        let fetch = |i| place(component, i).map_or(reduction.identity(), |at| values[at]);
+        let column: Vec<T> = (0..values.len() / components).into_par_iter().map(fetch).collect();
+        for (position, total) in scan(&column, offsets, reduction, kind).into_iter().enumerate() {
+            if let Some(at) = place(component, position) {
+                result[at] = total;
+            }
+        }
+    }
+    result
+}
+
+pub(in crate::compute) fn scan<T: Number>(
+    values: &[T],
+    offsets: &[u32],
+    reduction: Reduction,
+    kind: ScanKind,
+) -> Vec<T> {
+    let identity = T::IDENTITIES[reduction as usize];
+    let is_nan = |a: T::Wide| a.partial_cmp(&a).is_none();
+    let min = |a, b| if a < b || is_nan(a) { a } else { b };
+    let max = |a, b| if a > b || is_nan(a) { a } else { b };
+    match reduction {
+        Reduction::Plus => scan_with(values, offsets, kind, identity, T::add),
+        Reduction::Multiplies => scan_with(values, offsets, kind, identity, T::multiply),
+        Reduction::Min => scan_with(values, offsets, kind, identity, min),
+        Reduction::Max => scan_with(values, offsets, kind, identity, max),
+    }
+}
+
+fn scan_with<T: Number>(
+    values: &[T],
+    offsets: &[u32],
+    kind: ScanKind,
+    identity: T::Wide,
+    combine: impl Fn(T::Wide, T::Wide) -> T::Wide + Sync,
+) -> Vec<T> {
+    let heads_in = |start: usize, length: usize| {
+        let first_from = |at: usize| offsets.partition_point(|&offset| (offset as usize) < at);
+        offsets[first_from(start)..first_from(start + length)]
+            .iter()
+            .map(move |&offset| offset as usize - start)
+    };
+    let tails: Vec<_> = (values.par_chunks(CHUNK).enumerate())
+        .map(|(number, chunk)| {
+            let head = heads_in(number * CHUNK, chunk.len()).next_back();
+            let tail = chunk[head.unwrap_or(0)..].iter();
+            (head.is_some(), tail.fold(identity, |total, value| combine(total, value.widen())))
+        })
+        .collect();
+    let carries: Vec<_> = (tails.into_iter())
+        .scan(identity, |carry, (restarts, tail)| {
+            let next = if restarts { tail } else { combine(*carry, tail) };
+            Some(std::mem::replace(carry, next))
+        })
+        .collect();
+
+    let mut result = bytemuck::zeroed_vec::<T>(values.len());
+    let chunks = result.par_chunks_mut(CHUNK).zip(values.par_chunks(CHUNK)).zip(carries);
+    chunks.enumerate().for_each(|(number, ((result, chunk), mut total))| {
+        let mut start = 0;
+        for end in heads_in(number * CHUNK, chunk.len()).chain([chunk.len()]) {
+            for (target, value) in result[start..end].iter_mut().zip(&chunk[start..end]) {
+                let before = total;
+                total = combine(total, value.widen());
+                *target = T::narrow(if kind == ScanKind::Inclusive { total } else { before });
+            }
+            (start, total) = (end, identity);
+        }
+    });
+    result
+}

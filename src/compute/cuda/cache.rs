@@ -1,0 +1,29 @@
+//! Compiled kernels on disk. The cache only saves time, so its failures are not errors.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+fn folder() -> Option<PathBuf> {
+    Some(directories::BaseDirs::new()?.cache_dir().join("meshlens/kernels"))
+}
+
+/// The entry for `key`, unless it is missing or damaged: the driver trusts what it is given.
+pub(super) fn load(key: blake3::Hash) -> Option<Vec<u8>> {
+    let entry = std::fs::read(folder()?.join(key.to_hex().as_str())).ok()?;
+    let (checksum, image) = entry.split_first_chunk::<{ blake3::OUT_LEN }>()?;
+    (blake3::hash(image) == *checksum).then(|| image.to_vec())
+}
+
+/// Entries appear by renaming, so another instance never sees half of one.
+pub(super) fn store(key: blake3::Hash, image: &[u8]) -> std::io::Result<()> {
+    let folder = folder().ok_or(std::io::ErrorKind::NotFound)?;
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(&folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(&folder)?;
+    file.write_all(blake3::hash(image).as_bytes())?;
+    file.write_all(image)?;
+    file.persist(folder.join(key.to_hex().as_str()))?;
+    Ok(())
+}

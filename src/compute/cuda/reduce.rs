@@ -1,0 +1,34 @@
+//! Drives `reduce.cu`.
+
+use super::{Gpu, Grid, Source};
+use crate::Result;
+use crate::compute::{Buffer, Channel, Extreme, Summary, ValueType};
+
+/// Enough to fill a large GPU, and few enough to merge on the host.
+const MOST_BLOCKS: usize = 1024;
+
+pub(in crate::compute) fn summarize(
+    gpu: &mut Gpu,
+    values: &Buffer,
+    count: usize,
+    value_type: ValueType,
+    channel: Channel,
+) -> Result<Summary> {
+    let grid = Grid { blocks: count.div_ceil(1024).min(MOST_BLOCKS), threads: 256 };
+    let parts = gpu.allocate(grid.blocks * size_of::<[f64; 8]>())?;
+    let channel = match channel {
+        Channel::Component(index) => index as u64,
+        Channel::Magnitude => u32::MAX.into(),
+    };
+    let (values, components) = (gpu.input("values", values)?, value_type.components() as u64);
+    let slots = [values, count as u64, components, channel, parts.address()];
+    gpu.launch(&Source::reduce(value_type.scalar()), "summarize", grid, &slots)?;
+
+    let unpack = |&[min, min_at, max, max_at, sum, finite, nan, infinite]: &[f64; 8]| {
+        let extreme = |value, at: f64| (finite > 0.0).then_some(Extreme { value, index: at as u32 });
+        let [finite, nan, infinite] = [finite, nan, infinite].map(|count| count as usize);
+        Summary { min: extreme(min, min_at), max: extreme(max, max_at), sum, finite, nan, infinite }
+    };
+    let parts = Buffer::from_device(parts);
+    Ok(parts.host()?.iter().map(unpack).fold(Summary::default(), Summary::merge))
+}

@@ -1,0 +1,169 @@
+//! One piece of work on one back end, and the record of what it cost.
+
+use std::time::Instant;
+
+use bytemuck::Pod;
+use serde::Serialize;
+
+use super::cuda::{Gpu, Span};
+use super::{Backend, Buffer, Progress};
+use crate::Result;
+
+/// What a stretch of time was spent on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Phase {
+    /// Reading a file.
+    Read,
+    /// Compiling a kernel, or loading it from the cache.
+    Compile,
+    /// Building connectivity on the host.
+    Adjacency,
+    /// Copying to the GPU.
+    Upload,
+    /// Making room for results.
+    Allocate,
+    /// Running a kernel.
+    Kernel,
+    /// Copying from the GPU.
+    Download,
+    /// Giving an array to the renderer.
+    HandOver,
+}
+
+impl Phase {
+    /// The phase in lower-case words.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Read => "read",
+            Self::Compile => "compile",
+            Self::Adjacency => "adjacency",
+            Self::Upload => "upload",
+            Self::Allocate => "allocate",
+            Self::Kernel => "kernel",
+            Self::Download => "download",
+            Self::HandOver => "hand-over",
+        }
+    }
+}
+
+/// What measured a time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Clock {
+    /// The host's monotonic clock.
+    Host,
+    /// A pair of CUDA events on the GPU.
+    CudaEvents,
+}
+
+impl Clock {
+    /// The clock in words.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Host => "host clock",
+            Self::CudaEvents => "CUDA events",
+        }
+    }
+}
+
+/// One measured stretch of a [`Job`].
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Timing {
+    /// What kind of work it was.
+    pub phase: Phase,
+    /// The kernel, array or relation.
+    pub name: String,
+    /// How long it took.
+    #[serde(rename = "ms")]
+    pub milliseconds: f64,
+    /// What measured it.
+    pub clock: Clock,
+}
+
+/// Runs work on a back end, records its timings, and lets it be cancelled.
+pub struct Job {
+    backend: Backend,
+    progress: Progress,
+    /// A span's events are read only at the end, so that timing does not stall the GPU.
+    records: Vec<(Timing, Option<Span>)>,
+}
+
+impl Job {
+    /// A job that nobody watches.
+    pub fn new(backend: &Backend) -> Self {
+        Self::watched(backend, &Progress::default())
+    }
+
+    /// A job that reports to `progress`, and stops when that is cancelled.
+    pub fn watched(backend: &Backend, progress: &Progress) -> Self {
+        Self { backend: backend.clone(), progress: progress.clone(), records: Vec::new() }
+    }
+
+    /// Where the job runs.
+    pub fn backend(&self) -> &Backend {
+        &self.backend
+    }
+
+    /// Waits for the GPU, and gives the timings since the last call in the order they began.
+    pub fn finish(&mut self) -> Result<Vec<Timing>> {
+        if let Backend::Cuda(cuda) = &self.backend {
+            cuda.synchronize()?;
+        }
+        let measure = |(timing, span): (Timing, Option<Span>)| match span {
+            Some(span) => Ok(Timing { milliseconds: span.milliseconds()?, ..timing }),
+            None => Ok(timing),
+        };
+        self.records.drain(..).map(measure).collect()
+    }
+
+    pub(crate) fn progress(&self) -> &Progress {
+        &self.progress
+    }
+
+    /// The GPU, if the job runs on one.
+    pub(crate) fn gpu(&mut self) -> Option<Gpu<'_>> {
+        match self.backend.clone() {
+            Backend::Cuda(cuda) => Some(Gpu::new(cuda, self)),
+            Backend::Cpu => None,
+        }
+    }
+
+    /// Times `work` on the host's clock.
+    pub(crate) fn time<T>(
+        &mut self,
+        phase: Phase,
+        name: &str,
+        work: impl FnOnce() -> T,
+    ) -> Result<T> {
+        self.progress.report(&format!("{}: {name}", phase.name()), 0, 0)?;
+        let start = Instant::now();
+        let result = work();
+        self.record(phase, name, start);
+        Ok(result)
+    }
+
+    /// Records the time since `start`.
+    pub(crate) fn record(&mut self, phase: Phase, name: &str, start: Instant) {
+        let milliseconds = start.elapsed().as_secs_f64() * 1e3;
+        let timing = Timing { phase, name: name.into(), milliseconds, clock: Clock::Host };
+        self.records.push((timing, None));
+    }
+
+    pub(super) fn record_span(&mut self, phase: Phase, name: &str, span: Span) {
+        let timing =
+            Timing { phase, name: name.into(), milliseconds: 0.0, clock: Clock::CudaEvents };
+        self.records.push((timing, Some(span)));
+    }
+
+    /// The buffer on the host, with a timing if it had to be downloaded.
+    pub(crate) fn host<'a, T: Pod>(&mut self, name: &str, buffer: &'a Buffer) -> Result<&'a [T]> {
+        if buffer.is_on_host() {
+            return buffer.host();
+        }
+        self.time(Phase::Download, name, || buffer.host())?
+    }
+}

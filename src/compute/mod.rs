@@ -1,0 +1,91 @@
+//! The two back ends, the arrays they share, and the parallel primitives. Knows no mesh.
+
+mod buffer;
+mod cpu;
+pub(crate) mod cuda;
+mod dedup;
+mod gather;
+mod job;
+mod progress;
+mod reduce;
+mod scan;
+mod sort;
+mod value;
+mod value_type;
+
+pub use buffer::Buffer;
+pub(crate) use buffer::HostArray;
+pub(crate) use cpu::{atomic_view, split_at_offsets};
+pub use cuda::Cuda;
+#[doc(hidden)]
+pub use cuda::{Nvrtc, Source};
+pub(crate) use dedup::{Field, count_keys, pack_records};
+pub use dedup::{DedupMethod, Duplicates, dedup};
+#[doc(hidden)]
+pub use dedup::dedup_with_hash_mask;
+pub use gather::gather;
+pub use job::{Clock, Job, Phase, Timing};
+pub use progress::Progress;
+pub use reduce::{Channel, Extreme, Summary, summarize};
+pub(crate) use scan::{Arrangement, scan_arranged};
+pub use scan::{Reduction, ScanKind, Segments, scan};
+pub use sort::{Sorted, sort};
+pub(crate) use sort::run_offsets;
+pub(crate) use value::with_scalar;
+pub use value::{Number, Value};
+pub use value_type::{Scalar, ValueType};
+
+use crate::{Result, error::refuse};
+
+/// The most elements in one array. The CUDA sort keeps two flags beside a 30-bit count.
+pub const MAX_ELEMENTS: usize = (1 << 30) - 1;
+
+/// Where operators run.
+#[derive(Clone, Debug)]
+pub enum Backend {
+    /// Every core of the host, through rayon.
+    Cpu,
+    /// An NVIDIA GPU.
+    Cuda(Cuda),
+}
+
+impl Backend {
+    /// The CUDA back end, or what to install to get it.
+    pub fn cuda() -> Result<Self> {
+        Cuda::open().map(Self::Cuda)
+    }
+
+    /// CUDA if it can be had, else the CPU.
+    pub fn auto() -> Self {
+        Self::cuda().unwrap_or(Self::Cpu)
+    }
+
+    /// `"cpu"` or `"cuda"`.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Cpu => "cpu",
+            Self::Cuda(_) => "cuda",
+        }
+    }
+
+    /// The hardware, in words.
+    pub fn device_name(&self) -> String {
+        match (self, rayon::current_num_threads()) {
+            (Self::Cpu, 1) => "CPU, 1 thread".into(),
+            (Self::Cpu, threads) => format!("CPU, {threads} threads"),
+            (Self::Cuda(cuda), _) => cuda.name().into(),
+        }
+    }
+}
+
+/// How many whole items of `item_bytes` the buffer holds.
+fn item_count(buffer: &Buffer, item_bytes: usize) -> Result<usize> {
+    let count = buffer.byte_len() / item_bytes;
+    if count * item_bytes != buffer.byte_len() {
+        refuse!("{} bytes are not a whole number of {item_bytes}-byte items", buffer.byte_len());
+    }
+    if count > MAX_ELEMENTS {
+        refuse!("{count} elements are more than the limit of {MAX_ELEMENTS}");
+    }
+    Ok(count)
+}

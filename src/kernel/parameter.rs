@@ -1,0 +1,112 @@
+//! What an operator can be told, and how its `key=value` words are read. `build.rs` shares this file.
+
+use crate::compute::ValueType;
+use crate::mesh::Domain;
+
+/// The values that a [`Parameter`] takes.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum ParameterKind {
+    /// `true` or `false`.
+    Bool,
+    /// A whole number.
+    Int,
+    /// A finite number.
+    Float,
+    /// Three numbers, as `x,y,z`.
+    Float3,
+    /// One of these words.
+    Choice(Vec<String>),
+    /// The name of an attribute to read, or one of `keywords`.
+    Input {
+        /// The domain and type that it must have, if any.
+        accepts: Option<(Domain, ValueType)>,
+        /// Words that stand for something other than an attribute.
+        keywords: Vec<String>,
+    },
+    /// The name to give a result.
+    Output,
+}
+
+/// One `key=value` of an operator.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Parameter {
+    /// The key.
+    pub name: String,
+    /// What values it takes.
+    pub kind: ParameterKind,
+    /// The value when none is given, as a user would type it; `None` if one must be given.
+    pub default: Option<String>,
+    /// The least and greatest value of a number.
+    pub range: Option<[f64; 2]>,
+    /// What it does.
+    pub help: String,
+}
+
+/// A value that fits its [`Parameter`].
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Setting {
+    Bool(bool),
+    Int(i32),
+    Float(f32),
+    Float3([f32; 3]),
+    /// The index of the word.
+    Choice(usize),
+    Name(String),
+}
+
+impl Parameter {
+    pub(crate) fn new(name: &str, kind: ParameterKind, default: Option<&str>, help: &str) -> Self {
+        let default = default.map(String::from);
+        Self { name: name.into(), kind, default, range: None, help: help.into() }
+    }
+
+    /// The valid values, in words.
+    pub fn expects(&self) -> String {
+        let range = self.range.map(|[low, high]| format!(" from {low} to {high}")).unwrap_or_default();
+        match &self.kind {
+            ParameterKind::Bool => "true or false".into(),
+            ParameterKind::Int => format!("a whole number{range}"),
+            ParameterKind::Float => format!("a number{range}"),
+            ParameterKind::Float3 => format!("three numbers{range}, as x,y,z"),
+            ParameterKind::Choice(words) => format!("one of {}", words.join(", ")),
+            ParameterKind::Input { accepts: Some((domain, value_type)), .. } => {
+                format!("an attribute of {} that holds {value_type}", domain.plural())
+            }
+            ParameterKind::Input { keywords, .. } if keywords.is_empty() => "an attribute".into(),
+            ParameterKind::Input { keywords, .. } => {
+                format!("{} or an attribute", keywords.join(", "))
+            }
+            ParameterKind::Output => "a name for the result".into(),
+        }
+    }
+
+    pub(crate) fn parse(&self, text: &str) -> Result<Setting, String> {
+        let in_range = |x: f64| self.range.is_none_or(|[low, high]| (low..=high).contains(&x));
+        let float = |text: &str| {
+            let value = text.trim().parse::<f64>().ok().filter(|&x| in_range(x))? as f32;
+            value.is_finite().then_some(value)
+        };
+        let setting = match &self.kind {
+            ParameterKind::Bool => match text.to_lowercase().as_str() {
+                "true" | "1" | "yes" | "on" => Some(Setting::Bool(true)),
+                "false" | "0" | "no" | "off" => Some(Setting::Bool(false)),
+                _ => None,
+            },
+            ParameterKind::Int => {
+                text.parse::<i32>().ok().filter(|&x| in_range(x.into())).map(Setting::Int)
+            }
+            ParameterKind::Float => float(text).map(Setting::Float),
+            ParameterKind::Float3 => (text.split(',').map(float).collect::<Option<Vec<_>>>())
+                .and_then(|numbers| numbers.try_into().ok().map(Setting::Float3)),
+            ParameterKind::Choice(words) => (words.iter().position(|word| word == text))
+                .or_else(|| words.iter().position(|word| word.eq_ignore_ascii_case(text)))
+                .map(Setting::Choice),
+            ParameterKind::Input { .. } | ParameterKind::Output => {
+                (!text.is_empty()).then(|| Setting::Name(text.into()))
+            }
+        };
+        setting.ok_or_else(|| format!("`{}` must be {}, not `{text}`", self.name, self.expects()))
+    }
+}

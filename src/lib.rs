@@ -1,0 +1,27 @@
+//! meshlens shows what GPU code does to a triangle mesh. This library is its engine: it reads
+//! meshes, runs operators on them with CUDA or on the CPU, and times the kernels.
+//!
+//! ```
+//! use meshlens::compute::{Backend, Job};
+//! use meshlens::mesh::Mesh;
+//! use meshlens::ops::Invocation;
+//!
+//! let mesh = Mesh::new(vec![[0., 0., 0.], [3., 0., 0.], [0., 4., 0.]], vec![[0, 1, 2]])?;
+//! let mut job = Job::new(&Backend::auto());
+//! let mesh = "edge_length".parse::<Invocation>()?.run(&mut job, &mesh)?.mesh;
+//! assert_eq!(mesh.attribute("edge_length")?.values::<f32>()?, [3., 4., 5.]);
+//! for timing in job.finish()? {
+//!     println!("{}: {} ms", timing.name, timing.milliseconds);
+//! }
+//! # Ok::<(), meshlens::Error>(())
+//! ```
+
+mod error;
+
+pub mod compute;
+pub mod mesh;
+pub mod kernel;
+pub mod ops;
+
+pub use error::{Error, Result};
+pub use glam;

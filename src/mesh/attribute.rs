@@ -1,0 +1,118 @@
+//! Named, typed values on the elements of one domain.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use super::Domain;
+use crate::compute::{Buffer, Channel, Job, Summary, Value, ValueType, summarize, with_scalar};
+use crate::{Result, error::refuse};
+
+/// What an attribute is called: `vertex.position`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct AttributeId {
+    /// The elements that carry it.
+    pub domain: Domain,
+    /// Its name within that domain.
+    pub name: String,
+}
+
+impl fmt::Display for AttributeId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{}.{}", self.domain, self.name))
+    }
+}
+
+/// A value for each element of a domain. Immutable; cloning shares the values.
+#[derive(Clone, Debug)]
+pub struct Attribute {
+    id: AttributeId,
+    value_type: ValueType,
+    buffer: Buffer,
+    /// One for each component, and the last for the magnitude.
+    summaries: Arc<[OnceLock<Summary>; 5]>,
+}
+
+impl Attribute {
+    /// An attribute with values from the host.
+    pub fn new<T: Value>(domain: Domain, name: &str, values: Vec<T>) -> Self {
+        Self::from_buffer(domain, name, T::TYPE, values.into())
+    }
+
+    /// An attribute whose values stay wherever `buffer` has them.
+    pub fn from_buffer(domain: Domain, name: &str, value_type: ValueType, buffer: Buffer) -> Self {
+        let id = AttributeId { domain, name: name.into() };
+        Self { id, value_type, buffer, summaries: Arc::default() }
+    }
+
+    /// Domain and name.
+    pub fn id(&self) -> &AttributeId {
+        &self.id
+    }
+
+    /// The elements that carry it.
+    pub fn domain(&self) -> Domain {
+        self.id.domain
+    }
+
+    /// Its name within the domain.
+    pub fn name(&self) -> &str {
+        &self.id.name
+    }
+
+    /// The type of each value.
+    pub fn value_type(&self) -> ValueType {
+        self.value_type
+    }
+
+    /// The values, wherever they are.
+    pub fn buffer(&self) -> &Buffer {
+        &self.buffer
+    }
+
+    /// The number of values.
+    pub fn count(&self) -> usize {
+        self.buffer.byte_len() / self.value_type.size()
+    }
+
+    /// All values, downloaded first if only the GPU has them.
+    pub fn values<T: Value>(&self) -> Result<&[T]> {
+        if T::TYPE != self.value_type {
+            refuse!("{} holds {}, not {}", self.id, self.value_type, T::TYPE);
+        }
+        self.buffer.host()
+    }
+
+    /// The components of one element's value. Only they cross from the GPU.
+    pub fn value_at(&self, index: u32) -> Result<Vec<f64>> {
+        let components = self.value_type.components();
+        let items = index as usize * components..(index as usize + 1) * components;
+        with_scalar!(self.value_type.scalar(), T => widen(self.buffer.read::<T>(items)?))
+    }
+
+    /// Range, sum and NaN count of one channel, computed where the values are, and remembered.
+    pub fn summary(&self, job: &mut Job, channel: Channel) -> Result<Summary> {
+        let remembered = match channel {
+            Channel::Component(index) => self.summaries[..4].get(index),
+            Channel::Magnitude => self.summaries.last(),
+        };
+        if let Some(&summary) = remembered.and_then(OnceLock::get) {
+            return Ok(summary);
+        }
+        let summary = summarize(job, &self.buffer, self.value_type, channel)?;
+        Ok(remembered.map_or(summary, |cell| *cell.get_or_init(|| summary)))
+    }
+
+    pub(crate) fn is_position(&self) -> bool {
+        self.domain() == Domain::Vertex && self.name() == "position"
+    }
+
+    /// The attribute of the same name on `domain`, with the values at `indices`.
+    pub(crate) fn gathered(&self, job: &mut Job, domain: Domain, indices: &Buffer) -> Result<Self> {
+        let values = crate::compute::gather(job, &self.buffer, self.value_type.size(), indices)?;
+        Ok(Self::from_buffer(domain, self.name(), self.value_type, values))
+    }
+}
+
+fn widen<T: Into<f64>>(values: Vec<T>) -> Result<Vec<f64>> {
+    Ok(values.into_iter().map(Into::into).collect())
+}

@@ -1,0 +1,155 @@
+//! Counts and sizes of a whole mesh, computed on the host in `f64`.
+
+use glam::{DVec3, Vec3};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::groups::BATCH;
+use super::{Domain, Mesh, Topology};
+use crate::Result;
+
+/// What `meshlens info` reports. `None` stands where a value is undefined.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Measures {
+    /// Unreferenced ones included.
+    pub vertices: usize,
+    /// Distinct undirected edges.
+    pub edges: usize,
+    /// Triangles.
+    pub faces: usize,
+    /// Edges with exactly one face.
+    pub boundary_edges: usize,
+    /// Edges with more than two faces.
+    pub nonmanifold_edges: usize,
+    /// Groups of faces connected through shared vertices.
+    pub components: usize,
+    /// Surface area.
+    pub area: f64,
+    /// Signed volume, for a closed and consistently wound mesh.
+    pub volume: Option<f64>,
+    /// The lowest corner of the box around all vertices.
+    pub bbox_min: Option<[f64; 3]>,
+    /// Its highest corner.
+    pub bbox_max: Option<[f64; 3]>,
+    /// Over the distinct edges.
+    pub edge_length: Option<Spread>,
+}
+
+/// The range and mean of some lengths.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Spread {
+    /// The least.
+    pub min: f64,
+    /// The greatest.
+    pub max: f64,
+    /// The mean.
+    pub mean: f64,
+}
+
+impl Mesh {
+    /// Measures the mesh.
+    pub fn measures(&self) -> Result<Measures> {
+        let (topology, positions) = (self.topology(), self.positions().values::<Vec3>()?);
+        let bounds = self.bounds(&mut crate::compute::Job::new(&crate::compute::Backend::Cpu))?;
+        // Volume is summed about a nearby point, as far ones cancel away its digits.
+        let centre = bounds.map_or(DVec3::ZERO, |[low, high]| (low.as_dvec3() + high.as_dvec3()) / 2.0);
+        let point = |vertex: u32| positions[vertex as usize].as_dvec3() - centre;
+
+        let sums = in_batches(topology.faces(), [0.0; 2], |a, b| [a[0] + b[0], a[1] + b[1]], |face| {
+            let [a, b, c] = face.map(point);
+            [(b - a).cross(c - a).length() / 2.0, a.dot(b.cross(c)) / 6.0]
+        });
+        let nothing = Spread { min: f64::INFINITY, max: 0.0, mean: 0.0 };
+        let merge = |a: Spread, b: Spread| Spread {
+            min: a.min.min(b.min),
+            max: a.max.max(b.max),
+            mean: a.mean + b.mean,
+        };
+        let edges = topology.edges();
+        let lengths = in_batches(edges, nothing, merge, |&[a, b]| {
+            let length = point(a).distance(point(b));
+            Spread { min: length, max: length, mean: length / edges.len() as f64 }
+        });
+
+        let (uses, roots) = rayon::join(|| edge_uses(topology), || component_roots(topology));
+        let is_closed = !uses.is_empty() && uses.iter().all(|edge| edge.winding == 0);
+        let absolute = |corner: usize| Some((bounds?[corner].as_dvec3() + self.origin()).to_array());
+        Ok(Measures {
+            vertices: positions.len(),
+            edges: edges.len(),
+            faces: topology.faces().len(),
+            boundary_edges: uses.iter().filter(|edge| edge.faces == 1).count(),
+            nonmanifold_edges: uses.iter().filter(|edge| edge.faces > 2).count(),
+            components: number_components(topology, &roots).1,
+            area: sums[0],
+            volume: is_closed.then_some(sums[1]),
+            bbox_min: absolute(0),
+            bbox_max: absolute(1),
+            edge_length: (!edges.is_empty()).then_some(lengths),
+        })
+    }
+}
+
+/// A parallel fold whose rounding does not depend on how the threads were scheduled.
+fn in_batches<T: Sync, R: Copy + Send + Sync>(
+    items: &[T],
+    nothing: R,
+    merge: impl Fn(R, R) -> R + Sync,
+    measure: impl Fn(&T) -> R + Sync,
+) -> R {
+    let fold = |batch: &[T]| batch.iter().map(&measure).fold(nothing, &merge);
+    items.par_chunks(BATCH).map(fold).collect::<Vec<_>>().into_iter().fold(nothing, &merge)
+}
+
+#[derive(Clone, Copy, Default)]
+struct EdgeUse {
+    faces: u32,
+    /// Sides that run up the edge, less those that run down.
+    winding: i32,
+}
+
+fn edge_uses(topology: &Topology) -> Vec<EdgeUse> {
+    let mut uses = vec![EdgeUse::default(); topology.count(Domain::Edge)];
+    for (sides, face) in topology.face_edges().iter().zip(topology.faces()) {
+        for (i, side) in sides.iter().enumerate() {
+            let edge = &mut uses[(side >> 1) as usize];
+            edge.faces += u32::from(sides[..i].iter().all(|earlier| earlier >> 1 != side >> 1));
+            edge.winding += face[(i + 1) % 3].cmp(&face[i]) as i32;
+        }
+    }
+    uses
+}
+
+/// For each vertex the lowest vertex connected to it, by union-find with path halving.
+fn component_roots(topology: &Topology) -> Vec<u32> {
+    let mut parents: Vec<u32> = (0..topology.count(Domain::Vertex) as u32).collect();
+    for face in topology.faces() {
+        let roots = face.map(|mut vertex| {
+            while parents[vertex as usize] != vertex {
+                parents[vertex as usize] = parents[parents[vertex as usize] as usize];
+                vertex = parents[vertex as usize];
+            }
+            vertex
+        });
+        let lowest = roots[0].min(roots[1]).min(roots[2]);
+        roots.iter().for_each(|&root| parents[root as usize] = lowest);
+    }
+    for vertex in 0..parents.len() {
+        parents[vertex] = parents[parents[vertex] as usize];
+    }
+    parents
+}
+
+/// Each face's component, numbered in order of first appearance, and how many there are.
+fn number_components(topology: &Topology, roots: &[u32]) -> (Vec<u32>, usize) {
+    let (mut numbers, mut count) = (vec![u32::MAX; roots.len()], 0);
+    let label = |face: &[u32; 3]| {
+        let number = &mut numbers[roots[face[0] as usize] as usize];
+        if *number == u32::MAX {
+            (*number, count) = (count, count + 1);
+        }
+        *number
+    };
+    (topology.faces().iter().map(label).collect(), count as usize)
+}

@@ -1,0 +1,137 @@
+//! Positions, faces, typed attributes and adjacency.
+
+mod attribute;
+mod domain;
+mod edges;
+mod groups;
+mod measures;
+mod topology;
+
+use std::sync::Arc;
+
+pub use attribute::{Attribute, AttributeId};
+pub use domain::{Domain, Query};
+use glam::{DVec3, Vec3};
+pub use measures::{Measures, Spread};
+pub use topology::{MAX_FACES, Topology};
+
+use crate::compute::{Buffer, Channel, Job, Value};
+use crate::{Result, error::refuse};
+
+/// A triangle mesh with its attributes. Cloning is cheap: clones share every array.
+///
+/// Positions are the attribute `vertex.position`, in `f32` about the `f64` [`origin`](Self::origin).
+#[derive(Clone, Debug)]
+pub struct Mesh {
+    topology: Arc<Topology>,
+    /// Positions first, then in the order they were added.
+    attributes: Vec<Attribute>,
+    origin: DVec3,
+}
+
+impl Mesh {
+    /// A mesh, unless a face refers to a vertex that is not there.
+    pub fn new(positions: Vec<[f32; 3]>, faces: Vec<[u32; 3]>) -> Result<Self> {
+        Self::from_buffers(Attribute::new(Domain::Vertex, "position", positions), faces.into())
+    }
+
+    pub(crate) fn from_buffers(positions: Attribute, faces: Buffer) -> Result<Self> {
+        let topology = Arc::new(Topology::new(positions.count(), faces)?);
+        Ok(Self { topology, attributes: vec![positions], origin: DVec3::ZERO })
+    }
+
+    /// The same mesh, with its positions taken as offsets from `origin`.
+    pub fn with_origin(self, origin: DVec3) -> Self {
+        Self { origin, ..self }
+    }
+
+    /// Zero, unless the mesh lies so far out that `f32` would damage it.
+    pub fn origin(&self) -> DVec3 {
+        self.origin
+    }
+
+    /// The connectivity.
+    pub fn topology(&self) -> &Topology {
+        &self.topology
+    }
+
+    /// The number of elements. Counting edges builds them.
+    pub fn count(&self, domain: Domain) -> usize {
+        self.topology.count(domain)
+    }
+
+    /// `vertex.position`.
+    pub fn positions(&self) -> &Attribute {
+        &self.attributes[0]
+    }
+
+    /// Every attribute, positions first.
+    pub fn attributes(&self) -> &[Attribute] {
+        &self.attributes
+    }
+
+    /// The attribute of exactly this domain and name.
+    pub fn get(&self, domain: Domain, name: &str) -> Option<&Attribute> {
+        self.attributes.iter().find(|found| found.domain() == domain && found.name() == name)
+    }
+
+    /// The attribute that a user means by `domain.name`, or by `name` where that is unambiguous.
+    pub fn attribute(&self, name: &str) -> Result<&Attribute> {
+        self.attribute_preferring(name, None)
+    }
+
+    /// As [`Self::attribute`], but a bare name that exists in `domain` is not ambiguous.
+    pub(crate) fn attribute_preferring(
+        &self,
+        name: &str,
+        domain: Option<Domain>,
+    ) -> Result<&Attribute> {
+        let exact = self.attributes.iter().find(|found| found.id().to_string() == name);
+        if let Some(found) = exact.or_else(|| self.get(domain?, name)) {
+            return Ok(found);
+        }
+        let matching: Vec<_> = self.attributes.iter().filter(|found| found.name() == name).collect();
+        match matching[..] {
+            [found] => Ok(found),
+            [] => refuse!("there is no attribute `{name}`; the mesh has {}", list(&self.attributes)),
+            _ => refuse!("`{name}` is ambiguous: it could be any of {}", list(matching)),
+        }
+    }
+
+    /// Adds the attribute, or replaces the one of its name. It must have a value for each element.
+    pub fn insert(&mut self, attribute: Attribute) -> Result<()> {
+        let (id, count) = (attribute.id(), self.count(attribute.domain()));
+        if attribute.buffer().byte_len() != count * attribute.value_type().size() {
+            let (values, elements) = (attribute.count(), id.domain.plural());
+            refuse!("{id} has {values} values, but the mesh has {count} {elements}");
+        }
+        if attribute.is_position() && attribute.value_type() != Vec3::TYPE {
+            refuse!("vertex.position must hold {}, not {}", Vec3::TYPE, attribute.value_type());
+        }
+        match self.attributes.iter_mut().find(|existing| existing.id() == id) {
+            Some(existing) => *existing = attribute,
+            None => self.attributes.push(attribute),
+        }
+        Ok(())
+    }
+
+    /// The lowest and highest corner of the box around the finite positions, about the origin.
+    pub fn bounds(&self, job: &mut Job) -> Result<Option<[Vec3; 2]>> {
+        let mut bounds = [Vec3::ZERO; 2];
+        for axis in 0..3 {
+            let summary = self.positions().summary(job, Channel::Component(axis))?;
+            let Some((min, max)) = summary.min.zip(summary.max) else { return Ok(None) };
+            (bounds[0][axis], bounds[1][axis]) = (min.value as f32, max.value as f32);
+        }
+        Ok(Some(bounds))
+    }
+
+    /// What to add to a component of `attribute` to report it: the origin, for positions.
+    pub(crate) fn report_offset(&self, attribute: &Attribute, component: usize) -> f64 {
+        if attribute.is_position() { self.origin[component] } else { 0.0 }
+    }
+}
+
+fn list<'a>(attributes: impl IntoIterator<Item = &'a Attribute>) -> String {
+    attributes.into_iter().map(|found| found.id().to_string()).collect::<Vec<_>>().join(", ")
+}

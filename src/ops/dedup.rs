@@ -1,0 +1,109 @@
+//! `dedup`: one vertex for each distinct record.
+
+use super::reindex::{PACKED, is_packed_field, packed_field, with_new_vertices};
+use super::{Body, Operator, choice, flag};
+use crate::Result;
+use crate::compute::{self, Buffer, DedupMethod, Duplicates, Field, Job, Phase, Value, gather};
+use crate::kernel::{Arguments, Outcome};
+use crate::mesh::{Attribute, Domain, Mesh};
+
+pub(super) fn operator() -> Operator {
+    Operator {
+        name: "dedup",
+        description: "Merges equal vertices, and numbers those that remain in order of first \
+            appearance. Where uv or normals are per corner, it is the corners that are compared.",
+        parameters: vec![
+            choice(
+                "key",
+                &["packed", "position"],
+                "What must be equal. Packed is position, uv and normal: what a vertex buffer \
+                 needs. Position alone closes seams.",
+            ),
+            choice("method", &["sort", "hash"], "Radix sort or hash table; the result is the same."),
+            flag("apply", true, "If false, leaves the mesh alone and only marks the duplicates."),
+        ],
+        body: Body::Rust(run),
+    }
+}
+
+fn run(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
+    let is_packed = arguments.choice("key", &[true, false]);
+    let method = arguments.choice("method", &[DedupMethod::Sort, DedupMethod::Hash]);
+    let applies = arguments.flag("apply");
+
+    let per_corner = PACKED.iter().any(|(name, _)| packed_field(mesh, Domain::Corner, name).is_some());
+    let vertex_of_record = match (per_corner, applies) {
+        (false, _) => None,
+        (true, false) => Some(mesh.topology().corners().buffer().clone()),
+        (true, true) => Some(job.time(Phase::Adjacency, "unused vertices", || corners_then_unused(mesh))?),
+    };
+    let records = pack(job, mesh, vertex_of_record.as_ref(), is_packed)?;
+    let duplicates = compute::dedup(job, &records, method)?;
+    drop(records);
+    let counts = compute::count_keys(job, &duplicates.old_to_new, duplicates.distinct.byte_len() / 4)?;
+
+    let (mut mesh, domain, counts) = if applies {
+        (merge(job, mesh, vertex_of_record, &duplicates, is_packed)?, Domain::Vertex, counts)
+    } else {
+        let domain = if per_corner { Domain::Corner } else { Domain::Vertex };
+        let mut mesh = mesh.clone();
+        mesh.insert(Attribute::from_buffer(domain, "duplicate_of", u32::TYPE, duplicates.first))?;
+        (mesh, domain, gather(job, &counts, 4, &duplicates.old_to_new)?)
+    };
+    let multiplicity = Attribute::from_buffer(domain, "multiplicity", u32::TYPE, counts);
+    let results = vec![multiplicity.id().clone()];
+    mesh.insert(multiplicity)?;
+    Ok(Outcome { mesh, results })
+}
+
+/// The vertex of each corner, followed by the vertices that no corner has: they must not be lost.
+fn corners_then_unused(mesh: &Mesh) -> Buffer {
+    let corners = mesh.topology().corners();
+    let mut unused = vec![true; mesh.count(Domain::Vertex)];
+    corners.iter().for_each(|&vertex| unused[vertex as usize] = false);
+    if !unused.contains(&true) {
+        return corners.buffer().clone();
+    }
+    let unused = (0..).zip(unused).filter_map(|(vertex, unused)| unused.then_some(vertex));
+    corners.iter().copied().chain(unused).collect::<Vec<_>>().into()
+}
+
+fn pack(job: &mut Job, mesh: &Mesh, vertex_of_record: Option<&Buffer>, is_packed: bool) -> Result<Buffer> {
+    let field = |found: &Attribute| Field {
+        values: found.buffer().clone(),
+        indices: vertex_of_record.filter(|_| found.domain() == Domain::Vertex).cloned(),
+    };
+    let [uv, normal] = PACKED.map(|(name, _)| {
+        let on = |domain| packed_field(mesh, domain, name);
+        on(Domain::Corner).or(on(Domain::Vertex)).filter(|_| is_packed).map(field)
+    });
+    let count = vertex_of_record.map_or(mesh.count(Domain::Vertex), |list| list.byte_len() / 4);
+    compute::pack_records(job, &[Some(field(mesh.positions())), uv, normal], count)
+}
+
+fn merge(
+    job: &mut Job,
+    old: &Mesh,
+    vertex_of_record: Option<Buffer>,
+    Duplicates { distinct, old_to_new, .. }: &Duplicates,
+    is_packed: bool,
+) -> Result<Mesh> {
+    let corners = old.topology().corners();
+    let (source_vertex, faces) = match vertex_of_record {
+        Some(vertices) => {
+            let faces = job.host::<u32>("faces", old_to_new)?[..corners.len()].to_vec();
+            (gather(job, &vertices, 4, distinct)?, faces.into())
+        }
+        None => (distinct.clone(), gather(job, old_to_new, 4, corners.buffer())?),
+    };
+    let merges_vertices = distinct.byte_len() / 4 < old.count(Domain::Vertex) && !corners.is_empty();
+    with_new_vertices(job, old, source_vertex, faces, |job, found| {
+        if is_packed && is_packed_field(old, found, Domain::Corner) {
+            return found.gathered(job, Domain::Vertex, distinct).map(Some);
+        }
+        // Merging by position alone would tear the uv and normals at seams; corners keep them whole.
+        let is_torn = !is_packed && merges_vertices && is_packed_field(old, found, Domain::Vertex);
+        let moves = is_torn && old.get(Domain::Corner, found.name()).is_none();
+        moves.then(|| found.gathered(job, Domain::Corner, corners.buffer())).transpose()
+    })
+}

@@ -1,0 +1,80 @@
+//! `scan`: running totals of an attribute.
+
+use super::{Body, Operator, choice, flag, input};
+use crate::compute::{self, Arrangement, Buffer, Job, Reduction, ScanKind, Segments};
+use crate::kernel::{Arguments, Outcome};
+use crate::mesh::{Attribute, Domain, Mesh};
+use crate::{Result, error::refuse};
+
+pub(super) fn operator() -> Operator {
+    Operator {
+        name: "scan",
+        description: "The running sum, product, minimum or maximum of an attribute in index order, \
+            as <attribute>_scan. Each component of a vector is scanned on its own.",
+        parameters: vec![
+            input("attribute", &[], "What to scan."),
+            choice("op", &["sum", "product", "min", "max"], "How values are combined."),
+            flag("exclusive", false, "Leaves each element out of its own result."),
+            input(
+                "segments",
+                &["all", "patch", "vertex", "face"],
+                "Which elements are scanned together: all, each patch, the corners of each vertex \
+                 or face, or those with equal values of an integer attribute.",
+            ),
+            input("where", &["all"], "Where this is zero, an element is left out and keeps its value."),
+        ],
+        body: Body::Rust(run),
+    }
+}
+
+fn run(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
+    let source = mesh.attribute(arguments.name("attribute"))?;
+    let (domain, value_type) = (source.domain(), source.value_type());
+    let mask = match arguments.name("where") {
+        "all" => None,
+        name => Some(scalar_on(mesh, domain, "where", name)?),
+    };
+    let (segments, order) = segments(job, mesh, domain, arguments.name("segments"))?;
+    let mask = mask.map(|mask| (mask.buffer(), mask.value_type().scalar()));
+    let arrangement = Arrangement { segments: &segments, order: order.as_ref(), mask };
+    let reduction = arguments.choice("op", &Reduction::ALL);
+    let kind = if arguments.flag("exclusive") { ScanKind::Exclusive } else { ScanKind::Inclusive };
+    let totals = compute::scan_arranged(job, source.buffer(), value_type, &arrangement, reduction, kind)?;
+
+    let result = Attribute::from_buffer(domain, &format!("{}_scan", source.name()), value_type, totals);
+    let mut outcome = Outcome { mesh: mesh.clone(), results: vec![result.id().clone()] };
+    outcome.mesh.insert(result)?;
+    Ok(outcome)
+}
+
+/// The segments, and the order that makes them consecutive if they are not.
+fn segments(job: &mut Job, mesh: &Mesh, domain: Domain, name: &str) -> Result<(Segments, Option<Buffer>)> {
+    let count = mesh.count(domain) as u32;
+    let keys = match (name, domain) {
+        ("all", _) => return Ok((Segments::whole(count), None)),
+        ("patch", _) => return Ok((Segments::new(mesh.topology().patch_offsets(domain))?, None)),
+        ("face", Domain::Corner) => return Ok((Segments::new((0..=count).step_by(3).collect())?, None)),
+        ("vertex", Domain::Corner) => mesh.topology().corners().buffer(),
+        ("vertex" | "face", _) => {
+            refuse!("segments={name} is for corners; use all, patch or an integer attribute")
+        }
+        _ => {
+            let labels = scalar_on(mesh, domain, "segments", name)?;
+            if !labels.value_type().scalar().is_integer() {
+                refuse!("`segments` needs integers, but {} holds {}", labels.id(), labels.value_type());
+            }
+            labels.buffer()
+        }
+    };
+    let sorted = compute::sort(job, keys)?;
+    let offsets = compute::run_offsets(job, &sorted.keys)?;
+    Ok((Segments::trusted(offsets, count as usize), Some(sorted.order)))
+}
+
+fn scalar_on<'a>(mesh: &'a Mesh, domain: Domain, key: &str, name: &str) -> Result<&'a Attribute> {
+    let found = mesh.attribute_preferring(name, Some(domain))?;
+    if found.domain() != domain || found.value_type().components() != 1 {
+        refuse!("`{key}` needs one number for each {domain}, but {} holds {}", found.id(), found.value_type());
+    }
+    Ok(found)
+}
