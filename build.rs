@@ -18,7 +18,9 @@ mod kernel {
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=cuda/ops");
-    let mut paths = fs::read_dir("cuda/ops")?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
+    let mut paths = fs::read_dir("cuda/ops")?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<std::io::Result<Vec<_>>>()?;
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "cu"));
     paths.sort();
 
@@ -36,7 +38,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
 
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let rust = format!("unsafe extern \"C\" {{ {externs} }} const BUILT_IN: &[(&str, &str, Entry)] = &[{table}];");
+    let rust = format!(
+        "unsafe extern \"C\" {{ {externs} }} const BUILT_IN: &[(&str, &str, Entry)] = &[{table}];"
+    );
     fs::write(out.join("built_in.rs"), rust)?;
     fs::write(out.join("built_in.cpp"), cpp)?;
     let mut build = cc::Build::new();

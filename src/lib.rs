@@ -19,9 +19,20 @@
 mod error;
 
 pub mod compute;
-pub mod mesh;
+pub mod io;
 pub mod kernel;
+pub mod mesh;
 pub mod ops;
+
+// The program's own parts. They are public for its binary and tests, and are no API.
+#[doc(hidden)]
+pub mod app;
+#[doc(hidden)]
+pub mod cli;
+#[doc(hidden)]
+pub mod document;
+#[doc(hidden)]
+pub mod render;
 
 pub use error::{Error, Result};
 pub use glam;

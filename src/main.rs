@@ -1,1 +1,5 @@
-fn main(){}
+//! The `meshlens` program.
+
+fn main() -> std::process::ExitCode {
+    meshlens::cli::main()
+}

@@ -6,7 +6,12 @@ use crate::{Result, error::refuse};
 /// `result[i] = items[indices[i]]`, for items of `item_bytes` each and `u32` indices.
 ///
 /// An index past the end gives an item of zeros. `item_bytes` must be a multiple of four.
-pub fn gather(job: &mut Job, items: &Buffer, item_bytes: usize, indices: &Buffer) -> Result<Buffer> {
+pub fn gather(
+    job: &mut Job,
+    items: &Buffer,
+    item_bytes: usize,
+    indices: &Buffer,
+) -> Result<Buffer> {
     if item_bytes == 0 || !item_bytes.is_multiple_of(4) {
         refuse!("items of {item_bytes} bytes cannot be gathered: use a multiple of 4");
     }

@@ -19,18 +19,18 @@ pub(crate) use cpu::{atomic_view, split_at_offsets};
 pub use cuda::Cuda;
 #[doc(hidden)]
 pub use cuda::{Nvrtc, Source};
-pub(crate) use dedup::{Field, count_keys, pack_records};
-pub use dedup::{DedupMethod, Duplicates, dedup};
 #[doc(hidden)]
 pub use dedup::dedup_with_hash_mask;
+pub use dedup::{DedupMethod, Duplicates, dedup};
+pub(crate) use dedup::{Field, count_keys, pack_records};
 pub use gather::gather;
 pub use job::{Clock, Job, Phase, Timing};
 pub use progress::Progress;
 pub use reduce::{Channel, Extreme, Summary, summarize};
 pub(crate) use scan::{Arrangement, scan_arranged};
 pub use scan::{Reduction, ScanKind, Segments, scan};
-pub use sort::{Sorted, sort};
 pub(crate) use sort::run_offsets;
+pub use sort::{Sorted, sort};
 pub(crate) use value::with_scalar;
 pub use value::{Number, Value};
 pub use value_type::{Scalar, ValueType};

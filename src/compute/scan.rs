@@ -116,7 +116,14 @@ pub(crate) fn scan_arranged(
         refuse!("the segments cover {covered} elements, but there are {count}");
     }
     if let Some(mut gpu) = job.gpu() {
-        return cuda::scan::scan_arranged(&mut gpu, values, value_type, arrangement, reduction, kind);
+        return cuda::scan::scan_arranged(
+            &mut gpu,
+            values,
+            value_type,
+            arrangement,
+            reduction,
+            kind,
+        );
     }
     let offsets = job.host("segments", &arrangement.segments.offsets)?;
     let order = arrangement.order.map(|order| job.host("order", order)).transpose()?;

@@ -16,7 +16,8 @@ impl Arguments {
         given: &[(impl AsRef<str>, impl AsRef<str>)],
     ) -> Result<Self> {
         let usage = |message: String| Error::Usage(format!("{operator}: {message}"));
-        let given: Vec<_> = given.iter().map(|(key, value)| (key.as_ref(), value.as_ref())).collect();
+        let given: Vec<_> =
+            given.iter().map(|(key, value)| (key.as_ref(), value.as_ref())).collect();
         let names: Vec<_> = parameters.iter().map(|parameter| parameter.name.as_str()).collect();
         for (i, &(key, _)) in given.iter().enumerate() {
             if !names.contains(&key) {

@@ -90,9 +90,13 @@ impl Binding {
         let label = format!("{domain}.{name}");
         let existing = existing.map(|found| matching(found, declared)).transpose()?;
         Ok(match (access, existing) {
-            (Access::In | Access::OptionalIn, Some(found)) => Self::Read(address_of(job, &label, found)?),
+            (Access::In | Access::OptionalIn, Some(found)) => {
+                Self::Read(address_of(job, &label, found)?)
+            }
             (Access::OptionalIn, None) => Self::Read(0),
-            (_, Some(found)) => Self::Write(Writable::copy_of(job, &label, found)?, Some(name.into())),
+            (_, Some(found)) => {
+                Self::Write(Writable::copy_of(job, &label, found)?, Some(name.into()))
+            }
             (_, None) => Self::Write(Writable::zeroed(job, &label, byte_len)?, Some(name.into())),
         })
     }

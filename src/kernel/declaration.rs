@@ -216,7 +216,9 @@ impl<'a> Parser<'a> {
         let query = Query::ALL.iter().copied().find(|query| format!("{query:?}") == word);
         let element_wise = ["V", "E", "F", "C"].into_iter().zip(Domain::ALL).find(|d| d.0 == word);
         let Some(domain) = query.map(Query::seed).or(element_wise.map(|found| found.1)) else {
-            return Err(self.fault(format!("`{word}` is not V, E, F, C or one of {:?}", Query::ALL)));
+            return Err(
+                self.fault(format!("`{word}` is not V, E, F, C or one of {:?}", Query::ALL))
+            );
         };
         let mut variables = Vec::new();
         for _ in 0..1 + usize::from(query.is_some()) {
@@ -249,11 +251,14 @@ impl<'a> Parser<'a> {
 
     fn expect(&mut self, text: &str) -> Result<(), Fault> {
         let after = self.previous().text;
-        self.accept(text).then_some(()).ok_or_else(|| self.fault(format!("expected `{text}` after `{after}`")))
+        self.accept(text)
+            .then_some(())
+            .ok_or_else(|| self.fault(format!("expected `{text}` after `{after}`")))
     }
 
     fn take(&mut self) -> Result<Token<'a>, Fault> {
-        let token = self.tokens.get(self.next).ok_or_else(|| self.fault("the file ends too soon"))?;
+        let token =
+            self.tokens.get(self.next).ok_or_else(|| self.fault("the file ends too soon"))?;
         self.next += 1;
         Ok(*token)
     }

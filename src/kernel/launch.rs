@@ -21,7 +21,12 @@ pub(super) struct Launch<'a> {
 }
 
 impl<'a> Launch<'a> {
-    pub fn new(kernel: &'a Kernel, job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Self> {
+    pub fn new(
+        kernel: &'a Kernel,
+        job: &mut Job,
+        mesh: &Mesh,
+        arguments: &Arguments,
+    ) -> Result<Self> {
         let (file, topology) = (&kernel.declarations, mesh.topology());
         let layout = wrapper::slots(file);
         if layout.contains(&Slot::Count(Domain::Edge)) {
@@ -44,14 +49,16 @@ impl<'a> Launch<'a> {
                 Ok(mesh.bounds(job)?.unwrap_or_default()[corner][axis].to_bits().into())
             }
             Slot::Attribute(index) => Ok(bindings[index].address()),
-            Slot::Parameter(index, component) => Ok(match arguments.get(&file.parameters[index].name) {
-                Some(&Setting::Bool(value)) => value.into(),
-                Some(&Setting::Int(value)) => value.cast_unsigned().into(),
-                Some(&Setting::Float(value)) => value.to_bits().into(),
-                Some(&Setting::Float3(value)) => value[component].to_bits().into(),
-                Some(&Setting::Choice(index)) => index as u64,
-                Some(Setting::Name(_)) | None => unreachable!("only values have slots"),
-            }),
+            Slot::Parameter(index, component) => {
+                Ok(match arguments.get(&file.parameters[index].name) {
+                    Some(&Setting::Bool(value)) => value.into(),
+                    Some(&Setting::Int(value)) => value.cast_unsigned().into(),
+                    Some(&Setting::Float(value)) => value.to_bits().into(),
+                    Some(&Setting::Float3(value)) => value[component].to_bits().into(),
+                    Some(&Setting::Choice(index)) => index as u64,
+                    Some(Setting::Name(_)) | None => unreachable!("only values have slots"),
+                })
+            }
         };
         let slots = layout.into_iter().map(fill).collect::<Result<_>>()?;
         Ok(Self { kernel, mesh: mesh.clone(), bindings, slots })
@@ -81,10 +88,16 @@ impl<'a> Launch<'a> {
 
     pub fn finish(self) -> Result<Outcome> {
         let mut outcome = Outcome { mesh: self.mesh, results: Vec::new() };
-        for (binding, declared) in self.bindings.into_iter().zip(&self.kernel.declarations.attributes) {
+        for (binding, declared) in
+            self.bindings.into_iter().zip(&self.kernel.declarations.attributes)
+        {
             if let Binding::Write(array, Some(name)) = binding {
-                let attribute =
-                    Attribute::from_buffer(declared.domain, &name, declared.value_type, array.freeze());
+                let attribute = Attribute::from_buffer(
+                    declared.domain,
+                    &name,
+                    declared.value_type,
+                    array.freeze(),
+                );
                 outcome.results.push(attribute.id().clone());
                 outcome.mesh.insert(attribute)?;
             }

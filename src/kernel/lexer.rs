@@ -21,7 +21,9 @@ pub fn tokenize(source: &str) -> Vec<Token<'_>> {
     while let Some(first) = source[start..].chars().next() {
         let rest = &source[start..];
         let (length, is_token) = match first {
-            '/' if rest.starts_with("/*") => (rest[2..].find("*/").map_or(rest.len(), |n| n + 4), false),
+            '/' if rest.starts_with("/*") => {
+                (rest[2..].find("*/").map_or(rest.len(), |n| n + 4), false)
+            }
             '/' if rest.starts_with("//") => (until_unescaped(rest, '\n'), false),
             '#' => (until_unescaped(rest, '\n'), false),
             '"' | '\'' => (1 + until_unescaped(&rest[1..], first), true),

@@ -64,7 +64,8 @@ impl Parameter {
 
     /// The valid values, in words.
     pub fn expects(&self) -> String {
-        let range = self.range.map(|[low, high]| format!(" from {low} to {high}")).unwrap_or_default();
+        let range =
+            self.range.map(|[low, high]| format!(" from {low} to {high}")).unwrap_or_default();
         match &self.kind {
             ParameterKind::Bool => "true or false".into(),
             ParameterKind::Int => format!("a whole number{range}"),

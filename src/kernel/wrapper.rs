@@ -41,7 +41,10 @@ pub fn slots(file: &Declarations) -> Vec<Slot> {
     let mentions = |word: &str| file.words.contains(word);
     let uses_edges = mentions("Edge")
         || file.passes.iter().any(|pass| pass.domain == Domain::Edge)
-        || file.queries.iter().any(|query| [query.seed(), query.neighbour()].contains(&Domain::Edge));
+        || file
+            .queries
+            .iter()
+            .any(|query| [query.seed(), query.neighbour()].contains(&Domain::Edge));
     let domains = Domain::ALL.into_iter().filter(|&domain| domain != Domain::Edge || uses_edges);
     let mut slots: Vec<_> = domains.map(Slot::Count).collect();
     for &query in &file.queries {
@@ -71,7 +74,8 @@ pub fn wrap(file_name: &str, source: &str, file: &Declarations, entry: &str) -> 
     let slots = slots(file);
     let unpack = |(index, slot)| format!("    {}\n", unpack_statement(file, slot, index));
     let unpacking: String = slots.iter().copied().enumerate().map(unpack).collect();
-    let list = |prefix| (0..slots.len()).map(|i| format!("{prefix}{i}")).collect::<Vec<_>>().join(", ");
+    let list =
+        |prefix| (0..slots.len()).map(|i| format!("{prefix}{i}")).collect::<Vec<_>>().join(", ");
     let (parameters, arguments) = (list("Slot s"), list("s"));
 
     let (mut kernels, mut cases) = (String::new(), String::new());
@@ -87,7 +91,9 @@ pub fn wrap(file_name: &str, source: &str, file: &Declarations, entry: &str) -> 
     for_each_in_tile<{domain:?}>(k.context.get_num<{domain:?}>(), {body});
 }}\n"
         );
-        cases += &format!("    if (pass == {index}) for_each_in_range<{domain:?}>(begin, end, {body});\n");
+        cases += &format!(
+            "    if (pass == {index}) for_each_in_range<{domain:?}>(begin, end, {body});\n"
+        );
     }
     let members = with_pass_functions(source, &file.passes);
     let file_name = file_name.replace(|c: char| c == '"' || c == '\\' || c.is_control(), "_");

@@ -53,13 +53,19 @@ impl Mesh {
         let (topology, positions) = (self.topology(), self.positions().values::<Vec3>()?);
         let bounds = self.bounds(&mut crate::compute::Job::new(&crate::compute::Backend::Cpu))?;
         // Volume is summed about a nearby point, as far ones cancel away its digits.
-        let centre = bounds.map_or(DVec3::ZERO, |[low, high]| (low.as_dvec3() + high.as_dvec3()) / 2.0);
+        let centre =
+            bounds.map_or(DVec3::ZERO, |[low, high]| (low.as_dvec3() + high.as_dvec3()) / 2.0);
         let point = |vertex: u32| positions[vertex as usize].as_dvec3() - centre;
 
-        let sums = in_batches(topology.faces(), [0.0; 2], |a, b| [a[0] + b[0], a[1] + b[1]], |face| {
-            let [a, b, c] = face.map(point);
-            [(b - a).cross(c - a).length() / 2.0, a.dot(b.cross(c)) / 6.0]
-        });
+        let sums = in_batches(
+            topology.faces(),
+            [0.0; 2],
+            |a, b| [a[0] + b[0], a[1] + b[1]],
+            |face| {
+                let [a, b, c] = face.map(point);
+                [(b - a).cross(c - a).length() / 2.0, a.dot(b.cross(c)) / 6.0]
+            },
+        );
         let nothing = Spread { min: f64::INFINITY, max: 0.0, mean: 0.0 };
         let merge = |a: Spread, b: Spread| Spread {
             min: a.min.min(b.min),
@@ -74,7 +80,8 @@ impl Mesh {
 
         let (uses, roots) = rayon::join(|| edge_uses(topology), || component_roots(topology));
         let is_closed = !uses.is_empty() && uses.iter().all(|edge| edge.winding == 0);
-        let absolute = |corner: usize| Some((bounds?[corner].as_dvec3() + self.origin()).to_array());
+        let absolute =
+            |corner: usize| Some((bounds?[corner].as_dvec3() + self.origin()).to_array());
         Ok(Measures {
             vertices: positions.len(),
             edges: edges.len(),

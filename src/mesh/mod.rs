@@ -90,10 +90,13 @@ impl Mesh {
         if let Some(found) = exact.or_else(|| self.get(domain?, name)) {
             return Ok(found);
         }
-        let matching: Vec<_> = self.attributes.iter().filter(|found| found.name() == name).collect();
+        let matching: Vec<_> =
+            self.attributes.iter().filter(|found| found.name() == name).collect();
         match matching[..] {
             [found] => Ok(found),
-            [] => refuse!("there is no attribute `{name}`; the mesh has {}", list(&self.attributes)),
+            [] => {
+                refuse!("there is no attribute `{name}`; the mesh has {}", list(&self.attributes))
+            }
             _ => refuse!("`{name}` is ambiguous: it could be any of {}", list(matching)),
         }
     }
@@ -124,6 +127,16 @@ impl Mesh {
             (bounds[0][axis], bounds[1][axis]) = (min.value as f32, max.value as f32);
         }
         Ok(Some(bounds))
+    }
+
+    /// The attribute as it is exported: positions get the origin added, in `f64`, if there is one.
+    pub(crate) fn absolute(&self, attribute: &Attribute) -> Result<Attribute> {
+        if !attribute.is_position() || self.origin == DVec3::ZERO {
+            return Ok(attribute.clone());
+        }
+        let place = |offset: &Vec3| (offset.as_dvec3() + self.origin).to_array();
+        let points = attribute.values::<Vec3>()?.iter().map(place).collect();
+        Ok(Attribute::new(Domain::Vertex, "position", points))
     }
 
     /// What to add to a component of `attribute` to report it: the origin, for positions.

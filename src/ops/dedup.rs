@@ -19,7 +19,11 @@ pub(super) fn operator() -> Operator {
                 "What must be equal. Packed is position, uv and normal: what a vertex buffer \
                  needs. Position alone closes seams.",
             ),
-            choice("method", &["sort", "hash"], "Radix sort or hash table; the result is the same."),
+            choice(
+                "method",
+                &["sort", "hash"],
+                "Radix sort or hash table; the result is the same.",
+            ),
             flag("apply", true, "If false, leaves the mesh alone and only marks the duplicates."),
         ],
         body: Body::Rust(run),
@@ -31,16 +35,20 @@ fn run(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
     let method = arguments.choice("method", &[DedupMethod::Sort, DedupMethod::Hash]);
     let applies = arguments.flag("apply");
 
-    let per_corner = PACKED.iter().any(|(name, _)| packed_field(mesh, Domain::Corner, name).is_some());
+    let per_corner =
+        PACKED.iter().any(|(name, _)| packed_field(mesh, Domain::Corner, name).is_some());
     let vertex_of_record = match (per_corner, applies) {
         (false, _) => None,
         (true, false) => Some(mesh.topology().corners().buffer().clone()),
-        (true, true) => Some(job.time(Phase::Adjacency, "unused vertices", || corners_then_unused(mesh))?),
+        (true, true) => {
+            Some(job.time(Phase::Adjacency, "unused vertices", || corners_then_unused(mesh))?)
+        }
     };
     let records = pack(job, mesh, vertex_of_record.as_ref(), is_packed)?;
     let duplicates = compute::dedup(job, &records, method)?;
     drop(records);
-    let counts = compute::count_keys(job, &duplicates.old_to_new, duplicates.distinct.byte_len() / 4)?;
+    let counts =
+        compute::count_keys(job, &duplicates.old_to_new, duplicates.distinct.byte_len() / 4)?;
 
     let (mut mesh, domain, counts) = if applies {
         (merge(job, mesh, vertex_of_record, &duplicates, is_packed)?, Domain::Vertex, counts)
@@ -68,7 +76,12 @@ fn corners_then_unused(mesh: &Mesh) -> Buffer {
     corners.iter().copied().chain(unused).collect::<Vec<_>>().into()
 }
 
-fn pack(job: &mut Job, mesh: &Mesh, vertex_of_record: Option<&Buffer>, is_packed: bool) -> Result<Buffer> {
+fn pack(
+    job: &mut Job,
+    mesh: &Mesh,
+    vertex_of_record: Option<&Buffer>,
+    is_packed: bool,
+) -> Result<Buffer> {
     let field = |found: &Attribute| Field {
         values: found.buffer().clone(),
         indices: vertex_of_record.filter(|_| found.domain() == Domain::Vertex).cloned(),
@@ -96,7 +109,8 @@ fn merge(
         }
         None => (distinct.clone(), gather(job, old_to_new, 4, corners.buffer())?),
     };
-    let merges_vertices = distinct.byte_len() / 4 < old.count(Domain::Vertex) && !corners.is_empty();
+    let merges_vertices =
+        distinct.byte_len() / 4 < old.count(Domain::Vertex) && !corners.is_empty();
     with_new_vertices(job, old, source_vertex, faces, |job, found| {
         if is_packed && is_packed_field(old, found, Domain::Corner) {
             return found.gathered(job, Domain::Vertex, distinct).map(Some);

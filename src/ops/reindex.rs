@@ -35,7 +35,8 @@ pub(super) fn with_new_vertices(
             _ => attribute.clone(),
         })?;
     }
-    let source_vertex = Attribute::from_buffer(Domain::Vertex, "source_vertex", u32::TYPE, source_vertex);
+    let source_vertex =
+        Attribute::from_buffer(Domain::Vertex, "source_vertex", u32::TYPE, source_vertex);
     replacements.into_iter().chain([source_vertex]).try_for_each(|found| mesh.insert(found))?;
     Ok(mesh)
 }
@@ -53,7 +54,11 @@ fn source_edges(job: &mut Job, old: &Mesh, new: &Mesh) -> Result<Buffer> {
 }
 
 /// The uv or normals of one domain, if they have the type that a packed vertex holds.
-pub(super) fn packed_field<'a>(mesh: &'a Mesh, domain: Domain, name: &str) -> Option<&'a Attribute> {
+pub(super) fn packed_field<'a>(
+    mesh: &'a Mesh,
+    domain: Domain,
+    name: &str,
+) -> Option<&'a Attribute> {
     let &(_, width) = PACKED.iter().find(|field| field.0 == name)?;
     let expected = crate::compute::ValueType::new(crate::compute::Scalar::F32, width);
     mesh.get(domain, name).filter(|found| found.value_type() == expected)

@@ -21,7 +21,11 @@ pub(super) fn operator() -> Operator {
                 "Which elements are scanned together: all, each patch, the corners of each vertex \
                  or face, or those with equal values of an integer attribute.",
             ),
-            input("where", &["all"], "Where this is zero, an element is left out and keeps its value."),
+            input(
+                "where",
+                &["all"],
+                "Where this is zero, an element is left out and keeps its value.",
+            ),
         ],
         body: Body::Rust(run),
     }
@@ -39,21 +43,30 @@ fn run(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
     let arrangement = Arrangement { segments: &segments, order: order.as_ref(), mask };
     let reduction = arguments.choice("op", &Reduction::ALL);
     let kind = if arguments.flag("exclusive") { ScanKind::Exclusive } else { ScanKind::Inclusive };
-    let totals = compute::scan_arranged(job, source.buffer(), value_type, &arrangement, reduction, kind)?;
+    let totals =
+        compute::scan_arranged(job, source.buffer(), value_type, &arrangement, reduction, kind)?;
 
-    let result = Attribute::from_buffer(domain, &format!("{}_scan", source.name()), value_type, totals);
+    let result =
+        Attribute::from_buffer(domain, &format!("{}_scan", source.name()), value_type, totals);
     let mut outcome = Outcome { mesh: mesh.clone(), results: vec![result.id().clone()] };
     outcome.mesh.insert(result)?;
     Ok(outcome)
 }
 
 /// The segments, and the order that makes them consecutive if they are not.
-fn segments(job: &mut Job, mesh: &Mesh, domain: Domain, name: &str) -> Result<(Segments, Option<Buffer>)> {
+fn segments(
+    job: &mut Job,
+    mesh: &Mesh,
+    domain: Domain,
+    name: &str,
+) -> Result<(Segments, Option<Buffer>)> {
     let count = mesh.count(domain) as u32;
     let keys = match (name, domain) {
         ("all", _) => return Ok((Segments::whole(count), None)),
         ("patch", _) => return Ok((Segments::new(mesh.topology().patch_offsets(domain))?, None)),
-        ("face", Domain::Corner) => return Ok((Segments::new((0..=count).step_by(3).collect())?, None)),
+        ("face", Domain::Corner) => {
+            return Ok((Segments::new((0..=count).step_by(3).collect())?, None));
+        }
         ("vertex", Domain::Corner) => mesh.topology().corners().buffer(),
         ("vertex" | "face", _) => {
             refuse!("segments={name} is for corners; use all, patch or an integer attribute")
@@ -61,7 +74,11 @@ fn segments(job: &mut Job, mesh: &Mesh, domain: Domain, name: &str) -> Result<(S
         _ => {
             let labels = scalar_on(mesh, domain, "segments", name)?;
             if !labels.value_type().scalar().is_integer() {
-                refuse!("`segments` needs integers, but {} holds {}", labels.id(), labels.value_type());
+                refuse!(
+                    "`segments` needs integers, but {} holds {}",
+                    labels.id(),
+                    labels.value_type()
+                );
             }
             labels.buffer()
         }
@@ -74,7 +91,11 @@ fn segments(job: &mut Job, mesh: &Mesh, domain: Domain, name: &str) -> Result<(S
 fn scalar_on<'a>(mesh: &'a Mesh, domain: Domain, key: &str, name: &str) -> Result<&'a Attribute> {
     let found = mesh.attribute_preferring(name, Some(domain))?;
     if found.domain() != domain || found.value_type().components() != 1 {
-        refuse!("`{key}` needs one number for each {domain}, but {} holds {}", found.id(), found.value_type());
+        refuse!(
+            "`{key}` needs one number for each {domain}, but {} holds {}",
+            found.id(),
+            found.value_type()
+        );
     }
     Ok(found)
 }

@@ -80,7 +80,11 @@ pub(in crate::compute) fn pack(
     Ok(Buffer::from_device(records))
 }
 
-pub(in crate::compute) fn count_keys(gpu: &mut Gpu, keys: &Buffer, distinct: usize) -> Result<Buffer> {
+pub(in crate::compute) fn count_keys(
+    gpu: &mut Gpu,
+    keys: &Buffer,
+    distinct: usize,
+) -> Result<Buffer> {
     let (count, keys) = (keys.byte_len() / 4, gpu.input("keys", keys)?);
     let counts = gpu.filled(Phase::Kernel, "count_clear", distinct * 4, 0)?;
     gpu.launch(&DEDUP, "count_keys", Grid::each(count), &[keys, count as u64, counts.address()])?;

@@ -56,7 +56,8 @@ impl Cuda {
             keep_freed_memory(&context)?;
         }
         let architecture = format!("sm_{major}{minor}");
-        let device = Device { name, architecture, driver_version, nvrtc, modules: Mutex::default() };
+        let device =
+            Device { name, architecture, driver_version, nvrtc, modules: Mutex::default() };
         Ok(Self { device: Arc::new(device), stream: context.new_stream()? })
     }
 

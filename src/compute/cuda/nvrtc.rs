@@ -73,7 +73,9 @@ unsafe fn compile_program(program: sys::nvrtcProgram, options: &[String]) -> Res
     unsafe {
         if result::compile_program(program, options).is_err() {
             let log = result::get_program_log(program).map_err(failure)?;
-            return Err(Error::Compile(CStr::from_ptr(log.as_ptr()).to_string_lossy().trim().into()));
+            return Err(Error::Compile(
+                CStr::from_ptr(log.as_ptr()).to_string_lossy().trim().into(),
+            ));
         }
         let mut size = 0;
         sys::nvrtcGetCUBINSize(program, &mut size).result().map_err(failure)?;
@@ -91,7 +93,8 @@ fn failure(error: result::NvrtcError) -> Error {
 fn search_folders() -> Vec<PathBuf> {
     let variable = |name| std::env::var_os(name).map(PathBuf::from);
     // Where `scripts/setup` unpacks the wheels of versions 13 and 12.
-    let own = directories::BaseDirs::new().map(|dirs| dirs.data_dir().join("meshlens/nvrtc/nvidia"));
+    let own =
+        directories::BaseDirs::new().map(|dirs| dirs.data_dir().join("meshlens/nvrtc/nvidia"));
     let wheels = own.iter().flat_map(|own| [own.join("cu13/lib"), own.join("cuda_nvrtc/lib")]);
     let toolkits = [variable("CUDA_HOME"), variable("CUDA_PATH"), Some("/usr/local/cuda".into())];
     let toolkits = toolkits.into_iter().flatten().map(|root| root.join("lib64"));

@@ -25,7 +25,8 @@ pub(in crate::compute) fn summarize(
     gpu.launch(&Source::reduce(value_type.scalar()), "summarize", grid, &slots)?;
 
     let unpack = |&[min, min_at, max, max_at, sum, finite, nan, infinite]: &[f64; 8]| {
-        let extreme = |value, at: f64| (finite > 0.0).then_some(Extreme { value, index: at as u32 });
+        let extreme =
+            |value, at: f64| (finite > 0.0).then_some(Extreme { value, index: at as u32 });
         let [finite, nan, infinite] = [finite, nan, infinite].map(|count| count as usize);
         Summary { min: extreme(min, min_at), max: extreme(max, max_at), sum, finite, nan, infinite }
     };

@@ -2,7 +2,7 @@
 
 use super::{Gpu, Grid, Source};
 use crate::Result;
-use crate::compute::{Arrangement, Buffer, Phase, Reduction, Scalar, ScanKind, ValueType};
+use crate::compute::{Arrangement, Buffer, Reduction, Scalar, ScanKind, ValueType};
 
 /// As in `scan.cu`.
 const TILE_BYTES: usize = 32 << 10;
@@ -62,7 +62,9 @@ pub(in crate::compute) fn scan_arranged(
     let scanner = Scanner::new(value_type.scalar(), reduction);
     let offsets = match segments.count() {
         0 | 1 => None,
-        many => Some(Offsets { address: gpu.input("segments", segments.offsets())?, segments: many }),
+        many => {
+            Some(Offsets { address: gpu.input("segments", segments.offsets())?, segments: many })
+        }
     };
     let result = gpu.allocate(values.byte_len())?;
     let values = gpu.input("values", values)?;

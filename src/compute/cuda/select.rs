@@ -29,7 +29,11 @@ impl Marks {
     }
 }
 
-pub(in crate::compute) fn run_offsets(gpu: &mut Gpu, keys: &Buffer, count: usize) -> Result<Buffer> {
+pub(in crate::compute) fn run_offsets(
+    gpu: &mut Gpu,
+    keys: &Buffer,
+    count: usize,
+) -> Result<Buffer> {
     let keys = gpu.input("keys", keys)?;
     let Marks { bits, totals, marked } = Marks::new(gpu, "mark_run_starts", keys, count + 1)?;
     let offsets = gpu.allocate(marked * 4)?;

@@ -1,0 +1,122 @@
+//! Asking for a path: with the desktop's dialog, or by typing where there is none.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use crate::document::Task;
+use crate::io::{READ_EXTENSIONS, WRITE_EXTENSIONS};
+
+/// rfd answers "no file" both when the user cancels and when it has no dialog to show. Nobody
+/// cancels this quickly.
+const NO_DIALOG: Duration = Duration::from_millis(700);
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    Open,
+    Export,
+}
+
+enum Answer {
+    Chosen(Purpose, PathBuf),
+    NoDialog(Purpose),
+    Cancelled,
+}
+
+#[derive(Default)]
+pub(super) struct FileChooser {
+    dialog: Option<Task<Answer>>,
+    typing_for: Option<Purpose>,
+    text: String,
+}
+
+impl FileChooser {
+    pub fn choose(&mut self, context: &egui::Context, purpose: Purpose) {
+        if self.dialog.is_some() {
+            return;
+        }
+        // Made on this thread, as macOS demands, and awaited on another.
+        let dialog = rfd::AsyncFileDialog::new();
+        let answer: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = match purpose {
+            Purpose::Open => {
+                let cases =
+                    READ_EXTENSIONS.iter().flat_map(|&end| [end.into(), end.to_uppercase()]);
+                Box::pin(dialog.add_filter("Meshes", &cases.collect::<Vec<String>>()).pick_file())
+            }
+            Purpose::Export => Box::pin(
+                dialog
+                    .add_filter("PLY or NPZ", WRITE_EXTENSIONS)
+                    .set_file_name("mesh.ply")
+                    .save_file(),
+            ),
+        };
+        let (start, context) = (Instant::now(), context.clone());
+        let wait = move |_: &_| {
+            Ok(match pollster::block_on(answer) {
+                Some(file) => Answer::Chosen(purpose, file.path().into()),
+                None if start.elapsed() < NO_DIALOG => Answer::NoDialog(purpose),
+                None => Answer::Cancelled,
+            })
+        };
+        self.dialog = Some(Task::spawn(wait, move || context.request_repaint()));
+    }
+
+    pub fn ask_for_path(&mut self, purpose: Purpose) {
+        self.typing_for = Some(purpose);
+        self.text.clear();
+    }
+
+    pub fn is_asking(&self) -> bool {
+        self.typing_for.is_some()
+    }
+
+    /// Shows the field if it is open, and gives the path once there is one.
+    pub fn poll(&mut self, context: &egui::Context) -> Option<(Purpose, PathBuf)> {
+        match Task::take_finished(&mut self.dialog) {
+            Some(Ok(Answer::Chosen(purpose, path))) => return Some((purpose, path)),
+            Some(Ok(Answer::NoDialog(purpose))) => self.ask_for_path(purpose),
+            _ => {}
+        }
+        let purpose = self.typing_for?;
+        let modal =
+            egui::Modal::new(egui::Id::unique("path")).show(context, |ui| self.form(ui, purpose));
+        let is_accepted = modal.inner;
+        if is_accepted || modal.should_close() {
+            self.typing_for = None;
+        }
+        is_accepted.then(|| (purpose, typed_path(&self.text)))
+    }
+
+    fn form(&mut self, ui: &mut egui::Ui, purpose: Purpose) -> bool {
+        let (action, extensions) = match purpose {
+            Purpose::Open => ("Open", READ_EXTENSIONS),
+            Purpose::Export if typed_path(&self.text).is_file() => {
+                ("Replace the file", WRITE_EXTENSIONS)
+            }
+            Purpose::Export => ("Export", WRITE_EXTENSIONS),
+        };
+        ui.set_width(480.0);
+        let label = ui.label(format!("Path of the file (.{})", extensions.join(", .")));
+        let field = egui::TextEdit::singleline(&mut self.text).desired_width(f32::INFINITY);
+        let field = ui.add(field).labelled_by(label.id);
+        let is_entered =
+            field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+        if ui.memory(|memory| memory.focused().is_none()) {
+            field.request_focus();
+        }
+        let buttons = ui.horizontal(|ui| {
+            let is_clicked = ui.button(action).clicked();
+            if ui.button("Cancel").clicked() {
+                ui.close();
+            }
+            is_clicked
+        });
+        (is_entered || buttons.inner) && !self.text.trim().is_empty()
+    }
+}
+
+/// As pasted from a shell or a file manager: perhaps quoted, perhaps starting with `~/`.
+fn typed_path(text: &str) -> PathBuf {
+    let text = text.trim().trim_matches(['"', '\'']);
+    let in_home = text.strip_prefix("~/").zip(std::env::home_dir());
+    in_home.map_or_else(|| text.into(), |(rest, home)| home.join(rest))
+}

@@ -1,0 +1,172 @@
+//! The colour bar: a card in the viewport's corner that says what the colours mean.
+
+use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, Visuals, pos2, vec2};
+
+use super::theme::color;
+use crate::document::format;
+use crate::render::{ColorMap, Coloring, INFINITY_COLOR, LABEL_COLORS, NAN_COLOR, Reading, Shown};
+
+const MARGIN: f32 = 14.0;
+const PADDING: f32 = 10.0;
+const BAR_WIDTH: f32 = 14.0;
+const ROW: f32 = 18.0;
+
+pub(super) fn paint(painter: &Painter, visuals: &Visuals, shown: &Shown, coloring: Coloring) {
+    let mut card = Card { painter, visuals, shapes: Vec::new(), y: 0.0 };
+    card.heading(
+        shown.attribute.id().to_string(),
+        FontId::proportional(13.5),
+        visuals.strong_text_color(),
+    );
+    if shown.attribute.value_type().components() > 1 {
+        card.note(shown.reading.name().into());
+    }
+    card.y += 4.0;
+    let rgb = [[255, 0, 0], [0, 255, 0], [0, 0, 255]];
+    match (shown.reading, shown.extent()) {
+        (Reading::Color, _) | (_, None) => {}
+        (Reading::Direction, _) => rgb.iter().zip(["+x", "+y", "+z"]).for_each(|(axis, name)| {
+            card.swatch(axis.map(|part: u8| part.max(128)), name.into());
+        }),
+        (_, Some(extent)) if coloring.map == ColorMap::Labels => card.labels(extent),
+        (_, Some(extent)) => card.bar(shown, coloring, extent),
+    }
+    let summary = shown.summary;
+    for (count, color, name) in
+        [(summary.nan, NAN_COLOR, "NaN"), (summary.infinite, INFINITY_COLOR, "infinite")]
+    {
+        if count > 0 {
+            card.swatch(color, format!("{} {name}", format::count(count)));
+        }
+    }
+
+    let mut content = Shape::Vec(card.shapes);
+    let size = content.visual_bounding_rect().max.to_vec2();
+    let corner = (painter.clip_rect().right_top()
+        + vec2(-MARGIN - PADDING - size.x, MARGIN + PADDING))
+    .round();
+    content.translate(corner.to_vec2());
+    painter.rect_filled(
+        Rect::from_min_size(corner, size).expand(PADDING),
+        6.0,
+        visuals.panel_fill.gamma_multiply(0.85),
+    );
+    painter.add(content);
+}
+
+/// Shapes stacked downwards from the origin.
+struct Card<'a> {
+    painter: &'a Painter,
+    visuals: &'a Visuals,
+    shapes: Vec<Shape>,
+    y: f32,
+}
+
+impl Card<'_> {
+    fn heading(&mut self, text: String, font: FontId, color: Color32) {
+        let galley = self.painter.layout(text, font, color, 220.0);
+        let top = self.y;
+        self.y += galley.size().y + 1.0;
+        self.shapes.push(Shape::galley(pos2(0.0, top), galley, color));
+    }
+
+    fn note(&mut self, text: String) {
+        self.heading(text, FontId::proportional(11.5), self.visuals.weak_text_color());
+    }
+
+    fn label(&mut self, y: f32, text: String) {
+        let color = self.visuals.text_color();
+        let galley = self.painter.layout_no_wrap(text, FontId::monospace(11.5), color);
+        let place = Align2::LEFT_CENTER.anchor_size(pos2(BAR_WIDTH + 9.0, y), galley.size());
+        self.shapes.push(Shape::galley(place.min, galley, color));
+    }
+
+    fn swatch(&mut self, fill: [u8; 3], text: String) {
+        let square = Rect::from_min_size(pos2(0.0, self.y + 2.0), egui::Vec2::splat(BAR_WIDTH));
+        self.shapes.push(Shape::rect_filled(square, 2.0, color(fill)));
+        self.label(square.center().y, text);
+        self.y += ROW;
+    }
+
+    fn labels(&mut self, [low, high]: [f64; 2]) {
+        for label in (low as i64..=high as i64).take(LABEL_COLORS) {
+            let place = (label.rem_euclid(LABEL_COLORS as i64) as f64 + 0.5) / LABEL_COLORS as f64;
+            self.swatch(ColorMap::Labels.color(place), label.to_string());
+        }
+        if high - low >= LABEL_COLORS as f64 {
+            self.note(format!("repeating, up to {high}"));
+        }
+    }
+
+    fn bar(
+        &mut self,
+        shown: &Shown,
+        Coloring { map, range: [low, high] }: Coloring,
+        [least, greatest]: [f64; 2],
+    ) {
+        let text = |value: f64| match shown.is_discrete() && value.fract() == 0.0 {
+            true => value.to_string(),
+            false => format::to_resolution(value + shown.offset, (high - low).abs() / 200.0),
+        };
+        if (least, low) == (greatest, high) && least == low {
+            return self.swatch(
+                map.color(0.5),
+                format!("{} everywhere", format::brief(low + shown.offset)),
+            );
+        }
+        let height = (self.painter.clip_rect().height() - 170.0).clamp(60.0, 220.0);
+        let bar = Rect::from_min_size(pos2(0.0, self.y + 8.0), vec2(BAR_WIDTH, height));
+        self.shapes.push(gradient(bar, map, false));
+        let y_of = |value: f64| bar.bottom() - height * ((value - low) / (high - low)) as f32;
+        let end = |value, is_exceeded, sign| {
+            format!("{}{}", if is_exceeded { sign } else { "" }, text(value))
+        };
+        let mut marks = vec![
+            (bar.top(), end(high, greatest > high, "≥ ")),
+            (bar.bottom(), end(low, least < low, "≤ ")),
+        ];
+        let ticks = round_values([low + shown.offset, high + shown.offset], shown.is_discrete());
+        let ticks = ticks.map(|tick| (y_of(tick - shown.offset), text(tick - shown.offset)));
+        marks.extend(ticks.filter(|&(y, _)| bar.y_range().shrink(ROW).contains(y)));
+        for (y, text) in marks {
+            let stroke = Stroke::new(1.0, self.visuals.weak_text_color());
+            self.shapes.push(Shape::hline(BAR_WIDTH..=BAR_WIDTH + 4.0, y, stroke));
+            self.label(y, text);
+        }
+        self.y = bar.bottom() + 12.0;
+    }
+}
+
+/// Multiples of 1, 2 or 5 times a power of ten: three to six of them.
+fn round_values([low, high]: [f64; 2], is_whole: bool) -> impl Iterator<Item = f64> {
+    let rough = (high - low) / 6.0;
+    let unit = 10f64.powf(rough.log10().floor());
+    let step = [1.0, 2.0, 5.0]
+        .map(|n| n * unit)
+        .into_iter()
+        .find(|&step| step >= rough)
+        .unwrap_or(10.0 * unit);
+    let step = if is_whole { step.max(1.0) } else { step };
+    (0..7)
+        .map(move |i| ((low / step).ceil() + f64::from(i)) * step)
+        .filter(move |&value| value < high)
+}
+
+/// The map from left to right, or from bottom to top.
+pub(super) fn gradient(area: Rect, map: ColorMap, is_horizontal: bool) -> Shape {
+    const STEPS: u32 = 64;
+    let mut mesh = egui::Mesh::default();
+    for step in 0..=STEPS {
+        let place = step as f32 / STEPS as f32;
+        for side in [0.0, 1.0] {
+            let share = if is_horizontal { vec2(place, side) } else { vec2(side, 1.0 - place) };
+            let position: Pos2 = area.lerp_inside(share);
+            mesh.colored_vertex(position, color(map.color(place.into())));
+        }
+        if step < STEPS {
+            mesh.add_triangle(2 * step, 2 * step + 1, 2 * step + 2);
+            mesh.add_triangle(2 * step + 1, 2 * step + 2, 2 * step + 3);
+        }
+    }
+    Shape::mesh(mesh)
+}

@@ -1,0 +1,174 @@
+//! The window. Panels show the [`Workspace`] and send it commands; it alone does work.
+
+mod commands;
+mod files;
+mod legend;
+mod look;
+mod overlay;
+mod panels;
+mod picked;
+mod picture;
+mod settings;
+mod theme;
+mod viewport;
+mod workspace;
+
+use commands::Command;
+use eframe::egui_wgpu::{WgpuSetup, WgpuSetupExisting};
+use egui::{Panel, Ui};
+use files::{FileChooser, Purpose};
+pub use picture::{Picture, picture};
+use settings::Settings;
+use viewport::Viewport;
+pub use workspace::Workspace;
+
+use crate::document::{BackendChoice, Source};
+use crate::ops::Invocation;
+use crate::render::{Graphics, Presenter};
+use crate::{Error, Result};
+
+/// What the window does first.
+pub struct Launch {
+    pub source: Source,
+    pub operators: Vec<Invocation>,
+    /// The attribute to show once the operators have run.
+    pub show: Option<String>,
+    pub backend: BackendChoice,
+}
+
+pub struct App {
+    workspace: Workspace,
+    settings: Settings,
+    viewport: Viewport,
+    files: FileChooser,
+    operators: panels::Operators,
+    tab: panels::Tab,
+    shows_help: bool,
+}
+
+/// Opens the window, and returns once it is closed.
+pub fn run(launch: Launch) -> Result<()> {
+    let graphics = Graphics::open()?;
+    let viewport = egui::ViewportBuilder::default()
+        .with_app_id("meshlens")
+        .with_inner_size([1440.0, 900.0])
+        .with_min_inner_size([800.0, 500.0]);
+    let mut options = eframe::NativeOptions { viewport, ..Default::default() };
+    options.wgpu_options.wgpu_setup = wgpu_setup(&graphics);
+    let create = move |context: &eframe::CreationContext| {
+        let app = App::new(context, &graphics, Presenter::new(&graphics), launch)?;
+        Ok(Box::new(app) as Box<dyn eframe::App>)
+    };
+    eframe::run_native("meshlens", options, Box::new(create)).map_err(|cause| {
+        let advice = "scripts/setup installs what a window needs; `meshlens render` needs none";
+        Error::Graphics(format!("no window could be opened ({cause}). {advice}"))
+    })
+}
+
+/// Makes egui draw with the device that the renderer uses.
+pub fn wgpu_setup(graphics: &Graphics) -> WgpuSetup {
+    let Graphics { instance, adapter, device, queue, .. } = graphics.clone();
+    WgpuSetup::Existing(WgpuSetupExisting { instance, adapter, device, queue })
+}
+
+impl App {
+    /// eframe must have been given [`wgpu_setup`] of the same `graphics`.
+    pub fn new(
+        context: &eframe::CreationContext,
+        graphics: &Graphics,
+        presenter: Presenter,
+        launch: Launch,
+    ) -> Result<Self> {
+        let state = context.wgpu_render_state.clone().expect("eframe is built for wgpu alone");
+        let settings = Settings::load(context.storage);
+        theme::install(&context.egui_ctx);
+        context.egui_ctx.set_theme(settings.theme());
+        Ok(Self {
+            workspace: Workspace::new(&context.egui_ctx, presenter, launch),
+            viewport: Viewport::new(graphics, state, settings.up_axis)?,
+            files: FileChooser::default(),
+            operators: panels::Operators::default(),
+            tab: panels::Tab::Timing,
+            shows_help: false,
+            settings,
+        })
+    }
+
+    pub fn workspace(&self) -> &Workspace {
+        &self.workspace
+    }
+
+    /// Where a point of the mesh appears in the window.
+    pub fn project(&self, point: glam::DVec3) -> Option<egui::Pos2> {
+        self.viewport.project(point)
+    }
+
+    fn take_results(&mut self, context: &egui::Context) {
+        let dropped = context
+            .input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
+        match dropped.map(|path| (Purpose::Open, path)).or(self.files.poll(context)) {
+            Some((Purpose::Open, path)) => self.workspace.open(Source::File(path)),
+            Some((Purpose::Export, path)) => self.workspace.export(path),
+            None => {}
+        }
+        if let Some(source) = self.workspace.poll() {
+            let title = format!("{} - meshlens", source.name());
+            context.send_viewport_cmd(egui::ViewportCommand::Title(title));
+            if let Source::File(path) = source {
+                self.settings.remember(&path);
+            }
+        }
+    }
+
+    fn lay_out(&mut self, ui: &mut Ui) -> Option<Command> {
+        let Self { workspace, settings, viewport, operators, tab, .. } = self;
+        let (bar, side) = (theme::bar_frame(ui), theme::panel_frame(ui));
+        let frame_time = viewport.frame_time(ui.ctx());
+        let menu =
+            Panel::top("menu").frame(bar).show(ui, |ui| panels::menu(ui, workspace, settings));
+        Panel::bottom("status")
+            .frame(bar)
+            .show(ui, |ui| panels::status(ui, workspace, &frame_time));
+        let left = Panel::left("left").frame(side).default_size(270.0).size_range(200.0..=520.0);
+        let left = left.show(ui, |ui| {
+            panels::scrolled(ui, |ui| {
+                operators.show(ui, workspace).or(panels::history(ui, workspace))
+            })
+        });
+        let right = Panel::right("right").frame(side).default_size(290.0).size_range(220.0..=520.0);
+        right.show(ui, |ui| {
+            panels::scrolled(ui, |ui| {
+                panels::attributes(ui, workspace);
+                panels::display(ui, workspace, settings);
+                panels::inspector(ui, workspace);
+            });
+        });
+        let bottom =
+            Panel::bottom("bottom").frame(side).resizable(true).default_size(200.0).min_size(70.0);
+        bottom.show(ui, |ui| tab.show(ui, workspace, &frame_time));
+        egui::CentralPanel::no_frame().show(ui, |ui| {
+            let area = ui.max_rect();
+            viewport.show(ui, workspace, settings);
+            panels::notices(ui, area, workspace);
+        });
+        menu.inner.or(left.inner)
+    }
+}
+
+impl eframe::App for App {
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        let context = ui.ctx().clone();
+        self.take_results(&context);
+        let pressed = if self.files.is_asking() { None } else { Command::pressed(&context) };
+        let clicked = self.lay_out(ui);
+        panels::help(&context, &mut self.shows_help);
+        if let Some(command) = pressed.or(clicked) {
+            command.execute(self, &context);
+            context.request_repaint();
+        }
+    }
+
+    fn save(&mut self, storage: &mut dyn eframe::Storage) {
+        self.settings.save(storage);
+    }
+}

@@ -1,0 +1,107 @@
+//! The menu bar, and the choice of back end.
+
+use egui::Ui;
+
+use crate::app::Workspace;
+use crate::app::commands::Command;
+use crate::app::settings::Settings;
+use crate::compute::Backend;
+use crate::document::{BackendChoice, Source};
+use crate::io::Sample;
+
+pub(in crate::app) fn menu(
+    ui: &mut Ui,
+    workspace: &mut Workspace,
+    settings: &mut Settings,
+) -> Option<Command> {
+    let mut clicked = None;
+    let mut item = |ui: &mut Ui, command: Command, is_enabled, is_on| {
+        clicked = command.menu_item(ui, is_enabled, is_on).or(clicked);
+    };
+    let (position, steps) =
+        workspace.document().map_or((0, 0), |d| (d.position(), d.steps().len()));
+    let is_free = !workspace.is_working();
+    egui::MenuBar::new().ui(ui, |ui| {
+        ui.spacing_mut().button_padding.x = 7.0;
+        ui.menu_button("File", |ui| {
+            item(ui, Command::Open, true, false);
+            item(ui, Command::OpenPath, true, false);
+            sources(ui, workspace, settings);
+            ui.separator();
+            item(ui, Command::Export, is_free && steps > 0, false);
+            ui.separator();
+            item(ui, Command::Quit, true, false);
+        });
+        ui.menu_button("Edit", |ui| {
+            item(ui, Command::Undo, is_free && position > 0, false);
+            item(ui, Command::Redo, is_free && position + 1 < steps, false);
+        });
+        ui.menu_button("View", |ui| {
+            item(ui, Command::Frame, steps > 0, false);
+            ui.separator();
+            Command::STYLES
+                .into_iter()
+                .for_each(|c| item(ui, c, true, c == Command::Style(settings.style)));
+            item(ui, Command::ToggleEdges, true, settings.draws_edges);
+            ui.separator();
+            Command::UP_AXES
+                .into_iter()
+                .for_each(|c| item(ui, c, true, c == Command::Up(settings.up_axis)));
+            ui.separator();
+            item(ui, Command::ToggleTheme, true, settings.is_light);
+        });
+        ui.menu_button("Help", |ui| item(ui, Command::Help, true, false));
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            backend(ui, workspace)
+        });
+    });
+    clicked
+}
+
+fn sources(ui: &mut Ui, workspace: &mut Workspace, settings: &mut Settings) {
+    ui.add_enabled_ui(!settings.recent.is_empty(), |ui| {
+        ui.menu_button("Open recent", |ui| {
+            for path in &settings.recent {
+                let source = Source::File(path.clone());
+                if ui.button(source.name()).on_hover_text(path.to_string_lossy()).clicked() {
+                    workspace.open(source);
+                }
+            }
+            ui.separator();
+            if ui.button("Clear the list").clicked() {
+                settings.recent.clear();
+            }
+        });
+    });
+    ui.menu_button("Open sample", |ui| {
+        for &sample in Sample::ALL {
+            if ui.button(sample.name()).on_hover_text(sample.description()).clicked() {
+                workspace.open(Source::Sample(sample));
+            }
+        }
+    });
+}
+
+fn backend(ui: &mut Ui, workspace: &mut Workspace) {
+    let (cuda, obstacle) = match workspace.cuda() {
+        Some(Ok(cuda)) => (format!("CUDA: {}", cuda.name()), None),
+        Some(Err(error)) => ("CUDA: not available".into(), Some(error.to_string())),
+        None => ("CUDA: starting…".into(), None),
+    };
+    let cpu = Backend::Cpu.device_name();
+    let is_cuda = workspace.backend != BackendChoice::Cpu && obstacle.is_none();
+    ui.reset_style();
+    let list =
+        egui::ComboBox::from_id_salt("backend").selected_text(if is_cuda { &cuda } else { &cpu });
+    let list = list.show_ui(ui, |ui| {
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+        let button = ui.add_enabled(obstacle.is_none(), egui::Button::selectable(is_cuda, &cuda));
+        if button.on_disabled_hover_text(obstacle.unwrap_or_default()).clicked() {
+            workspace.backend = BackendChoice::Auto;
+        }
+        if ui.selectable_label(!is_cuda, &cpu).clicked() {
+            workspace.backend = BackendChoice::Cpu;
+        }
+    });
+    list.response.on_hover_text("Where operators run").labelled_by(ui.weak("Run on").id);
+}

@@ -1,0 +1,130 @@
+//! A file for each panel, and the few widgets that they share.
+
+mod attributes;
+mod display;
+mod help;
+mod history;
+mod inspector;
+mod menu;
+mod notices;
+mod operators;
+mod status;
+mod timing;
+
+pub(super) use attributes::attributes;
+pub(super) use display::display;
+use egui::{Align, Layout, Response, RichText, Ui};
+pub(super) use help::help;
+pub(super) use history::history;
+pub(super) use inspector::inspector;
+pub(super) use menu::menu;
+pub(super) use notices::notices;
+pub(super) use operators::Operators;
+pub(super) use status::status;
+
+use super::Workspace;
+use super::viewport::FrameTime;
+
+/// The width of the names in a form.
+const NAME_WIDTH: f32 = 74.0;
+
+/// What the panel under the viewport shows.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Tab {
+    Timing,
+    Log,
+}
+
+impl Tab {
+    pub fn show(&mut self, ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime) {
+        ui.horizontal(|ui| {
+            ui.selectable_value(self, Self::Timing, "Timing")
+                .on_hover_text("What the current step cost");
+            ui.selectable_value(self, Self::Log, "Log")
+                .on_hover_text("Every error and warning so far");
+            if *self == Self::Timing {
+                timing::totals(ui, workspace, frame_time);
+            }
+        });
+        ui.push_id(*self as u8, |ui| {
+            scrolled(ui, |ui| match self {
+                Self::Timing => timing::table(ui, workspace, frame_time),
+                Self::Log if workspace.log().is_empty() => _ = ui.weak("No errors or warnings."),
+                Self::Log => {
+                    workspace.log().iter().rev().for_each(|entry| notices::message(ui, entry))
+                }
+            });
+        });
+    }
+}
+
+pub(super) fn scrolled<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
+    egui::ScrollArea::vertical().auto_shrink(false).show(ui, contents).inner
+}
+
+/// A title, with a rule above it unless it is the panel's first.
+fn section(ui: &mut Ui, title: &str) {
+    if ui.cursor().top() > ui.max_rect().top() {
+        ui.add_space(6.0);
+        ui.separator();
+    }
+    ui.add_space(2.0);
+    ui.label(RichText::new(title.to_uppercase()).small().weak().extra_letter_spacing(0.8));
+}
+
+/// A full-width entry of a list, with a remark at its right.
+fn entry(ui: &mut Ui, is_selected: bool, text: impl Into<RichText>, remark: &str) -> Response {
+    let text: RichText = text.into();
+    let name = text.text().to_owned();
+    let remark = RichText::new(remark).monospace().size(11.0);
+    let remark = if is_selected { remark } else { remark.weak() };
+    let button = egui::Button::selectable(is_selected, text).right_text(remark).truncate();
+    let response = ui.add(button.min_size(egui::vec2(ui.available_width(), 0.0)));
+    response.widget_info(|| {
+        egui::WidgetInfo::selected(egui::Role::Button, ui.is_enabled(), is_selected, &name)
+    });
+    response
+}
+
+/// A row of a form. `widget` gets the id of the name, to be labelled by.
+fn field<R>(ui: &mut Ui, name: &str, help: &str, widget: impl FnOnce(&mut Ui, egui::Id) -> R) -> R {
+    let row = ui.horizontal(|ui| {
+        let label = cell(ui, NAME_WIDTH, Align::Min, name);
+        let label = if help.is_empty() { label } else { label.on_hover_text(help) };
+        widget(ui, label.id)
+    });
+    row.inner
+}
+
+/// Text in a column of fixed width.
+fn cell(ui: &mut Ui, width: f32, side: Align, text: impl Into<RichText>) -> Response {
+    let layout = if side == Align::Max {
+        Layout::right_to_left(Align::Center)
+    } else {
+        Layout::left_to_right(Align::Center)
+    };
+    let size = egui::vec2(width, ui.spacing().interact_size.y);
+    let cell = ui.allocate_ui_with_layout(size, layout, |ui| {
+        ui.set_min_size(size);
+        ui.add(egui::Label::new(text.into()).truncate())
+    });
+    cell.inner
+}
+
+/// A full-width drop-down that sets `value` to one of `options`.
+fn drop_down<T: PartialEq>(
+    ui: &mut Ui,
+    label: egui::Id,
+    value: &mut T,
+    options: impl IntoIterator<Item = T>,
+    name: impl Fn(&T) -> String,
+) -> Response {
+    let list = egui::ComboBox::from_id_salt(label).width(ui.available_width()).truncate();
+    let list = list.selected_text(name(value)).show_ui(ui, |ui| {
+        for option in options {
+            let text = name(&option);
+            ui.selectable_value(value, option, text);
+        }
+    });
+    list.response.labelled_by(label)
+}

@@ -1,0 +1,102 @@
+//! Cards over the viewport: running work with its Cancel button, and messages not yet dismissed.
+
+use std::time::Duration;
+
+use egui::{Align2, Rect, RichText, Ui, vec2};
+
+use crate::app::Workspace;
+use crate::app::commands::Command;
+use crate::app::workspace::Severity;
+
+/// Work that is over sooner gets no card, which would only flicker.
+const PATIENCE: f64 = 0.15;
+const MOST_MESSAGES: usize = 4;
+
+pub(in crate::app) fn notices(ui: &Ui, area: Rect, workspace: &mut Workspace) {
+    let context = ui.ctx();
+    let (now, key) = (ui.input(|input| input.time), egui::Id::unique("idle until"));
+    let idle_until = ui
+        .data(|data| data.get_temp(key))
+        .filter(|_| workspace.activity().is_some())
+        .unwrap_or(now);
+    match workspace.activity() {
+        Some(_) => {
+            ui.data_mut(|data| data.insert_temp(key, idle_until));
+            context.request_repaint_after(Duration::from_millis(100));
+        }
+        None => ui.data_mut(|data| data.remove::<f64>(key)),
+    }
+
+    let is_slow = now - idle_until > PATIENCE;
+    if is_slow || !workspace.unread().is_empty() {
+        let card = egui::Area::new(egui::Id::unique("notices"))
+            .pivot(Align2::CENTER_BOTTOM)
+            .fade_in(false);
+        card.fixed_pos(area.center_bottom() - vec2(0.0, 16.0)).show(context, |ui| {
+            egui::Frame::popup(ui.style()).inner_margin(10).show(ui, |ui| {
+                ui.set_width((area.width() - 60.0).clamp(160.0, 480.0));
+                if is_slow { progress(ui, workspace) } else { messages(ui, workspace) }
+            });
+        });
+    }
+
+    let hint = match ui.input(|input| input.raw.hovered_files.is_empty()) {
+        false => "Drop the file to open it",
+        true if workspace.document().is_none() && !workspace.is_working() => {
+            "Drop a mesh here, or use the File menu"
+        }
+        true => return,
+    };
+    let (font, color) = (egui::FontId::proportional(20.0), ui.visuals().strong_text_color());
+    ui.painter().rect_filled(area, 0.0, ui.visuals().panel_fill.gamma_multiply(0.6));
+    ui.painter().text(area.center(), Align2::CENTER_CENTER, hint, font, color);
+}
+
+fn progress(ui: &mut Ui, workspace: &mut Workspace) {
+    let Some((label, progress)) = workspace.activity() else { return };
+    let (label, (stage, share)) = (label.to_owned(), progress.stage());
+    ui.horizontal(|ui| {
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            let cancel = Command::Cancel;
+            if workspace.is_working()
+                && ui.button(cancel.label()).on_hover_text(cancel.tooltip(ui.ctx())).clicked()
+            {
+                workspace.cancel();
+            }
+            ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+                ui.add(egui::Label::new(RichText::new(label).strong()).truncate());
+                ui.add(egui::Label::new(RichText::new(stage).weak()).truncate());
+            });
+        });
+    });
+    if let Some(share) = share {
+        let bar = ui.add(
+            egui::ProgressBar::new(share).desired_height(6.0).fill(crate::app::theme::accent(ui)),
+        );
+        ui.ctx().accesskit_node_builder(bar.id, |node| node.set_label("Progress"));
+    }
+}
+
+fn messages(ui: &mut Ui, workspace: &mut Workspace) {
+    let unread = workspace.unread();
+    let earlier = unread.len().saturating_sub(MOST_MESSAGES);
+    if earlier > 0 {
+        ui.weak(format!("{earlier} more are in the Log."));
+    }
+    unread[earlier..].iter().for_each(|entry| message(ui, entry));
+    if ui.button("Dismiss").on_hover_text("The Log keeps these (Escape)").clicked() {
+        workspace.dismiss();
+    }
+}
+
+pub(super) fn message(ui: &mut Ui, (severity, text): &(Severity, String)) {
+    let (word, color) = match severity {
+        Severity::Note => ("Note", ui.visuals().weak_text_color()),
+        Severity::Warning => ("Warning", ui.visuals().warn_fg_color),
+        Severity::Error => ("Error", ui.visuals().error_fg_color),
+    };
+    ui.horizontal_top(|ui| {
+        ui.colored_label(color, word);
+        ui.add(egui::Label::new(text).wrap().selectable(true));
+    });
+}

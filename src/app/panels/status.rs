@@ -1,0 +1,59 @@
+//! The status bar: the mesh's size, the last kernel time, and the way that results take.
+
+use egui::{RichText, Ui};
+
+use crate::app::Workspace;
+use crate::app::viewport::FrameTime;
+use crate::document::format::{count, milliseconds};
+use crate::mesh::{Domain, Query};
+use crate::render::Route;
+
+pub(in crate::app) fn status(ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime) {
+    ui.horizontal(|ui| {
+        ui.style_mut().override_font_id = Some(egui::FontId::proportional(12.5));
+        if let Some(step) = workspace.document().map(|document| document.current()) {
+            // Counting edges would build them, here on the UI thread.
+            let is_known = |domain: &Domain| {
+                *domain != Domain::Edge || step.mesh.topology().is_built(Query::EV)
+            };
+            for domain in [Domain::Vertex, Domain::Edge, Domain::Face].into_iter().filter(is_known)
+            {
+                ui.label(format!("{} {}", count(step.mesh.count(domain)), domain.plural()));
+                ui.add_space(4.0);
+            }
+            if let Some(time) = step.kernel_milliseconds() {
+                ui.separator();
+                let name = step.label.split(' ').next().unwrap_or_default();
+                let label = ui.label(format!("{name} {}", milliseconds(time)));
+                label.on_hover_text(format!("Its kernels, on {}", step.device));
+            }
+        }
+        if let Some(scene) = workspace.scene() {
+            ui.separator();
+            ui.label(scene.route().name()).on_hover_text(match scene.route() {
+                Route::Shared => {
+                    "CUDA copied what is shown into memory that the renderer shares".into()
+                }
+                Route::FromHost => {
+                    "What is shown was on the host, and was uploaded to the renderer".into()
+                }
+                Route::ThroughHost(reason) => {
+                    format!("CUDA's result was downloaded and uploaded again: {reason}")
+                }
+            });
+        }
+        if let Some(time) = frame_time.milliseconds {
+            ui.separator();
+            ui.label(format!("frame {}", milliseconds(time)))
+                .on_hover_text(format!("On {}", frame_time.adapter));
+        }
+        if let Some(Err(error)) = workspace.cuda() {
+            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                ui.add(
+                    egui::Label::new(RichText::new(format!("On the CPU: {error}")).weak())
+                        .truncate(),
+                );
+            });
+        }
+    });
+}

@@ -1,0 +1,153 @@
+//! The picture of the mesh, and the mouse's hold on the camera.
+
+use std::time::Duration;
+
+use eframe::egui_wgpu::RenderState;
+use egui::emath::GuiRounding;
+use egui::{Color32, PointerButton, Pos2, Rect, Response, Sense, TextureId, Ui, Vec2, pos2};
+use glam::{DVec2, DVec3};
+
+use super::settings::Settings;
+use super::{Workspace, legend, overlay, theme};
+use crate::Result;
+use crate::render::{Camera, Graphics, Renderer, UpAxis, View};
+
+const RADIANS_PER_POINT: f64 = 0.007;
+/// Scrolling this far magnifies by e.
+const POINTS_PER_FOLD: f32 = 300.0;
+
+/// The adapter's time for the latest frame.
+pub(super) struct FrameTime {
+    pub milliseconds: Option<f64>,
+    pub adapter: String,
+}
+
+pub(super) struct Viewport {
+    renderer: Renderer,
+    adapter: String,
+    egui: RenderState,
+    texture: Option<(TextureId, wgpu::TextureView)>,
+    camera: Camera,
+    area: Rect,
+}
+
+impl Viewport {
+    pub fn new(graphics: &Graphics, egui: RenderState, up_axis: UpAxis) -> Result<Self> {
+        let (renderer, camera) = (Renderer::new(graphics)?, Camera::new(up_axis));
+        Ok(Self {
+            renderer,
+            adapter: graphics.name(),
+            egui,
+            texture: None,
+            camera,
+            area: Rect::ZERO,
+        })
+    }
+
+    pub fn frame(&mut self, workspace: &Workspace) {
+        if let Some(scene) = workspace.scene() {
+            self.camera.frame(scene.sphere.0, scene.sphere.1);
+        }
+    }
+
+    pub fn project(&self, point: DVec3) -> Option<Pos2> {
+        overlay::project(&self.camera, self.area, point)
+    }
+
+    pub fn frame_time(&mut self, context: &egui::Context) -> FrameTime {
+        let milliseconds = self.renderer.frame_milliseconds();
+        self.wake_for_timer(context);
+        FrameTime { milliseconds, adapter: self.adapter.clone() }
+    }
+
+    fn wake_for_timer(&self, context: &egui::Context) {
+        if self.renderer.is_timing() {
+            context.request_repaint_after(Duration::from_millis(50));
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace, settings: &Settings) {
+        // On whole pixels, so that the picture is never resampled.
+        let pixels_per_point = ui.pixels_per_point();
+        self.area = ui.max_rect().round_to_pixels(pixels_per_point);
+        let response = ui.allocate_rect(self.area, Sense::click_and_drag());
+        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, "Viewport"));
+        if workspace.take_first_scene() {
+            self.frame(workspace);
+        }
+        self.camera.up_axis = settings.up_axis;
+        self.steer(ui, &response);
+
+        let (painter, backdrop) = (ui.painter_at(self.area), theme::backdrop(settings.theme()));
+        painter.rect_filled(self.area, 0.0, theme::color(backdrop.ground));
+        let size = (self.area.size() * pixels_per_point).round();
+        let Some(scene) = workspace.scene().filter(|_| size.min_elem() >= 1.0) else { return };
+        let shown = scene.shown.as_ref();
+        let coloring = shown.map(|shown| workspace.look(shown.attribute.id()).coloring(shown));
+        let Settings { style, draws_edges, .. } = *settings;
+        let (camera, size) = (self.camera, [size.x as u32, size.y as u32]);
+        let view = View { camera, size, pixels_per_point, style, draws_edges, backdrop, coloring };
+        let texture = match self.renderer.draw(scene, &view) {
+            Ok(picture) => self.register(picture),
+            Err(error) => return workspace.drop_scene(error),
+        };
+        self.wake_for_timer(ui.ctx());
+        painter.image(
+            texture,
+            self.area,
+            Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)),
+            Color32::WHITE,
+        );
+        if let Some(picked) = workspace.picked() {
+            overlay::highlight(&painter, &camera, &picked.element);
+        }
+        overlay::axes(&painter, &camera, ui.visuals());
+        if let Some((shown, coloring)) = shown.zip(coloring) {
+            legend::paint(&painter, ui.visuals(), shown, coloring);
+        }
+
+        if let Some(position) = response.interact_pointer_pos().filter(|_| response.clicked()) {
+            match self.renderer.pick(precise((position - self.area.min) * pixels_per_point)) {
+                Ok(pending) => pending.into_iter().for_each(|pending| workspace.pick(pending)),
+                Err(error) => workspace.fail(error),
+            }
+        }
+    }
+
+    fn steer(&mut self, ui: &Ui, response: &Response) {
+        let (drag, size) = (precise(response.drag_delta()), precise(self.area.size()));
+        if size.min_element() <= 0.0 {
+            return;
+        }
+        if response.dragged_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.shift) {
+            self.camera.orbit(drag * RADIANS_PER_POINT);
+        } else if response.dragged() {
+            self.camera.pan(drag, size);
+        }
+        let factor = ui.input(|input| {
+            input.zoom_delta() * (input.smooth_scroll_delta.y / POINTS_PER_FOLD).exp()
+        });
+        if let Some(cursor) = response.hover_pos().filter(|_| factor != 1.0) {
+            self.camera.zoom(factor.into(), precise(cursor - self.area.min), size);
+        }
+    }
+
+    fn register(&mut self, picture: wgpu::TextureView) -> TextureId {
+        let (mut renderer, device, filter) =
+            (self.egui.renderer.write(), &self.egui.device, wgpu::FilterMode::Nearest);
+        let id = match &self.texture {
+            Some((id, known)) if *known == picture => *id,
+            Some((id, _)) => {
+                renderer.update_egui_texture_from_wgpu_texture(device, &picture, filter, *id);
+                *id
+            }
+            None => renderer.register_native_texture(device, &picture, filter),
+        };
+        self.texture = Some((id, picture));
+        id
+    }
+}
+
+pub(super) fn precise(vector: Vec2) -> DVec2 {
+    DVec2::new(vector.x.into(), vector.y.into())
+}

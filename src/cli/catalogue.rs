@@ -1,0 +1,44 @@
+//! `ops`: the operators and their parameters.
+
+use std::fmt::Write;
+
+use crate::Result;
+use crate::ops::Operator;
+
+pub(super) fn describe(name: Option<&str>) -> Result<String> {
+    Ok(match name {
+        Some(name) => details(Operator::named(name)?),
+        None => {
+            Operator::all().iter().map(summary).collect::<String>()
+                + "\n`meshlens ops NAME` says more.\n"
+        }
+    })
+}
+
+fn summary(operator: &Operator) -> String {
+    let sentence =
+        operator.description().split_inclusive(". ").next().unwrap_or_default().trim_end();
+    let keys: Vec<_> =
+        operator.parameters().iter().map(|parameter| parameter.name.as_str()).collect();
+    let keys = if keys.is_empty() {
+        String::new()
+    } else {
+        format!("{:16}{}\n", "", keys.join("= ") + "=")
+    };
+    format!("{:<15} {sentence}\n{keys}", operator.name())
+}
+
+fn details(operator: &Operator) -> String {
+    let mut text = format!("{}: {}\n", operator.name(), operator.description());
+    for parameter in operator.parameters() {
+        let default = parameter
+            .default
+            .as_ref()
+            .map_or("required".into(), |value| format!("default {value}"));
+        _ = writeln!(text, "\n  {}: {} ({default})", parameter.name, parameter.expects());
+        if !parameter.help.is_empty() {
+            _ = writeln!(text, "      {}", parameter.help);
+        }
+    }
+    text
+}

@@ -1,0 +1,71 @@
+//! The command line. Results go to standard output, and all else to standard error.
+
+mod arguments;
+mod bench;
+mod catalogue;
+mod doctor;
+mod render;
+mod report;
+mod steps;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use arguments::{Arguments, Command, WindowArguments};
+use clap::Parser;
+
+use crate::app::{self, Launch};
+use crate::document::{BackendChoice, Source};
+use crate::io::Sample;
+use crate::{Error, Result};
+
+/// Exits with 0 on success, 1 on failure and 2 on wrong usage.
+pub fn main() -> ExitCode {
+    let Arguments { command, window, backend } = Arguments::parse();
+    let output = match command {
+        None => open_window(window, backend).map(|()| String::new()),
+        Some(_) if window != WindowArguments::default() => {
+            Err(Error::Usage("the command comes first, before the file and its options".into()))
+        }
+        Some(command) => execute(command, backend),
+    };
+    let printed = output.and_then(|text| match std::io::stdout().write_all(text.as_bytes()) {
+        Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
+            Err(Error::file("standard output".as_ref(), cause))
+        }
+        _ => Ok(()),
+    });
+    let Err(error) = printed else { return ExitCode::SUCCESS };
+    eprintln!("error: {error}");
+    ExitCode::from(if matches!(error, Error::Usage(_)) { 2 } else { 1 })
+}
+
+fn execute(command: Command, backend: BackendChoice) -> Result<String> {
+    match command {
+        Command::Info { file, json } => report::info(file, backend, json),
+        Command::Run { input, outputs, json } => report::run(input, &outputs, backend, json),
+        Command::Render(arguments) => render::render(arguments, backend),
+        Command::Bench { input, repeats, json } => bench::bench(input, repeats, backend, json),
+        Command::Ops { name } => catalogue::describe(name.as_deref()),
+        Command::Doctor => Ok(doctor::examine()),
+    }
+}
+
+fn open_window(
+    WindowArguments { file, mut operators, show }: WindowArguments,
+    backend: BackendChoice,
+) -> Result<()> {
+    if file.is_none() && operators.is_empty() && show.is_none() {
+        operators.push("edge_length".into());
+    }
+    let operators = steps::parse(&operators)?;
+    if backend == BackendChoice::Cuda {
+        backend.open()?;
+    }
+    let source = file.map_or(Source::Sample(Sample::ALL[0]), Source::File);
+    app::run(Launch { source, operators, show, backend })
+}
+
+fn json(value: &serde_json::Value) -> String {
+    format!("{value:#}\n")
+}

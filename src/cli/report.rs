@@ -1,0 +1,163 @@
+//! `info` and `run`: what a mesh and its attributes measure, as text or JSON.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::arguments::Input;
+use super::steps::{Applied, Cost, warn, watched};
+use crate::compute::{Channel, Job, Summary};
+use crate::document::BackendChoice;
+use crate::document::format::{brief, count, reported};
+use crate::mesh::{Attribute, Measures, Mesh};
+use crate::{Result, io};
+
+pub(super) fn info(file: PathBuf, backend: BackendChoice, as_json: bool) -> Result<String> {
+    // Nothing here runs on the GPU, so the driver is started only to check a demand for it.
+    let backend = if backend == BackendChoice::Auto { BackendChoice::Cpu } else { backend };
+    let Applied { mesh, backend, .. } =
+        Applied::new(Input { file, operators: Vec::new() }, backend)?;
+    let measures = mesh.measures()?;
+    if as_json {
+        return Ok(super::json(&json!({ "mesh": measures })));
+    }
+    Ok(measures_table(&mesh, &measures) + "\n" + &attributes_table(&mut Job::new(&backend), &mesh)?)
+}
+
+pub(super) fn run(
+    input: Input,
+    outputs: &[PathBuf],
+    backend: BackendChoice,
+    as_json: bool,
+) -> Result<String> {
+    outputs.iter().try_for_each(|path| io::check_destination(path))?;
+    let Applied { backend, mesh, costs, .. } = Applied::new(input, backend)?;
+    for path in outputs {
+        warn(&watched(&backend, |job| io::write(job, path, &mesh))?);
+    }
+    let job = &mut Job::new(&backend);
+    if !as_json {
+        let costs: String = costs.iter().map(Cost::table).collect();
+        return Ok(attributes_table(job, &mesh)? + "\n" + &costs);
+    }
+    let entry = |attribute: &Attribute| {
+        Ok((attribute.id().to_string(), attribute_json(job, &mesh, attribute)?))
+    };
+    let attributes =
+        mesh.attributes().iter().map(entry).collect::<Result<serde_json::Map<_, _>>>()?;
+    let timings = costs.iter().enumerate().flat_map(|(index, cost)| {
+        cost.timings.iter().map(move |timing| {
+            let mut record = json!({ "step": index, "op": cost.label, "device": cost.device });
+            json!(timing)
+                .as_object()
+                .into_iter()
+                .flatten()
+                .for_each(|(key, value)| record[key] = value.clone());
+            record
+        })
+    });
+    Ok(super::json(&json!({
+        "mesh": mesh.measures()?,
+        "attributes": attributes,
+        "backend": backend.name(),
+        "timings": timings.collect::<Vec<_>>(),
+    })))
+}
+
+/// For each component its summary, and what to add to its values.
+fn summaries(job: &mut Job, mesh: &Mesh, attribute: &Attribute) -> Result<Vec<(Summary, f64)>> {
+    let of =
+        |i| Ok((attribute.summary(job, Channel::Component(i))?, mesh.report_offset(attribute, i)));
+    (0..attribute.value_type().components()).map(of).collect()
+}
+
+fn attribute_json(job: &mut Job, mesh: &Mesh, attribute: &Attribute) -> Result<Value> {
+    let parts = summaries(job, mesh, attribute)?;
+    let each = |measure: fn(&Summary, f64) -> Option<f64>| {
+        let values: Vec<_> =
+            parts.iter().map(|(summary, offset)| measure(summary, *offset)).collect();
+        if let [only] = values[..] { json!(only) } else { json!(values) }
+    };
+    Ok(json!({
+        "type": attribute.value_type().to_string(),
+        "min": each(|summary, offset| Some(summary.min?.value + offset)),
+        "max": each(|summary, offset| Some(summary.max?.value + offset)),
+        "mean": each(|summary, offset| Some(summary.mean()? + offset)),
+        "sum": each(|summary, offset| Some(summary.sum + offset * summary.finite as f64)),
+        "nan": parts.iter().map(|part| part.0.nan).sum::<usize>(),
+        "infinite": parts.iter().map(|part| part.0.infinite).sum::<usize>(),
+    }))
+}
+
+fn attributes_table(job: &mut Job, mesh: &Mesh) -> Result<String> {
+    let names: Vec<_> = mesh
+        .attributes()
+        .iter()
+        .map(|found| found.id().to_string().escape_debug().to_string())
+        .collect();
+    let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
+    let line = |[name, kind, total, min, mean, max, note]: [&str; 7]| {
+        format!("{name:width$}  {kind:<6} {total:>12} {min:>15} {mean:>15} {max:>15}  {note}")
+            .trim_end()
+            .to_owned()
+            + "\n"
+    };
+    let mut text = line(["attribute", "type", "count", "min", "mean", "max", ""]);
+    for (attribute, name) in mesh.attributes().iter().zip(names) {
+        let mut head = [name, attribute.value_type().to_string(), count(attribute.count())];
+        for (summary, offset) in summaries(job, mesh, attribute)? {
+            let values = [
+                summary.min.map(|min| min.value),
+                summary.mean(),
+                summary.max.map(|max| max.value),
+            ];
+            let [min, mean, max] =
+                values.map(|value| value.map_or("-".into(), |value| reported(value, offset)));
+            let special = [(summary.nan, "NaN"), (summary.infinite, "infinite")]
+                .into_iter()
+                .filter(|found| found.0 > 0);
+            let note = special
+                .map(|(total, kind)| format!("{} {kind}", count(total)))
+                .collect::<Vec<_>>()
+                .join(", ");
+            let [name, kind, total] = std::mem::take(&mut head);
+            text += &line([&name, &kind, &total, &min, &mean, &max, &note]);
+        }
+    }
+    Ok(text)
+}
+
+fn measures_table(mesh: &Mesh, measures: &Measures) -> String {
+    let point = |point: [f64; 3]| {
+        [0, 1, 2]
+            .map(|axis| reported(point[axis] - mesh.origin()[axis], mesh.origin()[axis]))
+            .join(", ")
+    };
+    let lengths = measures
+        .edge_length
+        .map(|l| format!("{} to {}, mean {}", brief(l.min), brief(l.max), brief(l.mean)));
+    let rows = [
+        ("vertices", Some(count(measures.vertices))),
+        ("edges", Some(count(measures.edges))),
+        ("faces", Some(count(measures.faces))),
+        ("boundary edges", Some(count(measures.boundary_edges))),
+        ("non-manifold edges", Some(count(measures.nonmanifold_edges))),
+        ("components", Some(count(measures.components))),
+        ("area", Some(brief(measures.area))),
+        (
+            "volume",
+            measures
+                .volume
+                .map(brief)
+                .or(Some("undefined: not closed and consistently wound".into())),
+        ),
+        ("box from", measures.bbox_min.map(point)),
+        ("box to", measures.bbox_max.map(point)),
+        ("edge length", lengths),
+    ];
+    rows.into_iter().fold(String::new(), |mut text, (name, value)| {
+        _ = writeln!(text, "{name:<19} {}", value.as_deref().unwrap_or("undefined"));
+        text
+    })
+}

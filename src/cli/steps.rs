@@ -1,0 +1,95 @@
+//! Opening a file and applying operators, with progress and warnings on standard error.
+
+use std::fmt::Write;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::arguments::Input;
+use crate::Result;
+use crate::compute::{Backend, Job, Progress, Timing};
+use crate::document::{BackendChoice, Source, Step, format};
+use crate::mesh::{AttributeId, Mesh};
+use crate::ops::Invocation;
+
+pub(super) fn parse(operators: &[String]) -> Result<Vec<Invocation>> {
+    operators.iter().map(|text| text.parse()).collect()
+}
+
+/// Runs `work` with a job. On a terminal, work that takes a while gets a progress bar.
+pub(super) fn watched<T>(backend: &Backend, work: impl FnOnce(&mut Job) -> Result<T>) -> Result<T> {
+    let (progress, (running, finished)) = (&Progress::default(), mpsc::channel::<()>());
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            let style =
+                ProgressStyle::with_template("{bar:24} {wide_msg}").expect("a valid template");
+            let bar = ProgressBar::new(1000).with_style(style);
+            while finished.recv_timeout(Duration::from_millis(200))
+                == Err(RecvTimeoutError::Timeout)
+            {
+                let (stage, share) = progress.stage();
+                bar.set_position((share.unwrap_or(0.0) * 1000.0) as u64);
+                bar.set_message(stage);
+            }
+            bar.finish_and_clear();
+        });
+        let _running = running;
+        work(&mut Job::watched(backend, progress))
+    })
+}
+
+pub(super) fn warn(warnings: &[String]) {
+    warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+}
+
+/// What one step cost.
+pub(super) struct Cost {
+    pub label: String,
+    pub device: String,
+    pub timings: Vec<Timing>,
+}
+
+impl Cost {
+    pub fn table(&self) -> String {
+        let mut text = format!("{}, on {}\n", self.label, self.device);
+        for Timing { phase, name, milliseconds, clock } in &self.timings {
+            let (phase, time, clock) =
+                (phase.name(), format::milliseconds(*milliseconds), clock.name());
+            _ = writeln!(text, "  {phase:<10} {name:<34} {time:>13}  {clock}");
+        }
+        text
+    }
+}
+
+/// The mesh after the last step. Earlier meshes are let go, as nothing can be undone here.
+pub(super) struct Applied {
+    pub backend: Backend,
+    pub mesh: Mesh,
+    /// The latest result that is still there.
+    pub result: Option<AttributeId>,
+    pub costs: Vec<Cost>,
+}
+
+impl Applied {
+    pub fn new(Input { file, operators }: Input, backend: BackendChoice) -> Result<Self> {
+        let (operators, backend) = (parse(&operators)?, backend.open()?);
+        let opened = watched(&backend, |job| Step::open(job, &Source::File(file)))?;
+        let mut applied =
+            Self { backend, mesh: opened.mesh.clone(), result: None, costs: Vec::new() };
+        applied.take(opened);
+        for operator in &operators {
+            applied
+                .take(watched(&applied.backend, |job| Step::apply(job, operator, &applied.mesh))?);
+        }
+        Ok(applied)
+    }
+
+    fn take(&mut self, step: Step) {
+        self.result = step.worth_showing(self.result.as_ref());
+        let Step { label, mesh, warnings, timings, device, .. } = step;
+        warn(&warnings);
+        self.mesh = mesh;
+        self.costs.push(Cost { label, device, timings });
+    }
+}

@@ -1,0 +1,120 @@
+//! Warm timings: the same work again and again, after its one-off costs have been paid.
+
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+
+use crate::Result;
+use crate::compute::{Clock, Job, Phase, Timing};
+
+const WARM_UP_RUNS: usize = 3;
+/// Without a count of repeats, they go on for this long, within these bounds.
+const PATIENCE: Duration = Duration::from_secs(1);
+const REPEATS: std::ops::RangeInclusive<usize> = 7..=200;
+
+/// Times in milliseconds, over all repeats.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Statistics {
+    pub median: f64,
+    pub min: f64,
+    pub max: f64,
+    /// The distance between the quartiles.
+    pub spread: f64,
+}
+
+impl Statistics {
+    fn of(times: impl Iterator<Item = f64>) -> Self {
+        let mut times: Vec<_> = times.collect();
+        times.sort_by(f64::total_cmp);
+        let quantile = |share: f64| {
+            let place = share * (times.len() - 1) as f64;
+            (times[place.floor() as usize] + times[place.ceil() as usize]) / 2.0
+        };
+        Self {
+            median: quantile(0.5),
+            min: quantile(0.0),
+            max: quantile(1.0),
+            spread: quantile(0.75) - quantile(0.25),
+        }
+    }
+}
+
+/// All stretches of one phase and name in a run, taken together.
+#[derive(Clone, Debug, Serialize)]
+pub struct Part {
+    pub phase: Phase,
+    pub name: String,
+    pub clock: Clock,
+    pub calls: usize,
+    pub ms: Statistics,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Benchmark {
+    pub repeats: usize,
+    /// The sum of each run's kernels.
+    pub kernel_ms: Statistics,
+    /// Each whole run, by the host's clock.
+    pub wall_ms: Statistics,
+    pub timings: Vec<Part>,
+}
+
+impl Benchmark {
+    /// Times `work`, and gives what it returned last. `repeats` must not be zero.
+    pub fn run<T>(
+        job: &mut Job,
+        repeats: Option<usize>,
+        mut work: impl FnMut(&mut Job) -> Result<T>,
+    ) -> Result<(Self, T)> {
+        let mut once = || {
+            let start = Instant::now();
+            let result = work(job)?;
+            let timings = job.finish()?;
+            Ok::<_, crate::Error>((result, (timings, start.elapsed().as_secs_f64() * 1e3)))
+        };
+        for _ in 0..WARM_UP_RUNS {
+            once()?;
+        }
+        let (start, mut runs) = (Instant::now(), Vec::new());
+        loop {
+            let (result, run) = once()?;
+            runs.push(run);
+            let has_waited = start.elapsed() > PATIENCE && runs.len() >= *REPEATS.start();
+            if runs.len() >= repeats.unwrap_or(if has_waited { 0 } else { *REPEATS.end() }) {
+                return Ok((Self::summarize(&runs), result));
+            }
+        }
+    }
+
+    fn summarize(runs: &[(Vec<Timing>, f64)]) -> Self {
+        let total = |counts: &dyn Fn(&Timing) -> bool| {
+            let sum = |timings: &[Timing]| {
+                timings.iter().filter(|t| counts(t)).fold(0.0, |sum, t| sum + t.milliseconds)
+            };
+            Statistics::of(runs.iter().map(|run| sum(&run.0)))
+        };
+        let mut timings = Vec::<Part>::new();
+        for Timing { phase, name, clock, .. } in &runs[0].0 {
+            match timings.iter_mut().find(|part| (part.phase, &part.name) == (*phase, name)) {
+                Some(part) => part.calls += 1,
+                None => {
+                    let ms = total(&|timing| (timing.phase, &timing.name) == (*phase, name));
+                    timings.push(Part {
+                        phase: *phase,
+                        name: name.clone(),
+                        clock: *clock,
+                        calls: 1,
+                        ms,
+                    });
+                }
+            }
+        }
+        let kernel_ms = total(&|timing| timing.phase == Phase::Kernel);
+        Self {
+            repeats: runs.len(),
+            kernel_ms,
+            wall_ms: Statistics::of(runs.iter().map(|run| run.1)),
+            timings,
+        }
+    }
+}

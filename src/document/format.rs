@@ -1,0 +1,54 @@
+//! Numbers as the window and the command line write them.
+
+use std::fmt::{Display, LowerExp};
+
+/// Outside this range of sizes, an exponent is shorter than the zeros.
+const PLAIN: std::ops::Range<f64> = 1e-4..1e10;
+
+/// `5,996,544`.
+pub fn count(count: usize) -> String {
+    indicatif::HumanCount(count as u64).to_string()
+}
+
+/// Always three decimals, so that columns line up.
+pub fn milliseconds(milliseconds: f64) -> String {
+    format!("{milliseconds:.3} ms")
+}
+
+/// The shortest text that reads back as the same number.
+pub fn exact<T: Copy + Into<f64> + Display + LowerExp>(value: T) -> String {
+    let size = value.into().abs();
+    if size == 0.0 || PLAIN.contains(&size) { value.to_string() } else { format!("{value:e}") }
+}
+
+/// With just the digits that tell apart numbers `resolution` away from each other.
+pub fn to_resolution(value: f64, resolution: f64) -> String {
+    if !(value.is_finite() && resolution.is_normal()) {
+        return exact(value);
+    }
+    let last_place = resolution.log10().floor();
+    if value.abs() < 10f64.powf(last_place) / 2.0 {
+        return "0".into();
+    }
+    if PLAIN.contains(&value.abs()) {
+        return format!("{value:.*}", (-last_place).max(0.0) as usize);
+    }
+    format!("{value:.*e}", (value.abs().log10().floor() - last_place).clamp(0.0, 16.0) as usize)
+}
+
+/// Six digits, or all of a whole number.
+pub fn brief(value: f64) -> String {
+    match value.fract() == 0.0 && value.abs() < PLAIN.end {
+        true => exact(value + 0.0),
+        false => exact(format!("{value:.5e}").parse::<f64>().unwrap_or(value)),
+    }
+}
+
+/// `value + offset`, to the digits that [`brief`] would give `value`.
+pub fn reported(value: f64, offset: f64) -> String {
+    if offset == 0.0 {
+        brief(value)
+    } else {
+        to_resolution(value + offset, value.abs().max(1e-3) * 1e-5)
+    }
+}

@@ -1,0 +1,77 @@
+//! One state of a mesh, with how it came about and what that cost.
+
+use std::path::PathBuf;
+
+use crate::Result;
+use crate::compute::{Job, Phase, Timing};
+use crate::io::{self, Sample};
+use crate::mesh::{AttributeId, Domain, Mesh};
+use crate::ops::Invocation;
+
+/// Where a mesh comes from.
+#[derive(Clone, Debug)]
+pub enum Source {
+    File(PathBuf),
+    Sample(Sample),
+}
+
+impl Source {
+    /// Without any folder.
+    pub fn name(&self) -> String {
+        match self {
+            Self::File(path) => {
+                path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into()
+            }
+            Self::Sample(sample) => sample.name().into(),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Step {
+    /// `open NAME`, or the text of an `--op`.
+    pub label: String,
+    pub mesh: Mesh,
+    /// What is worth showing of it: an operator's main result, or a file's colours.
+    pub result: Option<AttributeId>,
+    pub warnings: Vec<String>,
+    pub timings: Vec<Timing>,
+    /// What ran it, in words.
+    pub device: String,
+}
+
+impl Step {
+    pub fn open(job: &mut Job, source: &Source) -> Result<Self> {
+        let io::Loaded { mesh, warnings } = match source {
+            Source::File(path) => io::read(job, path)?,
+            Source::Sample(sample) => sample.load(job)?,
+        };
+        let colors = Domain::ALL.into_iter().find_map(|domain| mesh.get(domain, "color"));
+        let (label, result) =
+            (format!("open {}", source.name()), colors.map(|found| found.id().clone()));
+        let device = crate::compute::Backend::Cpu.device_name();
+        Ok(Self { label, mesh, result, warnings, timings: job.finish()?, device })
+    }
+
+    pub fn apply(job: &mut Job, invocation: &Invocation, mesh: &Mesh) -> Result<Self> {
+        let outcome = invocation.run(job, mesh);
+        // Even after a failure, the GPU must be done with the inputs before they can be let go.
+        let timings = job.finish();
+        let (outcome, timings) = (outcome?, timings?);
+        let (label, result) = (invocation.to_string(), outcome.results.into_iter().next());
+        let device = job.backend().device_name();
+        Ok(Self { label, mesh: outcome.mesh, result, warnings: Vec::new(), timings, device })
+    }
+
+    /// Its own result, or else what was shown `before` if the mesh still has that.
+    pub fn worth_showing(&self, before: Option<&AttributeId>) -> Option<AttributeId> {
+        let survivor = before.filter(|id| self.mesh.get(id.domain, &id.name).is_some());
+        self.result.as_ref().or(survivor).cloned()
+    }
+
+    /// The time in all its kernels together, if it ran any.
+    pub fn kernel_milliseconds(&self) -> Option<f64> {
+        let kernels = self.timings.iter().filter(|timing| timing.phase == Phase::Kernel);
+        kernels.map(|timing| timing.milliseconds).reduce(|a, b| a + b)
+    }
+}

@@ -1,0 +1,54 @@
+//! Colours as files give them: on some elements only, from 0 to 1 or to 255, with or without alpha.
+
+use super::draft::Draft;
+use crate::mesh::{Attribute, Domain};
+
+/// The colour of an element that has none, where others have one.
+pub(super) const PLAIN: [f32; 3] = [0.8; 3];
+
+/// The colours found so far, each with its element.
+#[derive(Default)]
+pub(super) struct Colors(Vec<(u32, [f32; 3], Option<f32>)>);
+
+impl Colors {
+    /// `numbers` are red, green, blue and perhaps alpha; fewer are no colour.
+    pub fn set(&mut self, element: usize, numbers: &[f64]) {
+        if let [red, green, blue, alpha @ ..] = numbers {
+            let alpha = alpha.first().map(|&alpha| alpha as f32);
+            self.0.push((element as u32, [red, green, blue].map(|&value| value as f32), alpha));
+        }
+    }
+
+    /// Adds `color` for the `count` elements of `domain`, unless none of them has one.
+    pub fn add_to(self, draft: &mut Draft, domain: Domain, count: usize) {
+        if self.0.is_empty() {
+            return;
+        }
+        if self.0.len() < count {
+            let (missing, elements) = (count - self.0.len(), domain.plural());
+            draft.warnings.push(format!("{missing} {elements} have no colour, and got grey"));
+        }
+        let color_scale = full_scale(self.0.iter().flat_map(|given| given.1));
+        let alpha_scale = full_scale(self.0.iter().filter_map(|given| given.2));
+        let mut colors = vec![[PLAIN[0], PLAIN[1], PLAIN[2], 1.0]; count];
+        for (element, color, alpha) in self.0 {
+            let [red, green, blue] = color.map(|value| value / color_scale);
+            colors[element as usize] = [red, green, blue, alpha.map_or(1.0, |a| a / alpha_scale)];
+        }
+        draft.attributes.push(color_attribute(domain, colors));
+    }
+}
+
+/// Whole numbers of which some are above 1 run to 255.
+fn full_scale(mut values: impl Iterator<Item = f32> + Clone) -> f32 {
+    let is_bytes = values.clone().any(|value| value > 1.0) && values.all(|v| v.fract() == 0.0);
+    if is_bytes { 255.0 } else { 1.0 }
+}
+
+/// `color`, with alpha only where that says something.
+pub(super) fn color_attribute(domain: Domain, colors: Vec<[f32; 4]>) -> Attribute {
+    if colors.iter().any(|color| color[3] != 1.0) {
+        return Attribute::new(domain, "color", colors);
+    }
+    Attribute::new(domain, "color", colors.iter().map(|&[r, g, b, _]| [r, g, b]).collect())
+}

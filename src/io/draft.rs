@@ -1,0 +1,105 @@
+//! What a reader found, and the steps that make a mesh of it, which all formats share.
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::Loaded;
+use super::polygons::Polygons;
+use crate::compute::{Backend, Buffer, Job, Progress};
+use crate::mesh::{Attribute, Domain, Mesh};
+use crate::{Result, error::refuse};
+
+/// A mesh this many diagonals away from the origin would lose six bits to `f32`.
+const FAR: f64 = 64.0;
+
+#[derive(Default)]
+pub(super) struct Draft {
+    pub points: Vec<[f64; 3]>,
+    /// The reader has checked that every corner is one of `points`.
+    pub polygons: Polygons,
+    /// Those of faces and corners are for the polygons, and those of edges for `edges`.
+    pub attributes: Vec<Attribute>,
+    /// The ends of the edges that have values.
+    pub edges: Vec<[u32; 2]>,
+    pub warnings: Vec<String>,
+}
+
+/// The point, if a mesh can hold it.
+#[inline]
+pub(super) fn check_point(point: [f64; 3]) -> Result<[f64; 3], String> {
+    match point.iter().position(|&coordinate| !(coordinate as f32).is_finite()) {
+        None => Ok(point),
+        Some(axis) => {
+            let (name, value) = (["x", "y", "z"][axis], point[axis]);
+            let fault = if value.is_finite() { "too large" } else { "not a finite number" };
+            Err(format!("the {name} coordinate is {value:e}, which is {fault}"))
+        }
+    }
+}
+
+impl Draft {
+    pub fn finish(self, progress: &Progress) -> Result<Loaded> {
+        let Self { points, polygons, attributes, edges, mut warnings } = self;
+        if points.is_empty() {
+            refuse!("the file holds no vertices");
+        }
+        let sources = polygons.triangulate(&points, progress)?;
+        let sources = sources.map(|sources| [sources.polygons, sources.corners].map(Buffer::from));
+        let job = &mut Job::watched(&Backend::Cpu, progress);
+        let mut faces = Buffer::from(polygons.corners);
+        if let Some([_, corners]) = &sources {
+            faces = crate::compute::gather(job, &faces, 4, corners)?;
+        }
+        let (origin, positions) = about_origin(points);
+        let positions = Attribute::new(Domain::Vertex, "position", positions);
+        let mut mesh = Mesh::from_buffers(positions, faces)?.with_origin(origin);
+        if let Some([polygons, _]) = &sources {
+            let numbers = polygons.host::<u32>()?.to_vec();
+            mesh.insert(Attribute::new(Domain::Face, "polygon", numbers))?;
+        }
+
+        let has_edge_values = attributes.iter().any(|found| found.domain() == Domain::Edge);
+        let edges = has_edge_values.then(|| listed_edges(&mesh, &edges, &mut warnings));
+        for attribute in attributes {
+            let domain = attribute.domain();
+            mesh.insert(match (domain, &sources, &edges) {
+                (Domain::Face, Some([indices, _]), _) | (Domain::Corner, Some([_, indices]), _) => {
+                    attribute.gathered(job, domain, indices)?
+                }
+                (Domain::Edge, _, Some(indices)) => attribute.gathered(job, domain, indices)?,
+                _ => attribute,
+            })?;
+        }
+        Ok(Loaded { mesh, warnings })
+    }
+}
+
+fn about_origin(points: Vec<[f64; 3]>) -> (DVec3, Vec<[f32; 3]>) {
+    let nothing = || (DVec3::INFINITY, DVec3::NEG_INFINITY);
+    let boxes = points.par_iter().map(|&point| (DVec3::from(point), DVec3::from(point)));
+    let (low, high) = boxes.reduce(nothing, |a, b| (a.0.min(b.0), a.1.max(b.1)));
+    let centre = (low + high) / 2.0;
+    let is_exact = || points.as_flattened().par_iter().all(|&x| f64::from(x as f32) == x);
+    let is_far = centre.length() > FAR * low.distance(high);
+    let origin = if is_far && !is_exact() { centre } else { DVec3::ZERO };
+    let offset = |&point: &[f64; 3]| (DVec3::from(point) - origin).as_vec3().to_array();
+    (origin, points.par_iter().map(offset).collect())
+}
+
+/// For each edge of the mesh its place in `listed`, or a place past the end.
+fn listed_edges(mesh: &Mesh, listed: &[[u32; 2]], warnings: &mut Vec<String>) -> Buffer {
+    let found: Vec<_> = listed.par_iter().map(|&[a, b]| mesh.topology().find_edge(a, b)).collect();
+    let mut places = vec![u32::MAX; mesh.count(Domain::Edge)];
+    for (place, edge) in (0..).zip(&found) {
+        edge.inspect(|&edge| places[edge as usize] = place);
+    }
+    match found.iter().filter(|edge| edge.is_none()).count() {
+        0 => {}
+        loose => warnings.push(format!("ignored {loose} edges that belong to no face")),
+    }
+    match places.iter().filter(|&&place| place == u32::MAX).count() {
+        0 => {}
+        missing => warnings.push(format!("{missing} edges have no values in the file, and got 0")),
+    }
+    places.into()
+}

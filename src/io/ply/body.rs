@@ -1,0 +1,288 @@
+//! The records of a PLY file, read the same way from text and from bytes.
+
+use std::fmt::Display;
+
+use super::columns::{self, Column};
+use super::header::{Element, Header, Kind, Property};
+use crate::compute::Progress;
+use crate::io::draft::{Draft, check_point};
+use crate::io::words::{Words, quote};
+use crate::mesh::{Attribute, Domain};
+use crate::{Error, Result, error::refuse};
+
+/// What is done with a property's values.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Coordinate(usize),
+    Corners,
+    CornerUvs,
+    Column(usize),
+    Ignored,
+}
+
+pub(super) trait Body: Sized {
+    /// The most records of `element` that what is left of the file could hold.
+    fn room_for(&self, element: &Element) -> usize;
+    fn start_record(&mut self, element: &Element, index: usize) -> Result<()>;
+    fn value(&mut self, kind: Kind, name: &str) -> Result<f64>;
+    fn end_record(&mut self) -> Result<()>;
+    /// Where the data that no element declares starts, if there is any.
+    fn surplus(&mut self) -> Result<Option<String>>;
+    fn fault(&self, cause: impl Display) -> Error;
+
+    fn read_elements(mut self, header: &Header) -> Result<Draft> {
+        let mut draft = Draft::default();
+        let vertices = header.elements.iter().find(|element| element.name == "vertex");
+        let vertices = vertices.map_or(0, |element| element.count);
+        let mut unread = Domain::ALL.to_vec();
+        for element in header.elements.iter().filter(|e| e.count > 0 && !e.properties.is_empty()) {
+            let domain = unread.extract_if(.., |domain| domain.name() == element.name).next();
+            if element.count > self.room_for(element) {
+                let (count, name) = (element.count, quote(&element.name));
+                let elements = domain.map_or(name.as_str(), |domain| domain.plural());
+                refuse!("the file is too short for the {count} {elements} that it declares");
+            }
+            let (roles, mut columns) = plan(element, domain, &mut draft.warnings)?;
+            let mut records =
+                Records { draft: &mut draft, columns: &mut columns, uvs: Vec::new(), vertices };
+            for index in 0..element.count {
+                self.start_record(element, index)?;
+                records.read_one(&mut self, element, &roles, domain == Some(Domain::Vertex))?;
+                self.end_record()?;
+            }
+            records.add_corner_uvs();
+            if let Some(domain) = domain {
+                columns::add_attributes(&mut draft, domain, columns);
+            }
+        }
+        if let Some(place) = self.surplus()? {
+            draft
+                .warnings
+                .push(format!("ignored what follows the declared elements, from {place}"));
+        }
+        let corners = draft.polygons.corners.len();
+        if draft.attributes.iter().any(|a| a.domain() == Domain::Corner && a.count() != corners) {
+            refuse!("the `corner` element must have one record for each of the {corners} corners");
+        }
+        Ok(draft)
+    }
+}
+
+fn plan(
+    element: &Element,
+    domain: Option<Domain>,
+    warnings: &mut Vec<String>,
+) -> Result<(Vec<Role>, Vec<Column>)> {
+    let (mut roles, mut columns) = (Vec::new(), Vec::new());
+    for Property { name, kind, length } in &element.properties {
+        let role = match (domain, length, name.to_ascii_lowercase().as_str()) {
+            (Some(Domain::Vertex), None, "x") => Role::Coordinate(0),
+            (Some(Domain::Vertex), None, "y") => Role::Coordinate(1),
+            (Some(Domain::Vertex), None, "z") => Role::Coordinate(2),
+            (Some(Domain::Face), Some(_), "vertex_indices" | "vertex_index") => Role::Corners,
+            (Some(Domain::Face), Some(_), "texcoord") => Role::CornerUvs,
+            (Some(_), None, _) => Role::Column(columns.len()),
+            _ => Role::Ignored,
+        };
+        match role {
+            Role::Column(_) => columns.push(Column::new(name, *kind)),
+            Role::Ignored if domain.is_some() => {
+                warnings.push(format!("ignored the list {}", quote(name)))
+            }
+            Role::Ignored => {}
+            _ if roles.contains(&role) => refuse!("the property {} is declared twice", quote(name)),
+            _ => {}
+        }
+        roles.push(role);
+    }
+    match domain {
+        Some(Domain::Vertex) if !(0..3).all(|axis| roles.contains(&Role::Coordinate(axis))) => {
+            refuse!("the vertices need the properties x, y and z")
+        }
+        Some(Domain::Face) if !roles.contains(&Role::Corners) => {
+            refuse!("the faces need the list `vertex_indices`")
+        }
+        None => warnings.push(format!("ignored the element {}", quote(&element.name))),
+        _ => {}
+    }
+    Ok((roles, columns))
+}
+
+/// Where the values of one element go.
+struct Records<'a> {
+    draft: &'a mut Draft,
+    columns: &'a mut [Column],
+    uvs: Vec<f32>,
+    vertices: usize,
+}
+
+impl Records<'_> {
+    #[inline]
+    fn read_one(
+        &mut self,
+        body: &mut impl Body,
+        element: &Element,
+        roles: &[Role],
+        is_vertex: bool,
+    ) -> Result<()> {
+        let mut point = [0.0; 3];
+        for (Property { name, kind, length }, &role) in element.properties.iter().zip(roles) {
+            let length = length.map_or(Ok(1.0), |length| body.value(length, name))?;
+            for _ in 0..length as usize {
+                let value = body.value(*kind, name)?;
+                match role {
+                    Role::Coordinate(axis) if *kind == Kind::F32 => {
+                        point[axis] = (value as f32).into()
+                    }
+                    Role::Coordinate(axis) => point[axis] = value,
+                    Role::Corners if (0.0..self.vertices as f64).contains(&value) => {
+                        self.draft.polygons.corners.push(value as u32);
+                    }
+                    Role::Corners => {
+                        let total = self.vertices;
+                        let cause = format_args!(
+                            "vertex index {value} is out of range: the file has {total}"
+                        );
+                        return Err(body.fault(cause));
+                    }
+                    Role::CornerUvs => self.uvs.push(value as f32),
+                    Role::Column(column) => self.columns[column].values.push(value),
+                    Role::Ignored => {}
+                }
+            }
+            if role == Role::Corners {
+                self.draft.polygons.close().map_err(|cause| body.fault(cause))?;
+            }
+        }
+        if is_vertex {
+            self.draft.points.push(check_point(point).map_err(|cause| body.fault(cause))?);
+        }
+        Ok(())
+    }
+
+    fn add_corner_uvs(self) {
+        if self.uvs.is_empty() {
+            return;
+        }
+        if self.uvs.len() != 2 * self.draft.polygons.corners.len() {
+            let warning = "ignored `texcoord`, which does not have two numbers for each corner";
+            return self.draft.warnings.push(warning.into());
+        }
+        let uvs = self.uvs.as_chunks::<2>().0.to_vec();
+        self.draft.attributes.push(Attribute::new(Domain::Corner, "uv", uvs));
+    }
+}
+
+impl Body for Words<'_> {
+    /// Records are not reserved ahead, so a small shortfall is left to be named by its line.
+    fn room_for(&self, _: &Element) -> usize {
+        self.remaining()
+    }
+
+    fn start_record(&mut self, element: &Element, index: usize) -> Result<()> {
+        match self.advance()? {
+            true => Ok(()),
+            false => Err(self
+                .missing(&format!("{} {index} of the {} declared", element.name, element.count))),
+        }
+    }
+
+    #[inline]
+    fn value(&mut self, kind: Kind, name: &str) -> Result<f64> {
+        let value = self.number(name)?;
+        match kind.range() {
+            Some([low, high]) if value.fract() != 0.0 || !(low..=high).contains(&value) => {
+                let name = quote(name);
+                Err(self.fault(format_args!(
+                    "{name} must be a whole number from {low} to {high}, not {value}"
+                )))
+            }
+            _ => Ok(value),
+        }
+    }
+
+    fn end_record(&mut self) -> Result<()> {
+        match self.is_at_line_end() {
+            true => Ok(()),
+            false => Err(self.fault("there are more values than the header declares")),
+        }
+    }
+
+    fn surplus(&mut self) -> Result<Option<String>> {
+        Ok(self.advance()?.then(|| format!("line {}", self.line())))
+    }
+
+    fn fault(&self, cause: impl Display) -> Error {
+        Words::fault(self, cause)
+    }
+}
+
+pub(super) struct Binary<'a, const BIG_ENDIAN: bool> {
+    rest: &'a [u8],
+    length: usize,
+    progress: &'a Progress,
+}
+
+impl<'a, const BIG_ENDIAN: bool> Binary<'a, BIG_ENDIAN> {
+    pub fn new(file: &'a [u8], start: usize, progress: &'a Progress) -> Self {
+        Self { rest: &file[start..], length: file.len(), progress }
+    }
+
+    fn offset(&self) -> usize {
+        self.length - self.rest.len()
+    }
+
+    /// The next bytes, least significant first.
+    #[inline]
+    fn take<const N: usize>(&mut self) -> Option<[u8; N]> {
+        let (&(mut bytes), rest) = self.rest.split_first_chunk()?;
+        self.rest = rest;
+        if BIG_ENDIAN {
+            bytes.reverse();
+        }
+        Some(bytes)
+    }
+}
+
+impl<const BIG_ENDIAN: bool> Body for Binary<'_, BIG_ENDIAN> {
+    fn room_for(&self, element: &Element) -> usize {
+        let least = element.properties.iter().map(|p| p.length.unwrap_or(p.kind).size());
+        self.rest.len() / least.sum::<usize>()
+    }
+
+    #[inline]
+    fn start_record(&mut self, _: &Element, index: usize) -> Result<()> {
+        if index.is_multiple_of(1 << 16) {
+            self.progress.report("parsing", self.offset(), self.length)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn value(&mut self, kind: Kind, name: &str) -> Result<f64> {
+        let value = match kind {
+            Kind::I8 => self.take().map(i8::from_le_bytes).map(f64::from),
+            Kind::U8 => self.take().map(u8::from_le_bytes).map(f64::from),
+            Kind::I16 => self.take().map(i16::from_le_bytes).map(f64::from),
+            Kind::U16 => self.take().map(u16::from_le_bytes).map(f64::from),
+            Kind::I32 => self.take().map(i32::from_le_bytes).map(f64::from),
+            Kind::U32 => self.take().map(u32::from_le_bytes).map(f64::from),
+            Kind::F32 => self.take().map(f32::from_le_bytes).map(f64::from),
+            Kind::F64 => self.take().map(f64::from_le_bytes),
+        };
+        value.ok_or_else(|| self.fault(format_args!("the file ends early, in {}", quote(name))))
+    }
+
+    fn end_record(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    fn surplus(&mut self) -> Result<Option<String>> {
+        Ok((!self.rest.trim_ascii().is_empty()).then(|| format!("byte {}", self.offset())))
+    }
+
+    #[cold]
+    fn fault(&self, cause: impl Display) -> Error {
+        Error::Invalid(format!("byte {}: {cause}", self.offset()))
+    }
+}

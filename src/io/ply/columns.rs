@@ -1,0 +1,126 @@
+//! From PLY's scalar properties to attributes: which of them together make a vector.
+
+use super::SUFFIXES;
+use super::header::Kind;
+use crate::compute::{Scalar, ValueType, with_scalar};
+use crate::io::colors::color_attribute;
+use crate::io::draft::Draft;
+use crate::io::words::quote;
+use crate::mesh::{Attribute, Domain};
+
+const NORMALS: [[&str; 3]; 1] = [["nx", "ny", "nz"]];
+const UVS: [[&str; 2]; 4] =
+    [["s", "t"], ["u", "v"], ["texture_u", "texture_v"], ["texture_s", "texture_t"]];
+const COLORS: [[&str; 3]; 3] =
+    [["red", "green", "blue"], ["diffuse_red", "diffuse_green", "diffuse_blue"], ["r", "g", "b"]];
+
+/// All values of one property.
+pub(super) struct Column {
+    name: String,
+    kind: Kind,
+    pub values: Vec<f64>,
+}
+
+impl Column {
+    pub fn new(name: &str, kind: Kind) -> Self {
+        Self { name: name.into(), kind, values: Vec::new() }
+    }
+
+    fn scalar(&self) -> Scalar {
+        match self.kind {
+            Kind::I8 | Kind::I16 | Kind::I32 => Scalar::I32,
+            Kind::U8 | Kind::U16 | Kind::U32 => Scalar::U32,
+            Kind::F32 => Scalar::F32,
+            Kind::F64 => Scalar::F64,
+        }
+    }
+
+    /// Integers run to 255, or to 65,535 if they have sixteen bits.
+    fn color_at(&self, index: usize) -> f32 {
+        let full = match self.kind {
+            Kind::F32 | Kind::F64 => 1.0,
+            Kind::U16 => 65535.0,
+            _ => 255.0,
+        };
+        self.values[index] as f32 / full
+    }
+}
+
+pub(super) fn add_attributes(draft: &mut Draft, domain: Domain, mut columns: Vec<Column>) {
+    if domain == Domain::Edge {
+        let Some([from, to]) = take(&mut columns, &[["vertex1", "vertex2"]]) else {
+            return draft.warnings.push("ignored edges that have no vertex1 and vertex2".into());
+        };
+        // A negative index wraps to one that no vertex has.
+        let ends = from.values.iter().zip(&to.values);
+        draft.edges = ends.map(|(&a, &b)| [a, b].map(|end| end as i64 as u32)).collect();
+    }
+    let mut conventional = Vec::new();
+    if let Some(normal) = take(&mut columns, &NORMALS) {
+        conventional.push(interleave(domain, "normal", Scalar::F32, &normal));
+    }
+    if let Some(uv) = take(&mut columns, if domain == Domain::Vertex { &UVS } else { &[] }) {
+        conventional.push(interleave(domain, "uv", Scalar::F32, &uv));
+    }
+    if let Some([red, green, blue]) = take(&mut columns, &COLORS) {
+        let alpha = take(&mut columns, &[["alpha"], ["diffuse_alpha"]]);
+        let alpha = |i| alpha.as_ref().map_or(1.0, |[alpha]| alpha.color_at(i));
+        let color = |i| [red.color_at(i), green.color_at(i), blue.color_at(i), alpha(i)];
+        conventional.push(color_attribute(domain, (0..red.values.len()).map(color).collect()));
+    }
+
+    let mut found = Vec::<Attribute>::new();
+    let mut rest = columns.as_slice();
+    while !rest.is_empty() {
+        let (wanted, width) = leading_vector(rest).unwrap_or((&rest[0].name, 1));
+        // Where bytes cannot hold a colour, `write` adds the exact one as a vector.
+        conventional.retain(|other| width == 1 || other.name() != wanted);
+        let mut name = wanted.to_owned();
+        let is_taken = |name: &str| {
+            (domain, name) == (Domain::Vertex, "position")
+                || conventional.iter().chain(&found).any(|other| other.name() == name)
+        };
+        if is_taken(&name) {
+            name = (found.len() + 2..)
+                .map(|n| format!("{wanted}_{n}"))
+                .find(|n| !is_taken(n))
+                .unwrap_or(name);
+            draft.warnings.push(format!(
+                "the name {} is taken, so that property is {}",
+                quote(wanted),
+                quote(&name)
+            ));
+        }
+        found.push(interleave(domain, &name, rest[0].scalar(), &rest[..width]));
+        rest = &rest[width..];
+    }
+    draft.attributes.extend(conventional.into_iter().chain(found));
+}
+
+/// Removes the columns of the first set of names that is complete.
+fn take<const N: usize>(columns: &mut Vec<Column>, sets: &[[&str; N]]) -> Option<[Column; N]> {
+    let place = |columns: &[Column], name: &str| {
+        columns.iter().position(|column| column.name.eq_ignore_ascii_case(name))
+    };
+    let names =
+        sets.iter().find(|names| names.iter().all(|name| place(columns, name).is_some()))?;
+    Some(names.map(|name| columns.remove(place(columns, name).expect("found above"))))
+}
+
+/// The name and width of `name_x`, `name_y` and so on, if the columns start with such a run.
+fn leading_vector(columns: &[Column]) -> Option<(&str, usize)> {
+    let name = columns[0].name.strip_suffix(SUFFIXES[0]).filter(|name| !name.is_empty())?;
+    let continues = |(column, suffix): &(&Column, &str)| {
+        column.kind == columns[0].kind && column.name.strip_suffix(suffix) == Some(name)
+    };
+    let width = columns.iter().zip(SUFFIXES).take_while(continues).count();
+    (width > 1).then_some((name, width))
+}
+
+fn interleave(domain: Domain, name: &str, scalar: Scalar, columns: &[Column]) -> Attribute {
+    let rows = 0..columns[0].values.len();
+    let values = rows.flat_map(|row| columns.iter().map(move |column| column.values[row]));
+    let buffer =
+        with_scalar!(scalar, T => values.map(|value| value as T).collect::<Vec<_>>().into());
+    Attribute::from_buffer(domain, name, ValueType::new(scalar, columns.len()), buffer)
+}

@@ -1,0 +1,38 @@
+//! PLY: text and both byte orders in, binary out. Every property becomes an attribute.
+
+mod body;
+mod columns;
+mod header;
+mod write;
+
+use body::{Binary, Body};
+use header::{Encoding, Header};
+pub(super) use write::write;
+
+use super::draft::Draft;
+use super::words::{Words, decode};
+use crate::Result;
+use crate::compute::Progress;
+
+/// What follows a vector's name in the properties of its components.
+const SUFFIXES: [&str; 4] = ["_x", "_y", "_z", "_w"];
+
+pub(super) fn read(bytes: &[u8], progress: &Progress) -> Result<Draft> {
+    // A binary body is not text, so the header is decoded alone first.
+    let head = &bytes[..header::byte_length(bytes)];
+    let header = Header::parse(&mut Words::new(&decode(head), progress))?;
+    match header.encoding {
+        Encoding::Text => {
+            let text = decode(bytes);
+            let mut words = Words::new(&text, progress);
+            Header::parse(&mut words)?;
+            words.read_elements(&header)
+        }
+        Encoding::LittleEndian => {
+            Binary::<false>::new(bytes, head.len(), progress).read_elements(&header)
+        }
+        Encoding::BigEndian => {
+            Binary::<true>::new(bytes, head.len(), progress).read_elements(&header)
+        }
+    }
+}

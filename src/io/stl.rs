@@ -1,0 +1,123 @@
+//! STL, text and binary. Exactly equal positions are welded, and numbered as they first appear.
+
+use std::collections::HashMap;
+
+use super::colors::Colors;
+use super::draft::{Draft, check_point};
+use super::words::{Words, decode, quote};
+use crate::compute::Progress;
+use crate::mesh::{Attribute, Domain};
+use crate::{Error, Result, error::refuse};
+
+const HEADER_BYTES: usize = 84;
+const FACET_BYTES: usize = 50;
+
+pub(super) fn read(bytes: &[u8], progress: &Progress) -> Result<Draft> {
+    let declared = bytes.get(80..HEADER_BYTES).map(bytemuck::pod_read_unaligned::<[u8; 4]>);
+    let declared = declared.map(|count| u32::from_le_bytes(count) as usize);
+    // Binary headers may start with "solid" too, but only they fit the length or hold a NUL.
+    let start = decode(&bytes[..bytes.len().min(1024)]).to_lowercase();
+    let is_text = declared.is_none_or(|count| bytes.len() != HEADER_BYTES + count * FACET_BYTES)
+        && start.contains("solid")
+        && !start.contains('\0');
+    let mut reader = Reader::default();
+    match declared {
+        _ if is_text => reader.text(&mut Words::new(&decode(bytes), progress))?,
+        Some(count) => reader.binary(bytes, count, progress)?,
+        None => refuse!("it neither starts with `solid` nor is long enough to be binary STL"),
+    }
+    let Reader { mut draft, normals, .. } = reader;
+    if normals.iter().any(|&normal| normal != [0.0; 3]) {
+        draft.attributes.push(Attribute::new(Domain::Face, "normal", normals));
+    }
+    Ok(draft)
+}
+
+#[derive(Default)]
+struct Reader {
+    draft: Draft,
+    numbers: HashMap<[u64; 3], u32, foldhash::fast::RandomState>,
+    normals: Vec<[f32; 3]>,
+}
+
+impl Reader {
+    #[inline]
+    fn corner(&mut self, point: [f64; 3]) {
+        // Adding zero turns -0 into 0.
+        let key = point.map(|coordinate| (coordinate + 0.0).to_bits());
+        let points = &mut self.draft.points;
+        self.draft.polygons.corners.push(*self.numbers.entry(key).or_insert_with(|| {
+            points.push(point);
+            points.len() as u32 - 1
+        }));
+    }
+
+    fn binary(&mut self, bytes: &[u8], count: usize, progress: &Progress) -> Result<()> {
+        let (header, body) = bytes.split_at(HEADER_BYTES);
+        let facets = body.as_chunks::<FACET_BYTES>().0;
+        if facets.len() < count {
+            let (length, found) = (bytes.len(), facets.len());
+            refuse!(
+                "the file ends early, at byte {length}: {count} triangles are declared, but only {found} are there"
+            );
+        }
+        if body.len() > count * FACET_BYTES {
+            let extra = body.len() - count * FACET_BYTES;
+            self.draft.warnings.push(format!("ignored {extra} bytes after the last triangle"));
+        }
+        let is_materialise = memchr::memmem::find(header, b"COLOR=").is_some();
+        let mut colors = Colors::default();
+        for (index, facet) in facets[..count].iter().enumerate() {
+            if index.is_multiple_of(1 << 16) {
+                progress.report("welding", index, count)?;
+            }
+            let floats = facet.as_chunks::<4>().0;
+            let vector = |at: usize| [0, 1, 2].map(|i| f32::from_le_bytes(floats[3 * at + i]));
+            let fault = |cause| Error::Invalid(format!("triangle {index}: {cause}"));
+            for corner in 1..4 {
+                self.corner(check_point(vector(corner).map(f64::from)).map_err(fault)?);
+            }
+            self.draft.polygons.close().map_err(fault)?;
+            self.normals.push(vector(0));
+            if let Some(color) = color(u16::from_le_bytes([facet[48], facet[49]]), is_materialise) {
+                colors.set(index, &color);
+            }
+        }
+        colors.add_to(&mut self.draft, Domain::Face, count);
+        Ok(())
+    }
+
+    fn text(&mut self, words: &mut Words) -> Result<()> {
+        let (mut normal, mut is_in_solid) = (None, false);
+        while let Some(word) = words.next_word()? {
+            let is = |keyword: &str| word.eq_ignore_ascii_case(keyword);
+            if is("vertex") && normal.is_some() {
+                self.corner(words.point()?);
+            } else if is("facet") && normal.is_none() {
+                normal = Some([0.0; 3]);
+            } else if is("normal") && normal.is_some() {
+                // Some exporters write `-1.#IND` for the normal of a facet without area.
+                let mut number = || words.number("the normal").map_or(f32::NAN, |x| x as f32);
+                normal = Some([number(), number(), number()]);
+            } else if is("endfacet") && normal.is_some() {
+                self.draft.polygons.close().map_err(|cause| words.fault(cause))?;
+                self.normals.extend(normal.take());
+            } else if (is("solid") || is("endsolid")) && normal.is_none() {
+                is_in_solid = is("solid");
+                words.rest();
+            } else if !(is("outer") || is("loop") || is("endloop")) {
+                return Err(words.fault(format_args!("{} is not expected here", quote(word))));
+            }
+        }
+        if is_in_solid || normal.is_some() {
+            return Err(words.missing("`endsolid`"));
+        }
+        Ok(())
+    }
+}
+
+/// Five bits each. Materialise puts red lowest and clears the top bit; VisCAM does the opposite.
+fn color(bits: u16, is_materialise: bool) -> Option<[f64; 3]> {
+    let shifts = if is_materialise { [0, 5, 10] } else { [10, 5, 0] };
+    ((bits >> 15 == 0) == is_materialise).then(|| shifts.map(|s| f64::from(bits >> s & 31) / 31.0))
+}

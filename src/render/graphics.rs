@@ -1,0 +1,176 @@
+//! The graphics adapter, opened the same way for the window, for `render` and for tests.
+
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use pollster::block_on;
+use wgpu::{ErrorFilter, Features};
+
+use crate::{Error, Result};
+
+const ADVICE: &str = "Install your card's Vulkan driver or, to draw on the CPU, Mesa's \
+    (Debian and Ubuntu: `apt install mesa-vulkan-drivers libvulkan1`)";
+
+/// A wgpu device. Clones share it.
+#[derive(Clone, Debug)]
+pub struct Graphics {
+    pub instance: wgpu::Instance,
+    pub adapter: wgpu::Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    /// The first error that no call was waiting for.
+    failure: Arc<Mutex<Option<String>>>,
+}
+
+impl Graphics {
+    /// The fastest adapter, or the one that `WGPU_ADAPTER_NAME` names.
+    pub fn open() -> Result<Self> {
+        let instance = Self::instance();
+        let adapter = Self::choose_adapter(&instance)?;
+        let name = adapter.get_info().name;
+        if !adapter.features().contains(Features::PRIMITIVE_INDEX) {
+            let cause = "cannot tell a shader which triangle it is drawing";
+            return Err(Error::Graphics(format!("the adapter {name} {cause}. {ADVICE}")));
+        }
+        let (device, queue) = block_on(adapter.request_device(&wgpu::DeviceDescriptor {
+            required_features: adapter.features()
+                & (Features::PRIMITIVE_INDEX | Features::TIMESTAMP_QUERY),
+            required_limits: adapter.limits(),
+            ..Default::default()
+        }))
+        .map_err(|cause| Error::Graphics(format!("{name} cannot be opened: {cause}. {ADVICE}")))?;
+
+        // Left alone, wgpu panics on such errors.
+        let failure = Arc::<Mutex<Option<String>>>::default();
+        let slot = failure.clone();
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+            slot.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(describe(error));
+        }));
+        Ok(Self { instance, adapter, device, queue, failure })
+    }
+
+    fn instance() -> wgpu::Instance {
+        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
+    }
+
+    fn choose_adapter(instance: &wgpu::Instance) -> Result<wgpu::Adapter> {
+        if let Ok(wanted) = std::env::var("WGPU_ADAPTER_NAME") {
+            let matches = |adapter: &wgpu::Adapter| {
+                adapter.get_info().name.to_lowercase().contains(&wanted.to_lowercase())
+            };
+            let mut adapters =
+                block_on(instance.enumerate_adapters(wgpu::Backends::all())).into_iter();
+            let cause = format!(
+                "no adapter matches WGPU_ADAPTER_NAME={wanted}; `meshlens doctor` lists them"
+            );
+            return adapters.find(matches).ok_or(Error::Graphics(cause));
+        }
+        let power_preference = wgpu::PowerPreference::HighPerformance;
+        let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
+        block_on(instance.request_adapter(&options))
+            .map_err(|_| Error::Graphics(format!("no graphics adapter was found. {ADVICE}")))
+    }
+
+    /// Every adapter on the machine.
+    pub fn adapters() -> Vec<wgpu::AdapterInfo> {
+        let adapters = block_on(Self::instance().enumerate_adapters(wgpu::Backends::all()));
+        adapters.iter().map(wgpu::Adapter::get_info).collect()
+    }
+
+    /// The adapter's name, and whether it is really the CPU.
+    pub fn name(&self) -> String {
+        match self.adapter.get_info() {
+            info if info.device_type == wgpu::DeviceType::Cpu => {
+                format!("{}, on the CPU", info.name)
+            }
+            info => info.name,
+        }
+    }
+
+    /// Runs `work`, and turns what wgpu objects to into an error.
+    pub(crate) fn guarded<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
+        let scopes = [ErrorFilter::Validation, ErrorFilter::OutOfMemory];
+        let [invalid, exhausted] = scopes.map(|filter| self.device.push_error_scope(filter));
+        let result = work();
+        let error = block_on(exhausted.pop()).or(block_on(invalid.pop())).map(describe);
+        let earlier = self.failure.lock().unwrap_or_else(PoisonError::into_inner).take();
+        error.or(earlier).map_or(Ok(result), |cause| Err(Error::Graphics(cause)))
+    }
+
+    /// Waits in short spells, so as not to keep another thread from submitting.
+    pub(crate) fn wait_for(&self, submission: &wgpu::SubmissionIndex) -> Result<()> {
+        loop {
+            let (submission_index, timeout) =
+                (Some(submission.clone()), Some(Duration::from_millis(2)));
+            match self.device.poll(wgpu::PollType::Wait { submission_index, timeout }) {
+                Ok(_) => return Ok(()),
+                Err(wgpu::PollError::Timeout) => std::thread::yield_now(),
+                Err(cause) => return Err(Error::Graphics(format!("the adapter failed: {cause}"))),
+            }
+        }
+    }
+
+    pub(crate) fn buffer(&self, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        let descriptor =
+            wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
+        self.device.create_buffer(&descriptor)
+    }
+
+    pub(crate) fn texture(
+        &self,
+        [width, height]: [u32; 2],
+        format: wgpu::TextureFormat,
+        sample_count: u32,
+        usage: wgpu::TextureUsages,
+    ) -> wgpu::TextureView {
+        let texture = self.device.create_texture(&wgpu::TextureDescriptor {
+            label: None,
+            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage,
+            view_formats: &[],
+        });
+        texture.create_view(&Default::default())
+    }
+
+    pub(super) fn shader(&self, parts: &[&str]) -> wgpu::ShaderModule {
+        let source = wgpu::ShaderSource::Wgsl(parts.concat().into());
+        self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
+    }
+
+    pub(super) fn compute_pipeline(&self, parts: &[&str]) -> wgpu::ComputePipeline {
+        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: None,
+            layout: None,
+            module: &self.shader(parts),
+            entry_point: None,
+            compilation_options: Default::default(),
+            cache: None,
+        })
+    }
+
+    /// Binds `resources` to 0, 1, 2 and so on.
+    pub(super) fn bind<'a>(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+    ) -> wgpu::BindGroup {
+        let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
+        let entries: Vec<_> = (0..).zip(resources).map(entry).collect();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout,
+            entries: &entries,
+        })
+    }
+}
+
+fn describe(error: wgpu::Error) -> String {
+    match error {
+        wgpu::Error::OutOfMemory { .. } => "the graphics adapter is out of memory".into(),
+        other => format!("the graphics adapter failed: {other}"),
+    }
+}

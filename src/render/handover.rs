@@ -1,0 +1,191 @@
+//! Getting arrays to the adapter: from GPU to GPU where CUDA has them, else from the host.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use wgpu::BufferUsages as Usage;
+
+use super::{Graphics, interop};
+use crate::compute::{Backend, Buffer, Cuda, Job, Phase};
+use crate::{Error, Result};
+
+const USAGE: Usage = Usage::STORAGE.union(Usage::VERTEX).union(Usage::INDEX).union(Usage::COPY_DST);
+/// Arrays that no scene uses are kept up to this many, for undo and for their memory.
+const MOST_IDLE: usize = 3;
+/// Bounds the staging memory of an upload.
+const UPLOAD_PIECE: usize = 64 << 20;
+
+/// The way that an array took.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Route {
+    /// CUDA copied it into memory that the adapter shares.
+    Shared,
+    /// It was on the host, and was uploaded.
+    FromHost,
+    /// It was downloaded from CUDA and uploaded again, for this reason.
+    ThroughHost(String),
+}
+
+impl Route {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Shared => "GPU to GPU",
+            Self::FromHost => "from the host",
+            Self::ThroughHost(_) => "through the host",
+        }
+    }
+}
+
+/// Why CUDA's results cannot reach the adapter directly, if they cannot.
+pub fn sharing(graphics: &Graphics, cuda: &Cuda) -> Result<(), String> {
+    if std::env::var_os("MESHLENS_NO_SHARING").is_some_and(|value| !value.is_empty()) {
+        return Err("MESHLENS_NO_SHARING is set".into());
+    }
+    interop::check(graphics, cuda)
+}
+
+/// A [`Buffer`]'s contents on the adapter.
+pub(super) struct Array {
+    /// Declared before the buffer, so that it is dropped first.
+    mapping: Option<interop::Mapping>,
+    pub buffer: wgpu::Buffer,
+    /// The buffer may be longer.
+    pub byte_len: u64,
+    pub route: Route,
+    source: u64,
+    last_read: Mutex<Option<wgpu::SubmissionIndex>>,
+}
+
+impl Array {
+    /// Call for every frame that reads the array, while the scene is still held.
+    pub fn mark_read(&self, submission: &wgpu::SubmissionIndex) {
+        *self.last_read.lock().unwrap_or_else(PoisonError::into_inner) = Some(submission.clone());
+    }
+}
+
+pub(super) struct Handover {
+    graphics: Graphics,
+    /// Least recently wanted first.
+    arrays: Vec<Arc<Array>>,
+    pub allows_sharing: bool,
+}
+
+impl Handover {
+    pub fn new(graphics: &Graphics) -> Self {
+        Self { graphics: graphics.clone(), arrays: Vec::new(), allows_sharing: true }
+    }
+
+    /// The array for `source`. It may be drawn once the job has finished.
+    pub fn array(&mut self, job: &mut Job, name: &str, source: &Buffer) -> Result<Arc<Array>> {
+        let known = self.arrays.extract_if(.., |array| array.source == source.id()).next();
+        let array = known.map_or_else(|| self.transfer(job, name, source).map(Arc::new), Ok)?;
+        self.arrays.push(array.clone());
+        Ok(array)
+    }
+
+    /// Frees the oldest of the arrays that no scene uses.
+    pub fn trim(&mut self) {
+        let idle = self.arrays.iter().filter(|array| is_idle(array)).count();
+        let surplus = self.arrays.extract_if(.., |array| is_idle(array));
+        surplus.take(idle.saturating_sub(MOST_IDLE)).for_each(drop);
+    }
+
+    /// Forgets everything, as a job that failed may have left an array half written.
+    pub fn clear(&mut self) {
+        self.arrays.clear();
+    }
+
+    fn transfer(&mut self, job: &mut Job, name: &str, source: &Buffer) -> Result<Array> {
+        let limit = self.graphics.device.limits().max_buffer_size;
+        if source.byte_len() as u64 > limit {
+            let (size, limit, adapter) =
+                (source.byte_len() >> 20, limit >> 20, self.graphics.name());
+            return Err(Error::Graphics(format!(
+                "{name} takes {size} MiB, but {adapter} can hold {limit} MiB in one array"
+            )));
+        }
+        let obstacle = match job.backend().clone() {
+            _ if !source.is_on_device() => None,
+            Backend::Cpu => Some("the CPU back end is chosen".into()),
+            Backend::Cuda(_) if !self.allows_sharing => Some("sharing is turned off".into()),
+            Backend::Cuda(cuda) => match self.shared_array(job, &cuda, name, source)? {
+                Ok(array) => return Ok(array),
+                Err(reason) => Some(reason),
+            },
+        };
+        self.upload(job, name, source, obstacle.map_or(Route::FromHost, Route::ThroughHost))
+    }
+
+    /// The inner error is a reason to go through the host.
+    fn shared_array(
+        &mut self,
+        job: &mut Job,
+        cuda: &Cuda,
+        name: &str,
+        source: &Buffer,
+    ) -> Result<Result<Array, String>> {
+        let byte_len = source.byte_len() as u64;
+        let memory = match (sharing(&self.graphics, cuda), self.reclaim(byte_len)?) {
+            (Err(reason), _) => Err(reason),
+            (Ok(()), Some(memory)) => Ok(memory),
+            (Ok(()), None) => job.time(Phase::Allocate, &format!("{name}, shared"), || {
+                interop::allocate(&self.graphics, cuda, byte_len.max(4), USAGE)
+            })?,
+        };
+        let (mapping, buffer) = match memory {
+            Ok(memory) => memory,
+            Err(reason) => return Ok(Err(reason)),
+        };
+        let (mut gpu, device_copy) =
+            job.gpu().zip(source.device()).expect("the caller checked both");
+        gpu.copy(Phase::HandOver, name, device_copy, (mapping.address, source.byte_len()))?;
+        let (source, last_read) = (source.id(), Mutex::default());
+        Ok(Ok(Array {
+            mapping: Some(mapping),
+            buffer,
+            byte_len,
+            route: Route::Shared,
+            source,
+            last_read,
+        }))
+    }
+
+    /// Shared memory of about this size that no scene holds, once no frame in flight reads it.
+    fn reclaim(&mut self, byte_len: u64) -> Result<Option<(interop::Mapping, wgpu::Buffer)>> {
+        let fits = |array: &mut Arc<Array>| {
+            let has_room = (byte_len..=2 * byte_len).contains(&array.buffer.size());
+            is_idle(array) && array.mapping.is_some() && has_room
+        };
+        let Some(array) = self.arrays.extract_if(.., fits).next().and_then(Arc::into_inner) else {
+            return Ok(None);
+        };
+        if let Some(frame) = array.last_read.into_inner().unwrap_or_else(PoisonError::into_inner) {
+            self.graphics.wait_for(&frame)?;
+        }
+        Ok(array.mapping.map(|mapping| (mapping, array.buffer)))
+    }
+
+    fn upload(&self, job: &mut Job, name: &str, source: &Buffer, route: Route) -> Result<Array> {
+        let (graphics, bytes) = (&self.graphics, job.host::<u8>(name, source)?);
+        let byte_len = bytes.len() as u64;
+        let buffer = job.time(Phase::HandOver, name, || {
+            let buffer = graphics.guarded(|| graphics.buffer(byte_len.max(4), USAGE))?;
+            for (offset, piece) in (0..).step_by(UPLOAD_PIECE).zip(bytes.chunks(UPLOAD_PIECE)) {
+                graphics.guarded(|| graphics.queue.write_buffer(&buffer, offset, piece))?;
+                graphics.wait_for(&graphics.queue.submit([]))?;
+            }
+            Ok::<_, Error>(buffer)
+        })??;
+        Ok(Array {
+            mapping: None,
+            buffer,
+            byte_len,
+            route,
+            source: source.id(),
+            last_read: Mutex::default(),
+        })
+    }
+}
+
+fn is_idle(array: &Arc<Array>) -> bool {
+    Arc::strong_count(array) == 1
+}

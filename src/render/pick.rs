@@ -1,0 +1,133 @@
+//! From a click to an element: the adapter tells the face, and the host the nearest part of it.
+
+use glam::{DVec2, DVec3, UVec2};
+use wgpu::BufferUsages as Usage;
+
+use super::readback::Readback;
+use super::{Graphics, View};
+use crate::Result;
+use crate::mesh::{Domain, Mesh};
+
+/// How far, in points, a click may miss the mesh.
+const REACH: f32 = 5.0;
+
+pub(super) struct Picker {
+    graphics: Graphics,
+    pipeline: wgpu::ComputePipeline,
+}
+
+impl Picker {
+    pub fn new(graphics: &Graphics) -> Self {
+        let pipeline = graphics.compute_pipeline(&[include_str!("../../shaders/pick.wgsl")]);
+        Self { graphics: graphics.clone(), pipeline }
+    }
+
+    pub fn start(&self, ids: &wgpu::TextureView, view: &View, pixel: DVec2) -> PendingPick {
+        let Self { graphics, pipeline } = self;
+        let request = [pixel.x as i32, pixel.y as i32, (REACH * view.pixels_per_point) as i32, 0];
+        let buffer = graphics.buffer(16, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST);
+        graphics.queue.write_buffer(&buffer, 0, bytemuck::bytes_of(&request));
+        let resources = [wgpu::BindingResource::TextureView(ids), buffer.as_entire_binding()];
+        let group = graphics.bind(&pipeline.get_bind_group_layout(0), resources);
+
+        let mut encoder = graphics.device.create_command_encoder(&Default::default());
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(0, &group, &[]);
+        pass.dispatch_workgroups(1, 1, 1);
+        drop(pass);
+        let readback = Readback::of_buffer(graphics, &mut encoder, &buffer);
+        PendingPick {
+            readback,
+            submission: graphics.queue.submit([encoder.finish()]),
+            view: *view,
+            pixel,
+        }
+    }
+}
+
+/// A click that the adapter is still looking up.
+pub struct PendingPick {
+    readback: Readback,
+    submission: wgpu::SubmissionIndex,
+    view: View,
+    pixel: DVec2,
+}
+
+impl PendingPick {
+    /// `None` for a click on the background.
+    pub fn wait(self) -> Result<Option<Click>> {
+        let [.., id] =
+            bytemuck::pod_read_unaligned::<[u32; 4]>(&self.readback.wait(&self.submission)?);
+        Ok(id.checked_sub(1).map(|seen| Click { seen, view: self.view, pixel: self.pixel }))
+    }
+}
+
+/// A click on a face, or on a point of a cloud.
+pub struct Click {
+    seen: u32,
+    view: View,
+    pixel: DVec2,
+}
+
+impl Click {
+    /// The element of `domain` nearest to the click, in the mesh that was drawn.
+    pub fn element(&self, mesh: &Mesh, domain: Domain) -> Result<Element> {
+        if mesh.count(Domain::Face) == 0 {
+            return Element::new(mesh, Domain::Vertex, self.seen);
+        }
+        let face = Element::new(mesh, Domain::Face, self.seen)?;
+        let viewport = UVec2::from(self.view.size).as_dvec2();
+        let distance = |from: usize, to: usize| {
+            let [a, b] = [from, to].map(|i| self.view.camera.project(face.points[i], viewport));
+            Some(distance_to_segment(self.pixel, a?, b?))
+        };
+        let step = usize::from(domain == Domain::Edge);
+        let distances = (0..3).map(|i| (i, distance(i, (i + step) % 3).unwrap_or(f64::INFINITY)));
+        let nearest = distances.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |found| found.0);
+        let index = match domain {
+            Domain::Vertex => face.vertices[nearest],
+            Domain::Edge => mesh.topology().face_edges()[self.seen as usize][nearest] >> 1,
+            Domain::Face => self.seen,
+            Domain::Corner => 3 * self.seen + nearest as u32,
+        };
+        Element::new(mesh, domain, index)
+    }
+}
+
+fn distance_to_segment(point: DVec2, a: DVec2, b: DVec2) -> f64 {
+    let share = if a == b { 0.0 } else { (point - a).dot(b - a) / a.distance_squared(b) };
+    point.distance(a.lerp(b, share.clamp(0.0, 1.0)))
+}
+
+/// One element, and where it is.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Element {
+    pub domain: Domain,
+    pub index: u32,
+    /// For a corner those of its face, starting with its own.
+    pub vertices: Vec<u32>,
+    pub points: Vec<DVec3>,
+}
+
+impl Element {
+    /// `index` must be one of the mesh's.
+    pub fn new(mesh: &Mesh, domain: Domain, index: u32) -> Result<Self> {
+        let (topology, at) = (mesh.topology(), index as usize);
+        let vertices = match domain {
+            Domain::Vertex => vec![index],
+            Domain::Edge => topology.edges()[at].to_vec(),
+            Domain::Face => topology.faces()[at].to_vec(),
+            Domain::Corner => {
+                (at..at + 3).map(|corner| topology.faces()[at / 3][corner % 3]).collect()
+            }
+        };
+        let point = |&vertex: &u32| Ok(DVec3::from_slice(&mesh.positions().value_at(vertex)?));
+        Ok(Self {
+            domain,
+            index,
+            points: vertices.iter().map(point).collect::<Result<_>>()?,
+            vertices,
+        })
+    }
+}

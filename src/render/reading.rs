@@ -1,0 +1,56 @@
+//! The ways in which an attribute's values can be turned into a colour.
+
+use crate::compute::Channel;
+use crate::mesh::{Attribute, Mesh};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reading {
+    /// The first three components are red, green and blue.
+    Color,
+    /// The same for the unit vector, with -1 to 1 spread over 0 to 1.
+    Direction,
+    /// One number, through a colour map.
+    Mapped(Channel),
+}
+
+impl Reading {
+    /// Those that make sense for `attribute`, the best first.
+    pub fn options(mesh: &Mesh, attribute: &Attribute) -> Vec<Self> {
+        let (value_type, name) = (attribute.value_type(), attribute.name());
+        let components = value_type.components();
+        let mut options: Vec<_> =
+            (0..components).map(|i| Self::Mapped(Channel::Component(i))).collect();
+        // The stored positions of a far mesh are offsets, whose length and direction say nothing.
+        if components == 1 || (attribute.is_position() && mesh.origin() != glam::DVec3::ZERO) {
+            return options;
+        }
+        let is_coordinate = attribute.is_position() || name == "uv";
+        options
+            .insert(if is_coordinate { components } else { 0 }, Self::Mapped(Channel::Magnitude));
+        if components >= 3 && !value_type.scalar().is_integer() {
+            let named =
+                |words: &[&str]| words.iter().any(|word| name.to_lowercase().ends_with(word));
+            options
+                .insert(if named(&["color", "colour"]) { 0 } else { options.len() }, Self::Color);
+            options.insert(if named(&["normal"]) { 0 } else { options.len() }, Self::Direction);
+        }
+        options
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Color => "colour",
+            Self::Direction => "direction",
+            Self::Mapped(Channel::Magnitude) => "magnitude",
+            Self::Mapped(Channel::Component(index)) => ["x", "y", "z", "w"][index],
+        }
+    }
+
+    /// The number whose range and NaN count are reported.
+    pub(super) fn channel(self) -> Channel {
+        match self {
+            Self::Mapped(channel) => channel,
+            Self::Color | Self::Direction => Channel::Magnitude,
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! The second pass: a colour for each pixel. An array longer than one storage binding is bound in
+//! pieces, behind a generated function that picks the piece.
+
+use std::collections::HashMap;
+use std::num::NonZero;
+
+use wgpu::BindingResource;
+
+use super::uniforms::unit_color;
+use super::{Graphics, INFINITY_COLOR, LABEL_COLORS, NAN_COLOR, Scene};
+use crate::{Error, Result};
+
+/// What `shade.wgsl` and `values.wgsl` call [`Scene::arrays`].
+const ARRAY_NAMES: [&str; 5] = ["positions", "corners", "sides", "normals", "values"];
+/// The uniforms and two textures come before the arrays.
+const FIRST_ARRAY_BINDING: usize = 3;
+const WORKGROUP_SIDE: u32 = 8;
+
+pub(super) struct Shading {
+    graphics: Graphics,
+    /// A power of two.
+    piece_bytes: u64,
+    /// By the number of pieces of each array.
+    pipelines: HashMap<[usize; 5], wgpu::ComputePipeline>,
+    /// Bound in place of an array that the scene lacks.
+    nothing: wgpu::Buffer,
+}
+
+impl Shading {
+    pub fn new(graphics: &Graphics, binding_limit: u64) -> Self {
+        let (graphics, piece_bytes) = (graphics.clone(), 1 << binding_limit.min(1 << 31).ilog2());
+        let nothing = graphics.buffer(4, wgpu::BufferUsages::STORAGE);
+        Self { graphics, piece_bytes, pipelines: HashMap::new(), nothing }
+    }
+
+    /// `fixed` are the uniforms, the ids and the picture.
+    pub fn encode(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        scene: &Scene,
+        fixed: [BindingResource; FIRST_ARRAY_BINDING],
+        size: [u32; 2],
+        timestamp_writes: Option<wgpu::ComputePassTimestampWrites>,
+    ) -> Result<()> {
+        let pieces = scene.arrays().map(|array| match array.filter(|array| array.byte_len > 0) {
+            Some(array) => cut(&array.buffer, array.byte_len, self.piece_bytes),
+            None => vec![self.nothing.as_entire_binding()],
+        });
+        let counts = pieces.each_ref().map(Vec::len);
+        let most = self.graphics.device.limits().max_storage_buffers_per_shader_stage as usize;
+        if counts.iter().sum::<usize>() > most {
+            let (adapter, size) = (self.graphics.name(), self.piece_bytes >> 20);
+            let cause = format!(
+                "the mesh is too large for {adapter}, which binds {most} arrays of {size} MiB"
+            );
+            return Err(Error::Graphics(cause));
+        }
+        let pipeline = self.pipelines.entry(counts).or_insert_with(|| {
+            self.graphics.compute_pipeline(&[
+                &declarations(counts, (self.piece_bytes / 4).ilog2()),
+                include_str!("../../shaders/frame.wgsl"),
+                include_str!("../../shaders/values.wgsl"),
+                include_str!("../../shaders/shade.wgsl"),
+            ])
+        });
+        let resources = fixed.into_iter().chain(pieces.into_iter().flatten());
+        let group = self.graphics.bind(&pipeline.get_bind_group_layout(0), resources);
+        let mut pass = encoder
+            .begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(0, &group, &[]);
+        pass.dispatch_workgroups(
+            size[0].div_ceil(WORKGROUP_SIDE),
+            size[1].div_ceil(WORKGROUP_SIDE),
+            1,
+        );
+        Ok(())
+    }
+}
+
+fn cut(buffer: &wgpu::Buffer, byte_len: u64, piece_bytes: u64) -> Vec<BindingResource<'_>> {
+    let piece = |offset: u64| {
+        let size = NonZero::new(piece_bytes.min(byte_len - offset));
+        BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size })
+    };
+    (0..byte_len).step_by(piece_bytes as usize).map(piece).collect()
+}
+
+/// The constants that Rust owns, and a function for each array whose pieces have `2^shift` words.
+fn declarations(counts: [usize; 5], shift: u32) -> String {
+    let mut text = format!("const LABEL_COLORS = {LABEL_COLORS}u;\n");
+    for (name, color) in [("NAN_COLOR", NAN_COLOR), ("INFINITY_COLOR", INFINITY_COLOR)] {
+        let [red, green, blue] = unit_color(color).to_array();
+        text += &format!("const {name} = vec3f({red:?}, {green:?}, {blue:?});\n");
+    }
+    let mut bindings = FIRST_ARRAY_BINDING..;
+    for (name, count) in ARRAY_NAMES.into_iter().zip(counts) {
+        let mut body = String::new();
+        for (piece, binding) in (0..count).zip(&mut bindings) {
+            text += &format!(
+                "@group(0) @binding({binding}) var<storage, read> {name}_{piece}: array<u32>;\n"
+            );
+            let read = format!("return {name}_{piece}[i - {}u];", piece << shift);
+            body += &match piece + 1 == count {
+                true => read,
+                false => format!("if i < {}u {{ {read} }} ", (piece + 1) << shift),
+            };
+        }
+        text += &format!("fn {name}(i: u32) -> u32 {{ {body} }}\n");
+    }
+    text
+}
