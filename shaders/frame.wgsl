@@ -20,7 +20,7 @@ struct Frame {
     ground: vec3f,
     normal_domain: u32,
     plain: vec3f,
-    is_cloud: u32,
+    unused: u32,
     ink: vec3f,
     value_domain: u32,
 

@@ -48,36 +48,42 @@ fn smooth_normal(face: u32, vertices: vec3u, weights: vec3f, flat: vec3f) -> vec
         let is_usable = all((bits & vec3u(0x7fffffffu)) < vec3u(0x5f000000u));
         let given = bitcast<vec3f>(select(vec3u(0u), bits, is_usable));
         let normal = given / max(length(given), 1e-18);
-        sum += weights[i] * mix(flat, normal, smoothstep(0.78, 0.9, dot(normal, flat)));
+        let doubt = select(0.7, 0.0, frame.normal_domain == CORNER);
+        sum += weights[i] * mix(flat, normal, smoothstep(doubt, doubt + 0.15, dot(normal, flat)));
     }
     return normalize(sum);
 }
 
 // A soft studio light that moves with the camera. It never brightens a colour past itself by more
 // than the highlight, so that the colour bar can be read against the surface.
-fn lit(color: vec3f, normal: vec3f, to_eye: vec3f) -> vec3f {
+fn light_on(normal: vec3f, to_eye: vec3f) -> vec2f {
     let key = normalize(vec3f(-0.42, 0.62, 0.66));
     let wrapped = saturate((dot(normal, key) + 0.25) / 1.25);
     let fill = saturate(dot(normal, normalize(vec3f(0.75, -0.15, 0.5))));
-    let light = 0.09 + 0.05 * normal.y + 0.2 * saturate(dot(normal, to_eye)) + 0.68 * wrapped * wrapped + 0.12 * fill;
+    let light = 0.11 + 0.05 * normal.y + 0.2 * saturate(dot(normal, to_eye)) + 0.68 * wrapped * wrapped + 0.12 * fill;
     let highlight = 0.06 * pow(saturate(dot(normal, normalize(key + to_eye))), 48.0);
-    return pow(pow(max(color, vec3f(1e-4)), vec3f(2.2)) * light + highlight, vec3f(1.0 / 2.2));
+    return vec2f(light, highlight);
+}
+
+// Squaring is close enough to sRGB's curve for light, and leaves a colour in full light as it is.
+fn lit(color: vec3f, light: vec2f) -> vec3f {
+    return sqrt(color * color * light.x + light.y);
 }
 
 fn line_coverage(pixels_away: f32, half_width_in_points: f32) -> f32 {
     return saturate(half_width_in_points * frame.pixels_per_point + 0.5 - pixels_away);
 }
 
-fn value_in_face(face: u32, vertices: vec3u, location: Location) -> Value {
+// The elements whose values a pixel blends: the same three times, where a face has but one.
+fn elements_at(face: u32, vertices: vec3u, location: Location) -> vec3u {
     if frame.value_domain == EDGE {
         let opposite = largest(-location.pixels_to_sides);
-        return value_of(sides(3u * face + (opposite + 1u) % 3u) >> 1u);
+        return vec3u(sides(3u * face + (opposite + 1u) % 3u) >> 1u);
     }
     if frame.value_domain == FACE {
-        return value_of(face);
+        return vec3u(face);
     }
-    let corner_numbers = 3u * face + vec3u(0u, 1u, 2u);
-    return blend(select(vertices, corner_numbers, frame.value_domain == CORNER), location.weights);
+    return select(vertices, 3u * face + vec3u(0u, 1u, 2u), frame.value_domain == CORNER);
 }
 
 fn shade_face(face: u32, pixel: vec2f, background: vec3f) -> vec3f {
@@ -93,13 +99,14 @@ fn shade_face(face: u32, pixel: vec2f, background: vec3f) -> vec3f {
     let to_eye = -normalize(to_view(points * location.weights));
     normal = rotate_to_view(select(normal, -normal, dot(rotate_to_view(flat), to_eye) < 0.0));
 
-    var color = lit(frame.plain, normal, to_eye);
+    let light = light_on(normal, to_eye);
+    var color = lit(frame.plain, light);
     var line = frame.ink;
     if frame.value_domain != NOWHERE {
-        let value = value_in_face(face, vertices, location);
-        // Unlit, so that no shadow can make a NaN look like a value.
-        color = select(color_of(value), lit(color_of(value), normal, to_eye), value.state == FINITE);
+        let value = blend(elements_at(face, vertices, location), location.weights);
         line = color_of(value);
+        // Unlit, so that no shadow can make a NaN look like a value.
+        color = select(line, lit(line, light), value.state == FINITE);
     }
     let away = location.pixels_to_sides[largest(-location.pixels_to_sides)];
     let size = location.pixels_across / frame.pixels_per_point;
@@ -108,8 +115,8 @@ fn shade_face(face: u32, pixel: vec2f, background: vec3f) -> vec3f {
     }
     if frame.value_domain == EDGE {
         // Where faces are too small to show between their edges, the nearest edge fills them.
-        let gap = (1.0 - line_coverage(away, clamp(size / 7.0, 1.0, 2.2))) * smoothstep(1.5, 5.0, size);
-        return mix(color, lit(frame.plain * 0.42, normal, to_eye), gap);
+        let gap = (1.0 - line_coverage(away, clamp(size / 7.0, 1.0, 2.2))) * smoothstep(3.0, 8.0, size);
+        return mix(color, lit(frame.plain * 0.42, light), gap);
     }
     if frame.draws_edges != 0u {
         color = mix(color, 0.2 * color, line_coverage(away, 0.5) * 0.85 * smoothstep(0.5, 6.0, size));
@@ -122,7 +129,7 @@ fn shade(id: u32, pixel: vec2f) -> vec3f {
     if id == 0u {
         return background;
     }
-    if frame.is_cloud == 0u {
+    if !IS_CLOUD {
         return shade_face(id - 1u, pixel, background);
     }
     if frame.value_domain == VERTEX {

@@ -73,16 +73,16 @@ fn value_of(element: u32) -> Value {
         let entry = select(label % LABEL_COLORS, LABEL_COLORS - 1u - ~label % LABEL_COLORS, is_negative);
         return Value(vec3f((f32(entry) + 0.5) / f32(LABEL_COLORS), 0.0, 0.0), FINITE);
     }
-    if frame.reading == AS_COMPONENT {
-        let number = number_at(first + frame.component);
-        return Value(place_in_range(number.parts), number.state);
-    }
+    var number: Number;
     var vector = vec4f(0.0);
     var state = FINITE;
-    for (var i = 0u; i < frame.components; i++) {
-        let number = number_at(first + i);
+    for (var i = 0u; i < select(frame.components, 1u, frame.reading == AS_COMPONENT); i++) {
+        number = number_at(first + frame.component + i);
         vector[i] = number.parts.x + number.parts.y;
         state = max(state, number.state);
+    }
+    if frame.reading == AS_COMPONENT {
+        return Value(place_in_range(number.parts), state);
     }
     if frame.reading == AS_MAGNITUDE {
         return Value(place_in_range(vec2f(length(vector), 0.0)), state);
@@ -99,13 +99,14 @@ fn largest(weights: vec3f) -> u32 {
 
 // Integers are not interpolated, and a NaN holds the part of the face that is nearest to it.
 fn blend(elements: vec3u, weights: vec3f) -> Value {
-    let nearest = value_of(elements[largest(weights)]);
-    if nearest.state != FINITE || frame.scalar >= I32 {
-        return nearest;
-    }
+    let nearest = largest(weights);
     var sum = vec4f(0.0);
-    for (var i = 0u; i < 3u; i++) {
+    for (var step = 0u; step < 3u; step++) {
+        let i = (nearest + step) % 3u;
         let value = value_of(elements[i]);
+        if step == 0u && (value.state != FINITE || frame.scalar >= I32 || all(elements == elements.yzx)) {
+            return value;
+        }
         sum += select(vec4f(0.0), weights[i] * vec4f(value.data, 1.0), value.state == FINITE);
     }
     return Value(sum.xyz / sum.w, FINITE);

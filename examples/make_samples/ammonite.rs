@@ -19,7 +19,7 @@ pub fn mesh() -> meshlens::Result<Mesh> {
     let mut ring = |turn: f64, width: f64, depth: f64, shift: f64| {
         let count = ((around(turn) * width).round() as usize).max(1);
         surface.add_ring(count, shift, |place| point(turn, place, width, depth));
-        ages.resize(surface.points.len(), (1.0 + turn / TURNS) as f32);
+        ages.resize(surface.points.len(), (1.0 + turn / TURNS).min(1.0) as f32);
     };
     ring(-TURNS, 0.0, -0.5, 0.0);
     let (mut turn, mut shift) = (-TURNS, 0.0);

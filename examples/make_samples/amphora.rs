@@ -1,5 +1,5 @@
 //! A jar as a scanner might leave it: noisy, holed, stitched from two passes that share no
-//! vertices, with fins on some edges, stray points, and a confidence that is NaN in one patch.
+//! vertices, with fins on some edges, unused vertices, and a confidence that is NaN in one patch.
 
 use std::collections::HashMap;
 use std::f64::consts::{PI, TAU};

@@ -58,6 +58,8 @@ pub fn mesh() -> meshlens::Result<Mesh> {
     surface.join(first);
     label(&surface, 0);
 
+    // On its edge, facing the camera.
+    surface.points.iter_mut().for_each(|point| *point = DVec3::new(point.x, -point.z, point.y));
     let mut mesh = surface.into_mesh()?;
     mesh.insert(Attribute::new(Domain::Face, "part", parts))?;
     Ok(mesh)

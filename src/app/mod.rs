@@ -144,7 +144,7 @@ impl App {
             });
         });
         let bottom =
-            Panel::bottom("bottom").frame(side).resizable(true).default_size(200.0).min_size(70.0);
+            Panel::bottom("bottom").frame(side).resizable(true).default_size(222.0).min_size(70.0);
         bottom.show(ui, |ui| tab.show(ui, workspace, &frame_time));
         egui::CentralPanel::no_frame().show(ui, |ui| {
             let area = ui.max_rect();

@@ -50,7 +50,9 @@ impl Graphics {
     }
 
     fn instance() -> wgpu::Instance {
-        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
+        let defaults = wgpu::InstanceDescriptor::new_without_display_handle();
+        let descriptor = wgpu::InstanceDescriptor { backends: wgpu::Backends::PRIMARY, ..defaults };
+        wgpu::Instance::new(descriptor.with_env())
     }
 
     fn choose_adapter(instance: &wgpu::Instance) -> Result<wgpu::Adapter> {

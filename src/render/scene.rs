@@ -16,6 +16,8 @@ use crate::ops::Invocation;
 const SAMPLE: usize = 1 << 14;
 /// The share of values at each end that the default range leaves out.
 const TAIL: f64 = 0.02;
+/// Beyond this, faces are too small on the screen for normals at every corner to be worth it.
+const MOST_CREASED_FACES: usize = 300_000;
 /// Integers under such names tell things apart rather than measure them.
 const LABEL_NAMES: [&str; 7] =
     ["material", "polygon", "component", "patch", "group", "label", "part"];
@@ -106,7 +108,7 @@ pub struct Presenter {
 #[derive(Clone)]
 struct Shape {
     sources: [u64; 2],
-    normals: Option<Buffer>,
+    normals: Option<Attribute>,
     sphere: (DVec3, f64),
 }
 
@@ -149,14 +151,12 @@ impl Presenter {
             mesh.get(domain, "normal").filter(|found| found.value_type() == Vec3::TYPE)
         });
         let shape = self.shape(job, mesh, own.is_none() && mesh.count(Domain::Face) > 0)?;
-        let normals = own.map(|own| (own.domain(), own.buffer()));
-        let normals = normals.or(shape.normals.as_ref().map(|computed| (Domain::Vertex, computed)));
 
         let handover = &mut self.handover;
         let positions = handover.array(job, "vertex.position", mesh.positions().buffer())?;
         let corners = handover.array(job, "faces", mesh.topology().corners().buffer())?;
-        let normals = match normals {
-            Some((domain, buffer)) => Some((domain, handover.array(job, "normals", buffer)?)),
+        let normals = match own.or(shape.normals.as_ref()) {
+            Some(found) => Some((found.domain(), handover.array(job, "normals", found.buffer())?)),
             None => None,
         };
         let mut sides = None;
@@ -189,8 +189,7 @@ impl Presenter {
             None => Shape { sources, normals: None, sphere: sphere(job, mesh)? },
         };
         if needs_normals && shape.normals.is_none() {
-            let outcome = Invocation::new("vertex_normal", Vec::new())?.run(job, mesh)?;
-            shape.normals = Some(outcome.mesh.attribute("vertex.normal")?.buffer().clone());
+            shape.normals = Some(normals(job, mesh)?);
         }
         Ok(self.shape.insert(shape).clone())
     }
@@ -219,6 +218,15 @@ impl Presenter {
         let percentiles = sample.get(tail).map(|&low| [low, sample[sample.len() - 1 - tail]]);
         Ok(Shown { attribute, reading, summary, offset, percentiles, values })
     }
+}
+
+fn normals(job: &mut Job, mesh: &Mesh) -> Result<Attribute> {
+    let mut run = |name, mesh: &Mesh| Invocation::new(name, Vec::new())?.run(job, mesh);
+    let mesh = run("vertex_normal", mesh)?.mesh;
+    if mesh.count(Domain::Face) > MOST_CREASED_FACES {
+        return mesh.attribute("vertex.normal").cloned();
+    }
+    run("corner_normal", &mesh)?.mesh.attribute("corner.normal").cloned()
 }
 
 /// Some of the values, spread by the golden ratio so that no pattern in the mesh can bias them.

@@ -20,8 +20,8 @@ pub(super) struct Shading {
     graphics: Graphics,
     /// A power of two.
     piece_bytes: u64,
-    /// By the number of pieces of each array.
-    pipelines: HashMap<[usize; 5], wgpu::ComputePipeline>,
+    /// By the number of pieces of each array, and whether the mesh is a cloud of points.
+    pipelines: HashMap<([usize; 5], bool), wgpu::ComputePipeline>,
     /// Bound in place of an array that the scene lacks.
     nothing: wgpu::Buffer,
 }
@@ -55,8 +55,9 @@ impl Shading {
             );
             return Err(Error::Graphics(cause));
         }
-        let pipeline = self.pipelines.entry(counts).or_insert_with(|| {
+        let pipeline = self.pipelines.entry((counts, scene.is_cloud())).or_insert_with(|| {
             self.graphics.compute_pipeline(&[
+                &format!("const IS_CLOUD = {};\n", scene.is_cloud()),
                 &declarations(counts, (self.piece_bytes / 4).ilog2()),
                 include_str!("../../shaders/frame.wgsl"),
                 include_str!("../../shaders/values.wgsl"),
