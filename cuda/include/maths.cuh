@@ -64,10 +64,10 @@ ALWAYS_INLINE ScalarOf<V> fold(F f, V v) {
     template <class V, class B> IfVector<V>& operator op##=(V& a, B b) { return a = a op b; }
 ARITHMETIC(+) ARITHMETIC(-) ARITHMETIC(*) ARITHMETIC(/)
 #undef ARITHMETIC
-// clang-format on
+    // clang-format on
 
-template <class V>
-IfVector<V> operator-(V v) {
+    template <class V>
+    IfVector<V> operator-(V v) {
     return each([](auto x) { return -x; }, v);
 }
 

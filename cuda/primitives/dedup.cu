@@ -2,7 +2,8 @@
 //
 // By sorting: a stable sort by hash brings equal records together, lowest index first, and each is
 // compared in full with the head of its run. The few strays that share a hash with a different
-// record are settled among themselves in a hash table, so collisions cost little and decide nothing.
+// record are settled among themselves in a hash table, so collisions cost little and decide
+// nothing.
 //
 // By hash table: all records go into the table, where a slot keeps the lowest index of its record.
 

@@ -82,7 +82,9 @@ struct Tile {
 
     Pack& at(uint32_t pack) { return packs[pack ^ (pack / PACKS % PACKS)]; }
     Pack& in_own_row(int pack) { return at(threadIdx.x * PACKS + pack); }
-    static uint32_t moved_pack(int step) { return (warp_index() * PACKS + step) * 32 + lane_index(); }
+    static uint32_t moved_pack(int step) {
+        return (warp_index() * PACKS + step) * 32 + lane_index();
+    }
 
     // Starts the loads; `await` ends them.
     void load(const T* from, uint32_t available) {

@@ -44,8 +44,8 @@ KERNEL list_marked(const uint32_t* __restrict__ bits, const uint32_t* __restrict
 }
 
 KERNEL renumber(const uint32_t* __restrict__ bits, const uint32_t* __restrict__ totals,
-                uint32_t count, const uint32_t* __restrict__ first,
-                uint32_t* __restrict__ distinct, uint32_t* __restrict__ old_to_new) {
+                uint32_t count, const uint32_t* __restrict__ first, uint32_t* __restrict__ distinct,
+                uint32_t* __restrict__ old_to_new) {
     uint32_t firsts[ITEMS], ranks[ITEMS];
     for (int item = 0; item < ITEMS; ++item) firsts[item] = first[min(item_index(item), count - 1)];
     for (int item = 0; item < ITEMS; ++item) ranks[item] = rank(bits, totals, firsts[item]);

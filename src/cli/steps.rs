@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::arguments::Input;
 use crate::Result;
 use crate::compute::{Backend, Job, Progress, Timing};
-use crate::document::{BackendChoice, Source, Step, format};
+use crate::document::{BackendChoice, Source, Step, format, summed};
 use crate::mesh::{AttributeId, Mesh};
 use crate::ops::Invocation;
 
@@ -53,7 +53,7 @@ pub(super) struct Cost {
 impl Cost {
     pub fn table(&self) -> String {
         let mut text = format!("{}, on {}\n", self.label, self.device);
-        for Timing { phase, name, milliseconds, clock } in &self.timings {
+        for Timing { phase, name, milliseconds, clock } in &summed(&self.timings) {
             let (phase, time, clock) =
                 (phase.name(), format::milliseconds(*milliseconds), clock.name());
             _ = writeln!(text, "  {phase:<10} {name:<34} {time:>13}  {clock}");

@@ -40,6 +40,27 @@ pub struct Step {
     pub device: String,
 }
 
+/// One timing for each phase and name, in the order they first came, with repeats summed.
+pub fn summed(timings: &[Timing]) -> Vec<Timing> {
+    let mut sums = Vec::<(Timing, usize)>::new();
+    for timing in timings {
+        match sums
+            .iter_mut()
+            .find(|(sum, _)| (sum.phase, &sum.name) == (timing.phase, &timing.name))
+        {
+            Some((sum, calls)) => {
+                (sum.milliseconds, *calls) = (sum.milliseconds + timing.milliseconds, *calls + 1)
+            }
+            None => sums.push((timing.clone(), 1)),
+        }
+    }
+    let label = |(sum, calls): (Timing, usize)| match calls {
+        1 => sum,
+        _ => Timing { name: format!("{} ({calls} calls)", sum.name), ..sum },
+    };
+    sums.into_iter().map(label).collect()
+}
+
 impl Step {
     pub fn open(job: &mut Job, source: &Source) -> Result<Self> {
         let io::Loaded { mesh, warnings } = match source {

@@ -24,6 +24,7 @@ pub(in crate::app) fn menu(
     egui::MenuBar::new().ui(ui, |ui| {
         ui.spacing_mut().button_padding.x = 7.0;
         ui.menu_button("File", |ui| {
+            ui.set_min_width(190.0);
             item(ui, Command::Open, true, false);
             item(ui, Command::OpenPath, true, false);
             sources(ui, workspace, settings);

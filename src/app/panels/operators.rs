@@ -88,7 +88,9 @@ impl Operators {
 
     /// What is set, else the default; an attribute that must be named starts as the one shown.
     fn value(&self, parameter: &'static Parameter, workspace: &Workspace) -> String {
+        let exists = |name: &str| workspace.mesh().is_some_and(|mesh| mesh.attribute(name).is_ok());
         let set = self.values.get(&(self.chosen.name(), parameter.name.as_str()));
+        let set = set.filter(|name| parameter.default.is_some() || exists(name));
         let shown = || workspace.shown().map_or("vertex.position".into(), ToString::to_string);
         set.or(parameter.default.as_ref()).cloned().unwrap_or_else(shown)
     }
@@ -105,7 +107,12 @@ impl Operators {
         }
     }
 
-    pub fn run(&self, workspace: &mut Workspace) {
+    pub fn run(&mut self, workspace: &mut Workspace) {
+        // The result is about to be shown, and must not become the input of a second try.
+        for parameter in self.chosen.parameters().iter().filter(|found| found.default.is_none()) {
+            let value = self.value(parameter, workspace);
+            self.values.insert((self.chosen.name(), &parameter.name), value);
+        }
         let changed = self.chosen.parameters().iter().filter_map(|parameter| {
             let value = self.value(parameter, workspace);
             (Some(&value) != parameter.default.as_ref()).then(|| (parameter.name.clone(), value))

@@ -7,6 +7,7 @@ use crate::app::viewport::FrameTime;
 use crate::app::{Workspace, theme};
 use crate::compute::{Phase, Timing};
 use crate::document::format::milliseconds;
+use crate::document::summed;
 
 /// The sums that matter most, on one line.
 pub(super) fn totals(ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime) {
@@ -55,6 +56,7 @@ fn title(ui: &mut Ui, what: &str, device: &str) {
 
 fn group(ui: &mut Ui, what: &str, device: &str, timings: &[Timing]) {
     title(ui, what, device);
+    let timings = &summed(timings);
     let longest = timings.iter().map(|timing| timing.milliseconds).fold(1e-9, f64::max);
     for Timing { phase, name, milliseconds, clock } in timings {
         let color = if *phase == Phase::Kernel {

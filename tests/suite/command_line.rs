@@ -1,0 +1,113 @@
+//! The binary, as a script would use it.
+
+use std::process::{Command, Output};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::support::assert_mentions;
+
+/// Edges of 3, 4 and 5, and an unused vertex.
+const TRIANGLE: &str = "v 0 0 0\nv 3 0 0\nv 0 4 0\nv 0 0 7\nf 1 2 3\n";
+
+fn folder() -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.obj"), TRIANGLE).unwrap();
+    folder
+}
+
+fn command(folder: &TempDir, line: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_meshlens"));
+    command.args(shlex::split(line).unwrap()).current_dir(folder);
+    command
+}
+
+#[track_caller]
+fn printed(folder: &TempDir, line: &str) -> String {
+    let Output { status, stdout, stderr } = command(folder, line).output().unwrap();
+    assert!(status.success(), "{}", String::from_utf8_lossy(&stderr));
+    String::from_utf8(stdout).unwrap()
+}
+
+#[track_caller]
+fn object(folder: &TempDir, line: &str) -> Value {
+    serde_json::from_str(&printed(folder, line)).unwrap()
+}
+
+#[test]
+fn info_measures_the_mesh() {
+    let expected = json!({"mesh": {
+        "vertices": 4, "edges": 3, "faces": 1, "boundary_edges": 3, "nonmanifold_edges": 0,
+        "components": 1, "area": 6.0, "volume": null, "bbox_min": [0.0, 0.0, 0.0],
+        "bbox_max": [3.0, 4.0, 7.0], "edge_length": {"min": 3.0, "max": 5.0, "mean": 4.0},
+    }});
+    assert_eq!(object(&folder(), "info a.obj --json"), expected);
+}
+
+#[test]
+fn run_reports_and_writes() {
+    let folder = folder();
+    let operators = "--op edge_length --op 'scan attribute=edge_length'";
+    let found =
+        object(&folder, &format!("run a.obj {operators} -o b.npz -o b.ply --json --backend cpu"));
+    assert_eq!(found["backend"], "cpu");
+    let scanned = &found["attributes"]["edge.edge_length_scan"];
+    assert_eq!([&scanned["min"], &scanned["max"], &scanned["sum"]], [3.0, 12.0, 22.0]);
+    let timings = found["timings"].as_array().unwrap();
+    assert!(
+        timings.iter().any(|t| t["step"] == 2 && t["phase"] == "kernel" && t["clock"] == "host")
+    );
+    assert_eq!(object(&folder, "run b.ply --json")["attributes"], found["attributes"]);
+
+    let file = std::fs::File::open(folder.path().join("b.npz")).unwrap();
+    let mut archive = zip::ZipArchive::new(file).unwrap();
+    let edges = npyz::NpyFile::new(archive.by_name("edges.npy").unwrap()).unwrap();
+    assert_eq!(edges.shape(), [3, 2]);
+    assert_eq!(edges.into_vec::<u32>().unwrap(), [0, 1, 0, 2, 1, 2]);
+    let lengths = npyz::NpyFile::new(archive.by_name("edge.edge_length.npy").unwrap()).unwrap();
+    assert_eq!(lengths.into_vec::<f32>().unwrap(), [3., 4., 5.]);
+}
+
+#[test]
+fn render_writes_a_picture_of_the_size_asked_for() {
+    let folder = folder();
+    let text = printed(&folder, "render a.obj --op edge_length -o a.png --size 321x200");
+    assert_mentions(&text, &["edge_length", "hand-over", "wrote a.png"]);
+    assert_eq!(image::image_dimensions(folder.path().join("a.png")).unwrap(), (321, 200));
+}
+
+#[test]
+fn bench_ops_and_doctor_report() {
+    let found = object(&folder(), "bench a.obj --op unweld --op dedup --repeats 3 --json");
+    let dedup = &found["benchmarks"][1];
+    assert_eq!([&dedup["vertices"], &dedup["repeats"]], [3, 3]);
+    assert_mentions(&printed(&folder(), "ops"), &["dedup", "edge_length", "scan", "vertex_color"]);
+    assert_mentions(&printed(&folder(), "ops scan"), &["one of sum, product, min, max"]);
+    assert_mentions(&printed(&folder(), "doctor"), &["ok       CPU", "CUDA", "drawing"]);
+}
+
+#[test]
+fn failures_have_one_message_and_the_right_exit_code() {
+    for (line, code, part) in [
+        ("info missing.obj", 1, "missing.obj"),
+        ("info .", 1, "not a regular file"),
+        ("run a.obj --op nothing", 2, "choose one of"),
+        ("run a.obj --op 'dedup key=colour'", 2, "packed, position"),
+        ("run a.obj --op 'scan attribute=heat'", 1, "vertex.position"),
+        ("run a.obj -o b.fbx", 2, ".ply"),
+        ("run a.obj -o nowhere/b.ply", 1, "no folder"),
+        ("run a.obj --backend cuda", 1, "NVIDIA"),
+        ("render a.obj -o a.png --size 0x5", 2, "1600x1000"),
+        ("render a.obj -o a.png", 1, "install"),
+        ("bench a.obj", 2, "--op"),
+    ] {
+        let folder = folder();
+        let mut command = command(&folder, line);
+        command.env("CUDA_VISIBLE_DEVICES", "").env("WGPU_BACKEND", "noop");
+        let Output { status, stdout, stderr } = command.output().unwrap();
+        let message = String::from_utf8(stderr).unwrap();
+        assert_eq!((status.code(), stdout.len()), (Some(code), 0), "{line}: {message}");
+        assert_eq!(message.matches("error:").count(), 1, "{message}");
+        assert_mentions(&message, &[part]);
+    }
+}

@@ -1,0 +1,201 @@
+//! Reading and writing meshes, and refusing files that are broken.
+
+use std::fs;
+
+use meshlens::Result;
+use meshlens::compute::{Backend, Job};
+use meshlens::io::{self, Loaded, Sample};
+use meshlens::mesh::{Attribute, Domain, Mesh};
+
+use crate::support::{assert_mentions, points, square, values};
+
+const OBJ: &str = "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nf 1 2 3\nf 1 3 4\n";
+const OFF: &str = "OFF\n4 2 0\n-1 -1 0\n1 -1 0\n1 1 0\n-1 1 0\n3 0 1 2\n3 0 2 3\n";
+const PLY_HEADER: &str = "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\n\
+    property float y\nproperty float z\nelement face 2\nproperty list uchar int vertex_indices\n\
+    end_header\n";
+
+fn text_ply() -> String {
+    PLY_HEADER.to_owned() + OFF.splitn(3, '\n').last().unwrap()
+}
+
+fn big_endian_ply() -> Vec<u8> {
+    let mut bytes = PLY_HEADER.replace("ascii", "binary_big_endian").into_bytes();
+    bytes.extend(
+        values::<[f32; 3]>(&square(), "position").concat().iter().flat_map(|x| x.to_be_bytes()),
+    );
+    for face in square().topology().faces() {
+        bytes.extend([3].into_iter().chain(face.iter().flat_map(|v| v.to_be_bytes())));
+    }
+    bytes
+}
+
+fn triangles() -> Vec<[[f32; 3]; 3]> {
+    let points = values::<[f32; 3]>(&square(), "position");
+    square().topology().faces().iter().map(|face| face.map(|v| points[v as usize])).collect()
+}
+
+fn text_stl() -> String {
+    let facet = |corners: [[f32; 3]; 3]| {
+        let corners = corners.map(|[x, y, z]| format!("vertex {x} {y} {z}\n")).concat();
+        format!("facet normal 0 0 1\nouter loop\n{corners}endloop\nendfacet\n")
+    };
+    format!("solid a\n{}endsolid a\n", triangles().into_iter().map(facet).collect::<String>())
+}
+
+fn binary_stl() -> Vec<u8> {
+    let mut bytes = [format!("{:80}", "solid, but binary").as_bytes(), &[2, 0, 0, 0]].concat();
+    for corners in triangles() {
+        let floats = [0.0; 3].into_iter().chain(corners.concat());
+        bytes.extend(floats.flat_map(f32::to_le_bytes).chain([0, 0]));
+    }
+    bytes
+}
+
+/// Reads the first of some files that lie in one folder.
+fn read_among(files: &[(&str, &[u8])]) -> Result<Loaded> {
+    let folder = tempfile::tempdir().unwrap();
+    files.iter().for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());
+    io::read(&mut Job::new(&Backend::Cpu), &folder.path().join(files[0].0))
+}
+
+fn read(name: &str, contents: impl AsRef<[u8]>) -> Result<Loaded> {
+    read_among(&[(name, contents.as_ref())])
+}
+
+#[track_caller]
+fn assert_square(name: &str, contents: impl AsRef<[u8]>) {
+    let mesh = read(name, contents).unwrap().mesh;
+    assert_eq!(points(&mesh), points(&square()), "{name}");
+    assert_eq!(mesh.topology().faces(), square().topology().faces(), "{name}");
+}
+
+#[test]
+fn every_format_gives_the_same_square_however_it_was_saved() {
+    assert_square("a.ply", big_endian_ply());
+    assert_square("É b.STL", binary_stl());
+    for (name, text) in
+        [("a.obj", OBJ), ("a.off", OFF), ("a.ply", &text_ply()), ("a.stl", &text_stl())]
+    {
+        assert_square(name, text);
+        assert_square(name, text.trim_end());
+        assert_square(name, text.replace('\n', "\r"));
+        assert_square(name, format!("\u{feff}{}", text.replace('\n', " \r\n").replace(' ', "\t")));
+        let utf16 = [0xfeff].into_iter().chain(text.encode_utf16()).flat_map(u16::to_le_bytes);
+        assert_square(name, utf16.collect::<Vec<_>>());
+    }
+    assert_square("a.obj", OBJ.replace("f 1 3 4", "F -4 \\\n -2 -1 # last").replace(" 0", " 0,0"));
+}
+
+#[test]
+fn obj_keeps_order_unused_vertices_and_every_attribute() {
+    let obj = b"mtllib a.mtl\nv 9 9 9 0 0 0\nv 0 0 0 1 0 0\nv 1 0 0 0 1 0\nv 0 1 0 0 0 1\n\
+        vt 0 0\nvt 1 0\nvn 0 0 1\ng one\nusemtl red\nf 4/1/1 2/1/1 3/1/1\n\
+        g two\nusemtl grey\nf 3/2/1 2/2/1 4/2/1\n";
+    let mtl = b"newmtl grey\nKd 0.5\nnewmtl red\nKd 1 0 0\n";
+    let Loaded { mesh, warnings, .. } = read_among(&[("a.obj", obj), ("a.mtl", mtl)]).unwrap();
+    assert_eq!(warnings, [""; 0]);
+    assert_eq!(values::<[f32; 3]>(&mesh, "position")[0], [9.; 3]);
+    assert_eq!(mesh.topology().faces(), [[3, 1, 2], [2, 1, 3]]);
+    assert_eq!(values::<[f32; 2]>(&mesh, "corner.uv"), [[[0., 0.]; 3], [[1., 0.]; 3]].concat());
+    assert_eq!(values::<[f32; 3]>(&mesh, "vertex.normal")[1..], [[0., 0., 1.]; 3]);
+    assert_eq!(values::<[f32; 3]>(&mesh, "vertex.color")[2], [0., 1., 0.]);
+    assert_eq!(values::<[f32; 3]>(&mesh, "face.color"), [[1., 0., 0.], [0.5; 3]]);
+    assert_mentions(&read("a.obj", obj).unwrap().warnings.concat(), &["a.mtl"]);
+}
+
+#[test]
+fn a_concave_polygon_keeps_its_area() {
+    let dart = "v 0 0 0\nv 2 1 0\nv 4 0 0\nv 2 3 0\nf 1 2 3 4\n";
+    let mesh = read("a.obj", dart).unwrap().mesh;
+    assert_eq!(mesh.measures().unwrap().area, 4.0);
+    assert_eq!(values::<u32>(&mesh, "face.polygon"), [0, 0]);
+}
+
+#[test]
+fn survey_coordinates_keep_their_millimetres() {
+    let far = "v 500000.001 4e6 0\nv 500000.004 4e6 0\nv 500000.001 4000000.004 0\nf 1 2 3\n";
+    let measures = read("a.obj", far).unwrap().mesh.measures().unwrap();
+    assert!((measures.edge_length.unwrap().max - 0.005).abs() < 1e-8);
+    assert!((measures.bbox_min.unwrap()[0] - 500_000.001).abs() < 1e-8);
+}
+
+#[test]
+fn broken_files_name_the_file_the_place_and_the_cause() {
+    let huge = PLY_HEADER.replace("ascii", "binary_little_endian").replace(" 4", " 400000000");
+    for (name, contents, parts) in [
+        ("a.obj", " \n".into(), &["a.obj", "empty"][..]),
+        ("a.obj", OBJ.replace("3 4", "3 5"), &["a.obj", "line 6", "5 is out of range"]),
+        ("a.obj", OBJ.replace("v 1 1", "v 1 one"), &["line 3", "one"]),
+        ("a.obj", OBJ.replace("v 1 1", "v 1 nan"), &["line 3", "not a finite number"]),
+        ("a.obj", OBJ.replace("3 4", "3"), &["line 6"]),
+        ("a.off", OFF.replace("2 3\n", "2 4\n"), &["line 8", "4"]),
+        ("a.ply", text_ply().replace("float z", "real z"), &["line 6", "real"]),
+        ("a.ply", huge, &["a.ply", "400000000"]),
+        ("a.fbx", OBJ.into(), &[".obj, .ply, .stl"]),
+    ] {
+        assert_mentions(&read(name, contents).unwrap_err().to_string(), parts);
+    }
+}
+
+#[test]
+fn a_file_that_is_cut_off_anywhere_is_refused() {
+    let whole = |text: &str, optional: usize| text.as_bytes()[..text.len() - optional].to_vec();
+    for (name, bytes) in [
+        ("a.ply", big_endian_ply()),
+        ("a.stl", binary_stl()),
+        ("a.ply", whole(&text_ply(), 1)),
+        ("a.off", whole(OFF, 1)),
+        ("a.stl", whole(&text_stl(), 3)),
+    ] {
+        for length in 0..bytes.len() {
+            assert!(read(name, &bytes[..length]).is_err(), "{name}, {length} bytes");
+        }
+    }
+}
+
+fn round_trip(mesh: &Mesh) -> Mesh {
+    let (folder, job) = (tempfile::tempdir().unwrap(), &mut Job::new(&Backend::Cpu));
+    let path = folder.path().join("a.ply");
+    io::write(job, &path, mesh).unwrap();
+    io::read(job, &path).unwrap().mesh
+}
+
+#[test]
+fn ply_carries_every_attribute_bit_for_bit() {
+    let mut mesh = square();
+    for attribute in [
+        Attribute::new(Domain::Vertex, "color", vec![[0.1f32, 2., -1.]; 4]),
+        Attribute::new(Domain::Vertex, "heat", vec![0.1, f64::NAN, -0.0, 1e300]),
+        Attribute::new(Domain::Edge, "span", vec![1f32, 2., 3., 4., f32::INFINITY]),
+        Attribute::new(Domain::Face, "pair", vec![[-1, 2], [i32::MIN, 4]]),
+        Attribute::new(Domain::Corner, "uv", (0..6).map(|i| [i as f32, 0.3]).collect()),
+        Attribute::new(Domain::Corner, "tag", vec![u32::MAX, 1, 2, 3, 4, 5]),
+    ] {
+        mesh.insert(attribute).unwrap();
+    }
+    let back = round_trip(&mesh);
+    assert_eq!(back.attributes().len(), mesh.attributes().len());
+    for old in mesh.attributes() {
+        let new = back.get(old.domain(), old.name()).unwrap();
+        assert_eq!(new.value_type(), old.value_type());
+        assert_eq!(new.buffer().host::<u8>(), old.buffer().host::<u8>(), "{}", old.id());
+    }
+}
+
+#[test]
+fn a_name_cannot_break_out_of_the_ply_header() {
+    let mut mesh = square();
+    mesh.insert(Attribute::new(Domain::Face, "a\nend_header", vec![7u32, 8])).unwrap();
+    assert_eq!(values::<u32>(&round_trip(&mesh), "a_end_header"), [7, 8]);
+}
+
+#[test]
+fn the_samples_are_what_they_claim() {
+    let load = |sample: &Sample| sample.load(&mut Job::new(&Backend::Cpu)).unwrap().mesh;
+    let all: Vec<_> = Sample::ALL.iter().map(|sample| load(sample).measures().unwrap()).collect();
+    for closed in &all[..2] {
+        assert!(closed.volume.unwrap() > 0.0 && closed.nonmanifold_edges == 0);
+    }
+    assert!(all[2].boundary_edges > 0 && all[2].nonmanifold_edges > 0);
+}

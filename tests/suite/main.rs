@@ -1,0 +1,35 @@
+//! Every test, in one binary so that it is linked once. Those that need a GPU are in modules
+//! called `cuda`, are ignored by default, and fail without one.
+
+/// Makes a test for each back end of each `fn(&mut Job)`.
+macro_rules! on_both_backends {
+    ($($name:ident),* $(,)?) => {
+        mod cpu {
+            use meshlens::compute::{Backend, Job};
+            $(#[test]
+            fn $name() {
+                super::$name(&mut Job::new(&Backend::Cpu));
+            })*
+        }
+        mod cuda {
+            use meshlens::compute::{Backend, Job};
+            $(#[test]
+            #[ignore = "needs an NVIDIA GPU"]
+            fn $name() {
+                let job = &mut Job::new(&Backend::cuda().unwrap());
+                super::$name(job);
+                job.finish().unwrap();
+            })*
+        }
+    };
+}
+
+mod command_line;
+mod dedup;
+mod drawing;
+mod files;
+mod nvrtc;
+mod operators;
+mod primitives;
+mod support;
+mod window;

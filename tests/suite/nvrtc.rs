@@ -1,0 +1,20 @@
+//! Every CUDA source compiles. This needs no GPU.
+
+use meshlens::compute::{Nvrtc, Source};
+use meshlens::kernel::Kernel;
+
+#[test]
+#[ignore = "needs NVRTC"]
+fn compiles_every_source_for_the_oldest_and_the_measured_card() {
+    let nvrtc = Nvrtc::load().unwrap();
+    let kernels = Kernel::built_in().iter().map(|kernel| kernel.cuda_source().clone());
+    let mut failures = Vec::new();
+    for source in Source::primitives().into_iter().chain(kernels) {
+        let compile = |architecture| nvrtc.compile(&source, architecture);
+        match ["sm_75", "sm_90"].into_iter().map(compile).collect::<Result<Vec<_>, _>>() {
+            Ok(images) => assert!(images.iter().all(|image| image.starts_with(b"\x7fELF"))),
+            Err(error) => failures.push(format!("{}: {error}", source.name)),
+        }
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}

@@ -1,0 +1,100 @@
+//! Meshes, seeded inputs and comparisons that the tests share.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use meshlens::compute::{Job, Value};
+use meshlens::glam::{DVec3, Vec3};
+use meshlens::mesh::Mesh;
+use meshlens::ops::Invocation;
+use meshlens::render::Graphics;
+use proptest::prelude::*;
+use proptest::strategy::ValueTree;
+use proptest::test_runner::TestRunner;
+
+/// The same `count` values of `strategy` in every run.
+pub fn cases<S: Strategy>(count: usize, strategy: S) -> impl Iterator<Item = S::Value> {
+    let mut runner = TestRunner::deterministic();
+    (0..count).map(move |_| strategy.new_tree(&mut runner).unwrap().current())
+}
+
+/// The same `count` random words in every run.
+pub fn words(count: usize) -> Vec<u32> {
+    cases(count, any::<u32>()).collect()
+}
+
+/// Faces drawn at random from few vertices: open, non-manifold, mis-wound, repeating a vertex,
+/// leaving some unused, or missing altogether.
+pub fn dirty_meshes(count: usize) -> impl Iterator<Item = Mesh> {
+    let sized = |(vertices, faces): (u32, usize)| {
+        let points = prop::collection::vec(prop::array::uniform3(-2f32..2.0), vertices as usize);
+        (points, prop::collection::vec(prop::array::uniform3(0..vertices), faces))
+    };
+    let sizes = prop_oneof![4 => (1..12u32, 0..20usize), 1 => (300..900u32, 0..1500usize)];
+    cases(count, sizes.prop_flat_map(sized)).map(|(p, f)| Mesh::new(p, f).unwrap())
+}
+
+/// A square of side 2 about the origin, facing +z.
+pub fn square() -> Mesh {
+    let points = vec![[-1., -1., 0.], [1., -1., 0.], [1., 1., 0.], [-1., 1., 0.]];
+    Mesh::new(points, vec![[0, 1, 2], [0, 2, 3]]).unwrap()
+}
+
+pub fn points(mesh: &Mesh) -> Vec<DVec3> {
+    mesh.positions().values::<Vec3>().unwrap().iter().map(|p| p.as_dvec3()).collect()
+}
+
+/// The edges by their definition.
+pub fn edges_of(mesh: &Mesh) -> Vec<[u32; 2]> {
+    let sides = mesh.topology().faces().iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
+    sides.map(|[a, b]| [a.min(b), a.max(b)]).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+#[track_caller]
+pub fn run(job: &mut Job, mesh: &Mesh, operator: &str) -> Mesh {
+    operator.parse::<Invocation>().unwrap().run(job, mesh).unwrap().mesh
+}
+
+/// The message with which the operator is refused.
+#[track_caller]
+pub fn refusal(job: &mut Job, mesh: &Mesh, operator: &str) -> String {
+    let outcome = operator.parse::<Invocation>().and_then(|found| found.run(job, mesh));
+    outcome.map(drop).unwrap_err().to_string()
+}
+
+#[track_caller]
+pub fn values<T: Value>(mesh: &Mesh, name: &str) -> Vec<T> {
+    mesh.attribute(name).unwrap().values().unwrap().to_vec()
+}
+
+/// Every component of a float attribute, within `tolerance` · max(1, |expected|).
+#[track_caller]
+pub fn assert_close(
+    mesh: &Mesh,
+    name: &str,
+    expected: impl IntoIterator<Item = f64>,
+    tolerance: f64,
+) {
+    let found: &[f32] = mesh.attribute(name).unwrap().buffer().host().unwrap();
+    let expected: Vec<f64> = expected.into_iter().collect();
+    assert_eq!(found.len(), expected.len(), "{name}");
+    for (i, (&found, expected)) in found.iter().zip(expected).enumerate() {
+        let error = (f64::from(found) - expected).abs();
+        assert!(
+            error <= tolerance * expected.abs().max(1.0),
+            "{name}[{i}]: {found}, not {expected}"
+        );
+    }
+}
+
+#[track_caller]
+pub fn assert_mentions(message: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(message.contains(part), "`{part}` is not in: {message}");
+    }
+}
+
+pub fn graphics() -> &'static Graphics {
+    static OPENED: LazyLock<Graphics> = LazyLock::new(|| Graphics::open().unwrap());
+    &OPENED
+}

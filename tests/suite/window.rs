@@ -1,0 +1,261 @@
+//! The whole window, driven through its widgets without a display.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use egui::{Event, Key, Modifiers, PointerButton, Pos2, vec2};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use meshlens::app::{self, App, Launch};
+use meshlens::document::{BackendChoice, Source};
+use meshlens::glam::{DVec3, dvec3};
+use meshlens::io::Sample;
+use meshlens::mesh::Domain;
+use meshlens::render::Presenter;
+
+use crate::support::{assert_mentions, graphics};
+
+/// Sides of 3 and 4, and a diagonal of 5.
+const RECTANGLE: &str = "v 0 0 0\nv 3 0 0\nv 3 4 0\nv 0 4 0\nf 1 2 3\nf 1 3 4\n";
+
+struct Window(Harness<'static, App>);
+
+impl Window {
+    fn open(source: Source, backend: BackendChoice, presenter: Presenter) -> Self {
+        let launch = Launch { source, operators: Vec::new(), show: None, backend };
+        let builder = Harness::builder().with_size(vec2(1200.0, 800.0));
+        let harness = builder
+            .wgpu_setup(app::wgpu_setup(graphics()))
+            .build_eframe(|context| App::new(context, graphics(), presenter, launch).unwrap());
+        let mut window = Self(harness);
+        window.settle();
+        window
+    }
+
+    fn with_gear(backend: BackendChoice) -> Self {
+        Self::open(Source::Sample(Sample::ALL[1]), backend, Presenter::new(graphics()))
+    }
+
+    /// Runs frames until three in a row have found no work left.
+    fn settle(&mut self) {
+        let mut idle = 0;
+        while idle < 3 {
+            self.0.step();
+            idle = if self.workspace().is_idle() { idle + 1 } else { 0 };
+            std::thread::sleep(std::time::Duration::from_millis(2));
+        }
+    }
+
+    fn workspace(&self) -> &app::Workspace {
+        self.0.state().workspace()
+    }
+
+    fn click(&mut self, label: &str) {
+        self.0.get_by_role_and_label(egui::Role::Button, label).click();
+        self.settle();
+    }
+
+    fn press(&mut self, modifiers: Modifiers, key: Key) {
+        self.0.key_press_modifiers(modifiers, key);
+        self.settle();
+    }
+
+    fn run(&mut self, operator: &str) {
+        self.0.get_by_label("Search operators").focus();
+        self.press(Modifiers::COMMAND, Key::A);
+        self.0.get_by_label("Search operators").type_text(operator);
+        self.settle();
+        self.click(operator);
+        self.click("Run");
+    }
+
+    fn type_path(&mut self, path: &Path) {
+        self.press(Modifiers::COMMAND, Key::L);
+        self.0.event(Event::Text(path.to_str().unwrap().into()));
+        self.press(Modifiers::NONE, Key::Enter);
+    }
+
+    fn place_of(&self, point: DVec3) -> Pos2 {
+        self.0.state().project(point).unwrap()
+    }
+
+    fn drag(&mut self, button: PointerButton, from: Pos2, to: Pos2) {
+        let modifiers = Modifiers::NONE;
+        let events = [
+            Event::PointerMoved(from),
+            Event::PointerButton { pos: from, button, pressed: true, modifiers },
+            Event::PointerMoved(to),
+            Event::PointerButton { pos: to, button, pressed: false, modifiers },
+        ];
+        events.into_iter().for_each(|event| self.0.event(event));
+        self.settle();
+    }
+
+    fn pick(&mut self, point: DVec3) -> (Domain, u32) {
+        let place = self.place_of(point);
+        self.drag(PointerButton::Primary, place, place);
+        let element = &self.workspace().picked().expect("a pick").element;
+        (element.domain, element.index)
+    }
+
+    fn shown(&self) -> Option<String> {
+        Some(self.workspace().scene()?.shown.as_ref()?.attribute.id().to_string())
+    }
+
+    fn shows_text(&self, text: &str) -> bool {
+        self.0.query_all_by_label_contains(text).next().is_some()
+    }
+
+    fn vertices(&self) -> usize {
+        self.workspace().mesh().unwrap().count(Domain::Vertex)
+    }
+}
+
+fn file(name: &str, text: &str) -> (tempfile::TempDir, PathBuf) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(name);
+    std::fs::write(&path, text).unwrap();
+    (folder, path)
+}
+
+fn open_run_pick_undo(backend: BackendChoice, clock: &str, route: &str) {
+    let ((_folder, path), mut window) = (file("a.obj", RECTANGLE), Window::with_gear(backend));
+    window.type_path(&path);
+    assert_eq!((window.vertices(), window.shown()), (4, None));
+
+    window.run("edge_length");
+    assert_eq!(window.shown().as_deref(), Some("edge.edge_length"));
+    for text in [clock, route, "hand-over", "5 edges"] {
+        assert!(window.shows_text(text), "{text}");
+    }
+    assert_eq!(window.pick(dvec3(1.5, 2.1, 0.0)), (Domain::Edge, 1));
+    assert_eq!(
+        window.workspace().picked().unwrap().values,
+        [("edge_length".into(), vec!["5".into()])]
+    );
+    assert!(window.shows_text("edge 1"));
+
+    window.run("unweld");
+    assert_eq!(window.vertices(), 6);
+    window.run("dedup");
+    assert_eq!((window.vertices(), window.shown()), (4, Some("vertex.multiplicity".into())));
+    window.click("Undo");
+    assert_eq!(window.vertices(), 6);
+    window.click("Undo");
+    window.click("Undo");
+    assert_eq!((window.workspace().mesh().unwrap().attributes().len(), window.shown()), (1, None));
+    window.click("Redo");
+    assert_eq!(window.shown().as_deref(), Some("edge.edge_length"));
+    assert!(window.workspace().log().is_empty());
+}
+
+#[test]
+fn opens_runs_picks_and_undoes() {
+    open_run_pick_undo(BackendChoice::Cpu, "host clock", "from the host");
+}
+
+#[test]
+fn a_bad_file_leaves_the_open_mesh_alone() {
+    let (_folder, path) = file("bad.obj", "v 0 0 0\nf 1 2 3\n");
+    let mut window = Window::with_gear(BackendChoice::Cpu);
+    window.run("edge_length");
+    let vertices = window.vertices();
+    window.type_path(&path);
+    let [(_, message)] = window.workspace().log() else { panic!("not one message") };
+    assert_mentions(message, &["bad.obj", "line 2"]);
+    assert!(window.shows_text("line 2"));
+    assert_eq!((window.vertices(), window.shown()), (vertices, Some("edge.edge_length".into())));
+}
+
+#[derive(Debug)]
+struct Dropped(PathBuf);
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        std::fs::read(&self.0).map_err(|cause| cause.to_string())
+    }
+}
+
+#[test]
+fn a_dropped_file_opens_and_is_remembered() {
+    let (_folder, path) = file("dropped.obj", RECTANGLE);
+    let mut window = Window::with_gear(BackendChoice::Cpu);
+    window.0.input_mut().dropped_files.push(Arc::new(Dropped(path.clone())));
+    window.settle();
+    assert_eq!(window.vertices(), 4);
+
+    std::fs::write(path, format!("{RECTANGLE}v 9 9 9\n")).unwrap();
+    window.click("File");
+    window.0.get_by_label_contains("Open recent").click();
+    window.settle();
+    window.click("dropped.obj");
+    assert_eq!(window.vertices(), 5);
+}
+
+#[test]
+fn picks_stay_right_after_moving_resizing_and_at_high_dpi() {
+    let (_folder, path) = file("a.obj", RECTANGLE);
+    let presenter = Presenter::new(graphics());
+    let mut window = Window::open(Source::File(path), BackendChoice::Cpu, presenter);
+    let (centre, corner) = (dvec3(1.5, 2.0, 0.0), dvec3(2.9, 3.8, 0.0));
+    let (start, before) = (window.place_of(centre), window.place_of(corner));
+    window.drag(PointerButton::Primary, start, start + vec2(60.0, 10.0));
+    assert!(window.place_of(corner).distance(before) > 5.0);
+    window.drag(PointerButton::Secondary, start, start + vec2(-30.0, 20.0));
+    assert!(window.place_of(centre).distance(start + vec2(-30.0, 20.0)) < 0.01);
+    assert_eq!(window.pick(corner), (Domain::Vertex, 2));
+
+    window.0.set_size(vec2(1000.0, 900.0)).set_pixels_per_point(2.0);
+    window.press(Modifiers::NONE, Key::F);
+    let viewport = window.0.get_by_label("Viewport").rect();
+    assert!(window.place_of(centre).distance(viewport.center()) < 1.0);
+    assert_eq!(window.pick(dvec3(0.1, 3.8, 0.0)), (Domain::Vertex, 3));
+}
+
+mod cuda {
+    use meshlens::compute::Phase;
+    use meshlens::render::Route;
+
+    use super::*;
+
+    #[test]
+    #[ignore = "needs an NVIDIA GPU"]
+    fn opens_runs_picks_and_undoes() {
+        open_run_pick_undo(BackendChoice::Cuda, "CUDA events", "GPU to GPU");
+    }
+
+    /// `MESHLENS_TEST_MESH` names a mesh to use in place of the sample, and `MESHLENS_TEST_PICTURE`
+    /// a PNG file for the window.
+    #[test]
+    #[ignore = "needs an NVIDIA GPU"]
+    fn shared_memory_draws_the_very_pixels_that_the_host_path_does() {
+        let source = std::env::var_os("MESHLENS_TEST_MESH")
+            .map_or(Source::Sample(Sample::ALL[0]), |path| Source::File(path.into()));
+        let [host, shared] = [false, true].map(|shares| {
+            let presenter = Presenter::new(graphics());
+            let presenter = if shares { presenter } else { presenter.without_sharing() };
+            let mut window = Window::open(source.clone(), BackendChoice::Cuda, presenter);
+            window.run("edge_length");
+            let scene = window.workspace().scene().unwrap();
+            assert_eq!(*scene.route() == Route::Shared, shares, "{:?}", scene.route());
+            assert_eq!(scene.shown.as_ref().unwrap().attribute.buffer().is_on_host(), !shares);
+            assert_eq!(scene.timings.iter().any(|t| t.phase == Phase::Download), !shares);
+
+            let (area, picture) = (window.0.get_by_label("Viewport").rect(), window.0.render());
+            let picture = picture.unwrap();
+            if let Some(path) = std::env::var_os("MESHLENS_TEST_PICTURE") {
+                picture.save(path).unwrap();
+            }
+            let [x, y, width, height] =
+                [area.left(), area.top(), area.width(), area.height()].map(|n| n as u32);
+            image::imageops::crop_imm(&picture, x, y, width, height).to_image()
+        });
+        let colourful = shared.pixels().filter(|pixel| pixel.0[1].abs_diff(pixel.0[0]) > 40);
+        assert!(colourful.count() > 10_000);
+        assert!(shared == host);
+    }
+}
