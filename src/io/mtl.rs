@@ -43,6 +43,9 @@ impl Materials {
         let paths = self.libraries.iter().flat_map(|names| library_paths(obj, names));
         for path in paths.collect::<BTreeSet<_>>() {
             match read_library(&path, progress).map_err(|error| super::in_file(&path, error)) {
+                Ok(library) if library.is_empty() => {
+                    draft.warnings.push(format!("{} holds no materials", path.display()));
+                }
                 Ok(library) => self.take_colors(library, &mut colors, &mut draft.warnings),
                 Err(Error::Cancelled) => return Err(Error::Cancelled),
                 Err(error) => draft.warnings.push(format!("no material colours from {error}")),

@@ -102,6 +102,8 @@ fn obj_keeps_order_unused_vertices_and_every_attribute() {
     assert_eq!(values::<[f32; 3]>(&mesh, "vertex.color")[2], [0., 1., 0.]);
     assert_eq!(values::<[f32; 3]>(&mesh, "face.color"), [[1., 0., 0.], [0.5; 3]]);
     assert_mentions(&read("a.obj", obj).unwrap().warnings.concat(), &["a.mtl"]);
+    let empty = read_among(&[("a.obj", obj), ("a.mtl", b"")]).unwrap();
+    assert_mentions(&empty.warnings.concat(), &["a.mtl holds no materials"]);
 }
 
 #[test]
@@ -131,6 +133,7 @@ fn broken_files_name_the_file_the_place_and_the_cause() {
         ("a.obj", OBJ.replace("3 4", "3"), &["line 6"]),
         ("a.off", OFF.replace("2 3\n", "2 4\n"), &["line 8", "4"]),
         ("a.ply", text_ply().replace("float z", "real z"), &["line 6", "real"]),
+        ("a.ply", text_ply().replace(" face", "\u{a0}face"), &["line 7", "not a PLY keyword"]),
         ("a.ply", huge, &["a.ply", "400000000"]),
         ("a.fbx", OBJ.into(), &[".obj, .ply, .stl"]),
     ] {

@@ -119,6 +119,10 @@ impl Header {
                 _ if keyword.parse::<f64>().is_ok() => {
                     return Err(words.fault("data comes before `end_header`"));
                 }
+                // Skipping a mangled declaration would lose its data.
+                word if word.contains("element") || word.contains("property") => {
+                    return Err(words.fault(format_args!("{word:?} is not a PLY keyword")));
+                }
                 // Comments, which some programs write without the keyword.
                 _ => {}
             }
