@@ -37,7 +37,7 @@ struct FixedNeighbours {
     ALWAYS_INLINE FixedNeighbours(Relation relation, uint32_t seed) {
         const uint32_t* first = relation.items + uint64_t(N) * seed;
         if constexpr (N == 2) {
-            const uint2 pair = load_constant(reinterpret_cast<const uint2*>(first));
+            const uint2 pair = load_once(reinterpret_cast<const uint2*>(first));
             entries[0] = pair.x, entries[1] = pair.y;
         } else {
             for (int i = 0; i < N; ++i) entries[i] = load_constant(first + i);

@@ -39,6 +39,12 @@ T load_constant(const T* address) {
     return __ldg(address);
 }
 
+// For what is read once, and should not push out of the cache what is read again.
+template <class T>
+T load_once(const T* address) {
+    return __ldcs(address);
+}
+
 template <class T>
 void unpack(T*& pointer, Slot slot) {
     pointer = reinterpret_cast<T*>(slot);
@@ -65,6 +71,11 @@ To bit_cast(From from) {
 
 template <class T>
 T load_constant(const T* address) {
+    return *address;
+}
+
+template <class T>
+T load_once(const T* address) {
     return *address;
 }
 
