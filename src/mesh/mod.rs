@@ -120,13 +120,13 @@ impl Mesh {
 
     /// The lowest and highest corner of the box around the finite positions, about the origin.
     pub fn bounds(&self, job: &mut Job) -> Result<Option<[Vec3; 2]>> {
-        let mut bounds = [Vec3::ZERO; 2];
+        let (mut low, mut high) = (Vec3::ZERO, Vec3::ZERO);
         for axis in 0..3 {
             let summary = self.positions().summary(job, Channel::Component(axis))?;
             let Some((min, max)) = summary.min.zip(summary.max) else { return Ok(None) };
-            (bounds[0][axis], bounds[1][axis]) = (min.value as f32, max.value as f32);
+            (low[axis], high[axis]) = (min.value as f32, max.value as f32);
         }
-        Ok(Some(bounds))
+        Ok(Some([low, high]))
     }
 
     /// The attribute as it is exported: positions get the origin added, in `f64`, if there is one.
