@@ -6,15 +6,14 @@ use std::{env, fs};
 
 #[path = "src/compute/value_type.rs"]
 mod compute;
-#[path = "src/mesh/domain.rs"]
-mod mesh;
-#[path = "src/kernel"]
-mod kernel {
-    pub mod declaration;
-    pub mod lexer;
-    pub mod parameter;
-    pub mod wrapper;
+#[path = "src/mesh"]
+mod mesh {
+    mod domain;
+    mod macro_type;
+    pub use {domain::*, macro_type::*};
 }
+#[path = "src/kernel/syntax/mod.rs"]
+mod syntax;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=cuda/ops");
@@ -24,16 +23,16 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "cu"));
     paths.sort();
 
-    let mut cpp = kernel::wrapper::PRELUDE.to_owned();
+    let mut cpp = syntax::wrapper::PRELUDE.to_owned();
     let (mut externs, mut table) = (String::new(), String::new());
     for path in paths {
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         let (file_name, entry) = (format!("cuda/ops/{name}.cu"), format!("meshlens_{name}"));
         let source = fs::read_to_string(&path)?;
-        let declarations = kernel::declaration::parse(&source)
+        let declarations = syntax::parse(&source)
             .map_err(|(line, cause)| format!("{file_name}:{line}: {cause}"))?;
-        cpp += &kernel::wrapper::wrap(&file_name, &source, &declarations, &entry);
-        externs += &format!("fn {entry}(pass: u32, slots: *const u64, begin: u32, end: u32);\n");
+        cpp += &syntax::wrapper::wrap(&file_name, &source, &declarations, &entry);
+        externs += &format!("fn {entry}(stage: u32, slots: *const u64, begin: u32, end: u32);\n");
         table += &format!("({name:?}, {source:?}, {entry}),\n");
     }
 
@@ -44,8 +43,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     fs::write(out.join("built_in.rs"), rust)?;
     fs::write(out.join("built_in.cpp"), cpp)?;
     let mut build = cc::Build::new();
-    build.cpp(true).cpp_link_stdlib(None).opt_level(3).file(out.join("built_in.cpp"));
-    for flag in kernel::wrapper::CPU_FLAGS {
+    build.cpp(true).cpp_link_stdlib(None).file(out.join("built_in.cpp"));
+    for flag in syntax::wrapper::CPU_FLAGS {
         build.flag(flag);
     }
     Ok(build.try_compile("meshlens_kernels")?)

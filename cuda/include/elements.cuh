@@ -1,4 +1,4 @@
-// Handles, their neighbours, and the context that connects them.
+// Handles, and the queries that lead from one to others.
 
 namespace meshlens {
 
@@ -34,17 +34,24 @@ struct FixedNeighbours {
     H handles[N];
     uint32_t entries[N];
 
-    ALWAYS_INLINE FixedNeighbours(Relation relation, uint32_t seed) {
+    // A pass reads the entries of its own seeds only once, so they need not stay in the cache.
+    ALWAYS_INLINE FixedNeighbours(Relation relation, uint32_t seed, bool is_own_seed) {
         const uint32_t* first = relation.items + uint64_t(N) * seed;
+        const auto load = [=](auto* at) { return is_own_seed ? load_once(at) : load_constant(at); };
         if constexpr (N == 2) {
-            const uint2 pair = load_once(reinterpret_cast<const uint2*>(first));
-            entries[0] = pair.x, entries[1] = pair.y;
+            const uint2 all = load(reinterpret_cast<const uint2*>(first));
+            entries[0] = all.x, entries[1] = all.y;
+        } else if constexpr (N == 4) {
+            const uint4 all = load(reinterpret_cast<const uint4*>(first));
+            entries[0] = all.x, entries[1] = all.y, entries[2] = all.z, entries[3] = all.w;
         } else {
             for (int i = 0; i < N; ++i) entries[i] = load_constant(first + i);
         }
         for (int i = 0; i < N; ++i) handles[i] = {entries[i] >> SHIFT};
     }
 
+    // Entry `i` as it is stored: for FE, edge << 1 | dir.
+    uint32_t packed(int i) const { return entries[i]; }
     int size() const { return N; }
     H operator[](int i) const { return handles[i]; }
     const H* begin() const { return handles; }
@@ -66,7 +73,7 @@ struct ListedNeighbours {
     const uint32_t* items;
     int count;
 
-    ALWAYS_INLINE ListedNeighbours(Relation relation, uint32_t seed) {
+    ALWAYS_INLINE ListedNeighbours(Relation relation, uint32_t seed, bool = false) {
         const uint32_t start = load_constant(relation.offsets + seed);
         items = relation.items + start;
         count = load_constant(relation.offsets + seed + 1) - start;
@@ -85,35 +92,19 @@ struct Query {
     using Neighbours = To;
 };
 
-using VF = Query<0, Vertex, ListedNeighbours<Face>>;
-using EV = Query<1, Edge, FixedNeighbours<Vertex, 2>>;
-using FV = Query<2, Face, FixedNeighbours<Vertex, 3>>;
-using FE = Query<3, Face, FixedNeighbours<Edge, 3, 1>>;
-constexpr int QUERIES = 4;
-
-// What every pass can ask about the mesh. Members that end in _ are filled by generated code.
-struct Context {
-    uint32_t counts_[4];
-    Relation relations_[QUERIES];
-    float3 bounds_[2];
-
-    template <class H>
-    uint32_t get_num() const {
-        return counts_[H::DOMAIN_INDEX];
-    }
-
-    template <class H>
-    uint32_t linear_id(H handle) const {
-        return handle.id;
-    }
-
-    template <class Q>
-    ALWAYS_INLINE typename Q::Neighbours query(typename Q::Seed seed) const {
-        return {relations_[Q::INDEX], seed.id};
-    }
-
-    float3 bbox_min() const { return bounds_[0]; }
-    float3 bbox_max() const { return bounds_[1]; }
-};
+// Numbered as Rust's `Query` is.
+using VV = Query<0, Vertex, ListedNeighbours<Vertex>>;
+using VE = Query<1, Vertex, ListedNeighbours<Edge>>;
+using VF = Query<2, Vertex, ListedNeighbours<Face>>;
+using EV = Query<3, Edge, FixedNeighbours<Vertex, 2>>;
+using EF = Query<4, Edge, ListedNeighbours<Face>>;
+using EVDiamond = Query<5, Edge, FixedNeighbours<Vertex, 4>>;
+using FV = Query<6, Face, FixedNeighbours<Vertex, 3>>;
+using FE = Query<7, Face, FixedNeighbours<Edge, 3, 1>>;
+using FF = Query<8, Face, ListedNeighbours<Face>>;
+using OrientedVV = Query<9, Vertex, ListedNeighbours<Vertex>>;
+using OrientedVE = Query<10, Vertex, ListedNeighbours<Edge>>;
+using OrientedVF = Query<11, Vertex, ListedNeighbours<Face>>;
+constexpr int QUERIES = 12;
 
 }  // namespace meshlens

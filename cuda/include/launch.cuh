@@ -1,4 +1,4 @@
-// How generated code runs a pass over its seeds.
+// How generated code runs a stage over its seeds.
 
 namespace meshlens {
 
@@ -14,27 +14,50 @@ ALWAYS_INLINE T choose(Slot index, T first, More... more) {
 #ifdef __CUDACC__
 
 constexpr int THREADS = 256;
-constexpr int SEEDS_PER_THREAD = 2;
 
 // A thread with a single seed has too few loads in flight to use the memory's bandwidth. Full
 // tiles go without a bounds test, so that the loads of all seeds can start together.
-template <class H, class Body>
-ALWAYS_INLINE void for_each_in_tile(uint32_t count, Body body) {
-    const uint32_t start = blockIdx.x * THREADS * SEEDS_PER_THREAD, first = start + threadIdx.x;
-    if (count - start >= THREADS * SEEDS_PER_THREAD) {
+template <int SEEDS, class Body>
+ALWAYS_INLINE void for_each_in_tile(uint32_t start, uint32_t end, Body& body) {
+    const uint32_t first = start + threadIdx.x;
+    if (end - start >= THREADS * SEEDS) {
 #pragma unroll
-        for (int i = 0; i < SEEDS_PER_THREAD; ++i) body(H{first + i * THREADS});
+        for (int i = 0; i < SEEDS; ++i) body(first + i * THREADS);
     } else {
 #pragma unroll 1
-        for (uint32_t seed = first; seed < count; seed += THREADS) body(H{seed});
+        for (uint32_t seed = first; seed < end; seed += THREADS) body(seed);
     }
+}
+
+// A block that gathers stays for many tiles, so that it seldom has to pass on its sums.
+template <int SEEDS, bool GATHERS, class Body>
+ALWAYS_INLINE void for_each_seed(uint32_t, uint32_t end, Body body) {
+    constexpr uint32_t TILE = THREADS * SEEDS;
+    if constexpr (GATHERS) {
+        for (uint32_t start = blockIdx.x * TILE; start < end; start += gridDim.x * TILE) {
+            for_each_in_tile<SEEDS>(start, end, body);
+        }
+    } else {
+        for_each_in_tile<SEEDS>(blockIdx.x * TILE, end, body);
+    }
+}
+
+template <class Body>
+ALWAYS_INLINE void for_own_patch(Body body) {
+    body(blockIdx.x);
 }
 
 #else
 
-template <class H, class Body>
-ALWAYS_INLINE void for_each_in_range(uint32_t begin, uint32_t end, Body body) {
-    for (uint32_t seed = begin; seed < end; ++seed) body(H{seed});
+// Seeds are independent, which lets the compiler vectorise, unless they add to one tally.
+template <int, bool GATHERS, class Body>
+ALWAYS_INLINE void for_each_seed(uint32_t begin, uint32_t end, Body body) {
+    if constexpr (GATHERS) {
+        for (uint64_t seed = begin; seed < end; ++seed) body(uint32_t(seed));
+    } else {
+#pragma GCC ivdep
+        for (uint64_t seed = begin; seed < end; ++seed) body(uint32_t(seed));
+    }
 }
 
 #endif

@@ -5,7 +5,7 @@
 
 namespace meshlens {
 
-constexpr float PI = 3.14159265358979323846f;
+[[maybe_unused]] constexpr float PI = 3.14159265358979323846f;
 
 // Describes the vector types. Other types have no members here, which keeps the operators below
 // away from them.
@@ -40,6 +40,13 @@ ALWAYS_INLINE IfVector<V> each(F f, V v, More... more) {
     if constexpr (Vector<V>::SIZE > 2) v.z = f(v.z, more.z...);
     if constexpr (Vector<V>::SIZE > 3) v.w = f(v.w, more.w...);
     return v;
+}
+
+// The vector with components of another type: cast<double3>(v).
+template <class To, class V>
+ALWAYS_INLINE IfVector<To> cast(V v) {
+    static_assert(Vector<To>::SIZE == Vector<V>::SIZE, "a cast keeps the number of components");
+    return each([](auto, auto x) { return x; }, To{}, v);
 }
 
 template <class F, class V>
@@ -166,6 +173,17 @@ template <class V>
 IfVector<V> normalize(V v) {
     const auto size = length(v);
     return size == 0 ? v : v / size;
+}
+
+// The angle at `apex` of a triangle. Unlike acos, atan2 keeps its digits near 0 and pi. The three
+// angles add up to pi even where corners coincide.
+template <class V>
+ScalarOf<V> angle_at(V apex, V next, V previous) {
+    using T = ScalarOf<V>;
+    const int coinciding = (apex == next) + (apex == previous);
+    if (coinciding > 0) return T(3.14159265358979323846) / (coinciding + 1);
+    const V a = normalize(next - apex), b = normalize(previous - apex);
+    return atan2(length(cross(a, b)), dot(a, b));
 }
 
 }  // namespace meshlens

@@ -3,6 +3,8 @@
 
 #ifdef __CUDACC__
 #define ALWAYS_INLINE __forceinline__
+// CUDA 13 deprecates double4 for types that CUDA 12 lacks.
+#pragma nv_diag_suppress 1444
 #else
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define CPU_ENTRY __attribute__((flatten))
@@ -23,6 +25,22 @@ using uint = unsigned int;
 
 // One argument of a kernel.
 using Slot = uint64_t;
+
+template <class A, class B>
+constexpr bool IS_SAME = false;
+template <class A>
+constexpr bool IS_SAME<A, A> = true;
+template <class T, class... Types>
+constexpr bool IS_ONE_OF = (IS_SAME<T, Types> || ...);
+
+template <bool CONDITION, class Then, class Else>
+struct Choose {
+    using Type = Then;
+};
+template <class Then, class Else>
+struct Choose<false, Then, Else> {
+    using Type = Else;
+};
 
 #ifdef __CUDACC__
 
@@ -51,11 +69,6 @@ void unpack(T*& pointer, Slot slot) {
     __builtin_assume(__isGlobal(pointer));
 }
 
-template <class T>
-T atomic_fetch_add(T* address, T value) {
-    return atomicAdd(address, value);
-}
-
 using ::abs, ::acos, ::asin, ::atan, ::atan2, ::cbrt, ::ceil, ::copysign, ::cos, ::cosh, ::exp;
 using ::exp2, ::fabs, ::floor, ::fmax, ::fmin, ::fmod, ::hypot, ::isfinite, ::isinf, ::isnan, ::log;
 using ::log10, ::log2, ::pow, ::round, ::rsqrt, ::sin, ::sinh, ::sqrt, ::tan, ::tanh, ::trunc;
@@ -82,27 +95,6 @@ T load_once(const T* address) {
 template <class T>
 void unpack(T*& pointer, Slot slot) {
     pointer = reinterpret_cast<T*>(slot);
-}
-
-// Replaces the value by `change(value)`, and returns the old one.
-template <class T, class Change>
-T atomic_update(T* address, Change change) {
-    T seen, wanted;
-    __atomic_load(address, &seen, __ATOMIC_RELAXED);
-    do {
-        wanted = change(seen);
-    } while (!__atomic_compare_exchange(address, &seen, &wanted, true, __ATOMIC_RELAXED,
-                                        __ATOMIC_RELAXED));
-    return seen;
-}
-
-template <class T>
-T atomic_fetch_add(T* address, T value) {
-    if constexpr (T(0.5) == 0) {
-        return __atomic_fetch_add(address, value, __ATOMIC_RELAXED);
-    } else {
-        return atomic_update(address, [=](T seen) { return seen + value; });
-    }
 }
 
 extern "C" int printf(const char* format, ...);

@@ -42,3 +42,27 @@ KERNEL summarize(const T* __restrict__ values, uint32_t count, uint32_t componen
     if (threadIdx.x != 0) return;
     for (int i = 0; i < 8; ++i) parts[blockIdx.x * 8 + i] = part[i];
 }
+
+constexpr uint32_t SHARED_BINS = 4096;
+
+// A block counts the first bins in shared memory, where atomics are far cheaper.
+KERNEL histogram(const T* __restrict__ values, uint32_t count, uint32_t components,
+                 uint32_t channel, double low, double high, double scale, uint32_t bins,
+                 uint32_t* counts) {
+    __shared__ uint32_t own[SHARED_BINS];
+    const uint32_t own_bins = min(bins, SHARED_BINS);
+    for (uint32_t bin = threadIdx.x; bin < own_bins; bin += THREADS) own[bin] = 0;
+    __syncthreads();
+    const double start = low * scale, width = high * scale - start;
+    for (uint32_t i = thread_index(); i < count; i += gridDim.x * THREADS) {
+        const double value = channel_of(values + uint64_t(i) * components, components, channel);
+        if (!(value >= low && value <= high)) continue;
+        const double place = width > 0 ? (value * scale - start) * bins / width : 0;
+        const uint32_t bin = min(uint32_t(place), bins - 1);
+        atomicAdd(bin < SHARED_BINS ? own + bin : counts + bin, 1);
+    }
+    __syncthreads();
+    for (uint32_t bin = threadIdx.x; bin < own_bins; bin += THREADS) {
+        if (own[bin]) atomicAdd(counts + bin, own[bin]);
+    }
+}

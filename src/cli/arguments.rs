@@ -62,6 +62,9 @@ pub(super) enum Command {
     Bench {
         #[command(flatten)]
         input: Input,
+        /// In place of operators, check and time the engine's queries, scans, dedup and atomics
+        #[arg(long, conflicts_with = "operators")]
+        suite: bool,
         /// Timed runs of each operator; without this, 7 to 200 of them, for about a second
         #[arg(long)]
         repeats: Option<NonZero<usize>>,

@@ -7,8 +7,9 @@ use serde_json::json;
 
 use super::arguments::Input;
 use super::steps::{Applied, parse, watched};
+use crate::compute::Phase;
 use crate::document::format::{count, milliseconds};
-use crate::document::{BackendChoice, Benchmark, Statistics};
+use crate::document::{BackendChoice, Benchmark, Statistics, device_of};
 use crate::mesh::Domain;
 use crate::{Error, Result};
 
@@ -21,13 +22,12 @@ pub(super) fn bench(
     let operators = parse(&input.operators)?;
     if operators.is_empty() {
         return Err(Error::Usage(
-            "bench needs at least one --op; `meshlens ops` lists them".into(),
+            "bench needs --suite or at least one --op; `meshlens ops` lists them".into(),
         ));
     }
     let Applied { backend, mut mesh, .. } =
         Applied::new(Input { operators: Vec::new(), ..input }, backend)?;
-    let (mut text, mut records) =
-        (format!("Warm timings on {}\n", backend.device_name()), Vec::new());
+    let (mut text, mut records) = ("Warm timings\n".to_owned(), Vec::new());
     for operator in operators {
         let [vertices, faces] = [Domain::Vertex, Domain::Face].map(|domain| mesh.count(domain));
         let repeat = |job: &mut _| {
@@ -36,11 +36,18 @@ pub(super) fn bench(
         let (benchmark, outcome) = watched(&backend, repeat)?;
         mesh = outcome.mesh;
         let size = format!("{} vertices, {} faces", count(vertices), count(faces));
-        _ = write!(text, "\n{operator}: {size}, {} runs\n{}", benchmark.repeats, table(&benchmark));
+        let kernels = benchmark.timings.iter().filter(|part| part.phase == Phase::Kernel);
+        let device = device_of(&backend, &kernels.map(|part| part.clock).collect::<Vec<_>>());
+        _ = write!(
+            text,
+            "\n{operator}, on {device}: {size}, {} runs\n{}",
+            benchmark.repeats,
+            table(&benchmark)
+        );
         let Benchmark { repeats, kernel_ms, wall_ms, timings } = benchmark;
         records.push(json!({
-            "op": operator.to_string(), "vertices": vertices, "faces": faces, "repeats": repeats,
-            "kernel_ms": kernel_ms, "wall_ms": wall_ms, "timings": timings,
+            "op": operator.to_string(), "device": device, "vertices": vertices, "faces": faces,
+            "repeats": repeats, "kernel_ms": kernel_ms, "wall_ms": wall_ms, "timings": timings,
         }));
     }
     let object = json!({ "backend": backend.name(), "device": backend.device_name(), "benchmarks": records });

@@ -23,9 +23,9 @@ fn summary(operator: &Operator) -> String {
     let keys = if keys.is_empty() {
         String::new()
     } else {
-        format!("{:16}{}\n", "", keys.join("= ") + "=")
+        format!("{:17}{}\n", "", keys.join("= ") + "=")
     };
-    format!("{:<15} {sentence}\n{keys}", operator.name())
+    format!("{:<16} {sentence}\n{keys}", operator.name())
 }
 
 fn details(operator: &Operator) -> String {

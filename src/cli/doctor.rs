@@ -1,10 +1,9 @@
 //! `doctor`: what this machine offers, and what to do about the rest.
 
-use std::process::Command;
-
 use crate::Result;
 use crate::compute::{Backend, Cuda, Job, Nvrtc};
 use crate::io::Sample;
+use crate::kernel::compiler_version;
 use crate::ops::Invocation;
 use crate::render::{self, Graphics};
 
@@ -37,7 +36,10 @@ pub(super) fn examine() -> String {
             route.map_err(|reason| format!("results go through the host: {reason}")),
         ));
     }
-    rows.extend([("display", display()), ("compiler", compiler())]);
+    rows.extend([
+        ("display", display()),
+        ("compiler", compiler_version().map_err(|error| error.to_string())),
+    ]);
 
     let line = |(name, row): (&str, Result<String, String>)| match row {
         Ok(text) => format!("ok       {name:<10} {text}\n"),
@@ -65,13 +67,4 @@ fn display() -> Result<String, String> {
     };
     let advice = "neither WAYLAND_DISPLAY nor DISPLAY is set, so there can be no window; `meshlens render` needs none";
     setting("WAYLAND_DISPLAY").or(setting("DISPLAY")).ok_or(advice.into())
-}
-
-fn compiler() -> Result<String, String> {
-    let output =
-        Command::new("c++").arg("--version").output().ok().filter(|output| output.status.success());
-    let version = output.and_then(|output| {
-        Some(String::from_utf8_lossy(&output.stdout).lines().next()?.to_owned())
-    });
-    version.ok_or("no `c++` was found. Only building meshlens needs one (Debian and Ubuntu: `apt install g++`)".into())
 }

@@ -7,6 +7,7 @@ mod doctor;
 mod render;
 mod report;
 mod steps;
+mod suite;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -45,7 +46,10 @@ fn execute(command: Command, backend: BackendChoice) -> Result<String> {
         Command::Info { file, json } => report::info(file, backend, json),
         Command::Run { input, outputs, json } => report::run(input, &outputs, backend, json),
         Command::Render(arguments) => render::render(arguments, backend),
-        Command::Bench { input, repeats, json } => bench::bench(input, repeats, backend, json),
+        Command::Bench { input, suite: true, repeats, json } => {
+            suite::suite(input, repeats, backend, json)
+        }
+        Command::Bench { input, repeats, json, .. } => bench::bench(input, repeats, backend, json),
         Command::Ops { name } => catalogue::describe(name.as_deref()),
         Command::Doctor => Ok(doctor::examine()),
     }

@@ -9,8 +9,8 @@ use super::arguments::Input;
 use super::steps::{Applied, Cost, warn, watched};
 use crate::compute::{Channel, Job, Summary};
 use crate::document::BackendChoice;
-use crate::document::format::{brief, count, reported};
-use crate::mesh::{Attribute, Measures, Mesh};
+use crate::document::format::{brief, count, entries, reported};
+use crate::mesh::{Attribute, MacroProperty, Measures, Mesh, with_entries};
 use crate::{Result, io};
 
 pub(super) fn info(file: PathBuf, backend: BackendChoice, as_json: bool) -> Result<String> {
@@ -39,7 +39,7 @@ pub(super) fn run(
     let job = &mut Job::new(&backend);
     if !as_json {
         let costs: String = costs.iter().map(Cost::table).collect();
-        return Ok(attributes_table(job, &mesh)? + "\n" + &costs);
+        return Ok(attributes_table(job, &mesh)? + "\n" + &macros_table(&mesh) + &costs);
     }
     let entry = |attribute: &Attribute| {
         Ok((attribute.id().to_string(), attribute_json(job, &mesh, attribute)?))
@@ -60,9 +60,24 @@ pub(super) fn run(
     Ok(super::json(&json!({
         "mesh": mesh.measures()?,
         "attributes": attributes,
+        "macros": mesh.macros().iter().map(macro_json).collect::<serde_json::Map<_, _>>(),
         "backend": backend.name(),
         "timings": timings.collect::<Vec<_>>(),
     })))
+}
+
+fn macro_json(property: &MacroProperty) -> (String, Value) {
+    const MOST_ENTRIES: usize = 1 << 20;
+    let values = with_entries!(property, values => json!(Some(values).filter(|all| all.len() <= MOST_ENTRIES)));
+    let (name, kind) = (format!("macro.{}", property.name()), property.macro_type().to_string());
+    (name, json!({ "type": kind, "shape": property.shape(), "values": values }))
+}
+
+fn macros_table(mesh: &Mesh) -> String {
+    mesh.macros().iter().fold(String::new(), |text, property| {
+        let (name, kind) = (property.name().escape_debug(), property.describe());
+        format!("{text}macro.{name}, {kind}\n  {}\n\n", entries(property, 64))
+    })
 }
 
 /// For each component its summary, and what to add to its values.

@@ -5,7 +5,7 @@ use std::time::Instant;
 use bytemuck::Pod;
 use serde::Serialize;
 
-use super::cuda::{Gpu, Span};
+use super::cuda::{DeviceMemory, Gpu, Span};
 use super::{Backend, Buffer, Progress};
 use crate::Result;
 
@@ -90,6 +90,10 @@ pub struct Job {
     progress: Progress,
     /// A span's events are read only at the end, so that timing does not stall the GPU.
     records: Vec<(Timing, Option<Span>)>,
+    /// Whether a span is open, inside which no others are taken.
+    pub(super) is_in_span: bool,
+    /// Inputs from other streams, which would free them without waiting for this job's work.
+    pub(super) borrowed: Vec<Buffer>,
 }
 
 impl Job {
@@ -100,7 +104,13 @@ impl Job {
 
     /// A job that reports to `progress`, and stops when that is cancelled.
     pub fn watched(backend: &Backend, progress: &Progress) -> Self {
-        Self { backend: backend.clone(), progress: progress.clone(), records: Vec::new() }
+        Self {
+            backend: backend.clone(),
+            progress: progress.clone(),
+            records: Vec::new(),
+            is_in_span: false,
+            borrowed: Vec::new(),
+        }
     }
 
     /// Where the job runs.
@@ -113,6 +123,7 @@ impl Job {
         if let Backend::Cuda(cuda) = &self.backend {
             cuda.synchronize()?;
         }
+        self.borrowed.clear();
         let measure = |(timing, span): (Timing, Option<Span>)| match span {
             Some(span) => Ok(Timing { milliseconds: span.milliseconds()?, ..timing }),
             None => Ok(timing),
@@ -146,6 +157,25 @@ impl Job {
         Ok(result)
     }
 
+    /// Times all of `work` as one kernel, the gaps and waits between its launches included.
+    pub(crate) fn as_one<T>(
+        &mut self,
+        name: &str,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let span = self.gpu().map(|mut gpu| gpu.open_span()).transpose()?;
+        let (start, recorded) = (Instant::now(), self.records.len());
+        self.is_in_span = true;
+        let result = work(self);
+        self.is_in_span = false;
+        self.records.truncate(recorded);
+        match self.gpu().zip(span) {
+            Some((mut gpu, span)) => gpu.close_span(Phase::Kernel, name, span)?,
+            None => self.record(Phase::Kernel, name, start),
+        }
+        result
+    }
+
     /// Records the time since `start`.
     pub(crate) fn record(&mut self, phase: Phase, name: &str, start: Instant) {
         let milliseconds = start.elapsed().as_secs_f64() * 1e3;
@@ -164,6 +194,17 @@ impl Job {
         if buffer.is_on_host() {
             return buffer.host();
         }
+        // Or the copy would be charged with the wait for the kernels.
+        buffer.device().map(DeviceMemory::wait).transpose()?;
         self.time(Phase::Download, name, || buffer.host())?
+    }
+}
+
+impl Drop for Job {
+    fn drop(&mut self) {
+        if !self.borrowed.is_empty() {
+            // A stream that cannot be waited for has stopped, and touches no memory any more.
+            self.finish().ok();
+        }
     }
 }

@@ -1,10 +1,13 @@
 //! The two back ends, the arrays they share, and the parallel primitives. Knows no mesh.
 
 mod buffer;
+pub(crate) mod cache;
+mod cells;
 mod cpu;
 pub(crate) mod cuda;
 mod dedup;
 mod gather;
+mod host_scan;
 mod job;
 mod progress;
 mod reduce;
@@ -12,9 +15,11 @@ mod scan;
 mod sort;
 mod value;
 mod value_type;
+mod writable;
 
 pub use buffer::Buffer;
 pub(crate) use buffer::HostArray;
+pub use cells::Cells;
 pub(crate) use cpu::{atomic_view, split_at_offsets};
 pub use cuda::Cuda;
 #[doc(hidden)]
@@ -24,16 +29,19 @@ pub use dedup::dedup_with_hash_mask;
 pub use dedup::{DedupMethod, Duplicates, dedup};
 pub(crate) use dedup::{Field, count_keys, pack_records};
 pub use gather::gather;
+pub use host_scan::Scan;
 pub use job::{Clock, Job, Phase, Timing};
 pub use progress::Progress;
-pub use reduce::{Channel, Extreme, Summary, summarize};
-pub(crate) use scan::{Arrangement, scan_arranged};
+pub(crate) use reduce::MOST_BINS;
+pub use reduce::{Channel, Extreme, Summary, histogram, summarize};
+pub(crate) use scan::{Arrangement, scan_arranged, scan_in_place};
 pub use scan::{Reduction, ScanKind, Segments, scan};
 pub(crate) use sort::run_offsets;
 pub use sort::{Sorted, sort};
 pub(crate) use value::with_scalar;
 pub use value::{Number, Value};
 pub use value_type::{Scalar, ValueType};
+pub(crate) use writable::Writable;
 
 use crate::{Result, error::refuse};
 

@@ -78,10 +78,7 @@ pub fn summarize(
     value_type: ValueType,
     channel: Channel,
 ) -> Result<Summary> {
-    let count = item_count(values, value_type.size())?;
-    if matches!(channel, Channel::Component(index) if index >= value_type.components()) {
-        refuse!("{value_type} has no such component");
-    }
+    let count = checked_count(values, value_type, channel)?;
     if let Some(mut gpu) = job.gpu().filter(|_| values.is_on_device()) {
         return cuda::reduce::summarize(&mut gpu, values, count, value_type, channel);
     }
@@ -90,4 +87,66 @@ pub fn summarize(
         let components = value_type.components();
         job.time(Phase::Kernel, "summarize", || cpu::reduce::summarize(values, components, channel))
     })
+}
+
+/// How many values of one channel fall into each of `bins` equal parts of `range`, as `u32`. The
+/// last bin includes its upper end; values outside the range, and NaN, are not counted. A CUDA job
+/// counts on the GPU if that has the array.
+pub fn histogram(
+    job: &mut Job,
+    values: &Buffer,
+    value_type: ValueType,
+    channel: Channel,
+    range: [f64; 2],
+    bins: usize,
+) -> Result<Buffer> {
+    let count = checked_count(values, value_type, channel)?;
+    if !(1..=MOST_BINS).contains(&bins) {
+        refuse!("a histogram can have 1 to {MOST_BINS} bins, not {bins}");
+    }
+    if !(range[0] <= range[1] && range.iter().all(|end| end.is_finite())) {
+        refuse!("a histogram needs a finite range, not {} to {}", range[0], range[1]);
+    }
+    let bins = Bins::new(range, bins);
+    if let Some(mut gpu) = job.gpu().filter(|_| values.is_on_device()) {
+        return cuda::reduce::histogram(&mut gpu, values, count, value_type, channel, bins);
+    }
+    with_scalar!(value_type.scalar(), T => {
+        let (values, components) = (job.host::<T>("values", values)?, value_type.components());
+        let tally = || cpu::reduce::histogram(values, components, channel, bins).into();
+        job.time(Phase::Kernel, "histogram", tally)
+    })
+}
+
+pub(crate) const MOST_BINS: usize = 1 << 20;
+
+/// Equal parts of a range. `reduce.cu` finds a value's bin by the same arithmetic.
+#[derive(Clone, Copy)]
+pub(super) struct Bins {
+    pub range: [f64; 2],
+    pub count: usize,
+    /// A power of two that keeps the arithmetic from overflowing.
+    pub scale: f64,
+}
+
+impl Bins {
+    fn new(range: [f64; 2], count: usize) -> Self {
+        let is_huge = range.iter().any(|end| end.abs() > 1e290);
+        Self { range, count, scale: if is_huge { 2f64.powi(-64) } else { 1.0 } }
+    }
+
+    /// Multiplies before dividing, so that an integer on a border is in the upper bin.
+    #[inline]
+    pub fn holding(self, value: f64) -> Option<usize> {
+        let [low, high, at] = [self.range[0], self.range[1], value].map(|x| x * self.scale);
+        let bin = ((at - low) * self.count as f64 / (high - low)) as usize;
+        (self.range[0]..=self.range[1]).contains(&value).then_some(bin.min(self.count - 1))
+    }
+}
+
+fn checked_count(values: &Buffer, value_type: ValueType, channel: Channel) -> Result<usize> {
+    if matches!(channel, Channel::Component(index) if index >= value_type.components()) {
+        refuse!("{value_type} has no such component");
+    }
+    item_count(values, value_type.size())
 }

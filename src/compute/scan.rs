@@ -1,6 +1,11 @@
 //! Segmented scans over buffers.
 
-use super::{Buffer, Job, Number, Phase, Scalar, ValueType, cpu, cuda, item_count, with_scalar};
+use std::ops::Range;
+
+use super::{
+    Buffer, Job, MAX_ELEMENTS, Number, Phase, Scalar, ValueType, Writable, cpu, cuda, item_count,
+    with_scalar,
+};
 use crate::{Result, error::refuse};
 
 /// How a scan combines two values. Integers wrap, and a NaN spreads to all later results.
@@ -48,6 +53,9 @@ impl Segments {
             refuse!("segment offsets must start at 0 and never fall");
         }
         let elements = offsets[offsets.len() - 1] as usize;
+        if elements.max(offsets.len()) > MAX_ELEMENTS {
+            refuse!("there can be {MAX_ELEMENTS} segments, and as many elements in them");
+        }
         Ok(Self::trusted(offsets.into(), elements))
     }
 
@@ -75,6 +83,37 @@ impl Segments {
     pub fn offsets(&self) -> &Buffer {
         &self.offsets
     }
+
+    pub(crate) fn numbers_in(&self, range: Range<u32>) -> Result<Vec<u32>> {
+        if range.start > range.end || range.end as usize > self.count() {
+            refuse!("{range:?} is not a range within the {} segments", self.count());
+        }
+        Ok(range.collect())
+    }
+
+    /// Ascending, and each once.
+    pub(crate) fn numbers_among(&self, list: &[u32]) -> Result<Vec<u32>> {
+        let mut numbers = list.to_vec();
+        numbers.sort_unstable();
+        numbers.dedup();
+        match numbers.last() {
+            Some(&last) if last as usize >= self.count() => {
+                refuse!("segment {last} is listed, but there are only {}", self.count())
+            }
+            _ => Ok(numbers),
+        }
+    }
+
+    /// The segments of these numbers, or all of them, with no gaps between.
+    pub(crate) fn packed(&self, numbers: Option<&[u32]>) -> Result<Self> {
+        let Some(numbers) = numbers else { return Ok(self.clone()) };
+        let offsets: &[u32] = self.offsets.host()?;
+        let ends = numbers.iter().scan(0, |end, &number| {
+            *end += offsets[number as usize + 1] - offsets[number as usize];
+            Some(*end)
+        });
+        Self::new([0].into_iter().chain(ends).collect())
+    }
 }
 
 /// Scans each segment of `values`.
@@ -91,6 +130,29 @@ pub fn scan(
 ) -> Result<Buffer> {
     let arrangement = Arrangement { segments, order: None, mask: None };
     scan_arranged(job, values, ValueType::new(scalar, 1), &arrangement, reduction, kind)
+}
+
+/// As [`scan`], for as many values as the segments cover, on the side where the job runs.
+pub(crate) fn scan_in_place(
+    job: &mut Job,
+    values: &mut Writable,
+    scalar: Scalar,
+    segments: &Segments,
+    (reduction, kind): (Reduction, ScanKind),
+) -> Result<()> {
+    if let Some(mut gpu) = job.gpu() {
+        let offsets = cuda::scan::Offsets::upload(&mut gpu, segments)?;
+        let (scanner, address) = (cuda::scan::Scanner::new(scalar, reduction), values.address());
+        return scanner.run(&mut gpu, (address, address), segments.elements, offsets, kind);
+    }
+    let Writable::Host { words, .. } = values else { unreachable!("the job runs on the host") };
+    let offsets = job.host("segments", &segments.offsets)?;
+    job.time(Phase::Kernel, "scan", || {
+        with_scalar!(scalar, T => {
+            let values = &mut bytemuck::cast_slice_mut::<u64, T>(words)[..segments.elements];
+            cpu::scan::scan_into(None, values, offsets, reduction, kind);
+        });
+    })
 }
 
 /// Which elements a scan visits, and in what order.

@@ -17,6 +17,8 @@ pub enum Scalar {
 }
 
 impl Scalar {
+    pub(crate) const ALL: [Self; 4] = [Self::F32, Self::F64, Self::I32, Self::U32];
+
     /// Size in bytes.
     pub fn size(self) -> usize {
         if self == Self::F64 { 8 } else { 4 }
@@ -53,12 +55,12 @@ impl ValueType {
     }
 
     /// The type of each component.
-    pub fn scalar(self) -> Scalar {
+    pub const fn scalar(self) -> Scalar {
         self.scalar
     }
 
     /// The number of components.
-    pub fn components(self) -> usize {
+    pub const fn components(self) -> usize {
         self.components
     }
 

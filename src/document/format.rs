@@ -2,6 +2,8 @@
 
 use std::fmt::{Display, LowerExp};
 
+use crate::mesh::{MacroProperty, with_entries};
+
 /// Outside this range of sizes, an exponent is shorter than the zeros.
 const PLAIN: std::ops::Range<f64> = 1e-4..1e10;
 
@@ -41,6 +43,17 @@ pub fn brief(value: f64) -> String {
     match value.fract() == 0.0 && value.abs() < PLAIN.end {
         true => exact(value + 0.0),
         false => exact(format!("{value:.5e}").parse::<f64>().unwrap_or(value)),
+    }
+}
+
+/// The first `most` entries, in row-major order.
+pub fn entries(property: &MacroProperty, most: usize) -> String {
+    let texts: Vec<_> = with_entries!(property, values => {
+        values.iter().take(most + 1).map(|value| format!("{value:?}")).collect()
+    });
+    match texts.get(most) {
+        Some(_) => texts[..most].join(", ") + ", …",
+        None => texts.join(", "),
     }
 }
 

@@ -8,7 +8,7 @@ mod task;
 
 pub use backend_choice::BackendChoice;
 pub use bench::{Benchmark, Statistics};
-pub use step::{Source, Step, summed};
+pub use step::{Source, Step, device_of, summed};
 pub use task::Task;
 
 /// Every state that a mesh has been in. Steps share what they did not change, so this costs only

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::Result;
-use crate::compute::{Job, Phase, Timing};
+use crate::compute::{Backend, Clock, Job, Phase, Timing};
 use crate::io::{self, Sample};
 use crate::mesh::{AttributeId, Domain, Mesh};
 use crate::ops::Invocation;
@@ -61,6 +61,16 @@ pub fn summed(timings: &[Timing]) -> Vec<Timing> {
     sums.into_iter().map(label).collect()
 }
 
+/// What ran the kernels of these clocks. Some operators run on the host on either back end.
+pub fn device_of(backend: &Backend, kernel_clocks: &[Clock]) -> String {
+    let (on_gpu, cpu) = (kernel_clocks.contains(&Clock::CudaEvents), Backend::Cpu.device_name());
+    match (kernel_clocks.contains(&Clock::Host), on_gpu) {
+        (true, true) => format!("{} and {cpu}", backend.device_name()),
+        (true, false) => cpu,
+        (false, _) => backend.device_name(),
+    }
+}
+
 impl Step {
     pub fn open(job: &mut Job, source: &Source) -> Result<Self> {
         let io::Loaded { mesh, warnings } = match source {
@@ -70,7 +80,7 @@ impl Step {
         let colors = Domain::ALL.into_iter().find_map(|domain| mesh.get(domain, "color"));
         let (label, result) =
             (format!("open {}", source.name()), colors.map(|found| found.id().clone()));
-        let device = crate::compute::Backend::Cpu.device_name();
+        let device = Backend::Cpu.device_name();
         Ok(Self { label, mesh, result, warnings, timings: job.finish()?, device })
     }
 
@@ -80,7 +90,9 @@ impl Step {
         let timings = job.finish();
         let (outcome, timings) = (outcome?, timings?);
         let (label, result) = (invocation.to_string(), outcome.results.into_iter().next());
-        let device = job.backend().device_name();
+        let kernels = timings.iter().filter(|timing| timing.phase == Phase::Kernel);
+        let device =
+            device_of(job.backend(), &kernels.map(|timing| timing.clock).collect::<Vec<_>>());
         Ok(Self { label, mesh: outcome.mesh, result, warnings: Vec::new(), timings, device })
     }
 

@@ -51,8 +51,7 @@ impl Draft {
             faces = crate::compute::gather(job, &faces, 4, corners)?;
         }
         let (origin, positions) = about_origin(points);
-        let positions = Attribute::new(Domain::Vertex, "position", positions);
-        let mut mesh = Mesh::from_buffers(positions, faces)?.with_origin(origin);
+        let mut mesh = Mesh::from_corners(positions, faces)?.with_origin(origin);
         if let Some([polygons, _]) = &sources {
             let numbers = polygons.host::<u32>()?.to_vec();
             mesh.insert(Attribute::new(Domain::Face, "polygon", numbers))?;

@@ -7,36 +7,49 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use crate::compute::with_scalar;
-use crate::mesh::Mesh;
+use crate::mesh::{Mesh, with_entries};
 
 pub(super) fn write(out: &mut (impl Write + Seek), mesh: &Mesh) -> io::Result<Vec<String>> {
     let mut archive = ZipWriter::new(out);
-    array(&mut archive, "faces", 3, mesh.topology().faces().as_flattened())?;
-    array(&mut archive, "edges", 2, mesh.topology().edges().as_flattened())?;
+    table(&mut archive, "faces", 3, mesh.topology().faces().as_flattened())?;
+    table(&mut archive, "edges", 2, mesh.topology().edges().as_flattened())?;
     for attribute in mesh.attributes() {
         let attribute = mesh.absolute(attribute).map_err(io::Error::other)?;
         let (name, value_type) = (attribute.id().to_string(), attribute.value_type());
         with_scalar!(value_type.scalar(), T => {
             let values = attribute.buffer().host::<T>().map_err(io::Error::other)?;
-            array(&mut archive, &name, value_type.components(), values)?;
+            table(&mut archive, &name, value_type.components(), values)?;
         });
+    }
+    for property in mesh.macros() {
+        let name = format!("macro.{}", property.name());
+        with_entries!(property, values => array(&mut archive, &name, property.shape(), values)?);
     }
     archive.finish()?;
     Ok(Vec::new())
 }
 
-fn array<T: AutoSerialize + Copy>(
+fn table<T: AutoSerialize + Copy>(
     archive: &mut ZipWriter<impl Write + Seek>,
     name: &str,
     columns: usize,
     values: &[T],
 ) -> io::Result<()> {
+    let shape = [values.len() / columns, columns];
+    array(archive, name, &shape[..if columns == 1 { 1 } else { 2 }], values)
+}
+
+fn array<T: AutoSerialize + Copy>(
+    archive: &mut ZipWriter<impl Write + Seek>,
+    name: &str,
+    shape: &[usize],
+    values: &[T],
+) -> io::Result<()> {
     let options = SimpleFileOptions::default().large_file(size_of_val(values) >= 1 << 31);
     archive.start_file(format!("{name}.npy"), options)?;
-    let shape = [(values.len() / columns) as u64, columns as u64];
-    let shape = &shape[..if columns == 1 { 1 } else { 2 }];
+    let shape: Vec<_> = shape.iter().map(|&size| size as u64).collect();
     let mut buffered = io::BufWriter::with_capacity(1 << 16, archive);
-    let options = npyz::WriteOptions::new().default_dtype().shape(shape);
+    let options = npyz::WriteOptions::new().default_dtype().shape(&shape);
     let mut writer = options.writer(&mut buffered).begin_nd()?;
     writer.extend(values.iter().copied())?;
     writer.finish()?;

@@ -1,6 +1,6 @@
 //! An operator's `key=value` words, checked against its parameters.
 
-use super::parameter::{Parameter, Setting};
+use super::syntax::parameter::{Parameter, Setting};
 use crate::{Error, Result};
 
 /// A valid value for every parameter of an operator.
@@ -18,12 +18,8 @@ impl Arguments {
         let usage = |message: String| Error::Usage(format!("{operator}: {message}"));
         let given: Vec<_> =
             given.iter().map(|(key, value)| (key.as_ref(), value.as_ref())).collect();
-        let names: Vec<_> = parameters.iter().map(|parameter| parameter.name.as_str()).collect();
         for (i, &(key, _)) in given.iter().enumerate() {
-            if !names.contains(&key) {
-                let valid = if names.is_empty() { "none".into() } else { names.join(", ") };
-                return Err(usage(format!("there is no parameter `{key}`; it takes {valid}")));
-            }
+            Self::parameter(operator, parameters, key)?;
             if given[..i].iter().any(|earlier| earlier.0 == key) {
                 return Err(usage(format!("`{key}` is given twice")));
             }
@@ -37,12 +33,41 @@ impl Arguments {
         parameters.iter().map(setting).collect::<Result<_, String>>().map(Self).map_err(usage)
     }
 
+    /// The one of `parameters` that has this key.
+    pub fn parameter<'a>(
+        operator: &str,
+        parameters: &'a [Parameter],
+        key: &str,
+    ) -> Result<&'a Parameter> {
+        parameters.iter().find(|parameter| parameter.name == key).ok_or_else(|| {
+            let names: Vec<_> =
+                parameters.iter().map(|parameter| parameter.name.as_str()).collect();
+            let valid = if names.is_empty() { "none".into() } else { names.join(", ") };
+            Error::Usage(format!("{operator}: there is no parameter `{key}`; it takes {valid}"))
+        })
+    }
+
+    pub fn set(&mut self, operator: &str, parameter: &Parameter, text: &str) -> Result<()> {
+        let setting =
+            parameter.parse(text).map_err(|cause| Error::Usage(format!("{operator}: {cause}")))?;
+        self.0.retain(|pair| pair.0 != parameter.name);
+        self.0.push((parameter.name.clone(), setting));
+        Ok(())
+    }
+
     pub fn get(&self, key: &str) -> Option<&Setting> {
         self.0.iter().find(|pair| pair.0 == key).map(|pair| &pair.1)
     }
 
     pub fn flag(&self, key: &str) -> bool {
         let Some(&Setting::Bool(value)) = self.get(key) else { panic!("`{key}` is no flag") };
+        value
+    }
+
+    pub fn int(&self, key: &str) -> i32 {
+        let Some(&Setting::Int(value)) = self.get(key) else {
+            panic!("`{key}` is no whole number")
+        };
         value
     }
 

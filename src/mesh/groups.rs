@@ -35,19 +35,16 @@ impl Groups {
         Self { offsets, items }
     }
 
+    /// Groups of these sizes, full of zeros.
+    pub fn sized(groups: usize, size_of: impl Fn(usize) -> usize + Sync) -> Self {
+        let size = |group| if group < groups { size_of(group) as u32 } else { 0 };
+        let mut offsets: Vec<_> = (0..groups + 1).into_par_iter().map(size).collect();
+        Self { items: vec![0; exclusive_sum(&mut offsets)], offsets }
+    }
+
     /// Calls `visit(scratch, group, items)` for every group.
     pub fn for_each_mut<S: Default>(&mut self, visit: impl Fn(&mut S, usize, &mut [u32]) + Sync) {
-        let (offsets, groups) = (&self.offsets, self.offsets.len() - 1);
-        let batch = |number: usize| number * BATCH..groups.min((number + 1) * BATCH);
-        let ends = (0..groups.div_ceil(BATCH)).map(|number| offsets[batch(number).end] as usize);
-        let batches = split_at_offsets(&mut self.items, ends).into_par_iter().enumerate();
-        batches.for_each(|(number, items)| {
-            let (mut scratch, base) = (S::default(), offsets[number * BATCH]);
-            for group in batch(number) {
-                let range = (offsets[group] - base) as usize..(offsets[group + 1] - base) as usize;
-                visit(&mut scratch, group, &mut items[range]);
-            }
-        });
+        for_each_group(&self.offsets, &mut self.items, visit);
     }
 
     /// Replaces every item by `map(item)`, and sorts each group.
@@ -58,6 +55,24 @@ impl Groups {
         });
         self
     }
+}
+
+/// As [`Groups::for_each_mut`], for borrowed offsets.
+pub(super) fn for_each_group<S: Default>(
+    offsets: &[u32],
+    items: &mut [u32],
+    visit: impl Fn(&mut S, usize, &mut [u32]) + Sync,
+) {
+    let groups = offsets.len() - 1;
+    let batch = |number: usize| number * BATCH..groups.min((number + 1) * BATCH);
+    let ends = (0..groups.div_ceil(BATCH)).map(|number| offsets[batch(number).end] as usize);
+    split_at_offsets(items, ends).into_par_iter().enumerate().for_each(|(number, items)| {
+        let (mut scratch, base) = (S::default(), offsets[number * BATCH]);
+        for group in batch(number) {
+            let range = (offsets[group] - base) as usize..(offsets[group + 1] - base) as usize;
+            visit(&mut scratch, group, &mut items[range]);
+        }
+    });
 }
 
 /// Replaces each size by the sum of those before it, and returns the total.

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::groups::BATCH;
-use super::{Domain, Mesh, Topology};
+use super::{Domain, Mesh, Topology, components};
 use crate::Result;
 
 /// What `meshlens info` reports. `None` stands where a value is undefined.
@@ -78,7 +78,7 @@ impl Mesh {
             Spread { min: length, max: length, mean: length / edges.len() as f64 }
         });
 
-        let (uses, roots) = rayon::join(|| edge_uses(topology), || component_roots(topology));
+        let (uses, components) = rayon::join(|| edge_uses(topology), || components(topology).1);
         let is_closed = !uses.is_empty() && uses.iter().all(|edge| edge.winding == 0);
         let absolute =
             |corner: usize| Some((bounds?[corner].as_dvec3() + self.origin()).to_array());
@@ -88,7 +88,7 @@ impl Mesh {
             faces: topology.faces().len(),
             boundary_edges: uses.iter().filter(|edge| edge.faces == 1).count(),
             nonmanifold_edges: uses.iter().filter(|edge| edge.faces > 2).count(),
-            components: number_components(topology, &roots).1,
+            components,
             area: sums[0],
             volume: is_closed.then_some(sums[1]),
             bbox_min: absolute(0),
@@ -126,37 +126,4 @@ fn edge_uses(topology: &Topology) -> Vec<EdgeUse> {
         }
     }
     uses
-}
-
-/// For each vertex the lowest vertex connected to it, by union-find with path halving.
-fn component_roots(topology: &Topology) -> Vec<u32> {
-    let mut parents: Vec<u32> = (0..topology.count(Domain::Vertex) as u32).collect();
-    for face in topology.faces() {
-        let roots = face.map(|mut vertex| {
-            while parents[vertex as usize] != vertex {
-                parents[vertex as usize] = parents[parents[vertex as usize] as usize];
-                vertex = parents[vertex as usize];
-            }
-            vertex
-        });
-        let lowest = roots[0].min(roots[1]).min(roots[2]);
-        roots.iter().for_each(|&root| parents[root as usize] = lowest);
-    }
-    for vertex in 0..parents.len() {
-        parents[vertex] = parents[parents[vertex] as usize];
-    }
-    parents
-}
-
-/// Each face's component, numbered in order of first appearance, and how many there are.
-fn number_components(topology: &Topology, roots: &[u32]) -> (Vec<u32>, usize) {
-    let (mut numbers, mut count) = (vec![u32::MAX; roots.len()], 0);
-    let label = |face: &[u32; 3]| {
-        let number = &mut numbers[roots[face[0] as usize] as usize];
-        if *number == u32::MAX {
-            (*number, count) = (count, count + 1);
-        }
-        *number
-    };
-    (topology.faces().iter().map(label).collect(), count as usize)
 }

@@ -1,21 +1,42 @@
 //! Positions, faces, typed attributes and adjacency.
 
+mod adjacency;
 mod attribute;
+mod components;
+mod context;
 mod domain;
 mod edges;
+mod fans;
+mod geodesic;
 mod groups;
+mod handle;
+mod macro_property;
+mod macro_type;
 mod measures;
+mod partition;
+mod patches;
+pub mod query;
+mod relation;
 mod topology;
 
+use std::marker::PhantomData;
 use std::sync::Arc;
 
 pub use attribute::{Attribute, AttributeId};
+pub(crate) use components::components;
+pub use context::Context;
 pub use domain::{Domain, Query};
+pub(crate) use geodesic::geodesic_distances;
 use glam::{DVec3, Vec3};
+pub use handle::{Corner, Edge, Face, Handle, Values, Vertex};
+pub(crate) use macro_property::with_entries;
+pub use macro_property::{MacroProperty, MacroValue};
+pub use macro_type::{MAX_MACRO_ENTRIES, MacroType};
 pub use measures::{Measures, Spread};
+pub(crate) use partition::Partition;
 pub use topology::{MAX_FACES, Topology};
 
-use crate::compute::{Buffer, Channel, Job, Value};
+use crate::compute::{Buffer, Cells, Channel, Job, Value};
 use crate::{Result, error::refuse};
 
 /// A triangle mesh with its attributes. Cloning is cheap: clones share every array.
@@ -26,18 +47,26 @@ pub struct Mesh {
     topology: Arc<Topology>,
     /// Positions first, then in the order they were added.
     attributes: Vec<Attribute>,
+    macros: Vec<MacroProperty>,
     origin: DVec3,
 }
 
 impl Mesh {
     /// A mesh, unless a face refers to a vertex that is not there.
     pub fn new(positions: Vec<[f32; 3]>, faces: Vec<[u32; 3]>) -> Result<Self> {
-        Self::from_buffers(Attribute::new(Domain::Vertex, "position", positions), faces.into())
+        Self::from_corners(positions, faces.into())
     }
 
-    pub(crate) fn from_buffers(positions: Attribute, faces: Buffer) -> Result<Self> {
-        let topology = Arc::new(Topology::new(positions.count(), faces)?);
-        Ok(Self { topology, attributes: vec![positions], origin: DVec3::ZERO })
+    pub(crate) fn from_corners(positions: Vec<[f32; 3]>, corners: Buffer) -> Result<Self> {
+        let topology = Arc::new(Topology::new(positions.len(), corners)?);
+        let positions = Attribute::new(Domain::Vertex, "position", positions);
+        Ok(Self { topology, attributes: vec![positions], macros: Vec::new(), origin: DVec3::ZERO })
+    }
+
+    /// Other elements, with this mesh's origin and macro properties.
+    pub(crate) fn with_elements(&self, positions: Attribute, topology: Topology) -> Self {
+        let (topology, attributes) = (Arc::new(topology), vec![positions]);
+        Self { topology, attributes, macros: self.macros.clone(), origin: self.origin }
     }
 
     /// The same mesh, with its positions taken as offsets from `origin`.
@@ -53,6 +82,11 @@ impl Mesh {
     /// The connectivity.
     pub fn topology(&self) -> &Topology {
         &self.topology
+    }
+
+    /// Counts, patches, queries and passes, as a kernel has them.
+    pub fn context(&self) -> Context<'_> {
+        Context(self)
     }
 
     /// The number of elements. Counting edges builds them.
@@ -116,6 +150,47 @@ impl Mesh {
             None => self.attributes.push(attribute),
         }
         Ok(())
+    }
+
+    /// The values of an attribute of `H`'s domain, downloaded first if only the GPU has them.
+    pub fn values<H: Handle, T: Value>(&self, name: &str) -> Result<Values<'_, H, T>> {
+        let found = self.attribute_preferring(name, Some(H::DOMAIN))?;
+        if found.domain() != H::DOMAIN {
+            refuse!("{} is not an attribute of {}", found.id(), H::DOMAIN.plural());
+        }
+        Ok(Values(found.values()?, PhantomData))
+    }
+
+    /// As [`Self::insert`], for what a pass has written.
+    pub fn insert_cells<H: Handle, T: Value>(
+        &mut self,
+        name: &str,
+        cells: Cells<T, H>,
+    ) -> Result<()> {
+        self.insert(Attribute::new(H::DOMAIN, name, cells.to_vec()))
+    }
+
+    /// Every macro property, in the order they were added.
+    pub fn macros(&self) -> &[MacroProperty] {
+        &self.macros
+    }
+
+    /// The macro property of this name.
+    pub fn macro_property(&self, name: &str) -> Result<&MacroProperty> {
+        let names = || self.macros.iter().map(MacroProperty::name).collect::<Vec<_>>().join(", ");
+        match self.macros.iter().find(|found| found.name() == name) {
+            Some(found) => Ok(found),
+            None if self.macros.is_empty() => refuse!("there is no macro.{name}, nor any other"),
+            None => refuse!("there is no macro.{name}; the mesh has {}", names()),
+        }
+    }
+
+    /// Adds the macro property, or replaces the one of its name.
+    pub fn insert_macro(&mut self, property: MacroProperty) {
+        match self.macros.iter_mut().find(|existing| existing.name() == property.name()) {
+            Some(existing) => *existing = property,
+            None => self.macros.push(property),
+        }
     }
 
     /// The lowest and highest corner of the box around the finite positions, about the origin.

@@ -1,39 +1,18 @@
 //! Connectivity: the faces, and each relation derived from them on first use.
 
+use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use super::groups::Groups;
-use super::{Domain, Query, edges};
+use super::patches::Patches;
+use super::relation::Relation;
+use super::{Domain, Query, adjacency, edges, fans};
 use crate::compute::{Buffer, HostArray, Job, MAX_ELEMENTS, Phase};
 use crate::{Result, error::refuse};
 
 /// The most faces in one mesh, so that its corners fit in one array.
 pub const MAX_FACES: usize = MAX_ELEMENTS / 3;
-
-const PATCH_VERTICES: usize = 256;
-const PATCH_FACES: usize = 512;
-
-/// The neighbours of every seed of one [`Query`], in flat arrays.
-#[derive(Clone, Debug)]
-pub(crate) struct Relation {
-    /// Where each seed's neighbours start; `None` where the query has a fixed width.
-    pub offsets: Option<HostArray<u32>>,
-    pub items: HostArray<u32>,
-}
-
-impl From<Vec<u32>> for Relation {
-    fn from(items: Vec<u32>) -> Self {
-        Self { offsets: None, items: items.into() }
-    }
-}
-
-impl From<Groups> for Relation {
-    fn from(groups: Groups) -> Self {
-        Self { offsets: Some(groups.offsets.into()), items: groups.items.into() }
-    }
-}
 
 /// Which vertices make up which faces, and all that follows from it. Any triangles will do: open,
 /// non-manifold, inconsistently wound, repeating a vertex or leaving some unused.
@@ -41,6 +20,7 @@ impl From<Groups> for Relation {
 pub struct Topology {
     vertex_count: usize,
     relations: [OnceLock<Relation>; Query::ALL.len()],
+    pub(super) patches: Patches,
 }
 
 impl Topology {
@@ -55,7 +35,8 @@ impl Topology {
             let (face, vertex) = (corner / 3, corners[corner]);
             refuse!("face {face} refers to vertex {vertex}, but there are only {vertex_count}");
         }
-        let topology = Self { vertex_count, relations: Default::default() };
+        let topology =
+            Self { vertex_count, relations: Default::default(), patches: Patches::default() };
         topology.slot(Query::FV).get_or_init(|| Relation { offsets: None, items: corners });
         Ok(topology)
     }
@@ -90,22 +71,6 @@ impl Topology {
         self.edges().binary_search(&[a.min(b), a.max(b)]).ok().map(|edge| edge as u32)
     }
 
-    /// Where each patch's elements start, followed by their total.
-    pub fn patch_offsets(&self, domain: Domain) -> Vec<u32> {
-        let by_faces = self.faces().len().div_ceil(PATCH_FACES);
-        let patches = self.vertex_count.div_ceil(PATCH_VERTICES).max(by_faces).max(1);
-        let start = |patch: usize, domain| (patch * self.count(domain) / patches) as u32;
-        let offset = |patch| match domain {
-            Domain::Vertex | Domain::Face => start(patch, domain),
-            Domain::Corner => 3 * start(patch, Domain::Face),
-            Domain::Edge => {
-                let vertex = start(patch, Domain::Vertex);
-                self.edges().partition_point(|&[lower, _]| lower < vertex) as u32
-            }
-        };
-        (0..=patches).map(offset).collect()
-    }
-
     /// The vertex of each corner.
     pub(crate) fn corners(&self) -> &HostArray<u32> {
         &self.relation(Query::FV).items
@@ -115,22 +80,29 @@ impl Topology {
         self.slot(query).get().is_some()
     }
 
+    /// The bytes of the relations that have been built, the faces included.
+    pub fn adjacency_bytes(&self) -> usize {
+        let built = self.relations.iter().filter_map(OnceLock::get);
+        let arrays = built.flat_map(|relation| relation.offsets.iter().chain([&relation.items]));
+        let sizes = arrays.map(|array| (array.buffer().id(), array.buffer().byte_len()));
+        sizes.collect::<HashMap<_, _>>().values().sum()
+    }
+
     /// The relation, with a timing if it had to be built.
     pub(crate) fn prepare(&self, job: &mut Job, query: Query) -> Result<&Relation> {
         if self.is_built(query) {
             return Ok(self.relation(query));
         }
-        job.time(Phase::Adjacency, &format!("{query:?}"), || self.relation(query))
+        job.time(Phase::Adjacency, &format!("{query:?}"), || {
+            if query == Query::FF {
+                adjacency::check_face_faces(self)?;
+            }
+            Ok(self.relation(query))
+        })?
     }
 
-    /// Building happens outside the lock: a rayon thread that waited there could be the very one
-    /// that the builder is waiting for.
-    pub(crate) fn relation(&self, query: Query) -> &Relation {
-        if let Some(relation) = self.slot(query).get() {
-            return relation;
-        }
-        let relation = self.build(query);
-        self.slot(query).get_or_init(|| relation)
+    pub(super) fn relation(&self, query: Query) -> &Relation {
+        get_or_build(self.slot(query), || self.build(query))
     }
 
     fn slot(&self, query: Query) -> &OnceLock<Relation> {
@@ -138,26 +110,32 @@ impl Topology {
     }
 
     fn build(&self, query: Query) -> Relation {
-        let corners: &[u32] = self.corners();
         match query {
             Query::FV => unreachable!("the faces are given"),
             Query::EV | Query::FE => {
-                let (ev, fe) = edges::build(self.vertex_count, corners);
+                let (ev, fe) = edges::build(self.vertex_count, self.corners());
                 self.slot(Query::EV).get_or_init(|| ev.into());
                 self.slot(Query::FE).get_or_init(|| fe.into());
                 self.relation(query).clone()
             }
-            Query::VF => faces_by(self.vertex_count, corners.len(), |c| corners[c as usize]).into(),
+            Query::VV => adjacency::far_ends(self, Query::VE),
+            Query::VE => adjacency::vertex_edges(self).into(),
+            Query::VF => adjacency::vertex_faces(self).into(),
+            Query::EF => adjacency::edge_faces(self).into(),
+            Query::EVDiamond => adjacency::diamonds(self).into(),
+            Query::FF => adjacency::face_faces(self).into(),
+            Query::OrientedVV => adjacency::far_ends(self, Query::OrientedVE),
+            Query::OrientedVE => fans::edges(self),
+            Query::OrientedVF => fans::faces(self),
         }
     }
 }
 
-/// The faces at each of `groups` elements, given the element at each corner. A face that has the
-/// same element twice is listed once.
-fn faces_by(groups: usize, corners: usize, element_at: impl Fn(u32) -> u32 + Sync) -> Groups {
-    let group_of = |corner: u32| {
-        let element = element_at(corner);
-        (corner / 3 * 3..corner).all(|earlier| element_at(earlier) != element).then_some(element)
-    };
-    Groups::deal(groups, corners, group_of).map_and_sort(|corner| corner / 3)
+/// Builds outside the lock: a rayon thread that waited there could be the very one that the builder
+/// is waiting for.
+pub(super) fn get_or_build<T>(slot: &OnceLock<T>, build: impl FnOnce() -> T) -> &T {
+    slot.get().unwrap_or_else(|| {
+        let built = build();
+        slot.get_or_init(|| built)
+    })
 }

@@ -50,7 +50,7 @@ fn run(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
     let counts =
         compute::count_keys(job, &duplicates.old_to_new, duplicates.distinct.byte_len() / 4)?;
 
-    let (mut mesh, domain, counts) = if applies {
+    let (mesh, domain, counts) = if applies {
         (merge(job, mesh, vertex_of_record, &duplicates, is_packed)?, Domain::Vertex, counts)
     } else {
         let domain = if per_corner { Domain::Corner } else { Domain::Vertex };
@@ -58,10 +58,7 @@ fn run(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
         mesh.insert(Attribute::from_buffer(domain, "duplicate_of", u32::TYPE, duplicates.first))?;
         (mesh, domain, gather(job, &counts, 4, &duplicates.old_to_new)?)
     };
-    let multiplicity = Attribute::from_buffer(domain, "multiplicity", u32::TYPE, counts);
-    let results = vec![multiplicity.id().clone()];
-    mesh.insert(multiplicity)?;
-    Ok(Outcome { mesh, results })
+    Outcome::with(mesh, Attribute::from_buffer(domain, "multiplicity", u32::TYPE, counts))
 }
 
 /// The vertex of each corner, followed by the vertices that no corner has: they must not be lost.

@@ -1,8 +1,12 @@
 //! The catalogue of operators: every built-in kernel file, and those written in Rust that drive
 //! the primitives or change connectivity.
 
+mod components;
 mod dedup;
+mod geodesic;
+mod histogram;
 mod invocation;
+mod partition;
 mod reindex;
 mod scan;
 mod unweld;
@@ -35,7 +39,15 @@ impl Operator {
     /// Every operator, by name.
     pub fn all() -> &'static [Self] {
         static ALL: LazyLock<Vec<Operator>> = LazyLock::new(|| {
-            let mut all = vec![dedup::operator(), scan::operator(), unweld::operator()];
+            let mut all = vec![
+                components::operator(),
+                dedup::operator(),
+                geodesic::operator(),
+                histogram::operator(),
+                partition::operator(),
+                scan::operator(),
+                unweld::operator(),
+            ];
             all.extend(Kernel::built_in().iter().map(|kernel| Operator {
                 name: kernel.name(),
                 description: kernel.description(),
@@ -93,6 +105,13 @@ impl Operator {
 
 fn flag(name: &str, default: bool, help: &str) -> Parameter {
     Parameter::new(name, ParameterKind::Bool, Some(&default.to_string()), help)
+}
+
+fn whole_number(name: &str, default: i32, range: Option<[f64; 2]>, help: &str) -> Parameter {
+    Parameter {
+        range,
+        ..Parameter::new(name, ParameterKind::Int, Some(&default.to_string()), help)
+    }
 }
 
 /// The first word is the default.

@@ -48,9 +48,7 @@ fn run(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
 
     let result =
         Attribute::from_buffer(domain, &format!("{}_scan", source.name()), value_type, totals);
-    let mut outcome = Outcome { mesh: mesh.clone(), results: vec![result.id().clone()] };
-    outcome.mesh.insert(result)?;
-    Ok(outcome)
+    Outcome::with(mesh.clone(), result)
 }
 
 /// The segments, and the order that makes them consecutive if they are not.
@@ -63,7 +61,9 @@ fn segments(
     let count = mesh.count(domain) as u32;
     let keys = match (name, domain) {
         ("all", _) => return Ok((Segments::whole(count), None)),
-        ("patch", _) => return Ok((Segments::new(mesh.topology().patch_offsets(domain))?, None)),
+        ("patch", _) => {
+            return Ok((Segments::new(mesh.topology().patch_offsets(domain).into())?, None));
+        }
         ("face", Domain::Corner) => {
             return Ok((Segments::new((0..=count).step_by(3).collect())?, None));
         }

@@ -29,5 +29,5 @@ fn run(job: &mut Job, old: &Mesh, _: &Arguments) -> Result<Outcome> {
             Attribute::from_buffer(Domain::Vertex, found.name(), found.value_type(), values)
         }))
     })?;
-    Ok(Outcome { mesh, results: Vec::new() })
+    Ok(Outcome::new(mesh))
 }

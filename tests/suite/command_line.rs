@@ -69,6 +69,42 @@ fn run_reports_and_writes() {
 }
 
 #[test]
+fn macro_properties_are_reported_and_written() {
+    let (folder, line) =
+        (folder(), "run a.obj --op edge_length --op 'histogram attribute=edge_length bins=2'");
+    let found = object(&folder, &format!("{line} -o b.npz --json"));
+    assert_eq!(
+        found["macros"]["macro.histogram"],
+        json!({"type": "u32", "shape": [2], "values": [1, 2]})
+    );
+    assert_mentions(&printed(&folder, line), &["macro.histogram, u32[2]\n  1, 2"]);
+    let file = std::fs::File::open(folder.path().join("b.npz")).unwrap();
+    let mut archive = zip::ZipArchive::new(file).unwrap();
+    let counts = npyz::NpyFile::new(archive.by_name("macro.histogram.npy").unwrap()).unwrap();
+    assert_eq!(counts.into_vec::<u32>().unwrap(), [1, 2]);
+    let warnings = command(&folder, &format!("{line} -o b.ply")).output().unwrap().stderr;
+    assert_mentions(&String::from_utf8(warnings).unwrap(), &["cannot hold macro.histogram"]);
+}
+
+#[test]
+fn work_on_the_host_is_never_put_down_to_a_gpu() {
+    let found = object(&folder(), "run a.obj --op components --json");
+    let kernel =
+        found["timings"].as_array().unwrap().iter().find(|t| t["phase"] == "kernel").unwrap();
+    assert!(kernel["device"].as_str().unwrap().starts_with("CPU"), "{kernel}");
+}
+
+#[test]
+fn the_suite_checks_and_times_every_row() {
+    let found = object(&folder(), "bench --suite a.obj --repeats 1 --json");
+    let rows = found["suite"].as_array().unwrap();
+    let bytes = |name| &rows.iter().find(|row| row["name"] == name).unwrap()["bytes"];
+    assert_eq!(rows.len(), 22);
+    assert_eq!([bytes("vertex colouring"), bytes("query EV")], [4 * 24, 3 * 12]);
+    assert_eq!(rows[0]["share_of_copy"], 1.0);
+}
+
+#[test]
 fn render_writes_a_picture_of_the_size_asked_for() {
     let folder = folder();
     let text = printed(&folder, "render a.obj --op edge_length -o a.png --size 321x200");

@@ -25,11 +25,19 @@ macro_rules! on_both_backends {
 }
 
 mod command_line;
+mod cuda;
 mod dedup;
 mod drawing;
 mod files;
+mod geometry;
+mod kernels;
+mod macros;
 mod nvrtc;
 mod operators;
+mod patches;
 mod primitives;
+mod queries;
+mod scans;
+mod shapes;
 mod support;
 mod window;

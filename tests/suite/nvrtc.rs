@@ -3,11 +3,14 @@
 use meshlens::compute::{Nvrtc, Source};
 use meshlens::kernel::Kernel;
 
+use crate::support::{TEST_KERNELS, test_kernel};
+
 #[test]
 #[ignore = "needs NVRTC"]
 fn compiles_every_source_for_the_oldest_and_the_measured_card() {
     let nvrtc = Nvrtc::load().unwrap();
-    let kernels = Kernel::built_in().iter().map(|kernel| kernel.cuda_source().clone());
+    let own = TEST_KERNELS.map(|(name, _)| test_kernel(name));
+    let kernels = Kernel::built_in().iter().chain(&own).map(|kernel| kernel.cuda_source().clone());
     let mut failures = Vec::new();
     for source in Source::primitives().into_iter().chain(kernels) {
         let compile = |architecture| nvrtc.compile(&source, architecture);

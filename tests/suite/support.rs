@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use meshlens::compute::{Job, Value};
 use meshlens::glam::{DVec3, Vec3};
+use meshlens::kernel::Kernel;
 use meshlens::mesh::Mesh;
 use meshlens::ops::Invocation;
 use meshlens::render::Graphics;
@@ -97,4 +98,37 @@ pub fn assert_mentions(message: &str, parts: &[&str]) {
 pub fn graphics() -> &'static Graphics {
     static OPENED: LazyLock<Graphics> = LazyLock::new(|| Graphics::open().unwrap());
     &OPENED
+}
+
+/// A file of `tests/kernels/`.
+pub fn test_kernel(name: &str) -> Kernel {
+    let source = TEST_KERNELS.iter().find(|kernel| kernel.0 == name).unwrap().1;
+    Kernel::from_source(name, source).unwrap()
+}
+
+pub const TEST_KERNELS: [(&str, &str); 7] = [
+    ("heat", include_str!("../../examples/heat.cu")),
+    ("atomics", include_str!("../kernels/atomics.cu")),
+    ("context", include_str!("../kernels/context.cu")),
+    ("declarations", include_str!("../kernels/declarations.cu")),
+    ("per_patch", include_str!("../kernels/per_patch.cu")),
+    ("queries", include_str!("../kernels/queries.cu")),
+    ("scans", include_str!("../kernels/scans.cu")),
+];
+
+#[track_caller]
+pub fn run_kernel(job: &mut Job, mesh: &Mesh, kernel: &Kernel) -> Mesh {
+    kernel.run(job, mesh, &[]).unwrap_or_else(|error| panic!("{error}")).mesh
+}
+
+/// The message with which the kernel is refused, at whatever stage.
+#[track_caller]
+pub fn kernel_refusal(job: &mut Job, mesh: &Mesh, source: &str) -> String {
+    let outcome = Kernel::from_source("trial", source).and_then(|found| found.run(job, mesh, &[]));
+    outcome.map(drop).expect_err(source).to_string()
+}
+
+/// So many vertices, and no faces.
+pub fn cloud(vertices: usize) -> Mesh {
+    Mesh::new(vec![[0.; 3]; vertices], Vec::new()).unwrap()
 }

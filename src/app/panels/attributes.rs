@@ -4,6 +4,7 @@ use egui::Ui;
 
 use super::{entry, section};
 use crate::app::Workspace;
+use crate::document::format;
 
 pub(in crate::app) fn attributes(ui: &mut Ui, workspace: &mut Workspace) {
     section(ui, "Attributes");
@@ -32,6 +33,11 @@ pub(in crate::app) fn attributes(ui: &mut Ui, workspace: &mut Workspace) {
             }
         }
     });
+    for property in mesh.macros() {
+        let title = format!("macro.{}  {}", property.name(), property.describe());
+        let list = egui::CollapsingHeader::new(title).id_salt(property.name()).default_open(true);
+        list.show(ui, |ui| ui.monospace(format::entries(property, 32)));
+    }
     if let Some(attribute) = wanted {
         workspace.show(attribute);
     }

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::Buffer;
 
 /// Elements for one task: enough to hide rayon's overhead, few enough to stay in the cache.
-const CHUNK: usize = 1 << 14;
+pub(super) const CHUNK: usize = 1 << 14;
 
 /// Lets several threads scatter into one array. Relaxed stores cost no more than plain ones.
 #[expect(unsafe_code, reason = "`AtomicU32::from_mut_slice` is not stable")]

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::CHUNK;
+use crate::compute::reduce::Bins;
 use crate::compute::{Channel, Extreme, Number, Summary};
 
 pub(in crate::compute) fn summarize<T: Number>(
@@ -35,4 +36,21 @@ pub(in crate::compute) fn summarize<T: Number>(
     let parts: Vec<_> =
         values.par_chunks(CHUNK * components).enumerate().map(summarize_chunk).collect();
     parts.into_iter().fold(Summary::default(), Summary::merge)
+}
+
+pub(in crate::compute) fn histogram<T: Number>(
+    values: &[T],
+    components: usize,
+    channel: Channel,
+    bins: Bins,
+) -> Vec<u32> {
+    let tally = |chunk: &[T]| {
+        let mut counts = vec![0; bins.count];
+        let places = chunk.chunks_exact(components).filter_map(|at| bins.holding(channel.of(at)));
+        places.for_each(|bin| counts[bin] += 1);
+        counts
+    };
+    let merge = |a: Vec<u32>, b: Vec<u32>| a.iter().zip(b).map(|(a, b)| a + b).collect();
+    let chunks = values.par_chunks(CHUNK.max(16 * bins.count) * components);
+    chunks.map(tally).reduce_with(merge).unwrap_or_else(|| vec![0; bins.count])
 }

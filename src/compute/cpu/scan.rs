@@ -44,42 +44,58 @@ pub(in crate::compute) fn scan_arranged<T: Number>(
     result
 }
 
-pub(in crate::compute) fn scan<T: Number>(
-    values: &[T],
+fn scan<T: Number>(values: &[T], offsets: &[u32], reduction: Reduction, kind: ScanKind) -> Vec<T> {
+    let mut result = bytemuck::zeroed_vec(values.len());
+    scan_into(Some(values), &mut result, offsets, reduction, kind);
+    result
+}
+
+/// Scans `source` into `result`, or without one scans `result` in place.
+pub(in crate::compute) fn scan_into<T: Number>(
+    source: Option<&[T]>,
+    result: &mut [T],
     offsets: &[u32],
     reduction: Reduction,
     kind: ScanKind,
-) -> Vec<T> {
+) {
     let identity = T::IDENTITIES[reduction as usize];
     let is_nan = |a: T::Wide| a.partial_cmp(&a).is_none();
     let min = |a, b| if a < b || is_nan(a) { a } else { b };
     let max = |a, b| if a > b || is_nan(a) { a } else { b };
     match reduction {
-        Reduction::Plus => scan_with(values, offsets, kind, identity, T::add),
-        Reduction::Multiplies => scan_with(values, offsets, kind, identity, T::multiply),
-        Reduction::Min => scan_with(values, offsets, kind, identity, min),
-        Reduction::Max => scan_with(values, offsets, kind, identity, max),
+        Reduction::Plus => scan_with(source, result, offsets, kind, identity, T::add),
+        Reduction::Multiplies => scan_with(source, result, offsets, kind, identity, T::multiply),
+        Reduction::Min => scan_with(source, result, offsets, kind, identity, min),
+        Reduction::Max => scan_with(source, result, offsets, kind, identity, max),
     }
 }
 
 fn scan_with<T: Number>(
-    values: &[T],
+    source: Option<&[T]>,
+    result: &mut [T],
     offsets: &[u32],
     kind: ScanKind,
     identity: T::Wide,
     combine: impl Fn(T::Wide, T::Wide) -> T::Wide + Sync,
-) -> Vec<T> {
+) {
     let heads_in = |start: usize, length: usize| {
         let first_from = |at: usize| offsets.partition_point(|&offset| (offset as usize) < at);
         offsets[first_from(start)..first_from(start + length)]
             .iter()
             .map(move |&offset| offset as usize - start)
     };
-    let tails: Vec<_> = (values.par_chunks(CHUNK).enumerate())
+    // Eight totals at once, which the compiler turns into vector instructions.
+    let reduce = |values: &[T]| {
+        let (rows, rest) = values.as_chunks::<8>();
+        let lanes = rows.iter().fold([identity; 8], |lanes, row| {
+            std::array::from_fn(|i| combine(lanes[i], row[i].widen()))
+        });
+        lanes.into_iter().chain(rest.iter().map(|value| value.widen())).fold(identity, &combine)
+    };
+    let tails: Vec<_> = (source.unwrap_or(result).par_chunks(CHUNK).enumerate())
         .map(|(number, chunk)| {
             let head = heads_in(number * CHUNK, chunk.len()).next_back();
-            let tail = chunk[head.unwrap_or(0)..].iter();
-            (head.is_some(), tail.fold(identity, |total, value| combine(total, value.widen())))
+            (head.is_some(), reduce(&chunk[head.unwrap_or(0)..]))
         })
         .collect();
     let carries: Vec<_> = (tails.into_iter())
@@ -89,18 +105,18 @@ fn scan_with<T: Number>(
         })
         .collect();
 
-    let mut result = bytemuck::zeroed_vec::<T>(values.len());
-    let chunks = result.par_chunks_mut(CHUNK).zip(values.par_chunks(CHUNK)).zip(carries);
-    chunks.enumerate().for_each(|(number, ((result, chunk), mut total))| {
-        let mut start = 0;
-        for end in heads_in(number * CHUNK, chunk.len()).chain([chunk.len()]) {
-            for (target, value) in result[start..end].iter_mut().zip(&chunk[start..end]) {
-                let before = total;
-                total = combine(total, value.widen());
-                *target = T::narrow(if kind == ScanKind::Inclusive { total } else { before });
-            }
-            (start, total) = (end, identity);
+    let chunks = result.par_chunks_mut(CHUNK).zip(carries).enumerate();
+    chunks.for_each(|(number, (chunk, mut total))| {
+        if let Some(source) = source {
+            chunk.copy_from_slice(&source[number * CHUNK..][..chunk.len()]);
+        }
+        // With flags there is no branch to mispredict at the end of each short segment.
+        let mut is_head = [false; CHUNK];
+        heads_in(number * CHUNK, chunk.len()).for_each(|head| is_head[head] = true);
+        for (value, is_head) in chunk.iter_mut().zip(is_head) {
+            let before = std::hint::select_unpredictable(is_head, identity, total);
+            total = combine(before, value.widen());
+            *value = T::narrow(if kind == ScanKind::Inclusive { total } else { before });
         }
     });
-    result
 }

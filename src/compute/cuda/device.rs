@@ -4,10 +4,12 @@
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
+use cudarc::driver::sys::CUdevice_attribute as Attribute;
 use cudarc::driver::{CudaContext, CudaModule, CudaSlice, CudaStream, DevicePtr, result, sys};
 use cudarc::nvrtc::Ptx;
 
-use super::{Nvrtc, Source, cache, nvrtc};
+use super::{Nvrtc, Source, nvrtc};
+use crate::compute::cache;
 use crate::{Error, Result};
 
 /// cudarc's event timing calls an entry point that came with CUDA 12.8.
@@ -26,6 +28,7 @@ struct Device {
     name: String,
     architecture: String,
     driver_version: i32,
+    processors: usize,
     nvrtc: Nvrtc,
     modules: Mutex<HashMap<blake3::Hash, Arc<CudaModule>>>,
 }
@@ -56,8 +59,16 @@ impl Cuda {
             keep_freed_memory(&context)?;
         }
         let architecture = format!("sm_{major}{minor}");
-        let device =
-            Device { name, architecture, driver_version, nvrtc, modules: Mutex::default() };
+        let processors = context.attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?;
+        let processors = processors as usize;
+        let device = Device {
+            name,
+            architecture,
+            driver_version,
+            processors,
+            nvrtc,
+            modules: Mutex::default(),
+        };
         Ok(Self { device: Arc::new(device), stream: context.new_stream()? })
     }
 
@@ -84,6 +95,14 @@ impl Cuda {
     /// Waits until the stream is idle.
     pub fn synchronize(&self) -> Result<()> {
         Ok(self.stream.synchronize()?)
+    }
+
+    pub(super) fn processors(&self) -> usize {
+        self.device.processors
+    }
+
+    pub(crate) fn shares_stream_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.stream, &other.stream)
     }
 
     pub(crate) fn context(&self) -> &Arc<CudaContext> {
@@ -185,11 +204,19 @@ impl DeviceMemory {
         self.byte_len
     }
 
+    /// Waits for the work queued on its stream.
+    pub(crate) fn wait(&self) -> Result<()> {
+        Ok(self.slice.stream().synchronize()?)
+    }
+
+    pub(super) fn is_on_stream_of(&self, cuda: &Cuda) -> bool {
+        Arc::ptr_eq(self.slice.stream(), &cuda.stream)
+    }
+
     /// Waits for the work queued before it.
     pub(crate) fn download(&self, start: usize, target: &mut [u8]) -> Result<()> {
-        let stream = self.slice.stream();
-        stream.memcpy_dtoh(&self.slice.slice(start..start + target.len()), target)?;
-        Ok(stream.synchronize()?)
+        self.slice.stream().memcpy_dtoh(&self.slice.slice(start..start + target.len()), target)?;
+        self.wait()
     }
 
     pub(crate) fn read<T: bytemuck::Pod>(&self, index: usize) -> Result<T> {

@@ -56,6 +56,9 @@ impl<'a> Gpu<'a> {
     /// The buffer's address on the GPU, uploading it if it is not there yet.
     pub(crate) fn input(&mut self, name: &str, buffer: &Buffer) -> Result<u64> {
         if let Some(memory) = buffer.device() {
+            if !memory.is_on_stream_of(&self.cuda) {
+                self.job.borrowed.push(buffer.clone());
+            }
             return Ok(memory.address());
         }
         let memory = self.job.time(Phase::Upload, name, || self.cuda.upload(buffer.host()?))??;
@@ -150,9 +153,16 @@ impl<'a> Gpu<'a> {
         Ok(module.load_function(name)?)
     }
 
-    /// Brackets `work` with events. A short spin goes first, so that the first event, the work and
-    /// the second event are all queued before the GPU reaches them; otherwise the span would
-    /// include the host's time to make the call.
+    /// A grid of as many blocks as the GPU can run at once, if `grid` has more.
+    pub(crate) fn resident(&self, function: &CudaFunction, grid: Grid) -> Result<Grid> {
+        let each = function.occupancy_max_active_blocks_per_multiprocessor(
+            grid.threads as u32,
+            0,
+            None,
+        )?;
+        Ok(Grid { blocks: grid.blocks.min(each.max(1) as usize * self.cuda.processors()), ..grid })
+    }
+
     fn timed(
         &mut self,
         phase: Phase,
@@ -160,12 +170,32 @@ impl<'a> Gpu<'a> {
         work: impl FnOnce(&Cuda) -> Result<()>,
     ) -> Result<()> {
         self.job.progress().check()?;
+        if self.job.is_in_span {
+            return work(&self.cuda);
+        }
+        let span = self.open_span()?;
+        work(&self.cuda)?;
+        self.close_span(phase, name, span)
+    }
+
+    /// A short spin goes first, so that the first event, the work and the second event are all
+    /// queued before the GPU reaches them; otherwise the span would include the host's time to make
+    /// the call.
+    pub(in crate::compute) fn open_span(&mut self) -> Result<Span> {
         let hold = self.function(&source::HOLD, "hold")?;
         let event = || self.cuda.context().new_event(Some(CUevent_flags::CU_EVENT_DEFAULT));
         let span = Span(event()?, event()?);
         enqueue(&self.cuda, &hold, Grid { blocks: 1, threads: 1 }, &[])?;
         span.0.record(self.cuda.stream())?;
-        work(&self.cuda)?;
+        Ok(span)
+    }
+
+    pub(in crate::compute) fn close_span(
+        &mut self,
+        phase: Phase,
+        name: &str,
+        span: Span,
+    ) -> Result<()> {
         span.1.record(self.cuda.stream())?;
         self.job.record_span(phase, name, span);
         Ok(())

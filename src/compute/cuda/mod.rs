@@ -1,6 +1,5 @@
 //! The CUDA back end: the device, its compiler, and the drivers of `cuda/primitives/`.
 
-mod cache;
 pub(super) mod dedup;
 mod device;
 pub(super) mod gather;

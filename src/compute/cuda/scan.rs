@@ -2,32 +2,40 @@
 
 use super::{Gpu, Grid, Source};
 use crate::Result;
-use crate::compute::{Arrangement, Buffer, Reduction, Scalar, ScanKind, ValueType};
+use crate::compute::{Arrangement, Buffer, Reduction, Scalar, ScanKind, Segments, ValueType};
 
 /// As in `scan.cu`.
 const TILE_BYTES: usize = 32 << 10;
 const STATUS_BYTES: usize = 16;
 
 /// The scan of one scalar type by one reduction.
-pub(super) struct Scanner {
-    source: Source,
+pub(in crate::compute) struct Scanner {
+    source: &'static Source,
     tile: usize,
 }
 
 /// Segment offsets on the GPU.
 #[derive(Clone, Copy)]
-pub(super) struct Offsets {
+pub(in crate::compute) struct Offsets {
     address: u64,
     segments: usize,
 }
 
+impl Offsets {
+    /// `None` for a single segment, which needs none.
+    pub(in crate::compute) fn upload(gpu: &mut Gpu, segments: &Segments) -> Result<Option<Self>> {
+        let address = (segments.count() > 1).then(|| gpu.input("segments", segments.offsets()));
+        Ok(address.transpose()?.map(|address| Self { address, segments: segments.count() }))
+    }
+}
+
 impl Scanner {
-    pub(super) fn new(scalar: Scalar, reduction: Reduction) -> Self {
+    pub(in crate::compute) fn new(scalar: Scalar, reduction: Reduction) -> Self {
         Self { source: Source::scan(scalar, reduction), tile: TILE_BYTES / scalar.size() }
     }
 
     /// Scans `count` values from one address to another, or to the same.
-    pub(super) fn run(
+    pub(in crate::compute) fn run(
         &self,
         gpu: &mut Gpu,
         (from, to): (u64, u64),
@@ -42,10 +50,10 @@ impl Scanner {
         let first_segments = gpu.allocate((tiles + 1) * 4)?;
         let (statuses, first_segments) = (statuses.address(), first_segments.address());
         let slots = [statuses, tiles as u64, offsets, segments, first_segments];
-        gpu.launch(&self.source, "scan_prepare", Grid::each(tiles + 1), &slots)?;
+        gpu.launch(self.source, "scan_prepare", Grid::each(tiles + 1), &slots)?;
         let exclusive = u64::from(kind == ScanKind::Exclusive);
         let slots = [from, to, count as u64, exclusive, statuses, offsets, first_segments];
-        gpu.launch(&self.source, if offsets == 0 { "scan" } else { "scan_segments" }, grid, &slots)
+        gpu.launch(self.source, if offsets == 0 { "scan" } else { "scan_segments" }, grid, &slots)
     }
 }
 
@@ -60,12 +68,7 @@ pub(in crate::compute) fn scan_arranged(
     let Arrangement { segments, order, mask } = *arrangement;
     let (count, components) = (segments.elements(), value_type.components());
     let scanner = Scanner::new(value_type.scalar(), reduction);
-    let offsets = match segments.count() {
-        0 | 1 => None,
-        many => {
-            Some(Offsets { address: gpu.input("segments", segments.offsets())?, segments: many })
-        }
-    };
+    let offsets = Offsets::upload(gpu, segments)?;
     let result = gpu.allocate(values.byte_len())?;
     let values = gpu.input("values", values)?;
     if components == 1 && order.is_none() && mask.is_none() {
@@ -80,10 +83,10 @@ pub(in crate::compute) fn scan_arranged(
     for component in 0..components {
         let layout = [count as u64, components as u64, component as u64, order, mask, mask_type];
         let mut slots = [&[values, column.address()], &layout[..]].concat();
-        gpu.launch(&scanner.source, "scan_fetch", Grid::each(count), &slots)?;
+        gpu.launch(scanner.source, "scan_fetch", Grid::each(count), &slots)?;
         scanner.run(gpu, (column.address(), column.address()), count, offsets, kind)?;
         slots.push(result.address());
-        gpu.launch(&scanner.source, "scan_write", Grid::each(count), &slots)?;
+        gpu.launch(scanner.source, "scan_write", Grid::each(count), &slots)?;
     }
     Ok(Buffer::from_device(result))
 }

@@ -14,8 +14,6 @@ pub struct Source {
     pub(super) hash: blake3::Hash,
 }
 
-const SCALARS: [Scalar; 4] = [Scalar::F32, Scalar::F64, Scalar::I32, Scalar::U32];
-
 macro_rules! primitive {
     ($name:literal) => {
         primitive!($name, "")
@@ -39,27 +37,32 @@ pub(super) static GATHER: LazyLock<Source> = LazyLock::new(|| primitive!("gather
 pub(super) static HOLD: LazyLock<Source> = LazyLock::new(|| primitive!("hold"));
 pub(super) static SELECT: LazyLock<Source> = LazyLock::new(|| primitive!("select"));
 pub(super) static SORT: LazyLock<Source> = LazyLock::new(|| primitive!("sort"));
+static REDUCES: LazyLock<[Source; 4]> = LazyLock::new(|| {
+    Scalar::ALL.map(|scalar| primitive!("reduce", &format!("using T = {};", scalar.cpp_name())))
+});
+static SCANS: LazyLock<[[Source; 4]; 4]> = LazyLock::new(|| {
+    Scalar::ALL.map(Scalar::cpp_name).map(|name| {
+        Reduction::ALL
+            .map(|op| primitive!("scan", &format!("using T = {name}; using Op = {op:?};")))
+    })
+});
 
 impl Source {
     pub(crate) fn new(name: &str, text: String) -> Self {
         Self { name: name.into(), hash: blake3::hash(text.as_bytes()), text }
     }
 
-    pub(super) fn reduce(scalar: Scalar) -> Self {
-        primitive!("reduce", &format!("using T = {};", scalar.cpp_name()))
+    pub(super) fn reduce(scalar: Scalar) -> &'static Self {
+        &REDUCES[scalar as usize]
     }
 
-    pub(super) fn scan(scalar: Scalar, reduction: Reduction) -> Self {
-        primitive!("scan", &format!("using T = {}; using Op = {reduction:?};", scalar.cpp_name()))
+    pub(super) fn scan(scalar: Scalar, reduction: Reduction) -> &'static Self {
+        &SCANS[scalar as usize][reduction as usize]
     }
 
     /// Every primitive, in every variant.
     pub fn primitives() -> Vec<Self> {
-        let mut all = [&DEDUP, &GATHER, &HOLD, &SELECT, &SORT].map(|s| Self::clone(s)).to_vec();
-        for scalar in SCALARS {
-            all.push(Self::reduce(scalar));
-            all.extend(Reduction::ALL.map(|reduction| Self::scan(scalar, reduction)));
-        }
-        all
+        let plain = [&DEDUP, &GATHER, &HOLD, &SELECT, &SORT].map(LazyLock::force);
+        plain.into_iter().chain(&*REDUCES).chain(SCANS.as_flattened()).cloned().collect()
     }
 }

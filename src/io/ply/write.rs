@@ -35,7 +35,9 @@ impl<'a> Block<'a> {
 
 pub(in crate::io) fn write(out: &mut impl Write, mesh: &Mesh) -> io::Result<Vec<String>> {
     let positions = mesh.absolute(mesh.positions()).map_err(io::Error::other)?;
-    let mut warnings = Vec::new();
+    let left_out =
+        |name| format!("PLY cannot hold macro.{name}, so it is left out: write an NPZ file");
+    let mut warnings = mesh.macros().iter().map(|property| left_out(property.name())).collect();
     let elements = plan(mesh, &positions, &mut warnings).map_err(io::Error::other)?;
     let elements = || {
         let order = [Domain::Vertex, Domain::Face, Domain::Edge, Domain::Corner].into_iter();

@@ -8,14 +8,14 @@ fn folder() -> Option<PathBuf> {
 }
 
 /// The entry for `key`, unless it is missing or damaged: the driver trusts what it is given.
-pub(super) fn load(key: blake3::Hash) -> Option<Vec<u8>> {
+pub(crate) fn load(key: blake3::Hash) -> Option<Vec<u8>> {
     let entry = std::fs::read(folder()?.join(key.to_hex().as_str())).ok()?;
     let (checksum, image) = entry.split_first_chunk::<{ blake3::OUT_LEN }>()?;
     (blake3::hash(image) == *checksum).then(|| image.to_vec())
 }
 
 /// Entries appear by renaming, so another instance never sees half of one.
-pub(super) fn store(key: blake3::Hash, image: &[u8]) -> std::io::Result<()> {
+pub(crate) fn store(key: blake3::Hash, image: &[u8]) -> std::io::Result<()> {
     let folder = folder().ok_or(std::io::ErrorKind::NotFound)?;
     let mut builder = std::fs::DirBuilder::new();
     #[cfg(unix)]

@@ -1,4 +1,4 @@
-//! Just enough of C++'s lexical grammar to find declarations. `build.rs` shares this file.
+//! Just enough of C++'s lexical grammar to find declarations.
 
 /// A word, number, literal or single punctuation mark.
 #[derive(Clone, Copy, Debug)]
@@ -7,6 +7,8 @@ pub struct Token<'a> {
     pub start: usize,
     /// From 1.
     pub line: usize,
+    /// Whether it is part of a preprocessor line.
+    pub is_directive: bool,
 }
 
 impl Token<'_> {
@@ -15,17 +17,19 @@ impl Token<'_> {
     }
 }
 
-/// The tokens of `source`, without comments and preprocessor lines.
+/// The tokens of `source`, without comments.
 pub fn tokenize(source: &str) -> Vec<Token<'_>> {
-    let (mut tokens, mut start, mut line) = (Vec::new(), 0, 1);
+    let (mut tokens, mut start, mut line, mut directive_end) = (Vec::new(), 0, 1, 0);
     while let Some(first) = source[start..].chars().next() {
         let rest = &source[start..];
+        if first == '#' && start >= directive_end {
+            directive_end = start + until_unescaped(rest, '\n');
+        }
         let (length, is_token) = match first {
             '/' if rest.starts_with("/*") => {
                 (rest[2..].find("*/").map_or(rest.len(), |n| n + 4), false)
             }
             '/' if rest.starts_with("//") => (until_unescaped(rest, '\n'), false),
-            '#' => (until_unescaped(rest, '\n'), false),
             '"' | '\'' => (1 + until_unescaped(&rest[1..], first), true),
             _ if first.is_whitespace() => (first.len_utf8(), false),
             _ if first.is_alphanumeric() || first == '_' => {
@@ -37,7 +41,12 @@ pub fn tokenize(source: &str) -> Vec<Token<'_>> {
             _ => (first.len_utf8(), true),
         };
         if is_token {
-            tokens.push(Token { text: &rest[..length], start, line });
+            tokens.push(Token {
+                text: &rest[..length],
+                start,
+                line,
+                is_directive: start < directive_end,
+            });
         }
         line += rest[..length].matches('\n').count();
         start += length;
@@ -50,7 +59,7 @@ fn until_unescaped(text: &str, end: char) -> usize {
     let mut escaped = false;
     let found = text.find(|c| {
         let ends = c == end && !escaped;
-        escaped = (c == '\\' && !escaped) || (c == '\r' && escaped);
+        escaped = c == '\\' && !escaped;
         ends
     });
     found.map_or(text.len(), |at| at + 1)

@@ -1,4 +1,4 @@
-//! What an operator can be told, and how its `key=value` words are read. `build.rs` shares this file.
+//! What an operator can be told, and how its `key=value` words are read.
 
 use crate::compute::ValueType;
 use crate::mesh::Domain;
@@ -54,6 +54,20 @@ pub(crate) enum Setting {
     /// The index of the word.
     Choice(usize),
     Name(String),
+}
+
+impl Setting {
+    /// One component, as a kernel receives it.
+    pub(crate) fn bits(&self, component: usize) -> u64 {
+        match *self {
+            Self::Bool(value) => value.into(),
+            Self::Int(value) => value.cast_unsigned().into(),
+            Self::Float(value) => value.to_bits().into(),
+            Self::Float3(value) => value[component].to_bits().into(),
+            Self::Choice(index) => index as u64,
+            Self::Name(_) => unreachable!("a name never reaches a kernel"),
+        }
+    }
 }
 
 impl Parameter {

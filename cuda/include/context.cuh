@@ -1,0 +1,107 @@
+// What every pass can ask about the mesh.
+
+namespace meshlens {
+
+// Consecutive runs of elements, some perhaps empty: run `i` is offsets[i] up to offsets[i + 1].
+struct Runs {
+    const uint32_t* offsets;
+    uint32_t count;
+
+    uint32_t start(uint32_t run) const { return load_constant(offsets + run); }
+
+    // Where `index` would be if all runs were equally long.
+    uint32_t guess(uint32_t index) const {
+        return min(uint32_t(float(index) * count / start(count)), count - 1);
+    }
+
+    // The run that holds `index`. Gallops from `near`, and so costs the logarithm of the distance.
+    uint32_t holding(uint32_t index, uint32_t near) const {
+        uint32_t low = near, high = near + 1;
+        for (uint32_t step = 1; start(low) > index; step *= 2) high = low, low -= min(step, low);
+        for (uint32_t step = 1; high < count && start(high) <= index; step *= 2) {
+            low = high, high = min(high + step, count);
+        }
+        while (high - low > 1) {
+            const uint32_t middle = (low + high) / 2;
+            (start(middle) <= index ? low : high) = middle;
+        }
+        return low;
+    }
+};
+
+struct DirectedEdge {
+    Edge edge;
+    // 0 if the face runs from the edge's lower vertex to its higher.
+    uint32_t dir;
+};
+
+// Members that end in _ are filled by generated code.
+struct Context {
+    uint32_t counts_[4];
+    Relation relations_[QUERIES];
+    float3 bounds_[2];
+    uint32_t patches_;
+    const uint32_t* prefixes_[4];
+    Relation ribbons_;
+
+    template <class H>
+    uint32_t get_num() const {
+        return counts_[H::DOMAIN_INDEX];
+    }
+
+    uint32_t get_num_patches() const { return patches_; }
+
+    // Where each patch's elements start, followed by their total.
+    template <class H>
+    const uint32_t* prefix() const {
+        return prefixes_[H::DOMAIN_INDEX];
+    }
+
+    template <class H>
+    uint32_t linear_id(H handle) const {
+        return handle.id;
+    }
+
+    // As safe as `linear_id`: a neighbour in a ribbon already names its owner.
+    template <class H>
+    uint32_t linear_id_fast(H handle) const {
+        return handle.id;
+    }
+
+    template <class H>
+    H get_handle(uint32_t index) const {
+        return {index};
+    }
+
+    template <class H>
+    ALWAYS_INLINE uint32_t patch_id(H handle) const {
+        const Runs patches = {prefix<H>(), patches_};
+        return patches.holding(handle.id, patches.guess(handle.id));
+    }
+
+    template <class H>
+    ALWAYS_INLINE uint32_t local_id(H handle) const {
+        return handle.id - prefix<H>()[patch_id(handle)];
+    }
+
+    // The faces that touch the patch's vertices but belong to another, ascending.
+    ListedNeighbours<Face> ribbon(uint32_t patch) const { return {ribbons_, patch}; }
+
+    static DirectedEdge unpack_edge_dir(uint32_t packed) { return {{packed >> 1}, packed & 1}; }
+
+    template <class E, class Dir>
+    static void unpack_edge_dir(uint32_t packed, E& edge, Dir& dir) {
+        edge = E{packed >> 1}, dir = packed & 1;
+    }
+
+    template <class Q>
+    ALWAYS_INLINE typename Q::Neighbours query(typename Q::Seed seed,
+                                               bool is_own_seed = false) const {
+        return {relations_[Q::INDEX], seed.id, is_own_seed};
+    }
+
+    float3 bbox_min() const { return bounds_[0]; }
+    float3 bbox_max() const { return bounds_[1]; }
+};
+
+}  // namespace meshlens

@@ -1,0 +1,65 @@
+//! `bench --suite`: the engine's own benchmarks. Each result is checked against a plain loop before
+//! it is timed.
+
+mod arrays;
+mod passes;
+mod row;
+
+use std::num::NonZero;
+
+use row::{Row, Timer};
+use serde_json::json;
+
+use super::arguments::Input;
+use super::steps::{Applied, watched};
+use crate::Result;
+use crate::document::BackendChoice;
+use crate::document::format::count;
+use crate::mesh::{Domain, Query};
+
+/// The arrays to scan have this many elements for each face, rounded up to a power of two.
+const ELEMENTS_PER_FACE: usize = 16;
+const MOST_ELEMENTS: usize = 1 << 27;
+
+pub(super) fn suite(
+    input: Input,
+    repeats: Option<NonZero<usize>>,
+    backend: BackendChoice,
+    as_json: bool,
+) -> Result<String> {
+    let Applied { backend, mesh, .. } = Applied::new(input, backend)?;
+    let [vertices, faces] = [Domain::Vertex, Domain::Face].map(|domain| mesh.count(domain));
+    if faces == 0 {
+        crate::error::refuse!("the suite needs a mesh with faces");
+    }
+    let elements = (ELEMENTS_PER_FACE * faces).next_power_of_two().min(MOST_ELEMENTS);
+    let (rows, adjacency_bytes) = watched(&backend, |job| {
+        let mut timer = Timer { job, repeats: repeats.map(NonZero::get), rows: Vec::new() };
+        arrays::copy(&mut timer, elements)?;
+        let ordered = passes::first_query(&mut timer, &mesh)?;
+        passes::operators(&mut timer, &ordered)?;
+        Query::ALL[..9].iter().try_for_each(|&query| passes::query(&mut timer, &ordered, query))?;
+        arrays::dedups(&mut timer, &mesh)?;
+        arrays::scans(&mut timer, elements)?;
+        arrays::tally(&mut timer, elements)?;
+        Ok((timer.rows, ordered.topology().adjacency_bytes()))
+    })?;
+
+    let (device, copy_rate) = (backend.device_name(), rows[0].gigabytes_per_second());
+    let per_face = adjacency_bytes as f64 / faces as f64;
+    if as_json {
+        let rows: Vec<_> = rows.iter().map(|row| row.json(copy_rate)).collect();
+        return Ok(super::json(&json!({
+            "backend": backend.name(), "device": device, "vertices": vertices, "faces": faces,
+            "adjacency_bytes_per_face": per_face, "suite": rows,
+        })));
+    }
+    let lines: String = rows.iter().map(|row| row.line(copy_rate)).collect();
+    Ok(format!(
+        "Warm timings on {device}: {} vertices, {} faces. Every result was checked.\n\n{}{lines}\n\
+         All nine relations take {per_face:.1} bytes a face.\n",
+        count(vertices),
+        count(faces),
+        Row::heading(),
+    ))
+}

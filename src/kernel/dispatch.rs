@@ -1,0 +1,81 @@
+//! Compiling a kernel for the job's back end, and launching one of its stages there.
+#![expect(unsafe_code, reason = "on the CPU a launch is a call into compiled C++")]
+
+use super::native::Native;
+use super::syntax::passes::{Pass, PassKind};
+use super::syntax::slots::Stage;
+use super::{ENTRY, Kernel};
+use crate::compute::cuda::Grid;
+use crate::compute::{Job, Phase};
+use crate::{Result, error::refuse};
+
+/// As in `launch.cuh`.
+const THREADS: usize = 256;
+
+impl Kernel {
+    pub(super) fn compile(&self, job: &mut Job) -> Result<()> {
+        if let Some(mut gpu) = job.gpu() {
+            return gpu.function(&self.0.wrapped, &format!("{ENTRY}_0")).map(drop);
+        }
+        if let Some(pass) = self.file().passes.iter().find(|pass| is_per_patch(pass)) {
+            refuse!(
+                "FOR_EACH_PATCH, on line {} of {}.cu, is the body of a CUDA block and cannot run on \
+                 the CPU: use the CUDA back end, or FOR_EACH",
+                pass.line,
+                self.name()
+            );
+        }
+        if self.0.native.get().is_none() {
+            let native = Native::compile(job, &self.0.wrapped, ENTRY)?;
+            self.0.native.get_or_init(|| native);
+        }
+        Ok(())
+    }
+
+    /// # Safety
+    /// `slots` must be filled as [`Self::slots`] says, with arrays on the job's side that fit the
+    /// mesh and outlive the work, and `seeds` must be as many as the stage has.
+    pub(super) unsafe fn launch(
+        &self,
+        job: &mut Job,
+        stage: Stage,
+        seeds: usize,
+        slots: &[u64],
+    ) -> Result<()> {
+        let number = self.0.stages.iter().take_while(|&&earlier| earlier != stage).count();
+        let (label, pass) = (self.label(stage), stage.pass(self.file()));
+        if let Some(mut gpu) = job.gpu() {
+            let function = gpu.function(&self.0.wrapped, &format!("{ENTRY}_{number}"))?;
+            let tiles = Grid::tiles(seeds, THREADS * stage.seeds_per_thread(self.file()));
+            let grid = match pass {
+                Some(pass) if is_per_patch(pass) => Grid::tiles(seeds, 1),
+                Some(pass) if pass.gathers() => gpu.resident(&function, tiles)?,
+                _ => tiles,
+            };
+            return gpu.launch_function(&function, &label, grid, slots);
+        }
+        let (native, progress) =
+            (self.0.native.get().expect("it has been compiled"), job.progress().clone());
+        // SAFETY: the caller vouches for the slots and the seeds.
+        let run = || unsafe { native.run(number, slots, seeds as u32, &progress) };
+        job.time(Phase::Kernel, &label, run)?
+    }
+
+    fn label(&self, stage: Stage) -> String {
+        let (name, file) = (self.name(), self.file());
+        let of_pass = |pass: usize, part: &str| match file.passes.len() {
+            1 => format!("{name}{part}"),
+            _ => format!("{name}, pass {}{part}", pass + 1),
+        };
+        match stage {
+            Stage::Reset(index) => format!("{name}, reset {}", file.macros[index].variable),
+            Stage::Run(pass) | Stage::Describe(pass) => of_pass(pass, ""),
+            Stage::Fetch(pass) => of_pass(pass, ", fetch"),
+            Stage::Write(pass) => of_pass(pass, ", write"),
+        }
+    }
+}
+
+fn is_per_patch(pass: &Pass) -> bool {
+    matches!(pass.kind, PassKind::Patch)
+}

@@ -1,0 +1,135 @@
+//! The host's side of a `SCAN` pass: its segments, and the scratch memory between its stages.
+
+use super::binding::address_of;
+use super::syntax::Declarations;
+use super::syntax::passes::{Numbers, ScanHeader, SegmentSource, Subset};
+use super::syntax::slots::SCAN_FIELDS;
+use super::{Arguments, macros};
+use crate::compute::{
+    Buffer, Job, Reduction, Scalar, ScanKind, Segments, Writable, scan_in_place, with_scalar,
+};
+use crate::mesh::{Domain, Mesh, Query};
+use crate::{Result, error::refuse};
+
+/// What the slots of a scan's stages hold.
+#[derive(Clone, Copy, Default)]
+pub(super) struct ScanSlots {
+    pub fields: [u64; SCAN_FIELDS.len()],
+    pub identity: u64,
+}
+
+pub(super) struct ScanPlan {
+    /// The chosen segments, end to end.
+    packed: Segments,
+    scalar: Scalar,
+    operation: (Reduction, ScanKind),
+    values: Writable,
+    pub slots: ScanSlots,
+    /// What the other slots point to.
+    _arrays: (Writable, Segments, Buffer),
+}
+
+impl ScanPlan {
+    pub fn new(
+        job: &mut Job,
+        (mesh, file, arguments): (&Mesh, &Declarations, &Arguments),
+        header: &ScanHeader,
+        scalar: Scalar,
+    ) -> Result<Self> {
+        let numbers = |list: &[Numbers]| resolve(list, mesh, file, arguments);
+        let all = match &header.segments {
+            SegmentSource::Whole(domain) => Segments::whole(counted(job, mesh, *domain)?),
+            SegmentSource::Patches(domain) => {
+                let elements = counted(job, mesh, *domain)? as usize;
+                Segments::trusted(mesh.topology().prefix(*domain).buffer().clone(), elements)
+            }
+            SegmentSource::Neighbours(query) => neighbours(job, mesh, *query)?,
+            SegmentSource::Offsets(list) => Segments::new(numbers(list)?)?,
+        };
+        let chosen = match &header.subset {
+            None => None,
+            Some(Subset::List(list)) => Some(all.numbers_among(&numbers(list)?)?),
+            Some(Subset::Range(ends)) => match numbers(ends)?[..] {
+                [first, end] => Some(all.numbers_in(first..end)?),
+                _ => refuse!("a range of segments takes two numbers: the first, and the end"),
+            },
+        };
+        let packed = all.packed(chosen.as_deref())?;
+        let chosen = Buffer::from(chosen.unwrap_or_default());
+
+        let count = packed.elements();
+        let mut values = Writable::zeroed(job, "scan values", count * scalar.size())?;
+        let mut accepted =
+            Writable::zeroed(job, "scan mask", count * usize::from(header.has_condition))?;
+        let fields = [
+            values.address(),
+            accepted.address(),
+            address_of(job, "segments", packed.offsets())?,
+            packed.count() as u64,
+            address_of(job, "chosen segments", &chosen)?,
+            address_of(job, "segments", all.offsets())?,
+        ];
+        let reduction = Reduction::ALL[header.reduction];
+        let mut identity = [0; 8];
+        with_scalar!(scalar, T => {
+            identity[..size_of::<T>()].copy_from_slice(&reduction.identity::<T>().to_ne_bytes());
+        });
+        let slots = ScanSlots { fields, identity: u64::from_ne_bytes(identity) };
+        let kind = if header.is_exclusive { ScanKind::Exclusive } else { ScanKind::Inclusive };
+        let _arrays = (accepted, all, chosen);
+        Ok(Self { packed, scalar, operation: (reduction, kind), values, slots, _arrays })
+    }
+
+    pub fn elements(&self) -> usize {
+        self.packed.elements()
+    }
+
+    /// What comes between fetch and write.
+    pub fn scan(&mut self, job: &mut Job) -> Result<()> {
+        scan_in_place(job, &mut self.values, self.scalar, &self.packed, self.operation)
+    }
+}
+
+fn counted(job: &mut Job, mesh: &Mesh, domain: Domain) -> Result<u32> {
+    if domain == Domain::Edge {
+        mesh.topology().prepare(job, Query::EV)?;
+    }
+    Ok(mesh.count(domain) as u32)
+}
+
+/// A segment for each seed.
+fn neighbours(job: &mut Job, mesh: &Mesh, query: Query) -> Result<Segments> {
+    let relation = mesh.topology().prepare(job, query)?;
+    let elements = relation.items.len();
+    match query.width() {
+        Some(width) => Segments::new((0..=elements as u32).step_by(width).collect()),
+        None => Ok(Segments::trusted(relation.starts().buffer().clone(), elements)),
+    }
+}
+
+fn resolve(
+    list: &[Numbers],
+    mesh: &Mesh,
+    file: &Declarations,
+    arguments: &Arguments,
+) -> Result<Vec<u32>> {
+    let mut all = Vec::new();
+    for &numbers in list {
+        match numbers {
+            Numbers::Literal(number) => all.push(number),
+            Numbers::Macro(index) => {
+                all.extend(macros::existing(mesh, &file.macros[index])?.values::<u32>()?)
+            }
+            Numbers::Parameter(index) => {
+                let name = &file.parameters[index].name;
+                let Ok(number) = arguments.int(name).try_into() else {
+                    refuse!(
+                        "`{name}` helps to choose the segments of a SCAN, and cannot be negative"
+                    );
+                };
+                all.push(number);
+            }
+        }
+    }
+    Ok(all)
+}

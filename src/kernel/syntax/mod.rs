@@ -1,0 +1,103 @@
+//! What a kernel file declares, and the C++ that is generated from it. `build.rs` shares this
+//! folder: use only `std`.
+
+mod lexer;
+pub mod members;
+pub mod parameter;
+mod parser;
+pub mod passes;
+pub mod slots;
+mod usage;
+pub mod wrapper;
+
+use std::collections::{BTreeSet, HashMap};
+
+use lexer::{Token, tokenize};
+use members::{Access, AttributeUse, MacroUse};
+use parameter::Parameter;
+use parser::Parser;
+use passes::{Pass, PassKind};
+
+use crate::mesh::Query;
+
+#[derive(Clone, Debug, Default)]
+pub struct Declarations {
+    pub description: String,
+    pub attributes: Vec<AttributeUse>,
+    pub macros: Vec<MacroUse>,
+    /// `Param`s, and the names of attributes, in file order.
+    pub parameters: Vec<Parameter>,
+    pub passes: Vec<Pass>,
+    /// Where a `constexpr` variable starts that, as a member, needs `static` before it.
+    pub lacking_static: Vec<usize>,
+    /// Those of the passes, and those asked for with `query<...>`.
+    pub queries: BTreeSet<Query>,
+    /// Every word outside the passes' headers, to tell what the context must hold.
+    pub words: BTreeSet<String>,
+}
+
+/// A line number and what is wrong there.
+pub type Fault = (usize, String);
+
+pub fn parse(source: &str) -> Result<Declarations, Fault> {
+    let all = tokenize(source);
+    let code: Vec<_> = all.iter().copied().filter(|token| !token.is_directive).collect();
+    let mut parser =
+        Parser { source, tokens: &code, next: 0, enums: HashMap::new(), constants: HashMap::new() };
+    for line in all.chunk_by(|a, b| a.line == b.line) {
+        if let [_, define, name, value] = line
+            && define.is_directive
+            && define.text == "define"
+            && let Some(number) = parser.number_of(value.text)
+        {
+            parser.constants.insert(name.text, number);
+        }
+    }
+    let mut found = Declarations { description: first_comment(source), ..Default::default() };
+    while let Ok(token) = parser.take() {
+        member(&mut parser, token, &mut found)?;
+    }
+    if found.passes.is_empty() {
+        return Err((1, "there is no pass: add one, such as FOR_EACH(V, v) { ... }".into()));
+    }
+
+    let in_header = |token: &&Token| found.passes.iter().any(|p| p.header.contains(&token.start));
+    found.words = all.iter().filter(|t| !in_header(t)).map(|t| t.text.to_owned()).collect();
+    let named = Query::ALL.iter().filter(|query| found.words.contains(&format!("{query:?}")));
+    let own = found.passes.iter().filter_map(|pass| match &pass.kind {
+        PassKind::Each { query, .. } => query.as_ref(),
+        _ => None,
+    });
+    found.queries = named.chain(own).copied().collect();
+    for index in 0..found.passes.len() {
+        found.passes[index].macros = usage::macros_of_pass(&all, &found, index);
+    }
+    Ok(found)
+}
+
+/// Reads what starts with `token`, if that is one of ours or a bracket.
+fn member(parser: &mut Parser, token: Token, found: &mut Declarations) -> Result<(), Fault> {
+    match token.text {
+        "In" => parser.attribute(Access::In, found)?,
+        "OptionalIn" => parser.attribute(Access::OptionalIn, found)?,
+        "Out" => parser.attribute(Access::Out, found)?,
+        "InOut" => parser.attribute(Access::InOut, found)?,
+        "Temp" => parser.attribute(Access::Temp, found)?,
+        "Macro" | "ReadOnlyMacro" => parser.macro_property(token, found)?,
+        "Param" => found.parameters.push(parser.param()?),
+        "FOR_EACH" | "FOR_EACH_ORIENTED" | "FOR_EACH_PATCH" | "SCAN" => {
+            found.passes.push(parser.pass(token, found)?);
+        }
+        "enum" => parser.enumeration()?,
+        "const" | "constexpr" => parser.constant(token, found),
+        "{" | "(" => parser.close_bracket()?,
+        "}" | ")" => return Err((token.line, format!("stray `{}`", token.text))),
+        _ => {}
+    }
+    Ok(())
+}
+
+fn first_comment(source: &str) -> String {
+    let lines = source.trim_start().lines().map_while(|line| line.trim().strip_prefix("//"));
+    lines.map(str::trim).take_while(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
+}

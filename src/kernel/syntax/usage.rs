@@ -1,0 +1,46 @@
+//! Which macro properties a pass may touch, and which of them it only adds to.
+
+use super::Declarations;
+use super::lexer::Token;
+use super::parser::closing;
+
+/// For all the tallies of one pass. Eight blocks of that size fit on a multiprocessor of an H100.
+const TALLY_BYTES: usize = 16 << 10;
+/// As in `gathering.cuh`: so small a tally may have a copy for each of a block's warps.
+const COPIED_BYTES: usize = 512;
+const WARPS: usize = 8;
+
+/// A pass can reach its own body, every helper and every `#define`.
+pub fn macros_of_pass(tokens: &[Token], file: &Declarations, pass: usize) -> Vec<(usize, bool)> {
+    let others = file.passes.iter().enumerate().filter(|other| other.0 != pass);
+    let unreachable: Vec<_> = (others.map(|(_, other)| other.header.start..other.end))
+        .chain([file.passes[pass].header.clone()])
+        .chain(file.macros.iter().map(|declared| declared.span.clone()))
+        .collect();
+    let is_reachable =
+        |token: &Token| token.is_directive || !unreachable.iter().any(|r| r.contains(&token.start));
+
+    let (mut used, mut room) = (Vec::new(), TALLY_BYTES);
+    for (index, declared) in file.macros.iter().enumerate() {
+        let names_it =
+            |&at: &usize| tokens[at].text == declared.variable && is_reachable(&tokens[at]);
+        let mut mentions = (0..tokens.len()).filter(names_it).peekable();
+        if mentions.peek().is_none() {
+            continue;
+        }
+        let bytes = declared.byte_len();
+        let bytes = if bytes <= COPIED_BYTES { bytes * WARPS } else { bytes };
+        let gathers = bytes <= room && mentions.all(|at| is_added_to(tokens, at + 1));
+        room -= if gathers { bytes } else { 0 };
+        used.push((index, gathers));
+    }
+    used
+}
+
+/// Whether any indices and then `+=` or `-=` start at `at`.
+fn is_added_to(tokens: &[Token], mut at: usize) -> bool {
+    while tokens.get(at).is_some_and(|token| token.text == "[") {
+        at = closing(tokens, at).map_or(tokens.len(), |end| end + 1);
+    }
+    matches!(&tokens[at..], [sign, equals, ..] if matches!((sign.text, equals.text), ("+" | "-", "=")))
+}

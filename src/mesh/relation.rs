@@ -1,0 +1,59 @@
+//! The neighbours of every seed of one query, in flat arrays.
+
+use super::groups::{Groups, for_each_group};
+use crate::compute::HostArray;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Relation {
+    /// Where each seed's neighbours start; `None` where the query has a fixed width.
+    pub offsets: Option<HostArray<u32>>,
+    pub items: HostArray<u32>,
+}
+
+impl Relation {
+    /// For a query of no fixed width.
+    pub fn starts(&self) -> &HostArray<u32> {
+        self.offsets.as_ref().expect("the query has no fixed width")
+    }
+
+    /// For a query of no fixed width.
+    pub(super) fn lists(&self) -> Lists<'_> {
+        Lists { offsets: self.starts(), items: &self.items }
+    }
+
+    /// A relation that shares these offsets, with each list written by `fill(scratch, seed, list)`.
+    pub(super) fn refilled<S: Default>(
+        &self,
+        fill: impl Fn(&mut S, usize, &mut [u32]) + Sync,
+    ) -> Self {
+        let mut items = vec![0; self.items.len()];
+        for_each_group(self.starts(), &mut items, fill);
+        Self { offsets: self.offsets.clone(), items: items.into() }
+    }
+}
+
+impl From<Vec<u32>> for Relation {
+    fn from(items: Vec<u32>) -> Self {
+        Self { offsets: None, items: items.into() }
+    }
+}
+
+impl From<Groups> for Relation {
+    fn from(groups: Groups) -> Self {
+        Self { offsets: Some(groups.offsets.into()), items: groups.items.into() }
+    }
+}
+
+/// A relation as plain slices, for inner loops.
+#[derive(Clone, Copy)]
+pub(super) struct Lists<'a> {
+    offsets: &'a [u32],
+    items: &'a [u32],
+}
+
+impl<'a> Lists<'a> {
+    #[inline]
+    pub fn of(self, seed: usize) -> &'a [u32] {
+        &self.items[self.offsets[seed] as usize..self.offsets[seed + 1] as usize]
+    }
+}

@@ -1,0 +1,30 @@
+//! `partition`: an order of the elements that caches like.
+
+use glam::Vec3;
+
+use super::reindex::{Sources, carried};
+use super::{Body, Invocation, Operator};
+use crate::Result;
+use crate::compute::{Job, Phase};
+use crate::kernel::{Arguments, Outcome};
+use crate::mesh::{Mesh, Partition};
+
+pub(super) fn operator() -> Operator {
+    Operator {
+        name: "partition",
+        description: "Renumbers vertices and faces so that each patch is compact in space, which \
+            makes most kernels faster. Labels the patches, and leaves the old numbers in \
+            source_vertex and source_face.",
+        parameters: Vec::new(),
+        body: Body::Rust(run),
+    }
+}
+
+fn run(job: &mut Job, old: &Mesh, _: &Arguments) -> Result<Outcome> {
+    let positions: &[Vec3] = job.host("vertex.position", old.positions().buffer())?;
+    let Partition { topology, source_vertex, source_face } =
+        job.time(Phase::Kernel, "partition", || Partition::new(old.topology(), positions))??;
+    let sources = Sources { vertex: source_vertex.into(), face: Some(&source_face.into()) };
+    let mesh = carried(job, old, topology, sources, |_, _| Ok(None))?;
+    Invocation::new("patches", Vec::new())?.run(job, &mesh)
+}

@@ -1,0 +1,257 @@
+//! The geometric operators against closed forms and theorems.
+
+use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI, TAU};
+
+use meshlens::compute::Job;
+use meshlens::glam::DVec3;
+use meshlens::mesh::{Attribute, Domain, Mesh};
+use meshlens::ops::Operator;
+
+use crate::shapes::{grid, plane, sphere, torus};
+use crate::support::*;
+
+on_both_backends!(
+    faces_have_their_closed_forms,
+    edges_have_their_closed_forms,
+    cotan_weights_cancel_on_a_plane,
+    curvature_of_sphere_and_torus,
+    angle_defects_obey_gauss_bonnet,
+    valence_boundary_and_components_on_dirty_meshes,
+    no_operator_makes_nan_of_a_dirty_mesh,
+    smoothing_follows_its_formula,
+    taubin_keeps_a_sphere_that_laplacian_shrinks,
+    geodesics_are_near_exact,
+    histograms_count_as_a_loop_does,
+);
+
+fn floats(mesh: &Mesh, name: &str) -> Vec<f64> {
+    values::<f32>(mesh, name).into_iter().map(f64::from).collect()
+}
+
+fn faces_have_their_closed_forms(job: &mut Job) {
+    let points =
+        vec![[0., 0., 0.], [3., 0., 0.], [0., 4., 0.], [0., 3., 0.], [0., 0., 3.], [6., 0., 0.]];
+    let mesh = Mesh::new(points, vec![[0, 1, 2], [1, 3, 4], [0, 1, 5]]).unwrap();
+    let operators = ["face_area", "face_normal", "face_quality", "corner_angle"];
+    let mesh = operators.into_iter().fold(mesh, |mesh, operator| run(job, &mesh, operator));
+    let root = 3f64.sqrt();
+    assert_close(&mesh, "area", [6.0, 4.5 * root, 0.0], 1e-6);
+    assert_close(&mesh, "normal", [[0., 0., 1.], [1.0 / root; 3], [0.; 3]].concat(), 1e-6);
+    assert_close(&mesh, "quality", [4.0 * root * 6.0 / 50.0, 1.0, 0.0], 1e-6);
+    let angles = [[FRAC_PI_2, 0.6f64.acos(), 0.8f64.acos()], [PI / 3.0; 3], [0.0, PI, 0.0]];
+    assert_close(&mesh, "angle", angles.concat(), 1e-6);
+}
+
+fn edges_have_their_closed_forms(job: &mut Job) {
+    let octahedron = sphere(1.0, 0);
+    let bend = (1f64 / 3.0).acos();
+    assert_close(&run(job, &octahedron, "dihedral_angle"), "dihedral_angle", [bend; 12], 1e-6);
+    assert_close(
+        &run(job, &octahedron, "cotan_weight"),
+        "cotan_weight",
+        [3f64.powf(-0.5); 12],
+        1e-6,
+    );
+    let inside_out = octahedron.topology().faces().iter().map(|&[a, b, c]| [a, c, b]).collect();
+    let inside_out = Mesh::new(values(&octahedron, "position"), inside_out).unwrap();
+    assert_close(&run(job, &inside_out, "dihedral_angle"), "dihedral_angle", [-bend; 12], 1e-6);
+    assert_close(&run(job, &square(), "dihedral_angle"), "dihedral_angle", [0.0; 5], 0.0);
+    let side = 0.5 / FRAC_PI_4.tan();
+    assert_close(
+        &run(job, &square(), "cotan_weight"),
+        "cotan_weight",
+        [side, 0.0, side, side, side],
+        1e-6,
+    );
+}
+
+/// The Laplacian of a linear function is zero, however uneven the faces are.
+fn cotan_weights_cancel_on_a_plane(job: &mut Job) {
+    let uneven =
+        |i: f64, j: f64| DVec3::new(i + 0.3 * (7.0 * j + i).sin(), j + 0.3 * (5.0 * i).cos(), 0.0);
+    let mesh = run(job, &grid([9, 9], false, uneven), "cotan_weight");
+    let (points, mut sums) = (points(&mesh), [DVec3::ZERO; 81]);
+    for ([a, b], weight) in edges_of(&mesh).into_iter().zip(floats(&mesh, "cotan_weight")) {
+        let pull = weight * (points[b as usize] - points[a as usize]);
+        sums[a as usize] += pull;
+        sums[b as usize] -= pull;
+    }
+    assert!((1..8).all(|i| (1..8).all(|j| sums[9 * i + j].length() < 1e-5)));
+    assert!(sums[4].length() > 0.5);
+}
+
+fn curvature_of_sphere_and_torus(job: &mut Job) {
+    let ball = run(job, &sphere(2.0, 5), "curvature");
+    let everywhere = |value| vec![value; ball.count(Domain::Vertex)];
+    assert_close(&ball, "mean_curvature", everywhere(0.5), 2e-3);
+    assert_close(&ball, "gaussian_curvature", everywhere(0.25), 2e-3);
+
+    let ring = run(job, &torus(), "curvature");
+    let around = || points(&ring).into_iter().map(|p| 1.0 - 3.0 / p.truncate().length());
+    assert_close(&ring, "gaussian_curvature", around(), 5e-3);
+    assert_close(&ring, "mean_curvature", around().map(|k| (1.0 + k) / 2.0), 5e-3);
+    assert_close(&run(job, &plane(5), "curvature"), "mean_curvature", [0.0; 25], 1e-6);
+}
+
+fn angle_defects_obey_gauss_bonnet(job: &mut Job) {
+    let hill =
+        grid([20, 30], false, |x, y| DVec3::new(x, y, 3.0 * (x / 3.0).sin() * (y / 2.0).cos()));
+    for (mesh, euler_characteristic) in [(sphere(1.0, 4), 2.0), (torus(), 0.0), (hill, 1.0)] {
+        let total: f64 = floats(&run(job, &mesh, "curvature"), "angle_defect").iter().sum();
+        assert!((total - TAU * euler_characteristic).abs() < 1e-5, "{total}");
+    }
+}
+
+fn valence_boundary_and_components_on_dirty_meshes(job: &mut Job) {
+    for mesh in dirty_meshes(30) {
+        let (faces, edges) = (mesh.topology().faces(), edges_of(&mesh));
+        let result = ["valence", "boundary", "components"]
+            .iter()
+            .fold(mesh.clone(), |m, op| run(job, &m, op));
+        let is_open = |&[a, b]: &[u32; 2]| {
+            let has_it =
+                |f: &&[u32; 3]| (0..3).any(|i| [[a, b], [b, a]].contains(&[f[i], f[(i + 1) % 3]]));
+            i32::from(faces.iter().filter(has_it).count() == 1)
+        };
+        let open: Vec<_> = edges.iter().map(is_open).collect();
+        assert_eq!(values::<i32>(&result, "edge.boundary"), open);
+        let at = |v: u32| {
+            edges.iter().zip(&open).filter(move |(edge, _)| edge.contains(&v)).map(|found| *found.1)
+        };
+        let vertices = 0..mesh.count(Domain::Vertex) as u32;
+        assert!(
+            vertices.clone().map(|v| at(v).count() as i32).eq(values::<i32>(&result, "valence"))
+        );
+        assert!(
+            vertices
+                .clone()
+                .map(|v| at(v).max().unwrap_or(0))
+                .eq(values::<i32>(&result, "vertex.boundary"))
+        );
+
+        let mut lowest: Vec<_> = vertices.collect();
+        while let Some(&[a, b]) =
+            edges.iter().find(|&&[a, b]| lowest[a as usize] != lowest[b as usize])
+        {
+            let (from, to) = (lowest[a as usize], lowest[b as usize]);
+            lowest.iter_mut().filter(|label| **label == from).for_each(|label| *label = to);
+        }
+        let mut met = Vec::new();
+        let number = |face: &[u32; 3]| {
+            let label = lowest[face[0] as usize];
+            met.extend(Some(label).filter(|label| !met.contains(label)));
+            met.iter().position(|&found| found == label).unwrap() as i32
+        };
+        assert_eq!(
+            values::<i32>(&result, "component"),
+            faces.iter().map(number).collect::<Vec<_>>()
+        );
+    }
+}
+
+fn no_operator_makes_nan_of_a_dirty_mesh(job: &mut Job) {
+    for mesh in dirty_meshes(20) {
+        let mesh = run(job, &mesh, "vertex_normal");
+        for operator in Operator::all()
+            .iter()
+            .filter(|found| found.kernel().is_some() || found.name() == "geodesic")
+        {
+            let result = run(job, &mesh, operator.name());
+            for found in
+                result.attributes().iter().filter(|found| !found.value_type().scalar().is_integer())
+            {
+                assert!(
+                    !found.buffer().host::<f32>().unwrap().iter().any(|x| x.is_nan()),
+                    "{}",
+                    found.id()
+                );
+            }
+        }
+    }
+}
+
+fn smoothing_follows_its_formula(job: &mut Job) {
+    for mesh in dirty_meshes(20) {
+        let (edges, mut expected) = (edges_of(&mesh), points(&mesh));
+        for _ in 0..3 {
+            let moved = |(v, &own): (u32, &DVec3)| {
+                let ring = edges
+                    .iter()
+                    .filter(|edge| edge.contains(&v))
+                    .map(|[a, b]| expected[(a + b - v) as usize]);
+                let mean = (ring.clone().sum::<DVec3>() / ring.count() as f64).to_array();
+                if mean[0].is_nan() { own } else { own.lerp(mean.into(), 0.3) }
+            };
+            expected = (0..).zip(&expected).map(moved).collect();
+        }
+        let found = run(job, &mesh, "smooth iterations=3 step=0.3");
+        assert_close(&found, "position", expected.iter().flat_map(DVec3::to_array), 1e-5);
+        assert_eq!(points(&run(job, &mesh, "smooth iterations=0")), points(&mesh));
+    }
+}
+
+fn taubin_keeps_a_sphere_that_laplacian_shrinks(job: &mut Job) {
+    let ball = sphere(1.0, 4);
+    let [shrunk, kept] = ["laplacian", "taubin"].map(|method| {
+        let smoothed = run(job, &ball, &format!("smooth iterations=20 method={method}"));
+        smoothed.measures().unwrap().volume.unwrap() / ball.measures().unwrap().volume.unwrap()
+    });
+    assert!(shrunk < 0.85 && (kept - 1.0).abs() < 0.02, "{shrunk} {kept}");
+}
+
+fn geodesics_are_near_exact(job: &mut Job) {
+    let mut mean_error = |mesh: &Mesh, source: &str, exact: &dyn Fn(DVec3) -> f64| {
+        let found = floats(&run(job, mesh, &format!("geodesic {source}")), "geodesic");
+        let error =
+            |(point, found): (DVec3, &f64)| (found - exact(point)).abs() / exact(point).max(1e-6);
+        points(mesh).into_iter().zip(&found).map(error).sum::<f64>() / found.len() as f64
+    };
+    assert!(
+        mean_error(&sphere(2.0, 4), "source=4", &|p| 2.0 * (p.z / 2.0).clamp(-1.0, 1.0).acos())
+            < 0.005
+    );
+    assert!(mean_error(&plane(40), "source=39", &|p| p.distance(DVec3::Y * 39.0)) < 1e-5);
+    let rolled = grid([50, 30], false, |i, j| {
+        DVec3::new(10.0 * (i / 10.0).sin(), j, 10.0 * (i / 10.0).cos())
+    });
+    assert!(
+        mean_error(&rolled, "", &|p| (10.0 * (p.x.atan2(p.z) + 1.0).rem_euclid(TAU) - 10.0)
+            .hypot(p.y))
+            < 0.005
+    );
+
+    let mut flat = plane(40);
+    let ends = (0..1600).map(|v| i32::from(v == 0 || v == 1599)).collect();
+    flat.insert(Attribute::new(Domain::Vertex, "selection", ends)).unwrap();
+    assert!(
+        mean_error(&flat, "", &|p| p.length().min(p.distance(DVec3::new(39., 39., 0.)))) < 0.005
+    );
+
+    assert_eq!(
+        values::<f32>(&run(job, &cloud(2), "geodesic source=1"), "geodesic"),
+        [f32::INFINITY, 0.0]
+    );
+    assert_mentions(&refusal(job, &cloud(2), "geodesic source=2"), &["no vertex 2"]);
+}
+
+fn histograms_count_as_a_loop_does(job: &mut Job) {
+    let mut numbers: Vec<f32> =
+        words(70_000).into_iter().map(|word| (word % 10_001) as f32).collect();
+    numbers[..4].copy_from_slice(&[0.0, 10_000.0, f32::NAN, f32::INFINITY]);
+    let mut mesh = cloud(numbers.len());
+    mesh.insert(Attribute::new(Domain::Vertex, "x", numbers.clone())).unwrap();
+    // Reordering leaves the values where the job runs.
+    let mesh = run(job, &mesh, "partition");
+    for bins in [1, 7, 100, 10_000] {
+        let mut expected = vec![0; bins];
+        for &x in numbers.iter().filter(|x| x.is_finite()) {
+            expected[(x as usize * bins / 10_000).min(bins - 1)] += 1;
+        }
+        let result = run(job, &mesh, &format!("histogram attribute=x bins={bins}"));
+        assert_eq!(result.macro_property("histogram").unwrap().values::<u32>().unwrap(), expected);
+        assert_eq!(
+            result.macro_property("histogram_range").unwrap().values::<f64>().unwrap(),
+            [0.0, 1e4]
+        );
+    }
+}

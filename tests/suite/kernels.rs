@@ -1,0 +1,100 @@
+//! Kernel files: their declarations, prepared launches, and mistakes.
+
+use meshlens::compute::{Job, Phase};
+use meshlens::kernel::Kernel;
+use meshlens::mesh::{Attribute, Domain};
+
+use crate::support::*;
+
+on_both_backends!(
+    every_declaration_does_what_it_says,
+    a_prepared_launch_only_launches,
+    an_output_feeds_the_input_of_its_name,
+    mistakes_point_into_the_file,
+    files_are_read_as_editors_save_them,
+);
+
+fn every_declaration_does_what_it_says(job: &mut Job) {
+    let (kernel, mut mesh) = (test_kernel("declarations"), square());
+    let plain = run_kernel(job, &mesh, &kernel);
+    assert_eq!(values::<f32>(&plain, "gathered"), [3., 1., 3., 2.]);
+    assert_eq!(values::<[f32; 3]>(&plain, "moved")[0], [0., 1., 3.]);
+    assert!(plain.attribute("third").is_err());
+    assert_eq!(values::<f32>(&run_kernel(job, &plain, &kernel), "gathered"), [6., 2., 6., 4.]);
+    assert_eq!(values::<f32>(&plain, "gathered"), [3., 1., 3., 2.]);
+
+    mesh.insert(Attribute::new(Domain::Vertex, "weight", vec![1f64, 2., 3., 4.])).unwrap();
+    let arguments = [("iterations", "2"), ("sign", "minus"), ("shift", "0,0,0.5")];
+    let changed = kernel.run(job, &mesh, &arguments).unwrap().mesh;
+    assert_eq!(values::<f32>(&changed, "gathered"), [6., 4., 18., 16.]);
+    assert_eq!(values::<[f32; 3]>(&changed, "moved")[0], [-1., -1., -0.5]);
+    let skipped = kernel.run(job, &mesh, &[("gathers", "false")]).unwrap().mesh;
+    assert_eq!(values::<f32>(&skipped, "gathered"), [0.; 4]);
+}
+
+fn a_prepared_launch_only_launches(job: &mut Job) {
+    let mut launch = test_kernel("declarations").prepare(job, &square(), &[]).unwrap();
+    job.finish().unwrap();
+    launch.run(job).unwrap();
+    let phases: Vec<_> = job.finish().unwrap().iter().map(|timing| timing.phase).collect();
+    assert_eq!(phases, [Phase::Kernel; 3]);
+
+    let first = launch.snapshot(job).unwrap().mesh;
+    launch.set("iterations", "3").unwrap();
+    launch.run(job).unwrap();
+    assert_mentions(&launch.set("iterations", "10").unwrap_err().to_string(), &["from 0 to 9"]);
+    assert_mentions(&launch.set("position", "rest").unwrap_err().to_string(), &["another launch"]);
+    assert_eq!(values::<f32>(&launch.finish(job).unwrap().mesh, "gathered"), [12., 4., 12., 8.]);
+    assert_eq!(values::<f32>(&first, "gathered"), [3., 1., 3., 2.]);
+}
+
+fn an_output_feeds_the_input_of_its_name(job: &mut Job) {
+    let source = r#"In<Vertex, int> before{"x"}; Out<Vertex, int> after{"x"}; Param<int> iterations = 3;
+        FOR_EACH(V, v) { after[v] = before[context.get_handle<Vertex>((v.id + 1) % 4)]; }"#;
+    let mut mesh = square();
+    mesh.insert(Attribute::new(Domain::Vertex, "x", vec![0, 1, 2, 3])).unwrap();
+    let turned = run_kernel(job, &mesh, &Kernel::from_source("turn", source).unwrap());
+    assert_eq!(values::<i32>(&turned, "x"), [3, 0, 1, 2]);
+    assert_eq!(values::<i32>(&mesh, "x"), [0, 1, 2, 3]);
+}
+
+fn mistakes_point_into_the_file(job: &mut Job) {
+    for (source, parts) in [
+        ("Out<Vertex, int> x;", &["trial.cu:1", "no pass"][..]),
+        ("\nOut<Node, int> x;", &["trial.cu:2", "`Node`"]),
+        ("Out<Vertex, char> x;", &["`char`", "float3"]),
+        ("FOR_EACH(VX, v, n) {}", &["`VX`", "EVDiamond"]),
+        ("FOR_EACH_ORIENTED(FF, f, n) {}", &["no oriented form"]),
+        ("\n\nFOR_EACH(V, v) {", &["trial.cu:3", "never closed"]),
+        ("In<Vertex, float> heat; FOR_EACH(V, v) {}", &["`heat`", "vertex.position"]),
+        ("Out<Vertex, int> a, b{\"a\"}; FOR_EACH(V, v) {}", &["both be written"]),
+        (
+            "Out<Vertex, int> x;\n\nFOR_EACH(V,\nv) {\nx[v] = nothing; }",
+            &["trial.cu", "5", "nothing"],
+        ),
+        ("Out<Vertex, int> x; FOR_EACH(F, f) { x[f] = 1; }", &["trial.cu", "operator"]),
+    ] {
+        assert_mentions(&kernel_refusal(job, &square(), source), parts);
+    }
+}
+
+fn files_are_read_as_editors_save_them(job: &mut Job) {
+    let clean = "// Größe.\n#define TWICE(x) \\\n  (2 * (x))\nOut<Vertex, int> x;\n\
+        Param<int> n = 2;  // [0, 5] How many.\nFOR_EACH(V, v) {\n  x[v] = TWICE(n);  // Done.\n}\n";
+    let wide = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let texts = [
+        format!("\u{feff}{clean}"),
+        clean.replace('\n', "\r\n"),
+        clean.replace('\n', "\r"),
+        clean.replace("  ", "\t"),
+        clean.trim_end().into(),
+    ];
+    let folder = tempfile::tempdir().unwrap();
+    for bytes in texts.map(String::into_bytes).into_iter().chain([wide]) {
+        let path = folder.path().join("my kérnel.cu");
+        std::fs::write(&path, bytes).unwrap();
+        let kernel = Kernel::load(path).unwrap();
+        assert_eq!((kernel.description(), &*kernel.parameters()[1].help), ("Größe.", "How many."));
+        assert_eq!(values::<i32>(&run_kernel(job, &square(), &kernel), "x"), [4; 4]);
+    }
+}
