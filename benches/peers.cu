@@ -13,7 +13,7 @@
 #include <stdexcept>
 #include <vector>
 
-struct Packed {
+struct alignas(16) Packed {
     float floats[8];
 
     __host__ __device__ bool operator<(const Packed& other) const {

@@ -7,7 +7,7 @@
 // clang-format off
 #define MACRO_RULE(name, rule, complaint)                                            \
     template <bool HOLDS> static void rule() {                                       \
-        static_assert(HOLDS, "macro property `" #name "` " complaint);               \
+        static_assert(HOLDS, "macro property " #name " " complaint);                 \
     }
 #define MACRO_RULES(name, T, WRITABLE)                                               \
     struct name##_rules_ {                                                           \

@@ -143,10 +143,17 @@ inline uint32_t find_heads(const uint32_t* offsets, const uint32_t* first_segmen
     }
     heads[threadIdx.x] = 0;
     __syncthreads();
-#pragma unroll 8
-    for (uint32_t segment = begin + threadIdx.x; segment < end; segment += THREADS) {
-        const uint32_t local = __ldg(offsets + segment) - tile * TILE;
-        atomicOr(&heads[local / ITEMS], 1u << local % ITEMS);
+    // A batch's loads all start before the first is needed, also where it is not full.
+    constexpr int BATCH = 8;
+    for (uint32_t first = begin + threadIdx.x; first < end; first += BATCH * THREADS) {
+        uint32_t starts[BATCH];
+        for (int i = 0; i < BATCH; ++i) {
+            starts[i] = first + i * THREADS < end ? __ldg(offsets + first + i * THREADS) : ~0u;
+        }
+        for (int i = 0; i < BATCH; ++i) {
+            const uint32_t local = starts[i] - tile * TILE;
+            if (local < TILE) atomicOr(&heads[local / ITEMS], 1u << local % ITEMS);
+        }
     }
     __syncthreads();
     return heads[threadIdx.x];

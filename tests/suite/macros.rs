@@ -124,9 +124,7 @@ fn misuse_names_the_property(job: &mut Job) {
         ("ReadOnlyMacro<int>", "m += 1;", "read-only"),
     ] {
         let source = format!("{declaration} m; Out<Vertex, int> x; FOR_EACH(V, v) {{ {body} }}");
-        assert_mentions(
-            &kernel_refusal(job, &cloud(10_000), &source),
-            &["macro property `m`", complaint],
-        );
+        let message = kernel_refusal(job, &cloud(10_000), &source);
+        assert_mentions(&message.replace("`m`", "m"), &["macro property m", complaint]);
     }
 }

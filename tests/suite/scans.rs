@@ -116,7 +116,8 @@ fn the_host_has_every_form_of_scan() {
     for (turn, (reduction, operation)) in OPERATIONS.into_iter().cycle().take(8).enumerate() {
         let kind = [ScanKind::Inclusive, ScanKind::Exclusive][turn / 4];
         let all = || Scan::new(&segments, kind, reduction);
-        let forms: [(Scan, fn(usize, usize) -> bool); 5] = [
+        type TakesPart = fn(usize, usize) -> bool;
+        let forms: [(Scan, TakesPart); 5] = [
             (all(), |_, _| true),
             (all().range(2..7), |segment, _| (2..7).contains(&segment)),
             (all().list(&[6, 1, 6, 0]).only_segments(|segment| segment > 1), |segment, _| {

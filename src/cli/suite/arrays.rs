@@ -68,7 +68,8 @@ pub(super) fn scans(timer: &mut Timer, elements: usize) -> Result<()> {
     let values = Buffer::from(
         noises(elements).map(|bits| (bits >> 8) as f32 / 16_777_216.0).collect::<Vec<_>>(),
     );
-    let cuts: [(&str, fn(u32) -> u32); 4] = [
+    type LengthOf = fn(u32) -> u32;
+    let cuts: [(&str, LengthOf); 4] = [
         ("scan", |_| u32::MAX),
         ("scan, segments of 6", |bits| 1 + bits % 11),
         ("scan, segments of 1,000", |bits| 1 + bits % 1999),
