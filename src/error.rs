@@ -3,6 +3,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::mesh::Domain;
+
 /// Why something could not be done. The inputs of a failed call are always left as they were.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -21,9 +23,23 @@ pub enum Error {
         /// What is wrong with it, and where.
         cause: String,
     },
-    /// A kernel that does not compile.
+    /// A kernel that does not compile. Each mistake starts a line with `name.cu:LINE: `.
     #[error("{0}")]
     Compile(String),
+    /// A kernel that failed a check as it ran.
+    #[error("{}", .0.message)]
+    Check(Finding),
+    /// A kernel that killed its worker process, or ran out of time there.
+    #[error("{0}")]
+    Crash(String),
+    /// An attribute that a kernel reads, and that the mesh lacks or has with another type.
+    #[error("{message}")]
+    Missing {
+        /// What is needed, and what the mesh has.
+        message: String,
+        /// The attribute's name.
+        name: String,
+    },
     /// CUDA is missing or has failed.
     #[error("{0}")]
     Cuda(String),
@@ -33,6 +49,22 @@ pub enum Error {
     /// The work was stopped through [`Progress::cancel`](crate::compute::Progress::cancel).
     #[error("cancelled")]
     Cancelled,
+}
+
+/// Something to be said about a run, and where on the mesh to look.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Finding {
+    /// Complete as it stands.
+    pub message: String,
+    /// The first or worst element concerned.
+    pub element: Option<(Domain, u32)>,
+}
+
+impl From<String> for Finding {
+    fn from(message: String) -> Self {
+        Self { message, element: None }
+    }
 }
 
 /// A result with this crate's [`Error`].

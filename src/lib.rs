@@ -34,5 +34,5 @@ pub mod document;
 #[doc(hidden)]
 pub mod render;
 
-pub use error::{Error, Result};
+pub use error::{Error, Finding, Result};
 pub use glam;

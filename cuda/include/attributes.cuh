@@ -23,9 +23,13 @@ inline double4 load_constant(const double4* address) { return load_components(ad
 template <class H, class T>
 struct In {
     const T* data_;
+    uint32_t count_;
+    Watch watch_;
 
     In(const char* = nullptr) {}
-    ALWAYS_INLINE T operator[](H handle) const { return load_constant(data_ + handle.id); }
+    ALWAYS_INLINE T operator[](H handle) const {
+        return watch_.admits(handle.id, count_) ? load_constant(data_ + handle.id) : T{};
+    }
 };
 
 template <class H, class T>
@@ -39,7 +43,25 @@ struct InOut {
     T* data_;
 
     InOut(const char* = nullptr) {}
+#ifdef MESHLENS_CHECKS
+    uint32_t count_;
+    Watch watch_;
+    Marks marks_;
+
+    template <int USE>
+    ALWAYS_INLINE T& operator[](Used<H, USE> handle) const {
+        if (!watch_.admits(handle.id, count_))
+            return *reinterpret_cast<T*>(watch_.checker->report->sink);
+        marks_.note<USE>(handle.id, watch_.checker->seed);
+        return data_[handle.id];
+    }
+
+    ALWAYS_INLINE T& operator[](H handle) const {
+        return (*this)[used_as<READS | MAY_WRITE>(handle)];
+    }
+#else
     ALWAYS_INLINE T& operator[](H handle) const { return data_[handle.id]; }
+#endif
 };
 
 template <class H, class T>

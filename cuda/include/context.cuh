@@ -43,6 +43,7 @@ struct Context {
     uint32_t patches_;
     const uint32_t* prefixes_[4];
     Relation ribbons_;
+    Watch watch_;
 
     template <class H>
     uint32_t get_num() const {
@@ -75,6 +76,7 @@ struct Context {
 
     template <class H>
     ALWAYS_INLINE uint32_t patch_id(H handle) const {
+        if (!watch_.about(PATCH_OF + H::DOMAIN_INDEX).admits(handle.id, get_num<H>())) return 0;
         const Runs patches = {prefix<H>(), patches_};
         return patches.holding(handle.id, patches.guess(handle.id));
     }
@@ -85,7 +87,11 @@ struct Context {
     }
 
     // The faces that touch the patch's vertices but belong to another, ascending.
-    ListedNeighbours<Face> ribbon(uint32_t patch) const { return {ribbons_, patch}; }
+    ListedNeighbours<Face> ribbon(uint32_t patch) const {
+        const Watch watch = watch_.about(RIBBON_FACES);
+        if (!watch_.about(RIBBON_OF).admits(patch, patches_)) return {watch};
+        return {watch, ribbons_, patch};
+    }
 
     static DirectedEdge unpack_edge_dir(uint32_t packed) { return {{packed >> 1}, packed & 1}; }
 
@@ -97,7 +103,11 @@ struct Context {
     template <class Q>
     ALWAYS_INLINE typename Q::Neighbours query(typename Q::Seed seed,
                                                bool is_own_seed = false) const {
-        return {relations_[Q::INDEX], seed.id, is_own_seed};
+        const Watch watch = watch_.about(NEIGHBOURS_OF + Q::INDEX);
+        const uint32_t seeds = get_num<typename Q::Seed>();
+        if (!is_own_seed && !watch_.about(SEED_OF + Q::INDEX).admits(seed.id, seeds))
+            return {watch};
+        return {watch, relations_[Q::INDEX], seed.id, is_own_seed};
     }
 
     float3 bbox_min() const { return bounds_[0]; }

@@ -20,7 +20,10 @@ using Edge = Handle<1>;
 using Face = Handle<2>;
 using Corner = Handle<3>;
 
-inline Corner corner(Face face, int i) { return {3 * face.id + i}; }
+inline Corner corner(Face face, int i) {
+    if (CHECKS && (!face.is_valid() || uint32_t(i) > 2)) return {};
+    return {3 * face.id + i};
+}
 
 // The flat arrays behind one query. Only those of no fixed width have offsets.
 struct Relation {
@@ -33,9 +36,13 @@ template <class H, int N, int SHIFT = 0>
 struct FixedNeighbours {
     H handles[N];
     uint32_t entries[N];
+    Watch watch;
+
+    ALWAYS_INLINE FixedNeighbours(Watch watch) : entries{}, watch(watch) {}
 
     // A pass reads the entries of its own seeds only once, so they need not stay in the cache.
-    ALWAYS_INLINE FixedNeighbours(Relation relation, uint32_t seed, bool is_own_seed) {
+    ALWAYS_INLINE FixedNeighbours(Watch watch, Relation relation, uint32_t seed, bool is_own_seed)
+        : watch(watch) {
         const uint32_t* first = relation.items + uint64_t(N) * seed;
         const auto load = [=](auto* at) { return is_own_seed ? load_once(at) : load_constant(at); };
         if constexpr (N == 2) {
@@ -51,9 +58,9 @@ struct FixedNeighbours {
     }
 
     // Entry `i` as it is stored: for FE, edge << 1 | dir.
-    uint32_t packed(int i) const { return entries[i]; }
+    uint32_t packed(int i) const { return watch.admits(i, N) ? entries[i] : H::INVALID; }
     int size() const { return N; }
-    H operator[](int i) const { return handles[i]; }
+    H operator[](int i) const { return watch.admits(i, N) ? handles[i] : H{}; }
     const H* begin() const { return handles; }
     const H* end() const { return handles + N; }
 };
@@ -72,15 +79,19 @@ struct ListedNeighbours {
 
     const uint32_t* items;
     int count;
+    Watch watch;
 
-    ALWAYS_INLINE ListedNeighbours(Relation relation, uint32_t seed, bool = false) {
+    ALWAYS_INLINE ListedNeighbours(Watch watch) : items(nullptr), count(0), watch(watch) {}
+
+    ALWAYS_INLINE ListedNeighbours(Watch watch, Relation relation, uint32_t seed, bool = false)
+        : watch(watch) {
         const uint32_t start = load_constant(relation.offsets + seed);
         items = relation.items + start;
         count = load_constant(relation.offsets + seed + 1) - start;
     }
 
     int size() const { return count; }
-    H operator[](int i) const { return {load_constant(items + i)}; }
+    H operator[](int i) const { return watch.admits(i, count) ? H{load_constant(items + i)} : H{}; }
     Iterator begin() const { return {items, 0}; }
     Iterator end() const { return {items, count}; }
 };

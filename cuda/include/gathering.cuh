@@ -7,6 +7,8 @@ struct MacroReport {
     // The complement of the first seed that strayed, over its index; zero if none did.
     uint64_t stray;
     uint64_t usage;
+    // With checks, the complement of the first seed that read it.
+    uint64_t reader;
 };
 
 // GATHERS is set only where the pass does nothing else with the property, so no atomic can see a
@@ -23,7 +25,7 @@ struct MacroPass {
 
     MacroState<T> state;
     MacroReport* report;
-    uint32_t first_stray = ~0u;
+    uint32_t first_stray = ~0u, first_reader = ~0u;
 
 #ifdef __CUDACC__
     // Only 32-bit integers have a native add in shared memory. The others retry when they collide,
@@ -93,6 +95,7 @@ struct MacroPass {
     // Called after each seed, in rising order.
     ALWAYS_INLINE void blame(uint32_t seed) {
         first_stray = min(first_stray, state.has_strayed ? seed : ~0u);
+        first_reader = min(first_reader, state.usage & MacroState<T>::READ ? seed : ~0u);
     }
 
     ALWAYS_INLINE void close() {
@@ -100,6 +103,9 @@ struct MacroPass {
             flush();
         } else if (state.usage != 0 && (state.usage & ~recent(&report->usage))) {
             atomic_fetch_or(&report->usage, uint64_t(state.usage));
+        }
+        if (CHECKS && first_reader != ~0u && ~first_reader > recent(&report->reader)) {
+            atomic_keep_extreme<false>(&report->reader, uint64_t(~first_reader));
         }
         if (state.has_strayed) {
             atomic_keep_extreme<false>(&report->stray,

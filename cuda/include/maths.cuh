@@ -32,6 +32,16 @@ using IfVector = typename Vector<V>::Type;
 template <class V>
 using ScalarOf = typename Vector<V>::Scalar;
 
+// Tells the host a type: its scalar, numbered as Rust's `Scalar` is, plus 4 for each further
+// component. Other integers count as int.
+template <class T, class = T>
+constexpr uint32_t TYPE_CODE = IS_SAME<T, float>      ? 0
+                               : IS_SAME<T, double>   ? 1
+                               : IS_SAME<T, uint32_t> ? 3
+                                                      : 2;
+template <class V>
+constexpr uint32_t TYPE_CODE<V, IfVector<V>> = TYPE_CODE<ScalarOf<V>> + 4 * (Vector<V>::SIZE - 1);
+
 // Applies `f` to the first components of all arguments, then to the second, and so on.
 template <class F, class V, class... More>
 ALWAYS_INLINE IfVector<V> each(F f, V v, More... more) {

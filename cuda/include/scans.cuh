@@ -81,14 +81,13 @@ struct ScanStages {
         }
     }
 
-    // Tells the host the type to scan, numbered as Rust's `Scalar` is.
+    // Tells the host the type to scan.
     template <class Fetch, class... Others>
     ALWAYS_INLINE void describe(uint32_t, Fetch fetch, Others...) {
         using T = decltype(value_at(fetch, Place{}));
         static_assert(IS_ONE_OF<T, float, double, int, uint32_t>,
                       "the fetch of a SCAN must give float, double, int or uint32_t");
-        *static_cast<uint32_t*>(scratch.values) =
-            IS_SAME<T, double> + 2 * IS_SAME<T, int> + 3 * IS_SAME<T, uint32_t>;
+        *static_cast<uint32_t*>(scratch.values) = TYPE_CODE<T>;
     }
 
     template <class Fetch, class Write, class... Condition>

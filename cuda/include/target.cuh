@@ -97,7 +97,17 @@ void unpack(T*& pointer, Slot slot) {
     pointer = reinterpret_cast<T*>(slot);
 }
 
-extern "C" int printf(const char* format, ...);
+extern "C" int fflush(void* stream);
+
+// Flushed at once, so that what was printed survives a crash.
+__attribute__((format(printf, 1, 2))) inline int printf(const char* format, ...) {
+    __builtin_va_list values;
+    __builtin_va_start(values, format);
+    const int length = __builtin_vprintf(format, values);
+    __builtin_va_end(values);
+    fflush(nullptr);
+    return length;
+}
 
 // clang-format off
 #define VECTORS(name, T)                                                          \

@@ -4,6 +4,8 @@ use egui::{Key, KeyboardShortcut, Modifiers, Ui};
 
 use super::App;
 use super::files::Purpose;
+use super::panels::Tab;
+use super::workspace::Mode;
 use crate::render::{Style, UpAxis};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,6 +17,11 @@ pub(super) enum Command {
     Undo,
     Redo,
     Run,
+    Play,
+    Verify,
+    ShowKernel,
+    OpenKernel,
+    SaveKernel,
     Cancel,
     Frame,
     Style(Style),
@@ -28,15 +35,20 @@ const CTRL: Modifiers = Modifiers::COMMAND;
 const CTRL_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 const PLAIN: Modifiers = Modifiers::NONE;
 
-/// Command, label, keys and tooltip. Redo stands before Undo, whose keys are part of its own.
+/// Command, label, keys and tooltip. A command stands before any whose keys are part of its own.
 #[rustfmt::skip]
-const TABLE: [(Command, &str, Modifiers, Key, &str); 18] = [
+const TABLE: [(Command, &str, Modifiers, Key, &str); 23] = [
+    (Command::OpenKernel, "Open kernel…", CTRL_SHIFT, Key::O, "Open a .cu file in the editor, without running it"),
     (Command::Open, "Open…", CTRL, Key::O, "Choose a mesh file"),
     (Command::OpenPath, "Open path…", CTRL, Key::L, "Type the path of a mesh file"),
     (Command::Export, "Export…", CTRL, Key::E, "Write the mesh and its attributes as PLY or NPZ"),
     (Command::Quit, "Quit", CTRL, Key::Q, "Close the window"),
     (Command::Redo, "Redo", CTRL_SHIFT, Key::Z, "Go forward one step"),
     (Command::Undo, "Undo", CTRL, Key::Z, "Go back one step"),
+    (Command::Verify, "Verify", CTRL_SHIFT, Key::Enter, "Run on both back ends, and show where they differ"),
+    (Command::Play, "Play", CTRL, Key::P, "Start or stop running the chosen operator at every frame"),
+    (Command::ShowKernel, "Kernel editor", CTRL, Key::K, "Write a kernel of your own"),
+    (Command::SaveKernel, "Save kernel", CTRL, Key::S, "Write the editor's text to its file, or to your kernel folder"),
     (Command::Run, "Run", CTRL, Key::Enter, "Run the chosen operator"),
     (Command::Cancel, "Cancel", PLAIN, Key::Escape, "Stop the running work, or clear the pick"),
     (Command::Frame, "Frame mesh", PLAIN, Key::F, "Fit the whole mesh in the view"),
@@ -87,8 +99,8 @@ impl Command {
         let is_typing = context.text_edit_focused() || egui::Popup::is_any_open(context);
         Self::all().find(|&command| {
             let shortcut = command.row().1;
-            let is_theirs =
-                shortcut.modifiers == PLAIN || matches!(command, Self::Undo | Self::Redo);
+            let is_theirs = shortcut.modifiers == PLAIN
+                || matches!(command, Self::Undo | Self::Redo | Self::ShowKernel);
             !(is_typing && is_theirs)
                 && context.input_mut(|input| input.consume_shortcut(&shortcut))
         })
@@ -104,7 +116,10 @@ impl Command {
     }
 
     pub fn execute(self, app: &mut App, context: &egui::Context) {
-        let App { workspace, settings, .. } = app;
+        let App { workspace, settings, live, tabs, .. } = app;
+        if tabs.code.has_focus && matches!(self, Self::Run | Self::Play | Self::Verify) {
+            live.choose_editor();
+        }
         let position = workspace.document().map_or(0, |document| document.position());
         match self {
             Self::Open => app.files.choose(context, Purpose::Open),
@@ -113,7 +128,17 @@ impl Command {
             Self::Quit => context.send_viewport_cmd(egui::ViewportCommand::Close),
             Self::Undo => workspace.go_to(position.saturating_sub(1)),
             Self::Redo => workspace.go_to(position + 1),
-            Self::Run => app.operators.run(workspace),
+            Self::Run => live.run(Mode::Add, workspace),
+            Self::Play if workspace.playing().is_some() => workspace.stop_playing(),
+            Self::Play => live.run(Mode::Play, workspace),
+            Self::Verify => live.run(Mode::Verify, workspace),
+            Self::ShowKernel => {
+                tabs.open = Tab::Kernel;
+                live.choose_editor();
+            }
+            Self::OpenKernel => app.files.choose(context, Purpose::OpenKernel),
+            Self::SaveKernel if tabs.open == Tab::Kernel => live.save(workspace),
+            Self::SaveKernel => tabs.open = Tab::Kernel,
             Self::Cancel if app.shows_help => app.shows_help = false,
             Self::Cancel => workspace.cancel(),
             Self::Frame => app.viewport.frame(workspace),

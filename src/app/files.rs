@@ -13,6 +13,7 @@ const NO_DIALOG: Duration = Duration::from_millis(700);
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Purpose {
     Open,
+    OpenKernel,
     Export,
 }
 
@@ -42,6 +43,7 @@ impl FileChooser {
                     READ_EXTENSIONS.iter().flat_map(|&end| [end.into(), end.to_uppercase()]);
                 Box::pin(dialog.add_filter("Meshes", &cases.collect::<Vec<String>>()).pick_file())
             }
+            Purpose::OpenKernel => Box::pin(dialog.add_filter("Kernels", &["cu"]).pick_file()),
             Purpose::Export => Box::pin(
                 dialog
                     .add_filter("PLY or NPZ", WRITE_EXTENSIONS)
@@ -89,6 +91,7 @@ impl FileChooser {
     fn form(&mut self, ui: &mut egui::Ui, purpose: Purpose) -> bool {
         let (action, extensions) = match purpose {
             Purpose::Open => ("Open", READ_EXTENSIONS),
+            Purpose::OpenKernel => ("Open", &["cu"][..]),
             Purpose::Export if typed_path(&self.text).is_file() => {
                 ("Replace the file", WRITE_EXTENSIONS)
             }

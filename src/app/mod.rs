@@ -1,8 +1,12 @@
 //! The window. Panels show the [`Workspace`] and send it commands; it alone does work.
 
 mod commands;
+mod editor;
 mod files;
+mod form;
 mod legend;
+mod live;
+mod log;
 mod look;
 mod overlay;
 mod panels;
@@ -11,19 +15,24 @@ mod picture;
 mod settings;
 mod theme;
 mod viewport;
+mod watch;
 mod workspace;
 
 use commands::Command;
 use eframe::egui_wgpu::{WgpuSetup, WgpuSetupExisting};
 use egui::{Panel, Ui};
 use files::{FileChooser, Purpose};
+use live::Live;
+use panels::Tab;
 pub use picture::{Picture, picture};
 use settings::Settings;
 use viewport::Viewport;
 pub use workspace::Workspace;
 
 use crate::document::{BackendChoice, Source};
-use crate::ops::Invocation;
+use crate::io::{self, Sample};
+use crate::kernel::Safeguards;
+use crate::ops::{Invocation, KernelFolder};
 use crate::render::{Graphics, Presenter};
 use crate::{Error, Result};
 
@@ -34,6 +43,8 @@ pub struct Launch {
     /// The attribute to show once the operators have run.
     pub show: Option<String>,
     pub backend: BackendChoice,
+    pub safeguards: Safeguards,
+    pub kernels: KernelFolder,
 }
 
 pub struct App {
@@ -42,7 +53,8 @@ pub struct App {
     viewport: Viewport,
     files: FileChooser,
     operators: panels::Operators,
-    tab: panels::Tab,
+    live: Live,
+    tabs: panels::Tabs,
     shows_help: bool,
 }
 
@@ -77,18 +89,36 @@ impl App {
         context: &eframe::CreationContext,
         graphics: &Graphics,
         presenter: Presenter,
-        launch: Launch,
+        mut launch: Launch,
     ) -> Result<Self> {
         let state = context.wgpu_render_state.clone().expect("eframe is built for wgpu alone");
         let settings = Settings::load(context.storage);
         theme::install(&context.egui_ctx);
         context.egui_ctx.set_theme(settings.theme());
+        let kernel_file = match &launch.source {
+            Source::File(path) if io::extension(path) == "cu" => Some(path.clone()),
+            _ => None,
+        };
+        if kernel_file.is_some() {
+            launch.source = Source::Sample(Sample::ALL[0]);
+        }
+        let (folder, last) = (launch.kernels.clone(), launch.operators.last().cloned());
+        let mut workspace = Workspace::new(&context.egui_ctx, presenter, launch);
+        let mut live =
+            Live::new(&context.egui_ctx, folder, settings.kernel.clone(), &mut workspace);
+        last.iter().for_each(|invocation| live.adopt(invocation, &mut workspace));
+        kernel_file.iter().for_each(|path| live.open(path, &mut workspace));
+        let mut tabs = panels::Tabs::default();
+        if live.is_editor_chosen || live.offered.is_some() {
+            tabs.open = Tab::Kernel;
+        }
         Ok(Self {
-            workspace: Workspace::new(&context.egui_ctx, presenter, launch),
+            workspace,
+            live,
+            tabs,
             viewport: Viewport::new(graphics, state, settings.up_axis)?,
             files: FileChooser::default(),
             operators: panels::Operators::default(),
-            tab: panels::Tab::Timing,
             shows_help: false,
             settings,
         })
@@ -107,10 +137,17 @@ impl App {
         let dropped = context
             .input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
         match dropped.map(|path| (Purpose::Open, path)).or(self.files.poll(context)) {
-            Some((Purpose::Open, path)) => self.workspace.open(Source::File(path)),
             Some((Purpose::Export, path)) => self.workspace.export(path),
+            Some((purpose, path))
+                if purpose == Purpose::OpenKernel || io::extension(&path) == "cu" =>
+            {
+                self.live.open(&path, &mut self.workspace);
+                self.tabs.open = Tab::Kernel;
+            }
+            Some((_, path)) => self.workspace.open(Source::File(path)),
             None => {}
         }
+        self.live.poll(context, &mut self.workspace);
         if let Some(source) = self.workspace.poll() {
             let title = format!("{} - meshlens", source.name());
             context.send_viewport_cmd(egui::ViewportCommand::Title(title));
@@ -121,7 +158,7 @@ impl App {
     }
 
     fn lay_out(&mut self, ui: &mut Ui) -> Option<Command> {
-        let Self { workspace, settings, viewport, operators, tab, .. } = self;
+        let Self { workspace, settings, viewport, operators, live, tabs, .. } = self;
         let (bar, side) = (theme::bar_frame(ui), theme::panel_frame(ui));
         let frame_time = viewport.frame_time(ui.ctx());
         let menu =
@@ -132,7 +169,7 @@ impl App {
         let left = Panel::left("left").frame(side).default_size(270.0).size_range(200.0..=520.0);
         let left = left.show(ui, |ui| {
             panels::scrolled(ui, |ui| {
-                operators.show(ui, workspace).or(panels::history(ui, workspace))
+                operators.show(ui, live, workspace).or(panels::history(ui, workspace))
             })
         });
         let right = Panel::right("right").frame(side).default_size(290.0).size_range(220.0..=520.0);
@@ -143,15 +180,21 @@ impl App {
                 panels::inspector(ui, workspace);
             });
         });
+        // Code needs more room than timings, so each has a height of its own.
+        let (id, height) = if tabs.open == Tab::Kernel {
+            ("editor", 0.42 * ui.available_height())
+        } else {
+            ("bottom", 222.0)
+        };
         let bottom =
-            Panel::bottom("bottom").frame(side).resizable(true).default_size(222.0).min_size(70.0);
-        bottom.show(ui, |ui| tab.show(ui, workspace, &frame_time));
+            Panel::bottom(id).frame(side).resizable(true).default_size(height).min_size(70.0);
+        let bottom = bottom.show(ui, |ui| tabs.show(ui, live, workspace, &frame_time));
         egui::CentralPanel::no_frame().show(ui, |ui| {
             let area = ui.max_rect();
             viewport.show(ui, workspace, settings);
             panels::notices(ui, area, workspace);
         });
-        menu.inner.or(left.inner)
+        menu.inner.or(left.inner).or(bottom.inner)
     }
 }
 
@@ -169,6 +212,9 @@ impl eframe::App for App {
     }
 
     fn save(&mut self, storage: &mut dyn eframe::Storage) {
+        self.settings.kernel = self.live.editor.clone();
+        // One that is not Unicode would keep all settings from being stored.
+        self.settings.kernel.path.take_if(|path| path.to_str().is_none());
         self.settings.save(storage);
     }
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::editor::KernelText;
 use crate::render::{Style, UpAxis};
 
 const MOST_RECENT: usize = 10;
@@ -18,6 +19,7 @@ pub(super) struct Settings {
     pub style: Style,
     pub draws_edges: bool,
     pub up_axis: UpAxis,
+    pub kernel: KernelText,
 }
 
 impl Settings {

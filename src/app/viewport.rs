@@ -75,6 +75,9 @@ impl Viewport {
         if workspace.take_first_scene() {
             self.frame(workspace);
         }
+        if let Some(point) = workspace.take_jump() {
+            self.camera.look_at(point);
+        }
         self.camera.up_axis = settings.up_axis;
         self.steer(ui, &response);
 

@@ -2,13 +2,15 @@
 
 use std::num::NonZero;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
 
 use crate::document::BackendChoice;
+use crate::kernel::{Safeguards, Worker};
 use crate::render::{Style, UpAxis};
 
-const OP_HELP: &str = "An operator with its parameters, as in --op 'scan attribute=edge_length op=max'. \
+const OP_HELP: &str = "An operator or a .cu file, with its parameters, as in --op 'scan attribute=edge_length op=max'. \
     May be given many times; `meshlens ops` lists them";
 
 /// See what GPU code does to a triangle mesh. Without a command, opens the window.
@@ -19,9 +21,35 @@ pub(super) struct Arguments {
     pub command: Option<Command>,
     #[command(flatten)]
     pub window: WindowArguments,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Args, Clone, Copy)]
+pub(super) struct Options {
     /// Where operators run
     #[arg(long, global = true, default_value = "auto", ignore_case = true)]
     pub backend: BackendChoice,
+    /// Stop a kernel of your own that runs for longer
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<Duration>,
+    /// Run your own kernels without checks of indices, races and unwritten results, as bench does
+    #[arg(long, global = true)]
+    pub no_checks: bool,
+}
+
+impl Options {
+    /// Users' kernels run in another process of this program.
+    pub fn safeguards(self) -> Safeguards {
+        // On Linux this still names the running program after its file has been replaced.
+        let program: PathBuf = if cfg!(target_os = "linux") {
+            "/proc/self/exe".into()
+        } else {
+            std::env::current_exe().unwrap_or_default()
+        };
+        let worker = Worker::new(program).with_timeout(self.timeout);
+        Safeguards::default().with_checks(!self.no_checks).with_worker(worker)
+    }
 }
 
 #[derive(Args, Default, PartialEq)]
@@ -52,6 +80,9 @@ pub(super) enum Command {
         /// A .ply or .npz file to write. May be given many times
         #[arg(short = 'o', long = "output", value_name = "OUT")]
         outputs: Vec<PathBuf>,
+        /// Run each operator on both back ends, and add their differences as attributes
+        #[arg(long)]
+        verify: bool,
         /// Print one JSON object
         #[arg(long)]
         json: bool,
@@ -74,11 +105,14 @@ pub(super) enum Command {
     },
     /// List the operators, or describe one
     Ops {
-        /// The operator to describe
+        /// The operator or .cu file to describe
         name: Option<String>,
     },
     /// Check the adapters, CUDA and the compiler, and say what to fix
     Doctor,
+    /// Run kernels for another meshlens
+    #[command(hide = true)]
+    Worker,
 }
 
 #[derive(Args)]
@@ -114,6 +148,13 @@ pub(super) struct RenderArguments {
     /// Use the light theme
     #[arg(long)]
     pub light: bool,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.trim().parse().ok().filter(|&seconds| seconds > 0.0);
+    seconds
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or("expected a number of seconds above 0")
 }
 
 fn size(text: &str) -> Result<[u32; 2], &'static str> {

@@ -5,18 +5,18 @@ use std::num::NonZero;
 
 use serde_json::json;
 
-use super::arguments::Input;
+use super::arguments::{Input, Options};
 use super::steps::{Applied, parse, watched};
 use crate::compute::Phase;
 use crate::document::format::{count, milliseconds};
-use crate::document::{BackendChoice, Benchmark, Statistics, device_of};
+use crate::document::{Benchmark, Statistics, device_of};
 use crate::mesh::Domain;
 use crate::{Error, Result};
 
 pub(super) fn bench(
     input: Input,
     repeats: Option<NonZero<usize>>,
-    backend: BackendChoice,
+    options: Options,
     as_json: bool,
 ) -> Result<String> {
     let operators = parse(&input.operators)?;
@@ -26,9 +26,11 @@ pub(super) fn bench(
         ));
     }
     let Applied { backend, mut mesh, .. } =
-        Applied::new(Input { operators: Vec::new(), ..input }, backend)?;
+        Applied::new(Input { operators: Vec::new(), ..input }, options)?;
     let (mut text, mut records) = ("Warm timings\n".to_owned(), Vec::new());
+    let safeguards = options.safeguards().with_checks(false);
     for operator in operators {
+        let operator = operator.with_safeguards(safeguards.clone());
         let [vertices, faces] = [Domain::Vertex, Domain::Face].map(|domain| mesh.count(domain));
         let repeat = |job: &mut _| {
             Benchmark::run(job, repeats.map(NonZero::get), |job| operator.run(job, &mesh))

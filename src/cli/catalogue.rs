@@ -3,16 +3,29 @@
 use std::fmt::Write;
 
 use crate::Result;
-use crate::ops::Operator;
+use crate::kernel::Kernel;
+use crate::ops::{KernelFolder, Operator};
 
 pub(super) fn describe(name: Option<&str>) -> Result<String> {
-    Ok(match name {
-        Some(name) => details(Operator::named(name)?),
-        None => {
-            Operator::all().iter().map(summary).collect::<String>()
-                + "\n`meshlens ops NAME` says more.\n"
-        }
-    })
+    if let Some(name) = name {
+        return Ok(details(&Operator::find(name)?));
+    }
+    let (mut text, folder) =
+        (Operator::all().iter().map(summary).collect::<String>(), KernelFolder::personal());
+    _ = writeln!(text, "\nYour own kernels, from {}:", folder.path().display());
+    let kernels = folder.kernels();
+    for (name, path) in &kernels {
+        text += &match Kernel::load(path) {
+            Ok(_) if Operator::named(name).is_ok() => {
+                format!("{name:<16} Has a built-in name: give its path.\n")
+            }
+            Ok(kernel) => summary(&kernel.into()),
+            Err(error) => format!("{name:<16} {error}\n"),
+        };
+    }
+    Ok(text
+        + if kernels.is_empty() { "none yet\n" } else { "" }
+        + "\n`meshlens ops NAME` says more.\n")
 }
 
 fn summary(operator: &Operator) -> String {

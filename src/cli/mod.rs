@@ -12,23 +12,24 @@ mod suite;
 use std::io::Write;
 use std::process::ExitCode;
 
-use arguments::{Arguments, Command, WindowArguments};
+use arguments::{Arguments, Command, Options, WindowArguments};
 use clap::Parser;
 
 use crate::app::{self, Launch};
 use crate::document::{BackendChoice, Source};
 use crate::io::Sample;
+use crate::ops::KernelFolder;
 use crate::{Error, Result};
 
 /// Exits with 0 on success, 1 on failure and 2 on wrong usage.
 pub fn main() -> ExitCode {
-    let Arguments { command, window, backend } = Arguments::parse();
+    let Arguments { command, window, options } = Arguments::parse();
     let output = match command {
-        None => open_window(window, backend).map(|()| String::new()),
+        None => open_window(window, options).map(|()| String::new()),
         Some(_) if window != WindowArguments::default() => {
             Err(Error::Usage("the command comes first, before the file and its options".into()))
         }
-        Some(command) => execute(command, backend),
+        Some(command) => execute(command, options),
     };
     let printed = output.and_then(|text| match std::io::stdout().write_all(text.as_bytes()) {
         Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
@@ -41,33 +42,43 @@ pub fn main() -> ExitCode {
     ExitCode::from(if matches!(error, Error::Usage(_)) { 2 } else { 1 })
 }
 
-fn execute(command: Command, backend: BackendChoice) -> Result<String> {
+fn execute(command: Command, options: Options) -> Result<String> {
     match command {
-        Command::Info { file, json } => report::info(file, backend, json),
-        Command::Run { input, outputs, json } => report::run(input, &outputs, backend, json),
-        Command::Render(arguments) => render::render(arguments, backend),
-        Command::Bench { input, suite: true, repeats, json } => {
-            suite::suite(input, repeats, backend, json)
+        Command::Info { file, json } => report::info(file, options, json),
+        Command::Run { input, outputs, verify, json } => {
+            report::run(input, &outputs, options, verify, json)
         }
-        Command::Bench { input, repeats, json, .. } => bench::bench(input, repeats, backend, json),
+        Command::Render(arguments) => render::render(arguments, options),
+        Command::Bench { input, suite: true, repeats, json } => {
+            suite::suite(input, repeats, options, json)
+        }
+        Command::Bench { input, repeats, json, .. } => bench::bench(input, repeats, options, json),
         Command::Ops { name } => catalogue::describe(name.as_deref()),
+        Command::Worker => crate::kernel::serve(),
         Command::Doctor => Ok(doctor::examine()),
     }
 }
 
 fn open_window(
     WindowArguments { file, mut operators, show }: WindowArguments,
-    backend: BackendChoice,
+    options: Options,
 ) -> Result<()> {
     if file.is_none() && operators.is_empty() && show.is_none() {
         operators.push("edge_length".into());
     }
-    let operators = steps::parse(&operators)?;
+    let (operators, backend) = (steps::parse(&operators)?, options.backend);
     if backend == BackendChoice::Cuda {
         backend.open()?;
     }
     let source = file.map_or(Source::Sample(Sample::ALL[0]), Source::File);
-    app::run(Launch { source, operators, show, backend })
+    app::run(Launch {
+        source,
+        operators,
+        show,
+        backend,
+        safeguards: options.safeguards(),
+        kernels: KernelFolder::personal(),
+    })
 }
 
 fn json(value: &serde_json::Value) -> String {

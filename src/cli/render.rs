@@ -1,19 +1,19 @@
 //! `render`: the viewport's picture, as a file.
 
-use super::arguments::RenderArguments;
+use super::arguments::{Options, RenderArguments};
 use super::steps::{Applied, Cost, watched};
 use crate::app::{Picture, picture};
-use crate::document::{BackendChoice, format};
+use crate::document::format;
 use crate::render::{Graphics, Presenter, Reading, Route};
 use crate::{Error, Result, io};
 
-pub(super) fn render(arguments: RenderArguments, backend: BackendChoice) -> Result<String> {
+pub(super) fn render(arguments: RenderArguments, options: Options) -> Result<String> {
     let RenderArguments { input, show, output, size, style, edges, up, light } = arguments;
     if io::extension(&output) != "png" {
         return Err(Error::Usage(format!("{}: the extension must be .png", output.display())));
     }
     io::require_folder(&output)?;
-    let Applied { backend, mesh, result, mut costs } = Applied::new(input, backend)?;
+    let Applied { backend, mesh, result, mut costs, .. } = Applied::new(input, options)?;
     let shown =
         show.or(result.map(|id| id.to_string())).map(|name| mesh.attribute(&name)).transpose()?;
     let shown = shown.map(|attribute| (attribute, Reading::options(&mesh, attribute)[0]));

@@ -5,19 +5,21 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::arguments::Input;
+use super::arguments::{Input, Options};
 use super::steps::{Applied, Cost, warn, watched};
 use crate::compute::{Channel, Job, Summary};
-use crate::document::BackendChoice;
 use crate::document::format::{brief, count, entries, reported};
+use crate::document::{BackendChoice, Step};
 use crate::mesh::{Attribute, MacroProperty, Measures, Mesh, with_entries};
 use crate::{Result, io};
 
-pub(super) fn info(file: PathBuf, backend: BackendChoice, as_json: bool) -> Result<String> {
+pub(super) fn info(file: PathBuf, options: Options, as_json: bool) -> Result<String> {
     // Nothing here runs on the GPU, so the driver is started only to check a demand for it.
-    let backend = if backend == BackendChoice::Auto { BackendChoice::Cpu } else { backend };
+    let is_auto = options.backend == BackendChoice::Auto;
+    let options =
+        Options { backend: if is_auto { BackendChoice::Cpu } else { options.backend }, ..options };
     let Applied { mesh, backend, .. } =
-        Applied::new(Input { file, operators: Vec::new() }, backend)?;
+        Applied::new(Input { file, operators: Vec::new() }, options)?;
     let measures = mesh.measures()?;
     if as_json {
         return Ok(super::json(&json!({ "mesh": measures })));
@@ -28,18 +30,23 @@ pub(super) fn info(file: PathBuf, backend: BackendChoice, as_json: bool) -> Resu
 pub(super) fn run(
     input: Input,
     outputs: &[PathBuf],
-    backend: BackendChoice,
+    options: Options,
+    verifies: bool,
     as_json: bool,
 ) -> Result<String> {
     outputs.iter().try_for_each(|path| io::check_destination(path))?;
-    let Applied { backend, mesh, costs, .. } = Applied::new(input, backend)?;
+    let Applied { backend, mesh, costs, findings, .. } =
+        Applied::by(if verifies { Step::verify } else { Step::apply }, input, options)?;
     for path in outputs {
         warn(&watched(&backend, |job| io::write(job, path, &mesh))?);
     }
     let job = &mut Job::new(&backend);
     if !as_json {
+        let notes = findings.iter().filter(|found| found.kind == "difference");
+        let notes =
+            notes.fold(String::new(), |text, note| format!("{text}verify: {}\n", note.message));
         let costs: String = costs.iter().map(Cost::table).collect();
-        return Ok(attributes_table(job, &mesh)? + "\n" + &macros_table(&mesh) + &costs);
+        return Ok(attributes_table(job, &mesh)? + "\n" + &macros_table(&mesh) + &costs + &notes);
     }
     let entry = |attribute: &Attribute| {
         Ok((attribute.id().to_string(), attribute_json(job, &mesh, attribute)?))
@@ -61,6 +68,7 @@ pub(super) fn run(
         "mesh": mesh.measures()?,
         "attributes": attributes,
         "macros": mesh.macros().iter().map(macro_json).collect::<serde_json::Map<_, _>>(),
+        "findings": findings,
         "backend": backend.name(),
         "timings": timings.collect::<Vec<_>>(),
     })))

@@ -6,18 +6,21 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::arguments::Input;
-use crate::Result;
+use serde::Serialize;
+
+use super::arguments::{Input, Options};
 use crate::compute::{Backend, Job, Progress, Timing};
-use crate::document::{BackendChoice, Source, Step, format, summed};
+use crate::document::{Source, Step, format, summed};
 use crate::mesh::{AttributeId, Mesh};
 use crate::ops::Invocation;
+use crate::{Finding, Result};
 
 pub(super) fn parse(operators: &[String]) -> Result<Vec<Invocation>> {
     operators.iter().map(|text| text.parse()).collect()
 }
 
-/// Runs `work` with a job. On a terminal, work that takes a while gets a progress bar.
+/// Runs `work` with a job. On a terminal, work that takes a while gets a progress bar. What
+/// kernels print goes to standard error.
 pub(super) fn watched<T>(backend: &Backend, work: impl FnOnce(&mut Job) -> Result<T>) -> Result<T> {
     let (progress, (running, finished)) = (&Progress::default(), mpsc::channel::<()>());
     std::thread::scope(|scope| {
@@ -35,12 +38,17 @@ pub(super) fn watched<T>(backend: &Backend, work: impl FnOnce(&mut Job) -> Resul
             bar.finish_and_clear();
         });
         let _running = running;
-        work(&mut Job::watched(backend, progress))
+        let result = work(&mut Job::watched(backend, progress));
+        let printed = progress.take_printed();
+        if !printed.is_empty() {
+            eprintln!("{}", printed.trim_end_matches('\n'));
+        }
+        result
     })
 }
 
-pub(super) fn warn(warnings: &[String]) {
-    warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+pub(super) fn warn<'a>(warnings: impl IntoIterator<Item = &'a String>) {
+    warnings.into_iter().for_each(|warning| eprintln!("warning: {warning}"));
 }
 
 /// What one step cost.
@@ -69,26 +77,57 @@ pub(super) struct Applied {
     /// The latest result that is still there.
     pub result: Option<AttributeId>,
     pub costs: Vec<Cost>,
+    pub findings: Vec<Found>,
+}
+
+/// A step's warning, or what verifying it showed.
+#[derive(Serialize)]
+pub(super) struct Found {
+    step: usize,
+    pub kind: &'static str,
+    pub message: String,
+    domain: Option<&'static str>,
+    index: Option<u32>,
 }
 
 impl Applied {
-    pub fn new(Input { file, operators }: Input, backend: BackendChoice) -> Result<Self> {
-        let (operators, backend) = (parse(&operators)?, backend.open()?);
-        let opened = watched(&backend, |job| Step::open(job, &Source::File(file)))?;
-        let mut applied =
-            Self { backend, mesh: opened.mesh.clone(), result: None, costs: Vec::new() };
+    pub fn new(input: Input, options: Options) -> Result<Self> {
+        Self::by(Step::apply, input, options)
+    }
+
+    pub fn by(
+        apply: fn(&mut Job, &Invocation, &Mesh) -> Result<Step>,
+        input: Input,
+        options: Options,
+    ) -> Result<Self> {
+        let (operators, backend) = (parse(&input.operators)?, options.backend.open()?);
+        let opened = watched(&backend, |job| Step::open(job, &Source::File(input.file)))?;
+        let mut applied = Self {
+            backend,
+            mesh: opened.mesh.clone(),
+            result: None,
+            costs: Vec::new(),
+            findings: Vec::new(),
+        };
         applied.take(opened);
-        for operator in &operators {
-            applied
-                .take(watched(&applied.backend, |job| Step::apply(job, operator, &applied.mesh))?);
+        let safeguards = options.safeguards();
+        for operator in operators {
+            let operator = operator.with_safeguards(safeguards.clone());
+            applied.take(watched(&applied.backend, |job| apply(job, &operator, &applied.mesh))?);
         }
         Ok(applied)
     }
 
     fn take(&mut self, step: Step) {
         self.result = step.worth_showing(self.result.as_ref());
-        let Step { label, mesh, warnings, timings, device, .. } = step;
-        warn(&warnings);
+        let Step { label, mesh, warnings, notes, timings, device, .. } = step;
+        warn(warnings.iter().map(|warning| &warning.message));
+        for (kind, findings) in [("warning", warnings), ("difference", notes)] {
+            self.findings.extend(findings.into_iter().map(|Finding { message, element }| {
+                let (domain, index) = element.map(|(domain, index)| (domain.name(), index)).unzip();
+                Found { step: self.costs.len(), kind, message, domain, index }
+            }));
+        }
         self.mesh = mesh;
         self.costs.push(Cost { label, device, timings });
     }

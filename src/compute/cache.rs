@@ -1,7 +1,7 @@
 //! Compiled kernels on disk. The cache only saves time, so its failures are not errors.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 fn folder() -> Option<PathBuf> {
     Some(directories::BaseDirs::new()?.cache_dir().join("meshlens/kernels"))
@@ -25,5 +25,19 @@ pub(crate) fn store(key: blake3::Hash, image: &[u8]) -> std::io::Result<()> {
     file.write_all(blake3::hash(image).as_bytes())?;
     file.write_all(image)?;
     file.persist(folder.join(key.to_hex().as_str()))?;
+    prune(&folder)
+}
+
+/// Every save of a kernel adds an entry, so now and then the older half goes.
+fn prune(folder: &Path) -> std::io::Result<()> {
+    const MOST_ENTRIES: usize = 1000;
+    let mut entries: Vec<_> = folder.read_dir()?.flatten().collect();
+    if entries.len() > MOST_ENTRIES {
+        entries
+            .sort_by_cached_key(|entry| entry.metadata().and_then(|found| found.modified()).ok());
+        entries[..MOST_ENTRIES / 2]
+            .iter()
+            .try_for_each(|entry| std::fs::remove_file(entry.path()))?;
+    }
     Ok(())
 }

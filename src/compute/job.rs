@@ -3,14 +3,14 @@
 use std::time::Instant;
 
 use bytemuck::Pod;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::cuda::{DeviceMemory, Gpu, Span};
 use super::{Backend, Buffer, Progress};
 use crate::Result;
 
 /// What a stretch of time was spent on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Phase {
@@ -49,7 +49,7 @@ impl Phase {
 }
 
 /// What measured a time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Clock {
@@ -70,7 +70,7 @@ impl Clock {
 }
 
 /// One measured stretch of a [`Job`].
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Timing {
     /// What kind of work it was.
@@ -120,9 +120,7 @@ impl Job {
 
     /// Waits for the GPU, and gives the timings since the last call in the order they began.
     pub fn finish(&mut self) -> Result<Vec<Timing>> {
-        if let Backend::Cuda(cuda) = &self.backend {
-            cuda.synchronize()?;
-        }
+        self.backend.synchronize()?;
         self.borrowed.clear();
         let measure = |(timing, span): (Timing, Option<Span>)| match span {
             Some(span) => Ok(Timing { milliseconds: span.milliseconds()?, ..timing }),
@@ -131,7 +129,8 @@ impl Job {
         self.records.drain(..).map(measure).collect()
     }
 
-    pub(crate) fn progress(&self) -> &Progress {
+    /// What it reports to.
+    pub fn progress(&self) -> &Progress {
         &self.progress
     }
 
@@ -181,6 +180,11 @@ impl Job {
         let milliseconds = start.elapsed().as_secs_f64() * 1e3;
         let timing = Timing { phase, name: name.into(), milliseconds, clock: Clock::Host };
         self.records.push((timing, None));
+    }
+
+    /// Records what another process measured.
+    pub(crate) fn adopt(&mut self, timings: Vec<Timing>) {
+        self.records.extend(timings.into_iter().map(|timing| (timing, None)));
     }
 
     pub(super) fn record_span(&mut self, phase: Phase, name: &str, span: Span) {

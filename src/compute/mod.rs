@@ -12,6 +12,7 @@ mod job;
 mod progress;
 mod reduce;
 mod scan;
+mod sharing;
 mod sort;
 mod value;
 mod value_type;
@@ -36,6 +37,7 @@ pub(crate) use reduce::MOST_BINS;
 pub use reduce::{Channel, Extreme, Summary, histogram, summarize};
 pub(crate) use scan::{Arrangement, scan_arranged, scan_in_place};
 pub use scan::{Reduction, ScanKind, Segments, scan};
+pub(crate) use sharing::{Handle, Imported};
 pub(crate) use sort::run_offsets;
 pub use sort::{Sorted, sort};
 pub(crate) use value::with_scalar;
@@ -73,6 +75,14 @@ impl Backend {
         match self {
             Self::Cpu => "cpu",
             Self::Cuda(_) => "cuda",
+        }
+    }
+
+    /// Waits for the work that is queued.
+    pub(crate) fn synchronize(&self) -> Result<()> {
+        match self {
+            Self::Cpu => Ok(()),
+            Self::Cuda(cuda) => cuda.synchronize(),
         }
     }
 

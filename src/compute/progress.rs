@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::{Error, Result};
 
-/// Carries progress one way and cancellation the other. Clones share both.
+/// Carries progress and printed text one way and cancellation the other. Clones share both.
 #[derive(Clone, Debug, Default)]
 pub struct Progress(Arc<Shared>);
 
@@ -13,7 +13,11 @@ pub struct Progress(Arc<Shared>);
 struct Shared {
     cancelled: AtomicBool,
     stage: Mutex<(String, Option<f32>)>,
+    printed: Mutex<Vec<u8>>,
 }
+
+/// The most bytes of `printf` that are kept.
+const MOST_PRINTED: usize = 64 << 10;
 
 impl Progress {
     /// Makes the work fail with [`Error::Cancelled`] at its next check.
@@ -24,6 +28,26 @@ impl Progress {
     /// What is being done, and the share of it that is finished where that is known.
     pub fn stage(&self) -> (String, Option<f32>) {
         self.0.stage.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// What kernels in a [`Worker`](crate::kernel::Worker) have printed since the last call, up to
+    /// 64 KiB of it.
+    pub fn take_printed(&self) -> String {
+        let bytes =
+            std::mem::take(&mut *self.0.printed.lock().unwrap_or_else(PoisonError::into_inner));
+        let text = String::from_utf8_lossy(&bytes[..bytes.len().min(MOST_PRINTED)]);
+        match bytes.len() > MOST_PRINTED {
+            true => {
+                format!("{text}\n[all after the first {} KiB is left out]\n", MOST_PRINTED >> 10)
+            }
+            false => text.into(),
+        }
+    }
+
+    pub(crate) fn print(&self, bytes: &[u8]) {
+        let mut printed = self.0.printed.lock().unwrap_or_else(PoisonError::into_inner);
+        let room = MOST_PRINTED + 1 - printed.len();
+        printed.extend(bytes.iter().take(room));
     }
 
     pub(crate) fn check(&self) -> Result<()> {

@@ -140,16 +140,18 @@ pub(crate) fn scan_in_place(
     segments: &Segments,
     (reduction, kind): (Reduction, ScanKind),
 ) -> Result<()> {
+    if segments.elements == 0 {
+        return Ok(());
+    }
     if let Some(mut gpu) = job.gpu() {
         let offsets = cuda::scan::Offsets::upload(&mut gpu, segments)?;
         let (scanner, address) = (cuda::scan::Scanner::new(scalar, reduction), values.address());
         return scanner.run(&mut gpu, (address, address), segments.elements, offsets, kind);
     }
-    let Writable::Host { words, .. } = values else { unreachable!("the job runs on the host") };
     let offsets = job.host("segments", &segments.offsets)?;
     job.time(Phase::Kernel, "scan", || {
         with_scalar!(scalar, T => {
-            let values = &mut bytemuck::cast_slice_mut::<u64, T>(words)[..segments.elements];
+            let values = bytemuck::cast_slice_mut::<u8, T>(values.bytes_mut());
             cpu::scan::scan_into(None, values, offsets, reduction, kind);
         });
     })

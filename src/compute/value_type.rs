@@ -54,6 +54,20 @@ impl ValueType {
         Self { scalar, components }
     }
 
+    /// From `TYPE_CODE` in `maths.cuh`.
+    pub(crate) fn from_code(code: u32) -> Self {
+        Self::new(Scalar::ALL[code as usize % 4], code as usize / 4 % 4 + 1)
+    }
+
+    /// As a kernel spells it.
+    pub(crate) fn cpp_name(self) -> String {
+        match (self.scalar, self.components) {
+            (scalar, 1) => scalar.cpp_name().into(),
+            (Scalar::U32, components) => format!("uint{components}"),
+            (scalar, components) => format!("{}{components}", scalar.cpp_name()),
+        }
+    }
+
     /// The type of each component.
     pub const fn scalar(self) -> Scalar {
         self.scalar

@@ -51,6 +51,12 @@ impl Document {
         self.position += 1;
     }
 
+    /// Puts a step in place of the current one, unless that is the first.
+    pub fn replace(&mut self, step: Step) {
+        self.position = self.position.saturating_sub(1);
+        self.push(step);
+    }
+
     /// Undoes or redoes as far as the step at `position`, if there is one.
     pub fn go_to(&mut self, position: usize) {
         if position < self.steps.len() {

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use crate::Result;
 use crate::compute::{Backend, Clock, Job, Phase, Timing};
 use crate::io::{self, Sample};
+use crate::kernel::Outcome;
 use crate::mesh::{AttributeId, Domain, Mesh};
-use crate::ops::Invocation;
+use crate::ops::{Invocation, compare};
+use crate::{Error, Finding, Result};
 
 /// Where a mesh comes from.
 #[derive(Clone, Debug)]
@@ -34,20 +35,23 @@ pub struct Step {
     pub mesh: Mesh,
     /// What is worth showing of it: an operator's main result, or a file's colours.
     pub result: Option<AttributeId>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Finding>,
+    /// How the back ends differ, if that was asked.
+    pub notes: Vec<Finding>,
+    /// What made it, and how many times that was run.
+    pub made_by: Option<(Invocation, usize)>,
     pub timings: Vec<Timing>,
     /// What ran it, in words.
     pub device: String,
 }
 
-/// One timing for each phase and name, in the order they first came, with repeats summed.
+/// One timing for each phase, clock and name, in the order they first came, with repeats summed.
 pub fn summed(timings: &[Timing]) -> Vec<Timing> {
     let mut sums = Vec::<(Timing, usize)>::new();
     for timing in timings {
-        match sums
-            .iter_mut()
-            .find(|(sum, _)| (sum.phase, &sum.name) == (timing.phase, &timing.name))
-        {
+        match sums.iter_mut().find(|(sum, _)| {
+            (sum.phase, sum.clock, &sum.name) == (timing.phase, timing.clock, &timing.name)
+        }) {
             Some((sum, calls)) => {
                 (sum.milliseconds, *calls) = (sum.milliseconds + timing.milliseconds, *calls + 1)
             }
@@ -71,6 +75,13 @@ pub fn device_of(backend: &Backend, kernel_clocks: &[Clock]) -> String {
     }
 }
 
+fn finished(job: &mut Job, invocation: &Invocation, mesh: &Mesh) -> Result<(Outcome, Vec<Timing>)> {
+    let outcome = invocation.run(job, mesh);
+    // Even after a failure, the GPU must be done with the inputs before they can be let go.
+    let timings = job.finish();
+    Ok((outcome?, timings?))
+}
+
 impl Step {
     pub fn open(job: &mut Job, source: &Source) -> Result<Self> {
         let io::Loaded { mesh, warnings } = match source {
@@ -81,19 +92,66 @@ impl Step {
         let (label, result) =
             (format!("open {}", source.name()), colors.map(|found| found.id().clone()));
         let device = Backend::Cpu.device_name();
-        Ok(Self { label, mesh, result, warnings, timings: job.finish()?, device })
+        let (warnings, timings) =
+            (warnings.into_iter().map(Finding::from).collect(), job.finish()?);
+        Ok(Self {
+            label,
+            mesh,
+            result,
+            warnings,
+            notes: Vec::new(),
+            made_by: None,
+            timings,
+            device,
+        })
     }
 
     pub fn apply(job: &mut Job, invocation: &Invocation, mesh: &Mesh) -> Result<Self> {
-        let outcome = invocation.run(job, mesh);
-        // Even after a failure, the GPU must be done with the inputs before they can be let go.
-        let timings = job.finish();
-        let (outcome, timings) = (outcome?, timings?);
-        let (label, result) = (invocation.to_string(), outcome.results.into_iter().next());
+        let (outcome, timings) = finished(job, invocation, mesh)?;
+        Ok(Self::of(invocation, outcome, timings, job.backend()))
+    }
+
+    /// Runs on both back ends. The mesh is that of the job's own, with the differences added.
+    pub fn verify(job: &mut Job, invocation: &Invocation, mesh: &Mesh) -> Result<Self> {
+        let cuda = Backend::cuda()
+            .map_err(|cause| Error::Cuda(format!("verifying needs both back ends, but {cause}")))?;
+        let other = if matches!(job.backend(), Backend::Cpu) { cuda.clone() } else { Backend::Cpu };
+        let (own, mut timings) = finished(job, invocation, mesh)?;
+        let (other, other_timings) =
+            finished(&mut Job::watched(&other, job.progress()), invocation, mesh)?;
+        timings.extend(other_timings);
+        let (outcome, notes) = compare(own, &other)?;
+        Ok(Self { notes, ..Self::of(invocation, outcome, timings, &cuda) })
+    }
+
+    fn of(
+        invocation: &Invocation,
+        outcome: Outcome,
+        timings: Vec<Timing>,
+        backend: &Backend,
+    ) -> Self {
         let kernels = timings.iter().filter(|timing| timing.phase == Phase::Kernel);
-        let device =
-            device_of(job.backend(), &kernels.map(|timing| timing.clock).collect::<Vec<_>>());
-        Ok(Self { label, mesh: outcome.mesh, result, warnings: Vec::new(), timings, device })
+        let device = device_of(backend, &kernels.map(|timing| timing.clock).collect::<Vec<_>>());
+        let Outcome { mesh, results, warnings, .. } = outcome;
+        // Moved vertices show in the shape itself.
+        let result = results.into_iter().find(|id| id != mesh.positions().id());
+        let made_by = Some((invocation.clone(), 1));
+        Self {
+            label: invocation.label(),
+            mesh,
+            result,
+            warnings,
+            notes: Vec::new(),
+            made_by,
+            timings,
+            device,
+        }
+    }
+
+    /// As the latest of so many runs, each on the result of the one before.
+    pub fn repeated(self, times: usize) -> Self {
+        let made_by = self.made_by.map(|(invocation, _)| (invocation, times));
+        Self { label: format!("{} × {times}", self.label), made_by, ..self }
     }
 
     /// Its own result, or else what was shown `before` if the mesh still has that.

@@ -1,18 +1,11 @@
 //! Giving a kernel its attributes, on whichever side it runs.
 
 use super::Arguments;
+use super::site::{Array, Site};
 use super::syntax::members::{Access, AttributeUse};
-use crate::compute::{Buffer, Job, Writable};
+use crate::compute::{Buffer, Job, ValueType};
 use crate::mesh::{Attribute, AttributeId, Mesh};
-use crate::{Result, error::refuse};
-
-/// The address of `buffer` where the job runs. It holds as long as the buffer lives.
-pub(super) fn address_of(job: &mut Job, name: &str, buffer: &Buffer) -> Result<u64> {
-    match job.gpu() {
-        Some(mut gpu) => gpu.input(name, buffer),
-        None => Ok(job.host::<u8>(name, buffer)?.as_ptr().expose_provenance() as u64),
-    }
-}
+use crate::{Error, Result, error::refuse};
 
 /// What stands behind one attribute declaration.
 struct Binding {
@@ -20,10 +13,11 @@ struct Binding {
     id: AttributeId,
     /// Null for an optional input that is missing.
     address: u64,
+    starts_unwritten: bool,
     /// What the kernel writes.
-    array: Option<Writable>,
+    array: Option<Array>,
     /// For an output that is also read as an input, what it held after the last iteration.
-    previous: Option<Writable>,
+    previous: Option<Array>,
 }
 
 /// The arrays behind all of a kernel's attribute declarations.
@@ -32,6 +26,7 @@ pub(super) struct Bindings(Vec<Binding>);
 impl Bindings {
     pub fn new(
         job: &mut Job,
+        site: &mut Site,
         mesh: &Mesh,
         declarations: &[AttributeUse],
         arguments: &Arguments,
@@ -39,10 +34,9 @@ impl Bindings {
         let mut bindings = Vec::<Binding>::new();
         for declared in declarations {
             let id = id_of(declared, arguments);
-            let earlier = |test: fn(Access) -> bool| {
-                bindings.iter().find(|other| other.id == id && test(other.declared.access))
-            };
-            if let Some(other) = earlier(is_result).filter(|_| is_result(declared.access)) {
+            let rival =
+                bindings.iter().find(|other| other.id == id && other.declared.access.is_result());
+            if let Some(other) = rival.filter(|_| declared.access.is_result()) {
                 let (a, b) = (&other.declared.variable, &declared.variable);
                 refuse!("`{a}` and `{b}` would both be written to {id}");
             }
@@ -58,7 +52,7 @@ impl Bindings {
                 Access::OptionalIn | Access::InOut => mesh.get(id.domain, &id.name),
             };
             let existing = existing.map(|found| matching(found, declared)).transpose()?;
-            bindings.push(Binding::new(job, mesh, declared, id, existing)?);
+            bindings.push(Binding::new(job, site, mesh, declared, id, existing)?);
         }
         Ok(Self(bindings))
     }
@@ -67,8 +61,21 @@ impl Bindings {
         self.0[index].address
     }
 
+    pub fn id(&self, index: usize) -> &AttributeId {
+        &self.0[index].id
+    }
+
+    pub fn value_type(&self, index: usize) -> ValueType {
+        self.0[index].declared.value_type
+    }
+
+    /// Whether it is an `Out` that has no earlier values to fall back on.
+    pub fn starts_unwritten(&self, index: usize) -> bool {
+        self.0[index].starts_unwritten
+    }
+
     /// Lets each input see what has been written under its name.
-    pub fn advance(&mut self, job: &mut Job, arguments: &Arguments) -> Result<()> {
+    pub fn advance(&mut self, job: &mut Job, site: &mut Site, arguments: &Arguments) -> Result<()> {
         for output in 0..self.0.len() {
             let is_fed = |&input: &usize| {
                 feeds(&self.0[output].declared, &self.0[input].declared, arguments)
@@ -77,36 +84,44 @@ impl Bindings {
             if inputs.is_empty() {
                 continue;
             }
-            let Binding { declared, id, address, array, previous } = &mut self.0[output];
+            let Binding { declared, id, address, array, previous, .. } = &mut self.0[output];
             let array = array.as_mut().expect("an output has an array");
             // An `Out` is about to be overwritten, so the two arrays can just change places.
-            let mut written = match previous.take().filter(|_| declared.access == Access::Out) {
+            let written = match previous.take().filter(|_| declared.access == Access::Out) {
                 Some(spare) => std::mem::replace(array, spare),
-                None => array.duplicate(job, &id.to_string())?,
+                None => site.duplicate(job, &id.to_string(), array)?,
             };
-            let source = written.address();
-            (*address, *previous) = (array.address(), Some(written));
+            let source = written.address;
+            (*address, *previous) = (array.address, Some(written));
             inputs.into_iter().for_each(|input| self.0[input].address = source);
         }
         Ok(())
     }
 
-    /// The outputs as attributes. `keep` makes each array one that the kernel will not write again.
+    /// The outputs as attributes. If `is_last`, their arrays may be taken away.
     pub fn results(
         &mut self,
-        mut keep: impl FnMut(&str, &mut Option<Writable>) -> Result<Writable>,
+        job: &mut Job,
+        site: &mut Site,
+        is_last: bool,
     ) -> Result<Vec<Attribute>> {
         let result = |Binding { declared, id, array, .. }: &mut Binding| {
-            let values = keep(&id.to_string(), array)?.freeze();
+            let array = array.as_mut().expect("an output has an array");
+            let values = site.keep(job, &id.to_string(), array, is_last)?;
             Ok(Attribute::from_buffer(id.domain, &id.name, declared.value_type, values))
         };
-        self.0.iter_mut().filter(|binding| is_result(binding.declared.access)).map(result).collect()
+        self.0
+            .iter_mut()
+            .filter(|binding| binding.declared.access.is_result())
+            .map(result)
+            .collect()
     }
 }
 
 impl Binding {
     fn new(
         job: &mut Job,
+        site: &mut Site,
         mesh: &Mesh,
         declared: &AttributeUse,
         id: AttributeId,
@@ -115,29 +130,29 @@ impl Binding {
         let (label, byte_len) =
             (id.to_string(), mesh.count(id.domain) * declared.value_type.size());
         let (mut address, mut array) = (0, None);
-        match (is_input(declared.access), existing) {
-            (true, Some(values)) => address = address_of(job, &label, values)?,
+        match (declared.access.is_input(), existing) {
+            (true, Some(values)) => address = site.input(job, &label, values)?,
             (true, None) => {}
-            (false, Some(values)) => array = Some(Writable::copy_of(job, &label, values)?),
-            (false, None) => array = Some(Writable::zeroed(job, &label, byte_len)?),
+            (false, Some(values)) => array = Some(site.copy_of(job, &label, values)?),
+            (false, None) => array = Some(site.zeroed(job, &label, byte_len)?),
         }
-        let address = array.as_mut().map_or(address, Writable::address);
-        Ok(Self { declared: declared.clone(), id, address, array, previous: None })
+        let address = array.as_ref().map_or(address, |array| array.address);
+        let starts_unwritten = declared.access == Access::Out && existing.is_none();
+        Ok(Self {
+            declared: declared.clone(),
+            id,
+            address,
+            starts_unwritten,
+            array,
+            previous: None,
+        })
     }
-}
-
-fn is_input(access: Access) -> bool {
-    matches!(access, Access::In | Access::OptionalIn)
-}
-
-fn is_result(access: Access) -> bool {
-    matches!(access, Access::Out | Access::InOut)
 }
 
 /// Whether `input` reads the attribute that `output` writes.
 fn feeds(output: &AttributeUse, input: &AttributeUse, arguments: &Arguments) -> bool {
-    is_result(output.access)
-        && is_input(input.access)
+    output.access.is_result()
+        && input.access.is_input()
         && output.value_type == input.value_type
         && id_of(output, arguments) == id_of(input, arguments)
 }
@@ -153,9 +168,13 @@ fn id_of(
 
 fn matching<'a>(found: &'a Attribute, declared: &AttributeUse) -> Result<&'a Buffer> {
     let AttributeUse { domain, value_type, variable, .. } = declared;
-    if (found.domain(), found.value_type()) != (*domain, *value_type) {
-        let (id, holds, elements) = (found.id(), found.value_type(), domain.plural());
-        refuse!("`{variable}` needs {value_type} on {elements}, but {id} holds {holds}");
+    if (found.domain(), found.value_type()) == (*domain, *value_type) {
+        return Ok(found.buffer());
     }
-    Ok(found.buffer())
+    let (id, holds, elements) = (found.id(), found.value_type(), domain.plural());
+    let fitting = format!("<{:?}, {}>", found.domain(), holds.cpp_name());
+    let message = format!(
+        "`{variable}` needs {value_type} on {elements}, but {id} holds {holds}, which is declared as {fitting}"
+    );
+    Err(Error::Missing { message, name: format!("{domain}.{}", found.name()) })
 }

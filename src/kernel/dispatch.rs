@@ -4,30 +4,40 @@
 use super::native::Native;
 use super::syntax::passes::{Pass, PassKind};
 use super::syntax::slots::Stage;
-use super::{ENTRY, Kernel};
+use super::{ENTRY, Kernel, diagnostics};
 use crate::compute::cuda::Grid;
 use crate::compute::{Job, Phase};
-use crate::{Result, error::refuse};
+use crate::{Error, Result};
 
 /// As in `launch.cuh`.
 const THREADS: usize = 256;
 
 impl Kernel {
     pub(super) fn compile(&self, job: &mut Job) -> Result<()> {
+        self.compile_for(job).map_err(|error| match error {
+            Error::Compile(log) => {
+                Error::Compile(diagnostics::tidy(&log, self.name(), self.source()))
+            }
+            other => other,
+        })
+    }
+
+    fn compile_for(&self, job: &mut Job) -> Result<()> {
         if let Some(mut gpu) = job.gpu() {
-            return gpu.function(&self.0.wrapped, &format!("{ENTRY}_0")).map(drop);
+            return gpu.function(&self.build().wrapped, &format!("{ENTRY}_0")).map(drop);
         }
         if let Some(pass) = self.file().passes.iter().find(|pass| is_per_patch(pass)) {
-            refuse!(
-                "FOR_EACH_PATCH, on line {} of {}.cu, is the body of a CUDA block and cannot run on \
-                 the CPU: use the CUDA back end, or FOR_EACH",
-                pass.line,
-                self.name()
-            );
+            // As a compiler would put it, so that it is marked in the editor.
+            return Err(Error::Compile(format!(
+                "{}:{}: error: FOR_EACH_PATCH is the body of a CUDA block and cannot run on the CPU: \
+                 use the CUDA back end, or FOR_EACH",
+                diagnostics::ALIAS,
+                pass.line
+            )));
         }
-        if self.0.native.get().is_none() {
-            let native = Native::compile(job, &self.0.wrapped, ENTRY)?;
-            self.0.native.get_or_init(|| native);
+        if self.build().native.get().is_none() {
+            let native = Native::compile(job, &self.build().wrapped, ENTRY)?;
+            self.build().native.get_or_init(|| native);
         }
         Ok(())
     }
@@ -38,14 +48,14 @@ impl Kernel {
     pub(super) unsafe fn launch(
         &self,
         job: &mut Job,
-        stage: Stage,
+        number: usize,
         seeds: usize,
         slots: &[u64],
     ) -> Result<()> {
-        let number = self.0.stages.iter().take_while(|&&earlier| earlier != stage).count();
+        let stage = self.build().stages[number];
         let (label, pass) = (self.label(stage), stage.pass(self.file()));
         if let Some(mut gpu) = job.gpu() {
-            let function = gpu.function(&self.0.wrapped, &format!("{ENTRY}_{number}"))?;
+            let function = gpu.function(&self.build().wrapped, &format!("{ENTRY}_{number}"))?;
             let tiles = Grid::tiles(seeds, THREADS * stage.seeds_per_thread(self.file()));
             let grid = match pass {
                 Some(pass) if is_per_patch(pass) => Grid::tiles(seeds, 1),
@@ -55,23 +65,31 @@ impl Kernel {
             return gpu.launch_function(&function, &label, grid, slots);
         }
         let (native, progress) =
-            (self.0.native.get().expect("it has been compiled"), job.progress().clone());
+            (self.build().native.get().expect("it has been compiled"), job.progress().clone());
         // SAFETY: the caller vouches for the slots and the seeds.
         let run = || unsafe { native.run(number, slots, seeds as u32, &progress) };
         job.time(Phase::Kernel, &label, run)?
     }
 
+    /// What an error calls the stage of this number.
+    pub(super) fn culprit(&self, number: usize) -> String {
+        let pass = self.build().stages[number].pass_index();
+        pass.map_or("the kernel".into(), |pass| self.file().describe_pass(pass))
+    }
+
+    /// What a timing calls the stage.
     fn label(&self, stage: Stage) -> String {
         let (name, file) = (self.name(), self.file());
-        let of_pass = |pass: usize, part: &str| match file.passes.len() {
-            1 => format!("{name}{part}"),
-            _ => format!("{name}, pass {}{part}", pass + 1),
+        let of_pass = |pass: usize, part: &str| {
+            let number = if file.passes.len() > 1 { &format!(", pass {}", pass + 1) } else { "" };
+            format!("{name}{number}{part}{}", if file.is_checked { " (checked)" } else { "" })
         };
         match stage {
             Stage::Reset(index) => format!("{name}, reset {}", file.macros[index].variable),
             Stage::Run(pass) | Stage::Describe(pass) => of_pass(pass, ""),
             Stage::Fetch(pass) => of_pass(pass, ", fetch"),
             Stage::Write(pass) => of_pass(pass, ", write"),
+            Stage::Audit | Stage::Inspect => format!("{name}, checks"),
         }
     }
 }

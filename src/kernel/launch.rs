@@ -1,15 +1,20 @@
 //! A kernel bound to a mesh: its arrays in place, its passes ready to run again and again.
 
-use super::binding::{Bindings, address_of};
+use super::binding::Bindings;
+use super::checks::{Checks, Inspection};
 use super::macros::Macros;
-use super::scan::{ScanPlan, ScanSlots};
+use super::scan::ScanPlan;
+use super::site::Site;
+use super::streams::Streams;
 use super::syntax::parameter::{ParameterKind, Setting};
 use super::syntax::passes::{Guard, Pass, PassKind};
-use super::syntax::slots::{Slot, Stage};
+use super::syntax::slots::{OWN_SLOTS, Slot, Stage};
 use super::{Arguments, Kernel, Outcome};
-use crate::compute::{Backend, Job, Scalar, Writable};
+use crate::compute::{Job, Scalar, ValueType};
 use crate::mesh::{Domain, Mesh, Query};
-use crate::{Error, Result, error::refuse};
+use crate::{Error, Finding, Result, error::refuse};
+
+type OwnSlots = [u64; OWN_SLOTS];
 
 /// A [`Kernel`] that is compiled, with its adjacency built and its arrays where it runs, so that
 /// [`run`](Self::run) does little but launch. Each run goes on from what the last one wrote.
@@ -45,6 +50,11 @@ pub struct Launch {
     /// Whether a run has begun, and whether one has reached its passes.
     has_run: bool,
     has_written: bool,
+    checks: Option<Checks>,
+    /// The pass that was launched last.
+    pass: usize,
+    /// Last, so that a worker has its memory back before another launch can take it.
+    site: Site,
 }
 
 impl Launch {
@@ -55,16 +65,20 @@ impl Launch {
         arguments: Arguments,
     ) -> Result<Self> {
         let file = kernel.file();
-        kernel.compile(job)?;
+        let mut site = Site::open(job, kernel)?;
         if kernel.slots().contains(&Slot::Count(Domain::Edge)) {
             mesh.topology().prepare(job, Query::EV)?;
         }
-        let bindings = Bindings::new(job, mesh, &file.attributes, &arguments)?;
-        let fixed = kernel.slots().iter().map(|&slot| mesh_slot(job, mesh, slot));
+        let bindings = Bindings::new(job, &mut site, mesh, &file.attributes, &arguments)?;
+        let fixed = kernel.slots().iter().map(|&slot| mesh_slot(job, &mut site, mesh, slot));
         Ok(Self {
             fixed: fixed.collect::<Result<_>>()?,
-            macros: Macros::new(job, mesh, file)?,
-            streams: Streams { home: job.backend().clone(), latest: job.backend().clone() },
+            macros: Macros::new(job, &mut site, mesh, file)?,
+            checks: file
+                .is_checked
+                .then(|| Checks::new(job, &mut site, mesh, file, &bindings))
+                .transpose()?,
+            streams: Streams::new(job.backend()),
             kernel: kernel.clone(),
             mesh: mesh.clone(),
             arguments,
@@ -72,6 +86,8 @@ impl Launch {
             scans: file.passes.iter().map(|_| None).collect(),
             has_run: false,
             has_written: false,
+            pass: 0,
+            site,
         })
     }
 
@@ -93,17 +109,18 @@ impl Launch {
     }
 
     /// Resets the macro properties and runs the passes, `iterations` times if there is such a
-    /// `Param`. On CUDA that only queues them, on the job's stream; if the last run was on another
+    /// `Param`. On CUDA, and without a worker, that only queues them on the job's stream; if the last run was on another
     /// stream, it is waited for first.
     pub fn run(&mut self, job: &mut Job) -> Result<()> {
         self.streams.enter(job.backend())?;
         let kernel = self.kernel.clone();
         if std::mem::replace(&mut self.has_run, true) {
-            self.macros = Macros::new(job, &self.mesh, kernel.file())?;
+            self.macros = Macros::new(job, &mut self.site, &self.mesh, kernel.file())?;
         }
+        self.site.begin_run(job)?;
         for (index, declared) in kernel.file().macros.iter().enumerate() {
             if declared.initial.is_some() {
-                self.launch(job, Stage::Reset(index), declared.entries(), ScanSlots::default())?;
+                self.launch(job, Stage::Reset(index), declared.entries(), OwnSlots::default())?;
             }
         }
         let iterations = match self.arguments.get("iterations") {
@@ -116,43 +133,54 @@ impl Launch {
         for _ in 0..iterations {
             job.progress().check()?;
             if std::mem::replace(&mut self.has_written, true) {
-                self.bindings.advance(job, &self.arguments)?;
+                self.bindings.advance(job, &mut self.site, &self.arguments)?;
             }
             for (index, pass) in kernel.file().passes.iter().enumerate() {
                 self.run_pass(job, index, pass)?;
             }
         }
-        Ok(())
+        self.site.flush(job)
     }
 
-    /// The mesh as the runs so far have left it, in copies. Fails if the last run misused a macro
-    /// property.
+    /// The mesh as the runs so far have left it, in copies. Fails if they have failed a check.
     pub fn snapshot(&mut self, job: &mut Job) -> Result<Outcome> {
-        self.outcome(job, |job, name, array| {
-            array.as_ref().expect("an output").duplicate(job, name)
-        })
+        self.outcome(job, false)
     }
 
-    /// As [`Self::snapshot`], without copying.
+    /// As [`Self::snapshot`], without copying unless there is a worker.
     pub fn finish(mut self, job: &mut Job) -> Result<Outcome> {
-        self.outcome(job, |_, _, array| Ok(array.take().expect("an output")))
+        self.outcome(job, true)
     }
 
-    fn outcome(
-        &mut self,
-        job: &mut Job,
-        keep: impl Fn(&mut Job, &str, &mut Option<Writable>) -> Result<Writable>,
-    ) -> Result<Outcome> {
+    fn outcome(&mut self, job: &mut Job, is_last: bool) -> Result<Outcome> {
         self.streams.enter(job.backend())?;
         self.streams.settle()?;
-        let mut outcome = Outcome::new(self.mesh.clone());
-        for property in self.macros.results(job, self.kernel.file())? {
+        let (mut outcome, kernel) = (Outcome::new(self.mesh.clone()), self.kernel.clone());
+        if let Some(checks) = &self.checks {
+            checks.verdict(job, &mut self.site, kernel.file())?;
+        }
+        for property in self.macros.results(job, &mut self.site, kernel.file())? {
             outcome.add_macro(property);
         }
-        for attribute in self.bindings.results(|name, array| keep(job, name, array))? {
+        for (index, declared) in kernel.file().attributes.iter().enumerate() {
+            if declared.access.is_result() {
+                outcome.warnings.extend(self.inspect(job, index)?);
+            }
+        }
+        for attribute in self.bindings.results(job, &mut self.site, is_last)? {
             outcome.add(attribute)?;
         }
         Ok(outcome)
+    }
+
+    /// Of the attribute of this index.
+    fn inspect(&mut self, job: &mut Job, index: usize) -> Result<Vec<Finding>> {
+        let Some(checks) = &self.checks else { return Ok(Vec::new()) };
+        let (inspection, own) =
+            Inspection::new(job, &mut self.site, checks, &self.bindings, index)?;
+        self.launch(job, Stage::Inspect, self.mesh.count(self.bindings.id(index).domain), own)?;
+        self.streams.settle()?;
+        inspection.warnings(job, &mut self.site, &self.bindings, index)
     }
 
     fn run_pass(&mut self, job: &mut Job, index: usize, pass: &Pass) -> Result<()> {
@@ -169,48 +197,72 @@ impl Launch {
                 if self.scans[index].is_none() {
                     let scalar = self.scanned_type(job, index)?;
                     let inputs = (&self.mesh, self.kernel.file(), &self.arguments);
-                    self.scans[index] = Some(ScanPlan::new(job, inputs, header, scalar)?);
+                    self.scans[index] =
+                        Some(ScanPlan::new(job, &mut self.site, inputs, header, scalar)?);
                 }
                 return self.run_scan(job, index);
             }
         };
-        self.launch(job, Stage::Run(index), seeds, ScanSlots::default())
+        self.launch_audited(job, Stage::Run(index), seeds, OwnSlots::default())
     }
 
     fn run_scan(&mut self, job: &mut Job, index: usize) -> Result<()> {
         let plan = self.scans[index].as_ref().expect("it has been planned");
         let (elements, slots) = (plan.elements(), plan.slots);
-        self.launch(job, Stage::Fetch(index), elements, slots)?;
-        self.scans[index].iter_mut().try_for_each(|plan| plan.scan(job))?;
-        self.launch(job, Stage::Write(index), elements, slots)
+        self.launch_audited(job, Stage::Fetch(index), elements, slots)?;
+        self.scans[index].iter_mut().try_for_each(|plan| plan.scan(job, &mut self.site))?;
+        self.launch_audited(job, Stage::Write(index), elements, slots)
     }
 
     /// Only the compiler knows what a fetch gives, so the compiled kernel is asked.
     fn scanned_type(&mut self, job: &mut Job, pass: usize) -> Result<Scalar> {
-        let job = &mut Job::new(job.backend());
-        let (mut answer, mut slots) = (Writable::zeroed(job, "type", 4)?, ScanSlots::default());
-        slots.fields[0] = answer.address();
-        self.launch(job, Stage::Describe(pass), 1, slots)?;
-        Ok(Scalar::ALL[answer.freeze().host::<u32>()?[0] as usize])
+        let job = &mut Job::watched(job.backend(), job.progress());
+        let (answer, mut own) = (self.site.zeroed(job, "type", 4)?, OwnSlots::default());
+        own[0] = answer.address;
+        self.launch(job, Stage::Describe(pass), 1, own)?;
+        Ok(ValueType::from_code(self.site.read(job, "type", &answer)?.host()?[0]).scalar())
+    }
+
+    /// With checks, also looks for races in what the stage's pass wrote.
+    fn launch_audited(
+        &mut self,
+        job: &mut Job,
+        stage: Stage,
+        seeds: usize,
+        own: OwnSlots,
+    ) -> Result<()> {
+        self.launch(job, stage, seeds, own)?;
+        let kernel = self.kernel.clone();
+        for &index in &kernel.file().passes[self.pass].contested {
+            let Some(checks) = &self.checks else { break };
+            let mut own = OwnSlots::default();
+            own[..2].copy_from_slice(&[checks.address(Slot::Touches(index)), index as u64]);
+            self.launch(job, Stage::Audit, self.mesh.count(self.bindings.id(index).domain), own)?;
+        }
+        Ok(())
     }
 
     #[expect(unsafe_code, reason = "only here is it known that the slots fit the kernel")]
-    fn launch(&mut self, job: &mut Job, stage: Stage, seeds: usize, scan: ScanSlots) -> Result<()> {
-        let reports = self.macros.reports_address();
-        let fill = |(&slot, &fixed)| match slot {
-            Slot::Seeds => seeds as u64,
-            Slot::Attribute(index) => self.bindings.address(index),
-            Slot::Macro(index) => self.macros.address(index),
-            Slot::Reports => reports,
-            Slot::Parameter(index, component) => self.parameter_bits(index, component),
-            Slot::Scan(field) => scan.fields[field],
-            Slot::Identity => scan.identity,
+    fn launch(&mut self, job: &mut Job, stage: Stage, seeds: usize, own: OwnSlots) -> Result<()> {
+        self.pass = stage.pass_index().unwrap_or(self.pass);
+        let rank = self.checks.as_mut().map_or(0, |checks| checks.next_rank(self.pass));
+        let fill = |(&slot, &fixed)| match (slot, &self.checks) {
+            (Slot::Seeds, _) => seeds as u64,
+            (Slot::Attribute(index), _) => self.bindings.address(index),
+            (Slot::Macro(index), _) => self.macros.address(index),
+            (Slot::Reports, _) => self.macros.reports_address(),
+            (Slot::Parameter(index, component), _) => self.parameter_bits(index, component),
+            (Slot::Own(index), _) => own[index],
+            (Slot::LaunchRank, _) => rank,
+            (Slot::Faults | Slot::Written(_) | Slot::Touches(_), Some(checks)) => {
+                checks.address(slot)
+            }
             _ => fixed,
         };
-        let slots: Vec<_> = self.kernel.slots().iter().zip(&self.fixed).map(fill).collect();
+        let slots = self.kernel.slots().iter().zip(&self.fixed).map(fill).collect();
         // SAFETY: the slots follow this kernel's layout, and point to arrays of the mesh's sizes
         // that `self` keeps, on the side where `Streams` has found the job to run.
-        unsafe { self.kernel.launch(job, stage, seeds, &slots) }
+        unsafe { self.site.launch(job, stage, seeds, slots) }
     }
 
     fn parameter_bits(&self, index: usize, component: usize) -> u64 {
@@ -220,7 +272,7 @@ impl Launch {
 }
 
 /// What a slot holds if that follows from the mesh alone, else zero.
-fn mesh_slot(job: &mut Job, mesh: &Mesh, slot: Slot) -> Result<u64> {
+fn mesh_slot(job: &mut Job, site: &mut Site, mesh: &Mesh, slot: Slot) -> Result<u64> {
     let topology = mesh.topology();
     let (name, array) = match slot {
         Slot::Count(domain) => return Ok(mesh.count(domain) as u64),
@@ -237,42 +289,5 @@ fn mesh_slot(job: &mut Job, mesh: &Mesh, slot: Slot) -> Result<u64> {
         Slot::RibbonItems => ("ribbons".into(), &topology.ribbons().items),
         _ => return Ok(0),
     };
-    address_of(job, &name, array.buffer())
-}
-
-/// Memory is read back and freed in the order of the stream that allocated it, which knows nothing
-/// of work on any other.
-struct Streams {
-    home: Backend,
-    latest: Backend,
-}
-
-impl Streams {
-    fn enter(&mut self, backend: &Backend) -> Result<()> {
-        match (&self.latest, backend) {
-            (Backend::Cpu, Backend::Cpu) => {}
-            (Backend::Cuda(latest), Backend::Cuda(next)) if latest.shares_stream_with(next) => {}
-            (Backend::Cuda(latest), Backend::Cuda(_)) => latest.synchronize()?,
-            _ => refuse!("the launch was prepared for the {} back end", self.home.name()),
-        }
-        self.latest = backend.clone();
-        Ok(())
-    }
-
-    /// Waits for any work that is not on the stream of preparation.
-    fn settle(&self) -> Result<()> {
-        match (&self.home, &self.latest) {
-            (Backend::Cuda(home), Backend::Cuda(latest)) if !home.shares_stream_with(latest) => {
-                latest.synchronize()
-            }
-            _ => Ok(()),
-        }
-    }
-}
-
-impl Drop for Streams {
-    fn drop(&mut self) {
-        // A stream that cannot be waited for has stopped, and touches no memory any more.
-        self.settle().ok();
-    }
+    site.input(job, &name, array.buffer())
 }

@@ -1,43 +1,45 @@
 //! Giving a kernel its macro properties, and hearing how it misused them.
 
-use super::binding::address_of;
+use super::checks::at_seed;
+use super::site::{Array, Site};
 use super::syntax::Declarations;
 use super::syntax::members::MacroUse;
-use super::syntax::passes::PassKind;
-use crate::compute::{Job, Writable};
+use crate::compute::Job;
 use crate::mesh::{MacroProperty, Mesh};
-use crate::{Result, error::refuse};
+use crate::{Error, Result, error::refuse};
 
-/// `MacroReport` in `gathering.cuh`: the first stray index, and how the property was used.
-type Report = [u64; 2];
+/// `MacroReport` in `gathering.cuh`: the first stray index, how the property was used, and the
+/// first seed that read it.
+type Report = [u64; 3];
 const READ_AND_WRITTEN: u64 = 3;
 
 /// The arrays behind a kernel's macro properties, for one run.
 pub(super) struct Macros {
     addresses: Vec<u64>,
     /// `None` for a read-only one.
-    arrays: Vec<Option<Writable>>,
-    reports: Option<Writable>,
+    arrays: Vec<Option<Array>>,
+    reports: Option<Array>,
 }
 
 impl Macros {
     /// Those that can be written are zero.
-    pub fn new(job: &mut Job, mesh: &Mesh, file: &Declarations) -> Result<Self> {
+    pub fn new(job: &mut Job, site: &mut Site, mesh: &Mesh, file: &Declarations) -> Result<Self> {
         let mut macros = Self { addresses: Vec::new(), arrays: Vec::new(), reports: None };
         for declared in &file.macros {
             let label = format!("macro.{}", declared.name);
-            let zeroed =
-                declared.is_writable.then(|| Writable::zeroed(job, &label, declared.byte_len()));
-            let mut array = zeroed.transpose()?;
-            macros.addresses.push(match &mut array {
-                Some(array) => array.address(),
-                None => address_of(job, &label, existing(mesh, declared)?.buffer())?,
+            let array = declared
+                .is_writable
+                .then(|| site.zeroed(job, &label, declared.byte_len()))
+                .transpose()?;
+            macros.addresses.push(match &array {
+                Some(array) => array.address,
+                None => site.input(job, &label, existing(mesh, declared)?.buffer())?,
             });
             macros.arrays.push(array);
         }
         if !file.macros.is_empty() {
             let byte_len = file.passes.len() * file.macros.len() * size_of::<Report>();
-            macros.reports = Some(Writable::zeroed(job, "macro reports", byte_len)?);
+            macros.reports = Some(site.zeroed(job, "macro reports", byte_len)?);
         }
         Ok(macros)
     }
@@ -46,17 +48,22 @@ impl Macros {
         self.addresses[index]
     }
 
-    pub fn reports_address(&mut self) -> u64 {
-        self.reports.as_mut().map_or(0, Writable::address)
+    pub fn reports_address(&self) -> u64 {
+        self.reports.as_ref().map_or(0, |reports| reports.address)
     }
 
     /// What the run left, unless it broke a rule. Waits for the GPU if there is any property.
-    pub fn results(&self, job: &mut Job, file: &Declarations) -> Result<Vec<MacroProperty>> {
+    pub fn results(
+        &self,
+        job: &mut Job,
+        site: &mut Site,
+        file: &Declarations,
+    ) -> Result<Vec<MacroProperty>> {
         if let Some(reports) = &self.reports {
-            check(reports.to_host(job, "macro reports")?.host()?, file)?;
+            check(site.read(job, "macro reports", reports)?.host()?, file)?;
         }
-        let result = |(declared, array): (&MacroUse, &Writable)| {
-            let entries = array.to_host(job, &format!("macro.{}", declared.name))?;
+        let result = |(declared, array): (&MacroUse, &Array)| {
+            let entries = site.read(job, &format!("macro.{}", declared.name), array)?;
             MacroProperty::from_buffer(
                 &declared.name,
                 declared.macro_type,
@@ -87,27 +94,24 @@ fn describe(declared: &MacroUse) -> String {
 }
 
 fn check(reports: &[Report], file: &Declarations) -> Result<()> {
-    for (at, &[stray, usage]) in reports.iter().enumerate() {
-        let (number, declared) = (at / file.macros.len(), &file.macros[at % file.macros.len()]);
-        let (pass, name) = (&file.passes[number], &declared.variable);
-        let culprit = format!("pass {} (line {})", number + 1, pass.line);
+    for (at, &[stray, usage, reader]) in reports.iter().enumerate() {
+        let (pass, declared) = (at / file.macros.len(), &file.macros[at % file.macros.len()]);
+        let name = &declared.variable;
         if stray != 0 {
             let (seed, index, shape) = (!(stray >> 32) as u32, stray as i32, describe(declared));
-            let element = match pass.kind {
-                PassKind::Each { domain, .. } => domain.name(),
-                PassKind::Patch => "patch",
-                PassKind::Scan(_) => "scanned value",
-            };
-            refuse!(
-                "{culprit} gives macro property `{name}` the index {index}, but it is {shape}; \
-                 first at {element} {seed}"
-            );
+            let what =
+                format!("gives macro property `{name}` the index {index}, but it is {shape}");
+            return Err(Error::Check(at_seed(file, pass, &what, seed)));
         }
         if usage == READ_AND_WRITTEN {
-            refuse!(
-                "{culprit} both reads and writes macro property `{name}`, so what it reads is a \
-                 matter of chance: read it in a later pass, or use what an atomic gives"
+            let what = format!(
+                "both reads and writes macro property `{name}`, so what it reads is a matter of \
+                 chance: read it in a later pass, or use what an atomic gives"
             );
+            return Err(Error::Check(match file.is_checked {
+                true => at_seed(file, pass, &what, !(reader as u32)),
+                false => format!("{} {what}", file.describe_pass(pass)).into(),
+            }));
         }
     }
     Ok(())

@@ -3,28 +3,42 @@
 
 mod arguments;
 mod binding;
+mod checks;
+mod diagnostics;
 mod dispatch;
 mod launch;
 mod macros;
 mod native;
 mod outcome;
+mod safeguards;
 mod scan;
+mod site;
+mod streams;
 mod syntax;
+mod templates;
+mod worker;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, OnceLock};
 
 pub(crate) use arguments::Arguments;
+pub(crate) use diagnostics::mistakes;
 pub use launch::Launch;
 use native::Native;
 pub(crate) use native::compiler_version;
 pub use outcome::Outcome;
+pub use safeguards::Safeguards;
+pub(crate) use syntax::lexer::{Token, tokenize};
 pub use syntax::parameter::{Parameter, ParameterKind};
 use syntax::slots::{Slot, Stage, slots, stages};
 use syntax::{Declarations, wrapper};
+#[doc(hidden)]
+pub use templates::Template;
+pub use worker::Worker;
+pub(crate) use worker::serve;
 
 use crate::compute::{Job, Source};
-use crate::mesh::Mesh;
+use crate::mesh::{AttributeId, Mesh};
 use crate::{Error, Result};
 
 /// The prefix of the generated entry points.
@@ -32,8 +46,8 @@ const ENTRY: &str = "stage_entry";
 
 /// A parsed kernel file. It is compiled for each back end on first use. Clones share all that.
 ///
-/// A kernel is native code, and runs in this process with its rights and its memory. Run only what
-/// you would link into your program.
+/// A kernel is native code with your rights: run only what you would link into your program. Unless
+/// its [`Safeguards`] name a worker, it also runs in this process.
 ///
 /// ```
 /// use meshlens::compute::{Backend, Job};
@@ -52,12 +66,24 @@ const ENTRY: &str = "stage_entry";
 /// # Ok::<(), meshlens::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Kernel(Arc<Parsed>);
+pub struct Kernel {
+    parsed: Arc<Parsed>,
+    path: Option<PathBuf>,
+    safeguards: Safeguards,
+}
 
 #[derive(Debug)]
 struct Parsed {
     name: String,
     source: String,
+    file: Declarations,
+    /// Without checks, and with them.
+    builds: [OnceLock<Build>; 2],
+}
+
+/// What is compiled and launched.
+#[derive(Debug)]
+struct Build {
     file: Declarations,
     slots: Vec<Slot>,
     stages: Vec<Stage>,
@@ -66,39 +92,53 @@ struct Parsed {
     native: OnceLock<Native>,
 }
 
+/// Far more than anyone writes, and little enough to parse at every keystroke.
+const LONGEST_SOURCE: usize = 256 << 10;
+
 impl Kernel {
     /// Parses the declarations of `source`. Messages and timings call it `name`.
     pub fn from_source(name: &str, source: &str) -> Result<Self> {
-        let (file_name, source) =
-            (format!("{name}.cu"), &source.replace("\r\n", "\n").replace('\r', "\n"));
-        let file = syntax::parse(source)
-            .map_err(|(line, cause)| Error::Compile(format!("{file_name}:{line}: {cause}")))?;
-        let wrapped = wrapper::wrap(&file_name, source, &file, ENTRY);
-        Ok(Self(Arc::new(Parsed {
-            name: name.into(),
-            source: source.into(),
-            slots: slots(&file),
-            stages: stages(&file),
-            file,
-            wrapped: Source::new(&file_name, [wrapper::PRELUDE, &wrapped].concat()),
-            native: OnceLock::new(),
-        })))
+        if source.len() > LONGEST_SOURCE {
+            return Err(Error::Compile(format!(
+                "{name}.cu: a kernel can have {} KiB at most",
+                LONGEST_SOURCE >> 10
+            )));
+        }
+        let source = with_plain_line_ends(source);
+        let file = syntax::parse(&source)
+            .map_err(|(line, cause)| Error::Compile(format!("{name}.cu:{line}: {cause}")))?;
+        let parsed =
+            Arc::new(Parsed { name: name.into(), source, file, builds: Default::default() });
+        Ok(Self { parsed, path: None, safeguards: Safeguards::default() })
     }
 
     /// Reads and parses a `.cu` file, in UTF-8 or, with a byte-order mark, UTF-16.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let bytes = std::fs::read(path).map_err(|cause| Error::file(path, cause))?;
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        Self::from_source(&name, &encoding_rs::UTF_8.decode(&bytes).0)
+        Ok(Self { path: Some(path.into()), ..Self::from_source(&name, &Self::read_source(path)?)? })
     }
 
-    /// The kernels of `cuda/ops/`, which are part of the binary and need no C++ compiler.
+    pub(crate) fn read_source(path: &Path) -> Result<String> {
+        let metadata = path.metadata().map_err(|cause| Error::file(path, cause))?;
+        if !metadata.is_file() || metadata.len() > 2 * LONGEST_SOURCE as u64 {
+            return Err(Error::file(
+                path,
+                format!("a kernel is a regular file of {} KiB at most", LONGEST_SOURCE >> 10),
+            ));
+        }
+        let bytes = std::fs::read(path).map_err(|cause| Error::file(path, cause))?;
+        Ok(with_plain_line_ends(&encoding_rs::UTF_8.decode(&bytes).0))
+    }
+
+    /// The kernels of `cuda/ops/`, which are part of the binary. They have no checks, and so need no
+    /// C++ compiler.
     pub fn built_in() -> &'static [Self] {
         static KERNELS: LazyLock<Vec<Kernel>> = LazyLock::new(|| {
             let parse = |(name, source, native)| {
                 let kernel = Kernel::from_source(name, source).expect("build.rs parsed it");
-                kernel.0.native.get_or_init(|| native);
+                let kernel = kernel.with_safeguards(Safeguards::default().with_checks(false));
+                kernel.build().native.get_or_init(|| native);
                 kernel
             };
             native::built_in().map(parse).collect()
@@ -106,35 +146,57 @@ impl Kernel {
         &KERNELS
     }
 
+    /// The same kernel, to be run with these.
+    pub fn with_safeguards(self, safeguards: Safeguards) -> Self {
+        Self { safeguards, ..self }
+    }
+
+    /// The file that it was loaded from.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// The attributes that it writes, unless it is told other names.
+    pub fn results(&self) -> Vec<AttributeId> {
+        let results =
+            self.parsed.file.attributes.iter().filter(|declared| declared.access.is_result());
+        let id = |declared: &syntax::members::AttributeUse| {
+            let parameter =
+                self.parameters().iter().find(|found| found.name == declared.variable)?;
+            Some(AttributeId { domain: declared.domain, name: parameter.default.clone()? })
+        };
+        results.filter_map(id).collect()
+    }
+
     /// The file's name, without `.cu`.
     pub fn name(&self) -> &str {
-        &self.0.name
+        &self.parsed.name
     }
 
     /// The file's text.
     pub fn source(&self) -> &str {
-        &self.0.source
+        &self.parsed.source
     }
 
     /// The file's first comment.
     pub fn description(&self) -> &str {
-        &self.file().description
+        &self.parsed.file.description
     }
 
     /// Its `Param`s, and a parameter for each attribute through which it can be bound to another.
     pub fn parameters(&self) -> &[Parameter] {
-        &self.file().parameters
+        &self.parsed.file.parameters
     }
 
     /// All that NVRTC is given.
     #[doc(hidden)]
     pub fn cuda_source(&self) -> &Source {
-        &self.0.wrapped
+        &self.build().wrapped
     }
 
     /// Runs every pass on the job's back end. `arguments` are `(key, value)` pairs.
     pub fn run(&self, job: &mut Job, mesh: &Mesh, arguments: &[(&str, &str)]) -> Result<Outcome> {
-        self.run_checked(job, mesh, &Arguments::new(self.name(), self.parameters(), arguments)?)
+        self.run_with(job, mesh, &Arguments::new(self.name(), self.parameters(), arguments)?)
     }
 
     /// Does all that [`Self::run`] does before the first pass, for a kernel that is to run often.
@@ -147,7 +209,7 @@ impl Kernel {
         Launch::new(self, job, mesh, Arguments::new(self.name(), self.parameters(), arguments)?)
     }
 
-    pub(crate) fn run_checked(
+    pub(crate) fn run_with(
         &self,
         job: &mut Job,
         mesh: &Mesh,
@@ -158,11 +220,39 @@ impl Kernel {
         launch.finish(job)
     }
 
+    fn build(&self) -> &Build {
+        let (Parsed { name, source, file, builds }, is_checked) =
+            (&*self.parsed, self.safeguards.checks);
+        builds[usize::from(is_checked)].get_or_init(|| {
+            let mut file = file.clone();
+            file.is_checked = is_checked;
+            let switch = if is_checked { "#define MESHLENS_CHECKS\n" } else { "" };
+            let text = [
+                switch,
+                wrapper::PRELUDE,
+                &wrapper::wrap(diagnostics::ALIAS, source, &file, ENTRY),
+            ]
+            .concat();
+            let wrapped = Source::new(&format!("{name}.cu"), text);
+            Build {
+                slots: slots(&file),
+                stages: stages(&file),
+                file,
+                wrapped,
+                native: OnceLock::new(),
+            }
+        })
+    }
+
     fn file(&self) -> &Declarations {
-        &self.0.file
+        &self.build().file
     }
 
     fn slots(&self) -> &[Slot] {
-        &self.0.slots
+        &self.build().slots
     }
+}
+
+fn with_plain_line_ends(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }

@@ -28,9 +28,8 @@ include!(concat!(env!("OUT_DIR"), "/built_in.rs"));
 #[derive(Debug)]
 pub(super) struct Native {
     entry: Entry,
-    /// What holds the code, unless the binary does. The file stays as long as it is loaded: the
-    /// loader would take another one that got its inode for the same library.
-    _library: Option<(Library, tempfile::TempDir)>,
+    /// What holds the code, unless the binary does.
+    _library: Option<Library>,
 }
 
 pub(super) fn built_in() -> impl Iterator<Item = (&'static str, &'static str, Native)> {
@@ -69,7 +68,7 @@ impl Native {
         };
         let how = if cached.is_some() { "from the cache" } else { "C++" };
         job.record(Phase::Compile, &format!("{} ({how})", source.name), start);
-        Ok(Self { entry, _library: Some((library, folder)) })
+        Ok(Self { entry, _library: Some(library) })
     }
 
     /// Runs one stage over `count` seeds.
@@ -110,7 +109,8 @@ fn build(source: &Source, library: &Path) -> Result<()> {
 
 fn run_compiler(with_arguments: impl FnOnce(&mut Command) -> &mut Command) -> Result<Output> {
     let program = std::env::var_os("CXX").unwrap_or_else(|| OsString::from("c++"));
-    with_arguments(&mut Command::new(&program)).output().map_err(|cause| {
+    // Its messages are read, and so must be in English.
+    with_arguments(Command::new(&program).env("LC_ALL", "C")).output().map_err(|cause| {
         Error::Compile(format!(
             "your own kernels need a C++ compiler on the CPU, and `{}` could not be run ({cause}). \
              Install one (Debian and Ubuntu: `apt install g++`), or name it in CXX",

@@ -1,7 +1,7 @@
 //! What running a kernel or an operator gives.
 
-use crate::Result;
 use crate::mesh::{Attribute, AttributeId, MacroProperty, Mesh};
+use crate::{Finding, Result};
 
 /// The mesh after a kernel or an operator, and what is new in it.
 #[derive(Clone, Debug)]
@@ -13,11 +13,13 @@ pub struct Outcome {
     pub results: Vec<AttributeId>,
     /// The names of the macro properties that were made.
     pub macros: Vec<String>,
+    /// What the checks found that did not stop the run.
+    pub warnings: Vec<Finding>,
 }
 
 impl Outcome {
     pub(crate) fn new(mesh: Mesh) -> Self {
-        Self { mesh, results: Vec::new(), macros: Vec::new() }
+        Self { mesh, results: Vec::new(), macros: Vec::new(), warnings: Vec::new() }
     }
 
     /// `mesh` with one new attribute.

@@ -1,37 +1,31 @@
 //! The host's side of a `SCAN` pass: its segments, and the scratch memory between its stages.
 
-use super::binding::address_of;
+use super::site::{Array, Site};
 use super::syntax::Declarations;
 use super::syntax::passes::{Numbers, ScanHeader, SegmentSource, Subset};
-use super::syntax::slots::SCAN_FIELDS;
+use super::syntax::slots::OWN_SLOTS;
 use super::{Arguments, macros};
 use crate::compute::{
-    Buffer, Job, Reduction, Scalar, ScanKind, Segments, Writable, scan_in_place, with_scalar,
+    Buffer, Job, Reduction, Scalar, ScanKind, Segments, scan_in_place, with_scalar,
 };
 use crate::mesh::{Domain, Mesh, Query};
 use crate::{Result, error::refuse};
-
-/// What the slots of a scan's stages hold.
-#[derive(Clone, Copy, Default)]
-pub(super) struct ScanSlots {
-    pub fields: [u64; SCAN_FIELDS.len()],
-    pub identity: u64,
-}
 
 pub(super) struct ScanPlan {
     /// The chosen segments, end to end.
     packed: Segments,
     scalar: Scalar,
     operation: (Reduction, ScanKind),
-    values: Writable,
-    pub slots: ScanSlots,
+    values: Array,
+    pub slots: [u64; OWN_SLOTS],
     /// What the other slots point to.
-    _arrays: (Writable, Segments, Buffer),
+    _arrays: (Array, Segments, Buffer),
 }
 
 impl ScanPlan {
     pub fn new(
         job: &mut Job,
+        site: &mut Site,
         (mesh, file, arguments): (&Mesh, &Declarations, &Arguments),
         header: &ScanHeader,
         scalar: Scalar,
@@ -58,23 +52,22 @@ impl ScanPlan {
         let chosen = Buffer::from(chosen.unwrap_or_default());
 
         let count = packed.elements();
-        let mut values = Writable::zeroed(job, "scan values", count * scalar.size())?;
-        let mut accepted =
-            Writable::zeroed(job, "scan mask", count * usize::from(header.has_condition))?;
-        let fields = [
-            values.address(),
-            accepted.address(),
-            address_of(job, "segments", packed.offsets())?,
-            packed.count() as u64,
-            address_of(job, "chosen segments", &chosen)?,
-            address_of(job, "segments", all.offsets())?,
-        ];
+        let values = site.zeroed(job, "scan values", count * scalar.size())?;
+        let accepted = site.zeroed(job, "scan mask", count * usize::from(header.has_condition))?;
         let reduction = Reduction::ALL[header.reduction];
         let mut identity = [0; 8];
         with_scalar!(scalar, T => {
             identity[..size_of::<T>()].copy_from_slice(&reduction.identity::<T>().to_ne_bytes());
         });
-        let slots = ScanSlots { fields, identity: u64::from_ne_bytes(identity) };
+        let slots = [
+            values.address,
+            accepted.address,
+            site.input(job, "segments", packed.offsets())?,
+            packed.count() as u64,
+            site.input(job, "chosen segments", &chosen)?,
+            site.input(job, "segments", all.offsets())?,
+            u64::from_ne_bytes(identity),
+        ];
         let kind = if header.is_exclusive { ScanKind::Exclusive } else { ScanKind::Inclusive };
         let _arrays = (accepted, all, chosen);
         Ok(Self { packed, scalar, operation: (reduction, kind), values, slots, _arrays })
@@ -85,8 +78,9 @@ impl ScanPlan {
     }
 
     /// What comes between fetch and write.
-    pub fn scan(&mut self, job: &mut Job) -> Result<()> {
-        scan_in_place(job, &mut self.values, self.scalar, &self.packed, self.operation)
+    pub fn scan(&mut self, job: &mut Job, site: &mut Site) -> Result<()> {
+        let values = site.reach(job, &mut self.values)?;
+        scan_in_place(job, values, self.scalar, &self.packed, self.operation)
     }
 }
 

@@ -37,7 +37,7 @@ pub(crate) use partition::Partition;
 pub use topology::{MAX_FACES, Topology};
 
 use crate::compute::{Buffer, Cells, Channel, Job, Value};
-use crate::{Result, error::refuse};
+use crate::{Error, Result, error::refuse};
 
 /// A triangle mesh with its attributes. Cloning is cheap: clones share every array.
 ///
@@ -128,9 +128,13 @@ impl Mesh {
             self.attributes.iter().filter(|found| found.name() == name).collect();
         match matching[..] {
             [found] => Ok(found),
-            [] => {
-                refuse!("there is no attribute `{name}`; the mesh has {}", list(&self.attributes))
-            }
+            [] => Err(Error::Missing {
+                message: format!(
+                    "there is no attribute `{name}`; the mesh has {}",
+                    list(&self.attributes)
+                ),
+                name: name.into(),
+            }),
             _ => refuse!("`{name}` is ambiguous: it could be any of {}", list(matching)),
         }
     }

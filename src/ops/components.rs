@@ -1,18 +1,19 @@
 //! `components`: which faces hang together.
 
-use super::{Body, Operator};
+use super::{Run, RustOperator};
 use crate::Result;
 use crate::compute::{Job, Phase};
 use crate::kernel::{Arguments, Outcome};
 use crate::mesh::{Attribute, Domain, Mesh, components};
 
-pub(super) fn operator() -> Operator {
-    Operator {
+pub(super) fn operator() -> RustOperator {
+    RustOperator {
         name: "components",
         description: "Numbers the groups of faces that are joined through shared vertices, from 0 \
             in order of first appearance. Runs on the host.",
         parameters: Vec::new(),
-        body: Body::Rust(run),
+        results: &["face.component"],
+        run: Run::Plain(run),
     }
 }
 

@@ -1,14 +1,14 @@
 //! `dedup`: one vertex for each distinct record.
 
 use super::reindex::{PACKED, is_packed_field, packed_field, with_new_vertices};
-use super::{Body, Operator, choice, flag};
+use super::{Run, RustOperator, choice, flag};
 use crate::Result;
 use crate::compute::{self, Buffer, DedupMethod, Duplicates, Field, Job, Phase, Value, gather};
 use crate::kernel::{Arguments, Outcome};
 use crate::mesh::{Attribute, Domain, Mesh};
 
-pub(super) fn operator() -> Operator {
-    Operator {
+pub(super) fn operator() -> RustOperator {
+    RustOperator {
         name: "dedup",
         description: "Merges equal vertices, and numbers those that remain in order of first \
             appearance. Where uv or normals are per corner, it is the corners that are compared.",
@@ -26,7 +26,8 @@ pub(super) fn operator() -> Operator {
             ),
             flag("apply", true, "If false, leaves the mesh alone and only marks the duplicates."),
         ],
-        body: Body::Rust(run),
+        results: &["vertex.multiplicity"],
+        run: Run::Plain(run),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Body, Operator, whole_number};
+use super::{Run, RustOperator, whole_number};
 use crate::compute::{Job, Phase, with_scalar};
 use crate::kernel::{Arguments, Outcome};
 use crate::mesh::{Attribute, Domain, Mesh, Query, geodesic_distances};
@@ -10,8 +10,8 @@ use crate::{Result, error::refuse};
 
 const NO_SOURCE: i32 = -1;
 
-pub(super) fn operator() -> Operator {
-    Operator {
+pub(super) fn operator() -> RustOperator {
+    RustOperator {
         name: "geodesic",
         description: "The distance along the surface from a vertex, or from the nearest selected \
             one; infinite where there is no way. Runs on the host, by fast marching.",
@@ -22,7 +22,8 @@ pub(super) fn operator() -> Operator {
             "The vertex to measure from. -1 takes those where vertex.selection is not zero, or \
              vertex 0 if there are none.",
         )],
-        body: Body::Rust(run),
+        results: &["vertex.geodesic"],
+        run: Run::Plain(run),
     }
 }
 

@@ -1,13 +1,13 @@
 //! `histogram`: how an attribute's values are spread.
 
-use super::{Body, Operator, input, whole_number};
+use super::{Run, RustOperator, input, whole_number};
 use crate::compute::{Channel, Job, MOST_BINS, histogram};
 use crate::kernel::{Arguments, Outcome};
 use crate::mesh::{MacroProperty, MacroType, Mesh};
 use crate::{Result, error::refuse};
 
-pub(super) fn operator() -> Operator {
-    Operator {
+pub(super) fn operator() -> RustOperator {
+    RustOperator {
         name: "histogram",
         description: "Counts an attribute's finite values in equal bins from the least to the \
             greatest, as macro.histogram. Those two go into macro.histogram_range.",
@@ -15,7 +15,8 @@ pub(super) fn operator() -> Operator {
             input("attribute", &[], "What to count. Of a vector, its length."),
             whole_number("bins", 32, Some([1.0, MOST_BINS as f64]), "The number of bins."),
         ],
-        body: Body::Rust(run),
+        results: &[],
+        run: Run::Plain(run),
     }
 }
 

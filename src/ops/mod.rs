@@ -1,105 +1,211 @@
-//! The catalogue of operators: every built-in kernel file, and those written in Rust that drive
-//! the primitives or change connectivity.
+//! The catalogue of operators: every built-in kernel file, those written in Rust that drive the
+//! primitives or change connectivity, and the user's own files.
 
 mod components;
 mod dedup;
+mod expr;
 mod geodesic;
 mod histogram;
 mod invocation;
 mod partition;
+mod personal;
 mod reindex;
 mod scan;
 mod unweld;
+mod verify;
 
+use std::path::Path;
 use std::sync::LazyLock;
 
 pub use invocation::Invocation;
+pub use personal::KernelFolder;
+pub use verify::compare;
 
 use crate::compute::Job;
-use crate::kernel::{Arguments, Kernel, Outcome, Parameter, ParameterKind};
+use crate::kernel::{Arguments, Kernel, Outcome, Parameter, ParameterKind, Safeguards};
 use crate::mesh::Mesh;
-use crate::{Error, Result};
+use crate::{Error, Finding, Result};
 
 /// Something that can be done to a mesh.
-#[derive(Debug)]
-pub struct Operator {
+#[derive(Clone, Debug)]
+pub struct Operator(Body);
+
+#[derive(Clone, Debug)]
+enum Body {
+    BuiltIn(&'static Kernel),
+    Own(Kernel),
+    Rust(RustOperator),
+}
+
+#[derive(Clone, Debug)]
+struct RustOperator {
     name: &'static str,
     description: &'static str,
     parameters: Vec<Parameter>,
-    body: Body,
+    /// The attributes that it makes, as `domain.name`, where that is always the same.
+    results: &'static [&'static str],
+    run: Run,
 }
 
-#[derive(Debug)]
-enum Body {
-    Kernel(&'static Kernel),
-    Rust(fn(&mut Job, &Mesh, &Arguments) -> Result<Outcome>),
+#[derive(Clone, Debug)]
+enum Run {
+    Plain(fn(&mut Job, &Mesh, &Arguments) -> Result<Outcome>),
+    /// It compiles code that the user typed.
+    Guarded(fn(&mut Job, &Mesh, &Arguments, &Safeguards) -> Result<Outcome>),
+}
+
+impl From<Kernel> for Operator {
+    fn from(kernel: Kernel) -> Self {
+        Self(Body::Own(kernel))
+    }
 }
 
 impl Operator {
-    /// Every operator, by name.
+    /// Every built-in operator, by name.
     pub fn all() -> &'static [Self] {
         static ALL: LazyLock<Vec<Operator>> = LazyLock::new(|| {
-            let mut all = vec![
-                components::operator(),
-                dedup::operator(),
-                geodesic::operator(),
-                histogram::operator(),
-                partition::operator(),
-                scan::operator(),
-                unweld::operator(),
+            let in_rust = [
+                components::operator,
+                dedup::operator,
+                expr::operator,
+                geodesic::operator,
+                histogram::operator,
+                partition::operator,
+                scan::operator,
+                unweld::operator,
             ];
-            all.extend(Kernel::built_in().iter().map(|kernel| Operator {
-                name: kernel.name(),
-                description: kernel.description(),
-                parameters: kernel.parameters().to_vec(),
-                body: Body::Kernel(kernel),
-            }));
-            all.sort_by_key(|operator| operator.name);
+            let kernels = Kernel::built_in().iter().map(Body::BuiltIn);
+            let mut all: Vec<_> = in_rust
+                .into_iter()
+                .map(|make| Body::Rust(make()))
+                .chain(kernels)
+                .map(Operator)
+                .collect();
+            all.sort_by(|a, b| a.name().cmp(b.name()));
             all
         });
         &ALL
     }
 
-    /// The operator of this name, or an error that lists them all.
+    /// The built-in operator of this name, or an error that lists them all.
     pub fn named(name: &str) -> Result<&'static Self> {
-        Self::all().iter().find(|operator| operator.name == name).ok_or_else(|| {
+        Self::all().iter().find(|operator| operator.name() == name).ok_or_else(|| {
             let valid = Self::all().iter().map(Self::name).collect::<Vec<_>>().join(", ");
-            Error::Usage(format!("there is no operator `{name}`; choose one of {valid}"))
+            Error::Usage(format!("there is no operator `{name}`; give the path of a .cu file, or choose one of {valid}"))
+        })
+    }
+
+    /// What `--op` means by `word`: a `.cu` file, a built-in operator, or else a kernel in the
+    /// user's [`KernelFolder`].
+    pub fn find(word: &str) -> Result<Self> {
+        if crate::io::extension(Path::new(word)) == "cu" {
+            return Kernel::load(word).map(Self::from);
+        }
+        Self::named(word).cloned().or_else(|unknown| {
+            let found =
+                KernelFolder::personal().kernels().into_iter().find(|found| found.0 == word);
+            Kernel::load(found.ok_or(unknown)?.1).map(Self::from)
         })
     }
 
     /// What `--op` calls it.
     pub fn name(&self) -> &str {
-        self.name
+        match &self.0 {
+            Body::Rust(operator) => operator.name,
+            Body::BuiltIn(kernel) => kernel.name(),
+            Body::Own(kernel) => kernel.name(),
+        }
     }
 
     /// What it does.
     pub fn description(&self) -> &str {
-        self.description
+        match &self.0 {
+            Body::Rust(operator) => operator.description,
+            Body::BuiltIn(kernel) => kernel.description(),
+            Body::Own(kernel) => kernel.description(),
+        }
     }
 
     /// The keys that it takes.
     pub fn parameters(&self) -> &[Parameter] {
-        &self.parameters
-    }
-
-    /// Its kernel file, if it is one.
-    pub fn kernel(&self) -> Option<&'static Kernel> {
-        match self.body {
-            Body::Kernel(kernel) => Some(kernel),
-            Body::Rust(_) => None,
+        match &self.0 {
+            Body::Rust(operator) => &operator.parameters,
+            Body::BuiltIn(kernel) => kernel.parameters(),
+            Body::Own(kernel) => kernel.parameters(),
         }
     }
 
-    fn run(&self, job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
-        let outcome = match self.body {
-            Body::Kernel(kernel) => kernel.run_checked(job, mesh, arguments),
-            Body::Rust(run) => run(job, mesh, arguments),
+    /// Its kernel file, if it is one.
+    pub fn kernel(&self) -> Option<&Kernel> {
+        match &self.0 {
+            Body::Rust(_) => None,
+            Body::BuiltIn(kernel) => Some(kernel),
+            Body::Own(kernel) => Some(kernel),
+        }
+    }
+
+    /// Whether it is part of meshlens.
+    pub fn is_built_in(&self) -> bool {
+        !matches!(self.0, Body::Own(_))
+    }
+
+    /// Whether it makes the attribute `domain.name`, or `name`.
+    fn makes(&self, wanted: &str) -> bool {
+        let results: Vec<_> = match &self.0 {
+            Body::Rust(operator) => operator.results.iter().map(ToString::to_string).collect(),
+            _ => self
+                .kernel()
+                .into_iter()
+                .flat_map(Kernel::results)
+                .map(|id| id.to_string())
+                .collect(),
         };
+        let is_wanted = |id: &String| {
+            id == wanted || id.split_once('.').is_some_and(|(_, name)| name == wanted)
+        };
+        results.iter().any(|id| id != "vertex.position" && is_wanted(id))
+    }
+
+    fn run(
+        &self,
+        job: &mut Job,
+        mesh: &Mesh,
+        arguments: &Arguments,
+        safeguards: &Safeguards,
+    ) -> Result<Outcome> {
+        let outcome = match &self.0 {
+            Body::BuiltIn(kernel) => kernel.run_with(job, mesh, arguments),
+            Body::Own(kernel) => {
+                kernel.clone().with_safeguards(safeguards.clone()).run_with(job, mesh, arguments)
+            }
+            Body::Rust(RustOperator { run: Run::Plain(run), .. }) => run(job, mesh, arguments),
+            Body::Rust(RustOperator { run: Run::Guarded(run), .. }) => {
+                run(job, mesh, arguments, safeguards)
+            }
+        };
+        let signed = |message: String| format!("{}: {message}", self.name());
         outcome.map_err(|error| match error {
-            Error::Invalid(cause) => Error::Invalid(format!("{}: {cause}", self.name)),
+            Error::Invalid(cause) => Error::Invalid(signed(cause)),
+            Error::Crash(cause) => Error::Crash(signed(cause)),
+            Error::Check(found) => {
+                Error::Check(Finding { message: signed(found.message), ..found })
+            }
+            Error::Missing { message, name } => {
+                Error::Missing { message: signed(message + &advice_on(&name)), name }
+            }
             other => other,
         })
+    }
+}
+
+/// Which operators make the attribute, as a further sentence.
+fn advice_on(attribute: &str) -> String {
+    let makers: Vec<_> =
+        Operator::all().iter().filter(|found| found.makes(attribute)).map(Operator::name).collect();
+    if makers.is_empty() {
+        String::new()
+    } else {
+        format!(". To make `{attribute}`, run {}", makers.join(" or "))
     }
 }
 

@@ -3,20 +3,21 @@
 use glam::Vec3;
 
 use super::reindex::{Sources, carried};
-use super::{Body, Invocation, Operator};
+use super::{Invocation, Run, RustOperator};
 use crate::Result;
 use crate::compute::{Job, Phase};
 use crate::kernel::{Arguments, Outcome};
 use crate::mesh::{Mesh, Partition};
 
-pub(super) fn operator() -> Operator {
-    Operator {
+pub(super) fn operator() -> RustOperator {
+    RustOperator {
         name: "partition",
         description: "Renumbers vertices and faces so that each patch is compact in space, which \
             makes most kernels faster. Labels the patches, and leaves the old numbers in \
             source_vertex and source_face.",
         parameters: Vec::new(),
-        body: Body::Rust(run),
+        results: &["vertex.source_vertex", "face.source_face"],
+        run: Run::Plain(run),
     }
 }
 

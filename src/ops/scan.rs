@@ -1,13 +1,13 @@
 //! `scan`: running totals of an attribute.
 
-use super::{Body, Operator, choice, flag, input};
+use super::{Run, RustOperator, choice, flag, input};
 use crate::compute::{self, Arrangement, Buffer, Job, Reduction, ScanKind, Segments};
 use crate::kernel::{Arguments, Outcome};
 use crate::mesh::{Attribute, Domain, Mesh};
 use crate::{Result, error::refuse};
 
-pub(super) fn operator() -> Operator {
-    Operator {
+pub(super) fn operator() -> RustOperator {
+    RustOperator {
         name: "scan",
         description: "The running sum, product, minimum or maximum of an attribute in index order, \
             as <attribute>_scan. Each component of a vector is scanned on its own.",
@@ -27,7 +27,8 @@ pub(super) fn operator() -> Operator {
                 "Where this is zero, an element is left out and keeps its value.",
             ),
         ],
-        body: Body::Rust(run),
+        results: &[],
+        run: Run::Plain(run),
     }
 }
 

@@ -1,19 +1,20 @@
 //! `unweld`: a triangle soup.
 
 use super::reindex::{is_packed_field, with_new_vertices};
-use super::{Body, Operator};
+use super::{Run, RustOperator};
 use crate::Result;
 use crate::compute::Job;
 use crate::kernel::{Arguments, Outcome};
 use crate::mesh::{Attribute, Domain, Mesh};
 
-pub(super) fn operator() -> Operator {
-    Operator {
+pub(super) fn operator() -> RustOperator {
+    RustOperator {
         name: "unweld",
         description: "Gives every face three vertices of its own, and drops those that no face \
             uses. Per-corner uv and normals become per-vertex.",
         parameters: Vec::new(),
-        body: Body::Rust(run),
+        results: &[],
+        run: Run::Plain(run),
     }
 }
 

@@ -45,6 +45,13 @@ impl Camera {
             (centre, 1.08 * self.radius * HALF_VIEW.hypot(1.0) / HALF_VIEW);
     }
 
+    /// Brings a point to the middle of the view, keeping direction and distance.
+    pub fn look_at(&mut self, point: DVec3) {
+        if point.is_finite() {
+            self.centre = point;
+        }
+    }
+
     /// Turns the mesh as if dragged by `radians` rightwards and downwards.
     pub fn orbit(&mut self, radians: DVec2) {
         self.yaw -= radians.x;

@@ -10,27 +10,29 @@ use crate::support::assert_mentions;
 /// Edges of 3, 4 and 5, and an unused vertex.
 const TRIANGLE: &str = "v 0 0 0\nv 3 0 0\nv 0 4 0\nv 0 0 7\nf 1 2 3\n";
 
-fn folder() -> TempDir {
+pub fn folder() -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("a.obj"), TRIANGLE).unwrap();
     folder
 }
 
-fn command(folder: &TempDir, line: &str) -> Command {
+pub fn command(folder: &TempDir, line: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_meshlens"));
     command.args(shlex::split(line).unwrap()).current_dir(folder);
+    command.env("XDG_CACHE_HOME", folder.path().join("cache"));
+    command.env("MESHLENS_KERNELS", folder.path().join("kernels"));
     command
 }
 
 #[track_caller]
-fn printed(folder: &TempDir, line: &str) -> String {
+pub fn printed(folder: &TempDir, line: &str) -> String {
     let Output { status, stdout, stderr } = command(folder, line).output().unwrap();
     assert!(status.success(), "{}", String::from_utf8_lossy(&stderr));
     String::from_utf8(stdout).unwrap()
 }
 
 #[track_caller]
-fn object(folder: &TempDir, line: &str) -> Value {
+pub fn object(folder: &TempDir, line: &str) -> Value {
     serde_json::from_str(&printed(folder, line)).unwrap()
 }
 
@@ -136,6 +138,9 @@ fn failures_have_one_message_and_the_right_exit_code() {
         ("render a.obj -o a.png --size 0x5", 2, "1600x1000"),
         ("render a.obj -o a.png", 1, "install"),
         ("bench a.obj", 2, "--op"),
+        ("run a.obj --op missing.cu", 1, "missing.cu"),
+        ("run a.obj --op valence --verify", 1, "both back ends"),
+        ("run a.obj --timeout 0", 2, "above 0"),
     ] {
         let folder = folder();
         let mut command = command(&folder, line);

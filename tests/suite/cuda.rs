@@ -1,7 +1,7 @@
 //! What only a GPU has: streams, and a memory of its own to run out of.
 
 use meshlens::compute::{Backend, Cuda, Job, Phase};
-use meshlens::kernel::Kernel;
+use meshlens::kernel::{Kernel, Safeguards};
 
 use crate::support::*;
 
@@ -13,7 +13,11 @@ fn a_launch_moves_between_streams() {
     let mut jobs = backends.map(|cuda| Job::new(&Backend::Cuda(cuda)));
     let kernel =
         Kernel::from_source("count", "InOut<Vertex, int> n; FOR_EACH(V, v) { n[v] += 1; }");
-    let mut launch = kernel.unwrap().prepare(&mut jobs[2], &cloud(1 << 22), &[]).unwrap();
+    let mut launch = kernel
+        .unwrap()
+        .with_safeguards(Safeguards::default().with_checks(false))
+        .prepare(&mut jobs[2], &cloud(1 << 22), &[])
+        .unwrap();
     (0..20).for_each(|turn| launch.run(&mut jobs[turn % 3]).unwrap());
     assert_mentions(&launch.run(&mut Job::new(&Backend::Cpu)).unwrap_err().to_string(), &["cuda"]);
     assert!(

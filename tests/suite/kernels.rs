@@ -1,7 +1,7 @@
 //! Kernel files: their declarations, prepared launches, and mistakes.
 
 use meshlens::compute::{Job, Phase};
-use meshlens::kernel::Kernel;
+use meshlens::kernel::{Kernel, Safeguards};
 use meshlens::mesh::{Attribute, Domain};
 
 use crate::support::*;
@@ -33,7 +33,11 @@ fn every_declaration_does_what_it_says(job: &mut Job) {
 }
 
 fn a_prepared_launch_only_launches(job: &mut Job) {
-    let mut launch = test_kernel("declarations").prepare(job, &square(), &[]).unwrap();
+    either_way("declarations").take(2).for_each(|kernel| launch_repeatedly(job, &kernel));
+}
+
+fn launch_repeatedly(job: &mut Job, kernel: &Kernel) {
+    let mut launch = kernel.prepare(job, &square(), &[]).unwrap();
     job.finish().unwrap();
     launch.run(job).unwrap();
     let phases: Vec<_> = job.finish().unwrap().iter().map(|timing| timing.phase).collect();
@@ -53,7 +57,13 @@ fn an_output_feeds_the_input_of_its_name(job: &mut Job) {
         FOR_EACH(V, v) { after[v] = before[context.get_handle<Vertex>((v.id + 1) % 4)]; }"#;
     let mut mesh = square();
     mesh.insert(Attribute::new(Domain::Vertex, "x", vec![0, 1, 2, 3])).unwrap();
-    let turned = run_kernel(job, &mesh, &Kernel::from_source("turn", source).unwrap());
+    let turned = run_kernel(
+        job,
+        &mesh,
+        &Kernel::from_source("turn", source)
+            .unwrap()
+            .with_safeguards(Safeguards::default().with_worker(worker())),
+    );
     assert_eq!(values::<i32>(&turned, "x"), [3, 0, 1, 2]);
     assert_eq!(values::<i32>(&mesh, "x"), [0, 1, 2, 3]);
 }

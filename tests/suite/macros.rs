@@ -23,8 +23,7 @@ fn sorted<T: Ord>(values: impl IntoIterator<Item = T>) -> Vec<T> {
 }
 
 fn every_atomic_acts_as_in_some_serial_order(job: &mut Job) {
-    let kernel = test_kernel("atomics");
-    for count in [300, 1024, 20_001u32] {
+    for (count, kernel) in [300, 1024, 20_001u32].into_iter().zip(either_way("atomics")) {
         // The second run must start afresh.
         let once = run_kernel(job, &cloud(count as usize), &kernel);
         let mesh = &run_kernel(job, &once, &kernel);

@@ -1,16 +1,21 @@
 //! Every CUDA source compiles. This needs no GPU.
 
 use meshlens::compute::{Nvrtc, Source};
-use meshlens::kernel::Kernel;
+use meshlens::kernel::{Kernel, Template};
 
-use crate::support::{TEST_KERNELS, test_kernel};
+use crate::expressions::manual_examples;
+use crate::support::{TEST_KERNELS, either_way};
 
 #[test]
 #[ignore = "needs NVRTC"]
 fn compiles_every_source_for_the_oldest_and_the_measured_card() {
     let nvrtc = Nvrtc::load().unwrap();
-    let own = TEST_KERNELS.map(|(name, _)| test_kernel(name));
-    let kernels = Kernel::built_in().iter().chain(&own).map(|kernel| kernel.cuda_source().clone());
+    let texts =
+        Template::all().map(|template| template.source).chain(manual_examples().map(String::from));
+    let checked = texts.map(|text| Kernel::from_source("example", &text).unwrap());
+    let own = TEST_KERNELS.iter().flat_map(|(name, _)| either_way(name).take(2)).chain(checked);
+    let kernels =
+        Kernel::built_in().iter().cloned().chain(own).map(|kernel| kernel.cuda_source().clone());
     let mut failures = Vec::new();
     for source in Source::primitives().into_iter().chain(kernels) {
         let compile = |architecture| nvrtc.compile(&source, architecture);

@@ -51,10 +51,9 @@ fn check_places<H: Handle>(mesh: &Mesh) {
 }
 
 fn the_context_agrees_with_its_prefixes(job: &mut Job) {
-    let kernel = test_kernel("context");
     let fresh: Vec<_> = dirty_meshes(20).chain([plane(70)]).collect();
     let ordered: Vec<_> = fresh.iter().map(|mesh| run(job, mesh, "partition")).collect();
-    for mesh in fresh.iter().chain(&ordered) {
+    for (mesh, kernel) in fresh.iter().chain(&ordered).zip(either_way("context")) {
         let mesh = run_kernel(job, mesh, &kernel);
         check_places::<Vertex>(&mesh);
         check_places::<Edge>(&mesh);
@@ -147,7 +146,7 @@ fn a_block_runs_for_each_patch_or_says_why_not(job: &mut Job) {
     if job.backend().name() == "cpu" {
         return assert_mentions(
             &outcome.unwrap_err().to_string(),
-            &["FOR_EACH_PATCH", "line 5", "CUDA"],
+            &["FOR_EACH_PATCH", "per_patch.cu:5", "CUDA"],
         );
     }
     let (result, prefix) = (outcome.unwrap().mesh, mesh.context().prefix::<Vertex>());

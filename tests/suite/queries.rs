@@ -149,8 +149,7 @@ fn fans_are_walked_in_winding_order_however_they_are_stored() {
 }
 
 fn kernels_see_what_the_host_sees(job: &mut Job) {
-    let kernel = test_kernel("queries");
-    for mesh in dirty_meshes(40) {
+    for (mesh, kernel) in dirty_meshes(40).zip(either_way("queries")) {
         let result = run_kernel(job, &mesh, &kernel);
         for &query in Query::ALL {
             let step = |sum: u32, &id: &u32| sum.wrapping_mul(1_000_003).wrapping_add(id);

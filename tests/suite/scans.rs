@@ -44,8 +44,9 @@ fn small_odd_numbers(count: usize) -> Vec<i32> {
 
 fn a_kernel_has_every_form_of_scan(job: &mut Job) {
     use ScanKind::{Exclusive, Inclusive};
-    let kernel = test_kernel("scans");
-    for mut mesh in [square(), wheel(2731), plane(90)] {
+    for (mut mesh, kernel) in
+        [square(), wheel(2731), plane(90)].into_iter().zip(either_way("scans"))
+    {
         let count = mesh.count(Domain::Corner) as u32;
         let (x, cuts) =
             (small_odd_numbers(count as usize), [0, 1, count / 3, count / 3, count - 2, count]);

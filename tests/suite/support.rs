@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use meshlens::compute::{Job, Value};
 use meshlens::glam::{DVec3, Vec3};
-use meshlens::kernel::Kernel;
+use meshlens::kernel::{Kernel, Safeguards, Worker};
 use meshlens::mesh::Mesh;
 use meshlens::ops::Invocation;
 use meshlens::render::Graphics;
@@ -105,6 +105,29 @@ pub fn test_kernel(name: &str) -> Kernel {
     let source = TEST_KERNELS.iter().find(|kernel| kernel.0 == name).unwrap().1;
     Kernel::from_source(name, source).unwrap()
 }
+
+/// A file of `tests/kernels/`, by turns bare in this process and checked in a worker.
+pub fn either_way(name: &str) -> impl Iterator<Item = Kernel> {
+    let ways =
+        [Safeguards::default().with_checks(false), Safeguards::default().with_worker(worker())];
+    let kernel = test_kernel(name);
+    ways.map(|way| kernel.clone().with_safeguards(way)).into_iter().cycle()
+}
+
+pub fn worker() -> Worker {
+    Worker::new(env!("CARGO_BIN_EXE_meshlens"))
+}
+
+/// On a GPU it ends after some seconds, as others may be waiting for that.
+pub const ENDLESS: &str = "Out<Vertex, int> x;
+FOR_EACH(V, v) {
+#ifdef __CUDACC__
+    for (long long start = clock64(); clock64() - start < 10'000'000'000;) {}
+#else
+    for (volatile int forever = 1; forever;) {}
+#endif
+    x[v] = 1;
+}";
 
 pub const TEST_KERNELS: [(&str, &str); 7] = [
     ("heat", include_str!("../../examples/heat.cu")),

@@ -1,115 +1,18 @@
-//! The whole window, driven through its widgets without a display.
+//! Opening, running, picking and undoing in the window.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use egui::{Event, Key, Modifiers, PointerButton, Pos2, vec2};
-use egui_kittest::Harness;
+use egui::{Key, Modifiers, PointerButton, vec2};
 use egui_kittest::kittest::Queryable;
-use meshlens::app::{self, App, Launch};
 use meshlens::document::{BackendChoice, Source};
-use meshlens::glam::{DVec3, dvec3};
+use meshlens::glam::dvec3;
 use meshlens::io::Sample;
 use meshlens::mesh::Domain;
 use meshlens::render::Presenter;
 
+use crate::driver::{RECTANGLE, Window};
 use crate::support::{assert_mentions, graphics};
-
-/// Sides of 3 and 4, and a diagonal of 5.
-const RECTANGLE: &str = "v 0 0 0\nv 3 0 0\nv 3 4 0\nv 0 4 0\nf 1 2 3\nf 1 3 4\n";
-
-struct Window(Harness<'static, App>);
-
-impl Window {
-    fn open(source: Source, backend: BackendChoice, presenter: Presenter) -> Self {
-        let launch = Launch { source, operators: Vec::new(), show: None, backend };
-        let builder = Harness::builder().with_size(vec2(1200.0, 800.0));
-        let harness = builder
-            .wgpu_setup(app::wgpu_setup(graphics()))
-            .build_eframe(|context| App::new(context, graphics(), presenter, launch).unwrap());
-        let mut window = Self(harness);
-        window.settle();
-        window
-    }
-
-    fn with_gear(backend: BackendChoice) -> Self {
-        Self::open(Source::Sample(Sample::ALL[1]), backend, Presenter::new(graphics()))
-    }
-
-    /// Runs frames until three in a row have found no work left.
-    fn settle(&mut self) {
-        let mut idle = 0;
-        while idle < 3 {
-            self.0.step();
-            idle = if self.workspace().is_idle() { idle + 1 } else { 0 };
-            std::thread::sleep(std::time::Duration::from_millis(2));
-        }
-    }
-
-    fn workspace(&self) -> &app::Workspace {
-        self.0.state().workspace()
-    }
-
-    fn click(&mut self, label: &str) {
-        self.0.get_by_role_and_label(egui::Role::Button, label).click();
-        self.settle();
-    }
-
-    fn press(&mut self, modifiers: Modifiers, key: Key) {
-        self.0.key_press_modifiers(modifiers, key);
-        self.settle();
-    }
-
-    fn run(&mut self, operator: &str) {
-        self.0.get_by_label("Search operators").focus();
-        self.press(Modifiers::COMMAND, Key::A);
-        self.0.get_by_label("Search operators").type_text(operator);
-        self.settle();
-        self.click(operator);
-        self.click("Run");
-    }
-
-    fn type_path(&mut self, path: &Path) {
-        self.press(Modifiers::COMMAND, Key::L);
-        self.0.event(Event::Text(path.to_str().unwrap().into()));
-        self.press(Modifiers::NONE, Key::Enter);
-    }
-
-    fn place_of(&self, point: DVec3) -> Pos2 {
-        self.0.state().project(point).unwrap()
-    }
-
-    fn drag(&mut self, button: PointerButton, from: Pos2, to: Pos2) {
-        let modifiers = Modifiers::NONE;
-        let events = [
-            Event::PointerMoved(from),
-            Event::PointerButton { pos: from, button, pressed: true, modifiers },
-            Event::PointerMoved(to),
-            Event::PointerButton { pos: to, button, pressed: false, modifiers },
-        ];
-        events.into_iter().for_each(|event| self.0.event(event));
-        self.settle();
-    }
-
-    fn pick(&mut self, point: DVec3) -> (Domain, u32) {
-        let place = self.place_of(point);
-        self.drag(PointerButton::Primary, place, place);
-        let element = &self.workspace().picked().expect("a pick").element;
-        (element.domain, element.index)
-    }
-
-    fn shown(&self) -> Option<String> {
-        Some(self.workspace().scene()?.shown.as_ref()?.attribute.id().to_string())
-    }
-
-    fn shows_text(&self, text: &str) -> bool {
-        self.0.query_all_by_label_contains(text).next().is_some()
-    }
-
-    fn vertices(&self) -> usize {
-        self.workspace().mesh().unwrap().count(Domain::Vertex)
-    }
-}
 
 fn file(name: &str, text: &str) -> (tempfile::TempDir, PathBuf) {
     let folder = tempfile::tempdir().unwrap();
@@ -161,8 +64,8 @@ fn a_bad_file_leaves_the_open_mesh_alone() {
     window.run("edge_length");
     let vertices = window.vertices();
     window.type_path(&path);
-    let [(_, message)] = window.workspace().log() else { panic!("not one message") };
-    assert_mentions(message, &["bad.obj", "line 2"]);
+    let [entry] = window.workspace().log() else { panic!("not one message") };
+    assert_mentions(&entry.text, &["bad.obj", "line 2"]);
     assert!(window.shows_text("line 2"));
     assert_eq!((window.vertices(), window.shown()), (vertices, Some("edge.edge_length".into())));
 }
@@ -184,13 +87,13 @@ impl egui::DroppedFile for Dropped {
 fn a_dropped_file_opens_and_is_remembered() {
     let (_folder, path) = file("dropped.obj", RECTANGLE);
     let mut window = Window::with_gear(BackendChoice::Cpu);
-    window.0.input_mut().dropped_files.push(Arc::new(Dropped(path.clone())));
+    window.harness.input_mut().dropped_files.push(Arc::new(Dropped(path.clone())));
     window.settle();
     assert_eq!(window.vertices(), 4);
 
     std::fs::write(path, format!("{RECTANGLE}v 9 9 9\n")).unwrap();
     window.click("File");
-    window.0.get_by_label_contains("Open recent").click();
+    window.harness.get_by_label_contains("Open recent").click();
     window.settle();
     window.click("dropped.obj");
     assert_eq!(window.vertices(), 5);
@@ -209,9 +112,9 @@ fn picks_stay_right_after_moving_resizing_and_at_high_dpi() {
     assert!(window.place_of(centre).distance(start + vec2(-30.0, 20.0)) < 0.01);
     assert_eq!(window.pick(corner), (Domain::Vertex, 2));
 
-    window.0.set_size(vec2(1000.0, 900.0)).set_pixels_per_point(2.0);
+    window.harness.set_size(vec2(1000.0, 900.0)).set_pixels_per_point(2.0);
     window.press(Modifiers::NONE, Key::F);
-    let viewport = window.0.get_by_label("Viewport").rect();
+    let viewport = window.harness.get_by_label("Viewport").rect();
     assert!(window.place_of(centre).distance(viewport.center()) < 1.0);
     assert_eq!(window.pick(dvec3(0.1, 3.8, 0.0)), (Domain::Vertex, 3));
 }
@@ -245,7 +148,8 @@ mod cuda {
             assert_eq!(scene.shown.as_ref().unwrap().attribute.buffer().is_on_host(), !shares);
             assert_eq!(scene.timings.iter().any(|t| t.phase == Phase::Download), !shares);
 
-            let (area, picture) = (window.0.get_by_label("Viewport").rect(), window.0.render());
+            let (area, picture) =
+                (window.harness.get_by_label("Viewport").rect(), window.harness.render());
             let picture = picture.unwrap();
             if let Some(path) = std::env::var_os("MESHLENS_TEST_PICTURE") {
                 picture.save(path).unwrap();

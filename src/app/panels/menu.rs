@@ -29,6 +29,9 @@ pub(in crate::app) fn menu(
             item(ui, Command::OpenPath, true, false);
             sources(ui, workspace, settings);
             ui.separator();
+            item(ui, Command::OpenKernel, true, false);
+            item(ui, Command::SaveKernel, true, false);
+            ui.separator();
             item(ui, Command::Export, is_free && steps > 0, false);
             ui.separator();
             item(ui, Command::Quit, true, false);
@@ -39,6 +42,7 @@ pub(in crate::app) fn menu(
         });
         ui.menu_button("View", |ui| {
             item(ui, Command::Frame, steps > 0, false);
+            item(ui, Command::ShowKernel, true, false);
             ui.separator();
             Command::STYLES
                 .into_iter()

@@ -5,10 +5,13 @@ mod display;
 mod help;
 mod history;
 mod inspector;
+mod kernel;
 mod menu;
 mod notices;
 mod operators;
+mod parameter;
 mod status;
+mod tabs;
 mod timing;
 
 pub(super) use attributes::attributes;
@@ -21,42 +24,10 @@ pub(super) use menu::menu;
 pub(super) use notices::notices;
 pub(super) use operators::Operators;
 pub(super) use status::status;
-
-use super::Workspace;
-use super::viewport::FrameTime;
+pub(super) use tabs::{Tab, Tabs};
 
 /// The width of the names in a form.
 const NAME_WIDTH: f32 = 74.0;
-
-/// What the panel under the viewport shows.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Tab {
-    Timing,
-    Log,
-}
-
-impl Tab {
-    pub fn show(&mut self, ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime) {
-        ui.horizontal(|ui| {
-            ui.selectable_value(self, Self::Timing, "Timing")
-                .on_hover_text("What the current step cost");
-            ui.selectable_value(self, Self::Log, "Log")
-                .on_hover_text("Every error and warning so far");
-            if *self == Self::Timing {
-                timing::totals(ui, workspace, frame_time);
-            }
-        });
-        ui.push_id(*self as u8, |ui| {
-            scrolled(ui, |ui| match self {
-                Self::Timing => timing::table(ui, workspace, frame_time),
-                Self::Log if workspace.log().is_empty() => _ = ui.weak("No errors or warnings."),
-                Self::Log => {
-                    workspace.log().iter().rev().for_each(|entry| notices::message(ui, entry))
-                }
-            });
-        });
-    }
-}
 
 pub(super) fn scrolled<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, contents).inner

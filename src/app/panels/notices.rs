@@ -6,11 +6,13 @@ use egui::{Align2, Rect, RichText, Ui, vec2};
 
 use crate::app::Workspace;
 use crate::app::commands::Command;
-use crate::app::workspace::Severity;
+use crate::app::log::{Entry, Severity};
+use crate::mesh::{Domain, Mesh};
 
 /// Work that is over sooner gets no card, which would only flicker.
 const PATIENCE: f64 = 0.15;
 const MOST_MESSAGES: usize = 4;
+const MOST_LINES: usize = 6;
 
 pub(in crate::app) fn notices(ui: &Ui, area: Rect, workspace: &mut Workspace) {
     let context = ui.ctx();
@@ -83,20 +85,46 @@ fn messages(ui: &mut Ui, workspace: &mut Workspace) {
     if earlier > 0 {
         ui.weak(format!("{earlier} more are in the Log."));
     }
-    unread[earlier..].iter().for_each(|entry| message(ui, entry));
+    let jumps = unread[earlier..]
+        .iter()
+        .filter_map(|entry| message(ui, entry, workspace.mesh(), MOST_LINES));
+    if let Some(element) = jumps.last() {
+        workspace.jump_to(element);
+    }
     if ui.button("Dismiss").on_hover_text("The Log keeps these (Escape)").clicked() {
         workspace.dismiss();
     }
 }
 
-pub(super) fn message(ui: &mut Ui, (severity, text): &(Severity, String)) {
-    let (word, color) = match severity {
+/// Gives the entry's element if its button was clicked.
+pub(super) fn message(
+    ui: &mut Ui,
+    entry: &Entry,
+    mesh: Option<&Mesh>,
+    most_lines: usize,
+) -> Option<(Domain, u32)> {
+    let (word, color) = match entry.severity {
+        Severity::Printed => ("Printed", ui.visuals().weak_text_color()),
         Severity::Note => ("Note", ui.visuals().weak_text_color()),
         Severity::Warning => ("Warning", ui.visuals().warn_fg_color),
         Severity::Error => ("Error", ui.visuals().error_fg_color),
     };
-    ui.horizontal_top(|ui| {
+    let text = match entry.text.match_indices('\n').nth(most_lines - 1) {
+        Some((end, _)) => {
+            RichText::new(format!("{}\n… (the Log has the rest)", &entry.text[..end]))
+        }
+        None => RichText::new(&entry.text),
+    };
+    let text = if entry.severity == Severity::Printed { text.monospace() } else { text };
+    let element = mesh.and_then(|mesh| entry.element_in(mesh));
+    let row = ui.horizontal_top(|ui| {
         ui.colored_label(color, word);
-        ui.add(egui::Label::new(text).wrap().selectable(true));
+        let body = ui.vertical(|ui| {
+            ui.spacing_mut().item_spacing.y = 1.0;
+            ui.add(egui::Label::new(text).wrap().selectable(true));
+            element.filter(|(domain, index)| ui.link(format!("Go to {domain} {index}")).clicked())
+        });
+        body.inner
     });
+    row.inner
 }

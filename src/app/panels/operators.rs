@@ -1,155 +1,200 @@
 //! The list of operators, and a form made from the chosen one's parameters.
 
-use std::collections::HashMap;
-
 use egui::{RichText, Ui};
 
-use super::{drop_down, entry, field, section};
+use super::parameter::widget;
+use super::{entry, field, section};
 use crate::app::Workspace;
 use crate::app::commands::Command;
+use crate::app::live::Live;
 use crate::kernel::{Parameter, ParameterKind};
-use crate::mesh::{Attribute, Mesh};
-use crate::ops::{Invocation, Operator};
+use crate::ops::Operator;
 
+#[derive(Default)]
 pub(in crate::app) struct Operators {
     search: String,
-    chosen: &'static Operator,
-    /// What the user has set, by operator and key, as it would be typed.
-    values: HashMap<(&'static str, &'static str), String>,
-}
-
-impl Default for Operators {
-    fn default() -> Self {
-        let chosen = Operator::named("edge_length").expect("it is built in");
-        Self { search: String::new(), chosen, values: HashMap::new() }
-    }
 }
 
 impl Operators {
-    pub fn show(&mut self, ui: &mut Ui, workspace: &Workspace) -> Option<Command> {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        live: &mut Live,
+        workspace: &mut Workspace,
+    ) -> Option<Command> {
         section(ui, "Operators");
-        self.list(ui);
+        let mut command = self.list(ui, live, workspace);
+        let chosen = live.form.operator.clone();
         ui.add_space(4.0);
-        ui.label(RichText::new(self.chosen.description()).weak().size(12.5));
+        ui.horizontal(|ui| {
+            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                let tip = "Open its kernel in the editor; of a built-in one, a copy";
+                if chosen.kernel().is_some()
+                    && ui.small_button("Source").on_hover_text(tip).clicked()
+                {
+                    live.edit_operator(&chosen, workspace);
+                    command = Some(Command::ShowKernel);
+                }
+                ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+                    ui.add(egui::Label::new(RichText::new(chosen.name()).strong()).truncate());
+                });
+            });
+        });
+        ui.label(RichText::new(chosen.description()).weak().size(12.5));
         ui.add_space(2.0);
 
         // Every kernel has parameters that rename its attributes, and few runs need them.
-        let is_kernel = self.chosen.kernel().is_some();
-        let (names, others): (Vec<_>, Vec<_>) =
-            self.chosen.parameters().iter().partition(|parameter| {
-                is_kernel
-                    && matches!(parameter.kind, ParameterKind::Input { .. } | ParameterKind::Output)
-            });
-        ui.push_id(self.chosen.name(), |ui| {
-            others.into_iter().for_each(|parameter| self.parameter(ui, parameter, workspace));
+        let (names, others): (Vec<_>, Vec<_>) = chosen.parameters().iter().partition(|parameter| {
+            chosen.kernel().is_some()
+                && matches!(parameter.kind, ParameterKind::Input { .. } | ParameterKind::Output)
+        });
+        let mut rows = |ui: &mut Ui, parameters: Vec<&Parameter>| {
+            for parameter in parameters {
+                command = row(ui, &chosen, parameter, live, workspace).or(command);
+            }
+        };
+        ui.push_id(chosen.name(), |ui| {
+            rows(ui, others);
             if !names.is_empty() {
-                ui.collapsing("Inputs and outputs", |ui| {
-                    names
-                        .into_iter()
-                        .for_each(|parameter| self.parameter(ui, parameter, workspace));
-                });
+                let group = egui::CollapsingHeader::new("Inputs and outputs")
+                    .default_open(!chosen.is_built_in());
+                group.show_unindented(ui, |ui| rows(ui, names));
             }
         });
-
         ui.add_space(4.0);
-        let text = RichText::new(Command::Run.label()).color(ui.visuals().selection.stroke.color);
-        let button = egui::Button::new(text).fill(ui.visuals().selection.bg_fill);
-        let is_ready = workspace.mesh().is_some() && !workspace.is_working();
-        let run =
-            ui.add_enabled_ui(is_ready, |ui| ui.add_sized([ui.available_width(), 26.0], button));
-        run.inner.on_hover_text(Command::Run.tooltip(ui.ctx())).clicked().then_some(Command::Run)
+        buttons(ui, live, workspace).or(command)
     }
 
-    fn list(&mut self, ui: &mut Ui) {
+    fn list(&mut self, ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) -> Option<Command> {
         let search = egui::TextEdit::singleline(&mut self.search).hint_text("Search");
         let search = ui.add(search.desired_width(f32::INFINITY));
         search.ctx.accesskit_node_builder(search.id, |node| node.set_label("Search operators"));
-        let wanted = self.search.trim().to_lowercase();
-        let matching: Vec<_> = (Operator::all().iter())
-            .filter(|found| {
-                found.name().contains(&wanted)
-                    || found.description().to_lowercase().contains(&wanted)
-            })
-            .collect();
-        if matching.is_empty() {
-            ui.weak("No operator matches.");
-        }
+        let (wanted, mut listed, mut command) = (self.search.trim().to_lowercase(), 0, None);
+        let mut is_clicked = |ui: &mut Ui, is_chosen, [name, remark, help]: [&str; 3]| {
+            let is_match = name.to_lowercase().contains(&wanted)
+                || (remark.is_empty() && help.to_lowercase().contains(&wanted));
+            listed += usize::from(is_match);
+            is_match && entry(ui, is_chosen, name, remark).on_hover_text(help).clicked()
+        };
         egui::ScrollArea::vertical().id_salt("list").max_height(200.0).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 1.0;
-            for operator in matching {
-                let response =
-                    entry(ui, operator.name() == self.chosen.name(), operator.name(), "");
-                if response.on_hover_text(operator.description()).clicked() {
-                    self.chosen = operator;
+            let (chosen, in_editor) = (live.form.operator.clone(), live.editor.path.clone());
+            let has_editor =
+                live.is_editor_chosen || live.editor.is_edited() || in_editor.is_some();
+            if has_editor
+                && is_clicked(
+                    ui,
+                    live.is_editor_chosen,
+                    [&live.editor.name, "editor", "The text in the Kernel tab"],
+                )
+            {
+                live.choose_editor();
+            }
+            for (name, path) in live
+                .personal
+                .clone()
+                .into_iter()
+                .filter(|found| Some(&found.1) != in_editor.as_ref())
+            {
+                let is_chosen = !live.is_editor_chosen
+                    && chosen.kernel().and_then(|kernel| kernel.path()) == Some(&path);
+                if is_clicked(ui, is_chosen, [&name, "yours", &path.to_string_lossy()])
+                    && live.choose_file(&path, workspace)
+                {
+                    command = Some(Command::ShowKernel);
+                }
+            }
+            for operator in Operator::all() {
+                let is_chosen = !live.is_editor_chosen
+                    && chosen.is_built_in()
+                    && chosen.name() == operator.name();
+                if is_clicked(ui, is_chosen, [operator.name(), "", operator.description()]) {
+                    live.choose(operator.clone());
                 }
             }
         });
-    }
-
-    /// What is set, else the default; an attribute that must be named starts as the one shown.
-    fn value(&self, parameter: &'static Parameter, workspace: &Workspace) -> String {
-        let exists = |name: &str| workspace.mesh().is_some_and(|mesh| mesh.attribute(name).is_ok());
-        let set = self.values.get(&(self.chosen.name(), parameter.name.as_str()));
-        let set = set.filter(|name| parameter.default.is_some() || exists(name));
-        let shown = || workspace.shown().map_or("vertex.position".into(), ToString::to_string);
-        set.or(parameter.default.as_ref()).cloned().unwrap_or_else(shown)
-    }
-
-    fn parameter(&mut self, ui: &mut Ui, parameter: &'static Parameter, workspace: &Workspace) {
-        let before = self.value(parameter, workspace);
-        let mut value = before.clone();
-        let help = if parameter.help.is_empty() { &parameter.expects() } else { &parameter.help };
-        field(ui, &parameter.name, help, |ui, label| {
-            widget(ui, label, parameter, &mut value, workspace.mesh()).on_hover_text(help);
-        });
-        if value != before {
-            self.values.insert((self.chosen.name(), &parameter.name), value);
+        if listed == 0 {
+            ui.weak("No operator matches.");
         }
-    }
-
-    pub fn run(&mut self, workspace: &mut Workspace) {
-        // The result is about to be shown, and must not become the input of a second try.
-        for parameter in self.chosen.parameters().iter().filter(|found| found.default.is_none()) {
-            let value = self.value(parameter, workspace);
-            self.values.insert((self.chosen.name(), &parameter.name), value);
-        }
-        let changed = self.chosen.parameters().iter().filter_map(|parameter| {
-            let value = self.value(parameter, workspace);
-            (Some(&value) != parameter.default.as_ref()).then(|| (parameter.name.clone(), value))
-        });
-        match Invocation::new(self.chosen.name(), changed.collect()) {
-            Ok(invocation) => workspace.run(invocation),
-            Err(error) => workspace.fail(error),
-        }
+        command
     }
 }
 
-fn widget(
+fn row(
     ui: &mut Ui,
-    label: egui::Id,
+    operator: &Operator,
     parameter: &Parameter,
-    value: &mut String,
-    mesh: Option<&Mesh>,
-) -> egui::Response {
-    match &parameter.kind {
-        ParameterKind::Bool => {
-            let mut is_on = value == "true";
-            let response = ui.add(egui::Checkbox::without_text(&mut is_on));
-            *value = is_on.to_string();
-            response.labelled_by(label)
+    live: &mut Live,
+    workspace: &mut Workspace,
+) -> Option<Command> {
+    let before = live.form.value(operator, parameter, workspace);
+    let mut value = before.clone();
+    let help = if parameter.help.is_empty() { &parameter.expects() } else { &parameter.help };
+    let response = field(ui, &parameter.name, help, |ui, label| {
+        widget(ui, label, parameter, &mut value, workspace.mesh()).on_hover_text(help)
+    });
+    // Another name or text is another result, which must not take the place of the last.
+    let is_named = matches!(
+        parameter.kind,
+        ParameterKind::Input { .. } | ParameterKind::Output | ParameterKind::Text
+    );
+    if value != before {
+        live.form.set(&parameter.name, value);
+        if !is_named {
+            live.rerun(workspace);
         }
-        ParameterKind::Choice(words) => drop_down(ui, label, value, words.clone(), String::clone),
-        ParameterKind::Input { accepts, keywords } => {
-            let fits = |found: &&Attribute| {
-                accepts.is_none_or(|wanted| wanted == (found.domain(), found.value_type()))
-            };
-            let attributes = mesh.into_iter().flat_map(Mesh::attributes).filter(fits);
-            let options =
-                keywords.iter().cloned().chain(attributes.map(|found| found.id().to_string()));
-            drop_down(ui, label, value, options, String::clone)
-        }
-        _ => ui
-            .add(egui::TextEdit::singleline(value).desired_width(f32::INFINITY))
-            .labelled_by(label),
     }
+    let is_entered = response.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+    (is_entered && parameter.kind == ParameterKind::Text).then_some(Command::Run)
+}
+
+fn buttons(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) -> Option<Command> {
+    let (is_ready, is_playing) =
+        (workspace.mesh().is_some() && !workspace.is_working(), workspace.playing().is_some());
+    let lacks_cuda = workspace.cuda().and_then(|cuda| cuda.as_ref().err());
+    let text = RichText::new(Command::Run.label()).color(ui.visuals().selection.stroke.color);
+    let all = [
+        (
+            Command::Run,
+            egui::Button::new(text).fill(ui.visuals().selection.bg_fill),
+            is_ready,
+            0.44,
+        ),
+        (
+            Command::Play,
+            egui::Button::new(if is_playing { "Stop" } else { "Play" }),
+            is_ready || is_playing,
+            0.28,
+        ),
+        (Command::Verify, egui::Button::new("Verify"), is_ready && lacks_cuda.is_none(), 0.28),
+    ];
+    let mut clicked = None;
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 4.0;
+        let width = ui.available_width() - 8.0;
+        for (command, button, is_enabled, share) in all {
+            let response = ui
+                .add_enabled_ui(is_enabled, |ui| {
+                    ui.add_sized([(share * width).floor(), 26.0], button)
+                })
+                .inner;
+            let response = match lacks_cuda.filter(|_| command == Command::Verify) {
+                Some(cause) => {
+                    response.on_disabled_hover_text(format!("It needs both back ends, but {cause}"))
+                }
+                None => response.on_hover_text(command.tooltip(ui.ctx())),
+            };
+            clicked = clicked.or(response.clicked().then_some(command));
+        }
+    });
+    ui.horizontal(|ui| {
+        ui.checkbox(&mut live.follows_sliders, "Live").on_hover_text("Changing a value reruns the last step, if this operator made it");
+        let (operator, mut checks) = (&live.form.operator, workspace.safeguards.checks());
+        let tip = "Catch bad indices, races, unwritten elements and NaN. Turn this off to time the kernel";
+        if (!operator.is_built_in() || operator.name() == "expr") && ui.checkbox(&mut checks, "Checks").on_hover_text(tip).changed() {
+            workspace.safeguards = workspace.safeguards.clone().with_checks(checks);
+            live.rerun(workspace);
+        }
+    });
+    clicked
 }

@@ -4,13 +4,12 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 
-use super::passes::time_kernel;
+use super::passes::{time_kernel, unchecked};
 use super::row::{Timer, Work};
 use crate::Result;
 use crate::compute::{
     Buffer, DedupMethod, Job, Reduction, Scalar, ScanKind, Segments, Writable, dedup, scan,
 };
-use crate::kernel::Kernel;
 use crate::mesh::{Attribute, Domain, Mesh};
 
 /// The same well-mixed bits for the same index in every run. `benches/peers.cu` has them too.
@@ -26,7 +25,8 @@ fn noises(count: usize) -> impl IndexedParallelIterator<Item = u32> {
 pub(super) fn copy(timer: &mut Timer, elements: usize) -> Result<()> {
     let (work, words) =
         (Work::new("copy", elements, 8 * elements), noises(elements).collect::<Vec<_>>());
-    let source = Writable::copy_of(timer.job, "source", &words.into())?;
+    let mut source = Writable::unfilled(timer.job, "source", 4 * elements)?;
+    source.load(timer.job, "source", &words.into())?;
     let mut target = Writable::zeroed(timer.job, "target", 4 * elements)?;
     target.overwrite(timer.job, "copy", &source)?;
     let copied = target.to_host(timer.job, "target")?;
@@ -115,14 +115,8 @@ pub(super) fn tally(timer: &mut Timer, elements: usize) -> Result<()> {
     let mut cloud = Mesh::new(bytemuck::zeroed_vec(elements), Vec::new())?;
     cloud.insert(Attribute::new(Domain::Vertex, "key", keys))?;
     let work = Work::new("+= into 64 entries", elements, 4 * elements);
-    time_kernel(
-        timer,
-        work,
-        (&Kernel::from_source("tally", SOURCE)?, &[]),
-        &cloud,
-        |work, result| {
-            let counts: &[u32] = result.macro_property("counts")?.values()?;
-            work.check(64, |entry| counts[entry] == expected[entry])
-        },
-    )
+    time_kernel(timer, work, (&unchecked("tally", SOURCE)?, &[]), &cloud, |work, result| {
+        let counts: &[u32] = result.macro_property("counts")?.values()?;
+        work.check(64, |entry| counts[entry] == expected[entry])
+    })
 }

@@ -10,10 +10,9 @@ use std::num::NonZero;
 use row::{Row, Timer};
 use serde_json::json;
 
-use super::arguments::Input;
+use super::arguments::{Input, Options};
 use super::steps::{Applied, watched};
 use crate::Result;
-use crate::document::BackendChoice;
 use crate::document::format::count;
 use crate::mesh::{Domain, Query};
 
@@ -24,10 +23,10 @@ const MOST_ELEMENTS: usize = 1 << 27;
 pub(super) fn suite(
     input: Input,
     repeats: Option<NonZero<usize>>,
-    backend: BackendChoice,
+    options: Options,
     as_json: bool,
 ) -> Result<String> {
-    let Applied { backend, mesh, .. } = Applied::new(input, backend)?;
+    let Applied { backend, mesh, .. } = Applied::new(input, options)?;
     let [vertices, faces] = [Domain::Vertex, Domain::Face].map(|domain| mesh.count(domain));
     if faces == 0 {
         crate::error::refuse!("the suite needs a mesh with faces");

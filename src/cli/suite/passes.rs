@@ -5,7 +5,7 @@ use glam::{DVec3, Vec3};
 use super::row::{Timer, Work};
 use crate::Result;
 use crate::compute::Job;
-use crate::kernel::Kernel;
+use crate::kernel::{Kernel, Safeguards};
 use crate::mesh::{Domain, Mesh, Query};
 use crate::ops::{Invocation, Operator};
 
@@ -44,7 +44,11 @@ fn summing(query: Query) -> Result<Kernel> {
          }}",
         query.seed()
     );
-    Kernel::from_source(&format!("sum_{query:?}"), &source)
+    unchecked(&format!("sum_{query:?}"), &source)
+}
+
+pub(super) fn unchecked(name: &str, source: &str) -> Result<Kernel> {
+    Ok(Kernel::from_source(name, source)?.with_safeguards(Safeguards::default().with_checks(false)))
 }
 
 fn check_sums(work: &Work, mesh: &Mesh, query: Query) -> Result<()> {

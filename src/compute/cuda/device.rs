@@ -117,8 +117,7 @@ impl Cuda {
     pub(crate) fn allocate(&self, byte_len: usize) -> Result<DeviceMemory> {
         // SAFETY: any bytes are valid `u8`s. CUDA refuses empty allocations, hence the one byte.
         let slice = unsafe { self.stream.alloc::<u8>(byte_len.max(1)) }?;
-        let address = slice.device_ptr(&self.stream).0;
-        Ok(DeviceMemory { slice, address, byte_len })
+        Ok(DeviceMemory { byte_len, ..slice.into() })
     }
 
     pub(super) fn upload(&self, bytes: &[u8]) -> Result<DeviceMemory> {
@@ -193,6 +192,13 @@ pub(crate) struct DeviceMemory {
     slice: CudaSlice<u8>,
     address: u64,
     byte_len: usize,
+}
+
+impl From<CudaSlice<u8>> for DeviceMemory {
+    fn from(slice: CudaSlice<u8>) -> Self {
+        let address = slice.device_ptr(slice.stream()).0;
+        Self { address, byte_len: slice.len(), slice }
+    }
 }
 
 impl DeviceMemory {

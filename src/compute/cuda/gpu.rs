@@ -84,13 +84,24 @@ impl<'a> Gpu<'a> {
         byte: u8,
     ) -> Result<DeviceMemory> {
         let memory = self.allocate(byte_len)?;
+        self.fill(phase, name, &memory, byte_len, byte).map(|()| memory)
+    }
+
+    /// Sets the first `byte_len` bytes, as far as the memory reaches.
+    pub(crate) fn fill(
+        &mut self,
+        phase: Phase,
+        name: &str,
+        memory: &DeviceMemory,
+        byte_len: usize,
+        byte: u8,
+    ) -> Result<()> {
+        let byte_len = byte_len.min(memory.byte_len());
         self.timed(phase, name, |cuda| {
-            // SAFETY: the range is exactly the allocation, which is freed in stream order.
-            Ok(unsafe {
-                result::memset_d8_async(memory.address(), byte, byte_len, cuda.stream().cu_stream())
-            }?)
-        })?;
-        Ok(memory)
+            let stream = cuda.stream().cu_stream();
+            // SAFETY: the range lies within the allocation, which is freed in stream order.
+            Ok(unsafe { result::memset_d8_async(memory.address(), byte, byte_len, stream) }?)
+        })
     }
 
     /// Copies the start of `source` to `target`, as far as both reach.

@@ -18,6 +18,16 @@ pub enum Access {
     Temp,
 }
 
+impl Access {
+    pub fn is_input(self) -> bool {
+        matches!(self, Self::In | Self::OptionalIn)
+    }
+
+    pub fn is_result(self) -> bool {
+        matches!(self, Self::Out | Self::InOut)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct AttributeUse {
     pub access: Access,
@@ -25,6 +35,8 @@ pub struct AttributeUse {
     pub value_type: ValueType,
     /// Also the key of the parameter that names the attribute, except for `Temp`.
     pub variable: String,
+    /// Where the variable is named in its declaration.
+    pub span: Range<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -71,7 +83,7 @@ impl Parser<'_> {
         let first_parameter = found.parameters.len();
         loop {
             let variable = self.word()?;
-            let mut name = variable;
+            let (mut name, span) = (variable, self.previous().start..self.previous().end());
             if self.accept("{") {
                 name = self.take()?.text.trim_matches('"');
                 self.expect("}")?;
@@ -86,7 +98,7 @@ impl Parser<'_> {
                 found.parameters.push(Parameter::new(variable, kind, Some(name), ""));
             }
             let variable = variable.into();
-            found.attributes.push(AttributeUse { access, domain, value_type, variable });
+            found.attributes.push(AttributeUse { access, domain, value_type, variable, span });
             if !self.accept(",") {
                 break;
             }

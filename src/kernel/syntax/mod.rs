@@ -1,22 +1,26 @@
 //! What a kernel file declares, and the C++ that is generated from it. `build.rs` shares this
 //! folder: use only `std`.
 
-mod lexer;
+pub mod lexer;
 pub mod members;
 pub mod parameter;
 mod parser;
 pub mod passes;
 pub mod slots;
+mod stage_code;
 mod usage;
+mod uses;
 pub mod wrapper;
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 
 use lexer::{Token, tokenize};
 use members::{Access, AttributeUse, MacroUse};
 use parameter::Parameter;
 use parser::Parser;
 use passes::{Pass, PassKind};
+use uses::Use;
 
 use crate::mesh::Query;
 
@@ -30,10 +34,20 @@ pub struct Declarations {
     pub passes: Vec<Pass>,
     /// Where a `constexpr` variable starts that, as a member, needs `static` before it.
     pub lacking_static: Vec<usize>,
+    /// Where an output is indexed, and what for.
+    pub uses: Vec<(Range<usize>, Use)>,
+    /// Whether the generated code has checks.
+    pub is_checked: bool,
     /// Those of the passes, and those asked for with `query<...>`.
     pub queries: BTreeSet<Query>,
     /// Every word outside the passes' headers, to tell what the context must hold.
     pub words: BTreeSet<String>,
+}
+
+impl Declarations {
+    pub fn describe_pass(&self, index: usize) -> String {
+        format!("pass {} (line {})", index + 1, self.passes[index].line)
+    }
 }
 
 /// A line number and what is wrong there.
@@ -45,6 +59,14 @@ pub fn parse(source: &str) -> Result<Declarations, Fault> {
     let mut parser =
         Parser { source, tokens: &code, next: 0, enums: HashMap::new(), constants: HashMap::new() };
     for line in all.chunk_by(|a, b| a.line == b.line) {
+        if let [hash, include, ..] = line
+            && (hash.text, include.text) == ("#", "include")
+        {
+            return Err((
+                hash.line,
+                "there is no #include: the prelude has the maths and printf".into(),
+            ));
+        }
         if let [_, define, name, value] = line
             && define.is_directive
             && define.text == "define"
@@ -71,7 +93,9 @@ pub fn parse(source: &str) -> Result<Declarations, Fault> {
     found.queries = named.chain(own).copied().collect();
     for index in 0..found.passes.len() {
         found.passes[index].macros = usage::macros_of_pass(&all, &found, index);
+        found.passes[index].contested = uses::contested_in(&all, &found, index);
     }
+    found.uses = uses::certain_uses(&all, &found);
     Ok(found)
 }
 

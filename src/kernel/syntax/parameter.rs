@@ -26,6 +26,8 @@ pub enum ParameterKind {
     },
     /// The name to give a result.
     Output,
+    /// Any text, such as an expression.
+    Text,
 }
 
 /// One `key=value` of an operator.
@@ -94,6 +96,7 @@ impl Parameter {
                 format!("{} or an attribute", keywords.join(", "))
             }
             ParameterKind::Output => "a name for the result".into(),
+            ParameterKind::Text => "some text".into(),
         }
     }
 
@@ -118,7 +121,7 @@ impl Parameter {
             ParameterKind::Choice(words) => (words.iter().position(|word| word == text))
                 .or_else(|| words.iter().position(|word| word.eq_ignore_ascii_case(text)))
                 .map(Setting::Choice),
-            ParameterKind::Input { .. } | ParameterKind::Output => {
+            ParameterKind::Input { .. } | ParameterKind::Output | ParameterKind::Text => {
                 (!text.is_empty()).then(|| Setting::Name(text.into()))
             }
         };

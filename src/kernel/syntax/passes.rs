@@ -21,6 +21,8 @@ pub struct Pass {
     pub guard: Option<Guard>,
     /// The macro properties that it may touch, and whether their `+=` are gathered.
     pub macros: Vec<(usize, bool)>,
+    /// The attributes in which one of its seeds might read what another writes.
+    pub contested: Vec<usize>,
 }
 
 impl Pass {
@@ -112,7 +114,16 @@ impl Parser<'_> {
             self.close_bracket()?;
         }
         let (end, line) = (self.previous().end(), keyword.line);
-        Ok(Pass { kind, variables, header, end, line, guard, macros: Vec::new() })
+        Ok(Pass {
+            kind,
+            variables,
+            header,
+            end,
+            line,
+            guard,
+            macros: Vec::new(),
+            contested: Vec::new(),
+        })
     }
 
     fn each_header(&mut self, is_oriented: bool) -> Result<(PassKind, Vec<String>), Fault> {

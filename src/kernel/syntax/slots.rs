@@ -18,6 +18,10 @@ pub enum Stage {
     Describe(usize),
     Fetch(usize),
     Write(usize),
+    /// Looks for races on one attribute after a pass.
+    Audit,
+    /// Looks for NaN and unwritten elements in one attribute after the run.
+    Inspect,
 }
 
 pub fn stages(file: &Declarations) -> Vec<Stage> {
@@ -26,21 +30,29 @@ pub fn stages(file: &Declarations) -> Vec<Stage> {
         PassKind::Scan(_) => vec![Stage::Describe(index), Stage::Fetch(index), Stage::Write(index)],
         _ => vec![Stage::Run(index)],
     });
-    resets.map(Stage::Reset).chain(passes).collect()
+    let audit = file.passes.iter().any(|pass| !pass.contested.is_empty()).then_some(Stage::Audit);
+    let checks = audit.into_iter().chain([Stage::Inspect]).filter(|_| file.is_checked);
+    resets.map(Stage::Reset).chain(passes).chain(checks).collect()
 }
 
 impl Stage {
-    /// The pass whose code it runs.
-    pub fn pass(self, file: &Declarations) -> Option<&Pass> {
+    /// The index of the pass whose code it runs.
+    pub fn pass_index(self) -> Option<usize> {
         match self {
-            Self::Run(pass) | Self::Fetch(pass) | Self::Write(pass) => Some(&file.passes[pass]),
-            Self::Reset(_) | Self::Describe(_) => None,
+            Self::Run(pass) | Self::Fetch(pass) | Self::Write(pass) => Some(pass),
+            _ => None,
         }
+    }
+
+    pub fn pass(self, file: &Declarations) -> Option<&Pass> {
+        self.pass_index().map(|index| &file.passes[index])
     }
 
     /// On CUDA. The less a seed has to load, the more seeds it takes to keep the memory busy.
     pub fn seeds_per_thread(self, file: &Declarations) -> usize {
         match self.pass(file) {
+            // Checked code is long, and each seed is another copy of it to compile.
+            _ if file.is_checked => 1,
             Some(pass) if pass.gathers() => 4,
             _ => 2,
         }
@@ -69,15 +81,20 @@ pub enum Slot {
     Reports,
     /// An index into the declared parameters, and a component.
     Parameter(usize, usize),
-    /// An index into [`SCAN_FIELDS`].
-    Scan(usize),
-    /// The identity of a scan's reduction.
-    Identity,
+    /// One of the [`OWN_SLOTS`] that mean something else to each kind of stage.
+    Own(usize),
+    /// Where the checks report, and what they call this launch.
+    Faults,
+    LaunchRank,
+    /// For the attribute of this index, which elements have been written, and by whom.
+    Written(usize),
+    Touches(usize),
 }
 
-/// The members of `ScanScratch` in `scans.cuh`.
+/// For a scan, the members of `ScanScratch` in `scans.cuh`, and the identity of its reduction.
 pub const SCAN_FIELDS: [&str; 6] =
     ["values", "accepted", "packed.offsets", "packed.count", "numbers", "sources"];
+pub const OWN_SLOTS: usize = SCAN_FIELDS.len() + 1;
 
 /// The slots of a kernel. What the file never mentions is left out, and so is never computed.
 pub fn slots(file: &Declarations) -> Vec<Slot> {
@@ -115,14 +132,20 @@ pub fn slots(file: &Declarations) -> Vec<Slot> {
     slots.extend((!file.macros.is_empty()).then_some(Slot::Reports));
     for (index, parameter) in file.parameters.iter().enumerate() {
         let components = match parameter.kind {
-            ParameterKind::Input { .. } | ParameterKind::Output => 0,
+            ParameterKind::Input { .. } | ParameterKind::Output | ParameterKind::Text => 0,
             ParameterKind::Float3 => 3,
             _ => 1,
         };
         slots.extend((0..components).map(|component| Slot::Parameter(index, component)));
     }
-    if has_pass(|kind| matches!(kind, PassKind::Scan(_))) {
-        slots.extend((0..SCAN_FIELDS.len()).map(Slot::Scan).chain([Slot::Identity]));
+    if file.is_checked || has_pass(|kind| matches!(kind, PassKind::Scan(_))) {
+        slots.extend((0..OWN_SLOTS).map(Slot::Own));
+    }
+    if file.is_checked {
+        slots.extend([Slot::Faults, Slot::LaunchRank]);
+        let outputs =
+            (0..file.attributes.len()).filter(|&index| !file.attributes[index].access.is_input());
+        slots.extend(outputs.flat_map(|index| [Slot::Written(index), Slot::Touches(index)]));
     }
     slots
 }

@@ -11,15 +11,18 @@ const COPIED_BYTES: usize = 512;
 const WARPS: usize = 8;
 
 /// A pass can reach its own body, every helper and every `#define`.
-pub fn macros_of_pass(tokens: &[Token], file: &Declarations, pass: usize) -> Vec<(usize, bool)> {
+pub fn reachable_from(file: &Declarations, pass: usize) -> impl Fn(&Token) -> bool {
     let others = file.passes.iter().enumerate().filter(|other| other.0 != pass);
     let unreachable: Vec<_> = (others.map(|(_, other)| other.header.start..other.end))
         .chain([file.passes[pass].header.clone()])
         .chain(file.macros.iter().map(|declared| declared.span.clone()))
+        .chain(file.attributes.iter().map(|declared| declared.span.clone()))
         .collect();
-    let is_reachable =
-        |token: &Token| token.is_directive || !unreachable.iter().any(|r| r.contains(&token.start));
+    move |token| token.is_directive || !unreachable.iter().any(|r| r.contains(&token.start))
+}
 
+pub fn macros_of_pass(tokens: &[Token], file: &Declarations, pass: usize) -> Vec<(usize, bool)> {
+    let is_reachable = reachable_from(file, pass);
     let (mut used, mut room) = (Vec::new(), TALLY_BYTES);
     for (index, declared) in file.macros.iter().enumerate() {
         let names_it =

@@ -6,8 +6,9 @@ use std::ops::Range;
 use super::Declarations;
 use super::members::MacroUse;
 use super::parameter::ParameterKind;
-use super::passes::{Pass, PassKind};
-use super::slots::{SCAN_FIELDS, Slot, Stage, slots, stages};
+use super::passes::PassKind;
+use super::slots::{SCAN_FIELDS, Slot, slots, stages};
+use super::stage_code::stage_body;
 
 /// What precedes every kernel.
 pub const PRELUDE: &str = concat!(
@@ -15,7 +16,9 @@ pub const PRELUDE: &str = concat!(
     include_str!("../../../cuda/include/target.cuh"),
     include_str!("../../../cuda/include/maths.cuh"),
     include_str!("../../../cuda/include/atomics.cuh"),
+    include_str!("../../../cuda/include/checks.cuh"),
     include_str!("../../../cuda/include/elements.cuh"),
+    include_str!("../../../cuda/include/audits.cuh"),
     include_str!("../../../cuda/include/context.cuh"),
     include_str!("../../../cuda/include/attributes.cuh"),
     include_str!("../../../cuda/include/launch.cuh"),
@@ -25,8 +28,15 @@ pub const PRELUDE: &str = concat!(
 );
 
 /// For g++ or clang. None of these changes a result: NaN and infinities behave as on the GPU.
-pub const CPU_FLAGS: [&str; 6] =
-    ["-std=c++17", "-O3", "-fno-exceptions", "-fno-rtti", "-fno-math-errno", "-fno-trapping-math"];
+pub const CPU_FLAGS: [&str; 7] = [
+    "-Werror=return-type",
+    "-std=c++17",
+    "-O3",
+    "-fno-exceptions",
+    "-fno-rtti",
+    "-fno-math-errno",
+    "-fno-trapping-math",
+];
 
 /// The kernel file as a struct, with entry points. [`PRELUDE`] must come before it.
 ///
@@ -61,7 +71,6 @@ pub fn wrap(file_name: &str, source: &str, file: &Declarations, entry: &str) -> 
         _ = writeln!(cases, "    if (stage == {index}) stage_{index}(slots, begin, end);");
     }
     let members = members(source, file);
-    let file_name = file_name.replace(|c: char| c == '"' || c == '\\' || c.is_control(), "_");
     format!(
         "namespace meshlens::{entry}_file {{
 struct Kernel {{
@@ -82,72 +91,12 @@ extern \"C\" CPU_ENTRY void {entry}(uint32_t stage, const Slot* slots, uint32_t 
     )
 }
 
-fn stage_body(file: &Declarations, slots: &[Slot], stage: Stage) -> String {
-    let slot = |wanted| format!("slots[{}]", slots.iter().take_while(|&&s| s != wanted).count());
-    let (mut opening, mut blaming, mut closing) = (String::new(), String::new(), String::new());
-    let (index, scan_call) = match stage {
-        Stage::Reset(index) => {
-            let MacroUse { variable, cpp_type, .. } = &file.macros[index];
-            _ = writeln!(
-                opening,
-                "    {cpp_type}* all; unpack(all, {});",
-                slot(Slot::Macro(index))
-            );
-            return opening
-                + &for_each(file, stage, &format!("all[seed] = k.{variable}_initial_();"));
-        }
-        Stage::Run(index) => (index, String::new()),
-        Stage::Describe(index) => (index, "describe(seed".into()),
-        Stage::Fetch(index) => (index, format!("fetch(seed, {}", slot(Slot::Identity))),
-        Stage::Write(index) => (index, "write(seed".into()),
-    };
-    for &(number, gathers) in stage.pass(file).map_or(&[][..], |pass| &pass.macros) {
-        let (variable, report) =
-            (&file.macros[number].variable, index * file.macros.len() + number);
-        let (entries, reports) = (slot(Slot::Macro(number)), slot(Slot::Reports));
-        _ = writeln!(
-            opening,
-            "    using M{number} = MacroPass<decltype(k.{variable}), {gathers}>;
-    M{number}::Tally tally{number};
-    M{number} m{number}(k.{variable}, tally{number}, {entries}, {reports}, {report});"
-        );
-        _ = write!(blaming, " m{number}.blame(seed);");
-        _ = writeln!(closing, "    m{number}.close();");
-    }
-    let call = match &file.passes[index].kind {
-        PassKind::Each { domain, query: None } => format!("{domain:?}{{seed}}"),
-        PassKind::Each { domain, query: Some(query) } => {
-            format!("{domain:?}{{seed}}, k.context.query<{query:?}>({{seed}}, true)")
-        }
-        PassKind::Patch => "seed".into(),
-        PassKind::Scan(scan) => {
-            let handle = |domain: Option<_>| domain.map_or("NoHandle".into(), |d| format!("{d:?}"));
-            let ([segment, element], is_subset) =
-                (scan.segments.domains().map(handle), scan.subset.is_some());
-            _ = writeln!(
-                opening,
-                "    ScanStages<{segment}, {element}, {is_subset}> scan{{scratch}};"
-            );
-            format!("[&](auto... functions) {{ scan.{scan_call}, functions...); }}")
-        }
-    };
-    opening + &for_each(file, stage, &format!("k.pass_{index}({call});{blaming}")) + &closing
-}
-
-fn for_each(file: &Declarations, stage: Stage, body: &str) -> String {
-    let (pass, body) = (stage.pass(file), format!("[&](uint32_t seed) {{ {body} }}"));
-    if pass.is_some_and(|pass| matches!(pass.kind, PassKind::Patch)) {
-        return format!("    for_own_patch({body});\n");
-    }
-    let (seeds, gathers) = (stage.seeds_per_thread(file), pass.is_some_and(Pass::gathers));
-    format!("    for_each_seed<{seeds}, {gathers}>(begin, end, {body});\n")
-}
-
 /// `None` for a slot that each stage reads for itself.
 fn unpacking(file: &Declarations, slot: Slot, index: usize) -> Option<String> {
     let axes = ["x", "y", "z"];
     let target = match slot {
-        Slot::Seeds | Slot::Macro(_) | Slot::Reports | Slot::Identity => return None,
+        Slot::Seeds | Slot::Macro(_) | Slot::Reports => return None,
+        Slot::Faults | Slot::LaunchRank | Slot::Written(_) | Slot::Touches(_) => return None,
         Slot::Count(domain) => format!("k.context.counts_[{domain:?}::DOMAIN_INDEX]"),
         Slot::Offsets(query) => format!("k.context.relations_[{query:?}::INDEX].offsets"),
         Slot::Items(query) => format!("k.context.relations_[{query:?}::INDEX].items"),
@@ -157,7 +106,7 @@ fn unpacking(file: &Declarations, slot: Slot, index: usize) -> Option<String> {
         Slot::RibbonOffsets => "k.context.ribbons_.offsets".into(),
         Slot::RibbonItems => "k.context.ribbons_.items".into(),
         Slot::Attribute(attribute) => format!("k.{}.data_", file.attributes[attribute].variable),
-        Slot::Scan(field) => format!("scratch.{}", SCAN_FIELDS[field]),
+        Slot::Own(field) => format!("scratch.{}", SCAN_FIELDS.get(field)?),
         Slot::Parameter(parameter, component) => {
             let (name, kind) = (&file.parameters[parameter].name, &file.parameters[parameter].kind);
             match kind {
@@ -178,6 +127,10 @@ fn unpacking(file: &Declarations, slot: Slot, index: usize) -> Option<String> {
 fn members(source: &str, file: &Declarations) -> String {
     let mut edits: Vec<(Range<usize>, String)> =
         file.lacking_static.iter().map(|&at| (at..at, "static ".into())).collect();
+    for (index, found) in file.uses.iter().filter(|_| file.is_checked) {
+        edits.push((index.start..index.start, format!("used_as<{}>(", found.cpp_flags())));
+        edits.push((index.end..index.end, ")".into()));
+    }
     for declared in &file.macros {
         let MacroUse { variable, cpp_type, is_writable, span, .. } = declared;
         let sizes: String = declared.sizes.iter().map(|size| format!(", {size}")).collect();

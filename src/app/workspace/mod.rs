@@ -1,24 +1,35 @@
 //! The state behind the window: the document, the work being done on it, and what is shown of it.
 
+mod runs;
+mod view;
+
 use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
+
+use runs::Next;
+pub(super) use runs::{Mode, source_of};
 
 use super::Launch;
+use super::log::{Entry, Log, Severity};
 use super::look::Look;
 use super::picked::Picked;
-use crate::compute::{Backend, Cuda, Job, Phase, Progress, Timing};
+use crate::compute::{Backend, Cuda, Job, Progress, Timing};
 use crate::document::{BackendChoice, Document, Source, Step, Task};
+use crate::kernel::Safeguards;
 use crate::mesh::{AttributeId, Domain, Mesh};
 use crate::ops::Invocation;
-use crate::render::{Element, PendingPick, Presenter, Scene};
-use crate::{Error, Result};
+use crate::render::{Presenter, Scene};
+use crate::{Error, Finding, Result};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Severity {
-    Note,
-    Warning,
-    Error,
+struct Work {
+    label: String,
+    task: Task<Done>,
+    invocation: Option<Invocation>,
+    /// Whether its step takes the place of the current one.
+    replaces: bool,
+    /// Whether it is one of a series, each of which is to be seen.
+    is_live: bool,
 }
 
 enum Done {
@@ -38,11 +49,13 @@ struct Showing {
 pub struct Workspace {
     context: egui::Context,
     pub(super) backend: BackendChoice,
+    pub(super) safeguards: Safeguards,
     probe: Option<Task<Cuda>>,
     cuda: Option<Result<Cuda>>,
 
     document: Option<Document>,
-    work: Option<(String, Task<Done>)>,
+    work: Option<Work>,
+    next: Option<Next>,
     /// What the command line asked for, and is still to come.
     queued: (VecDeque<Invocation>, Option<String>),
 
@@ -59,10 +72,11 @@ pub struct Workspace {
     pub(super) pick_domain: Option<Domain>,
     picking: Option<Task<Option<Picked>>>,
     picked: Option<Picked>,
+    wants_pick_centred: bool,
 
-    log: Vec<(Severity, String)>,
-    /// The messages from this one on have not been dismissed.
-    first_unread: usize,
+    log: Log,
+    /// Of the latest run.
+    pub(super) compile_error: Option<String>,
 }
 
 impl Workspace {
@@ -70,10 +84,12 @@ impl Workspace {
         let mut workspace = Self {
             context: context.clone(),
             backend: launch.backend,
+            safeguards: launch.safeguards,
             probe: None,
             cuda: None,
             document: None,
             work: None,
+            next: None,
             queued: Default::default(),
             showings: Vec::new(),
             looks: HashMap::new(),
@@ -84,8 +100,9 @@ impl Workspace {
             pick_domain: None,
             picking: None,
             picked: None,
-            log: Vec::new(),
-            first_unread: 0,
+            wants_pick_centred: false,
+            log: Log::default(),
+            compile_error: None,
         };
         workspace.probe = Some(workspace.spawn(|_| Cuda::open()));
         workspace.open(launch.source);
@@ -127,7 +144,7 @@ impl Workspace {
 
     /// What is being done, and how far it is.
     pub(super) fn activity(&self) -> Option<(&str, &Progress)> {
-        let work = self.work.as_ref().map(|(label, task)| (label.as_str(), task.progress()));
+        let work = self.work.as_ref().map(|work| (work.label.as_str(), work.task.progress()));
         work.or(self.presenting.as_ref().map(|task| ("Preparing the view", task.progress())))
     }
 
@@ -145,7 +162,9 @@ impl Workspace {
         work: impl FnOnce(&Progress) -> Result<Done> + Send + 'static,
     ) {
         self.dismiss();
-        self.work = Some((label, self.spawn(work)));
+        let task = self.spawn(work);
+        (self.work, self.next) =
+            (Some(Work { label, task, invocation: None, replaces: false, is_live: false }), None);
     }
 
     /// Takes the place of any work that is running.
@@ -157,19 +176,12 @@ impl Workspace {
         });
     }
 
-    pub(super) fn run(&mut self, invocation: Invocation) {
-        let (Some(mesh), None) = (self.mesh().cloned(), &self.work) else { return };
-        let backend = self.backend;
-        self.start(format!("Running {invocation}"), move |progress| {
-            let job = &mut Job::watched(&backend.open()?, progress);
-            Step::apply(job, &invocation, &mesh).map(Done::Applied)
-        });
-    }
-
     pub(super) fn export(&mut self, path: PathBuf) {
         let (Some(mesh), None) = (self.mesh().cloned(), &self.work) else {
-            return self
-                .report(Severity::Error, "nothing was exported: the mesh is not ready".into());
+            return self.report(
+                Severity::Error,
+                "nothing was exported: the mesh is not ready".to_owned().into(),
+            );
         };
         self.start(format!("Writing {}", path.display()), move |progress| {
             let warnings =
@@ -180,9 +192,9 @@ impl Workspace {
 
     /// Stops the running work; without any, clears the messages and the pick.
     pub(super) fn cancel(&mut self) {
-        self.queued = Default::default();
+        (self.queued, self.next) = Default::default();
         match &self.work {
-            Some((_, task)) => task.progress().cancel(),
+            Some(work) => work.task.progress().cancel(),
             None => {
                 self.dismiss();
                 (self.picking, self.picked) = (None, None);
@@ -210,27 +222,57 @@ impl Workspace {
         if let Some(result) = Task::take_finished(&mut self.presenting) {
             self.take_scene(result);
         }
-        let result = self.work.as_ref()?.1.try_take()?;
-        self.work = None;
-        let opened = result.and_then(|done| self.take_work(done));
-        opened.map_err(|error| self.fail(error)).ok().flatten()
+        let result = self
+            .work
+            .as_ref()
+            .filter(|work| !work.is_live || self.presenting.is_none())?
+            .task
+            .try_take()?;
+        let Work { task, replaces, is_live, invocation, .. } = self.work.take()?;
+        if is_live {
+            self.dismiss();
+        }
+        self.compile_error.take_if(|_| invocation.is_some());
+        match task.progress().take_printed().trim_end() {
+            "" => {}
+            printed => self.report(Severity::Printed, printed.to_owned().into()),
+        }
+        let opened = result.and_then(|done| self.take_work(done, replaces));
+        let opened = opened.map_err(|error| self.fail(error));
+        if opened.is_err() {
+            self.stop_playing();
+        }
+        self.start_next();
+        opened.ok().flatten()
     }
 
-    fn take_work(&mut self, done: Done) -> Result<Option<Source>> {
+    fn take_work(&mut self, done: Done, replaces: bool) -> Result<Option<Source>> {
         let (step, opened) = match done {
             Done::Opened(source, step) => (step, Some(source)),
             Done::Applied(step) => (step, None),
             Done::Exported(path, warnings) => {
-                self.report(Severity::Note, format!("wrote {}", path.display()));
-                warnings.into_iter().for_each(|warning| self.report(Severity::Warning, warning));
+                self.report(Severity::Note, format!("wrote {}", path.display()).into());
+                warnings
+                    .into_iter()
+                    .for_each(|warning| self.report(Severity::Warning, warning.into()));
                 return Ok(None);
             }
         };
-        let attribute = step.worth_showing(self.shown().filter(|_| opened.is_none()));
-        let warnings = step.warnings.clone();
+        let before = self.shown().filter(|_| opened.is_none());
+        // A rerun leaves in view what the user chose to see, unless that was only its old result.
+        let old_result = self.document().and_then(|document| document.current().result.as_ref());
+        let kept = before.filter(|&id| {
+            replaces && Some(id) != old_result && step.mesh.get(id.domain, &id.name).is_some()
+        });
+        let attribute = kept.cloned().or(step.worth_showing(before));
+        let (warnings, notes) = (step.warnings.clone(), step.notes.clone());
         let document = match (&opened, self.document.take()) {
             (None, Some(mut document)) => {
-                document.push(step);
+                if replaces {
+                    document.replace(step)
+                } else {
+                    document.push(step)
+                }
                 document
             }
             (source, _) => {
@@ -244,6 +286,7 @@ impl Workspace {
         self.showings.push(Showing { attribute, cost: None });
         self.document = Some(document);
         warnings.into_iter().for_each(|warning| self.report(Severity::Warning, warning));
+        notes.into_iter().for_each(|note| self.report(Severity::Note, note));
         self.go_on_with_queue()?;
         Ok(opened)
     }
@@ -251,133 +294,48 @@ impl Workspace {
     fn go_on_with_queue(&mut self) -> Result<()> {
         self.present();
         if let Some(next) = self.queued.0.pop_front() {
-            let unread = self.first_unread;
-            self.run(next);
-            self.first_unread = unread;
+            self.start_run(next, Mode::Add, 0);
         } else if let Some((name, mesh)) = self.queued.1.take().zip(self.mesh()) {
             self.show(Some(mesh.attribute(&name)?.id().clone()));
         }
         Ok(())
     }
 
-    fn showing(&self) -> Option<&Showing> {
-        self.showings.get(self.document()?.position())
-    }
-
-    /// The attribute that is chosen to be shown.
-    pub(super) fn shown(&self) -> Option<&AttributeId> {
-        self.showing()?.attribute.as_ref()
-    }
-
-    /// What it cost to show the current step, and on which device.
-    pub(super) fn display_cost(&self) -> Option<&(Vec<Timing>, String)> {
-        self.showing()?.cost.as_ref()
-    }
-
-    pub(super) fn show(&mut self, attribute: Option<AttributeId>) {
-        if let Some(document) = &self.document {
-            self.showings[document.position()].attribute = attribute;
-            self.present();
-        }
-    }
-
-    pub(super) fn look(&self, attribute: &AttributeId) -> Look {
-        self.looks.get(attribute).copied().unwrap_or_default()
-    }
-
-    pub(super) fn set_look(&mut self, attribute: AttributeId, look: Look) {
-        if self.looks.insert(attribute, look).unwrap_or_default().reading != look.reading {
-            self.present();
-        }
-    }
-
-    /// Starts on a scene of the current step, in place of any that is under way.
-    fn present(&mut self) {
-        let Some(mesh) = self.mesh().cloned() else { return };
-        let attribute = self.shown().and_then(|id| mesh.get(id.domain, &id.name)).cloned();
-        let reading = attribute.as_ref().map(|found| self.look(found.id()).reading(&mesh, found));
-        let (presenter, backend) = (self.presenter.clone(), self.backend);
-        self.presenting = Some(self.spawn(move |progress| {
-            let mut presenter = presenter.lock().unwrap_or_else(PoisonError::into_inner);
-            progress.check()?;
-            // A stream of its own keeps this work out of the timings of an operator that is running.
-            let backend = match backend.open()? {
-                Backend::Cuda(cuda) => Backend::Cuda(cuda.with_new_stream()?),
-                Backend::Cpu => Backend::Cpu,
-            };
-            let job = &mut Job::watched(&backend, progress);
-            let scene = presenter.present(job, &mesh, attribute.as_ref().zip(reading))?;
-            Ok((scene, backend.device_name()))
-        }));
-    }
-
-    fn take_scene(&mut self, result: Result<(Scene, String)>) {
-        // After a failure nothing is drawn: the earlier scene would pass for the current one.
-        let (earlier, picked) = (self.scene.take(), self.picked.take());
-        self.picking = None;
-        let (scene, device) = match result {
-            Ok(made) => made,
-            Err(error) => return self.fail(error),
-        };
-        if let Some(document) = &self.document
-            && scene.timings.iter().any(|timing| timing.phase == Phase::HandOver)
-        {
-            self.showings[document.position()].cost = Some((scene.timings.clone(), device));
-        }
-        let has_same_elements =
-            earlier.is_some_and(|old| std::ptr::eq(old.mesh.topology(), scene.mesh.topology()));
-        if let Some(Picked { element, .. }) = picked.filter(|_| has_same_elements) {
-            let (mesh, Element { domain, index, .. }) = (scene.mesh.clone(), element);
-            let read =
-                move |_: &_| Picked::read(&mesh, Element::new(&mesh, domain, index)?).map(Some);
-            self.picking = Some(self.spawn(read));
-        }
-        self.scene = Some(scene);
-    }
-
-    /// True once for each document, when there is first something of it to frame.
-    pub(super) fn take_first_scene(&mut self) -> bool {
-        self.scene.is_some() && std::mem::take(&mut self.is_first_scene)
-    }
-
-    /// For a scene that turned out not to be drawable.
-    pub(super) fn drop_scene(&mut self, error: Error) {
-        self.take_scene(Err(error));
-    }
-
-    pub(super) fn pick(&mut self, pending: PendingPick) {
-        let Some(scene) = &self.scene else { return };
-        let shown = scene.shown.as_ref().map(|shown| shown.attribute.domain());
-        let (mesh, domain) =
-            (scene.mesh.clone(), self.pick_domain.or(shown).unwrap_or(Domain::Vertex));
-        self.picking = Some(self.spawn(move |_| {
-            pending
-                .wait()?
-                .map(|click| Picked::read(&mesh, click.element(&mesh, domain)?))
-                .transpose()
-        }));
-    }
-
     pub(super) fn fail(&mut self, error: Error) {
         self.queued = Default::default();
-        let severity = if error == Error::Cancelled { Severity::Note } else { Severity::Error };
-        self.report(severity, error.to_string());
+        match error {
+            Error::Cancelled => self.report(Severity::Note, error.to_string().into()),
+            Error::Check(finding) => self.report(Severity::Error, finding),
+            Error::Compile(log) => {
+                self.compile_error = Some(log.clone());
+                self.report(Severity::Error, log.into());
+            }
+            _ => self.report(Severity::Error, error.to_string().into()),
+        }
     }
 
-    fn report(&mut self, severity: Severity, message: String) {
-        self.log.push((severity, message));
+    fn report(&mut self, severity: Severity, finding: Finding) {
+        let mesh = self.document.as_ref().map(|document| &document.current().mesh);
+        self.log.add(severity, finding, mesh);
         self.context.request_repaint();
     }
 
-    pub fn log(&self) -> &[(Severity, String)] {
-        &self.log
+    pub fn log(&self) -> &[Entry] {
+        self.log.entries()
     }
 
-    pub(super) fn unread(&self) -> &[(Severity, String)] {
-        &self.log[self.first_unread..]
+    pub(super) fn unread(&self) -> &[Entry] {
+        self.log.unread()
     }
 
     pub(super) fn dismiss(&mut self) {
-        self.first_unread = self.log.len();
+        self.log.dismiss();
+    }
+
+    /// If the newest message passes the test.
+    pub(super) fn dismiss_if(&mut self, test: impl Fn(&str) -> bool) {
+        if self.unread().last().is_some_and(|entry| test(&entry.text)) {
+            self.dismiss();
+        }
     }
 }

@@ -1,0 +1,82 @@
+//! The kernel that is being written: its text, its file, and the widget that edits it.
+
+mod highlight;
+mod view;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+pub(super) use view::CodeView;
+
+use crate::kernel::{Kernel, Template};
+use crate::ops::{KernelFolder, Operator};
+use crate::{Error, Result, error::refuse};
+
+/// It is stored with the settings, so that unsaved text outlives the window.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct KernelText {
+    pub name: String,
+    pub text: String,
+    pub path: Option<PathBuf>,
+    /// The text as it was last opened or saved.
+    original: String,
+}
+
+impl Default for KernelText {
+    fn default() -> Self {
+        let template =
+            Template::all().find(|found| found.title == "VV").expect("there is one for each query");
+        Self::new("my_kernel", &template.source)
+    }
+}
+
+impl KernelText {
+    pub fn new(name: &str, text: &str) -> Self {
+        Self { name: name.into(), text: text.into(), path: None, original: text.into() }
+    }
+
+    pub fn open(path: &Path) -> Result<Self> {
+        let (name, text) =
+            (path.file_stem().unwrap_or_default().to_string_lossy(), Kernel::read_source(path)?);
+        Ok(Self { path: std::path::absolute(path).ok(), ..Self::new(&name, &text) })
+    }
+
+    pub fn is_edited(&self) -> bool {
+        self.text != self.original
+    }
+
+    pub fn kernel(&self) -> Result<Kernel> {
+        Kernel::from_source(&self.name, &self.text)
+    }
+
+    /// What the file holds now, if another program has changed it.
+    pub fn newer_on_disk(&self) -> Option<Self> {
+        let found = Self::open(self.path.as_ref()?).ok()?;
+        (found.text != self.original && !found.text.is_empty()).then_some(found)
+    }
+
+    /// To its file, or else to a new one in `folder`.
+    pub fn save(&mut self, folder: &KernelFolder) -> Result<()> {
+        let path = self.path.clone().map_or_else(|| self.new_path(folder), Ok)?;
+        crate::io::replace_file(&path, |out| out.write_all(self.text.as_bytes()))?;
+        (self.path, self.original) = (Some(path), self.text.clone());
+        Ok(())
+    }
+
+    fn new_path(&self, folder: &KernelFolder) -> Result<PathBuf> {
+        let (name, path) = (&self.name, folder.path().join(format!("{}.cu", self.name)));
+        if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c)) {
+            refuse!("nothing was saved: a kernel's name can have letters, digits, _ and -");
+        }
+        if Operator::named(name).is_ok() || path.exists() {
+            refuse!(
+                "nothing was saved: there is already an operator `{name}`, so choose another name"
+            );
+        }
+        std::fs::create_dir_all(folder.path())
+            .map_err(|cause| Error::file(folder.path(), cause))?;
+        Ok(path)
+    }
+}

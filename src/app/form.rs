@@ -1,0 +1,70 @@
+//! The chosen operator, and what the user has set its parameters to.
+
+use std::collections::HashMap;
+
+use super::Workspace;
+use crate::Result;
+use crate::kernel::{Parameter, ParameterKind};
+use crate::ops::{Invocation, Operator};
+
+pub(super) struct Form {
+    pub operator: Operator,
+    /// By operator and key, as they would be typed. They outlive changes to a kernel's source.
+    values: HashMap<(String, String), String>,
+}
+
+impl Default for Form {
+    fn default() -> Self {
+        let operator = Operator::named("edge_length").expect("it is built in").clone();
+        Self { operator, values: HashMap::new() }
+    }
+}
+
+impl Form {
+    /// Shows an invocation that was typed on the command line.
+    pub fn adopt(&mut self, invocation: &Invocation) {
+        self.operator = invocation.operator().clone();
+        invocation.given().iter().for_each(|(key, value)| self.set(key, value.clone()));
+    }
+
+    pub fn set(&mut self, key: &str, value: String) {
+        self.values.insert((self.operator.name().into(), key.into()), value);
+    }
+
+    /// What is set, else the default; an attribute that must be named starts as the one shown.
+    pub fn value(
+        &self,
+        operator: &Operator,
+        parameter: &Parameter,
+        workspace: &Workspace,
+    ) -> String {
+        let exists = |name: &str| workspace.mesh().is_some_and(|mesh| mesh.attribute(name).is_ok());
+        let set = self.values.get(&(operator.name().into(), parameter.name.clone()));
+        let fallback = || match (&parameter.default, &parameter.kind) {
+            (Some(default), _) => default.clone(),
+            (None, ParameterKind::Text) => "length(position)".into(),
+            (None, _) => workspace.shown().map_or("vertex.position".into(), ToString::to_string),
+        };
+        let is_fit = |value: &&String| match parameter.kind {
+            ParameterKind::Input { .. } => parameter.default.is_some() || exists(value),
+            ParameterKind::Output | ParameterKind::Text => true,
+            _ => parameter.parse(value).is_ok(),
+        };
+        set.filter(is_fit).cloned().unwrap_or_else(fallback)
+    }
+
+    pub fn invocation(&mut self, operator: &Operator, workspace: &Workspace) -> Result<Invocation> {
+        let mut given = Vec::new();
+        for parameter in operator.parameters() {
+            let (key, value) = (parameter.name.clone(), self.value(operator, parameter, workspace));
+            // The result is about to be shown, and must not become the input of a second try.
+            if parameter.default.is_none() {
+                self.values.insert((operator.name().into(), key.clone()), value.clone());
+            }
+            if Some(&value) != parameter.default.as_ref() {
+                given.push((key, value));
+            }
+        }
+        Invocation::of(operator.clone(), given)
+    }
+}

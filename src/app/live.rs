@@ -1,0 +1,261 @@
+//! The loop from a kernel's text to new colours: what is chosen, and when it runs again.
+//!
+//! Nothing runs a kernel but Run, Play or Verify, or a change to one that they have run.
+
+use std::path::{Path, PathBuf};
+
+use super::Workspace;
+use super::editor::KernelText;
+use super::form::Form;
+use super::watch::Watch;
+use super::workspace::{Mode, source_of};
+use crate::Result;
+use crate::kernel::Kernel;
+use crate::ops::{Invocation, KernelFolder, Operator};
+
+/// The user's kernel that was run last.
+struct Followed {
+    name: String,
+    path: Option<PathBuf>,
+    /// The file's text when it was last looked at.
+    text: String,
+}
+
+pub(super) struct Live {
+    pub form: Form,
+    /// Whether the form's operator is the editor's text, as it last parsed.
+    pub is_editor_chosen: bool,
+    /// Whether moving a slider reruns the last step.
+    pub follows_sliders: bool,
+    pub editor: KernelText,
+    /// What is to take the editor's place once its unsaved changes are given up.
+    pub offered: Option<KernelText>,
+    pub folder: KernelFolder,
+    pub personal: Vec<(String, PathBuf)>,
+    followed: Option<Followed>,
+    watch: Watch,
+}
+
+impl Live {
+    pub fn new(
+        context: &egui::Context,
+        folder: KernelFolder,
+        editor: KernelText,
+        workspace: &mut Workspace,
+    ) -> Self {
+        let mut live = Self {
+            form: Form::default(),
+            is_editor_chosen: false,
+            follows_sliders: true,
+            editor,
+            offered: None,
+            folder,
+            personal: Vec::new(),
+            followed: None,
+            watch: Watch::new(context),
+        };
+        live.look_at_files(workspace);
+        live
+    }
+
+    /// Goes on from an operator of the command line.
+    pub fn adopt(&mut self, invocation: &Invocation, workspace: &mut Workspace) {
+        if let Some(path) = invocation.operator().kernel().and_then(Kernel::path) {
+            self.open(path, workspace);
+        }
+        self.form.adopt(invocation);
+        self.follow(workspace);
+    }
+
+    pub fn choose(&mut self, operator: Operator) {
+        (self.form.operator, self.is_editor_chosen) = (operator, false);
+    }
+
+    /// One that does not parse is opened in the editor. Tells whether it was.
+    pub fn choose_file(&mut self, path: &Path, workspace: &mut Workspace) -> bool {
+        match Kernel::load(path) {
+            _ if self.editor.path.as_deref() == Some(path) => self.choose_editor(),
+            Ok(kernel) => self.choose(kernel.into()),
+            Err(error) => {
+                self.open(path, workspace);
+                workspace.fail(error);
+                return true;
+            }
+        }
+        false
+    }
+
+    /// While its text does not parse, the form stays as it was.
+    pub fn choose_editor(&mut self) {
+        self.is_editor_chosen = true;
+        if let Ok(kernel) = self.editor.kernel() {
+            self.form.operator = kernel.into();
+        }
+    }
+
+    pub fn open(&mut self, path: &Path, workspace: &mut Workspace) {
+        match KernelText::open(path) {
+            Ok(text) => self.edit(text, workspace),
+            Err(error) => workspace.fail(error),
+        }
+    }
+
+    /// Opens a user's kernel, or a copy of a built-in one.
+    pub fn edit_operator(&mut self, operator: &Operator, workspace: &mut Workspace) {
+        match operator.kernel().map(|kernel| (kernel, kernel.path())) {
+            Some((_, Some(path))) => self.open(path, workspace),
+            Some((kernel, None)) if operator.is_built_in() => {
+                self.edit(
+                    KernelText::new(&format!("my_{}", kernel.name()), kernel.source()),
+                    workspace,
+                );
+            }
+            _ => {}
+        }
+    }
+
+    pub fn edit(&mut self, text: KernelText, workspace: &mut Workspace) {
+        self.offered = Some(text);
+        if !self.editor.is_edited() {
+            self.accept_offer(workspace);
+        }
+    }
+
+    pub fn accept_offer(&mut self, workspace: &mut Workspace) {
+        if let Some(text) = self.offered.take() {
+            self.editor = text;
+            workspace.compile_error = None;
+            self.choose_editor();
+            self.watch_folders(workspace);
+        }
+    }
+
+    pub fn save(&mut self, workspace: &mut Workspace) {
+        if let Err(error) = self.editor.save(&self.folder) {
+            return workspace.fail(error);
+        }
+        if let Some(followed) =
+            self.followed.as_mut().filter(|found| found.name == self.editor.name)
+        {
+            followed.path.clone_from(&self.editor.path);
+        }
+        self.offered = None;
+        self.look_at_files(workspace);
+    }
+
+    pub fn run(&mut self, mode: Mode, workspace: &mut Workspace) {
+        let invocation = self.chosen().and_then(|operator| {
+            self.form.operator = operator.clone();
+            self.form.invocation(&operator, workspace)
+        });
+        self.follow(workspace);
+        match invocation {
+            Ok(invocation) => {
+                // Trying a changed source again is no new step.
+                let name = invocation.operator().name();
+                let is_retry = workspace
+                    .predecessor(name)
+                    .is_some_and(|last| source_of(last) != source_of(&invocation));
+                workspace.run(
+                    invocation,
+                    if is_retry && mode == Mode::Add { Mode::Replace } else { mode },
+                );
+            }
+            Err(error) => workspace.fail(error),
+        }
+    }
+
+    /// After a slider has moved. Only a source that has been run already is run again.
+    pub fn rerun(&mut self, workspace: &mut Workspace) {
+        let name = self.form.operator.name();
+        let last = workspace
+            .predecessor(name)
+            .filter(|_| self.follows_sliders || workspace.playing().is_some());
+        if let Some(operator) = last.map(|last| last.operator().clone()) {
+            self.replace_with(Ok(operator), workspace);
+        }
+    }
+
+    fn replace_with(&mut self, operator: Result<Operator>, workspace: &mut Workspace) {
+        match operator.and_then(|operator| self.form.invocation(&operator, workspace)) {
+            Ok(invocation) => workspace.run(invocation, Mode::Replace),
+            Err(error) => workspace.fail(error),
+        }
+    }
+
+    /// The chosen operator as it now stands in the editor or on the disk.
+    fn chosen(&self) -> Result<Operator> {
+        match self.form.operator.kernel().and_then(Kernel::path) {
+            _ if self.is_editor_chosen => self.editor.kernel().map(Operator::from),
+            Some(path) => Kernel::load(path).map(Operator::from),
+            None => Ok(self.form.operator.clone()),
+        }
+    }
+
+    fn follow(&mut self, workspace: &mut Workspace) {
+        let (name, path) = match self.is_editor_chosen {
+            true => (self.editor.name.as_str(), self.editor.path.as_deref()),
+            false => {
+                (self.form.operator.name(), self.form.operator.kernel().and_then(Kernel::path))
+            }
+        };
+        let text = path
+            .and_then(|path| Kernel::read_source(path).ok())
+            .unwrap_or(self.editor.text.clone());
+        self.followed = Some(Followed { name: name.into(), path: path.map(Path::to_owned), text });
+        self.watch_folders(workspace);
+    }
+
+    /// Call at every frame.
+    pub fn poll(&mut self, context: &egui::Context, workspace: &mut Workspace) {
+        // The personal folder may have been made while another window had the focus.
+        let is_back =
+            context.input(|input| input.events.contains(&egui::Event::WindowFocused(true)));
+        if self.watch.has_changed() || is_back {
+            self.look_at_files(workspace);
+        }
+    }
+
+    fn look_at_files(&mut self, workspace: &mut Workspace) {
+        self.personal = self.folder.kernels();
+        self.watch_folders(workspace);
+        match self.editor.newer_on_disk() {
+            Some(newer) if self.editor.is_edited() => self.offered = Some(newer),
+            Some(newer) => {
+                self.editor = newer;
+                if self.is_editor_chosen {
+                    self.choose_editor();
+                }
+            }
+            None => {}
+        }
+        let Some(Followed { path: Some(path), text, name }) = &mut self.followed else { return };
+        if let Some(saved) =
+            Kernel::read_source(path).ok().filter(|saved| saved != text && !saved.is_empty())
+        {
+            *text = saved;
+            let operator = Kernel::load(path).map(Operator::from);
+            if let Some(operator) = operator
+                .as_ref()
+                .ok()
+                .filter(|_| !self.is_editor_chosen && self.form.operator.name() == name)
+            {
+                self.form.operator = operator.clone();
+            }
+            self.replace_with(operator, workspace);
+        }
+    }
+
+    fn watch_folders(&mut self, workspace: &mut Workspace) {
+        let files =
+            self.editor.path.iter().chain(self.followed.iter().flat_map(|found| &found.path));
+        let folders = files.filter_map(|file| {
+            let target = file.canonicalize().or_else(|_| std::path::absolute(file)).ok()?;
+            target.parent().map(Path::to_owned)
+        });
+        let folders = folders.chain([self.folder.path().into()]).filter(|folder| folder.is_dir());
+        if let Err(error) = self.watch.cover(folders.collect()) {
+            workspace.fail(error);
+        }
+    }
+}

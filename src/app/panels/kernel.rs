@@ -1,0 +1,130 @@
+//! The Kernel tab: the editor, what it can start from, and the compiler's complaints.
+
+use egui::{RichText, Ui};
+
+use crate::app::Workspace;
+use crate::app::commands::Command;
+use crate::app::editor::{CodeView, KernelText};
+use crate::app::live::Live;
+use crate::kernel::{Template, mistakes};
+use crate::ops::Operator;
+
+/// Beside the tabs.
+pub(super) fn toolbar(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) -> Option<Command> {
+    ui.separator();
+    ui.menu_button("New", |ui| starts(ui, live, workspace))
+        .response
+        .on_hover_text("Start from a template or a built-in kernel");
+    let mut clicked = None;
+    for (command, label) in [(Command::OpenKernel, "Open…"), (Command::SaveKernel, "Save")] {
+        clicked = clicked.or(ui
+            .button(label)
+            .on_hover_text(command.tooltip(ui.ctx()))
+            .clicked()
+            .then_some(command));
+    }
+    if ui
+        .add_enabled(workspace.mesh().is_some(), egui::Button::new("Run kernel"))
+        .on_hover_text(Command::Run.tooltip(ui.ctx()))
+        .clicked()
+    {
+        live.choose_editor();
+        clicked = Some(Command::Run);
+    }
+    match &live.editor.path {
+        Some(path) => {
+            _ = ui
+                .add(egui::Label::new(format!("{}.cu", live.editor.name)).truncate())
+                .on_hover_text(path.to_string_lossy())
+        }
+        None => {
+            let name =
+                ui.add(egui::TextEdit::singleline(&mut live.editor.name).desired_width(130.0));
+            ui.ctx().accesskit_node_builder(name.id, |node| node.set_label("Kernel name"));
+            if name
+                .on_hover_text(format!("Save puts it in {}", live.folder.path().display()))
+                .changed()
+            {
+                live.choose_editor();
+            }
+        }
+    }
+    if live.editor.is_edited() {
+        ui.add(egui::Label::new(RichText::new("not saved").weak()).truncate());
+    }
+    clicked
+}
+
+fn starts(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) {
+    ui.set_min_width(170.0);
+    let templates: Vec<_> = Template::all().collect();
+    let (passes, others) =
+        templates.split_at(templates.iter().take_while(|found| found.is_one_pass).count());
+    let mut items = |ui: &mut Ui, templates: &[Template]| {
+        for Template { title, source, .. } in templates {
+            let description = source.lines().next().unwrap_or_default().trim_start_matches("// ");
+            if ui.button(*title).on_hover_text(description).clicked() {
+                live.edit(KernelText::new("my_kernel", source), workspace);
+            }
+        }
+    };
+    ui.menu_button("Pass over", |ui| items(ui, passes));
+    items(ui, others);
+    ui.separator();
+    ui.menu_button("Copy of", |ui| {
+        for operator in Operator::all().iter().filter(|found| found.kernel().is_some()) {
+            if ui.button(operator.name()).on_hover_text(operator.description()).clicked() {
+                live.edit_operator(operator, workspace);
+            }
+        }
+    });
+}
+
+pub(super) fn editor(ui: &mut Ui, view: &mut CodeView, live: &mut Live, workspace: &mut Workspace) {
+    if let Some(offered) = &live.offered {
+        let question = match offered.path.is_some() && offered.path == live.editor.path {
+            true => "The file differs from your unsaved changes here.".into(),
+            false => format!("Opening {} would lose the unsaved changes here.", offered.name),
+        };
+        ui.horizontal(|ui| {
+            ui.colored_label(ui.visuals().warn_fg_color, question);
+            if ui.button("Discard mine").clicked() {
+                live.accept_offer(workspace);
+            }
+            if ui.button("Keep mine").clicked() {
+                live.offered = None;
+            }
+        });
+    }
+    let log = workspace.compile_error.clone().unwrap_or_default();
+    let found = mistakes(&log, &live.editor.name);
+    if !found.is_empty() {
+        // They are in plain view here, and need not cover the mesh too.
+        workspace.dismiss_if(|text| text == log);
+        let list = egui::Panel::bottom("mistakes")
+            .frame(egui::Frame::NONE)
+            .resizable(false)
+            .show_separator_line(false);
+        list.exact_size(6.0 + 22.0 * found.len().min(3) as f32).show(ui, |ui| {
+            ui.add_space(5.0);
+            ui.spacing_mut().item_spacing.y = 1.0;
+            super::scrolled(ui, |ui| {
+                for &(line, message) in &found {
+                    let text = RichText::new(format!("Line {line}: {message}"))
+                        .color(ui.visuals().error_fg_color);
+                    if super::entry(ui, false, text, "").on_hover_text(message).clicked() {
+                        view.wanted_line = Some(line);
+                    }
+                }
+            });
+        });
+    }
+    let lines = live.editor.text.matches('\n').count();
+    if view.show(ui, &mut live.editor.text, &found) {
+        live.choose_editor();
+        // The marks would now be on the wrong lines.
+        if live.editor.text.matches('\n').count() != lines {
+            workspace.compile_error = None;
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! A widget for each kind of parameter. Values are text, as they would be typed.
+
+use egui::{DragValue, Response, Slider, Ui};
+
+use super::drop_down;
+use crate::kernel::{Parameter, ParameterKind};
+use crate::mesh::{Attribute, Mesh};
+
+/// For the number beside a slider.
+const NUMBER_WIDTH: f32 = 62.0;
+
+pub(super) fn widget(
+    ui: &mut Ui,
+    label: egui::Id,
+    parameter: &Parameter,
+    value: &mut String,
+    mesh: Option<&Mesh>,
+) -> Response {
+    match &parameter.kind {
+        ParameterKind::Bool => {
+            let mut is_on = parameter.parse(value).is_ok_and(|setting| setting.bits(0) == 1);
+            let response = ui.add(egui::Checkbox::without_text(&mut is_on));
+            if response.changed() {
+                *value = is_on.to_string();
+            }
+            response.labelled_by(label)
+        }
+        ParameterKind::Int | ParameterKind::Float | ParameterKind::Float3 => {
+            numbers(ui, label, parameter, value)
+        }
+        ParameterKind::Choice(words) => drop_down(ui, label, value, words.clone(), String::clone),
+        ParameterKind::Input { accepts, keywords } => {
+            let fits = |found: &&Attribute| {
+                accepts.is_none_or(|wanted| wanted == (found.domain(), found.value_type()))
+            };
+            let attributes = mesh.into_iter().flat_map(Mesh::attributes).filter(fits);
+            let options =
+                keywords.iter().cloned().chain(attributes.map(|found| found.id().to_string()));
+            drop_down(ui, label, value, options, String::clone)
+        }
+        ParameterKind::Output | ParameterKind::Text => {
+            let field = egui::TextEdit::singleline(value).desired_width(f32::INFINITY);
+            let is_code = parameter.kind == ParameterKind::Text;
+            ui.add(if is_code { field.font(egui::TextStyle::Monospace) } else { field })
+                .labelled_by(label)
+        }
+    }
+}
+
+fn numbers(ui: &mut Ui, label: egui::Id, parameter: &Parameter, value: &mut String) -> Response {
+    let mut numbers: Vec<f64> =
+        value.split(',').map(|text| text.trim().parse().unwrap_or(0.0)).collect();
+    let (is_whole, count) = (parameter.kind == ParameterKind::Int, numbers.len() as f32);
+    let limit = if is_whole { i32::MAX.into() } else { f64::from(f32::MAX) };
+    let parse =
+        |text: &str| text.trim().replace(',', ".").parse::<f64>().ok().filter(|x| x.is_finite());
+    ui.spacing_mut().item_spacing.x = 4.0;
+    let width = (ui.available_width() + 4.0) / count - 4.0;
+    ui.spacing_mut().slider_width = (width - NUMBER_WIDTH).max(30.0);
+    let widget = |number: &mut f64| {
+        let response = match parameter.range {
+            Some([low, high]) if count == 1.0 => {
+                let is_wide = low >= 0.0
+                    && high
+                        > 500.0
+                            * if is_whole {
+                                low.max(1.0)
+                            } else if low > 0.0 {
+                                low
+                            } else {
+                                high
+                            };
+                let slider = Slider::new(number, low..=high)
+                    .logarithmic(is_wide)
+                    .clamping(egui::SliderClamping::Edits);
+                let slider = slider.custom_parser(parse).update_while_editing(false);
+                ui.add(if is_whole { slider.integer() } else { slider })
+            }
+            range => {
+                let [low, high] = range.unwrap_or([-limit, limit]);
+                let speed = if is_whole { 0.25 } else { (number.abs() / 100.0).max(1e-3) };
+                let drag = DragValue::new(number)
+                    .range(low..=high)
+                    .speed(speed)
+                    .custom_parser(parse)
+                    .update_while_editing(false);
+                ui.add_sized(
+                    [width, ui.spacing().interact_size.y],
+                    if is_whole { drag.fixed_decimals(0) } else { drag },
+                )
+            }
+        };
+        response.labelled_by(label)
+    };
+    let response =
+        numbers.iter_mut().map(widget).reduce(|a, b| a | b).expect("there is at least one");
+    if response.changed() {
+        let text = |&number: &f64| {
+            if is_whole { (number.round() as i32).to_string() } else { (number as f32).to_string() }
+        };
+        *value = numbers.iter().map(text).collect::<Vec<_>>().join(",");
+    }
+    response
+}

@@ -1,0 +1,115 @@
+//! Running operators: as a new step, in place of the last one, or again and again.
+
+use super::{Done, Work, Workspace};
+use crate::compute::Job;
+use crate::document::Step;
+use crate::kernel::Kernel;
+use crate::ops::Invocation;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::app) enum Mode {
+    Add,
+    /// In place of the last step if that was a single run of the same operator, else as a new one.
+    Replace,
+    /// As a new step, on both back ends.
+    Verify,
+    /// At every frame, each time on the last result, as one step.
+    Play,
+}
+
+/// What is to be run as soon as nothing else is.
+pub(super) enum Next {
+    Replace(Invocation),
+    /// With the number of runs so far.
+    Play(Invocation, usize),
+}
+
+pub(in crate::app) fn source_of(invocation: &Invocation) -> Option<&str> {
+    invocation.operator().kernel().map(Kernel::source)
+}
+
+impl Workspace {
+    pub(in crate::app) fn run(&mut self, invocation: Invocation, mode: Mode) {
+        let is_working = self.is_working();
+        match (mode, &mut self.next) {
+            (Mode::Replace, Some(Next::Play(playing, _)))
+                if playing.operator().name() == invocation.operator().name() =>
+            {
+                *playing = invocation
+            }
+            (Mode::Replace, _) => {
+                // The run of an earlier source may be the endless one that this is to mend.
+                let is_outdated = |running: &Invocation| {
+                    running.operator().name() == invocation.operator().name()
+                        && source_of(running) != source_of(&invocation)
+                };
+                self.work.take_if(|work| work.invocation.as_ref().is_some_and(is_outdated));
+                self.next = Some(Next::Replace(invocation));
+            }
+            _ if is_working => {}
+            (Mode::Play, _) => self.next = Some(Next::Play(invocation, 0)),
+            _ => {
+                self.log.dismiss();
+                self.start_run(invocation, mode, 0);
+            }
+        }
+        self.start_next();
+    }
+
+    /// What made the last step, if [`Mode::Replace`] of an operator of this name would replace it.
+    fn replaceable(&self, operator: &str) -> Option<&Invocation> {
+        let document =
+            self.document().filter(|found| found.position() + 1 == found.steps().len())?;
+        let (invocation, times) = document.current().made_by.as_ref()?;
+        (*times == 1 && invocation.operator().name() == operator).then_some(invocation)
+    }
+
+    /// What is being played.
+    pub fn playing(&self) -> Option<&Invocation> {
+        let Some(Next::Play(invocation, _)) = &self.next else { return None };
+        Some(invocation)
+    }
+
+    /// What [`Mode::Replace`] of an operator of this name would take over from, be it played or run.
+    pub(in crate::app) fn predecessor(&self, operator: &str) -> Option<&Invocation> {
+        let running = self.work.as_ref().and_then(|work| work.invocation.as_ref());
+        let is_same = |found: &&Invocation| found.operator().name() == operator;
+        self.playing().or(running).filter(is_same).or(self.replaceable(operator))
+    }
+
+    /// The run that is under way still counts.
+    pub(in crate::app) fn stop_playing(&mut self) {
+        self.next.take_if(|next| matches!(next, Next::Play(..)));
+    }
+
+    pub(super) fn start_next(&mut self) {
+        match self.next.take_if(|_| self.work.is_none()).filter(|_| self.document.is_some()) {
+            Some(Next::Replace(invocation)) => self.start_run(invocation, Mode::Replace, 0),
+            Some(Next::Play(invocation, played)) => {
+                self.next = Some(Next::Play(invocation.clone(), played + 1));
+                self.start_run(invocation, Mode::Play, played);
+            }
+            None => {}
+        }
+    }
+
+    pub(super) fn start_run(&mut self, invocation: Invocation, mode: Mode, played: usize) {
+        let Some(document) = &self.document else { return };
+        let redoes =
+            mode == Mode::Replace && self.replaceable(invocation.operator().name()).is_some();
+        let mesh = document.steps()[document.position() - usize::from(redoes)].mesh.clone();
+        let (backend, guarded) =
+            (self.backend, invocation.clone().with_safeguards(self.safeguards.clone()));
+        let task = self.spawn(move |progress| {
+            let job = &mut Job::watched(&backend.open()?, progress);
+            let step = if mode == Mode::Verify { Step::verify } else { Step::apply }(
+                job, &guarded, &mesh,
+            )?;
+            Ok(Done::Applied(if played > 0 { step.repeated(played + 1) } else { step }))
+        });
+        let verb = if mode == Mode::Play { "Playing" } else { "Running" };
+        let (label, replaces) = (format!("{verb} {}", invocation.label()), redoes || played > 0);
+        let is_live = matches!(mode, Mode::Replace | Mode::Play);
+        self.work = Some(Work { label, task, invocation: Some(invocation), replaces, is_live });
+    }
+}

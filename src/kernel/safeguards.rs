@@ -1,0 +1,33 @@
+//! What stands between a kernel's mistakes and its user.
+
+use super::Worker;
+
+/// By default a kernel runs with checks, in this process.
+#[derive(Clone, Debug)]
+pub struct Safeguards {
+    pub(super) checks: bool,
+    pub(super) worker: Option<Worker>,
+}
+
+impl Default for Safeguards {
+    fn default() -> Self {
+        Self { checks: true, worker: None }
+    }
+}
+
+impl Safeguards {
+    /// Checks catch bad indices and races, and count unwritten elements and NaN. They cost time.
+    pub fn with_checks(self, checks: bool) -> Self {
+        Self { checks, ..self }
+    }
+
+    /// Runs the kernel in another process, whose death this one survives.
+    pub fn with_worker(self, worker: Worker) -> Self {
+        Self { worker: Some(worker), ..self }
+    }
+
+    /// Whether checks are on.
+    pub fn checks(&self) -> bool {
+        self.checks
+    }
+}

@@ -1,0 +1,107 @@
+//! Whether each `attribute[...]` reads or writes, judged from the text around it. The checks need to
+//! know, and C++ cannot tell them: both uses get the same reference.
+
+use std::ops::Range;
+
+use super::Declarations;
+use super::lexer::Token;
+use super::parser::closing;
+use super::usage::reachable_from;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Use {
+    Read,
+    /// By assignment or by an atomic.
+    Write,
+    /// As by `+=`.
+    Update,
+}
+
+impl Use {
+    /// As in `audits.cuh`.
+    pub fn cpp_flags(self) -> &'static str {
+        match self {
+            Self::Read => "READS",
+            Self::Write => "WRITES",
+            Self::Update => "READS | WRITES",
+        }
+    }
+}
+
+/// Where the index of each certain use stands in the source.
+pub fn certain_uses(tokens: &[Token], file: &Declarations) -> Vec<(Range<usize>, Use)> {
+    let is_output = |at: &usize| {
+        file.attributes
+            .iter()
+            .any(|found| !found.access.is_input() && found.variable == tokens[*at].text)
+    };
+    let located = |at: usize| {
+        Some((
+            tokens[at + 1..].first()?.end()..tokens[closing(tokens, at + 1)?].start,
+            use_at(tokens, at)?,
+        ))
+    };
+    (0..tokens.len())
+        .filter(is_output)
+        .filter(|&at| is_indexed(tokens, at))
+        .filter_map(located)
+        .collect()
+}
+
+/// The attributes that the pass certainly writes, and perhaps reads.
+pub fn contested_in(tokens: &[Token], file: &Declarations, pass: usize) -> Vec<usize> {
+    let is_reachable = reachable_from(file, pass);
+    let is_contested = |&index: &usize| {
+        let names_it = |&at: &usize| {
+            tokens[at].text == file.attributes[index].variable && is_reachable(&tokens[at])
+        };
+        let uses: Vec<_> =
+            (0..tokens.len()).filter(names_it).map(|at| use_at(tokens, at)).collect();
+        uses.iter().any(|found| matches!(found, Some(Use::Write | Use::Update)))
+            && uses.iter().any(|&found| found != Some(Use::Write))
+    };
+    (0..file.attributes.len())
+        .filter(|&index| !file.attributes[index].access.is_input())
+        .filter(is_contested)
+        .collect()
+}
+
+fn is_indexed(tokens: &[Token], name: usize) -> bool {
+    matches!(&tokens[name..], [_, bracket, first, ..] if bracket.text == "[" && !first.is_directive && !matches!(first.text, "{" | "]"))
+}
+
+/// `None` where a reference may escape, as into a function.
+fn use_at(tokens: &[Token], name: usize) -> Option<Use> {
+    let mut end = closing(tokens, name + 1).filter(|_| is_indexed(tokens, name))? + 1;
+    if tokens.get(end)?.text == "." {
+        end += 2;
+    }
+    // Operators come a character at a time, and belong together only if nothing parts them.
+    let joined = |run: &[Token]| {
+        let spaced = run
+            .iter()
+            .zip(&run[1.min(run.len())..])
+            .map(|(a, b)| if a.end() == b.start { "" } else { " " });
+        run.iter()
+            .zip(spaced.chain([""]))
+            .flat_map(|(token, gap)| [token.text, gap])
+            .collect::<String>()
+    };
+    let after = joined(tokens.get(end..tokens.len().min(end + 3))?);
+    let before: Vec<_> = tokens[..name].iter().rev().take(3).map(|token| token.text).collect();
+    let is_after =
+        |operators: &str| operators.split(' ').any(|operator| after.starts_with(operator));
+    match before[..] {
+        ["(", function, _] | ["&", "(", function] if function.starts_with("atomic") => {
+            Some(Use::Write)
+        }
+        ["+", "+", _] | ["-", "-", _] => Some(Use::Update),
+        _ if is_after("+= -= *= /= %= &= |= ^= <<= >>= ++ --") => Some(Use::Update),
+        _ if is_after("=") && !is_after("==") => Some(Use::Write),
+        ["&", ..] | ["=", _, "&"] | ["=", "]", _] => None,
+        ["+" | "-" | "*" | "/" | "%" | "<" | ">" | "|" | "^" | "!" | "=" | "[", ..] => {
+            Some(Use::Read)
+        }
+        _ => is_after("+ - * / % < > & | ^ == != ?").then_some(Use::Read),
+    }
+}

@@ -1,0 +1,47 @@
+//! Running kernels in another process, so that a wild pointer or an endless loop costs only that
+//! one. After an illegal address CUDA is dead for a whole process, and nothing less would do.
+//!
+//! The worker sees copies of its inputs in shared memory, and its results are copied out only once
+//! it has succeeded.
+
+mod process;
+mod protocol;
+mod serve;
+mod session;
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use process::Process;
+pub(crate) use serve::serve;
+pub(super) use session::{Block, Session};
+
+/// Processes that run kernels on this one's behalf. They start on first use, are replaced when they
+/// die, and end when the last clone is dropped or this process ends, however it does.
+///
+/// A worker contains crashes. It is no sandbox: a kernel still has the user's rights.
+#[derive(Clone)]
+pub struct Worker {
+    program: PathBuf,
+    timeout: Option<Duration>,
+    idle: Arc<Mutex<Vec<Process>>>,
+}
+
+impl Worker {
+    /// `program` is the `meshlens` binary, of this library's version.
+    pub fn new(program: impl Into<PathBuf>) -> Self {
+        Self { program: program.into(), timeout: None, idle: Arc::default() }
+    }
+
+    /// Stops a kernel whose passes take longer than this in one run. Compiling does not count.
+    pub fn with_timeout(self, timeout: Option<Duration>) -> Self {
+        Self { timeout, ..self }
+    }
+}
+
+impl std::fmt::Debug for Worker {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Worker").field(&self.program).field(&self.timeout).finish()
+    }
+}

@@ -1,0 +1,167 @@
+//! One worker process: starting it, waiting for its answers, and saying how it died.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::path::Path;
+use std::process::{Child, ChildStdout, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
+use std::time::{Duration, Instant};
+
+use super::protocol::{Answer, Reply, Request};
+use super::session::Pool;
+use crate::compute::Progress;
+use crate::{Error, Result};
+
+/// How soon Cancel and the timeout are noticed.
+const POLL: Duration = Duration::from_millis(20);
+const PRINTED_PIECE: u64 = 64 << 10;
+const LONGEST_REPLY: u64 = 16 << 20;
+
+enum Event {
+    Printed(Vec<u8>),
+    Reply(Reply),
+}
+
+/// Why a request got no answer.
+pub(super) enum Failure {
+    /// The process lives on.
+    Refused(Error),
+    Cancelled,
+    TimedOut,
+    /// With the cause, in words.
+    Died(String),
+}
+
+pub(super) struct Process {
+    child: Child,
+    events: Receiver<Event>,
+    pub is_cuda: bool,
+    pub is_alive: bool,
+    /// The stage that the latest request last told of.
+    pub reached: Option<String>,
+    /// Freed after the process has ended, as CUDA demands.
+    pub pool: Pool,
+}
+
+impl Process {
+    pub fn start(program: &Path, is_cuda: bool) -> Result<Self> {
+        let mut command = Command::new(program);
+        command.arg("worker").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let unstarted =
+            |cause| Error::file(program, format!("no worker could be started: {cause}"));
+        let mut child = command.spawn().map_err(unstarted)?;
+        let (output, (sender, events)) =
+            (child.stdout.take().expect("piped"), mpsc::sync_channel(16));
+        std::thread::spawn(move || listen(output, &sender));
+        Ok(Self { child, events, is_cuda, is_alive: true, reached: None, pool: Pool::default() })
+    }
+
+    /// Whether it is still there, which it may not be after a long idle time.
+    pub fn is_running(&mut self) -> bool {
+        self.is_alive &= matches!(self.child.try_wait(), Ok(None));
+        self.is_alive
+    }
+
+    pub fn ask(
+        &mut self,
+        request: &Request,
+        progress: &Progress,
+        deadline: Option<Instant>,
+    ) -> Result<Answer, Failure> {
+        progress.check().map_err(Failure::Refused)?;
+        self.reached = None;
+        let line = serde_json::to_string(request).expect("a request is plain data") + "\n";
+        // If this fails the process has died, which its output will show.
+        _ = self.child.stdin.as_mut().expect("piped").write_all(line.as_bytes());
+        let failure = loop {
+            match self.events.recv_timeout(POLL) {
+                Ok(Event::Printed(bytes)) => progress.print(&bytes),
+                Ok(Event::Reply(Reply::Reached(stage))) => self.reached = Some(stage),
+                Ok(Event::Reply(Reply::Done(answer))) => return Ok(answer),
+                Ok(Event::Reply(Reply::NotCompiled(log))) => {
+                    return Err(Failure::Refused(Error::Compile(log)));
+                }
+                Ok(Event::Reply(Reply::Failed(cause))) => break Some(Failure::Died(cause)),
+                Err(RecvTimeoutError::Disconnected) => break None,
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+            if progress.check().is_err() {
+                break Some(Failure::Cancelled);
+            }
+            if deadline.is_some_and(|deadline| Instant::now() > deadline) {
+                break Some(Failure::TimedOut);
+            }
+        };
+        let status = self.kill();
+        while let Ok(event) = self.events.recv_timeout(10 * POLL) {
+            if let Event::Printed(bytes) = event {
+                progress.print(&bytes);
+            }
+        }
+        Err(failure.unwrap_or_else(|| Failure::Died(self.cause_of_death(status))))
+    }
+
+    fn kill(&mut self) -> Option<ExitStatus> {
+        if std::mem::take(&mut self.is_alive) {
+            #[cfg(unix)]
+            #[expect(unsafe_code, reason = "std kills no group, and a compiler may be running")]
+            // SAFETY: takes no pointer. Nothing has waited for the child, so the number is still its.
+            unsafe {
+                libc::kill(-(self.child.id() as i32), libc::SIGKILL);
+            }
+            _ = self.child.kill();
+        }
+        self.child.wait().ok()
+    }
+
+    fn cause_of_death(&mut self, status: Option<ExitStatus>) -> String {
+        let mut bytes = Vec::new();
+        self.child.stderr.take().map(|errors| errors.take(4096).read_to_end(&mut bytes));
+        let last_words = String::from_utf8_lossy(&bytes);
+        if last_words.contains("overflowed its stack") {
+            return "its stack overflowed: look for endless recursion or a huge local array".into();
+        }
+        #[cfg(unix)]
+        match status.and_then(|status| std::os::unix::process::ExitStatusExt::signal(&status)) {
+            Some(libc::SIGSEGV | libc::SIGBUS) => {
+                return "it touched memory that is not its own".into();
+            }
+            Some(libc::SIGFPE) => return "it divided an integer by zero".into(),
+            Some(libc::SIGKILL) => return "it was killed, perhaps for want of memory".into(),
+            _ => {}
+        }
+        let status = status.map(|status| format!(" with {status}")).unwrap_or_default();
+        format!("its worker ended{status} {}", last_words.trim()).trim_end().into()
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+/// Parts replies from printed text, holding only so much of either.
+fn listen(output: ChildStdout, events: &SyncSender<Event>) -> Option<()> {
+    let mut output = BufReader::new(output);
+    let mut read = |limit, end| {
+        let mut bytes = Vec::new();
+        (&mut output).take(limit).read_until(end, &mut bytes).ok().filter(|&count| count > 0)?;
+        Some(bytes)
+    };
+    loop {
+        let mut text = read(PRINTED_PIECE, 0)?;
+        let is_followed = text.pop_if(|last| *last == 0).is_some();
+        events.send(Event::Printed(text)).ok()?;
+        if is_followed {
+            // A kernel can print NUL too.
+            let line = read(LONGEST_REPLY, b'\n')?;
+            for piece in line.split(|&byte| byte == 0) {
+                let event = serde_json::from_slice(piece)
+                    .map_or_else(|_| Event::Printed(piece.into()), Event::Reply);
+                events.send(event).ok()?;
+            }
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! What the two processes say to each other, a line of JSON at a time.
+//!
+//! Requests go to the worker's standard input. Replies share its standard output with the kernel's
+//! `printf`, which keeps the two in order; a NUL comes before each reply.
+
+use serde::{Deserialize, Serialize};
+
+use crate::compute::{Handle, Timing};
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Request {
+    /// Compiles the kernel that later requests mean.
+    Load {
+        version: String,
+        is_cuda: bool,
+        name: String,
+        source: String,
+        checks: bool,
+    },
+    Map(Handle),
+    Unmap(Vec<u64>),
+    Run(Vec<Call>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Call {
+    pub stage: usize,
+    pub seeds: usize,
+    pub slots: Vec<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Reply {
+    /// A stage of this name is about to run. Not yet the answer.
+    Reached(String),
+    Done(Answer),
+    NotCompiled(String),
+    Failed(String),
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Answer {
+    /// Where the memory was mapped.
+    pub address: u64,
+    pub timings: Vec<Timing>,
+}
+
+pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,0 +1,118 @@
+//! The worker's own side: `meshlens worker`.
+#![expect(unsafe_code, reason = "launches what it is told to, and ends itself through libc")]
+
+use std::collections::HashMap;
+use std::io::Write;
+use std::sync::mpsc;
+
+use super::protocol::{Answer, Call, Reply, Request, VERSION};
+use crate::compute::{Backend, Imported, Job};
+use crate::kernel::{Kernel, Safeguards};
+use crate::{Error, Result, error::refuse};
+
+/// Answers requests until standard input closes, which it does however the parent ends.
+pub(crate) fn serve() -> ! {
+    #[cfg(unix)]
+    // SAFETY: the limit is a valid struct. A dump of all that is mapped would delay the error.
+    unsafe {
+        libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
+    }
+    let (sender, requests) = mpsc::channel();
+    // On a thread of its own, so that the end is noticed even while a kernel spins.
+    std::thread::spawn(move || {
+        let stream = serde_json::Deserializer::from_reader(std::io::stdin().lock()).into_iter();
+        stream.map_while(Result::ok).try_for_each(|request| sender.send(request)).ok();
+        end()
+    });
+    let mut state = State { backend: Backend::Cpu, kernel: None, mapped: HashMap::new() };
+    for request in requests {
+        let outcome = state.answer(request);
+        send(&match outcome {
+            Ok(answer) => Reply::Done(answer),
+            Err(Error::Compile(log)) => Reply::NotCompiled(log),
+            Err(error) => Reply::Failed(error.to_string()),
+        });
+    }
+    end()
+}
+
+/// At once, with any compiler that is running: exit handlers would wait for the GPU.
+fn end() -> ! {
+    #[cfg(unix)]
+    // SAFETY: neither call takes a pointer. The group exists only if this process leads it.
+    unsafe {
+        libc::kill(-libc::getpid(), libc::SIGKILL);
+        libc::_exit(0)
+    }
+    #[cfg(not(unix))]
+    std::process::abort()
+}
+
+fn send(reply: &Reply) {
+    #[cfg(unix)]
+    // SAFETY: null stands for every stream. CUDA's `printf` goes through C's buffer.
+    unsafe {
+        libc::fflush(std::ptr::null_mut());
+    }
+    let line = format!("\0{}\n", serde_json::to_string(reply).expect("a reply is plain data"));
+    if std::io::stdout().write_all(line.as_bytes()).is_err() {
+        end();
+    }
+}
+
+struct State {
+    backend: Backend,
+    kernel: Option<Kernel>,
+    mapped: HashMap<u64, Imported>,
+}
+
+impl State {
+    fn answer(&mut self, request: Request) -> Result<Answer> {
+        match request {
+            Request::Load { version, .. } if version != VERSION => {
+                refuse!("the worker is meshlens {VERSION}, but version {version} started it")
+            }
+            Request::Load { is_cuda, name, source, checks, .. } => {
+                self.backend = if is_cuda { Backend::cuda()? } else { Backend::Cpu };
+                let known = self
+                    .kernel
+                    .take()
+                    .filter(|known| (known.name(), known.source()) == (&name, &source));
+                let kernel = known.map_or_else(|| Kernel::from_source(&name, &source), Ok)?;
+                let kernel = self
+                    .kernel
+                    .insert(kernel.with_safeguards(Safeguards::default().with_checks(checks)));
+                let job = &mut Job::new(&self.backend);
+                kernel.compile(job)?;
+                Ok(Answer { address: 0, timings: job.finish()? })
+            }
+            Request::Map(handle) => {
+                let mut memory = Imported::open(&self.backend, &handle)?;
+                let address = memory.address();
+                self.mapped.insert(address, memory);
+                Ok(Answer { address, timings: Vec::new() })
+            }
+            Request::Unmap(addresses) => {
+                self.mapped.retain(|address, _| !addresses.contains(address));
+                Ok(Answer::default())
+            }
+            Request::Run(calls) => self.run(&calls),
+        }
+    }
+
+    fn run(&self, calls: &[Call]) -> Result<Answer> {
+        let (kernel, job) =
+            (self.kernel.as_ref().expect("one was loaded"), &mut Job::new(&self.backend));
+        for Call { stage, seeds, slots } in calls {
+            // To tell which stage failed, the GPU must be waited for after each.
+            if kernel.safeguards.checks {
+                self.backend.synchronize()?;
+                send(&Reply::Reached(kernel.culprit(*stage)));
+            }
+            // SAFETY: the parent filled the slots with addresses that were mapped here. If the
+            // kernel strays from them, that is what this process is for.
+            unsafe { kernel.launch(job, *stage, *seeds, slots) }?;
+        }
+        Ok(Answer { address: 0, timings: job.finish()? })
+    }
+}

@@ -1,0 +1,176 @@
+//! One launch's sole use of a worker process, and of the memory that is shared with it.
+
+use std::sync::PoisonError;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::{Duration, Instant};
+
+use super::Worker;
+use super::process::{Failure, Process};
+use super::protocol::{Answer, Call, Request, VERSION};
+use crate::compute::{Backend, Job, Phase, Writable};
+use crate::kernel::Kernel;
+use crate::{Error, Result};
+
+/// Stages for one request.
+const MOST_QUEUED: usize = 256;
+
+/// Shared memory, and where the worker has it.
+pub(in crate::kernel) struct Block {
+    pub writable: Writable,
+    pub address: u64,
+}
+
+/// Sharing memory is slow, so each session takes what it can from the one before.
+pub(super) struct Pool {
+    home: Sender<Block>,
+    returned: Receiver<Block>,
+    spare: Vec<Block>,
+}
+
+impl Default for Pool {
+    fn default() -> Self {
+        let (home, returned) = mpsc::channel();
+        Self { home, returned, spare: Vec::new() }
+    }
+}
+
+pub(in crate::kernel) struct Session {
+    worker: Worker,
+    /// `None` once it has been given back.
+    process: Option<Process>,
+    kernel_name: String,
+    queue: Vec<Call>,
+    /// In stages, since the clock was restarted.
+    spent: Duration,
+}
+
+impl Session {
+    pub fn open(job: &mut Job, worker: &Worker, kernel: &Kernel) -> Result<Self> {
+        let (is_cuda, start) = (matches!(job.backend(), Backend::Cuda(_)), Instant::now());
+        let idle = {
+            let mut idle = worker.idle.lock().unwrap_or_else(PoisonError::into_inner);
+            idle.retain_mut(Process::is_running);
+            idle.extract_if(.., |process| process.is_cuda == is_cuda).next()
+        };
+        let is_new = idle.is_none();
+        let process = Some(idle.map_or_else(|| Process::start(&worker.program, is_cuda), Ok)?);
+        let (name, source) = (kernel.name().to_owned(), kernel.source().into());
+        let mut session = Self {
+            worker: worker.clone(),
+            process,
+            kernel_name: name.clone(),
+            queue: Vec::new(),
+            spent: Duration::ZERO,
+        };
+        job.progress().report(&format!("compile: {name}.cu"), 0, 0)?;
+        let (version, checks) = (VERSION.into(), kernel.safeguards.checks);
+        let Answer { timings, .. } =
+            session.ask(job, &Request::Load { version, is_cuda, name, source, checks })?;
+        if is_new {
+            let compiling = timings.iter().map(|timing| timing.milliseconds).sum::<f64>();
+            job.record(
+                Phase::Allocate,
+                "worker process",
+                start + Duration::from_secs_f64(compiling / 1e3),
+            );
+        }
+        job.adopt(timings);
+        Ok(session)
+    }
+
+    fn process(&mut self) -> &mut Process {
+        self.process.as_mut().expect("the session is open")
+    }
+
+    /// Memory of this length that no stage is using, and where to send it afterwards.
+    pub fn block(&mut self, job: &mut Job, byte_len: usize) -> Result<(Block, Sender<Block>)> {
+        if !self.queue.is_empty() {
+            self.flush(job)?;
+        }
+        let (backend, pool) = (job.backend().clone(), &mut self.process().pool);
+        let (capacity, home) = (Writable::shared_capacity(&backend, byte_len), pool.home.clone());
+        pool.spare.extend(pool.returned.try_iter());
+        if let Some(mut block) =
+            pool.spare.extract_if(.., |block| block.writable.capacity() == capacity).next()
+        {
+            block.writable.set_byte_len(byte_len);
+            return Ok((block, home));
+        }
+        let start = Instant::now();
+        let (writable, Answer { address, .. }) =
+            Writable::shared(&backend, byte_len, |handle| self.ask(job, &Request::Map(handle)))?;
+        job.record(Phase::Allocate, "memory shared with the worker", start);
+        Ok((Block { writable, address }, home))
+    }
+
+    pub fn queue(
+        &mut self,
+        job: &mut Job,
+        stage: usize,
+        seeds: usize,
+        slots: Vec<u64>,
+    ) -> Result<()> {
+        self.queue.push(Call { stage, seeds, slots });
+        if self.queue.len() < MOST_QUEUED { Ok(()) } else { self.flush(job) }
+    }
+
+    pub fn flush(&mut self, job: &mut Job) -> Result<()> {
+        job.backend().synchronize()?;
+        if self.queue.is_empty() {
+            return Ok(());
+        }
+        job.progress().report(&format!("kernel: {}", self.kernel_name), 0, 0)?;
+        let (request, start) = (Request::Run(std::mem::take(&mut self.queue)), Instant::now());
+        let answer = self.ask(job, &request)?;
+        self.spent += start.elapsed();
+        job.adopt(answer.timings);
+        Ok(())
+    }
+
+    /// Also frees what earlier sessions left, and this one has found no use for.
+    pub fn begin_run(&mut self, job: &mut Job) -> Result<()> {
+        self.spent = Duration::ZERO;
+        // The smallest are kept: most are asked for only once a run has begun.
+        let smallest = Writable::shared_capacity(job.backend(), 0);
+        let spare = &mut self.process().pool.spare;
+        let unused: Vec<_> =
+            spare.extract_if(.., |block| block.writable.capacity() > smallest).collect();
+        if !unused.is_empty() {
+            self.ask(job, &Request::Unmap(unused.iter().map(|block| block.address).collect()))?;
+        }
+        Ok(())
+    }
+
+    fn ask(&mut self, job: &Job, request: &Request) -> Result<Answer> {
+        let timeout = self.worker.timeout.filter(|_| matches!(request, Request::Run(_)));
+        let deadline = timeout
+            .and_then(|timeout| Instant::now().checked_add(timeout.saturating_sub(self.spent)));
+        let answer = self.process().ask(request, job.progress(), deadline);
+        answer.map_err(|failure| {
+            let culprit = self.process().reached.take().unwrap_or("the kernel".into());
+            match failure {
+                Failure::Refused(error) => error,
+                Failure::Cancelled => Error::Cancelled,
+                Failure::TimedOut => {
+                    let seconds = timeout.unwrap_or_default().as_secs_f64();
+                    Error::Crash(format!(
+                        "{culprit} was still running after {seconds} s, and was stopped"
+                    ))
+                }
+                Failure::Died(cause) if matches!(request, Request::Run(_)) => {
+                    Error::Crash(format!("{culprit} crashed: {cause}"))
+                }
+                Failure::Died(cause) => {
+                    Error::Crash(format!("the kernel could not be prepared: {cause}"))
+                }
+            }
+        })
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        let process = self.process.take().filter(|process| process.is_alive);
+        self.worker.idle.lock().unwrap_or_else(PoisonError::into_inner).extend(process);
+    }
+}

@@ -1,0 +1,187 @@
+//! `expr`: one C++ expression over attributes, made into a kernel.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use super::{Run, RustOperator, choice};
+use crate::compute::{Job, ValueType};
+use crate::kernel::{
+    Arguments, Kernel, Outcome, Parameter, ParameterKind, Safeguards, Token, mistakes, tokenize,
+};
+use crate::mesh::{Attribute, Domain, Mesh};
+use crate::{Error, Result, error::refuse};
+
+pub(super) fn operator() -> RustOperator {
+    RustOperator {
+        name: "expr",
+        description: "Computes a C++ expression for every element. In it, an attribute's name is its \
+            value there, and `index` is the element's number.",
+        parameters: vec![
+            Parameter::new(
+                "value",
+                ParameterKind::Text,
+                None,
+                "Such as length(position), or face.area > 0.01.",
+            ),
+            Parameter::new("name", ParameterKind::Output, Some("expr"), "The result's name."),
+            choice(
+                "domain",
+                &["auto", "vertex", "edge", "face", "corner"],
+                "Auto is the first that has all the attributes named. Edges and faces see the mean \
+                 of their vertices' values; corners see their vertex's and their face's.",
+            ),
+        ],
+        results: &[],
+        run: Run::Guarded(run),
+    }
+}
+
+/// A word of the expression that is not a call or a member, with any domain before it.
+struct Mention<'a> {
+    span: Range<usize>,
+    domain: Option<Domain>,
+    name: &'a str,
+}
+
+impl Mention<'_> {
+    /// The attribute that it means to an element of `domain`.
+    fn seen_from<'m>(&self, mesh: &'m Mesh, domain: Domain) -> Option<&'m Attribute> {
+        let on = |wanted: Domain| {
+            mesh.get(wanted, self.name).filter(|_| self.domain.is_none_or(|own| own == wanted))
+        };
+        let has_mean = |found: &&Attribute| !found.value_type().scalar().is_integer();
+        match domain {
+            Domain::Corner => on(domain).or(on(Domain::Vertex)).or(on(Domain::Face)),
+            _ => on(domain).or(on(Domain::Vertex).filter(has_mean)),
+        }
+    }
+}
+
+fn mentions<'a>(tokens: &[Token<'a>]) -> Vec<Mention<'a>> {
+    let text = |at: usize| tokens.get(at).map_or("", |token| token.text);
+    let mention = |at: usize| {
+        let domain =
+            Domain::ALL.into_iter().find(|domain| domain.name() == text(at) && text(at + 1) == ".");
+        let last = tokens.get(at + 2 * usize::from(domain.is_some()))?;
+        let is_word = last.text.starts_with(|c: char| c.is_alphabetic() || c == '_');
+        let is_value = is_word && text(at.wrapping_sub(1)) != "." && text(at + 1) != "(";
+        is_value.then(|| Mention { span: tokens[at].start..last.end(), domain, name: last.text })
+    };
+    (0..tokens.len()).filter_map(mention).collect()
+}
+
+fn run(
+    job: &mut Job,
+    mesh: &Mesh,
+    arguments: &Arguments,
+    safeguards: &Safeguards,
+) -> Result<Outcome> {
+    let text = arguments.name("value").trim().trim_end_matches(';');
+    let (known, unknown): (Vec<_>, Vec<_>) =
+        mentions(&tokenize(text)).into_iter().partition(|mention| {
+            Domain::ALL.iter().any(|&domain| mention.seen_from(mesh, domain).is_some())
+        });
+    let all =
+        [None, Some(Domain::Vertex), Some(Domain::Edge), Some(Domain::Face), Some(Domain::Corner)];
+    let wanted = arguments.choice("domain", &all);
+    let sees_all =
+        |&domain: &Domain| known.iter().all(|mention| mention.seen_from(mesh, domain).is_some());
+    let Some(domain) = Domain::ALL
+        .into_iter()
+        .filter(|&domain| wanted.is_none_or(|wanted| wanted == domain))
+        .find(sees_all)
+    else {
+        let names: Vec<_> = known.iter().map(|mention| &text[mention.span.clone()]).collect();
+        refuse!(
+            "no {} has a value of each of {}",
+            wanted.map_or("kind of element", Domain::name),
+            names.join(", ")
+        );
+    };
+
+    let (function, inputs) = function(mesh, domain, text, &known);
+    let mut bound: Vec<_> =
+        inputs.iter().map(|(key, name)| (key.as_str(), name.as_str())).collect();
+    let mut launch = |ending: &str, bound: &[(&str, &str)], checks| {
+        let kernel = Kernel::from_source("expr", &format!("{function}\n{ending}"));
+        let kernel =
+            kernel.map(|kernel| kernel.with_safeguards(safeguards.clone().with_checks(checks)));
+        kernel
+            .and_then(|kernel| kernel.run(job, mesh, bound))
+            .map_err(|error| explained(error, mesh, text, &unknown))
+    };
+    // Only the compiler knows the expression's type, so a first kernel asks it.
+    let question = format!(
+        "Macro<uint32_t> type_ = TYPE_CODE<decltype(expression_({domain:?}{{}}))>; FOR_EACH(V, v) {{}}"
+    );
+    let value_type = ValueType::from_code(
+        launch(&question, &bound, false)?.mesh.macro_property("type_")?.get(&[])?,
+    );
+    let (kind, letter) = (value_type.cpp_name(), &domain.name()[..1].to_uppercase());
+    bound.push(("result_", arguments.name("name")));
+    let pass = format!(
+        "Out<{domain:?}, {kind}> result_; FOR_EACH({letter}, at) {{ result_[at] = expression_(at); }}"
+    );
+    launch(&pass, &bound, safeguards.checks())
+}
+
+/// The inputs and `expression_(element)`, and the attribute for each input. Names from the mesh reach
+/// the kernel only as arguments.
+fn function(
+    mesh: &Mesh,
+    domain: Domain,
+    text: &str,
+    known: &[Mention],
+) -> (String, Vec<(String, String)>) {
+    let (mut declarations, mut inputs, mut expression) =
+        (String::new(), Vec::new(), text.to_owned());
+    for (number, mention) in known.iter().enumerate().rev() {
+        let (found, key) = (
+            mention.seen_from(mesh, domain).expect("the domain sees all"),
+            format!("input{number}_"),
+        );
+        _ = writeln!(
+            declarations,
+            "In<{:?}, {}> {key};",
+            found.domain(),
+            found.value_type().cpp_name()
+        );
+        let at_vertex = |query, i| format!("{key}[context.query<{query}>(element)[{i}]]");
+        let value = match (found.domain(), domain) {
+            (Domain::Vertex, Domain::Edge) => {
+                format!("(({} + {}) / 2)", at_vertex("EV", 0), at_vertex("EV", 1))
+            }
+            (Domain::Vertex, Domain::Face) => {
+                format!("(({}) / 3)", [0, 1, 2].map(|i| at_vertex("FV", i)).join(" + "))
+            }
+            (Domain::Vertex, Domain::Corner) => {
+                format!("{key}[context.query<FV>(Face{{element.id / 3}})[element.id % 3]]")
+            }
+            (Domain::Face, Domain::Corner) => format!("{key}[Face{{element.id / 3}}]"),
+            _ => format!("{key}[element]"),
+        };
+        expression.replace_range(mention.span.clone(), &value);
+        inputs.push((key, found.id().to_string()));
+    }
+    let head = format!(
+        "auto expression_({domain:?} element) {{ [[maybe_unused]] const int index = element.id;"
+    );
+    (format!("{declarations}{head} return (\n{expression}\n); }}"), inputs)
+}
+
+/// In terms of what was typed, not of the kernel that was made of it.
+fn explained(error: Error, mesh: &Mesh, text: &str, unknown: &[Mention]) -> Error {
+    let Error::Compile(log) = &error else { return error };
+    let Some(&(_, message)) = mistakes(log, "expr").first() else { return error };
+    let is_blamed = |mention: &&Mention| {
+        let first_word = mention.domain.map_or(mention.name, |domain| domain.name());
+        let is_undeclared =
+            ["not declared", "undefined", "undeclared"].iter().any(|words| message.contains(words));
+        is_undeclared && message.split(['\'', '"']).nth(1) == Some(first_word)
+    };
+    let missing = unknown
+        .iter()
+        .find(is_blamed)
+        .and_then(|mention| mesh.attribute(&text[mention.span.clone()]).err());
+    missing.unwrap_or_else(|| Error::Compile(format!("expr: `{text}` does not compile: {message}")))
+}

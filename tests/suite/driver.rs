@@ -1,0 +1,155 @@
+//! The whole window without a display, and the ways to drive it.
+
+use std::path::Path;
+
+use egui::{Event, Key, Modifiers, PointerButton, Pos2, vec2};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use meshlens::app::{self, App, Launch};
+use meshlens::document::{BackendChoice, Source};
+use meshlens::glam::DVec3;
+use meshlens::io::Sample;
+use meshlens::kernel::Safeguards;
+use meshlens::mesh::Domain;
+use meshlens::ops::KernelFolder;
+use meshlens::render::Presenter;
+
+use crate::support::{graphics, worker};
+
+/// Sides of 3 and 4, and a diagonal of 5.
+pub const RECTANGLE: &str = "v 0 0 0\nv 3 0 0\nv 3 4 0\nv 0 4 0\nf 1 2 3\nf 1 3 4\n";
+
+pub struct Window {
+    pub harness: Harness<'static, App>,
+    pub backend: BackendChoice,
+    /// For files of the test, and the personal kernels.
+    pub folder: tempfile::TempDir,
+}
+
+impl Window {
+    pub fn open(source: Source, backend: BackendChoice, presenter: Presenter) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let (safeguards, kernels) = (
+            Safeguards::default().with_worker(worker()),
+            KernelFolder::new(folder.path().join("kernels")),
+        );
+        let launch =
+            Launch { source, operators: Vec::new(), show: None, backend, safeguards, kernels };
+        let builder = Harness::builder().with_size(vec2(1200.0, 800.0));
+        let harness = builder
+            .wgpu_setup(app::wgpu_setup(graphics()))
+            .build_eframe(|context| App::new(context, graphics(), presenter, launch).unwrap());
+        let mut window = Self { harness, backend, folder };
+        window.settle();
+        window
+    }
+
+    pub fn with_gear(backend: BackendChoice) -> Self {
+        Self::open(Source::Sample(Sample::ALL[1]), backend, Presenter::new(graphics()))
+    }
+
+    pub fn with_rectangle(backend: BackendChoice) -> Self {
+        let file = tempfile::Builder::new().suffix(".obj").tempfile().unwrap();
+        std::fs::write(&file, RECTANGLE).unwrap();
+        Self::open(Source::File(file.path().into()), backend, Presenter::new(graphics()))
+    }
+
+    /// Runs frames until the condition holds, and leaves any work running.
+    #[track_caller]
+    pub fn until_busy(&mut self, condition: impl Fn(&Self) -> bool) {
+        let holds = |_| {
+            self.harness.step();
+            std::thread::sleep(std::time::Duration::from_millis(2));
+            condition(self)
+        };
+        assert!((0..20_000).any(holds), "{:?}", self.workspace().log());
+    }
+
+    #[track_caller]
+    pub fn until(&mut self, condition: impl Fn(&Self) -> bool) {
+        self.until_busy(condition);
+        self.settle();
+    }
+
+    /// Runs frames until three in a row have found no work left.
+    pub fn settle(&mut self) {
+        let mut idle = 0;
+        while idle < 3 {
+            self.harness.step();
+            idle = if self.workspace().is_idle() { idle + 1 } else { 0 };
+            std::thread::sleep(std::time::Duration::from_millis(2));
+        }
+    }
+
+    pub fn workspace(&self) -> &app::Workspace {
+        self.harness.state().workspace()
+    }
+
+    pub fn click(&mut self, label: &str) {
+        self.harness.get_by_role_and_label(egui::Role::Button, label).click();
+        self.settle();
+    }
+
+    pub fn press(&mut self, modifiers: Modifiers, key: Key) {
+        self.harness.key_press_modifiers(modifiers, key);
+        self.settle();
+    }
+
+    pub fn retype(&mut self, label: &str, text: &str) {
+        self.harness.get_by_label(label).focus();
+        self.press(Modifiers::COMMAND, Key::A);
+        self.harness.event(Event::Paste(text.into()));
+        self.settle();
+    }
+
+    pub fn choose(&mut self, operator: &str) {
+        self.retype("Search operators", operator);
+        self.click(operator);
+    }
+
+    pub fn run(&mut self, operator: &str) {
+        self.choose(operator);
+        self.click("Run");
+    }
+
+    pub fn type_path(&mut self, path: &Path) {
+        self.press(Modifiers::COMMAND, Key::L);
+        self.harness.event(Event::Text(path.to_str().unwrap().into()));
+        self.press(Modifiers::NONE, Key::Enter);
+    }
+
+    pub fn place_of(&self, point: DVec3) -> Pos2 {
+        self.harness.state().project(point).unwrap()
+    }
+
+    pub fn drag(&mut self, button: PointerButton, from: Pos2, to: Pos2) {
+        let modifiers = Modifiers::NONE;
+        let events = [
+            Event::PointerMoved(from),
+            Event::PointerButton { pos: from, button, pressed: true, modifiers },
+            Event::PointerMoved(to),
+            Event::PointerButton { pos: to, button, pressed: false, modifiers },
+        ];
+        events.into_iter().for_each(|event| self.harness.event(event));
+        self.settle();
+    }
+
+    pub fn pick(&mut self, point: DVec3) -> (Domain, u32) {
+        let place = self.place_of(point);
+        self.drag(PointerButton::Primary, place, place);
+        let element = &self.workspace().picked().expect("a pick").element;
+        (element.domain, element.index)
+    }
+
+    pub fn shown(&self) -> Option<String> {
+        Some(self.workspace().scene()?.shown.as_ref()?.attribute.id().to_string())
+    }
+
+    pub fn shows_text(&self, text: &str) -> bool {
+        self.harness.query_all_by_label_contains(text).next().is_some()
+    }
+
+    pub fn vertices(&self) -> usize {
+        self.workspace().mesh().unwrap().count(Domain::Vertex)
+    }
+}
