@@ -37,6 +37,8 @@ fn paint(visuals: &mut egui::Visuals, colors: [Color32; 10]) {
     (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (panel, panel, field);
     visuals.window_stroke = Stroke::new(1.0, line);
     visuals.weak_text_color = Some(weak);
+    let alarms = if visuals.dark_mode { [0xff8a80, 0xf0b262] } else { [0xc4281c, 0xa65400] };
+    [visuals.error_fg_color, visuals.warn_fg_color] = alarms.map(from_hex);
     (visuals.selection.bg_fill, visuals.selection.stroke.color) = (selection, selected);
     let widgets = &mut visuals.widgets;
     widgets.noninteractive.bg_stroke.color = line;

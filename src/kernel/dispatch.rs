@@ -24,7 +24,7 @@ impl Kernel {
 
     fn compile_for(&self, job: &mut Job) -> Result<()> {
         if let Some(mut gpu) = job.gpu() {
-            return gpu.function(&self.build().wrapped, &format!("{ENTRY}_0")).map(drop);
+            return gpu.prepare(&self.build().wrapped, &format!("{ENTRY}_0"));
         }
         if let Some(pass) = self.file().passes.iter().find(|pass| is_per_patch(pass)) {
             // As a compiler would put it, so that it is marked in the editor.

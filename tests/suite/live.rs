@@ -31,7 +31,7 @@ macro_rules! in_both_windows {
 in_both_windows!(
     typing_and_sliding_replace_one_step,
     a_file_reruns_on_save_once_it_has_been_run,
-    the_window_outlives_every_mistake,
+    the_window_outlives_mistakes,
     play_is_one_step,
 );
 
@@ -113,15 +113,14 @@ fn a_file_reruns_on_save_once_it_has_been_run(mut window: Window) {
     assert!(window.steps() == 2 && !window.shows_text("Line 3: "));
 }
 
-fn the_window_outlives_every_mistake(mut window: Window) {
+fn the_window_outlives_mistakes(mut window: Window) {
     window.write_and_run(&height("1"));
-    for (factor, part) in [
-        ("nothing", "my_kernel.cu:3"),
-        ("*(volatile float*)8", "crashed"),
-        ("position[Vertex{v.id + 1}].x", "first at vertex 3"),
-    ] {
+    for (factor, part) in
+        [("nothing", "my_kernel.cu:3"), ("position[Vertex{v.id + 1}].x", "first at vertex 3")]
+    {
         window.write_and_run(&height(factor));
         assert_mentions(window.last_message(), &[part]);
+        assert!(window.harness.get_by_label("Kernel source").is_focused());
         assert_eq!((window.top(), window.shown()), (Some(4.), Some("vertex.h".into())));
     }
     window.harness.get_by_label("Go to vertex 3").click();
@@ -137,7 +136,19 @@ fn the_window_outlives_every_mistake(mut window: Window) {
 
     window.write_and_run(&height(r#"(printf("hello"), sqrt(1.5f - v.id))"#));
     assert!(window.shows_text("hellohello") && window.shows_text("Go to vertex 2"));
-    assert_eq!(window.steps(), 2);
+    assert_eq!((window.steps(), window.shown()), (2, Some("vertex.h".into())));
+}
+
+/// Not on CUDA, where whether the card goes on drawing is up to its driver.
+#[test]
+fn the_window_outlives_a_wild_pointer() {
+    let mut window = Window::with_rectangle(BackendChoice::Cpu);
+    window.write_and_run(&height("1"));
+    window.write_and_run(&height("*(volatile float*)8"));
+    assert_mentions(window.last_message(), &["crashed"]);
+    assert_eq!(window.top(), Some(4.));
+    window.write_and_run(&height("2"));
+    assert_eq!((window.top(), window.shown()), (Some(8.), Some("vertex.h".into())));
 }
 
 fn play_is_one_step(mut window: Window) {

@@ -214,6 +214,7 @@ fn unwritten_elements_and_nan_are_counted(job: &mut Job) {
     assert!(some[6] == [1., 2.] && some[17].iter().all(|x| x.is_nan()));
 }
 
+/// On CUDA, run it after all other tests: an illegal address can stop a card from drawing.
 fn a_crash_costs_only_the_worker(job: &mut Job) {
     let (bench, is_cpu) = (Bench::new(job, worker()), job.backend().name() == "cpu");
     let wild =
@@ -235,6 +236,10 @@ fn a_crash_costs_only_the_worker(job: &mut Job) {
             &[culprit, if is_cpu { on_cpu } else { "CUDA failed" }],
         );
     }
+
+    let last_words = r#"FOR_EACH(F, f) { if (f.id == 0) printf("so far"); } FOR_EACH(V, v) { *(volatile int*)8 = 1; }"#;
+    bench.failure(job, last_words);
+    assert_eq!(job.progress().take_printed(), "so far");
 }
 
 fn an_endless_loop_is_cancelled_or_timed_out(job: &mut Job) {
@@ -277,8 +282,4 @@ fn printing_is_kept_and_bounded(job: &mut Job) {
     assert!(
         flood.len() < 66_000 && flood.starts_with("a line") && flood.ends_with("is left out]\n")
     );
-
-    let last_words = r#"FOR_EACH(F, f) { if (f.id == 0) printf("so far"); } FOR_EACH(V, v) { *(volatile int*)8 = 1; }"#;
-    bench.failure(job, last_words);
-    assert_eq!(job.progress().take_printed(), "so far");
 }

@@ -17,9 +17,19 @@ pub(in crate::app) struct CodeView {
 
 impl CodeView {
     /// Whether the text was changed. `mistakes` are lines, from 1, with their messages.
-    pub fn show(&mut self, ui: &mut Ui, text: &mut String, mistakes: &[(usize, &str)]) -> bool {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        height: f32,
+        text: &mut String,
+        mistakes: &[(usize, &str)],
+    ) -> bool {
         let frame = egui::Frame::new().fill(ui.visuals().extreme_bg_color).corner_radius(4);
-        let area = egui::ScrollArea::both().id_salt("code").auto_shrink(false);
+        let area = egui::ScrollArea::both()
+            .id_salt("code")
+            .max_height(height)
+            .min_scrolled_height(0.0)
+            .auto_shrink(false);
         frame.show(ui, |ui| area.show(ui, |ui| self.field(ui, text, mistakes)).inner).inner
     }
 
@@ -30,8 +40,11 @@ impl CodeView {
             ui.fonts_mut(|fonts| fonts.layout_job(job))
         };
         let margin = Margin { left: GUTTER, right: 6, top: 6, bottom: 6 };
-        let field =
-            TextEdit::multiline(text).code_editor().font(font.clone()).layouter(&mut layouter);
+        let field = TextEdit::multiline(text)
+            .id(egui::Id::unique("kernel source"))
+            .code_editor()
+            .font(font.clone())
+            .layouter(&mut layouter);
         let field =
             field.frame(egui::Frame::new().inner_margin(margin)).min_size(ui.available_size());
         let mut output = field.desired_width(ui.available_width()).show(ui);

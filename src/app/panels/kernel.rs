@@ -98,33 +98,34 @@ pub(super) fn editor(ui: &mut Ui, view: &mut CodeView, live: &mut Live, workspac
     }
     let log = workspace.compile_error.clone().unwrap_or_default();
     let found = mistakes(&log, &live.editor.name);
-    if !found.is_empty() {
-        // They are in plain view here, and need not cover the mesh too.
-        workspace.dismiss_if(|text| text == log);
-        let list = egui::Panel::bottom("mistakes")
-            .frame(egui::Frame::NONE)
-            .resizable(false)
-            .show_separator_line(false);
-        list.exact_size(6.0 + 22.0 * found.len().min(3) as f32).show(ui, |ui| {
-            ui.add_space(5.0);
-            ui.spacing_mut().item_spacing.y = 1.0;
-            super::scrolled(ui, |ui| {
-                for &(line, message) in &found {
-                    let text = RichText::new(format!("Line {line}: {message}"))
-                        .color(ui.visuals().error_fg_color);
-                    if super::entry(ui, false, text, "").on_hover_text(message).clicked() {
-                        view.wanted_line = Some(line);
-                    }
-                }
-            });
-        });
-    }
-    let lines = live.editor.text.matches('\n').count();
-    if view.show(ui, &mut live.editor.text, &found) {
+    let list_height = if found.is_empty() { 0.0 } else { 6.0 + 22.0 * found.len().min(3) as f32 };
+    let (lines, height) =
+        (live.editor.text.matches('\n').count(), ui.available_height() - list_height);
+    if view.show(ui, height, &mut live.editor.text, &found) {
         live.choose_editor();
         // The marks would now be on the wrong lines.
         if live.editor.text.matches('\n').count() != lines {
             workspace.compile_error = None;
         }
     }
+    if !found.is_empty() {
+        // They are in plain view here, and need not cover the mesh too.
+        workspace.dismiss_if(|text| text == log);
+        view.wanted_line = mistake_list(ui, &found);
+    }
+}
+
+/// Gives the line of the one that was clicked.
+fn mistake_list(ui: &mut Ui, found: &[(usize, &str)]) -> Option<usize> {
+    ui.spacing_mut().item_spacing.y = 1.0;
+    let list =
+        egui::ScrollArea::vertical().id_salt("mistakes").min_scrolled_height(0.0).show(ui, |ui| {
+            let is_clicked = |&&(line, message): &&(usize, &str)| {
+                let text = RichText::new(format!("Line {line}: {message}"))
+                    .color(ui.visuals().error_fg_color);
+                super::entry(ui, false, text, "").on_hover_text(message).clicked()
+            };
+            found.iter().filter(is_clicked).fold(None, |_, mistake| Some(mistake.0))
+        });
+    list.inner
 }

@@ -32,6 +32,8 @@ impl Tabs {
         frame_time: &FrameTime,
     ) -> Option<Command> {
         let mut command = None;
+        // Or the panel would shrink to its contents, a little at every frame.
+        ui.take_available_height();
         ui.horizontal(|ui| {
             for (tab, title, tip) in [
                 (Tab::Timing, "Timing", "What the current step cost".into()),

@@ -164,6 +164,12 @@ impl<'a> Gpu<'a> {
         Ok(module.load_function(name)?)
     }
 
+    /// Compiles `source`, and what a timed launch needs besides.
+    pub(crate) fn prepare(&mut self, source: &Source, name: &str) -> Result<()> {
+        self.function(source, name)?;
+        self.function(&source::HOLD, "hold").map(drop)
+    }
+
     /// A grid of as many blocks as the GPU can run at once, if `grid` has more.
     pub(crate) fn resident(&self, function: &CudaFunction, grid: Grid) -> Result<Grid> {
         let each = function.occupancy_max_active_blocks_per_multiprocessor(

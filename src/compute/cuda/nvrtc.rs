@@ -49,14 +49,12 @@ impl Nvrtc {
 
     /// Machine code for an architecture such as `sm_90`.
     pub fn compile(&self, source: &Source, architecture: &str) -> Result<Vec<u8>> {
-        let c_string = |text: &str| {
-            CString::new(text)
-                .map_err(|_| Error::Compile(format!("{} contains a NUL byte", source.name)))
-        };
-        let (text, name) = (c_string(&source.text)?, c_string(&source.name)?);
+        let text = CString::new(source.text.as_str())
+            .map_err(|_| Error::Compile(format!("{} contains a NUL byte", source.name)))?;
         let mut options = OPTIONS.map(String::from).to_vec();
         options.push(format!("-arch={architecture}"));
-        let program = result::create_program(&text, Some(&name)).map_err(failure)?;
+        // Not the source's name, which is a user's: NVRTC takes one that starts with - for an option.
+        let program = result::create_program(&text, Some(c"meshlens.cu")).map_err(failure)?;
         // SAFETY: `program` is live until destroyed below, and `text` outlives it.
         unsafe {
             let cubin = compile_program(program, &options);
