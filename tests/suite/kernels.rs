@@ -108,3 +108,26 @@ fn files_are_read_as_editors_save_them(job: &mut Job) {
         assert_eq!(values::<i32>(&run_kernel(job, &square(), &kernel), "x"), [4; 4]);
     }
 }
+
+/// The editor parses at every keystroke.
+#[test]
+fn half_typed_text_never_panics() {
+    let mut accepted = 0;
+    for (_, source) in TEST_KERNELS {
+        let cuts = source.match_indices(|c: char| !c.is_alphanumeric()).map(|found| found.0);
+        for cut in cuts.filter(|&cut| !source[cut..].starts_with(' ')).chain([0]) {
+            for text in
+                [&source[..cut], &source[cut..], &[&source[..cut], &source[cut + 1..]].concat()]
+            {
+                if let Ok(kernel) = Kernel::from_source("typed", text) {
+                    accepted += usize::from(kernel.cuda_source().text.contains("pass_0"));
+                }
+            }
+        }
+    }
+    assert!(accepted > 1000);
+    assert_mentions(
+        &Kernel::from_source("empty", "").unwrap_err().to_string(),
+        &["empty.cu:1", "no pass"],
+    );
+}

@@ -75,7 +75,7 @@ impl<'a> Parser<'a> {
     }
 
     pub fn fault(&self, message: impl Into<String>) -> Fault {
-        (self.previous().line, message.into())
+        (self.tokens[..self.next].last().map_or(1, |token| token.line), message.into())
     }
 }
 
