@@ -7,7 +7,8 @@ struct Frame {
     up: vec3f,
     focal_y: f32,
     back: vec3f,
-    near: f32,
+    // In perspective the near plane; else what brings depth within 0 to 1.
+    depth_scale: f32,
     centre: vec3f,
     inverse_distance: f32,
 
@@ -16,13 +17,16 @@ struct Frame {
     style: u32,
 
     sky: vec3f,
-    draws_edges: u32,
+    flags: u32,
     ground: vec3f,
     normal_domain: u32,
     plain: vec3f,
-    unused: u32,
+    // An id beyond this, less one more, is a vertex that is drawn as a point.
+    face_count: u32,
     ink: vec3f,
     value_domain: u32,
+    // In view space. What lies on its positive side is cut away.
+    clip: vec4f,
 
     scalar: u32,
     components: u32,
@@ -32,6 +36,9 @@ struct Frame {
     low: vec2f,
     inverse_span: f32,
     exponent: i32,
+
+    // The steps into which isolines cut the range; zero for none.
+    @size(16) isolines: f32,
 
     // 256 colours, four to an entry.
     palette: array<vec4u, 64>,
@@ -43,7 +50,19 @@ const FACE = 2u;
 const CORNER = 3u;
 const NOWHERE = 4u;
 
+const EDGES = 1u;
+const TINTED_BACKS = 2u;
+const ORTHOGRAPHIC = 4u;
+const TRANSPARENT = 8u;
+const MARKS = 16u;
+const LOGARITHMIC = 32u;
+const CYCLIC = 64u;
+
 @group(0) @binding(0) var<uniform> frame: Frame;
+
+fn has(flag: u32) -> bool {
+    return (frame.flags & flag) != 0u;
+}
 
 fn rotate_to_view(direction: vec3f) -> vec3f {
     return vec3f(dot(frame.right, direction), dot(frame.up, direction), dot(frame.back, direction));
@@ -53,7 +72,16 @@ fn to_view(position: vec3f) -> vec3f {
     return rotate_to_view((position - frame.centre) * frame.inverse_distance) - vec3f(0.0, 0.0, 1.0);
 }
 
-// Depth is near / distance, which spreads a float's precision evenly and needs no far plane.
+// In perspective, depth is near / distance, which spreads a float's precision evenly and needs no far plane.
 fn to_clip(view: vec3f) -> vec4f {
-    return vec4f(view.x * frame.focal_x, view.y * frame.focal_y, frame.near, -view.z);
+    let across = view.xy * vec2f(frame.focal_x, frame.focal_y);
+    if has(ORTHOGRAPHIC) {
+        return vec4f(across, 0.5 + (view.z + 1.0) * frame.depth_scale, 1.0);
+    }
+    return vec4f(across, frame.depth_scale, -view.z);
+}
+
+fn pixel_of(position: vec3f) -> vec2f {
+    let clip = to_clip(to_view(position));
+    return (vec2f(0.5, -0.5) * clip.xy / clip.w + 0.5) * frame.size;
 }

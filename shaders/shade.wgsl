@@ -5,6 +5,7 @@
 
 const FLAT = 1u;
 const WIREFRAME = 2u;
+const BACK_COLOR = vec3f(0.72, 0.36, 0.34);
 
 @group(0) @binding(1) var seen: texture_multisampled_2d<u32>;
 @group(0) @binding(2) var picture: texture_storage_2d<rgba8unorm, write>;
@@ -12,6 +13,9 @@ const WIREFRAME = 2u;
 // Where a pixel lies in a face. Entry `i` of the distances is for the side opposite corner `i`.
 struct Location {
     weights: vec3f,
+    // How the weights change from one pixel to the next.
+    along_x: vec3f,
+    along_y: vec3f,
     pixels_to_sides: vec3f,
     // The face's size on the screen: the diameter of its incircle.
     pixels_across: f32,
@@ -20,6 +24,21 @@ struct Location {
 fn position_of(vertex: u32) -> vec3f {
     let at = 3u * vertex;
     return bitcast<vec3f>(vec3u(positions(at), positions(at + 1u), positions(at + 2u)));
+}
+
+struct Face {
+    index: u32,
+    vertices: vec3u,
+    points: mat3x3f,
+}
+
+fn face_of(index: u32) -> Face {
+    let vertices = vec3u(corners(3u * index), corners(3u * index + 1u), corners(3u * index + 2u));
+    return Face(index, vertices, mat3x3f(position_of(vertices.x), position_of(vertices.y), position_of(vertices.z)));
+}
+
+fn id_at(pixel: vec2u, sample: i32) -> u32 {
+    return dot(textureLoad(seen, pixel, sample), vec4u(1u, 1u << 8u, 1u << 16u, 1u << 24u));
 }
 
 // In homogeneous coordinates about the pixel, which hold even if a corner is behind the camera.
@@ -36,7 +55,11 @@ fn locate(points: mat3x3f, pixel: vec2f) -> Location {
     let total = dot(lines[2], vec3f(1.0));
     let inside = max(select(lines[2], -lines[2], total < 0.0), vec3f(1e-20));
     let across = 2.0 * abs(total) / dot(slopes, vec3f(1.0));
-    return Location(inside / dot(inside, vec3f(1.0)), abs(lines[2]) / slopes, across);
+    let weights = inside / dot(inside, vec3f(1.0));
+    let divisor = select(total, 1e-20, abs(total) < 1e-20);
+    let along_x = (lines[0] - weights * dot(lines[0], vec3f(1.0))) / divisor;
+    let along_y = (lines[1] - weights * dot(lines[1], vec3f(1.0))) / divisor;
+    return Location(weights, along_x, along_y, abs(lines[2]) / slopes, across);
 }
 
 // A vertex's normal is an average over a crease, so it gives way where it leans far from the face.
@@ -75,86 +98,96 @@ fn line_coverage(pixels_away: f32, half_width_in_points: f32) -> f32 {
 }
 
 // The elements whose values a pixel blends: the same three times, where a face has but one.
-fn elements_at(face: u32, vertices: vec3u, location: Location) -> vec3u {
+fn elements_at(face: Face, location: Location) -> vec3u {
     if frame.value_domain == EDGE {
         let opposite = largest(-location.pixels_to_sides);
-        return vec3u(sides(3u * face + (opposite + 1u) % 3u) >> 1u);
+        return vec3u(sides(3u * face.index + (opposite + 1u) % 3u) >> 1u);
     }
     if frame.value_domain == FACE {
-        return vec3u(face);
+        return vec3u(face.index);
     }
-    return select(vertices, 3u * face + vec3u(0u, 1u, 2u), frame.value_domain == CORNER);
+    return select(face.vertices, 3u * face.index + vec3u(0u, 1u, 2u), frame.value_domain == CORNER);
 }
 
-fn shade_face(face: u32, pixel: vec2f, background: vec3f) -> vec3f {
-    let vertices = vec3u(corners(3u * face), corners(3u * face + 1u), corners(3u * face + 2u));
-    let points = mat3x3f(position_of(vertices.x), position_of(vertices.y), position_of(vertices.z));
-    let location = locate(points, pixel);
+fn shade_face(face: Face, location: Location, background: vec4f) -> vec4f {
+    let points = face.points;
     let area = cross((points[1] - points[0]) * frame.inverse_distance, (points[2] - points[0]) * frame.inverse_distance);
     let flat = area / max(length(area), 1e-18);
     var normal = flat;
     if frame.style != FLAT {
-        normal = smooth_normal(face, vertices, location.weights, flat);
+        normal = smooth_normal(face.index, face.vertices, location.weights, flat);
     }
-    let to_eye = -normalize(to_view(points * location.weights));
-    normal = rotate_to_view(select(normal, -normal, dot(rotate_to_view(flat), to_eye) < 0.0));
+    let to_eye = select(-normalize(to_view(points * location.weights)), vec3f(0.0, 0.0, 1.0), has(ORTHOGRAPHIC));
+    let is_back = dot(rotate_to_view(flat), to_eye) < 0.0;
+    normal = rotate_to_view(select(normal, -normal, is_back));
 
     let light = light_on(normal, to_eye);
-    var color = lit(frame.plain, light);
+    let tint = select(0.0, 0.6, is_back && has(TINTED_BACKS));
+    var color = lit(mix(frame.plain, BACK_COLOR, tint), light);
     var line = frame.ink;
     if frame.value_domain != NOWHERE {
-        let value = blend(elements_at(face, vertices, location), location.weights);
-        line = color_of(value);
+        let sample = blend(elements_at(face, location), location);
+        line = color_of(sample);
         // Unlit, so that no shadow can make a NaN look like a value.
-        color = select(line, lit(line, light), value.state == FINITE);
+        color = select(line, lit(mix(line, BACK_COLOR, tint), light), sample.value.state == FINITE);
     }
     let away = location.pixels_to_sides[largest(-location.pixels_to_sides)];
     let size = location.pixels_across / frame.pixels_per_point;
     if frame.style == WIREFRAME {
-        return mix(background, line, line_coverage(away, clamp(size / 16.0, 0.35, 0.7)));
+        return mix(background, vec4f(line, 1.0), line_coverage(away, clamp(size / 16.0, 0.35, 0.7)));
     }
     if frame.value_domain == EDGE {
         // Where faces are too small to show between their edges, the nearest edge fills them.
         let gap = (1.0 - line_coverage(away, clamp(size / 7.0, 1.0, 2.2))) * smoothstep(3.0, 8.0, size);
-        return mix(color, lit(frame.plain * 0.42, light), gap);
-    }
-    if frame.draws_edges != 0u {
+        color = mix(color, lit(mix(frame.plain, BACK_COLOR, tint) * 0.42, light), gap);
+    } else if has(EDGES) {
         color = mix(color, 0.2 * color, line_coverage(away, 0.5) * 0.85 * smoothstep(0.5, 6.0, size));
     }
-    return color;
+    return vec4f(color, 1.0);
 }
 
-fn shade(id: u32, pixel: vec2f) -> vec3f {
-    let background = mix(frame.sky, frame.ground, pixel.y / frame.size.y);
+// Multiplied by its alpha.
+fn shade(id: u32, pixel: vec2f) -> vec4f {
+    let background = select(vec4f(mix(frame.sky, frame.ground, pixel.y / frame.size.y), 1.0), vec4f(0.0), has(TRANSPARENT));
     if id == 0u {
         return background;
     }
-    if !IS_CLOUD {
-        return shade_face(id - 1u, pixel, background);
+    if id <= frame.face_count {
+        let face = face_of(id - 1u);
+        let location = locate(face.points, pixel);
+        return with_marks(shade_face(face, location, background), face, location, pixel);
     }
+    var color = frame.ink;
     if frame.value_domain == VERTEX {
-        return color_of(value_of(id - 1u));
+        color = color_of(Sample(value_of(id - 1u - frame.face_count), vec2f(0.0), vec2f(0.0)));
     }
-    return frame.ink;
+    return vec4f(select(color, MARK_COLOR, is_set(marks_of(id), MARKED)), 1.0);
 }
 
 @compute @workgroup_size(8, 8)
-fn main(@builtin(global_invocation_id) thread: vec3u) {
+fn main(@builtin(global_invocation_id) thread: vec3u, @builtin(local_invocation_index) member: u32) {
+    let pixel = vec2f(thread.xy) + 0.5;
+    if HAS_ARROWS {
+        if member < 25u {
+            arrows[member] = arrow_in(floor(pixel / cell_side()) + vec2f(vec2u(member % 5u, member / 5u)) - 2.0);
+        }
+        workgroupBarrier();
+    }
     if any(thread.xy >= textureDimensions(picture)) {
         return;
     }
-    var ids: vec4u;
-    for (var i = 0; i < 4; i++) {
-        ids[i] = dot(textureLoad(seen, thread.xy, i), vec4u(1u, 1u << 8u, 1u << 16u, 1u << 24u));
-    }
+    let ids = vec4u(id_at(thread.xy, 0), id_at(thread.xy, 1), id_at(thread.xy, 2), id_at(thread.xy, 3));
     // Samples that see the same thing are shaded once.
-    var sum = vec3f(0.0);
+    var sum = vec4f(0.0);
     var waiting = vec4(true);
     while any(waiting) {
         let id = select(select(select(ids.w, ids.z, waiting.z), ids.y, waiting.y), ids.x, waiting.x);
         let same = ids == vec4u(id);
-        sum += shade(id, vec2f(thread.xy) + 0.5) * dot(vec4f(same), vec4f(0.25));
+        sum += shade(id, pixel) * dot(vec4f(same), vec4f(0.25));
         waiting &= !same;
     }
-    textureStore(picture, thread.xy, vec4f(sum, 1.0));
+    if HAS_ARROWS {
+        sum = with_arrows(sum, pixel);
+    }
+    textureStore(picture, thread.xy, sum);
 }

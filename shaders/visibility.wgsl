@@ -1,5 +1,5 @@
-// Finds what each sample sees: one more than the index of a face, or of a point in a cloud. The
-// number is cut into bytes, as 32-bit targets need not support multisampling.
+// Finds what each sample sees: one more than the index of a face, or of a vertex counted on
+// from the faces. The number is cut into bytes, as 32-bit targets need not be multisampled.
 
 const POINT_RADIUS = 2.5;
 
@@ -17,6 +17,26 @@ fn face_fragment(@builtin(primitive_index) face: u32) -> @location(0) vec4u {
     return as_bytes(face + 1u);
 }
 
+// Discarding is slow, so clipped faces have a pipeline of their own.
+struct Clipped {
+    @builtin(position) clip: vec4f,
+    @location(0) beyond: f32,
+}
+
+@vertex
+fn clipped_vertex(@location(0) position: vec3f) -> Clipped {
+    let view = to_view(position);
+    return Clipped(to_clip(view), dot(frame.clip, vec4f(view, 1.0)));
+}
+
+@fragment
+fn clipped_fragment(@location(0) beyond: f32, @builtin(primitive_index) face: u32) -> @location(0) vec4u {
+    if beyond > 0.0 {
+        discard;
+    }
+    return as_bytes(face + 1u);
+}
+
 struct Sprite {
     @builtin(position) clip: vec4f,
     @location(0) offset: vec2f,
@@ -26,12 +46,14 @@ struct Sprite {
 @vertex
 fn point_vertex(
     @location(0) position: vec3f,
+    @location(1) vertex: u32,
     @builtin(vertex_index) corner: u32,
-    @builtin(instance_index) vertex: u32,
 ) -> Sprite {
     let offset = vec2f(vec2u(corner & 1u, corner >> 1u)) * 2.0 - 1.0;
-    let clip = to_clip(to_view(position));
-    let shift = offset * POINT_RADIUS * frame.pixels_per_point * 2.0 / frame.size * clip.w;
+    let view = to_view(position);
+    let radius = select(POINT_RADIUS, 0.0, dot(frame.clip, vec4f(view, 1.0)) > 0.0);
+    let clip = to_clip(view);
+    let shift = offset * radius * frame.pixels_per_point * 2.0 / frame.size * clip.w;
     return Sprite(clip + vec4f(shift, 0.0, 0.0), offset, vertex);
 }
 
@@ -40,5 +62,5 @@ fn point_fragment(sprite: Sprite) -> @location(0) vec4u {
     if length(sprite.offset) > 1.0 {
         discard;
     }
-    return as_bytes(sprite.vertex + 1u);
+    return as_bytes(frame.face_count + sprite.vertex + 1u);
 }

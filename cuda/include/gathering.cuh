@@ -31,7 +31,7 @@ struct MacroPass {
     // Only 32-bit integers have a native add in shared memory. The others retry when they collide,
     // which they do less if each warp has a copy.
     static constexpr bool HAS_COPIES = !IS_ONE_OF<T, int, uint32_t> && ENTRIES * sizeof(T) <= 512;
-    static constexpr uint32_t COPIES = HAS_COPIES ? THREADS / 32 : 1;
+    static constexpr uint32_t COPIES = HAS_COPIES ? 8 : 1;
 
     struct Tally {
         static T* entries() {

@@ -13,7 +13,7 @@ ALWAYS_INLINE T choose(Slot index, T first, More... more) {
 
 #ifdef __CUDACC__
 
-constexpr int THREADS = 256;
+constexpr int THREADS = MESHLENS_THREADS;
 
 // A thread with a single seed has too few loads in flight to use the memory's bandwidth. Full
 // tiles go without a bounds test, so that the loads of all seeds can start together.

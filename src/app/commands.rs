@@ -6,7 +6,7 @@ use super::App;
 use super::files::Purpose;
 use super::panels::Tab;
 use super::workspace::Mode;
-use crate::render::{Style, UpAxis};
+use crate::render::{Clip, Side, Style, UpAxis};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Command {
@@ -26,6 +26,19 @@ pub(super) enum Command {
     Frame,
     Style(Style),
     ToggleEdges,
+    TogglePoints,
+    ToggleTint,
+    TogglePatches,
+    ToggleClip,
+    ToggleOrthographic,
+    Face(Side),
+    FindMinimum,
+    FindMaximum,
+    FindNan,
+    Measure,
+    Benchmark,
+    ExportTimings,
+    Screenshot,
     Up(UpAxis),
     ToggleTheme,
     Help,
@@ -37,7 +50,8 @@ const PLAIN: Modifiers = Modifiers::NONE;
 
 /// Command, label, keys and tooltip. A command stands before any whose keys are part of its own.
 #[rustfmt::skip]
-const TABLE: [(Command, &str, Modifiers, Key, &str); 23] = [
+const TABLE: &[(Command, &str, Modifiers, Key, &str)] = &[
+    (Command::ExportTimings, "Export timings…", CTRL_SHIFT, Key::E, "Write the benchmarks as CSV or JSON"),
     (Command::OpenKernel, "Open kernel…", CTRL_SHIFT, Key::O, "Open a .cu file in the editor, without running it"),
     (Command::Open, "Open…", CTRL, Key::O, "Choose a mesh file"),
     (Command::OpenPath, "Open path…", CTRL, Key::L, "Type the path of a mesh file"),
@@ -56,6 +70,23 @@ const TABLE: [(Command, &str, Modifiers, Key, &str); 23] = [
     (Command::Style(Style::Flat), "Flat", PLAIN, Key::Num2, "Shade each face with its own normal"),
     (Command::Style(Style::Wireframe), "Wireframe", PLAIN, Key::Num3, "Draw the edges alone"),
     (Command::ToggleEdges, "Edges", PLAIN, Key::E, "Draw the edges over the surface"),
+    (Command::TogglePoints, "Points", PLAIN, Key::V, "Draw the vertices that no face uses"),
+    (Command::ToggleTint, "Tint back faces", PLAIN, Key::B, "Redden faces that are seen from behind"),
+    (Command::TogglePatches, "Patches", PLAIN, Key::P, "Draw patch borders, and the picked patch's ribbon"),
+    (Command::ToggleClip, "Clip", PLAIN, Key::C, "Cut the mesh open with a plane"),
+    (Command::ToggleOrthographic, "Orthographic", PLAIN, Key::O, "Switch between perspective and parallel rays"),
+    (Command::Face(Side::Front), "Front", PLAIN, Key::Num4, "Look from the front"),
+    (Command::Face(Side::Right), "Right", PLAIN, Key::Num5, "Look from the right"),
+    (Command::Face(Side::Back), "Back", PLAIN, Key::Num6, "Look from the back"),
+    (Command::Face(Side::Left), "Left", PLAIN, Key::Num7, "Look from the left"),
+    (Command::Face(Side::Top), "Top", PLAIN, Key::Num8, "Look from above"),
+    (Command::Face(Side::Bottom), "Bottom", PLAIN, Key::Num9, "Look from below"),
+    (Command::FindMinimum, "Find the minimum", PLAIN, Key::L, "Go to the lowest of the shown values"),
+    (Command::FindMaximum, "Find the maximum", PLAIN, Key::H, "Go to the highest of the shown values"),
+    (Command::FindNan, "Find the next NaN", PLAIN, Key::N, "Go to the next NaN among the shown values"),
+    (Command::Measure, "Measure", PLAIN, Key::M, "Measure from this pick to the next, or stop"),
+    (Command::Benchmark, "Benchmark", CTRL, Key::B, "Time the chosen operator until the noise settles"),
+    (Command::Screenshot, "Screenshot…", PLAIN, Key::F12, "Save the view as a PNG file of any size"),
     (Command::Up(UpAxis::X), "X up", PLAIN, Key::X, "Stand the mesh on its x axis"),
     (Command::Up(UpAxis::Y), "Y up", PLAIN, Key::Y, "Stand the mesh on its y axis"),
     (Command::Up(UpAxis::Z), "Z up", PLAIN, Key::Z, "Stand the mesh on its z axis"),
@@ -67,6 +98,15 @@ impl Command {
     pub const STYLES: [Self; 3] =
         [Self::Style(Style::Smooth), Self::Style(Style::Flat), Self::Style(Style::Wireframe)];
     pub const UP_AXES: [Self; 3] = [Self::Up(UpAxis::X), Self::Up(UpAxis::Y), Self::Up(UpAxis::Z)];
+
+    pub const SIDES: [Self; 6] = [
+        Self::Face(Side::Front),
+        Self::Face(Side::Right),
+        Self::Face(Side::Back),
+        Self::Face(Side::Left),
+        Self::Face(Side::Top),
+        Self::Face(Side::Bottom),
+    ];
 
     pub fn all() -> impl Iterator<Item = Self> {
         TABLE.iter().map(|row| row.0)
@@ -142,8 +182,26 @@ impl Command {
             Self::Cancel if app.shows_help => app.shows_help = false,
             Self::Cancel => workspace.cancel(),
             Self::Frame => app.viewport.frame(workspace),
-            Self::Style(style) => settings.style = style,
-            Self::ToggleEdges => settings.draws_edges ^= true,
+            Self::Style(style) => settings.appearance.style = style,
+            Self::ToggleEdges => settings.appearance.draws_edges ^= true,
+            Self::TogglePoints => settings.appearance.draws_points ^= true,
+            Self::ToggleTint => settings.appearance.tints_backs ^= true,
+            Self::TogglePatches => workspace.shows_patches ^= true,
+            Self::ToggleClip => {
+                settings.appearance.clip = settings.appearance.clip.xor(Some(Clip::default()))
+            }
+            Self::ToggleOrthographic => settings.is_orthographic ^= true,
+            Self::Face(side) => app.viewport.camera.face(side),
+            Self::FindMinimum => workspace.jump_to_extreme(|summary| summary.min),
+            Self::FindMaximum => workspace.jump_to_extreme(|summary| summary.max),
+            Self::FindNan => workspace.jump_to_next_nan(),
+            Self::Measure => app.probe.toggle_anchor(),
+            Self::Benchmark => {
+                tabs.open = Tab::Benchmark;
+                live.benchmark(tabs.study, workspace);
+            }
+            Self::ExportTimings => app.files.choose(context, Purpose::Timings),
+            Self::Screenshot => app.screenshot.is_open = true,
             Self::Up(axis) => settings.up_axis = axis,
             Self::ToggleTheme => {
                 settings.is_light ^= true;

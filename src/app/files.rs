@@ -15,6 +15,21 @@ pub(super) enum Purpose {
     Open,
     OpenKernel,
     Export,
+    Screenshot,
+    Timings,
+}
+
+impl Purpose {
+    /// What the files are called, their extensions, and for one that is to be written a name.
+    fn files(self) -> (&'static str, &'static [&'static str], Option<&'static str>) {
+        match self {
+            Self::Open => ("Meshes", READ_EXTENSIONS, None),
+            Self::OpenKernel => ("Kernels", &["cu"], None),
+            Self::Export => ("PLY or NPZ", WRITE_EXTENSIONS, Some("mesh.ply")),
+            Self::Screenshot => ("Pictures", &["png"], Some("screenshot.png")),
+            Self::Timings => ("CSV or JSON", &["csv", "json"], Some("timings.csv")),
+        }
+    }
 }
 
 enum Answer {
@@ -36,20 +51,13 @@ impl FileChooser {
             return;
         }
         // Made on this thread, as macOS demands, and awaited on another.
-        let dialog = rfd::AsyncFileDialog::new();
-        let answer: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = match purpose {
-            Purpose::Open => {
-                let cases =
-                    READ_EXTENSIONS.iter().flat_map(|&end| [end.into(), end.to_uppercase()]);
-                Box::pin(dialog.add_filter("Meshes", &cases.collect::<Vec<String>>()).pick_file())
-            }
-            Purpose::OpenKernel => Box::pin(dialog.add_filter("Kernels", &["cu"]).pick_file()),
-            Purpose::Export => Box::pin(
-                dialog
-                    .add_filter("PLY or NPZ", WRITE_EXTENSIONS)
-                    .set_file_name("mesh.ply")
-                    .save_file(),
-            ),
+        let (title, extensions, suggestion) = purpose.files();
+        let cases: Vec<String> =
+            extensions.iter().flat_map(|&end| [end.into(), end.to_uppercase()]).collect();
+        let dialog = rfd::AsyncFileDialog::new().add_filter(title, &cases);
+        let answer: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = match suggestion {
+            Some(name) => Box::pin(dialog.set_file_name(name).save_file()),
+            None => Box::pin(dialog.pick_file()),
         };
         let (start, context) = (Instant::now(), context.clone());
         let wait = move |_: &_| {
@@ -89,13 +97,11 @@ impl FileChooser {
     }
 
     fn form(&mut self, ui: &mut egui::Ui, purpose: Purpose) -> bool {
-        let (action, extensions) = match purpose {
-            Purpose::Open => ("Open", READ_EXTENSIONS),
-            Purpose::OpenKernel => ("Open", &["cu"][..]),
-            Purpose::Export if typed_path(&self.text).is_file() => {
-                ("Replace the file", WRITE_EXTENSIONS)
-            }
-            Purpose::Export => ("Export", WRITE_EXTENSIONS),
+        let (_, extensions, suggestion) = purpose.files();
+        let action = match suggestion {
+            None => "Open",
+            Some(_) if typed_path(&self.text).is_file() => "Replace the file",
+            Some(_) => "Write",
         };
         ui.set_width(480.0);
         let label = ui.label(format!("Path of the file (.{})", extensions.join(", .")));

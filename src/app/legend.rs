@@ -11,7 +11,13 @@ const PADDING: f32 = 10.0;
 const BAR_WIDTH: f32 = 14.0;
 const ROW: f32 = 18.0;
 
-pub(super) fn paint(painter: &Painter, visuals: &Visuals, shown: &Shown, coloring: Coloring) {
+pub(super) fn paint(
+    painter: &Painter,
+    visuals: &Visuals,
+    shown: &Shown,
+    coloring: Coloring,
+    is_stale: bool,
+) {
     let mut card = Card { painter, visuals, shapes: Vec::new(), y: 0.0 };
     card.heading(
         shown.attribute.id().to_string(),
@@ -21,10 +27,22 @@ pub(super) fn paint(painter: &Painter, visuals: &Visuals, shown: &Shown, colorin
     if shown.attribute.value_type().components() > 1 {
         card.note(shown.reading.name().into());
     }
+    if is_stale {
+        card.heading(
+            "stale: its inputs have changed".into(),
+            FontId::proportional(11.5),
+            visuals.warn_fg_color,
+        );
+    }
     card.y += 4.0;
     let rgb = [[255, 0, 0], [0, 255, 0], [0, 0, 255]];
     match (shown.reading, shown.extent()) {
         (Reading::Color, _) | (_, None) => {}
+        (Reading::Checker, _) => card.note("16 checks to the unit".into()),
+        (Reading::Arrows, _) => card.note(format!(
+            "full length from {} on",
+            format::to_resolution(shown.arrow_length(), shown.arrow_length() / 100.0)
+        )),
         (Reading::Direction, _) => rgb.iter().zip(["+x", "+y", "+z"]).for_each(|(axis, name)| {
             card.swatch(axis.map(|part: u8| part.max(128)), name.into());
         }),
@@ -98,42 +116,75 @@ impl Card<'_> {
         }
     }
 
-    fn bar(
-        &mut self,
-        shown: &Shown,
-        Coloring { map, range: [low, high] }: Coloring,
-        [least, greatest]: [f64; 2],
-    ) {
-        let text = |value: f64| match shown.is_discrete() && value.fract() == 0.0 {
-            true => value.to_string(),
-            false => format::to_resolution(value + shown.offset, (high - low).abs() / 200.0),
+    fn bar(&mut self, shown: &Shown, coloring: Coloring, [least, greatest]: [f64; 2]) {
+        let Coloring { map, range: [low, high], is_logarithmic, has_isolines } = coloring;
+        let text = |value: f64| {
+            let resolution =
+                if is_logarithmic { (high - low).min(2.0 * value) } else { high - low } / 200.0;
+            match (shown.is_discrete() && value.fract() == 0.0)
+                || (is_logarithmic && value.log10().fract() == 0.0)
+            {
+                true => format::exact(value),
+                false => format::to_resolution(value + shown.offset, resolution),
+            }
         };
         if (least, low) == (greatest, high) && least == low {
             return self.swatch(
                 map.color(0.5),
-                format!("{} everywhere", format::brief(low + shown.offset)),
+                format!("{} everywhere", format::reported(low, shown.offset)),
             );
         }
         let height = (self.painter.clip_rect().height() - 170.0).clamp(60.0, 220.0);
         let bar = Rect::from_min_size(pos2(0.0, self.y + 8.0), vec2(BAR_WIDTH, height));
-        self.shapes.push(gradient(bar, map, false));
-        let y_of = |value: f64| bar.bottom() - height * ((value - low) / (high - low)) as f32;
+        self.shapes.push(gradient(bar, map));
+        let y_of = |value: f64| bar.bottom() - height * coloring.place_of(value) as f32;
         let end = |value, is_exceeded, sign| {
-            format!("{}{}", if is_exceeded { sign } else { "" }, text(value))
+            format!(
+                "{}{}",
+                if is_exceeded && map != ColorMap::Cyclic { sign } else { "" },
+                text(value)
+            )
         };
         let mut marks = vec![
             (bar.top(), end(high, greatest > high, "≥ ")),
             (bar.bottom(), end(low, least < low, "≤ ")),
         ];
-        let ticks = round_values([low + shown.offset, high + shown.offset], shown.is_discrete());
-        let ticks = ticks.map(|tick| (y_of(tick - shown.offset), text(tick - shown.offset)));
-        marks.extend(ticks.filter(|&(y, _)| bar.y_range().shrink(ROW).contains(y)));
+        let steps = (1..Coloring::ISOLINE_STEPS)
+            .map(|step| coloring.value_at(step as f64 / Coloring::ISOLINE_STEPS as f64));
+        let ticks: Vec<_> = match (has_isolines, is_logarithmic && high > 30.0 * low) {
+            (true, _) => steps.collect(),
+            (_, true) => round_values([low, high].map(f64::log10), true)
+                .map(|power| format!("1e{power}").parse().unwrap_or(low))
+                .collect(),
+            _ => round_values([low, high].map(|end| end + shown.offset), shown.is_discrete())
+                .map(|tick| tick - shown.offset)
+                .collect(),
+        };
+        for tick in ticks {
+            let y = y_of(tick);
+            if has_isolines {
+                self.shapes.push(Shape::hline(
+                    bar.x_range(),
+                    y,
+                    Stroke::new(1.0, Color32::from_black_alpha(170)),
+                ));
+            }
+            if marks.iter().all(|mark| (mark.0 - y).abs() >= ROW - 2.0) {
+                marks.push((y, text(tick)));
+            }
+        }
         for (y, text) in marks {
             let stroke = Stroke::new(1.0, self.visuals.weak_text_color());
             self.shapes.push(Shape::hline(BAR_WIDTH..=BAR_WIDTH + 4.0, y, stroke));
             self.label(y, text);
         }
         self.y = bar.bottom() + 12.0;
+        for (holds, note) in [(is_logarithmic, "logarithmic"), (map == ColorMap::Cyclic, "repeats")]
+        {
+            if holds {
+                self.note(note.into());
+            }
+        }
     }
 }
 
@@ -152,15 +203,14 @@ fn round_values([low, high]: [f64; 2], is_whole: bool) -> impl Iterator<Item = f
         .filter(move |&value| value < high)
 }
 
-/// The map from left to right, or from bottom to top.
-pub(super) fn gradient(area: Rect, map: ColorMap, is_horizontal: bool) -> Shape {
+/// From bottom to top.
+fn gradient(area: Rect, map: ColorMap) -> Shape {
     const STEPS: u32 = 64;
     let mut mesh = egui::Mesh::default();
     for step in 0..=STEPS {
         let place = step as f32 / STEPS as f32;
         for side in [0.0, 1.0] {
-            let share = if is_horizontal { vec2(place, side) } else { vec2(side, 1.0 - place) };
-            let position: Pos2 = area.lerp_inside(share);
+            let position: Pos2 = area.lerp_inside(vec2(side, 1.0 - place));
             mesh.colored_vertex(position, color(map.color(place.into())));
         }
         if step < STEPS {

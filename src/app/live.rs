@@ -1,6 +1,6 @@
 //! The loop from a kernel's text to new colours: what is chosen, and when it runs again.
 //!
-//! Nothing runs a kernel but Run, Play or Verify, or a change to one that they have run.
+//! Nothing runs a kernel but Run, Play, Verify or Benchmark, or a change to one that they have run.
 
 use std::path::{Path, PathBuf};
 
@@ -10,6 +10,7 @@ use super::form::Form;
 use super::watch::Watch;
 use super::workspace::{Mode, source_of};
 use crate::Result;
+use crate::document::Study;
 use crate::kernel::Kernel;
 use crate::ops::{Invocation, KernelFolder, Operator};
 
@@ -144,10 +145,7 @@ impl Live {
     }
 
     pub fn run(&mut self, mode: Mode, workspace: &mut Workspace) {
-        let invocation = self.chosen().and_then(|operator| {
-            self.form.operator = operator.clone();
-            self.form.invocation(&operator, workspace)
-        });
+        let invocation = self.invocation(workspace);
         self.follow(workspace);
         match invocation {
             Ok(invocation) => {
@@ -163,6 +161,18 @@ impl Live {
             }
             Err(error) => workspace.fail(error),
         }
+    }
+
+    pub fn benchmark(&mut self, study: Study, workspace: &mut Workspace) {
+        match self.invocation(workspace) {
+            Ok(invocation) => workspace.benchmark(invocation, study),
+            Err(error) => workspace.fail(error),
+        }
+    }
+
+    fn invocation(&mut self, workspace: &Workspace) -> Result<Invocation> {
+        self.form.operator = self.chosen()?;
+        self.form.invocation(&self.form.operator.clone(), workspace)
     }
 
     /// After a slider has moved. Only a source that has been run already is run again.

@@ -26,13 +26,8 @@ impl Entry {
     /// The element that it is about, unless `mesh` numbers its elements otherwise.
     pub fn element_in(&self, mesh: &Mesh) -> Option<(Domain, u32)> {
         let ((domain, index), faces) = self.place?;
-        (faces == faces_id(mesh) && (index as usize) < mesh.count(domain))
-            .then_some((domain, index))
+        (faces == mesh.numbering()).then_some((domain, index))
     }
-}
-
-fn faces_id(mesh: &Mesh) -> u64 {
-    mesh.topology().corners().buffer().id()
 }
 
 #[derive(Default)]
@@ -48,7 +43,7 @@ impl Log {
         let entry = Entry {
             severity,
             text: finding.message,
-            place: finding.element.zip(mesh.map(faces_id)),
+            place: finding.element.zip(mesh.map(Mesh::numbering)),
         };
         let oldest = (self.entries.len() >= MOST_ENTRIES).then_some(0);
         if let Some(at) = self.entries.iter().position(|earlier| *earlier == entry).or(oldest) {

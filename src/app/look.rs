@@ -5,10 +5,13 @@ use crate::render::{ColorMap, Coloring, Reading, Shown};
 
 /// `None` stands for the default.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Look {
+pub struct Look {
     pub reading: Option<Reading>,
     pub map: Option<ColorMap>,
+    /// Without the origin, for positions.
     pub range: Option<[f64; 2]>,
+    pub is_logarithmic: bool,
+    pub has_isolines: bool,
 }
 
 impl Look {
@@ -17,9 +20,12 @@ impl Look {
         self.reading.filter(|reading| options.contains(reading)).unwrap_or(options[0])
     }
 
+    /// What does not suit the values gives way to the default.
     pub fn coloring(&self, shown: &Shown) -> Coloring {
-        let default = shown.default_coloring();
         let map = self.map.filter(|&map| shown.accepts(map));
-        Coloring { map: map.unwrap_or(default.map), range: self.range.unwrap_or(default.range) }
+        let default = shown.default_coloring(self.is_logarithmic && map != Some(ColorMap::Labels));
+        let range = self.range.filter(|range| !default.is_logarithmic || range[0] > 0.0);
+        let (map, range) = (map.unwrap_or(default.map), range.unwrap_or(default.range));
+        Coloring { map, range, has_isolines: self.has_isolines, ..default }
     }
 }

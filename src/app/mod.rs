@@ -2,8 +2,10 @@
 
 mod commands;
 mod editor;
+mod fetch;
 mod files;
 mod form;
+mod hover;
 mod legend;
 mod live;
 mod log;
@@ -12,19 +14,25 @@ mod overlay;
 mod panels;
 mod picked;
 mod picture;
+mod probe;
 mod settings;
 mod theme;
 mod viewport;
 mod watch;
 mod workspace;
 
+use std::io::Write;
+use std::path::PathBuf;
+
 use commands::Command;
 use eframe::egui_wgpu::{WgpuSetup, WgpuSetupExisting};
 use egui::{Panel, Ui};
 use files::{FileChooser, Purpose};
 use live::Live;
+pub use look::Look;
 use panels::Tab;
-pub use picture::{Picture, picture};
+pub use picture::Picture;
+use probe::Probe;
 use settings::Settings;
 use viewport::Viewport;
 pub use workspace::Workspace;
@@ -55,6 +63,9 @@ pub struct App {
     operators: panels::Operators,
     live: Live,
     tabs: panels::Tabs,
+    probe: Probe,
+    screenshot: panels::ScreenshotForm,
+    graphics: Graphics,
     shows_help: bool,
 }
 
@@ -119,6 +130,9 @@ impl App {
             viewport: Viewport::new(graphics, state, settings.up_axis)?,
             files: FileChooser::default(),
             operators: panels::Operators::default(),
+            probe: Probe::default(),
+            screenshot: panels::ScreenshotForm::default(),
+            graphics: graphics.clone(),
             shows_help: false,
             settings,
         })
@@ -138,6 +152,8 @@ impl App {
             .input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
         match dropped.map(|path| (Purpose::Open, path)).or(self.files.poll(context)) {
             Some((Purpose::Export, path)) => self.workspace.export(path),
+            Some((Purpose::Screenshot, path)) => self.save_screenshot(path),
+            Some((Purpose::Timings, path)) => self.export_timings(path),
             Some((purpose, path))
                 if purpose == Purpose::OpenKernel || io::extension(&path) == "cu" =>
             {
@@ -155,10 +171,43 @@ impl App {
                 self.settings.remember(&path);
             }
         }
+        self.probe.poll(&self.workspace);
+    }
+
+    fn save_screenshot(&mut self, path: PathBuf) {
+        let Some(scene) = self.workspace.scene().cloned() else { return };
+        let shown = scene.shown.as_ref().map(|shown| shown.attribute.id());
+        let picture = Picture {
+            size: self.screenshot.size,
+            camera: self.viewport.camera,
+            appearance: self.settings.appearance,
+            look: shown.map(|id| self.workspace.look(id)).unwrap_or_default(),
+            is_stale: shown.is_some_and(|id| self.workspace.is_stale(id)),
+            is_light: self.settings.is_light,
+            is_transparent: self.screenshot.is_transparent,
+        };
+        let graphics = self.graphics.clone();
+        self.workspace
+            .write(path, move |path, _| picture.save(&graphics, &scene, path).map(|_| Vec::new()));
+    }
+
+    fn export_timings(&mut self, path: PathBuf) {
+        let text = match io::extension(&path).as_str() {
+            kind @ ("csv" | "json") => self.workspace.records.export(kind == "csv"),
+            _ => {
+                return self
+                    .workspace
+                    .fail(Error::file(&path, "the extension must be .csv or .json"));
+            }
+        };
+        let fill = move |out: &mut std::io::BufWriter<&_>| {
+            out.write_all(text.as_bytes()).map(|()| Vec::new())
+        };
+        self.workspace.write(path, |path, _| io::replace_file(path, fill));
     }
 
     fn lay_out(&mut self, ui: &mut Ui) -> Option<Command> {
-        let Self { workspace, settings, viewport, operators, live, tabs, .. } = self;
+        let Self { workspace, settings, viewport, operators, live, tabs, probe, .. } = self;
         let (bar, side) = (theme::bar_frame(ui), theme::panel_frame(ui));
         let frame_time = viewport.frame_time(ui.ctx());
         let menu =
@@ -169,20 +218,30 @@ impl App {
         let left = Panel::left("left").frame(side).default_size(270.0).size_range(200.0..=520.0);
         let left = left.show(ui, |ui| {
             panels::scrolled(ui, |ui| {
-                operators.show(ui, live, workspace).or(panels::history(ui, workspace))
+                let command = operators.show(ui, live, workspace);
+                panels::folding(ui, "Surface", |ui| panels::display(ui, workspace, settings));
+                command.or(panels::history(ui, workspace))
             })
         });
         let right = Panel::right("right").frame(side).default_size(290.0).size_range(220.0..=520.0);
-        right.show(ui, |ui| {
+        let right = right.show(ui, |ui| {
             panels::scrolled(ui, |ui| {
-                panels::attributes(ui, workspace);
-                panels::display(ui, workspace, settings);
-                panels::inspector(ui, workspace);
-            });
+                panels::folding(ui, "Attributes", |ui| panels::attributes(ui, workspace));
+                let command = panels::folding(ui, "Colours", |ui| panels::colors(ui, workspace));
+                panels::folding(ui, "Picked element", |ui| panels::inspector(ui, probe, workspace));
+                if let Some(all) =
+                    workspace.mesh().map(|mesh| mesh.macros()).filter(|all| !all.is_empty())
+                {
+                    panels::folding(ui, "Macro properties", |ui| {
+                        all.iter().for_each(|found| panels::macro_property(ui, found))
+                    });
+                }
+                command.flatten()
+            })
         });
         // Code needs more room than timings, so each has a height of its own.
         let (id, height) = if tabs.open == Tab::Kernel {
-            ("editor", 0.42 * ui.available_height())
+            ("editor", 0.45 * ui.available_height())
         } else {
             ("bottom", 222.0)
         };
@@ -191,10 +250,10 @@ impl App {
         let bottom = bottom.show(ui, |ui| tabs.show(ui, live, workspace, &frame_time));
         egui::CentralPanel::no_frame().show(ui, |ui| {
             let area = ui.max_rect();
-            viewport.show(ui, workspace, settings);
+            viewport.show(ui, workspace, settings, probe);
             panels::notices(ui, area, workspace);
         });
-        menu.inner.or(left.inner).or(bottom.inner)
+        menu.inner.or(left.inner).or(right.inner).or(bottom.inner)
     }
 }
 
@@ -202,8 +261,16 @@ impl eframe::App for App {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         let context = ui.ctx().clone();
         self.take_results(&context);
-        let pressed = if self.files.is_asking() { None } else { Command::pressed(&context) };
+        let pressed = if self.files.is_asking() || self.screenshot.is_open {
+            None
+        } else {
+            Command::pressed(&context)
+        };
         let clicked = self.lay_out(ui);
+        let longest = self.graphics.device.limits().max_texture_dimension_2d;
+        if self.screenshot.show(&context, self.viewport.size(&context), longest) {
+            self.files.choose(&context, Purpose::Screenshot);
+        }
         panels::help(&context, &mut self.shows_help);
         if let Some(command) = pressed.or(clicked) {
             command.execute(self, &context);

@@ -1,7 +1,6 @@
 //! The picked element with its values, read from wherever each attribute lives.
 
 use crate::Result;
-use crate::compute::Scalar;
 use crate::document::format;
 use crate::mesh::{Attribute, Mesh};
 use crate::render::Element;
@@ -10,23 +9,25 @@ pub struct Picked {
     pub element: Element,
     /// The name of each attribute of its domain, and the components of its value, in full.
     pub values: Vec<(String, Vec<String>)>,
+    pub patch: u32,
+    pub local_id: u32,
+    /// What it was read from.
+    pub(super) mesh: Mesh,
+    /// For a jump, a face that holds it.
+    pub(super) face: Option<Element>,
 }
 
 impl Picked {
     pub(super) fn read(mesh: &Mesh, element: Element) -> Result<Self> {
         let row = |attribute: &Attribute| {
-            let text = |(component, value): (usize, f64)| match (
-                mesh.report_offset(attribute, component),
-                attribute.value_type().scalar(),
-            ) {
-                (0.0, Scalar::F32) => format::exact(value as f32),
-                (0.0, _) => format::exact(value),
-                (offset, _) => format::to_resolution(value + offset, value.abs() * 1e-7),
-            };
-            let components = attribute.value_at(element.index)?.into_iter().enumerate();
-            Ok((attribute.name().to_owned(), components.map(text).collect()))
+            let value = attribute.value_at(element.index)?;
+            Ok((attribute.name().to_owned(), format::components(mesh, attribute, &value)))
         };
         let attributes = mesh.attributes().iter().filter(|found| found.domain() == element.domain);
-        Ok(Self { values: attributes.map(row).collect::<Result<_>>()?, element })
+        let values = attributes.map(row).collect::<Result<_>>()?;
+        let prefix = mesh.topology().patch_offsets(element.domain);
+        let patch = prefix.partition_point(|&start| start <= element.index) - 1;
+        let local_id = element.index - prefix[patch];
+        Ok(Self { element, values, patch: patch as u32, local_id, mesh: mesh.clone(), face: None })
     }
 }

@@ -1,11 +1,13 @@
 //! The viewport without a window: the same renderer, colour bar and axes, drawn into an image.
 
+use std::path::Path;
+
 use eframe::egui_wgpu::{self, ScreenDescriptor};
 use egui::{Pos2, Rect, Theme, vec2};
 
-use super::{legend, overlay, theme};
-use crate::Result;
-use crate::render::{Camera, Graphics, Renderer, Scene, Style, UpAxis, View, read_texture};
+use super::{Look, legend, overlay, theme};
+use crate::render::{Appearance, Backdrop, Camera, Graphics, Renderer, Scene, View, read_texture};
+use crate::{Error, Result, io};
 
 /// Pictures with a shorter side beyond this many pixels get larger lines and text.
 const POINTS_ACROSS: f32 = 800.0;
@@ -13,29 +15,47 @@ const POINTS_ACROSS: f32 = 800.0;
 /// How to draw it.
 pub struct Picture {
     pub size: [u32; 2],
-    pub style: Style,
-    pub draws_edges: bool,
-    pub up_axis: UpAxis,
+    pub camera: Camera,
+    pub appearance: Appearance,
+    /// These two are of the attribute that is shown.
+    pub look: Look,
+    pub is_stale: bool,
     pub is_light: bool,
+    pub is_transparent: bool,
 }
 
-/// The image, and the adapter's time for the frame if it can tell.
-pub fn picture(
-    graphics: &Graphics,
-    scene: &Scene,
-    picture: &Picture,
-) -> Result<(image::RgbaImage, Option<f64>)> {
-    let Picture { size, style, draws_edges, up_axis, is_light } = *picture;
-    let (theme, mut camera) = (Theme::from_dark_mode(!is_light), Camera::new(up_axis));
-    camera.frame(scene.sphere.0, scene.sphere.1);
-    let pixels_per_point = (size[0].min(size[1]) as f32 / POINTS_ACROSS).max(1.0);
-    let backdrop = theme::backdrop(theme);
-    let view =
-        View { camera, size, pixels_per_point, style, draws_edges, backdrop, coloring: None };
-    let mut renderer = Renderer::new(graphics)?;
-    let target = renderer.draw(scene, &view)?;
-    graphics.guarded(|| annotate(graphics, &target, scene, &view, theme))?;
-    Ok((read_texture(graphics, &target)?, renderer.frame_milliseconds()))
+impl Picture {
+    pub fn check_destination(path: &Path) -> Result<()> {
+        if io::extension(path) != "png" {
+            return Err(Error::Usage(format!("{}: the extension must be .png", path.display())));
+        }
+        io::require_folder(path)
+    }
+
+    /// Writes a PNG file. Gives the adapter's time for the frame, if it can tell.
+    pub fn save(&self, graphics: &Graphics, scene: &Scene, path: &Path) -> Result<Option<f64>> {
+        Self::check_destination(path)?;
+        let Self { size, camera, appearance, is_transparent, .. } = *self;
+        let theme = Theme::from_dark_mode(!self.is_light);
+        let pixels_per_point = (size[0].min(size[1]) as f32 / POINTS_ACROSS).max(1.0);
+        let backdrop = Backdrop { is_transparent, ..theme::backdrop(theme) };
+        let coloring = scene.shown.as_ref().map(|shown| self.look.coloring(shown));
+        let view = View { camera, size, pixels_per_point, appearance, backdrop, coloring };
+        let mut renderer = Renderer::new(graphics)?;
+        let target = renderer.draw(scene, &view)?;
+        graphics.guarded(|| annotate(graphics, &target, scene, &view, (theme, self.is_stale)))?;
+        let mut image = read_texture(graphics, &target)?;
+        // PNG's colours are not multiplied by their alpha.
+        for image::Rgba(pixel) in image.pixels_mut().filter(|pixel| pixel[3] < 255) {
+            let [red, green, blue, alpha] = *pixel;
+            *pixel = egui::Color32::from_rgba_premultiplied(red, green, blue, alpha)
+                .to_srgba_unmultiplied();
+        }
+        io::replace_file(path, |out| {
+            image.write_to(out, image::ImageFormat::Png).map_err(std::io::Error::other)
+        })?;
+        Ok(renderer.frame_milliseconds())
+    }
 }
 
 fn annotate(
@@ -43,7 +63,7 @@ fn annotate(
     target: &wgpu::TextureView,
     scene: &Scene,
     view: &View,
-    theme: Theme,
+    (theme, is_stale): (Theme, bool),
 ) {
     let View { size, pixels_per_point, .. } = *view;
     let context = egui::Context::default();
@@ -57,8 +77,9 @@ fn annotate(
     let mut output = context.run_ui(input, |ui| {
         let painter = ui.painter_at(area);
         overlay::axes(&painter, &view.camera, ui.visuals());
-        if let Some(shown) = &scene.shown {
-            legend::paint(&painter, ui.visuals(), shown, shown.default_coloring());
+        overlay::rings(&painter, &view.camera, &scene.ringed);
+        if let Some((shown, coloring)) = scene.shown.as_ref().zip(view.coloring) {
+            legend::paint(&painter, ui.visuals(), shown, coloring, is_stale);
         }
     });
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::editor::KernelText;
-use crate::render::{Style, UpAxis};
+use crate::render::{Appearance, UpAxis};
 
 const MOST_RECENT: usize = 10;
 
@@ -16,8 +16,8 @@ pub(super) struct Settings {
     /// Newest first.
     pub recent: Vec<PathBuf>,
     pub is_light: bool,
-    pub style: Style,
-    pub draws_edges: bool,
+    pub appearance: Appearance,
+    pub is_orthographic: bool,
     pub up_axis: UpAxis,
     pub kernel: KernelText,
 }

@@ -7,6 +7,9 @@ use crate::render::Backdrop;
 /// The pick's outline. No colour map and no special value has it.
 pub(super) const HIGHLIGHT: Color32 = Color32::WHITE;
 
+/// The outline of its neighbours.
+pub(super) const NEIGHBOUR: Color32 = Color32::from_rgb(255, 200, 70);
+
 pub(super) fn install(context: &egui::Context) {
     context.all_styles_mut(|style| {
         style.spacing.item_spacing = vec2(8.0, 5.0);
@@ -74,12 +77,14 @@ pub(super) fn backdrop(theme: Theme) -> Backdrop {
             ground: [22, 24, 29],
             surface: [196, 203, 214],
             ink: [200, 208, 220],
+            is_transparent: false,
         },
         Theme::Light => Backdrop {
             sky: [255, 255, 255],
             ground: [222, 226, 233],
             surface: [190, 199, 214],
             ink: [48, 56, 70],
+            is_transparent: false,
         },
     }
 }

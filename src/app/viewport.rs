@@ -7,6 +7,9 @@ use egui::emath::GuiRounding;
 use egui::{Color32, PointerButton, Pos2, Rect, Response, Sense, TextureId, Ui, Vec2, pos2};
 use glam::{DVec2, DVec3};
 
+use super::hover::Hover;
+use super::picked::Picked;
+use super::probe::Probe;
 use super::settings::Settings;
 use super::{Workspace, legend, overlay, theme};
 use crate::Result;
@@ -27,8 +30,9 @@ pub(super) struct Viewport {
     adapter: String,
     egui: RenderState,
     texture: Option<(TextureId, wgpu::TextureView)>,
-    camera: Camera,
+    pub camera: Camera,
     area: Rect,
+    hover: Hover,
 }
 
 impl Viewport {
@@ -41,12 +45,48 @@ impl Viewport {
             texture: None,
             camera,
             area: Rect::ZERO,
+            hover: Hover::default(),
         })
     }
 
     pub fn frame(&mut self, workspace: &Workspace) {
         if let Some(scene) = workspace.scene() {
             self.camera.frame(scene.sphere.0, scene.sphere.1);
+        }
+    }
+
+    /// In pixels.
+    pub fn size(&self, context: &egui::Context) -> [u32; 2] {
+        let size = (self.area.size() * context.pixels_per_point()).round();
+        [size.x as u32, size.y as u32]
+    }
+
+    /// Turns to the side of the surface that the pick is on.
+    fn fly_to(&mut self, picked: &Picked) {
+        let corners =
+            picked.face.as_ref().map_or([DVec3::ZERO; 3], |face| [0, 1, 2].map(|i| face.points[i]));
+        let [a, b] = [corners[1] - corners[0], corners[2] - corners[0]];
+        self.camera.look_at(picked.element.centre(), a.length().max(b.length()));
+        if let Some(normal) =
+            a.cross(b).try_normalize().filter(|normal| normal.dot(self.camera.axes().z_axis) < 0.5)
+        {
+            self.camera.look_from(normal);
+        }
+    }
+
+    /// A click on the end of an axis looks from there.
+    fn gizmo(&mut self, ui: &Ui) {
+        for tip in overlay::axis_tips(&self.camera, self.area) {
+            let target = Rect::from_center_size(tip.place, Vec2::splat(2.0 * overlay::TIP_RADIUS));
+            let (response, label) = (
+                ui.interact(target, ui.scope_id().with(tip.name), Sense::click()),
+                format!("Look from {}", tip.name),
+            );
+            response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, &label));
+            if response.on_hover_text(&label).clicked() {
+                let is_there = self.camera.axes().z_axis.dot(tip.direction) > 0.9999;
+                self.camera.look_from(if is_there { -tip.direction } else { tip.direction });
+            }
         }
     }
 
@@ -66,7 +106,13 @@ impl Viewport {
         }
     }
 
-    pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace, settings: &Settings) {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        workspace: &mut Workspace,
+        settings: &Settings,
+        probe: &Probe,
+    ) {
         // On whole pixels, so that the picture is never resampled.
         let pixels_per_point = ui.pixels_per_point();
         self.area = ui.max_rect().round_to_pixels(pixels_per_point);
@@ -75,21 +121,27 @@ impl Viewport {
         if workspace.take_first_scene() {
             self.frame(workspace);
         }
-        if let Some(point) = workspace.take_jump() {
-            self.camera.look_at(point);
+        if let Some(picked) = workspace.take_jump() {
+            self.fly_to(picked);
         }
-        self.camera.up_axis = settings.up_axis;
-        self.steer(ui, &response);
+        (self.camera.up_axis, self.camera.is_orthographic) =
+            (settings.up_axis, settings.is_orthographic);
+        let pivot = workspace.picked().map(|picked| picked.element.centre());
+        self.steer(
+            ui,
+            &response,
+            pivot.filter(|&pivot| self.project(pivot).is_some_and(|at| self.area.contains(at))),
+        );
+        self.gizmo(ui);
 
         let (painter, backdrop) = (ui.painter_at(self.area), theme::backdrop(settings.theme()));
         painter.rect_filled(self.area, 0.0, theme::color(backdrop.ground));
-        let size = (self.area.size() * pixels_per_point).round();
-        let Some(scene) = workspace.scene().filter(|_| size.min_elem() >= 1.0) else { return };
+        let size = self.size(ui.ctx());
+        let Some(scene) = workspace.scene().filter(|_| !size.contains(&0)) else { return };
         let shown = scene.shown.as_ref();
         let coloring = shown.map(|shown| workspace.look(shown.attribute.id()).coloring(shown));
-        let Settings { style, draws_edges, .. } = *settings;
-        let (camera, size) = (self.camera, [size.x as u32, size.y as u32]);
-        let view = View { camera, size, pixels_per_point, style, draws_edges, backdrop, coloring };
+        let (camera, appearance) = (self.camera, settings.appearance);
+        let view = View { camera, size, pixels_per_point, appearance, backdrop, coloring };
         let texture = match self.renderer.draw(scene, &view) {
             Ok(picture) => self.register(picture),
             Err(error) => return workspace.drop_scene(error),
@@ -101,12 +153,23 @@ impl Viewport {
             Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)),
             Color32::WHITE,
         );
+        overlay::rings(&painter, &camera, &scene.ringed);
         if let Some(picked) = workspace.picked() {
-            overlay::highlight(&painter, &camera, &picked.element);
+            overlay::pick(&painter, &camera, &picked.element, probe);
         }
         overlay::axes(&painter, &camera, ui.visuals());
         if let Some((shown, coloring)) = shown.zip(coloring) {
-            legend::paint(&painter, ui.visuals(), shown, coloring);
+            legend::paint(
+                &painter,
+                ui.visuals(),
+                shown,
+                coloring,
+                workspace.is_stale(shown.attribute.id()),
+            );
+        }
+        if let Some(pointer) = response.hover_pos().filter(|_| !response.dragged()) {
+            let pixel = ((pointer - self.area.min) * pixels_per_point).to_pos2();
+            self.hover.show(ui, workspace, (&self.renderer, camera), [pointer, pixel]);
         }
 
         if let Some(position) = response.interact_pointer_pos().filter(|_| response.clicked()) {
@@ -117,13 +180,17 @@ impl Viewport {
         }
     }
 
-    fn steer(&mut self, ui: &Ui, response: &Response) {
+    /// Orbits about `pivot` if there is one.
+    fn steer(&mut self, ui: &Ui, response: &Response, pivot: Option<DVec3>) {
         let (drag, size) = (precise(response.drag_delta()), precise(self.area.size()));
         if size.min_element() <= 0.0 {
             return;
         }
         if response.dragged_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.shift) {
-            self.camera.orbit(drag * RADIANS_PER_POINT);
+            match pivot {
+                Some(pivot) => self.camera.orbit_about(pivot, drag * RADIANS_PER_POINT),
+                None => self.camera.orbit(drag * RADIANS_PER_POINT),
+            }
         } else if response.dragged() {
             self.camera.pan(drag, size);
         }

@@ -1,14 +1,13 @@
 //! What can be typed. The comments here are the text of `--help`.
 
-use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::document::BackendChoice;
+use crate::document::{BackendChoice, Study};
 use crate::kernel::{Safeguards, Worker};
-use crate::render::{Style, UpAxis};
+use crate::render::{Clip, ColorMap, Side, Style, UpAxis};
 
 const OP_HELP: &str = "An operator or a .cu file, with its parameters, as in --op 'scan attribute=edge_length op=max'. \
     May be given many times; `meshlens ops` lists them";
@@ -89,20 +88,8 @@ pub(super) enum Command {
     },
     /// Draw a mesh into a PNG file, without a window
     Render(RenderArguments),
-    /// Time operators when they are warm, each on the result of the one before
-    Bench {
-        #[command(flatten)]
-        input: Input,
-        /// In place of operators, check and time the engine's queries, scans, dedup and atomics
-        #[arg(long, conflicts_with = "operators")]
-        suite: bool,
-        /// Timed runs of each operator; without this, 7 to 200 of them, for about a second
-        #[arg(long)]
-        repeats: Option<NonZero<usize>>,
-        /// Print one JSON object
-        #[arg(long)]
-        json: bool,
-    },
+    /// Time operators, each on the result of the one before
+    Bench(BenchArguments),
     /// List the operators, or describe one
     Ops {
         /// The operator or .cu file to describe
@@ -124,6 +111,26 @@ pub(super) struct Input {
 }
 
 #[derive(Args)]
+pub(super) struct BenchArguments {
+    #[command(flatten)]
+    pub input: Input,
+    /// In place of operators, check and time the engine's queries, scans, dedup and atomics
+    #[arg(long, conflicts_with_all = ["operators", "flushes", "sweeps", "uses_both", "baseline", "csv"])]
+    pub suite: bool,
+    #[command(flatten)]
+    pub study: Study,
+    /// The output of an earlier `bench --json`, to compare with
+    #[arg(long, value_name = "FILE.json")]
+    pub baseline: Option<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// Print a line of CSV for each measurement
+    #[arg(long, conflicts_with = "json")]
+    pub csv: bool,
+}
+
+#[derive(Args)]
 pub(super) struct RenderArguments {
     #[command(flatten)]
     pub input: Input,
@@ -136,18 +143,68 @@ pub(super) struct RenderArguments {
     /// Width and height in pixels
     #[arg(long, default_value = "1600x1000", value_parser = size)]
     pub size: [u32; 2],
+    #[command(flatten)]
+    pub display: DisplayArguments,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Display")]
+pub(super) struct DisplayArguments {
+    /// How to read a vector: colour, direction, magnitude, x, y, z, w, arrows or checker
+    #[arg(long, value_name = "AS")]
+    pub read: Option<String>,
+    /// The colour map; without one, whatever suits the values
+    #[arg(long, ignore_case = true)]
+    pub map: Option<ColorMap>,
+    /// The values at the map's ends; without them, all but the outer 2%
+    #[arg(long, value_name = "LOW,HIGH", value_parser = range, allow_hyphen_values = true)]
+    pub range: Option<[f64; 2]>,
+    /// Use a logarithmic scale
+    #[arg(long)]
+    pub log: bool,
+    /// Draw a line at each tenth of the range
+    #[arg(long)]
+    pub isolines: bool,
     /// How the surface is drawn
     #[arg(long, default_value = "smooth", ignore_case = true)]
     pub style: Style,
     /// Draw the edges over the surface
     #[arg(long)]
     pub edges: bool,
+    /// Draw the borders between patches
+    #[arg(long)]
+    pub patches: bool,
+    /// Leave out the vertices that no face uses
+    #[arg(long)]
+    pub no_points: bool,
+    /// Colour back faces as front faces
+    #[arg(long)]
+    pub no_tint: bool,
+    /// Cut away what lies beyond a share of the box, as in z=0.5; with -z, what lies before it
+    #[arg(long, value_name = "AXIS=SHARE", allow_hyphen_values = true)]
+    pub clip: Option<Clip>,
+    /// The side to look from; without one, a three-quarter view
+    #[arg(long, ignore_case = true)]
+    pub view: Option<Side>,
+    /// Project with parallel rays
+    #[arg(long)]
+    pub ortho: bool,
     /// The axis that points up
     #[arg(long, default_value = "y", ignore_case = true)]
     pub up: UpAxis,
     /// Use the light theme
     #[arg(long)]
     pub light: bool,
+    /// Leave out the background
+    #[arg(long)]
+    pub transparent: bool,
+}
+
+fn range(text: &str) -> Result<[f64; 2], &'static str> {
+    let end = |text: &str| text.trim().parse().ok().filter(|end: &f64| end.is_finite());
+    let ends = text.split_once(',').and_then(|(low, high)| Some([end(low)?, end(high)?]));
+    ends.filter(|[low, high]| low <= high)
+        .ok_or("expected the lower and the higher end, as in 0,2.5")
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

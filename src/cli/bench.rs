@@ -1,76 +1,113 @@
-//! `bench`: warm timings of operators.
+//! `bench`: timings of operators.
 
 use std::fmt::Write;
-use std::num::NonZero;
+use std::path::Path;
 
 use serde_json::json;
 
-use super::arguments::{Input, Options};
+use super::arguments::{BenchArguments, Input, Options};
 use super::steps::{Applied, parse, watched};
-use crate::compute::Phase;
-use crate::document::format::{count, milliseconds};
-use crate::document::{Benchmark, Statistics, device_of};
-use crate::mesh::Domain;
+use crate::document::format::{count, milliseconds, rate};
+use crate::document::{Measurement, Statistics};
 use crate::{Error, Result};
 
-pub(super) fn bench(
-    input: Input,
-    repeats: Option<NonZero<usize>>,
-    options: Options,
-    as_json: bool,
-) -> Result<String> {
+pub(super) fn bench(arguments: BenchArguments, options: Options) -> Result<String> {
+    let BenchArguments { input, study, baseline, json: as_json, csv: as_csv, .. } = arguments;
     let operators = parse(&input.operators)?;
     if operators.is_empty() {
         return Err(Error::Usage(
             "bench needs --suite or at least one --op; `meshlens ops` lists them".into(),
         ));
     }
+    let baselines = baseline.as_deref().map(read_baselines).transpose()?.unwrap_or_default();
     let Applied { backend, mut mesh, .. } =
         Applied::new(Input { operators: Vec::new(), ..input }, options)?;
-    let (mut text, mut records) = ("Warm timings\n".to_owned(), Vec::new());
+    let (mut text, mut records) = (String::new(), Vec::new());
     let safeguards = options.safeguards().with_checks(false);
     for operator in operators {
         let operator = operator.with_safeguards(safeguards.clone());
-        let [vertices, faces] = [Domain::Vertex, Domain::Face].map(|domain| mesh.count(domain));
-        let repeat = |job: &mut _| {
-            Benchmark::run(job, repeats.map(NonZero::get), |job| operator.run(job, &mesh))
-        };
-        let (benchmark, outcome) = watched(&backend, repeat)?;
+        let (measurements, outcome) =
+            watched(&backend, |job| study.run(&backend, job.progress(), &operator, &mesh))?;
         mesh = outcome.mesh;
-        let size = format!("{} vertices, {} faces", count(vertices), count(faces));
-        let kernels = benchmark.timings.iter().filter(|part| part.phase == Phase::Kernel);
-        let device = device_of(&backend, &kernels.map(|part| part.clock).collect::<Vec<_>>());
-        _ = write!(
-            text,
-            "\n{operator}, on {device}: {size}, {} runs\n{}",
-            benchmark.repeats,
-            table(&benchmark)
-        );
-        let Benchmark { repeats, kernel_ms, wall_ms, timings } = benchmark;
-        records.push(json!({
-            "op": operator.to_string(), "device": device, "vertices": vertices, "faces": faces,
-            "repeats": repeats, "kernel_ms": kernel_ms, "wall_ms": wall_ms, "timings": timings,
-        }));
+        for measured in &measurements {
+            let baseline = nearest(&baselines, measured);
+            text += &table(measured, baseline);
+            records.push(measured.json(baseline));
+        }
+    }
+    if as_csv {
+        return Ok(Measurement::csv(&records));
     }
     let object = json!({ "backend": backend.name(), "device": backend.device_name(), "benchmarks": records });
     Ok(if as_json { super::json(&object) } else { text })
 }
 
-fn table(benchmark: &Benchmark) -> String {
+fn read_baselines(path: &Path) -> Result<Vec<Measurement>> {
+    #[derive(serde::Deserialize)]
+    struct Saved {
+        benchmarks: Vec<Measurement>,
+    }
+    let bytes = std::fs::read(path).map_err(|cause| Error::file(path, cause))?;
+    let saved = serde_json::from_str::<Saved>(&encoding_rs::UTF_8.decode(&bytes).0);
+    Ok(saved
+        .map_err(|cause| {
+            Error::file(path, format!("this is not what `bench --json` writes: {cause}"))
+        })?
+        .benchmarks)
+}
+
+/// The one of the same operator if there is any, under the most similar conditions.
+fn nearest<'a>(baselines: &'a [Measurement], own: &Measurement) -> Option<&'a Measurement> {
+    let name = |found: &Measurement| found.op.split(' ').next().map(String::from);
+    baselines.iter().rev().max_by_key(|base| {
+        (
+            base.op == own.op,
+            name(base) == name(own),
+            base.device == own.device,
+            base.block_size == own.block_size,
+            base.cache == own.cache,
+        )
+    })
+}
+
+fn table(measured: &Measurement, baseline: Option<&Measurement>) -> String {
     let line = |phase: &str, name: &str, ms: &Statistics, clock: &str| {
         let [median, spread] = [ms.median, ms.spread].map(milliseconds);
-        format!("  {phase:<10} {name:<26} {median:>13} {spread:>12}  {clock}").trim_end().to_owned()
-            + "\n"
+        format!("  {phase:<10} {name:<34} {median:>13} {spread:>12}  {clock}\n")
     };
-    let mut text = format!("  {:<37} {:>13} {:>12}\n", "", "median", "spread");
-    for part in &benchmark.timings {
-        let name = if part.calls > 1 {
-            &format!("{} ({} calls)", part.name, part.calls)
-        } else {
-            &part.name
-        };
-        text += &line(part.phase.name(), name, &part.ms, part.clock.name());
+    let Measurement { op, repeats, kernel_ms, wall_ms, .. } = measured;
+    let size = format!("{} vertices, {} faces", count(measured.vertices), count(measured.faces));
+    let runs = format!("{repeats} runs{}", if measured.settled { "" } else { ", not settled" });
+    let mut text = format!(
+        "{op}, on {}: {size}, {runs}\n  {:<45} {:>13} {:>12}\n",
+        measured.conditions(),
+        "",
+        "median",
+        "spread"
+    );
+    for part in &measured.timings {
+        let calls = if part.calls > 1 { &format!(" ({} calls)", part.calls) } else { "" };
+        text +=
+            &line(part.phase.name(), &format!("{}{calls}", part.name), &part.ms, part.clock.name());
     }
-    text + &line("total", "all kernels", &benchmark.kernel_ms, "")
-        + &line("total", "whole run", &benchmark.wall_ms, "host clock")
+    text += &(line("total", "all kernels", kernel_ms, &measured.clock)
+        + &line("total", "whole run", wall_ms, "host clock"));
+    _ = write!(text, "  {} elements/s", rate(measured.elements_per_s));
+    if let Some((own, copy)) = measured.gb_per_s.zip(measured.copy_gb_per_s) {
+        _ = write!(
+            text,
+            "; at least {own:.1} GB/s, {:.0}% of a copy's {copy:.1}",
+            100.0 * own / copy
+        );
+    }
+    if let Some(baseline) = baseline {
+        _ = write!(
+            text,
+            "\n  against {}, on {}: {}",
+            baseline.op,
+            baseline.conditions(),
+            measured.against(baseline)
+        );
+    }
+    text + "\n\n"
 }

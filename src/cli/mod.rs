@@ -49,10 +49,10 @@ fn execute(command: Command, options: Options) -> Result<String> {
             report::run(input, &outputs, options, verify, json)
         }
         Command::Render(arguments) => render::render(arguments, options),
-        Command::Bench { input, suite: true, repeats, json } => {
-            suite::suite(input, repeats, options, json)
+        Command::Bench(arguments) if arguments.suite => {
+            suite::suite(arguments.input, arguments.study.repeats, options, arguments.json)
         }
-        Command::Bench { input, repeats, json, .. } => bench::bench(input, repeats, options, json),
+        Command::Bench(arguments) => bench::bench(arguments, options),
         Command::Ops { name } => catalogue::describe(name.as_deref()),
         Command::Worker => crate::kernel::serve(),
         Command::Doctor => Ok(doctor::examine()),

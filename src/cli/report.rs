@@ -10,7 +10,7 @@ use super::steps::{Applied, Cost, warn, watched};
 use crate::compute::{Channel, Job, Summary};
 use crate::document::format::{brief, count, entries, reported};
 use crate::document::{BackendChoice, Step};
-use crate::mesh::{Attribute, MacroProperty, Measures, Mesh, with_entries};
+use crate::mesh::{Attribute, Health, MacroProperty, Measures, Mesh, with_entries};
 use crate::{Result, io};
 
 pub(super) fn info(file: PathBuf, options: Options, as_json: bool) -> Result<String> {
@@ -20,11 +20,27 @@ pub(super) fn info(file: PathBuf, options: Options, as_json: bool) -> Result<Str
         Options { backend: if is_auto { BackendChoice::Cpu } else { options.backend }, ..options };
     let Applied { mesh, backend, .. } =
         Applied::new(Input { file, operators: Vec::new() }, options)?;
-    let measures = mesh.measures()?;
+    let (measures, health) = (mesh.measures()?, mesh.health()?);
     if as_json {
-        return Ok(super::json(&json!({ "mesh": measures })));
+        let counts = health.lines.iter().map(|line| (line.key.into(), json!(line.count)));
+        let health: serde_json::Map<_, _> =
+            counts.chain([("genus".into(), json!(health.genus))]).collect();
+        return Ok(super::json(&json!({ "mesh": measures, "health": health })));
     }
-    Ok(measures_table(&mesh, &measures) + "\n" + &attributes_table(&mut Job::new(&backend), &mesh)?)
+    let attributes = attributes_table(&mut Job::new(&backend), &mesh)?;
+    Ok([measures_table(&mesh, &measures), health_table(&health), attributes].join("\n"))
+}
+
+fn health_table(health: &Health) -> String {
+    let mut text = String::new();
+    for line in &health.lines {
+        let first = line.elements.first().filter(|_| line.is_defect);
+        let first =
+            first.map(|index| format!(", first {} {index}", line.domain)).unwrap_or_default();
+        _ = writeln!(text, "{:<27} {}{first}", line.title, count(line.count));
+    }
+    let genus = health.genus.map_or("undefined: not a consistently wound manifold".into(), count);
+    text + &format!("{:<27} {genus}\n", "genus")
 }
 
 pub(super) fn run(
@@ -35,8 +51,12 @@ pub(super) fn run(
     as_json: bool,
 ) -> Result<String> {
     outputs.iter().try_for_each(|path| io::check_destination(path))?;
-    let Applied { backend, mesh, costs, findings, .. } =
+    let Applied { backend, mesh, costs, findings, lineage, .. } =
         Applied::by(if verifies { Step::verify } else { Step::apply }, input, options)?;
+    let stale = |found: &Attribute| {
+        Some(format!("{} is stale: {}", found.id(), lineage.staleness(found.id())?))
+    };
+    warn(&mesh.attributes().iter().filter_map(stale).collect::<Vec<_>>());
     for path in outputs {
         warn(&watched(&backend, |job| io::write(job, path, &mesh))?);
     }
@@ -49,7 +69,9 @@ pub(super) fn run(
         return Ok(attributes_table(job, &mesh)? + "\n" + &macros_table(&mesh) + &costs + &notes);
     }
     let entry = |attribute: &Attribute| {
-        Ok((attribute.id().to_string(), attribute_json(job, &mesh, attribute)?))
+        let mut record = attribute_json(job, &mesh, attribute)?;
+        record["stale"] = lineage.staleness(attribute.id()).is_some().into();
+        Ok((attribute.id().to_string(), record))
     };
     let attributes =
         mesh.attributes().iter().map(entry).collect::<Result<serde_json::Map<_, _>>>()?;
@@ -165,8 +187,6 @@ fn measures_table(mesh: &Mesh, measures: &Measures) -> String {
         ("edges", Some(count(measures.edges))),
         ("faces", Some(count(measures.faces))),
         ("boundary edges", Some(count(measures.boundary_edges))),
-        ("non-manifold edges", Some(count(measures.nonmanifold_edges))),
-        ("components", Some(count(measures.components))),
         ("area", Some(brief(measures.area))),
         (
             "volume",
@@ -180,7 +200,7 @@ fn measures_table(mesh: &Mesh, measures: &Measures) -> String {
         ("edge length", lengths),
     ];
     rows.into_iter().fold(String::new(), |mut text, (name, value)| {
-        _ = writeln!(text, "{name:<19} {}", value.as_deref().unwrap_or("undefined"));
+        _ = writeln!(text, "{name:<27} {}", value.as_deref().unwrap_or("undefined"));
         text
     })
 }

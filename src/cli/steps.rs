@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::arguments::{Input, Options};
 use crate::compute::{Backend, Job, Progress, Timing};
-use crate::document::{Source, Step, format, summed};
+use crate::document::{Lineage, Source, Step, format, summed};
 use crate::mesh::{AttributeId, Mesh};
 use crate::ops::Invocation;
 use crate::{Finding, Result};
@@ -78,6 +78,7 @@ pub(super) struct Applied {
     pub result: Option<AttributeId>,
     pub costs: Vec<Cost>,
     pub findings: Vec<Found>,
+    pub lineage: Lineage,
 }
 
 /// A step's warning, or what verifying it showed.
@@ -108,6 +109,7 @@ impl Applied {
             result: None,
             costs: Vec::new(),
             findings: Vec::new(),
+            lineage: opened.lineage.clone(),
         };
         applied.take(opened);
         let safeguards = options.safeguards();
@@ -118,9 +120,10 @@ impl Applied {
         Ok(applied)
     }
 
-    fn take(&mut self, step: Step) {
+    fn take(&mut self, mut step: Step) {
+        step.follow(&self.lineage);
         self.result = step.worth_showing(self.result.as_ref());
-        let Step { label, mesh, warnings, notes, timings, device, .. } = step;
+        let Step { label, mesh, warnings, notes, timings, device, lineage, .. } = step;
         warn(warnings.iter().map(|warning| &warning.message));
         for (kind, findings) in [("warning", warnings), ("difference", notes)] {
             self.findings.extend(findings.into_iter().map(|Finding { message, element }| {
@@ -128,7 +131,7 @@ impl Applied {
                 Found { step: self.costs.len(), kind, message, domain, index }
             }));
         }
-        self.mesh = mesh;
+        (self.mesh, self.lineage) = (mesh, lineage);
         self.costs.push(Cost { label, device, timings });
     }
 }

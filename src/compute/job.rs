@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use serde::{Deserialize, Serialize};
 
 use super::cuda::{DeviceMemory, Gpu, Span};
-use super::{Backend, Buffer, Progress};
+use super::{Backend, Buffer, Progress, Tuning};
 use crate::Result;
 
 /// What a stretch of time was spent on.
@@ -88,6 +88,7 @@ pub struct Timing {
 pub struct Job {
     backend: Backend,
     progress: Progress,
+    pub(crate) tuning: Tuning,
     /// A span's events are read only at the end, so that timing does not stall the GPU.
     records: Vec<(Timing, Option<Span>)>,
     /// Whether a span is open, inside which no others are taken.
@@ -107,6 +108,7 @@ impl Job {
         Self {
             backend: backend.clone(),
             progress: progress.clone(),
+            tuning: Tuning::default(),
             records: Vec::new(),
             is_in_span: false,
             borrowed: Vec::new(),
@@ -150,6 +152,9 @@ impl Job {
         work: impl FnOnce() -> T,
     ) -> Result<T> {
         self.progress.report(&format!("{}: {name}", phase.name()), 0, 0)?;
+        if self.tuning.flushes && phase == Phase::Kernel {
+            super::tuning::flush_host_caches();
+        }
         let start = Instant::now();
         let result = work();
         self.record(phase, name, start);

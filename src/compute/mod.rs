@@ -3,6 +3,7 @@
 mod buffer;
 pub(crate) mod cache;
 mod cells;
+mod columns;
 mod cpu;
 pub(crate) mod cuda;
 mod dedup;
@@ -14,6 +15,7 @@ mod reduce;
 mod scan;
 mod sharing;
 mod sort;
+mod tuning;
 mod value;
 mod value_type;
 mod writable;
@@ -21,6 +23,9 @@ mod writable;
 pub use buffer::Buffer;
 pub(crate) use buffer::HostArray;
 pub use cells::Cells;
+#[doc(hidden)]
+pub use columns::Wanted;
+pub(crate) use columns::{Column, subtract};
 pub(crate) use cpu::{atomic_view, split_at_offsets};
 pub use cuda::Cuda;
 #[doc(hidden)]
@@ -40,6 +45,7 @@ pub use scan::{Reduction, ScanKind, Segments, scan};
 pub(crate) use sharing::{Handle, Imported};
 pub(crate) use sort::run_offsets;
 pub use sort::{Sorted, sort};
+pub(crate) use tuning::{BLOCK_SIZES, Tuning};
 pub(crate) use value::with_scalar;
 pub use value::{Number, Value};
 pub use value_type::{Scalar, ValueType};
@@ -68,6 +74,15 @@ impl Backend {
     /// CUDA if it can be had, else the CPU.
     pub fn auto() -> Self {
         Self::cuda().unwrap_or(Self::Cpu)
+    }
+
+    /// Where all of these can be read without bringing any back from the GPU. On CUDA it has a
+    /// stream of its own, and so stays out of other work's timings.
+    pub(crate) fn holding<'a>(buffers: impl IntoIterator<Item = &'a Buffer>) -> Result<Self> {
+        match buffers.into_iter().all(Buffer::is_on_host) {
+            true => Ok(Self::Cpu),
+            false => Cuda::open()?.with_new_stream().map(Self::Cuda),
+        }
     }
 
     /// `"cpu"` or `"cuda"`.

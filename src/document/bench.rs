@@ -1,19 +1,22 @@
-//! Warm timings: the same work again and again, after its one-off costs have been paid.
+//! The same work again and again, after its one-off costs have been paid.
 
 use std::time::{Duration, Instant};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::compute::{Clock, Job, Phase, Timing};
 
 const WARM_UP_RUNS: usize = 3;
-/// Without a count of repeats, they go on for this long, within these bounds.
-const PATIENCE: Duration = Duration::from_secs(1);
-const REPEATS: std::ops::RangeInclusive<usize> = 7..=200;
+/// Without a count of repeats, they go on until the median is known to within this share of itself,
+const PRECISION: f64 = 0.005;
+/// judged from at least so many runs; or else for this long, within these bounds.
+const CONVINCING_RUNS: usize = 30;
+const PATIENCE: Duration = Duration::from_secs(2);
+const REPEATS: std::ops::RangeInclusive<usize> = 7..=1000;
 
 /// Times in milliseconds, over all repeats.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Statistics {
     pub median: f64,
     pub min: f64,
@@ -40,7 +43,7 @@ impl Statistics {
 }
 
 /// All stretches of one phase and name in a run, taken together.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Part {
     pub phase: Phase,
     pub name: String,
@@ -49,9 +52,11 @@ pub struct Part {
     pub ms: Statistics,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Benchmark {
     pub repeats: usize,
+    /// Whether more repeats would hardly move the median.
+    pub is_settled: bool,
     /// The sum of each run's kernels.
     pub kernel_ms: Statistics,
     /// Each whole run, by the host's clock.
@@ -80,19 +85,15 @@ impl Benchmark {
             let (result, run) = once()?;
             runs.push(run);
             let has_waited = start.elapsed() > PATIENCE && runs.len() >= *REPEATS.start();
-            if runs.len() >= repeats.unwrap_or(if has_waited { 0 } else { *REPEATS.end() }) {
+            let is_enough = has_waited || runs.len() >= *REPEATS.end() || is_settled(&runs);
+            if repeats.map_or(is_enough, |repeats| runs.len() >= repeats) {
                 return Ok((Self::summarize(&runs), result));
             }
         }
     }
 
     fn summarize(runs: &[(Vec<Timing>, f64)]) -> Self {
-        let total = |counts: &dyn Fn(&Timing) -> bool| {
-            let sum = |timings: &[Timing]| {
-                timings.iter().filter(|t| counts(t)).fold(0.0, |sum, t| sum + t.milliseconds)
-            };
-            Statistics::of(runs.iter().map(|run| sum(&run.0)))
-        };
+        let total = |counts: &dyn Fn(&Timing) -> bool| totals(runs, counts);
         let mut timings = Vec::<Part>::new();
         for Timing { phase, name, clock, .. } in &runs[0].0 {
             match timings.iter_mut().find(|part| (part.phase, &part.name) == (*phase, name)) {
@@ -112,9 +113,25 @@ impl Benchmark {
         let kernel_ms = total(&|timing| timing.phase == Phase::Kernel);
         Self {
             repeats: runs.len(),
+            is_settled: is_settled(runs),
             kernel_ms,
             wall_ms: Statistics::of(runs.iter().map(|run| run.1)),
             timings,
         }
     }
+}
+
+/// Of each run's sum of the timings that count.
+fn totals(runs: &[(Vec<Timing>, f64)], counts: &dyn Fn(&Timing) -> bool) -> Statistics {
+    let sum = |timings: &[Timing]| {
+        timings.iter().filter(|t| counts(t)).fold(0.0, |sum, t| sum + t.milliseconds)
+    };
+    Statistics::of(runs.iter().map(|run| sum(&run.0)))
+}
+
+/// By the notch of a box plot, which is about a 95% interval for the median.
+fn is_settled(runs: &[(Vec<Timing>, f64)]) -> bool {
+    let Statistics { median, spread, .. } = totals(runs, &|timing| timing.phase == Phase::Kernel);
+    runs.len() >= CONVINCING_RUNS
+        && 1.58 * spread / (runs.len() as f64).sqrt() <= PRECISION * median
 }

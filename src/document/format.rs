@@ -2,7 +2,8 @@
 
 use std::fmt::{Display, LowerExp};
 
-use crate::mesh::{MacroProperty, with_entries};
+use crate::compute::Scalar;
+use crate::mesh::{Attribute, MacroProperty, Mesh, with_entries};
 
 /// Outside this range of sizes, an exponent is shorter than the zeros.
 const PLAIN: std::ops::Range<f64> = 1e-4..1e10;
@@ -15,6 +16,42 @@ pub fn count(count: usize) -> String {
 /// Always three decimals, so that columns line up.
 pub fn milliseconds(milliseconds: f64) -> String {
     format!("{milliseconds:.3} ms")
+}
+
+/// `1.52 G`.
+pub fn rate(per_second: f64) -> String {
+    let thousands = (per_second.max(1.0).log10() as usize / 3).min(4);
+    format!(
+        "{:.2} {}",
+        per_second / 1000f64.powi(thousands as i32),
+        ["", "k", "M", "G", "T"][thousands]
+    )
+    .trim_end()
+    .into()
+}
+
+/// The components of one of the attribute's values, in full.
+pub fn components(mesh: &Mesh, attribute: &Attribute, value: &[f64]) -> Vec<String> {
+    let text = |(component, &value): (usize, &f64)| match (
+        mesh.report_offset(attribute, component),
+        attribute.value_type().scalar(),
+    ) {
+        (0.0, Scalar::F32) => exact(value as f32),
+        (0.0, _) => exact(value),
+        (offset, _) => to_resolution(value + offset, value.abs() * 1e-7),
+    };
+    value.iter().enumerate().map(text).collect()
+}
+
+/// A finite number, with a decimal point or a decimal comma.
+pub fn typed_number(text: &str) -> Option<f64> {
+    text.trim().replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+/// So that a spreadsheet takes it for one cell of text, and never for a formula.
+pub fn spreadsheet_text(text: &str) -> String {
+    let text = text.replace(char::is_control, " ");
+    if text.trim_start().starts_with(['=', '+', '-', '@', '"']) { format!("'{text}") } else { text }
 }
 
 /// The shortest text that reads back as the same number.

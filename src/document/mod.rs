@@ -3,12 +3,17 @@
 mod backend_choice;
 mod bench;
 pub mod format;
+mod lineage;
 mod step;
+mod study;
+pub mod table;
 mod task;
 
 pub use backend_choice::BackendChoice;
 pub use bench::{Benchmark, Statistics};
+pub use lineage::Lineage;
 pub use step::{Source, Step, device_of, summed};
+pub use study::{Measurement, Study};
 pub use task::Task;
 
 /// Every state that a mesh has been in. Steps share what they did not change, so this costs only
@@ -45,7 +50,8 @@ impl Document {
     }
 
     /// Adds a step after the current one, in place of any that are undone.
-    pub fn push(&mut self, step: Step) {
+    pub fn push(&mut self, mut step: Step) {
+        step.follow(&self.current().lineage);
         self.steps.truncate(self.position + 1);
         self.steps.push(step);
         self.position += 1;

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
+use super::lineage::{Change, Lineage};
 use crate::compute::{Backend, Clock, Job, Phase, Timing};
 use crate::io::{self, Sample};
 use crate::kernel::Outcome;
 use crate::mesh::{AttributeId, Domain, Mesh};
-use crate::ops::{Invocation, compare};
-use crate::{Error, Finding, Result};
+use crate::ops::{Invocation, compare, difference};
+use crate::{Error, Finding, Result, error::refuse};
 
 /// Where a mesh comes from.
 #[derive(Clone, Debug)]
@@ -40,6 +41,9 @@ pub struct Step {
     pub notes: Vec<Finding>,
     /// What made it, and how many times that was run.
     pub made_by: Option<(Invocation, usize)>,
+    change: Change,
+    /// Complete once the step [follows](Self::follow) the one before.
+    pub lineage: Lineage,
     pub timings: Vec<Timing>,
     /// What ran it, in words.
     pub device: String,
@@ -94,6 +98,7 @@ impl Step {
         let device = Backend::Cpu.device_name();
         let (warnings, timings) =
             (warnings.into_iter().map(Finding::from).collect(), job.finish()?);
+        let (change, lineage) = (Change::default(), Lineage::of_file(&mesh));
         Ok(Self {
             label,
             mesh,
@@ -101,6 +106,8 @@ impl Step {
             warnings,
             notes: Vec::new(),
             made_by: None,
+            change,
+            lineage,
             timings,
             device,
         })
@@ -108,7 +115,7 @@ impl Step {
 
     pub fn apply(job: &mut Job, invocation: &Invocation, mesh: &Mesh) -> Result<Self> {
         let (outcome, timings) = finished(job, invocation, mesh)?;
-        Ok(Self::of(invocation, outcome, timings, job.backend()))
+        Ok(Self::of(Some(invocation), outcome, timings, job.backend()))
     }
 
     /// Runs on both back ends. The mesh is that of the job's own, with the differences added.
@@ -120,32 +127,62 @@ impl Step {
         let (other, other_timings) =
             finished(&mut Job::watched(&other, job.progress()), invocation, mesh)?;
         timings.extend(other_timings);
+        let mut change = Change::of(&own);
         let (outcome, notes) = compare(own, &other)?;
-        Ok(Self { notes, ..Self::of(invocation, outcome, timings, &cuda) })
+        change.results.extend(outcome.results.iter().map(|id| (id.clone(), false)));
+        Ok(Self { notes, change, ..Self::of(Some(invocation), outcome, timings, &cuda) })
+    }
+
+    /// Adds `<name>_change`: how much the attribute has changed from `earlier` to `mesh`.
+    pub fn change_since(
+        job: &mut Job,
+        mesh: &Mesh,
+        earlier: &Mesh,
+        id: &AttributeId,
+    ) -> Result<Self> {
+        if mesh.numbering() != earlier.numbering() {
+            refuse!("{id} cannot be compared: the elements have been renumbered since");
+        }
+        let (now, then) = (mesh.attribute(&id.to_string())?, earlier.attribute(&id.to_string())?);
+        let result = difference(job, [now, then], &format!("{}_change", id.name))?;
+        let outcome = Outcome::with(mesh.clone(), result)?.reading([now]);
+        Ok(Self {
+            label: format!("change of {id}"),
+            ..Self::of(None, outcome, job.finish()?, job.backend())
+        })
     }
 
     fn of(
-        invocation: &Invocation,
+        invocation: Option<&Invocation>,
         outcome: Outcome,
         timings: Vec<Timing>,
         backend: &Backend,
     ) -> Self {
         let kernels = timings.iter().filter(|timing| timing.phase == Phase::Kernel);
         let device = device_of(backend, &kernels.map(|timing| timing.clock).collect::<Vec<_>>());
-        let Outcome { mesh, results, warnings, .. } = outcome;
+        let (change, Outcome { mesh, results, warnings, .. }) = (Change::of(&outcome), outcome);
         // Moved vertices show in the shape itself.
         let result = results.into_iter().find(|id| id != mesh.positions().id());
-        let made_by = Some((invocation.clone(), 1));
+        let (label, made_by) = invocation.map(|found| (found.label(), (found.clone(), 1))).unzip();
+        let (label, lineage) = (label.unwrap_or_default(), Lineage::default());
         Self {
-            label: invocation.label(),
+            label,
             mesh,
             result,
             warnings,
             notes: Vec::new(),
             made_by,
+            change,
+            lineage,
             timings,
             device,
         }
+    }
+
+    /// Works out what is stale now, given how things stood before.
+    pub fn follow(&mut self, before: &Lineage) {
+        let recipe = self.made_by.as_ref().filter(|(_, times)| *times == 1).map(|found| &found.0);
+        self.lineage = before.after(&self.change, recipe, &self.mesh);
     }
 
     /// As the latest of so many runs, each on the result of the one before.

@@ -69,6 +69,22 @@ impl Bindings {
         self.0[index].declared.value_type
     }
 
+    /// Those that are read, even if an optional one is missing.
+    pub fn inputs(&self) -> impl Iterator<Item = AttributeId> {
+        self.0.iter().filter(|found| found.declared.access.is_input()).map(|found| found.id.clone())
+    }
+
+    /// The bytes of going once through each input and each result.
+    pub fn traffic(&self, mesh: &Mesh) -> usize {
+        let is_counted =
+            |found: &&Binding| found.address != 0 && found.declared.access != Access::Temp;
+        self.0
+            .iter()
+            .filter(is_counted)
+            .map(|found| mesh.count(found.id.domain) * found.declared.value_type.size())
+            .sum()
+    }
+
     /// Whether it is an `Out` that has no earlier values to fall back on.
     pub fn starts_unwritten(&self, index: usize) -> bool {
         self.0[index].starts_unwritten

@@ -9,9 +9,6 @@ use crate::compute::cuda::Grid;
 use crate::compute::{Job, Phase};
 use crate::{Error, Result};
 
-/// As in `launch.cuh`.
-const THREADS: usize = 256;
-
 impl Kernel {
     pub(super) fn compile(&self, job: &mut Job) -> Result<()> {
         self.compile_for(job).map_err(|error| match error {
@@ -56,7 +53,10 @@ impl Kernel {
         let (label, pass) = (self.label(stage), stage.pass(self.file()));
         if let Some(mut gpu) = job.gpu() {
             let function = gpu.function(&self.build().wrapped, &format!("{ENTRY}_{number}"))?;
-            let tiles = Grid::tiles(seeds, THREADS * stage.seeds_per_thread(self.file()));
+            let tiles = Grid {
+                blocks: seeds.div_ceil(self.block_size * stage.seeds_per_thread(self.file())),
+                threads: self.block_size,
+            };
             let grid = match pass {
                 Some(pass) if is_per_patch(pass) => Grid::tiles(seeds, 1),
                 Some(pass) if pass.gathers() => gpu.resident(&function, tiles)?,
@@ -94,6 +94,6 @@ impl Kernel {
     }
 }
 
-fn is_per_patch(pass: &Pass) -> bool {
+pub(super) fn is_per_patch(pass: &Pass) -> bool {
     matches!(pass.kind, PassKind::Patch)
 }

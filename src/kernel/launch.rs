@@ -50,6 +50,8 @@ pub struct Launch {
     /// Whether a run has begun, and whether one has reached its passes.
     has_run: bool,
     has_written: bool,
+    /// The least that the latest run had to read and write, in bytes.
+    traffic: usize,
     checks: Option<Checks>,
     /// The pass that was launched last.
     pass: usize,
@@ -64,6 +66,7 @@ impl Launch {
         mesh: &Mesh,
         arguments: Arguments,
     ) -> Result<Self> {
+        let kernel = &kernel.tuned_for(job);
         let file = kernel.file();
         let mut site = Site::open(job, kernel)?;
         if kernel.slots().contains(&Slot::Count(Domain::Edge)) {
@@ -86,6 +89,7 @@ impl Launch {
             scans: file.passes.iter().map(|_| None).collect(),
             has_run: false,
             has_written: false,
+            traffic: 0,
             pass: 0,
             site,
         })
@@ -130,6 +134,7 @@ impl Launch {
         if iterations < 0 {
             refuse!("`iterations` cannot be negative");
         }
+        self.traffic = iterations as usize * self.bindings.traffic(&self.mesh);
         for _ in 0..iterations {
             job.progress().check()?;
             if std::mem::replace(&mut self.has_written, true) {
@@ -156,6 +161,10 @@ impl Launch {
         self.streams.enter(job.backend())?;
         self.streams.settle()?;
         let (mut outcome, kernel) = (Outcome::new(self.mesh.clone()), self.kernel.clone());
+        let bounded =
+            kernel.slots().contains(&Slot::Bound(0, 0)).then(|| self.mesh.positions().id().clone());
+        (outcome.inputs, outcome.traffic) =
+            (self.bindings.inputs().chain(bounded).collect(), Some(self.traffic));
         if let Some(checks) = &self.checks {
             checks.verdict(job, &mut self.site, kernel.file())?;
         }
@@ -191,7 +200,16 @@ impl Launch {
             return Ok(());
         }
         let seeds = match &pass.kind {
-            PassKind::Each { domain, .. } => self.mesh.count(*domain),
+            PassKind::Each { domain, query } => {
+                if let Some(query) = *query {
+                    let relation = self.mesh.topology().prepare(job, query)?;
+                    let offsets = relation.offsets.as_deref().unwrap_or_default();
+                    self.traffic += 4
+                        * (offsets.len()
+                            + relation.items.len() * usize::from(pass.visits_neighbours));
+                }
+                self.mesh.count(*domain)
+            }
             PassKind::Patch => self.mesh.topology().patch_count(),
             PassKind::Scan(header) => {
                 if self.scans[index].is_none() {

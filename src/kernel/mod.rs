@@ -37,7 +37,7 @@ pub use templates::Template;
 pub use worker::Worker;
 pub(crate) use worker::serve;
 
-use crate::compute::{Job, Source};
+use crate::compute::{BLOCK_SIZES, Job, Source, Tuning};
 use crate::mesh::{AttributeId, Mesh};
 use crate::{Error, Result};
 
@@ -70,6 +70,8 @@ pub struct Kernel {
     parsed: Arc<Parsed>,
     path: Option<PathBuf>,
     safeguards: Safeguards,
+    /// On CUDA.
+    block_size: usize,
 }
 
 #[derive(Debug)]
@@ -77,8 +79,8 @@ struct Parsed {
     name: String,
     source: String,
     file: Declarations,
-    /// Without checks, and with them.
-    builds: [OnceLock<Build>; 2],
+    /// For each block size, without checks and with them.
+    builds: [[OnceLock<Build>; 2]; BLOCK_SIZES.len()],
 }
 
 /// What is compiled and launched.
@@ -109,7 +111,12 @@ impl Kernel {
             .map_err(|(line, cause)| Error::Compile(format!("{name}.cu:{line}: {cause}")))?;
         let parsed =
             Arc::new(Parsed { name: name.into(), source, file, builds: Default::default() });
-        Ok(Self { parsed, path: None, safeguards: Safeguards::default() })
+        Ok(Self {
+            parsed,
+            path: None,
+            safeguards: Safeguards::default(),
+            block_size: Tuning::default().block_size,
+        })
     }
 
     /// Reads and parses a `.cu` file, in UTF-8 or, with a byte-order mark, UTF-16.
@@ -220,13 +227,27 @@ impl Kernel {
         launch.finish(job)
     }
 
+    /// A pass for each patch is written for blocks of 256 threads; the others take any.
+    pub(crate) fn has_free_block_size(&self) -> bool {
+        !self.parsed.file.passes.iter().any(dispatch::is_per_patch)
+    }
+
+    fn tuned_for(&self, job: &Job) -> Self {
+        Self { block_size: job.tuning.block_size, ..self.clone() }
+    }
+
     fn build(&self) -> &Build {
         let (Parsed { name, source, file, builds }, is_checked) =
             (&*self.parsed, self.safeguards.checks);
-        builds[usize::from(is_checked)].get_or_init(|| {
+        let size = BLOCK_SIZES
+            .iter()
+            .position(|&size| size == self.block_size)
+            .expect("it is one of them");
+        builds[size][usize::from(is_checked)].get_or_init(|| {
             let mut file = file.clone();
             file.is_checked = is_checked;
-            let switch = if is_checked { "#define MESHLENS_CHECKS\n" } else { "" };
+            let checks = if is_checked { "#define MESHLENS_CHECKS\n" } else { "" };
+            let switch = &format!("{checks}#define MESHLENS_THREADS {}\n", self.block_size);
             let text = [
                 switch,
                 wrapper::PRELUDE,

@@ -15,17 +15,42 @@ pub struct Outcome {
     pub macros: Vec<String>,
     /// What the checks found that did not stop the run.
     pub warnings: Vec<Finding>,
+    /// The attributes that the results depend on.
+    pub(crate) inputs: Vec<AttributeId>,
+    /// Whether the faces were joined differently, and not just renumbered.
+    pub(crate) reconnects: bool,
+    /// The bytes that the kernels had to read or write at least once, where that is known.
+    pub(crate) traffic: Option<usize>,
 }
 
 impl Outcome {
     pub(crate) fn new(mesh: Mesh) -> Self {
-        Self { mesh, results: Vec::new(), macros: Vec::new(), warnings: Vec::new() }
+        Self {
+            mesh,
+            results: Vec::new(),
+            macros: Vec::new(),
+            warnings: Vec::new(),
+            inputs: Vec::new(),
+            reconnects: false,
+            traffic: None,
+        }
     }
 
     /// `mesh` with one new attribute.
     pub(crate) fn with(mesh: Mesh, result: Attribute) -> Result<Self> {
         let mut outcome = Self::new(mesh);
         outcome.add(result).map(|()| outcome)
+    }
+
+    /// For results that were made from these, in one go.
+    pub(crate) fn reading<'a>(self, inputs: impl IntoIterator<Item = &'a Attribute>) -> Self {
+        let mut inputs: Vec<_> = inputs.into_iter().collect();
+        inputs.dedup_by_key(|found| found.id());
+        let results = self.results.iter().filter_map(|id| self.mesh.get(id.domain, &id.name));
+        let traffic = Some(
+            inputs.iter().copied().chain(results).map(|found| found.buffer().byte_len()).sum(),
+        );
+        Self { inputs: inputs.iter().map(|found| found.id().clone()).collect(), traffic, ..self }
     }
 
     pub(crate) fn add(&mut self, result: Attribute) -> Result<()> {

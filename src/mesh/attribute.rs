@@ -4,7 +4,9 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use super::Domain;
-use crate::compute::{Buffer, Channel, Job, Summary, Value, ValueType, summarize, with_scalar};
+use crate::compute::{
+    Backend, Buffer, Channel, Column, Job, Summary, Value, ValueType, summarize, with_scalar,
+};
 use crate::{Result, error::refuse};
 
 /// What an attribute is called: `vertex.position`.
@@ -87,6 +89,17 @@ impl Attribute {
         let components = self.value_type.components();
         let items = index as usize * components..(index as usize + 1) * components;
         with_scalar!(self.value_type.scalar(), T => widen(self.buffer.read::<T>(items)?))
+    }
+
+    /// As [`Self::value_at`], for many elements, end to end.
+    pub(crate) fn values_at(&self, indices: &[u32]) -> Result<Vec<f64>> {
+        let job = &mut Job::new(&Backend::holding([&self.buffer])?);
+        let values = self.gathered(job, self.domain(), &indices.to_vec().into())?.buffer;
+        with_scalar!(self.value_type.scalar(), T => widen(values.host::<T>()?.to_vec()))
+    }
+
+    pub(crate) fn column(&self, channel: Channel) -> Column<'_> {
+        Column { values: &self.buffer, value_type: self.value_type, channel }
     }
 
     /// Range, sum and NaN count of one channel, computed where the values are, and remembered.

@@ -10,6 +10,7 @@ mod fans;
 mod geodesic;
 mod groups;
 mod handle;
+mod health;
 mod macro_property;
 mod macro_type;
 mod measures;
@@ -29,6 +30,7 @@ pub use domain::{Domain, Query};
 pub(crate) use geodesic::geodesic_distances;
 use glam::{DVec3, Vec3};
 pub use handle::{Corner, Edge, Face, Handle, Values, Vertex};
+pub use health::{Health, HealthLine};
 pub(crate) use macro_property::with_entries;
 pub use macro_property::{MacroProperty, MacroValue};
 pub use macro_type::{MAX_MACRO_ENTRIES, MacroType};
@@ -206,6 +208,16 @@ impl Mesh {
             (low[axis], high[axis]) = (min.value as f32, max.value as f32);
         }
         Ok(Some([low, high]))
+    }
+
+    /// Equal for meshes whose elements are numbered alike.
+    pub(crate) fn numbering(&self) -> u64 {
+        self.topology.corners().buffer().id()
+    }
+
+    /// Equal for meshes with the same elements and values.
+    pub(crate) fn fingerprint(&self) -> Vec<u64> {
+        self.attributes.iter().map(|found| found.buffer().id()).chain([self.numbering()]).collect()
     }
 
     /// The attribute as it is exported: positions get the origin added, in `f64`, if there is one.

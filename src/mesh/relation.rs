@@ -1,5 +1,6 @@
 //! The neighbours of every seed of one query, in flat arrays.
 
+use super::Query;
 use super::groups::{Groups, for_each_group};
 use crate::compute::HostArray;
 
@@ -19,6 +20,15 @@ impl Relation {
     /// For a query of no fixed width.
     pub(super) fn lists(&self) -> Lists<'_> {
         Lists { offsets: self.starts(), items: &self.items }
+    }
+
+    /// Those of one seed, if this is the relation of `query`.
+    pub fn neighbours(&self, query: Query, seed: u32) -> impl ExactSizeIterator<Item = u32> {
+        let items = match query.width() {
+            Some(width) => &self.items[width * seed as usize..][..width],
+            None => self.lists().of(seed as usize),
+        };
+        items.iter().map(move |item| item >> u32::from(query == Query::FE))
     }
 
     /// A relation that shares these offsets, with each list written by `fill(scratch, seed, list)`.

@@ -59,18 +59,19 @@ fn run(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
         mesh.insert(Attribute::from_buffer(domain, "duplicate_of", u32::TYPE, duplicates.first))?;
         (mesh, domain, gather(job, &counts, 4, &duplicates.old_to_new)?)
     };
-    Outcome::with(mesh, Attribute::from_buffer(domain, "multiplicity", u32::TYPE, counts))
+    let inputs = Vec::from_iter((!applies).then(|| mesh.positions().id().clone()));
+    let outcome =
+        Outcome::with(mesh, Attribute::from_buffer(domain, "multiplicity", u32::TYPE, counts))?;
+    Ok(Outcome { inputs, reconnects: applies, ..outcome })
 }
 
 /// The vertex of each corner, followed by the vertices that no corner has: they must not be lost.
 fn corners_then_unused(mesh: &Mesh) -> Buffer {
     let corners = mesh.topology().corners();
-    let mut unused = vec![true; mesh.count(Domain::Vertex)];
-    corners.iter().for_each(|&vertex| unused[vertex as usize] = false);
-    if !unused.contains(&true) {
+    let unused = mesh.topology().unreferenced();
+    if unused.is_empty() {
         return corners.buffer().clone();
     }
-    let unused = (0..).zip(unused).filter_map(|(vertex, unused)| unused.then_some(vertex));
     corners.iter().copied().chain(unused).collect::<Vec<_>>().into()
 }
 

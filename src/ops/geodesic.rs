@@ -42,7 +42,10 @@ fn run(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
     let progress = job.progress().clone();
     let march = || geodesic_distances(mesh.topology(), positions, &sources, &progress);
     let distances = job.time(Phase::Kernel, "geodesic", march)??;
-    Outcome::with(mesh.clone(), Attribute::new(Domain::Vertex, "geodesic", distances))
+    let selection = mesh.get(Domain::Vertex, "selection").filter(|_| source == NO_SOURCE);
+    let outcome =
+        Outcome::with(mesh.clone(), Attribute::new(Domain::Vertex, "geodesic", distances))?;
+    Ok(outcome.reading(selection.into_iter().chain([mesh.positions()])))
 }
 
 fn selected(job: &mut Job, mesh: &Mesh) -> Result<Vec<u32>> {

@@ -35,5 +35,5 @@ fn run(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
     let mut outcome = Outcome::new(mesh.clone());
     outcome.add_macro(MacroProperty::from_buffer("histogram", MacroType::U32, &[bins], counts)?);
     outcome.add_macro(MacroProperty::new("histogram_range", &[2], range.into())?);
-    Ok(outcome)
+    Ok(outcome.reading([&source]))
 }

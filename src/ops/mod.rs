@@ -3,6 +3,7 @@
 
 mod components;
 mod dedup;
+mod difference;
 mod expr;
 mod geodesic;
 mod histogram;
@@ -17,6 +18,7 @@ mod verify;
 use std::path::Path;
 use std::sync::LazyLock;
 
+pub(crate) use difference::difference;
 pub use invocation::Invocation;
 pub use personal::KernelFolder;
 pub use verify::compare;
@@ -67,6 +69,7 @@ impl Operator {
             let in_rust = [
                 components::operator,
                 dedup::operator,
+                difference::operator,
                 expr::operator,
                 geodesic::operator,
                 histogram::operator,

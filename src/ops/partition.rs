@@ -27,5 +27,5 @@ fn run(job: &mut Job, old: &Mesh, _: &Arguments) -> Result<Outcome> {
         job.time(Phase::Kernel, "partition", || Partition::new(old.topology(), positions))??;
     let sources = Sources { vertex: source_vertex.into(), face: Some(&source_face.into()) };
     let mesh = carried(job, old, topology, sources, |_, _| Ok(None))?;
-    Invocation::new("patches", Vec::new())?.run(job, &mesh)
+    Ok(Outcome { traffic: None, ..Invocation::new("patches", Vec::new())?.run(job, &mesh)? })
 }

@@ -6,6 +6,8 @@ use crate::kernel::{Arguments, Outcome};
 use crate::mesh::{Attribute, Domain, Mesh};
 use crate::{Result, error::refuse};
 
+const KEYWORDS: [&str; 4] = ["all", "patch", "vertex", "face"];
+
 pub(super) fn operator() -> RustOperator {
     RustOperator {
         name: "scan",
@@ -17,7 +19,7 @@ pub(super) fn operator() -> RustOperator {
             flag("exclusive", false, "Leaves each element out of its own result."),
             input(
                 "segments",
-                &["all", "patch", "vertex", "face"],
+                &KEYWORDS,
                 "Which elements are scanned together: all, each patch, the corners of each vertex \
                  or face, or those with equal values of an integer attribute.",
             ),
@@ -40,6 +42,9 @@ fn run(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
         name => Some(scalar_on(mesh, domain, "where", name)?),
     };
     let (segments, order) = segments(job, mesh, domain, arguments.name("segments"))?;
+    let labels = Some(arguments.name("segments")).filter(|name| !KEYWORDS.contains(name));
+    let labels = labels.map(|name| mesh.attribute_preferring(name, Some(domain))).transpose()?;
+    let inputs = [Some(source), mask, labels];
     let mask = mask.map(|mask| (mask.buffer(), mask.value_type().scalar()));
     let arrangement = Arrangement { segments: &segments, order: order.as_ref(), mask };
     let reduction = arguments.choice("op", &Reduction::ALL);
@@ -49,7 +54,7 @@ fn run(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
 
     let result =
         Attribute::from_buffer(domain, &format!("{}_scan", source.name()), value_type, totals);
-    Outcome::with(mesh.clone(), result)
+    Ok(Outcome::with(mesh.clone(), result)?.reading(inputs.into_iter().flatten()))
 }
 
 /// The segments, and the order that makes them consecutive if they are not.

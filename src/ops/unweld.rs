@@ -30,5 +30,5 @@ fn run(job: &mut Job, old: &Mesh, _: &Arguments) -> Result<Outcome> {
             Attribute::from_buffer(Domain::Vertex, found.name(), found.value_type(), values)
         }))
     })?;
-    Ok(Outcome::new(mesh))
+    Ok(Outcome { reconnects: true, ..Outcome::new(mesh) })
 }

@@ -17,9 +17,21 @@ pub enum UpAxis {
     Z,
 }
 
+/// A standard view.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Side {
+    Front,
+    Right,
+    Back,
+    Left,
+    Top,
+    Bottom,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
     pub up_axis: UpAxis,
+    pub is_orthographic: bool,
     /// What it looks at and turns about.
     pub(super) centre: DVec3,
     pub(super) distance: f64,
@@ -32,8 +44,15 @@ pub struct Camera {
 impl Camera {
     /// A three-quarter view from above, of the unit sphere.
     pub fn new(up_axis: UpAxis) -> Self {
-        let mut camera =
-            Self { up_axis, centre: DVec3::ZERO, distance: 1.0, yaw: 0.5, pitch: 0.3, radius: 1.0 };
+        let mut camera = Self {
+            up_axis,
+            is_orthographic: false,
+            centre: DVec3::ZERO,
+            distance: 1.0,
+            yaw: 0.5,
+            pitch: 0.3,
+            radius: 1.0,
+        };
         camera.frame(DVec3::ZERO, 1.0);
         camera
     }
@@ -45,11 +64,36 @@ impl Camera {
             (centre, 1.08 * self.radius * HALF_VIEW.hypot(1.0) / HALF_VIEW);
     }
 
-    /// Brings a point to the middle of the view, keeping direction and distance.
-    pub fn look_at(&mut self, point: DVec3) {
+    /// Brings a point to the middle of the view, coming nearer if a thing of `size` would be too small
+    /// to see.
+    pub fn look_at(&mut self, point: DVec3, size: f64) {
         if point.is_finite() {
             self.centre = point;
+            self.distance = self.distance.min(if size > 0.0 {
+                (100.0 * size).max(1e-4 * self.radius)
+            } else {
+                f64::MAX
+            });
         }
+    }
+
+    /// Moves to where `direction` points at the camera.
+    pub fn look_from(&mut self, direction: DVec3) {
+        let upright = self.upright().transpose() * direction.normalize();
+        (self.yaw, self.pitch) =
+            (upright.x.atan2(upright.z + 0.0), upright.y.clamp(-1.0, 1.0).asin());
+    }
+
+    pub fn face(&mut self, side: Side) {
+        let directions = [DVec3::Z, DVec3::X, DVec3::NEG_Z, DVec3::NEG_X, DVec3::Y, DVec3::NEG_Y];
+        self.look_from(self.upright() * directions[side as usize]);
+    }
+
+    /// As [`Self::orbit`], but about `pivot`, which stays where it is on the screen.
+    pub fn orbit_about(&mut self, pivot: DVec3, radians: DVec2) {
+        let in_view = self.axes().transpose() * (self.centre - pivot);
+        self.orbit(radians);
+        self.centre = pivot + self.axes() * in_view;
     }
 
     /// Turns the mesh as if dragged by `radians` rightwards and downwards.
@@ -76,14 +120,17 @@ impl Camera {
         self.axes() * DVec3::new(shift.x, -shift.y, 0.0) * self.distance / focal_length(viewport)
     }
 
-    /// The columns are right, up and back.
-    pub fn axes(&self) -> DMat3 {
-        let upright = match self.up_axis {
+    fn upright(&self) -> DMat3 {
+        match self.up_axis {
             UpAxis::X => DMat3::from_cols(DVec3::Z, DVec3::X, DVec3::Y),
             UpAxis::Y => DMat3::IDENTITY,
             UpAxis::Z => DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::NEG_Y),
-        };
-        upright
+        }
+    }
+
+    /// The columns are right, up and back.
+    pub fn axes(&self) -> DMat3 {
+        self.upright()
             * DMat3::from_quat(
                 DQuat::from_rotation_y(self.yaw) * DQuat::from_rotation_x(-self.pitch),
             )
@@ -92,8 +139,9 @@ impl Camera {
     /// Where a point appears, unless it is behind the camera.
     pub fn project(&self, point: DVec3, viewport: DVec2) -> Option<DVec2> {
         let view = self.axes().transpose() * (point - self.centre) / self.distance - DVec3::Z;
-        let offset = DVec2::new(view.x, -view.y) * focal_length(viewport) / -view.z;
-        (-view.z >= NEAR).then(|| viewport / 2.0 + offset)
+        let depth = if self.is_orthographic { 1.0 } else { -view.z };
+        let offset = DVec2::new(view.x, -view.y) * focal_length(viewport) / depth;
+        (depth >= NEAR).then(|| viewport / 2.0 + offset)
     }
 }
 

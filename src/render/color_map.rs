@@ -7,23 +7,25 @@ pub const INFINITY_COLOR: [u8; 3] = [0, 255, 255];
 /// After this many labels, colours repeat.
 pub const LABEL_COLORS: usize = colorous::TABLEAU10.len();
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum ColorMap {
     Viridis,
     Inferno,
     Cividis,
     /// Diverging.
     BlueRed,
+    /// For angles. Values beyond the range go round again.
+    Cyclic,
     /// Categorical, for integers.
     Labels,
 }
 
 impl ColorMap {
-    pub const ALL: [Self; 5] =
-        [Self::Viridis, Self::Inferno, Self::Cividis, Self::BlueRed, Self::Labels];
+    pub const ALL: [Self; 6] =
+        [Self::Viridis, Self::Inferno, Self::Cividis, Self::BlueRed, Self::Cyclic, Self::Labels];
 
     pub fn name(self) -> &'static str {
-        ["viridis", "inferno", "cividis", "blue-red", "labels"][self as usize]
+        ["viridis", "inferno", "cividis", "blue-red", "cyclic", "labels"][self as usize]
     }
 
     /// The sRGB colour at `place`, from 0 to 1.
@@ -33,6 +35,7 @@ impl ColorMap {
             Self::Inferno => colorous::INFERNO.eval_continuous(place),
             Self::Cividis => colorous::CIVIDIS.eval_continuous(place),
             Self::BlueRed => colorous::RED_BLUE.eval_continuous(1.0 - place),
+            Self::Cyclic => colorous::RAINBOW.eval_continuous(place),
             Self::Labels => {
                 colorous::TABLEAU10[((place * LABEL_COLORS as f64) as usize).min(LABEL_COLORS - 1)]
             }
@@ -47,4 +50,42 @@ pub struct Coloring {
     pub map: ColorMap,
     /// The values at the map's two ends. Those beyond get the end's colour.
     pub range: [f64; 2],
+    /// The range is then above zero, and zero and below get its low end's colour.
+    pub is_logarithmic: bool,
+    pub has_isolines: bool,
+}
+
+impl Coloring {
+    /// Isolines cut the range into this many equal steps.
+    pub const ISOLINE_STEPS: usize = 10;
+
+    pub fn new(map: ColorMap, range: [f64; 2]) -> Self {
+        Self { map, range, is_logarithmic: false, has_isolines: false }
+    }
+
+    /// 0 at the range's low end and 1 at its high end.
+    pub fn place_of(&self, value: f64) -> f64 {
+        let scaled = |x: f64| if self.is_logarithmic { x.max(f64::MIN_POSITIVE).ln() } else { x };
+        let [low, high] = self.range.map(scaled);
+        if low == high { 0.5 } else { (scaled(value) - low) / (high - low) }
+    }
+
+    /// For any place, also beyond the range.
+    pub fn color_at(&self, place: f64) -> [u8; 3] {
+        self.map.color(if self.map == ColorMap::Cyclic {
+            place.rem_euclid(1.0)
+        } else {
+            place.clamp(0.0, 1.0)
+        })
+    }
+
+    /// The inverse of [`Self::place_of`].
+    pub fn value_at(&self, place: f64) -> f64 {
+        let [low, high] = self.range;
+        if self.is_logarithmic {
+            (low.ln() + (high.ln() - low.ln()) * place).exp()
+        } else {
+            low + (high - low) * place
+        }
+    }
 }

@@ -3,8 +3,10 @@
 //! A [`Presenter`] turns a mesh into a [`Scene`], off the UI thread. A [`Renderer`] draws it in two
 //! passes: one finds the face at each sample, the other shades each pixel from the faces' arrays.
 
+mod appearance;
 mod camera;
 mod color_map;
+mod element;
 mod graphics;
 mod handover;
 #[cfg(target_os = "linux")]
@@ -12,23 +14,29 @@ mod interop;
 #[cfg(not(target_os = "linux"))]
 #[path = "no_interop.rs"]
 mod interop;
+mod marks;
 mod pick;
 mod readback;
 mod reading;
 mod renderer;
 mod scene;
 mod shading;
+mod shown;
 mod timer;
 mod uniforms;
 mod visibility;
 
-pub use camera::{Camera, UpAxis};
+pub use appearance::{Appearance, Backdrop, Clip, Style};
+pub use camera::{Camera, Side, UpAxis};
 pub use color_map::{ColorMap, Coloring, INFINITY_COLOR, LABEL_COLORS, NAN_COLOR};
+pub use element::Element;
 pub use graphics::Graphics;
 pub use handover::{Route, sharing};
-pub use pick::{Click, Element, PendingPick};
+pub use marks::{Highlight, MARK_COLOR, Marks};
+pub use pick::{Click, PendingPick};
 pub use readback::read_texture;
 pub use reading::Reading;
 pub use renderer::Renderer;
-pub use scene::{Presenter, Scene, Shown};
-pub use uniforms::{Backdrop, Style, View};
+pub use scene::{Presenter, Scene};
+pub use shown::Shown;
+pub use uniforms::View;

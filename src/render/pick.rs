@@ -1,10 +1,10 @@
 //! From a click to an element: the adapter tells the face, and the host the nearest part of it.
 
-use glam::{DVec2, DVec3, UVec2};
+use glam::{DVec2, UVec2};
 use wgpu::BufferUsages as Usage;
 
 use super::readback::Readback;
-use super::{Graphics, View};
+use super::{Element, Graphics, View};
 use crate::Result;
 use crate::mesh::{Domain, Mesh};
 
@@ -63,7 +63,7 @@ impl PendingPick {
     }
 }
 
-/// A click on a face, or on a point of a cloud.
+/// A click on a face, or on a vertex that has none.
 pub struct Click {
     seen: u32,
     view: View,
@@ -73,8 +73,8 @@ pub struct Click {
 impl Click {
     /// The element of `domain` nearest to the click, in the mesh that was drawn.
     pub fn element(&self, mesh: &Mesh, domain: Domain) -> Result<Element> {
-        if mesh.count(Domain::Face) == 0 {
-            return Element::new(mesh, Domain::Vertex, self.seen);
+        if let Some(vertex) = self.seen.checked_sub(mesh.count(Domain::Face) as u32) {
+            return Element::new(mesh, Domain::Vertex, vertex);
         }
         let face = Element::new(mesh, Domain::Face, self.seen)?;
         let viewport = UVec2::from(self.view.size).as_dvec2();
@@ -98,36 +98,4 @@ impl Click {
 fn distance_to_segment(point: DVec2, a: DVec2, b: DVec2) -> f64 {
     let share = if a == b { 0.0 } else { (point - a).dot(b - a) / a.distance_squared(b) };
     point.distance(a.lerp(b, share.clamp(0.0, 1.0)))
-}
-
-/// One element, and where it is.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Element {
-    pub domain: Domain,
-    pub index: u32,
-    /// For a corner those of its face, starting with its own.
-    pub vertices: Vec<u32>,
-    pub points: Vec<DVec3>,
-}
-
-impl Element {
-    /// `index` must be one of the mesh's.
-    pub fn new(mesh: &Mesh, domain: Domain, index: u32) -> Result<Self> {
-        let (topology, at) = (mesh.topology(), index as usize);
-        let vertices = match domain {
-            Domain::Vertex => vec![index],
-            Domain::Edge => topology.edges()[at].to_vec(),
-            Domain::Face => topology.faces()[at].to_vec(),
-            Domain::Corner => {
-                (at..at + 3).map(|corner| topology.faces()[at / 3][corner % 3]).collect()
-            }
-        };
-        let point = |&vertex: &u32| Ok(DVec3::from_slice(&mesh.positions().value_at(vertex)?));
-        Ok(Self {
-            domain,
-            index,
-            points: vertices.iter().map(point).collect::<Result<_>>()?,
-            vertices,
-        })
-    }
 }

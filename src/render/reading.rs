@@ -11,6 +11,10 @@ pub enum Reading {
     Direction,
     /// One number, through a colour map.
     Mapped(Channel),
+    /// Two components as texture coordinates of a checkerboard.
+    Checker,
+    /// Three components as arrows, thinned to stay apart.
+    Arrows,
 }
 
 impl Reading {
@@ -33,6 +37,10 @@ impl Reading {
             options
                 .insert(if named(&["color", "colour"]) { 0 } else { options.len() }, Self::Color);
             options.insert(if named(&["normal"]) { 0 } else { options.len() }, Self::Direction);
+            options.extend((components == 3).then_some(Self::Arrows));
+        }
+        if components == 2 && !value_type.scalar().is_integer() {
+            options.insert(if is_coordinate { 0 } else { options.len() }, Self::Checker);
         }
         options
     }
@@ -41,16 +49,18 @@ impl Reading {
         match self {
             Self::Color => "colour",
             Self::Direction => "direction",
+            Self::Checker => "checker",
+            Self::Arrows => "arrows",
             Self::Mapped(Channel::Magnitude) => "magnitude",
             Self::Mapped(Channel::Component(index)) => ["x", "y", "z", "w"][index],
         }
     }
 
     /// The number whose range and NaN count are reported.
-    pub(super) fn channel(self) -> Channel {
+    pub fn channel(self) -> Channel {
         match self {
             Self::Mapped(channel) => channel,
-            Self::Color | Self::Direction => Channel::Magnitude,
+            _ => Channel::Magnitude,
         }
     }
 }

@@ -84,7 +84,13 @@ impl Renderer {
         queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&Uniforms::new(scene, view)));
         let mut encoder = device.create_command_encoder(&Default::default());
         let timer = self.timer.as_ref();
-        self.visibility.encode(&mut encoder, scene, samples, timer.map(FrameTimer::start));
+        self.visibility.encode(
+            &mut encoder,
+            scene,
+            &view.appearance,
+            samples,
+            timer.map(FrameTimer::start),
+        );
         let [ids, picture] = [&samples.ids, picture].map(BindingResource::TextureView);
         let fixed = [self.uniforms.as_entire_binding(), ids, picture];
         self.shading.encode(&mut encoder, scene, fixed, view.size, timer.map(FrameTimer::end))?;
@@ -92,7 +98,13 @@ impl Renderer {
             timer.resolve(&mut encoder);
         }
         let submission = queue.submit([encoder.finish()]);
-        scene.arrays().into_iter().flatten().for_each(|array| array.mark_read(&submission));
+        let points = scene.points.iter().flatten().map(|array| &**array);
+        scene
+            .arrays()
+            .into_iter()
+            .flatten()
+            .chain(points)
+            .for_each(|array| array.mark_read(&submission));
         Ok(())
     }
 

@@ -6,21 +6,17 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use glam::{DVec3, Vec3};
 
 use super::handover::{Array, Handover};
-use super::{ColorMap, Coloring, Graphics, Reading, Route};
+use super::shown::{gathered, sample};
+use super::{Element, Graphics, Marks, Reading, Route, Shown};
 use crate::Result;
-use crate::compute::{Backend, Buffer, Channel, Job, Summary, Timing, Value, with_scalar};
+use crate::compute::{Buffer, Job, Timing, Value};
 use crate::mesh::{Attribute, Domain, Mesh, Query};
 use crate::ops::Invocation;
 
-/// Values from which percentiles are taken, if there are more. Only these leave the GPU.
-const SAMPLE: usize = 1 << 14;
-/// The share of values at each end that the default range leaves out.
-const TAIL: f64 = 0.02;
 /// Beyond this, faces are too small on the screen for normals at every corner to be worth it.
 const MOST_CREASED_FACES: usize = 300_000;
-/// Integers under such names tell things apart rather than measure them.
-const LABEL_NAMES: [&str; 7] =
-    ["material", "polygon", "component", "patch", "group", "label", "part"];
+/// So many highlighted elements are also ringed, as they may be tiny or hidden.
+const MOST_RINGED: usize = 200;
 
 pub struct Scene {
     pub mesh: Mesh,
@@ -29,12 +25,18 @@ pub struct Scene {
     pub timings: Vec<Timing>,
     /// The centre and radius of a sphere about the mesh.
     pub sphere: (DVec3, f64),
+    /// The lowest and highest corner of the box around it.
+    pub bounds: [DVec3; 2],
+    /// The highlighted elements, if they are few.
+    pub ringed: Vec<Element>,
     /// No two scenes have the same.
     pub(super) serial: u64,
     pub(super) positions: Arc<Array>,
     pub(super) corners: Arc<Array>,
     pub(super) normals: Option<(Domain, Arc<Array>)>,
     pub(super) sides: Option<Arc<Array>>,
+    pub(super) points: Option<[Arc<Array>; 2]>,
+    pub(super) marks: Option<Arc<Array>>,
 }
 
 impl Scene {
@@ -44,57 +46,22 @@ impl Scene {
     }
 
     /// In the order that the shader names them.
-    pub(super) fn arrays(&self) -> [Option<&Array>; 5] {
+    pub(super) fn arrays(&self) -> [Option<&Array>; 6] {
         let normals = self.normals.as_ref().map(|(_, array)| &**array);
         let values = self.shown.as_ref().map(|shown| &*shown.values);
-        [Some(&self.positions), Some(&self.corners), self.sides.as_deref(), normals, values]
+        [
+            Some(&self.positions),
+            Some(&self.corners),
+            self.sides.as_deref(),
+            normals,
+            values,
+            self.marks.as_deref(),
+        ]
     }
 
-    pub(super) fn is_cloud(&self) -> bool {
-        self.mesh.count(Domain::Face) == 0
-    }
-}
-
-/// The attribute that colours a scene.
-pub struct Shown {
-    pub attribute: Attribute,
-    pub reading: Reading,
-    pub summary: Summary,
-    /// What to add to a value to report it.
-    pub offset: f64,
-    percentiles: Option<[f64; 2]>,
-    pub(super) values: Arc<Array>,
-}
-
-impl Shown {
-    /// From the least to the greatest finite value.
-    pub fn extent(&self) -> Option<[f64; 2]> {
-        Some([self.summary.min?.value, self.summary.max?.value])
-    }
-
-    /// Whether the values shown are integers.
-    pub fn is_discrete(&self) -> bool {
-        let is_component = matches!(self.reading, Reading::Mapped(Channel::Component(_)));
-        is_component && self.attribute.value_type().scalar().is_integer()
-    }
-
-    /// Whether the values can be coloured with `map`.
-    pub fn accepts(&self, map: ColorMap) -> bool {
-        map != ColorMap::Labels || self.is_discrete()
-    }
-
-    /// A range that no outlier flattens, centred on zero if the values have both signs.
-    pub fn default_coloring(&self) -> Coloring {
-        let robust = self.percentiles.filter(|[low, high]| low < high && !self.is_discrete());
-        let [low, high] = robust.or(self.extent()).unwrap_or([0.0, 1.0]);
-        let name = self.attribute.name().to_lowercase();
-        if self.is_discrete() && LABEL_NAMES.iter().any(|label| name.ends_with(label)) {
-            Coloring { map: ColorMap::Labels, range: [low, high] }
-        } else if low < 0.0 && high > 0.0 && self.offset == 0.0 {
-            Coloring { map: ColorMap::BlueRed, range: [low.min(-high), high.max(-low)] }
-        } else {
-            Coloring { map: ColorMap::Viridis, range: [low, high] }
-        }
+    /// Whether some vertices, but not all, belong to no face.
+    pub fn has_stray_points(&self) -> bool {
+        self.points.is_some() && self.mesh.count(Domain::Face) > 0
     }
 }
 
@@ -102,6 +69,13 @@ impl Shown {
 pub struct Presenter {
     handover: Handover,
     shape: Option<Shape>,
+    /// These two stand with the numbering that they were made for.
+    unreferenced: Option<(u64, Buffer)>,
+    mark_bits: Option<(u64, Marks, Buffer)>,
+    /// For the scenes to come. Its elements must be those of their mesh.
+    pub marks: Marks,
+    /// The domains whose `normal` is stale, and must not shade the scenes to come.
+    pub stale_normals: Vec<Domain>,
 }
 
 /// What follows from positions and faces alone.
@@ -114,7 +88,14 @@ struct Shape {
 
 impl Presenter {
     pub fn new(graphics: &Graphics) -> Self {
-        Self { handover: Handover::new(graphics), shape: None }
+        Self {
+            handover: Handover::new(graphics),
+            shape: None,
+            unreferenced: None,
+            mark_bits: None,
+            marks: Marks::default(),
+            stale_normals: Vec::new(),
+        }
     }
 
     /// Sends CUDA's results through the host, even where memory could be shared.
@@ -147,9 +128,12 @@ impl Presenter {
         shown: Option<(&Attribute, Reading)>,
     ) -> Result<Scene> {
         static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
-        let own = [Domain::Corner, Domain::Vertex].into_iter().find_map(|domain| {
-            mesh.get(domain, "normal").filter(|found| found.value_type() == Vec3::TYPE)
-        });
+        let own = [Domain::Corner, Domain::Vertex]
+            .into_iter()
+            .filter(|domain| !self.stale_normals.contains(domain))
+            .find_map(|domain| {
+                mesh.get(domain, "normal").filter(|found| found.value_type() == Vec3::TYPE)
+            });
         let shape = self.shape(job, mesh, own.is_none() && mesh.count(Domain::Face) > 0)?;
 
         let handover = &mut self.handover;
@@ -165,8 +149,13 @@ impl Presenter {
             sides = Some(handover.array(job, "FE", items.buffer())?);
         }
         let shown = shown
-            .map(|(attribute, reading)| self.show(job, mesh, attribute, reading))
+            .map(|(attribute, reading)| Shown::new(job, handover, mesh, attribute, reading))
             .transpose()?;
+        let (points, marks) = (self.points(job, mesh)?, self.marks(job, mesh)?);
+        let few = self.marks.highlight.as_ref().filter(|found| found.elements.len() <= MOST_RINGED);
+        let ringed =
+            few.map_or(Ok(Vec::new()), |found| Element::many(mesh, found.domain, &found.elements))?;
+        let bounds = mesh.bounds(job)?.unwrap_or_default().map(|corner| corner.as_dvec3());
         let serial = NEXT_SERIAL.fetch_add(1, Ordering::Relaxed);
         let (mesh, sphere) = (mesh.clone(), shape.sphere);
         Ok(Scene {
@@ -179,11 +168,15 @@ impl Presenter {
             corners,
             normals,
             sides,
+            points,
+            marks,
+            bounds,
+            ringed,
         })
     }
 
     fn shape(&mut self, job: &mut Job, mesh: &Mesh, needs_normals: bool) -> Result<Shape> {
-        let sources = [mesh.positions().buffer().id(), mesh.topology().corners().buffer().id()];
+        let sources = [mesh.positions().buffer().id(), mesh.numbering()];
         let mut shape = match self.shape.take().filter(|shape| shape.sources == sources) {
             Some(shape) => shape,
             None => Shape { sources, normals: None, sphere: sphere(job, mesh)? },
@@ -194,29 +187,34 @@ impl Presenter {
         Ok(self.shape.insert(shape).clone())
     }
 
-    fn show(
-        &mut self,
-        job: &mut Job,
-        mesh: &Mesh,
-        attribute: &Attribute,
-        reading: Reading,
-    ) -> Result<Shown> {
-        let values = self.handover.array(job, &attribute.id().to_string(), attribute.buffer())?;
-        let (channel, attribute) = (reading.channel(), attribute.clone());
-        let summary = attribute.summary(job, channel)?;
-        let offset = match channel {
-            Channel::Component(component) => mesh.report_offset(&attribute, component),
-            Channel::Magnitude => 0.0,
+    /// The positions and numbers of the vertices that no face uses, if there are any.
+    fn points(&mut self, job: &mut Job, mesh: &Mesh) -> Result<Option<[Arc<Array>; 2]>> {
+        let known = self.unreferenced.take().filter(|known| known.0 == mesh.numbering());
+        let numbers = known.map_or_else(|| mesh.topology().unreferenced().into(), |known| known.1);
+        let numbers = &self.unreferenced.insert((mesh.numbering(), numbers)).1;
+        let positions = match numbers.byte_len() / 4 {
+            0 => return Ok(None),
+            count if count == mesh.count(Domain::Vertex) => mesh.positions().buffer().clone(),
+            _ => gathered(job, mesh.positions(), numbers)?,
         };
-        let mut sample = with_scalar!(attribute.value_type().scalar(), T => {
-            let sample = sample(job, &attribute)?;
-            let elements = sample.host::<T>()?.chunks_exact(attribute.value_type().components());
-            elements.map(|element| channel.of(element)).filter(|x| x.is_finite()).collect::<Vec<_>>()
-        });
-        sample.sort_unstable_by(f64::total_cmp);
-        let tail = (sample.len() as f64 * TAIL) as usize;
-        let percentiles = sample.get(tail).map(|&low| [low, sample[sample.len() - 1 - tail]]);
-        Ok(Shown { attribute, reading, summary, offset, percentiles, values })
+        Ok(Some([
+            self.handover.array(job, "points", &positions)?,
+            self.handover.array(job, "point numbers", numbers)?,
+        ]))
+    }
+
+    fn marks(&mut self, job: &mut Job, mesh: &Mesh) -> Result<Option<Arc<Array>>> {
+        let known = self
+            .mark_bits
+            .take()
+            .filter(|known| (known.0, &known.1) == (mesh.numbering(), &self.marks));
+        if self.marks == Marks::default() {
+            return Ok(None);
+        }
+        let bits =
+            known.map_or_else(|| self.marks.bits(mesh).map(Buffer::from), |known| Ok(known.2))?;
+        let bits = &self.mark_bits.insert((mesh.numbering(), self.marks.clone(), bits)).2;
+        self.handover.array(job, "marks", bits).map(Some)
     }
 }
 
@@ -227,17 +225,6 @@ fn normals(job: &mut Job, mesh: &Mesh) -> Result<Attribute> {
         return mesh.attribute("vertex.normal").cloned();
     }
     run("corner_normal", &mesh)?.mesh.attribute("corner.normal").cloned()
-}
-
-/// Some of the values, spread by the golden ratio so that no pattern in the mesh can bias them.
-fn sample(job: &mut Job, attribute: &Attribute) -> Result<Buffer> {
-    let count = attribute.count();
-    let spread = |i: u32| ((u64::from(i.wrapping_mul(0x9e37_79b9)) * count as u64) >> 32) as u32;
-    let indices = (0..count.min(SAMPLE) as u32).map(|i| if count > SAMPLE { spread(i) } else { i });
-    let indices = indices.collect::<Vec<_>>().into();
-    let mut on_host = Job::new(&Backend::Cpu);
-    let job = if attribute.buffer().is_on_host() { &mut on_host } else { job };
-    Ok(attribute.gathered(job, attribute.domain(), &indices)?.buffer().clone())
 }
 
 /// About the box's centre. The box's own corners would leave a round mesh small in the view, so a

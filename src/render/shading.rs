@@ -7,11 +7,11 @@ use std::num::NonZero;
 use wgpu::BindingResource;
 
 use super::uniforms::unit_color;
-use super::{Graphics, INFINITY_COLOR, LABEL_COLORS, NAN_COLOR, Scene};
+use super::{Graphics, INFINITY_COLOR, LABEL_COLORS, MARK_COLOR, NAN_COLOR, Reading, Scene};
 use crate::{Error, Result};
 
-/// What `shade.wgsl` and `values.wgsl` call [`Scene::arrays`].
-const ARRAY_NAMES: [&str; 5] = ["positions", "corners", "sides", "normals", "values"];
+/// What the shaders call [`Scene::arrays`].
+const ARRAY_NAMES: [&str; 6] = ["positions", "corners", "sides", "normals", "values", "marks"];
 /// The uniforms and two textures come before the arrays.
 const FIRST_ARRAY_BINDING: usize = 3;
 const WORKGROUP_SIDE: u32 = 8;
@@ -20,8 +20,8 @@ pub(super) struct Shading {
     graphics: Graphics,
     /// A power of two.
     piece_bytes: u64,
-    /// By the number of pieces of each array, and whether the mesh is a cloud of points.
-    pipelines: HashMap<([usize; 5], bool), wgpu::ComputePipeline>,
+    /// By the number of pieces of each array, and whether there are arrows.
+    pipelines: HashMap<([usize; 6], bool), wgpu::ComputePipeline>,
     /// Bound in place of an array that the scene lacks.
     nothing: wgpu::Buffer,
 }
@@ -55,13 +55,16 @@ impl Shading {
             );
             return Err(Error::Graphics(cause));
         }
-        let pipeline = self.pipelines.entry((counts, scene.is_cloud())).or_insert_with(|| {
+        let has_arrows = scene.shown.as_ref().is_some_and(|shown| shown.reading == Reading::Arrows);
+        let pipeline = self.pipelines.entry((counts, has_arrows)).or_insert_with(|| {
             self.graphics.compute_pipeline(&[
-                &format!("const IS_CLOUD = {};\n", scene.is_cloud()),
+                &format!("const HAS_ARROWS = {has_arrows};\n"),
                 &declarations(counts, (self.piece_bytes / 4).ilog2()),
                 include_str!("../../shaders/frame.wgsl"),
                 include_str!("../../shaders/values.wgsl"),
                 include_str!("../../shaders/shade.wgsl"),
+                include_str!("../../shaders/marks.wgsl"),
+                include_str!("../../shaders/arrows.wgsl"),
             ])
         });
         let resources = fixed.into_iter().chain(pieces.into_iter().flatten());
@@ -88,9 +91,11 @@ fn cut(buffer: &wgpu::Buffer, byte_len: u64, piece_bytes: u64) -> Vec<BindingRes
 }
 
 /// The constants that Rust owns, and a function for each array whose pieces have `2^shift` words.
-fn declarations(counts: [usize; 5], shift: u32) -> String {
+fn declarations(counts: [usize; 6], shift: u32) -> String {
     let mut text = format!("const LABEL_COLORS = {LABEL_COLORS}u;\n");
-    for (name, color) in [("NAN_COLOR", NAN_COLOR), ("INFINITY_COLOR", INFINITY_COLOR)] {
+    for (name, color) in
+        [("NAN_COLOR", NAN_COLOR), ("INFINITY_COLOR", INFINITY_COLOR), ("MARK_COLOR", MARK_COLOR)]
+    {
         let [red, green, blue] = unit_color(color).to_array();
         text += &format!("const {name} = vec3f({red:?}, {green:?}, {blue:?});\n");
     }

@@ -1,8 +1,8 @@
-//! The first pass: which face, or which point of a cloud, each sample sees.
+//! The first pass: which face, or which vertex without faces, each sample sees.
 
 use wgpu::{TextureFormat, TextureUsages};
 
-use super::{Graphics, Scene};
+use super::{Appearance, Graphics, Scene};
 use crate::mesh::Domain;
 
 const SAMPLES: u32 = 4;
@@ -27,6 +27,7 @@ impl Samples {
 
 pub(super) struct Visibility {
     faces: (wgpu::RenderPipeline, wgpu::BindGroup),
+    clipped: (wgpu::RenderPipeline, wgpu::BindGroup),
     points: (wgpu::RenderPipeline, wgpu::BindGroup),
 }
 
@@ -38,7 +39,13 @@ impl Visibility {
             include_str!("../../shaders/visibility.wgsl"),
         ]);
         let pipeline = |kind: &str, topology, step_mode| {
-            let attributes = &wgpu::vertex_attr_array![0 => Float32x3];
+            let attributes = wgpu::vertex_attr_array![0 => Float32x3, 1 => Uint32];
+            let number = [wgpu::VertexAttribute { offset: 0, ..attributes[1] }];
+            let layout = |array_stride, attributes| {
+                Some(wgpu::VertexBufferLayout { array_stride, step_mode, attributes })
+            };
+            // A point has its vertex's number beside its position.
+            let buffers = [layout(12, &attributes[..1]), layout(4, &number[..])];
             let pipeline =
                 graphics.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                     label: Some(kind),
@@ -47,11 +54,7 @@ impl Visibility {
                         module: &module,
                         entry_point: Some(&format!("{kind}_vertex")),
                         compilation_options: Default::default(),
-                        buffers: &[Some(wgpu::VertexBufferLayout {
-                            array_stride: 12,
-                            step_mode,
-                            attributes,
-                        })],
+                        buffers: &buffers[..if kind == "point" { 2 } else { 1 }],
                     },
                     primitive: wgpu::PrimitiveState { topology, ..Default::default() },
                     depth_stencil: Some(wgpu::DepthStencilState {
@@ -75,24 +78,22 @@ impl Visibility {
                 graphics.bind(&pipeline.get_bind_group_layout(0), [uniforms.as_entire_binding()]);
             (pipeline, group)
         };
-        Self {
-            faces: pipeline(
-                "face",
-                wgpu::PrimitiveTopology::TriangleList,
-                wgpu::VertexStepMode::Vertex,
-            ),
-            points: pipeline(
-                "point",
-                wgpu::PrimitiveTopology::TriangleStrip,
-                wgpu::VertexStepMode::Instance,
-            ),
-        }
+        let triangles = |kind| {
+            pipeline(kind, wgpu::PrimitiveTopology::TriangleList, wgpu::VertexStepMode::Vertex)
+        };
+        let points = pipeline(
+            "point",
+            wgpu::PrimitiveTopology::TriangleStrip,
+            wgpu::VertexStepMode::Instance,
+        );
+        Self { faces: triangles("face"), clipped: triangles("clipped"), points }
     }
 
     pub fn encode(
         &self,
         encoder: &mut wgpu::CommandEncoder,
         scene: &Scene,
+        appearance: &Appearance,
         samples: &Samples,
         timestamp_writes: Option<wgpu::RenderPassTimestampWrites>,
     ) {
@@ -117,15 +118,24 @@ impl Visibility {
             timestamp_writes,
             ..Default::default()
         });
-        let (pipeline, group) = if scene.is_cloud() { &self.points } else { &self.faces };
-        pass.set_pipeline(pipeline);
-        pass.set_bind_group(0, group, &[]);
-        pass.set_vertex_buffer(0, scene.positions.buffer.slice(..));
-        if scene.is_cloud() {
-            pass.draw(0..4, 0..scene.mesh.count(Domain::Vertex) as u32);
-        } else {
+        let corners = scene.mesh.count(Domain::Corner) as u32;
+        if corners > 0 {
+            let (pipeline, group) =
+                if appearance.clip.is_some() { &self.clipped } else { &self.faces };
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(0, group, &[]);
+            pass.set_vertex_buffer(0, scene.positions.buffer.slice(..));
             pass.set_index_buffer(scene.corners.buffer.slice(..), wgpu::IndexFormat::Uint32);
-            pass.draw_indexed(0..scene.mesh.count(Domain::Corner) as u32, 0, 0..1);
+            pass.draw_indexed(0..corners, 0, 0..1);
+        }
+        if let Some([positions, numbers]) =
+            scene.points.as_ref().filter(|_| appearance.draws_points || corners == 0)
+        {
+            pass.set_pipeline(&self.points.0);
+            pass.set_bind_group(0, &self.points.1, &[]);
+            pass.set_vertex_buffer(0, positions.buffer.slice(..));
+            pass.set_vertex_buffer(1, numbers.buffer.slice(..));
+            pass.draw(0..4, 0..(numbers.byte_len / 4) as u32);
         }
     }
 }

@@ -43,7 +43,15 @@ fn info_measures_the_mesh() {
         "components": 1, "area": 6.0, "volume": null, "bbox_min": [0.0, 0.0, 0.0],
         "bbox_max": [3.0, 4.0, 7.0], "edge_length": {"min": 3.0, "max": 5.0, "mean": 4.0},
     }});
-    assert_eq!(object(&folder(), "info a.obj --json"), expected);
+    let found = object(&folder(), "info a.obj --json");
+    assert_eq!(found["mesh"], expected["mesh"]);
+    let health =
+        ["boundary_loops", "unreferenced_vertices", "genus"].map(|key| &found["health"][key]);
+    assert_eq!(health, [1, 1, 0]);
+    assert_mentions(
+        &printed(&folder(), "info a.obj"),
+        &["unreferenced vertices       1, first vertex 3"],
+    );
 }
 
 #[test]
@@ -112,6 +120,11 @@ fn render_writes_a_picture_of_the_size_asked_for() {
     let text = printed(&folder, "render a.obj --op edge_length -o a.png --size 321x200");
     assert_mentions(&text, &["edge_length", "hand-over", "wrote a.png"]);
     assert_eq!(image::image_dimensions(folder.path().join("a.png")).unwrap(), (321, 200));
+
+    let flags = "--log --isolines --map inferno --range 1,9 --view front --ortho --transparent";
+    printed(&folder, &format!("render a.obj --op face_area -o a.png --size 400x300 {flags}"));
+    let picture = image::open(folder.path().join("a.png")).unwrap().into_rgba8();
+    assert_eq!([picture.get_pixel(2, 2)[3], picture.get_pixel(190, 170)[3]], [0, 255]);
 }
 
 #[test]
@@ -122,6 +135,34 @@ fn bench_ops_and_doctor_report() {
     assert_mentions(&printed(&folder(), "ops"), &["dedup", "edge_length", "scan", "vertex_color"]);
     assert_mentions(&printed(&folder(), "ops scan"), &["one of sum, product, min, max"]);
     assert_mentions(&printed(&folder(), "doctor"), &["ok       CPU", "CUDA", "drawing"]);
+}
+
+#[test]
+fn bench_compares_with_a_baseline_and_writes_csv() {
+    let (folder, line) = (folder(), "bench a.obj --op edge_length --repeats 2 --backend cpu");
+    let mut saved = object(&folder, &format!("{line} --json"));
+    let measured = &mut saved["benchmarks"][0];
+    // Four positions, three pairs of vertices and three results.
+    assert_eq!([&measured["elements"], &measured["bytes"]], [3, 4 * 12 + 3 * 8 + 3 * 4]);
+    for (spread, verdict) in [(0.0, "× as fast"), (1e9, "no difference")] {
+        saved["benchmarks"][0]["kernel_ms"] =
+            json!({"median": 1e9, "min": 0, "max": 2e9, "spread": spread});
+        std::fs::write(folder.path().join("old.json"), saved.to_string()).unwrap();
+        let text = printed(&folder, &format!("{line} --flush --baseline old.json --csv"));
+        let lines: Vec<_> = text.lines().collect();
+        assert!(lines.len() == 2 && lines[0].starts_with("op,device,clock"), "{text}");
+        assert_mentions(lines[1], &["CPU", "host clock", "flushed", verdict]);
+    }
+}
+
+#[test]
+fn what_is_stale_is_reported() {
+    let line = "run a.obj --op valence --op edge_length --op smooth --json";
+    let found = &object(&folder(), line)["attributes"];
+    assert_eq!(
+        [&found["vertex.valence"]["stale"], &found["edge.edge_length"]["stale"]],
+        [false, true]
+    );
 }
 
 #[test]
@@ -138,6 +179,10 @@ fn failures_have_one_message_and_the_right_exit_code() {
         ("render a.obj -o a.png --size 0x5", 2, "1600x1000"),
         ("render a.obj -o a.png", 1, "install"),
         ("bench a.obj", 2, "--op"),
+        ("bench a.obj --op valence --both", 1, "only one back end"),
+        ("bench a.obj --op valence --baseline a.obj", 1, "bench --json"),
+        ("render a.obj -o a.png --clip q=1", 2, "z=0.5"),
+        ("render a.obj -o a.png --op valence --read arrows", 2, "can be read as x"),
         ("run a.obj --op missing.cu", 1, "missing.cu"),
         ("run a.obj --op valence --verify", 1, "both back ends"),
         ("run a.obj --timeout 0", 2, "above 0"),

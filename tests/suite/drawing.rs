@@ -10,29 +10,34 @@ use meshlens::render::*;
 use crate::support::{graphics, run, square};
 
 const SIDE: u32 = 400;
-const VIEWPORT: DVec2 = DVec2::splat(SIDE as f64);
+pub const VIEWPORT: DVec2 = DVec2::splat(SIDE as f64);
 
-fn scene(job: &mut Job, mesh: &Mesh, name: &str) -> Scene {
+pub fn scene(job: &mut Job, mesh: &Mesh, name: &str) -> Scene {
     let attribute = mesh.attribute(name).unwrap();
     let shown = (attribute, Reading::options(mesh, attribute)[0]);
     Presenter::new(graphics()).present(job, mesh, Some(shown)).unwrap()
 }
 
-fn view(scene: &Scene) -> View {
+pub fn view(scene: &Scene) -> View {
     let mut camera = Camera::new(UpAxis::Y);
     camera.frame(scene.sphere.0, scene.sphere.1);
     View {
         camera,
         size: [SIDE; 2],
         pixels_per_point: 1.0,
-        style: Style::Smooth,
-        draws_edges: false,
-        backdrop: Backdrop { sky: [0; 3], ground: [0; 3], surface: [128; 3], ink: [255; 3] },
+        appearance: Appearance::default(),
+        backdrop: Backdrop {
+            sky: [0; 3],
+            ground: [0; 3],
+            surface: [128; 3],
+            ink: [255; 3],
+            is_transparent: false,
+        },
         coloring: None,
     }
 }
 
-fn draw(renderer: &mut Renderer, scene: &Scene, view: &View) -> RgbaImage {
+pub fn draw(renderer: &mut Renderer, scene: &Scene, view: &View) -> RgbaImage {
     read_texture(graphics(), &renderer.draw(scene, view).unwrap()).unwrap()
 }
 
@@ -41,7 +46,7 @@ fn colors_at<const N: usize>(attribute: Attribute, points: [[f64; 2]; N]) -> [&'
     let (mut mesh, name) = (square(), attribute.name().to_owned());
     mesh.insert(attribute).unwrap();
     let scene = scene(&mut Job::new(&Backend::Cpu), &mesh, &name);
-    let coloring = Some(Coloring { map: ColorMap::BlueRed, range: [-0.2, 1.2] });
+    let coloring = Some(Coloring::new(ColorMap::BlueRed, [-0.2, 1.2]));
     let view = View { coloring, ..view(&scene) };
     let picture = draw(&mut Renderer::new(graphics()).unwrap(), &scene, &view);
     points.map(|[x, y]| {

@@ -90,6 +90,12 @@ impl Window {
         self.settle();
     }
 
+    /// Clicks anything but a button.
+    pub fn follow(&mut self, label: &str) {
+        self.harness.get_by_label(label).click();
+        self.settle();
+    }
+
     pub fn press(&mut self, modifiers: Modifiers, key: Key) {
         self.harness.key_press_modifiers(modifiers, key);
         self.settle();
@@ -137,6 +143,10 @@ impl Window {
     pub fn pick(&mut self, point: DVec3) -> (Domain, u32) {
         let place = self.place_of(point);
         self.drag(PointerButton::Primary, place, place);
+        self.picked()
+    }
+
+    pub fn picked(&self) -> (Domain, u32) {
         let element = &self.workspace().picked().expect("a pick").element;
         (element.domain, element.index)
     }
@@ -151,5 +161,25 @@ impl Window {
 
     pub fn vertices(&self) -> usize {
         self.workspace().mesh().unwrap().count(Domain::Vertex)
+    }
+
+    pub fn write(&mut self, source: &str) {
+        if self.harness.query_by_label("Kernel source").is_none() {
+            self.press(Modifiers::COMMAND, Key::K);
+        }
+        self.retype("Kernel source", source);
+    }
+
+    pub fn write_and_run(&mut self, source: &str) {
+        self.write(source);
+        self.press(Modifiers::COMMAND, Key::Enter);
+    }
+
+    pub fn steps(&self) -> usize {
+        self.workspace().document().unwrap().steps().len()
+    }
+
+    pub fn last_message(&self) -> &str {
+        &self.workspace().log().last().unwrap().text
     }
 }

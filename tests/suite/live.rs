@@ -10,24 +10,6 @@ use meshlens::mesh::Domain;
 use crate::driver::Window;
 use crate::support::{ENDLESS, assert_mentions, values};
 
-macro_rules! in_both_windows {
-    ($($name:ident),* $(,)?) => {
-        mod cpu {
-            $(#[test]
-            fn $name() {
-                super::$name(super::Window::with_rectangle(super::BackendChoice::Cpu));
-            })*
-        }
-        mod cuda {
-            $(#[test]
-            #[ignore = "needs an NVIDIA GPU"]
-            fn $name() {
-                super::$name(super::Window::with_rectangle(super::BackendChoice::Cuda));
-            })*
-        }
-    };
-}
-
 in_both_windows!(
     typing_and_sliding_replace_one_step,
     a_file_reruns_on_save_once_it_has_been_run,
@@ -43,28 +25,8 @@ fn height(factor: &str) -> String {
 }
 
 impl Window {
-    fn write(&mut self, source: &str) {
-        if self.harness.query_by_label("Kernel source").is_none() {
-            self.press(Modifiers::COMMAND, Key::K);
-        }
-        self.retype("Kernel source", source);
-    }
-
-    fn write_and_run(&mut self, source: &str) {
-        self.write(source);
-        self.press(Modifiers::COMMAND, Key::Enter);
-    }
-
-    fn steps(&self) -> usize {
-        self.workspace().document().unwrap().steps().len()
-    }
-
     fn top(&self) -> Option<f32> {
         Some(self.workspace().mesh()?.attribute("h").ok()?.values::<f32>().unwrap()[2])
-    }
-
-    fn last_message(&self) -> &str {
-        &self.workspace().log().last().unwrap().text
     }
 }
 

@@ -24,9 +24,31 @@ macro_rules! on_both_backends {
     };
 }
 
+/// The same for each `fn(Window)`, which starts with a rectangle.
+macro_rules! in_both_windows {
+    ($($name:ident),* $(,)?) => {
+        mod cpu {
+            $(#[test]
+            fn $name() {
+                super::$name(crate::driver::Window::with_rectangle(meshlens::document::BackendChoice::Cpu));
+            })*
+        }
+        mod cuda {
+            $(#[test]
+            #[ignore = "needs an NVIDIA GPU"]
+            fn $name() {
+                super::$name(crate::driver::Window::with_rectangle(meshlens::document::BackendChoice::Cuda));
+            })*
+        }
+    };
+}
+
+mod analysis;
 mod command_line;
 mod cuda;
+mod debugging;
 mod dedup;
+mod display;
 mod drawing;
 mod driver;
 mod expressions;

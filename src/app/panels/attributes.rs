@@ -1,18 +1,23 @@
 //! The mesh's attributes, by domain. A click shows one.
 
-use egui::Ui;
+use egui::{RichText, Ui};
 
-use super::{entry, section};
+use super::entry;
 use crate::app::Workspace;
-use crate::document::format;
+use crate::mesh::AttributeId;
 
 pub(in crate::app) fn attributes(ui: &mut Ui, workspace: &mut Workspace) {
-    section(ui, "Attributes");
-    let Some(mesh) = workspace.mesh() else { return };
-    let mut attributes: Vec<_> = mesh.attributes().iter().collect();
+    let Some(step) = workspace.document().map(|document| document.current()) else { return };
+    let mut attributes: Vec<_> = step.mesh.attributes().iter().collect();
     attributes.sort_by_key(|attribute| attribute.domain());
-    let mut wanted = None;
-    egui::ScrollArea::vertical().id_salt("attributes").max_height(240.0).show(ui, |ui| {
+    let (mut wanted, mut renewed) = (None, None::<AttributeId>);
+    let height = (0.2 * ui.ctx().content_rect().height()).max(110.0);
+    let key = ui.scope_id().with("last shown");
+    let is_new = ui.data_mut(|data| {
+        let shown = workspace.shown().cloned();
+        std::mem::replace(data.get_temp_mut_or(key, None), shown.clone()) != shown
+    });
+    egui::ScrollArea::vertical().id_salt("attributes").max_height(height).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 1.0;
         if entry(ui, workspace.shown().is_none(), "None", "")
             .on_hover_text("Show the plain surface")
@@ -27,18 +32,44 @@ pub(in crate::app) fn attributes(ui: &mut Ui, workspace: &mut Workspace) {
                 (_, false) => "on the host",
             };
             let (id, kind) = (attribute.id(), attribute.value_type().to_string());
-            let response = entry(ui, workspace.shown() == Some(id), id.to_string(), &kind);
-            if response.on_hover_text(format!("Show {id}, which is held {place}")).clicked() {
-                wanted = Some(Some(id.clone()));
-            }
+            ui.horizontal(|ui| {
+                ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                    if let Some(reason) = step.lineage.staleness(id) {
+                        let can_renew = step.lineage.renewal(id).is_some();
+                        let badge = egui::Button::new(
+                            RichText::new("stale").small().color(ui.visuals().warn_fg_color),
+                        );
+                        let badge = ui
+                            .add_enabled(can_renew, badge)
+                            .on_hover_text(format!("{reason}. Click to recompute it"));
+                        ui.ctx().accesskit_node_builder(badge.id, |node| {
+                            node.set_label(format!("Recompute {id}"))
+                        });
+                        renewed = renewed
+                            .take()
+                            .or(badge.on_disabled_hover_text(reason).clicked().then(|| id.clone()));
+                    }
+                    let is_shown = workspace.shown() == Some(id);
+                    let response = ui
+                        .with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+                            entry(ui, is_shown, id.to_string(), &kind)
+                        })
+                        .inner;
+                    if is_shown && is_new {
+                        response.scroll_to_me(None);
+                    }
+                    if response.on_hover_text(format!("Show {id}, which is held {place}")).clicked()
+                    {
+                        wanted = Some(Some(id.clone()));
+                    }
+                });
+            });
         }
     });
-    for property in mesh.macros() {
-        let title = format!("macro.{}  {}", property.name(), property.describe());
-        let list = egui::CollapsingHeader::new(title).id_salt(property.name()).default_open(true);
-        list.show(ui, |ui| ui.monospace(format::entries(property, 32)));
-    }
     if let Some(attribute) = wanted {
         workspace.show(attribute);
+    }
+    if let Some(id) = renewed {
+        workspace.renew(&id);
     }
 }

@@ -3,7 +3,7 @@
 use crate::app::commands::Command;
 
 const MOUSE: [(&str, &str); 4] = [
-    ("Drag", "Orbit"),
+    ("Drag", "Orbit, about the pick if it is in view"),
     ("Right, middle or Shift drag", "Pan"),
     ("Scroll or pinch", "Zoom to the cursor"),
     ("Click", "Pick an element"),
@@ -12,16 +12,24 @@ const MOUSE: [(&str, &str); 4] = [
 pub(in crate::app) fn help(context: &egui::Context, is_open: &mut bool) {
     let window = egui::Window::new(Command::Help.label()).collapsible(false).resizable(false);
     window.open(is_open).anchor(egui::Align2::CENTER_CENTER, [0.0, 0.0]).show(context, |ui| {
-        egui::Grid::new("controls").min_row_height(0.0).spacing([24.0, 4.0]).show(ui, |ui| {
-            let keys = Command::all().map(|command| (command.keys(context), command.description()));
-            for (control, effect) in
-                MOUSE.into_iter().map(|(control, effect)| (control.into(), effect)).chain(keys)
-            {
-                ui.strong(control);
-                ui.label(effect);
-                ui.end_row();
-            }
-        });
+        let keys = Command::all().map(|command| (command.keys(context), command.description()));
+        let controls =
+            MOUSE.into_iter().map(|(control, effect)| (control.into(), effect)).chain(keys);
+        egui::ScrollArea::vertical().max_height(0.75 * context.content_rect().height()).show(
+            ui,
+            |ui| {
+                egui::Grid::new("controls").min_row_height(0.0).spacing([24.0, 4.0]).show(
+                    ui,
+                    |ui| {
+                        for (control, effect) in controls {
+                            ui.strong(control);
+                            ui.label(effect);
+                            ui.end_row();
+                        }
+                    },
+                );
+            },
+        );
         ui.weak(concat!("meshlens ", env!("CARGO_PKG_VERSION")));
     });
 }

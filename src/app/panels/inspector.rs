@@ -1,13 +1,16 @@
-//! The picked element and its values.
+//! The picked element: its values, its place and its neighbours.
 
-use egui::{RichText, Ui};
+use egui::{Align, RichText, Ui};
 
-use super::{drop_down, field, section};
+use super::{NAME_WIDTH, cell, drop_down, field};
 use crate::app::Workspace;
+use crate::app::commands::Command;
+use crate::app::picked::Picked;
+use crate::app::probe::{Neighbours, Probe};
+use crate::document::format;
 use crate::mesh::Domain;
 
-pub(in crate::app) fn inspector(ui: &mut Ui, workspace: &mut Workspace) {
-    section(ui, "Picked element");
+pub(in crate::app) fn inspector(ui: &mut Ui, probe: &mut Probe, workspace: &mut Workspace) {
     field(ui, "Click picks", "The kind of element that a click on the mesh picks", |ui, label| {
         let options = [None].into_iter().chain(Domain::ALL.map(Some));
         let name = |domain: &Option<Domain>| domain.map_or("what is shown", Domain::plural).into();
@@ -17,34 +20,99 @@ pub(in crate::app) fn inspector(ui: &mut Ui, workspace: &mut Workspace) {
         ui.weak("Click the mesh to read its values.");
         return;
     };
-    let element = &picked.element;
-    ui.label(RichText::new(format!("{} {}", element.domain, element.index)).strong().size(15.0));
-    let list =
-        |indices: &[u32]| vec![indices.iter().map(u32::to_string).collect::<Vec<_>>().join(", ")];
-    let context = match element.domain {
-        Domain::Vertex => vec![],
-        Domain::Edge | Domain::Face => vec![("vertices".into(), list(&element.vertices))],
-        Domain::Corner => vec![
-            ("face".into(), list(&[element.index / 3])),
-            ("vertex".into(), list(&element.vertices[..1])),
-        ],
-    };
-    egui::Grid::new("values")
-        .num_columns(2)
-        .min_row_height(0.0)
-        .min_col_width(super::NAME_WIDTH)
-        .show(ui, |ui| {
-            for (name, components) in context.iter().chain(&picked.values) {
-                ui.with_layout(egui::Layout::top_down(egui::Align::Min), |ui| {
-                    ui.set_width(100.0);
-                    ui.add(egui::Label::new(name).truncate());
-                });
-                ui.add(
-                    egui::Label::new(RichText::new(components.join("\n")).monospace())
-                        .selectable(true)
-                        .wrap(),
-                );
-                ui.end_row();
+    heading(ui, probe, picked);
+    let (element, mut clicked) = (&picked.element, None);
+    ui.spacing_mut().item_spacing.y = 2.0;
+    ui.spacing_mut().interact_size.y = 18.0;
+    for (name, components) in &picked.values {
+        ui.horizontal_top(|ui| {
+            cell(ui, NAME_WIDTH + 26.0, Align::Min, name);
+            ui.add(
+                egui::Label::new(RichText::new(components.join("\n")).monospace())
+                    .selectable(true)
+                    .wrap(),
+            );
+        });
+    }
+    ui.add_space(4.0);
+    if element.domain == Domain::Corner {
+        for (domain, index) in
+            [(Domain::Face, element.index / 3), (Domain::Vertex, element.vertices[0])]
+        {
+            field(ui, domain.name(), "", |ui, _| clicked = clicked.or(link(ui, (domain, index))));
+        }
+    }
+    let (drawn, mut query) = (probe.drawn().map(|found| found.query), probe.query);
+    for found in probe.surroundings().iter().flat_map(|found| &found.neighbours) {
+        ui.horizontal_top(|ui| {
+            ui.spacing_mut().button_padding = egui::vec2(4.0, 1.0);
+            let name = format!("{:?}", found.query).replace("Oriented", "oriented ");
+            let button = egui::Button::selectable(drawn == Some(found.query), name)
+                .min_size(egui::vec2(NAME_WIDTH + 26.0, 0.0));
+            if ui
+                .add(button)
+                .on_hover_text("Draw these neighbours on the surface, numbered in order")
+                .clicked()
+            {
+                query = Some(found.query);
+            }
+            clicked = clicked.or(ui.horizontal_wrapped(|ui| neighbours(ui, found)).inner);
+        });
+    }
+    probe.query = query;
+    if let Some(element) = clicked {
+        workspace.select(element);
+    }
+}
+
+fn heading(ui: &mut Ui, probe: &mut Probe, Picked { element, patch, local_id, .. }: &Picked) {
+    ui.horizontal(|ui| {
+        ui.label(
+            RichText::new(format!("{} {}", element.domain, element.index)).strong().size(15.0),
+        );
+        ui.with_layout(egui::Layout::right_to_left(Align::Center), |ui| {
+            let button = egui::Button::new(Command::Measure.label()).selected(probe.is_measuring());
+            if ui.add(button).on_hover_text(Command::Measure.tooltip(ui.ctx())).clicked() {
+                probe.toggle_anchor();
             }
         });
+    });
+    ui.weak(format!("patch {patch}, local id {local_id}"));
+    match probe.surroundings().and_then(|found| found.anchor.as_ref()) {
+        Some(anchor) if anchor == element => _ = ui.weak("Now pick where to measure to."),
+        Some(anchor) => {
+            let distance = format::brief(anchor.centre().distance(element.centre()));
+            ui.label(format!("{distance} from {} {}", anchor.domain, anchor.index))
+                .on_hover_text("In a straight line, between their centres");
+        }
+        None => {}
+    }
+}
+
+/// Gives the one that was clicked.
+fn neighbours(ui: &mut Ui, Neighbours { total, listed, .. }: &Neighbours) -> Option<(Domain, u32)> {
+    let listed = listed
+        .as_ref()
+        .inspect_err(|cause| _ = ui.weak("refused").on_hover_text(cause.to_string()))
+        .ok()?;
+    let mut clicked = None;
+    for neighbour in listed {
+        match neighbour {
+            Some(element) => clicked = clicked.or(link(ui, (element.domain, element.index))),
+            None => _ = ui.weak("invalid"),
+        }
+    }
+    match total - listed.len() {
+        0 if listed.is_empty() => _ = ui.weak("none"),
+        0 => {}
+        more => _ = ui.weak(format!("and {} more", format::count(more))),
+    }
+    clicked
+}
+
+fn link(ui: &mut Ui, (domain, index): (Domain, u32)) -> Option<(Domain, u32)> {
+    let (link, label) =
+        (ui.link(RichText::new(index.to_string()).monospace()), format!("Pick {domain} {index}"));
+    ui.ctx().accesskit_node_builder(link.id, |node| node.set_label(&*label));
+    link.on_hover_text(label).clicked().then_some((domain, index))
 }

@@ -9,9 +9,7 @@ use crate::app::live::Live;
 use crate::kernel::{Template, mistakes};
 use crate::ops::Operator;
 
-/// Beside the tabs.
 pub(super) fn toolbar(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) -> Option<Command> {
-    ui.separator();
     ui.menu_button("New", |ui| starts(ui, live, workspace))
         .response
         .on_hover_text("Start from a template or a built-in kernel");

@@ -33,6 +33,7 @@ pub(in crate::app) fn menu(
             item(ui, Command::SaveKernel, true, false);
             ui.separator();
             item(ui, Command::Export, is_free && steps > 0, false);
+            item(ui, Command::Screenshot, is_free && steps > 0, false);
             ui.separator();
             item(ui, Command::Quit, true, false);
         });
@@ -46,14 +47,30 @@ pub(in crate::app) fn menu(
             ui.separator();
             Command::STYLES
                 .into_iter()
-                .for_each(|c| item(ui, c, true, c == Command::Style(settings.style)));
-            item(ui, Command::ToggleEdges, true, settings.draws_edges);
+                .for_each(|c| item(ui, c, true, c == Command::Style(settings.appearance.style)));
+            ui.separator();
+            item(ui, Command::ToggleEdges, true, settings.appearance.draws_edges);
+            item(ui, Command::TogglePoints, true, settings.appearance.draws_points);
+            item(ui, Command::ToggleTint, true, settings.appearance.tints_backs);
+            item(ui, Command::TogglePatches, true, workspace.shows_patches);
+            item(ui, Command::ToggleClip, true, settings.appearance.clip.is_some());
+            ui.separator();
+            item(ui, Command::ToggleOrthographic, true, settings.is_orthographic);
+            ui.menu_button("Look from", |ui| {
+                Command::SIDES.into_iter().for_each(|c| item(ui, c, true, false))
+            });
             ui.separator();
             Command::UP_AXES
                 .into_iter()
                 .for_each(|c| item(ui, c, true, c == Command::Up(settings.up_axis)));
             ui.separator();
             item(ui, Command::ToggleTheme, true, settings.is_light);
+        });
+        ui.menu_button("Find", |ui| {
+            for command in [Command::FindMinimum, Command::FindMaximum, Command::FindNan] {
+                item(ui, command, workspace.shown().is_some(), false);
+            }
+            item(ui, Command::Measure, workspace.picked().is_some(), false);
         });
         ui.menu_button("Help", |ui| item(ui, Command::Help, true, false));
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {

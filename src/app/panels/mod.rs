@@ -1,28 +1,38 @@
 //! A file for each panel, and the few widgets that they share.
 
 mod attributes;
+mod benchmark;
+mod colors;
 mod display;
+mod health;
 mod help;
+mod histogram;
 mod history;
 mod inspector;
 mod kernel;
+mod macros;
 mod menu;
 mod notices;
 mod operators;
 mod parameter;
+mod screenshot;
 mod status;
+mod table;
 mod tabs;
 mod timing;
 
 pub(super) use attributes::attributes;
+pub(super) use colors::colors;
 pub(super) use display::display;
 use egui::{Align, Layout, Response, RichText, Ui};
 pub(super) use help::help;
 pub(super) use history::history;
 pub(super) use inspector::inspector;
+pub(super) use macros::macro_property;
 pub(super) use menu::menu;
 pub(super) use notices::notices;
 pub(super) use operators::Operators;
+pub(super) use screenshot::ScreenshotForm;
 pub(super) use status::status;
 pub(super) use tabs::{Tab, Tabs};
 
@@ -34,13 +44,34 @@ pub(super) fn scrolled<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R
 }
 
 /// A title, with a rule above it unless it is the panel's first.
-fn section(ui: &mut Ui, title: &str) {
+fn section(ui: &mut Ui, title: &str) -> Response {
     if ui.cursor().top() > ui.max_rect().top() {
-        ui.add_space(6.0);
+        ui.add_space(2.0);
         ui.separator();
     }
-    ui.add_space(2.0);
-    ui.label(RichText::new(title.to_uppercase()).small().weak().extra_letter_spacing(0.8));
+    let text = RichText::new(title.to_uppercase()).small().weak().extra_letter_spacing(0.8);
+    ui.add(egui::Label::new(text).sense(egui::Sense::click()))
+}
+
+/// A section that a click on its title folds away.
+pub(super) fn folding<R>(
+    ui: &mut Ui,
+    title: &str,
+    contents: impl FnOnce(&mut Ui) -> R,
+) -> Option<R> {
+    let (key, response) = (egui::Id::unique(("folded", title)), section(ui, title));
+    let is_folded = ui.data_mut(|data| {
+        let is_folded = data.get_persisted_mut_or(key, false);
+        *is_folded ^= response.clicked();
+        *is_folded
+    });
+    let (centre, color) =
+        (response.rect.right_center() + egui::vec2(9.0, 0.0), ui.visuals().weak_text_color());
+    let corners = [[-3.0, -1.5], [3.0, -1.5], [0.0, 2.5]]
+        .map(|[x, y]| centre + if is_folded { egui::vec2(y, -x) } else { egui::vec2(x, y) });
+    ui.painter().add(egui::Shape::convex_polygon(corners.into(), color, egui::Stroke::NONE));
+    response.on_hover_cursor(egui::CursorIcon::PointingHand);
+    (!is_folded).then(|| ui.push_id(title, contents).inner)
 }
 
 /// A full-width entry of a list, with a remark at its right.

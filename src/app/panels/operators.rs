@@ -76,43 +76,46 @@ impl Operators {
             listed += usize::from(is_match);
             is_match && entry(ui, is_chosen, name, remark).on_hover_text(help).clicked()
         };
-        egui::ScrollArea::vertical().id_salt("list").max_height(200.0).show(ui, |ui| {
-            ui.spacing_mut().item_spacing.y = 1.0;
-            let (chosen, in_editor) = (live.form.operator.clone(), live.editor.path.clone());
-            let has_editor =
-                live.is_editor_chosen || live.editor.is_edited() || in_editor.is_some();
-            if has_editor
-                && is_clicked(
-                    ui,
-                    live.is_editor_chosen,
-                    [&live.editor.name, "editor", "The text in the Kernel tab"],
-                )
-            {
-                live.choose_editor();
-            }
-            for (name, path) in live
-                .personal
-                .clone()
-                .into_iter()
-                .filter(|found| Some(&found.1) != in_editor.as_ref())
-            {
-                let is_chosen = !live.is_editor_chosen
-                    && chosen.kernel().and_then(|kernel| kernel.path()) == Some(&path);
-                if is_clicked(ui, is_chosen, [&name, "yours", &path.to_string_lossy()])
-                    && live.choose_file(&path, workspace)
+        egui::ScrollArea::vertical()
+            .id_salt("list")
+            .max_height((0.19 * ui.ctx().content_rect().height()).max(110.0))
+            .show(ui, |ui| {
+                ui.spacing_mut().item_spacing.y = 1.0;
+                let (chosen, in_editor) = (live.form.operator.clone(), live.editor.path.clone());
+                let has_editor =
+                    live.is_editor_chosen || live.editor.is_edited() || in_editor.is_some();
+                if has_editor
+                    && is_clicked(
+                        ui,
+                        live.is_editor_chosen,
+                        [&live.editor.name, "editor", "The text in the Kernel tab"],
+                    )
                 {
-                    command = Some(Command::ShowKernel);
+                    live.choose_editor();
                 }
-            }
-            for operator in Operator::all() {
-                let is_chosen = !live.is_editor_chosen
-                    && chosen.is_built_in()
-                    && chosen.name() == operator.name();
-                if is_clicked(ui, is_chosen, [operator.name(), "", operator.description()]) {
-                    live.choose(operator.clone());
+                for (name, path) in live
+                    .personal
+                    .clone()
+                    .into_iter()
+                    .filter(|found| Some(&found.1) != in_editor.as_ref())
+                {
+                    let is_chosen = !live.is_editor_chosen
+                        && chosen.kernel().and_then(|kernel| kernel.path()) == Some(&path);
+                    if is_clicked(ui, is_chosen, [&name, "yours", &path.to_string_lossy()])
+                        && live.choose_file(&path, workspace)
+                    {
+                        command = Some(Command::ShowKernel);
+                    }
                 }
-            }
-        });
+                for operator in Operator::all() {
+                    let is_chosen = !live.is_editor_chosen
+                        && chosen.is_built_in()
+                        && chosen.name() == operator.name();
+                    if is_clicked(ui, is_chosen, [operator.name(), "", operator.description()]) {
+                        live.choose(operator.clone());
+                    }
+                }
+            });
         if listed == 0 {
             ui.weak("No operator matches.");
         }

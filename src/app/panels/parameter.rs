@@ -3,6 +3,7 @@
 use egui::{DragValue, Response, Slider, Ui};
 
 use super::drop_down;
+use crate::document::format::typed_number;
 use crate::kernel::{Parameter, ParameterKind};
 use crate::mesh::{Attribute, Mesh};
 
@@ -52,8 +53,6 @@ fn numbers(ui: &mut Ui, label: egui::Id, parameter: &Parameter, value: &mut Stri
         value.split(',').map(|text| text.trim().parse().unwrap_or(0.0)).collect();
     let (is_whole, count) = (parameter.kind == ParameterKind::Int, numbers.len() as f32);
     let limit = if is_whole { i32::MAX.into() } else { f64::from(f32::MAX) };
-    let parse =
-        |text: &str| text.trim().replace(',', ".").parse::<f64>().ok().filter(|x| x.is_finite());
     ui.spacing_mut().item_spacing.x = 4.0;
     let width = (ui.available_width() + 4.0) / count - 4.0;
     ui.spacing_mut().slider_width = (width - NUMBER_WIDTH).max(30.0);
@@ -73,7 +72,7 @@ fn numbers(ui: &mut Ui, label: egui::Id, parameter: &Parameter, value: &mut Stri
                 let slider = Slider::new(number, low..=high)
                     .logarithmic(is_wide)
                     .clamping(egui::SliderClamping::Edits);
-                let slider = slider.custom_parser(parse).update_while_editing(false);
+                let slider = slider.custom_parser(typed_number).update_while_editing(false);
                 ui.add(if is_whole { slider.integer() } else { slider })
             }
             range => {
@@ -82,7 +81,7 @@ fn numbers(ui: &mut Ui, label: egui::Id, parameter: &Parameter, value: &mut Stri
                 let drag = DragValue::new(number)
                     .range(low..=high)
                     .speed(speed)
-                    .custom_parser(parse)
+                    .custom_parser(typed_number)
                     .update_while_editing(false);
                 ui.add_sized(
                     [width, ui.spacing().interact_size.y],

@@ -2,18 +2,24 @@
 
 use egui::Ui;
 
-use super::{kernel, notices, scrolled, timing};
+use super::health::HealthTab;
+use super::table::Table;
+use super::{benchmark, kernel, notices, scrolled, timing};
 use crate::app::Workspace;
 use crate::app::commands::Command;
 use crate::app::editor::CodeView;
 use crate::app::live::Live;
 use crate::app::viewport::FrameTime;
+use crate::document::Study;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(in crate::app) enum Tab {
     #[default]
     Timing,
+    Benchmark,
+    Table,
     Kernel,
+    Health,
     Log,
 }
 
@@ -21,6 +27,9 @@ pub(in crate::app) enum Tab {
 pub(in crate::app) struct Tabs {
     pub open: Tab,
     pub code: CodeView,
+    pub study: Study,
+    table: Table,
+    health: HealthTab,
 }
 
 impl Tabs {
@@ -35,9 +44,13 @@ impl Tabs {
         // Or the panel would shrink to its contents, a little at every frame.
         ui.take_available_height();
         ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
             for (tab, title, tip) in [
                 (Tab::Timing, "Timing", "What the current step cost".into()),
+                (Tab::Benchmark, "Benchmark", "Careful timings, and their differences".into()),
+                (Tab::Table, "Table", "Every value of every element".into()),
                 (Tab::Kernel, "Kernel", Command::ShowKernel.tooltip(ui.ctx())),
+                (Tab::Health, "Health", "Holes, duplicates and other defects".into()),
                 (Tab::Log, "Log", "Errors, warnings, and what kernels printed".into()),
             ] {
                 if ui.selectable_value(&mut self.open, tab, title).on_hover_text(tip).clicked()
@@ -46,16 +59,30 @@ impl Tabs {
                     live.choose_editor();
                 }
             }
-            match self.open {
-                Tab::Timing => timing::totals(ui, workspace, frame_time),
-                Tab::Kernel => command = kernel::toolbar(ui, live, workspace),
-                Tab::Log => {}
+            if self.open == Tab::Timing {
+                timing::totals(ui, workspace, frame_time);
             }
         });
         self.code.has_focus = false;
         ui.push_id(self.open as u8, |ui| match self.open {
-            Tab::Timing => scrolled(ui, |ui| timing::table(ui, workspace, frame_time)),
-            Tab::Kernel => kernel::editor(ui, &mut self.code, live, workspace),
+            Tab::Timing => timing::show(ui, workspace, frame_time),
+            Tab::Benchmark => {
+                let name = live.form.operator.name();
+                command = ui
+                    .horizontal_wrapped(|ui| {
+                        benchmark::toolbar(ui, &mut self.study, name, workspace)
+                    })
+                    .inner;
+                egui::ScrollArea::both()
+                    .auto_shrink(false)
+                    .show(ui, |ui| benchmark::table(ui, workspace));
+            }
+            Tab::Table => self.table.show(ui, workspace),
+            Tab::Kernel => {
+                command = ui.horizontal(|ui| kernel::toolbar(ui, live, workspace)).inner;
+                kernel::editor(ui, &mut self.code, live, workspace);
+            }
+            Tab::Health => scrolled(ui, |ui| self.health.show(ui, workspace)),
             Tab::Log => scrolled(ui, |ui| log(ui, workspace)),
         });
         command

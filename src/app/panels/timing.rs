@@ -2,7 +2,7 @@
 
 use egui::{Align, RichText, Ui};
 
-use super::cell;
+use super::{cell, scrolled};
 use crate::app::viewport::FrameTime;
 use crate::app::{Workspace, theme};
 use crate::compute::{Phase, Timing};
@@ -29,7 +29,73 @@ pub(super) fn totals(ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime)
     });
 }
 
-pub(super) fn table(ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime) {
+/// The current step's timeline, beside its operator's earlier runs if there is room.
+pub(super) fn show(ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime) {
+    let made_by = workspace.document().and_then(|document| document.current().made_by.as_ref());
+    let name = made_by.map_or("", |(invocation, _)| invocation.operator().name());
+    let (runs, whole) = (workspace.records.runs_of(name), ui.available_rect_before_wrap());
+    let plot_width = if runs.len() > 1 { (0.22 * whole.width()).clamp(120.0, 240.0) } else { 0.0 };
+    let (left, right) = whole.split_left_right_at_x(whole.right() - plot_width);
+    if runs.len() > 1 {
+        plot(
+            &mut ui
+                .new_child(egui::UiBuilder::new().max_rect(right.with_min_x(right.left() + 10.0))),
+            runs,
+        );
+    }
+    ui.scope_builder(egui::UiBuilder::new().max_rect(left), |ui| {
+        scrolled(ui, |ui| table(ui, workspace, frame_time))
+    });
+}
+
+/// A bar for each run. Only those on the latest one's device are in colour.
+fn plot(ui: &mut Ui, runs: &[(f64, String)]) {
+    let longest = runs.iter().map(|run| run.0).fold(1e-9, f64::max);
+    ui.add_space(5.0);
+    ui.add(
+        egui::Label::new(
+            RichText::new(format!("{} runs, up to {}", runs.len(), milliseconds(longest)))
+                .small()
+                .weak(),
+        )
+        .truncate(),
+    );
+    let (area, response) = ui.allocate_exact_size(
+        egui::vec2(ui.available_width(), ui.available_height().min(110.0)),
+        egui::Sense::hover(),
+    );
+    let (width, latest) = ((area.width() / runs.len() as f32).min(16.0), &runs[runs.len() - 1].1);
+    ui.painter().hline(
+        area.x_range(),
+        area.bottom(),
+        ui.visuals().widgets.noninteractive.bg_stroke,
+    );
+    for (at, (time, device)) in runs.iter().enumerate() {
+        let (left, top) = (
+            area.left() + width * at as f32,
+            area.bottom() - (area.height() * (time / longest) as f32).max(1.0),
+        );
+        let color = if device == latest {
+            theme::accent(ui)
+        } else {
+            ui.visuals().weak_text_color().gamma_multiply(0.5)
+        };
+        ui.painter().rect_filled(
+            egui::Rect::from_x_y_ranges(left..=left + 0.8 * width, top..=area.bottom()),
+            0.0,
+            color,
+        );
+    }
+    let hovered = response
+        .hover_pos()
+        .and_then(|pointer| runs.get(((pointer.x - area.left()) / width) as usize));
+    if let Some((time, device)) = hovered {
+        response
+            .on_hover_text_at_pointer(format!("{} in kernels, on {device}", milliseconds(*time)));
+    }
+}
+
+fn table(ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime) {
     let Some(step) = workspace.document().map(|document| document.current()) else { return };
     ui.spacing_mut().item_spacing.y = 0.0;
     ui.spacing_mut().interact_size.y = 18.0;
@@ -57,31 +123,52 @@ fn title(ui: &mut Ui, what: &str, device: &str) {
 fn group(ui: &mut Ui, what: &str, device: &str, timings: &[Timing]) {
     title(ui, what, device);
     let timings = &summed(timings);
-    let longest = timings.iter().map(|timing| timing.milliseconds).fold(1e-9, f64::max);
+    let whole = timings.iter().map(|timing| timing.milliseconds).sum::<f64>().max(1e-9);
+    let mut start = 0.0;
     for Timing { phase, name, milliseconds, clock } in timings {
         let color = if *phase == Phase::Kernel {
             theme::accent(ui)
         } else {
             ui.visuals().weak_text_color().gamma_multiply(0.5)
         };
-        let bar = ((milliseconds / longest) as f32, color);
-        row(ui, [phase.name(), name, clock.name()], *milliseconds, Some(bar));
+        let span = [start, start + milliseconds].map(|time| (time / whole) as f32);
+        row(ui, [phase.name(), name, clock.name()], *milliseconds, Some((span, color)));
+        start += milliseconds;
     }
 }
 
-fn row(ui: &mut Ui, [phase, name, clock]: [&str; 3], time: f64, bar: Option<(f32, egui::Color32)>) {
+/// `bar` is its stretch of the group's timeline, on which the parts lie end to end.
+fn row(
+    ui: &mut Ui,
+    [phase, name, clock]: [&str; 3],
+    time: f64,
+    bar: Option<([f32; 2], egui::Color32)>,
+) {
     ui.horizontal(|ui| {
         ui.add_space(10.0);
-        let name_width = (ui.available_width() - 310.0).clamp(40.0, 230.0);
-        cell(ui, 72.0, Align::Min, RichText::new(phase).weak());
+        let name_width = (0.5 * (ui.available_width() - 270.0)).clamp(60.0, 260.0);
+        cell(ui, 64.0, Align::Min, RichText::new(phase).weak());
         cell(ui, name_width, Align::Min, name);
-        cell(ui, 92.0, Align::Max, RichText::new(milliseconds(time)).monospace());
-        cell(ui, ui.available_width().min(120.0), Align::Min, RichText::new(clock).weak().small());
+        cell(ui, 84.0, Align::Max, RichText::new(milliseconds(time)).monospace());
+        cell(
+            ui,
+            ui.available_width().min(if bar.is_some() { 72.0 } else { 120.0 }),
+            Align::Min,
+            RichText::new(clock).weak().small(),
+        );
         let room = ui.available_rect_before_wrap();
-        if let Some((share, color)) = bar.filter(|_| room.width() > 20.0) {
-            let size = egui::vec2((share * (room.width() - 12.0)).max(2.0), 8.0);
+        if let Some((span, color)) = bar.filter(|_| room.width() > 30.0) {
+            let ([start, end], heights) = (
+                span.map(|share| room.left() + share * (room.width() - 16.0)),
+                egui::Rangef::point(room.center().y),
+            );
+            ui.painter().hline(
+                room.left()..=room.right() - 14.0,
+                room.center().y,
+                ui.visuals().widgets.noninteractive.bg_stroke,
+            );
             ui.painter().rect_filled(
-                egui::Align2::LEFT_CENTER.align_size_within_rect(size, room),
+                egui::Rect::from_x_y_ranges(start..=end.max(start + 2.0), heights.expand(4.0)),
                 2.0,
                 color,
             );

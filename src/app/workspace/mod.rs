@@ -1,12 +1,15 @@
 //! The state behind the window: the document, the work being done on it, and what is shown of it.
 
+mod analysis;
+mod picking;
 mod runs;
 mod view;
 
 use std::collections::{HashMap, VecDeque};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use analysis::Records;
 use runs::Next;
 pub(super) use runs::{Mode, source_of};
 
@@ -15,11 +18,11 @@ use super::log::{Entry, Log, Severity};
 use super::look::Look;
 use super::picked::Picked;
 use crate::compute::{Backend, Cuda, Job, Progress, Timing};
-use crate::document::{BackendChoice, Document, Source, Step, Task};
+use crate::document::{BackendChoice, Document, Measurement, Source, Step, Task};
 use crate::kernel::Safeguards;
 use crate::mesh::{AttributeId, Domain, Mesh};
 use crate::ops::Invocation;
-use crate::render::{Presenter, Scene};
+use crate::render::{Highlight, Marks, Presenter, Scene};
 use crate::{Error, Finding, Result};
 
 struct Work {
@@ -36,6 +39,7 @@ enum Done {
     Opened(Source, Step),
     Applied(Step),
     Exported(PathBuf, Vec<String>),
+    Measured(Vec<Measurement>),
 }
 
 /// What goes with one step of the history.
@@ -64,7 +68,7 @@ pub struct Workspace {
     looks: HashMap<AttributeId, Look>,
     presenter: Arc<Mutex<Presenter>>,
     presenting: Option<Task<(Scene, String)>>,
-    scene: Option<Scene>,
+    scene: Option<Arc<Scene>>,
     /// The scene is, or the next one will be, the first of its document.
     is_first_scene: bool,
 
@@ -72,7 +76,16 @@ pub struct Workspace {
     pub(super) pick_domain: Option<Domain>,
     picking: Option<Task<Option<Picked>>>,
     picked: Option<Picked>,
-    wants_pick_centred: bool,
+    /// Whether the view is to turn to the pick that is being read.
+    is_jumping: bool,
+    /// With the numbering that it holds for.
+    highlight: Option<(u64, Arc<Highlight>)>,
+    pub(super) shows_patches: bool,
+    presented_marks: Marks,
+
+    pub records: Records,
+    /// Every task holds a clone.
+    busy: Arc<()>,
 
     log: Log,
     /// Of the latest run.
@@ -100,7 +113,12 @@ impl Workspace {
             pick_domain: None,
             picking: None,
             picked: None,
-            wants_pick_centred: false,
+            is_jumping: false,
+            highlight: None,
+            shows_patches: false,
+            presented_marks: Marks::default(),
+            records: Records::default(),
+            busy: Arc::default(),
             log: Log::default(),
             compile_error: None,
         };
@@ -119,12 +137,8 @@ impl Workspace {
     }
 
     /// What the viewport draws. For a moment after a change it is still the earlier one.
-    pub fn scene(&self) -> Option<&Scene> {
+    pub fn scene(&self) -> Option<&Arc<Scene>> {
         self.scene.as_ref()
-    }
-
-    pub fn picked(&self) -> Option<&Picked> {
-        self.picked.as_ref()
     }
 
     /// `None` while it is being looked for.
@@ -134,7 +148,10 @@ impl Workspace {
 
     /// Whether nothing is left to wait for.
     pub fn is_idle(&self) -> bool {
-        self.probe.is_none() && self.activity().is_none() && self.picking.is_none()
+        self.probe.is_none()
+            && self.activity().is_none()
+            && self.picking.is_none()
+            && Arc::strong_count(&self.busy) == 1
     }
 
     /// Whether the document is about to change, or is being written.
@@ -148,12 +165,15 @@ impl Workspace {
         work.or(self.presenting.as_ref().map(|task| ("Preparing the view", task.progress())))
     }
 
-    fn spawn<T: Send + 'static>(
+    pub(super) fn spawn<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Progress) -> Result<T> + Send + 'static,
     ) -> Task<T> {
-        let context = self.context.clone();
-        Task::spawn(work, move || context.request_repaint())
+        let (context, busy) = (self.context.clone(), self.busy.clone());
+        Task::spawn(work, move || {
+            drop(busy);
+            context.request_repaint();
+        })
     }
 
     fn start(
@@ -177,16 +197,23 @@ impl Workspace {
     }
 
     pub(super) fn export(&mut self, path: PathBuf) {
-        let (Some(mesh), None) = (self.mesh().cloned(), &self.work) else {
-            return self.report(
-                Severity::Error,
-                "nothing was exported: the mesh is not ready".to_owned().into(),
-            );
-        };
+        let Some(mesh) = self.mesh().cloned() else { return };
+        self.write(path, move |path, progress| {
+            crate::io::write(&mut Job::watched(&Backend::Cpu, progress), path, &mesh)
+        });
+    }
+
+    /// Has `write` make the file, and reports the warnings that it gives.
+    pub(super) fn write(
+        &mut self,
+        path: PathBuf,
+        write: impl FnOnce(&Path, &Progress) -> Result<Vec<String>> + Send + 'static,
+    ) {
+        if self.is_working() {
+            return self.fail(Error::file(&path, "nothing was written, as other work is running"));
+        }
         self.start(format!("Writing {}", path.display()), move |progress| {
-            let warnings =
-                crate::io::write(&mut Job::watched(&Backend::Cpu, progress), &path, &mesh)?;
-            Ok(Done::Exported(path, warnings))
+            write(&path, progress).map(|warnings| Done::Exported(path, warnings))
         });
     }
 
@@ -197,7 +224,7 @@ impl Workspace {
             Some(work) => work.task.progress().cancel(),
             None => {
                 self.dismiss();
-                (self.picking, self.picked) = (None, None);
+                (self.picking, self.picked, self.highlight) = (None, None, None);
             }
         }
     }
@@ -214,11 +241,7 @@ impl Workspace {
     /// Takes in what has finished. Gives the source of a mesh that has just been opened.
     pub(super) fn poll(&mut self) -> Option<Source> {
         self.cuda = Task::take_finished(&mut self.probe).or(self.cuda.take());
-        match Task::take_finished(&mut self.picking) {
-            Some(Ok(picked)) => self.picked = picked,
-            Some(Err(error)) => self.fail(error),
-            None => {}
-        }
+        self.poll_pick();
         if let Some(result) = Task::take_finished(&mut self.presenting) {
             self.take_scene(result);
         }
@@ -250,6 +273,10 @@ impl Workspace {
         let (step, opened) = match done {
             Done::Opened(source, step) => (step, Some(source)),
             Done::Applied(step) => (step, None),
+            Done::Measured(measurements) => {
+                self.records.measurements.extend(measurements);
+                return Ok(None);
+            }
             Done::Exported(path, warnings) => {
                 self.report(Severity::Note, format!("wrote {}", path.display()).into());
                 warnings
@@ -258,6 +285,7 @@ impl Workspace {
                 return Ok(None);
             }
         };
+        self.records.note(&step);
         let before = self.shown().filter(|_| opened.is_none());
         // A rerun leaves in view what the user chose to see, unless that was only its old result.
         let old_result = self.document().and_then(|document| document.current().result.as_ref());

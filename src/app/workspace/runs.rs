@@ -57,7 +57,7 @@ impl Workspace {
     }
 
     /// What made the last step, if [`Mode::Replace`] of an operator of this name would replace it.
-    fn replaceable(&self, operator: &str) -> Option<&Invocation> {
+    pub(super) fn replaceable(&self, operator: &str) -> Option<&Invocation> {
         let document =
             self.document().filter(|found| found.position() + 1 == found.steps().len())?;
         let (invocation, times) = document.current().made_by.as_ref()?;

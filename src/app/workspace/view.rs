@@ -1,15 +1,12 @@
-//! What is shown of the document: the attribute and its look, the scene, and the pick.
+//! What is shown of the document: the attribute and its look, and the scene.
 
-use std::sync::PoisonError;
-
-use glam::DVec3;
+use std::sync::{Arc, PoisonError};
 
 use super::{Showing, Workspace};
 use crate::app::look::Look;
-use crate::app::picked::Picked;
 use crate::compute::{Backend, Job, Phase, Timing};
-use crate::mesh::{AttributeId, Domain, Mesh};
-use crate::render::{Element, PendingPick, Scene};
+use crate::mesh::AttributeId;
+use crate::render::Scene;
 use crate::{Error, Result};
 
 impl Workspace {
@@ -20,6 +17,10 @@ impl Workspace {
     /// The attribute that is chosen to be shown.
     pub(in crate::app) fn shown(&self) -> Option<&AttributeId> {
         self.showing()?.attribute.as_ref()
+    }
+
+    pub(in crate::app) fn is_stale(&self, id: &AttributeId) -> bool {
+        self.document().is_some_and(|document| document.current().lineage.staleness(id).is_some())
     }
 
     /// What it cost to show the current step, and on which device.
@@ -50,9 +51,16 @@ impl Workspace {
         let attribute = self.shown().and_then(|id| mesh.get(id.domain, &id.name)).cloned();
         let reading = attribute.as_ref().map(|found| self.look(found.id()).reading(&mesh, found));
         let (presenter, backend) = (self.presenter.clone(), self.backend);
+        let stale_normals = self
+            .document()
+            .map(|found| found.current().lineage.stale_normals())
+            .unwrap_or_default();
+        self.presented_marks = self.marks();
+        let marks = self.presented_marks.clone();
         self.presenting = Some(self.spawn(move |progress| {
             let mut presenter = presenter.lock().unwrap_or_else(PoisonError::into_inner);
             progress.check()?;
+            (presenter.marks, presenter.stale_normals) = (marks, stale_normals);
             // A stream of its own keeps this work out of the timings of an operator that is running.
             let backend = match backend.open()? {
                 Backend::Cuda(cuda) => Backend::Cuda(cuda.with_new_stream()?),
@@ -66,8 +74,7 @@ impl Workspace {
 
     pub(super) fn take_scene(&mut self, result: Result<(Scene, String)>) {
         // After a failure nothing is drawn: the earlier scene would pass for the current one.
-        let (earlier, picked) = (self.scene.take(), self.picked.take());
-        self.picking = None;
+        self.scene = None;
         let (scene, device) = match result {
             Ok(made) => made,
             Err(error) => return self.fail(error),
@@ -77,36 +84,7 @@ impl Workspace {
         {
             self.showings[document.position()].cost = Some((scene.timings.clone(), device));
         }
-        let has_same_elements =
-            earlier.is_some_and(|old| std::ptr::eq(old.mesh.topology(), scene.mesh.topology()));
-        // It stays while its values are read again, or it would flicker at every frame of Play.
-        self.picked = picked.filter(|_| has_same_elements);
-        if let Some(&Element { domain, index, .. }) =
-            self.picked.as_ref().map(|picked| &picked.element)
-        {
-            self.read_element(scene.mesh.clone(), domain, index);
-        }
-        self.scene = Some(scene);
-    }
-
-    fn read_element(&mut self, mesh: Mesh, domain: Domain, index: u32) {
-        let read = move |_: &_| Picked::read(&mesh, Element::new(&mesh, domain, index)?).map(Some);
-        self.picking = Some(self.spawn(read));
-    }
-
-    /// Picks an element of the current mesh, and has the view turn to it.
-    pub(in crate::app) fn jump_to(&mut self, (domain, index): (Domain, u32)) {
-        if let Some(mesh) = self.mesh().cloned() {
-            (self.picked, self.wants_pick_centred) = (None, true);
-            self.read_element(mesh, domain, index);
-        }
-    }
-
-    /// The point to turn to, once after each jump.
-    pub(in crate::app) fn take_jump(&mut self) -> Option<DVec3> {
-        let points = &self.picked.as_ref()?.element.points;
-        std::mem::take(&mut self.wants_pick_centred)
-            .then(|| points.iter().sum::<DVec3>() / points.len() as f64)
+        self.scene = Some(Arc::new(scene));
     }
 
     /// True once for each document, when there is first something of it to frame.
@@ -117,18 +95,5 @@ impl Workspace {
     /// For a scene that turned out not to be drawable.
     pub(in crate::app) fn drop_scene(&mut self, error: Error) {
         self.take_scene(Err(error));
-    }
-
-    pub(in crate::app) fn pick(&mut self, pending: PendingPick) {
-        let Some(scene) = &self.scene else { return };
-        let shown = scene.shown.as_ref().map(|shown| shown.attribute.domain());
-        let (mesh, domain) =
-            (scene.mesh.clone(), self.pick_domain.or(shown).unwrap_or(Domain::Vertex));
-        self.picking = Some(self.spawn(move |_| {
-            pending
-                .wait()?
-                .map(|click| Picked::read(&mesh, click.element(&mesh, domain)?))
-                .transpose()
-        }));
     }
 }

@@ -54,14 +54,8 @@ pub(super) fn unchecked(name: &str, source: &str) -> Result<Kernel> {
 fn check_sums(work: &Work, mesh: &Mesh, query: Query) -> Result<()> {
     let sums: &[u32] = mesh.attribute(&format!("{}.sum", query.seed()))?.values()?;
     let relation = mesh.topology().prepare(&mut Job::new(&crate::compute::Backend::Cpu), query)?;
-    let (items, offsets) = (&relation.items[..], relation.offsets.as_deref().unwrap_or_default());
-    let start =
-        |seed: usize| query.width().map_or_else(|| offsets[seed] as usize, |width| width * seed);
     work.check(sums.len(), |seed| {
-        let ids = items[start(seed)..start(seed + 1)]
-            .iter()
-            .map(|item| item >> u32::from(query == Query::FE));
-        sums[seed] == ids.fold(0, u32::wrapping_add)
+        sums[seed] == relation.neighbours(query, seed as u32).fold(0, u32::wrapping_add)
     })
 }
 

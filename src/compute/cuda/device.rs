@@ -97,6 +97,10 @@ impl Cuda {
         Ok(self.stream.synchronize()?)
     }
 
+    pub(super) fn cache_bytes(&self) -> Result<usize> {
+        Ok(self.context().attribute(Attribute::CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)? as usize)
+    }
+
     pub(super) fn processors(&self) -> usize {
         self.device.processors
     }

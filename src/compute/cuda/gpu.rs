@@ -96,12 +96,7 @@ impl<'a> Gpu<'a> {
         byte_len: usize,
         byte: u8,
     ) -> Result<()> {
-        let byte_len = byte_len.min(memory.byte_len());
-        self.timed(phase, name, |cuda| {
-            let stream = cuda.stream().cu_stream();
-            // SAFETY: the range lies within the allocation, which is freed in stream order.
-            Ok(unsafe { result::memset_d8_async(memory.address(), byte, byte_len, stream) }?)
-        })
+        self.timed(phase, name, |cuda| set_bytes(cuda, memory, byte_len, byte))
     }
 
     /// Copies the start of `source` to `target`, as far as both reach.
@@ -190,6 +185,10 @@ impl<'a> Gpu<'a> {
         if self.job.is_in_span {
             return work(&self.cuda);
         }
+        if self.job.tuning.flushes && phase == Phase::Kernel {
+            let ballast = self.allocate(2 * self.cuda.cache_bytes()?)?;
+            set_bytes(&self.cuda, &ballast, ballast.byte_len(), 1)?;
+        }
         let span = self.open_span()?;
         work(&self.cuda)?;
         self.close_span(phase, name, span)
@@ -217,6 +216,12 @@ impl<'a> Gpu<'a> {
         self.job.record_span(phase, name, span);
         Ok(())
     }
+}
+
+fn set_bytes(cuda: &Cuda, memory: &DeviceMemory, byte_len: usize, byte: u8) -> Result<()> {
+    let (byte_len, stream) = (byte_len.min(memory.byte_len()), cuda.stream().cu_stream());
+    // SAFETY: the range lies within the allocation, which is freed in stream order.
+    Ok(unsafe { result::memset_d8_async(memory.address(), byte, byte_len, stream) }?)
 }
 
 fn enqueue(cuda: &Cuda, function: &CudaFunction, grid: Grid, slots: &[u64]) -> Result<()> {

@@ -15,6 +15,7 @@ pub use device::Cuda;
 pub(crate) use device::DeviceMemory;
 pub(crate) use gpu::{Gpu, Grid, Span};
 pub use nvrtc::Nvrtc;
+pub(super) use source::COLUMNS;
 pub use source::Source;
 
 use cudarc::driver::{DriverError, sys::CUresult};

@@ -32,6 +32,7 @@ macro_rules! primitive {
     };
 }
 
+pub(in crate::compute) static COLUMNS: LazyLock<Source> = LazyLock::new(|| primitive!("columns"));
 pub(super) static DEDUP: LazyLock<Source> = LazyLock::new(|| primitive!("dedup"));
 pub(super) static GATHER: LazyLock<Source> = LazyLock::new(|| primitive!("gather"));
 pub(super) static HOLD: LazyLock<Source> = LazyLock::new(|| primitive!("hold"));
@@ -62,7 +63,7 @@ impl Source {
 
     /// Every primitive, in every variant.
     pub fn primitives() -> Vec<Self> {
-        let plain = [&DEDUP, &GATHER, &HOLD, &SELECT, &SORT].map(LazyLock::force);
+        let plain = [&COLUMNS, &DEDUP, &GATHER, &HOLD, &SELECT, &SORT].map(LazyLock::force);
         plain.into_iter().chain(&*REDUCES).chain(SCANS.as_flattened()).cloned().collect()
     }
 }

@@ -23,6 +23,8 @@ pub struct Pass {
     pub macros: Vec<(usize, bool)>,
     /// The attributes in which one of its seeds might read what another writes.
     pub contested: Vec<usize>,
+    /// Whether its body does more with its neighbours than count them.
+    pub visits_neighbours: bool,
 }
 
 impl Pass {
@@ -114,6 +116,11 @@ impl Parser<'_> {
             self.close_bracket()?;
         }
         let (end, line) = (self.previous().end(), keyword.line);
+        let mut body =
+            self.tokens[..self.next].windows(3).filter(|three| three[0].start >= header.end);
+        let visits_neighbours = body.any(|three| {
+            variables.get(1).is_some_and(|name| name == three[0].text) && three[2].text != "size"
+        });
         Ok(Pass {
             kind,
             variables,
@@ -123,6 +130,7 @@ impl Parser<'_> {
             guard,
             macros: Vec::new(),
             contested: Vec::new(),
+            visits_neighbours,
         })
     }
 

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::compute::{Handle, Timing};
+use crate::compute::{Handle, Timing, Tuning};
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Request {
@@ -16,6 +16,7 @@ pub(super) enum Request {
         name: String,
         source: String,
         checks: bool,
+        tuning: Tuning,
     },
     Map(Handle),
     Unmap(Vec<u64>),

@@ -6,7 +6,7 @@ use std::io::Write;
 use std::sync::mpsc;
 
 use super::protocol::{Answer, Call, Reply, Request, VERSION};
-use crate::compute::{Backend, Imported, Job};
+use crate::compute::{Backend, Imported, Job, Tuning};
 use crate::kernel::{Kernel, Safeguards};
 use crate::{Error, Result, error::refuse};
 
@@ -24,7 +24,12 @@ pub(crate) fn serve() -> ! {
         stream.map_while(Result::ok).try_for_each(|request| sender.send(request)).ok();
         end()
     });
-    let mut state = State { backend: Backend::Cpu, kernel: None, mapped: HashMap::new() };
+    let mut state = State {
+        backend: Backend::Cpu,
+        tuning: Tuning::default(),
+        kernel: None,
+        mapped: HashMap::new(),
+    };
     for request in requests {
         let outcome = state.answer(request);
         send(&match outcome {
@@ -62,6 +67,7 @@ fn send(reply: &Reply) {
 
 struct State {
     backend: Backend,
+    tuning: Tuning,
     kernel: Option<Kernel>,
     mapped: HashMap<u64, Imported>,
 }
@@ -72,17 +78,17 @@ impl State {
             Request::Load { version, .. } if version != VERSION => {
                 refuse!("the worker is meshlens {VERSION}, but version {version} started it")
             }
-            Request::Load { is_cuda, name, source, checks, .. } => {
+            Request::Load { is_cuda, name, source, checks, tuning, .. } => {
                 self.backend = if is_cuda { Backend::cuda()? } else { Backend::Cpu };
                 let known = self
                     .kernel
                     .take()
                     .filter(|known| (known.name(), known.source()) == (&name, &source));
                 let kernel = known.map_or_else(|| Kernel::from_source(&name, &source), Ok)?;
-                let kernel = self
-                    .kernel
-                    .insert(kernel.with_safeguards(Safeguards::default().with_checks(checks)));
-                let job = &mut Job::new(&self.backend);
+                self.tuning = tuning;
+                let (job, safeguards) =
+                    (&mut self.job(), Safeguards::default().with_checks(checks));
+                let kernel = self.kernel.insert(kernel.with_safeguards(safeguards).tuned_for(job));
                 kernel.compile(job)?;
                 Ok(Answer { address: 0, timings: job.finish()? })
             }
@@ -100,9 +106,14 @@ impl State {
         }
     }
 
+    fn job(&self) -> Job {
+        let mut job = Job::new(&self.backend);
+        job.tuning = self.tuning;
+        job
+    }
+
     fn run(&self, calls: &[Call]) -> Result<Answer> {
-        let (kernel, job) =
-            (self.kernel.as_ref().expect("one was loaded"), &mut Job::new(&self.backend));
+        let (kernel, job) = (self.kernel.as_ref().expect("one was loaded"), &mut self.job());
         for Call { stage, seeds, slots } in calls {
             // To tell which stage failed, the GPU must be waited for after each.
             if kernel.safeguards.checks {

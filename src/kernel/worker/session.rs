@@ -64,8 +64,10 @@ impl Session {
         };
         job.progress().report(&format!("compile: {name}.cu"), 0, 0)?;
         let (version, checks) = (VERSION.into(), kernel.safeguards.checks);
-        let Answer { timings, .. } =
-            session.ask(job, &Request::Load { version, is_cuda, name, source, checks })?;
+        let Answer { timings, .. } = session.ask(
+            job,
+            &Request::Load { version, is_cuda, name, source, checks, tuning: job.tuning },
+        )?;
         if is_new {
             let compiling = timings.iter().map(|timing| timing.milliseconds).sum::<f64>();
             job.record(

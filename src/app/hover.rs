@@ -1,0 +1,81 @@
+//! The read-out of what is under the pointer.
+
+use egui::{Pos2, Ui};
+
+use super::Workspace;
+use super::fetch::Fetch;
+use super::viewport::precise;
+use crate::document::format;
+use crate::mesh::Domain;
+use crate::render::{Camera, Renderer};
+
+#[derive(PartialEq)]
+struct Key {
+    pixel: Pos2,
+    camera: Camera,
+    domain: Domain,
+    values: Vec<u64>,
+    shown: Option<u64>,
+}
+
+#[derive(Default)]
+pub(super) struct Hover(Fetch<Key, Option<String>>);
+
+impl Hover {
+    /// `pixel` is where `pointer` is in the picture that `renderer` drew last.
+    pub fn show(
+        &mut self,
+        ui: &Ui,
+        workspace: &Workspace,
+        (renderer, camera): (&Renderer, Camera),
+        [pointer, pixel]: [Pos2; 2],
+    ) {
+        let Some(scene) = workspace.scene() else { return };
+        let (domain, attribute) =
+            (workspace.picked_domain(), scene.shown.as_ref().map(|shown| &shown.attribute));
+        let key = Key {
+            pixel,
+            camera,
+            domain,
+            values: scene.mesh.fingerprint(),
+            shown: attribute.map(|found| found.buffer().id()),
+        };
+        let start = || {
+            let (pending, mesh, attribute) =
+                (renderer.pick(precise(pixel.to_vec2())), scene.mesh.clone(), attribute.cloned());
+            move || {
+                let Some(click) = pending?.map(|pending| pending.wait()).transpose()?.flatten()
+                else {
+                    return Ok(None);
+                };
+                let element = click.element(&mesh, domain)?;
+                let mut text = format!("{} {}", element.domain, element.index);
+                if let Some(found) = attribute.filter(|found| found.domain() == element.domain) {
+                    text += &format!(
+                        "   {}",
+                        format::components(&mesh, &found, &found.value_at(element.index)?)
+                            .join(", ")
+                    );
+                }
+                Ok(Some(text))
+            }
+        };
+        self.0.want(workspace, key, start);
+        // An answer for a place a little way back keeps the read-out from blinking as the pointer moves.
+        let is_near = |key: &Key| {
+            key.pixel.distance(pixel) < 40.0 && (key.camera, key.domain) == (camera, domain)
+        };
+        if let Some((_, Some(text))) = self.0.latest().filter(|(key, _)| is_near(key)) {
+            let area = egui::Area::new(egui::Id::unique("read-out"))
+                .order(egui::Order::Tooltip)
+                .interactable(false)
+                .fade_in(false);
+            area.fixed_pos(pointer + egui::vec2(14.0, 16.0)).show(ui.ctx(), |ui| {
+                let label = egui::Label::new(egui::RichText::new(text).monospace()).extend();
+                egui::Frame::popup(ui.style())
+                    .inner_margin(egui::Margin::symmetric(6, 3))
+                    .show(ui, |ui| ui.add(label));
+            });
+        }
+    }
+}

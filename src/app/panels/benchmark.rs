@@ -1,0 +1,117 @@
+//! The Benchmark tab: careful timings of the chosen operator, held against a pinned one.
+
+use egui::{RichText, Ui};
+
+use crate::app::Workspace;
+use crate::app::commands::Command;
+use crate::document::format::rate;
+use crate::document::{Measurement, Study};
+
+pub(super) fn toolbar(
+    ui: &mut Ui,
+    study: &mut Study,
+    operator: &str,
+    workspace: &mut Workspace,
+) -> Option<Command> {
+    let is_ready = workspace.mesh().is_some() && !workspace.is_working();
+    let has_cuda = workspace.cuda().is_some_and(Result::is_ok);
+    let start = ui.add_enabled(is_ready, egui::Button::new(format!("Benchmark {operator}")));
+    let mut clicked = start
+        .on_hover_text(Command::Benchmark.tooltip(ui.ctx()))
+        .clicked()
+        .then_some(Command::Benchmark);
+    ui.checkbox(&mut study.flushes, "Flush cache")
+        .on_hover_text("Fill the caches with something else before every kernel");
+    for (is_on, label, tip) in [
+        (
+            &mut study.sweeps,
+            "Sweep blocks",
+            "On CUDA, time a kernel with blocks of 32 to 1024 threads",
+        ),
+        (&mut study.uses_both, "CPU and CUDA", "Time it on both back ends"),
+    ] {
+        ui.add_enabled(has_cuda, egui::Checkbox::new(is_on, label))
+            .on_hover_text(tip)
+            .on_disabled_hover_text("This needs CUDA");
+    }
+    ui.add_enabled_ui(!workspace.records.measurements.is_empty(), |ui| {
+        if ui.button("Export…").on_hover_text(Command::ExportTimings.tooltip(ui.ctx())).clicked()
+        {
+            clicked = Some(Command::ExportTimings);
+        }
+        if ui.button("Clear").on_hover_text("Forget these measurements").clicked() {
+            (workspace.records.measurements, workspace.records.baseline) = (Vec::new(), None);
+        }
+    });
+    clicked
+}
+
+pub(super) fn table(ui: &mut Ui, workspace: &mut Workspace) {
+    let records = &mut workspace.records;
+    if records.measurements.is_empty() {
+        ui.weak("A benchmark repeats the chosen operator until the noise settles. It changes neither the mesh nor the history.");
+        return;
+    }
+    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+    egui::Grid::new("measurements").striped(true).spacing([14.0, 1.0]).min_col_width(0.0).show(
+        ui,
+        |ui| {
+            for title in [
+                "",
+                "operator",
+                "median ms",
+                "spread",
+                "against the pin",
+                "elements/s",
+                "GB/s",
+                "of copy",
+                "measured on",
+            ] {
+                ui.label(RichText::new(title).small().weak());
+            }
+            ui.end_row();
+            let baseline =
+                records.baseline.map(|index| (index, records.measurements[index].clone()));
+            for (index, measured) in records.measurements.iter().enumerate().rev() {
+                let is_pinned = records.baseline == Some(index);
+                let pin =
+                    ui.selectable_label(is_pinned, "Pin").on_hover_text("Make this the baseline");
+                ui.ctx().accesskit_node_builder(pin.id, |node| {
+                    node.set_label(format!("Pin measurement {}", index + 1))
+                });
+                if pin.clicked() {
+                    records.baseline = (!is_pinned).then_some(index);
+                }
+                let verdict = baseline.as_ref().map(|(at, base)| {
+                    if *at == index { "baseline".into() } else { measured.against(base) }
+                });
+                row(ui, measured, verdict.unwrap_or_default());
+                ui.end_row();
+            }
+        },
+    );
+}
+
+fn row(ui: &mut Ui, measured: &Measurement, verdict: String) {
+    let number = |ui: &mut Ui, text: Option<String>, width: usize| {
+        ui.label(RichText::new(format!("{:>width$}", text.unwrap_or("-".into()))).monospace())
+    };
+    let name: String = measured.op.chars().take(28).collect();
+    ui.label(if name.len() < measured.op.len() { name + "…" } else { name })
+        .on_hover_text(&measured.op);
+    let state = if measured.settled { "settled" } else { "not settled" };
+    number(ui, Some(format!("{:.4}", measured.kernel_ms.median)), 8)
+        .on_hover_text(format!("Of all its kernels, in {} runs; {state}", measured.repeats));
+    number(ui, Some(format!("{:.4}", measured.kernel_ms.spread)), 6)
+        .on_hover_text("The distance between the quartiles");
+    ui.label(RichText::new(verdict).strong());
+    number(ui, Some(rate(measured.elements_per_s)), 8);
+    number(ui, measured.gb_per_s.map(|rate| format!("{rate:.1}")), 5)
+        .on_hover_text("At least: from what had to be read and written once");
+    let copy = measured.copy_gb_per_s.map_or("Part of it ran on the host".into(), |rate| {
+        format!("A plain copy there moves {rate:.1} GB/s")
+    });
+    number(ui, measured.share_of_copy.map(|share| format!("{:.0}%", 100.0 * share)), 4)
+        .on_hover_text(copy);
+    ui.weak(format!("{}, by {}", measured.conditions(), measured.clock));
+}

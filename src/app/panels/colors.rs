@@ -1,0 +1,184 @@
+//! How the shown attribute is coloured, where its extremes are, and what to compare it with.
+
+use egui::{RichText, Ui};
+
+use super::histogram::histogram;
+use super::{drop_down, field};
+use crate::app::Workspace;
+use crate::app::commands::Command;
+use crate::app::look::Look;
+use crate::app::workspace::Mode;
+use crate::document::format;
+use crate::mesh::Attribute;
+use crate::ops::Invocation;
+use crate::render::{ColorMap, Reading, Shown};
+
+pub(in crate::app) fn colors(ui: &mut Ui, workspace: &mut Workspace) -> Option<Command> {
+    let scene = workspace.scene()?.clone();
+    let Some(shown) = &scene.shown else {
+        ui.weak("No attribute is shown.");
+        return None;
+    };
+    let id = shown.attribute.id().clone();
+    let (mut look, options) =
+        (workspace.look(&id), Reading::options(&scene.mesh, &shown.attribute));
+    if options.len() > 1 {
+        let mut reading = shown.reading;
+        field(ui, "Read as", "What of each vector is shown", |ui, label| {
+            drop_down(ui, label, &mut reading, options, |reading| reading.name().into());
+        });
+        if reading != shown.reading {
+            look = Look { reading: Some(reading), ..Look::default() };
+        }
+    }
+    if matches!(shown.reading, Reading::Mapped(_)) {
+        mapping(ui, shown, &mut look);
+    }
+    workspace.set_look(id, look);
+    let command = statistics(ui, shown);
+    comparison(ui, workspace, &shown.attribute);
+    command
+}
+
+fn mapping(ui: &mut Ui, shown: &Shown, look: &mut Look) {
+    let before = look.coloring(shown);
+    let mut after = before;
+    field(ui, "Colour map", "", |ui, label| {
+        let maps = ColorMap::ALL.into_iter().filter(|&map| shown.accepts(map));
+        drop_down(ui, label, &mut after.map, maps, |map| map.name().into());
+    });
+    if after.map != before.map {
+        look.map = Some(after.map);
+    }
+    if after.map == ColorMap::Labels {
+        return;
+    }
+    histogram(ui, shown, &mut after);
+
+    let [low, high] = before.range;
+    let step = (high - low).max(low.abs() * 1e-6).max(1e-30) / 200.0;
+    let steps = if before.is_logarithmic {
+        [low, high].map(|end| step.min(end / 100.0))
+    } else {
+        [step; 2]
+    };
+    let floor = if before.is_logarithmic { f64::MIN_POSITIVE } else { f64::MIN };
+    field(
+        ui,
+        "Range",
+        "The values at the two ends of the map. Drag one, or click and type.",
+        |ui, _| {
+            let width = (ui.available_width() - ui.spacing().item_spacing.x) / 2.0;
+            let limits = [("Lowest value", floor..=high), ("Highest value", low..=f64::MAX)];
+            for ((end, (name, limit)), step) in after.range.iter_mut().zip(limits).zip(steps) {
+                let drag = egui::DragValue::new(end)
+                    .speed(step)
+                    .range(limit)
+                    .update_while_editing(false)
+                    .max_decimals(15);
+                let drag = drag
+                    .custom_formatter(|value, _| format::to_resolution(value + shown.offset, step))
+                    .custom_parser(|text| Some(format::typed_number(text)? - shown.offset));
+                let response = ui.add_sized([width, ui.spacing().interact_size.y], drag);
+                ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(name));
+            }
+        },
+    );
+    if after.range != before.range {
+        look.range = Some(after.range);
+    }
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        let robust =
+            "Leave out the lowest and highest 2%, so that outliers cannot flatten the picture";
+        ui.selectable_value(&mut look.range, None, "Auto").on_hover_text(robust);
+        if let Some(full) = shown.full_range(before.is_logarithmic) {
+            ui.selectable_value(&mut look.range, Some(full), "Full")
+                .on_hover_text("From the least to the greatest value");
+        }
+        ui.add_space(8.0);
+        let scale = ui.add_enabled(
+            shown.can_be_logarithmic(),
+            egui::Checkbox::new(&mut look.is_logarithmic, "Log"),
+        );
+        if scale
+            .on_hover_text("A logarithmic scale")
+            .on_disabled_hover_text("It needs values above zero")
+            .changed()
+        {
+            look.range = None;
+        }
+        ui.add_space(4.0);
+        ui.checkbox(&mut look.has_isolines, "Isolines")
+            .on_hover_text("Lines at each tenth of the range, where values are interpolated");
+    });
+}
+
+fn statistics(ui: &mut Ui, shown: &Shown) -> Option<Command> {
+    let (summary, is_mapped) = (shown.summary, matches!(shown.reading, Reading::Mapped(_)));
+    let number = |value: Option<f64>| {
+        value.filter(|_| is_mapped).map(|value| format::reported(value, shown.offset))
+    };
+    let count = |count: usize| (count > 0).then(|| format::count(count));
+    let rows = [
+        ("Maximum", number(summary.max.map(|max| max.value)), Some(Command::FindMaximum)),
+        ("Mean", number(summary.mean()), None),
+        ("Minimum", number(summary.min.map(|min| min.value)), Some(Command::FindMinimum)),
+        ("NaN", count(summary.nan), Some(Command::FindNan)),
+        ("Infinite", count(summary.infinite), None),
+    ];
+    let mut clicked = None;
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        ui.spacing_mut().interact_size.y = 18.0;
+        for (name, text, command) in
+            rows.into_iter().filter_map(|(name, text, command)| Some((name, text?, command)))
+        {
+            field(ui, name, "", |ui, _| {
+                ui.label(RichText::new(text).monospace());
+                ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                    clicked = clicked.or(command.filter(|command| {
+                        let link =
+                            ui.link(if *command == Command::FindNan { "next" } else { "find" });
+                        ui.ctx().accesskit_node_builder(link.id, |node| {
+                            node.set_label(command.label())
+                        });
+                        link.on_hover_text(command.tooltip(ui.ctx())).clicked()
+                    }));
+                });
+            });
+        }
+    });
+    clicked
+}
+
+fn comparison(ui: &mut Ui, workspace: &mut Workspace, own: &Attribute) {
+    let is_alike = |other: &&Attribute| {
+        other.id() != own.id()
+            && (other.domain(), other.value_type().components())
+                == (own.domain(), own.value_type().components())
+    };
+    let attributes = workspace.mesh().into_iter().flat_map(|mesh| mesh.attributes());
+    let others: Vec<_> = attributes.filter(is_alike).map(|found| found.id().to_string()).collect();
+    let earlier = workspace.earlier_version(own.id());
+    if others.is_empty() && earlier.is_none() {
+        return;
+    }
+    let menu = ui.menu_button("Compare with…", |ui| {
+        if let Some(step) =
+            earlier.filter(|step| ui.button(format!("its values at step {}", step + 1)).clicked())
+        {
+            workspace.compare_with_step(own.id().clone(), step);
+        }
+        for other in others.into_iter().filter(|other| ui.button(other).clicked()) {
+            match Invocation::new(
+                "difference",
+                vec![("a".into(), own.id().to_string()), ("b".into(), other)],
+            ) {
+                Ok(invocation) => workspace.run(invocation, Mode::Add),
+                Err(error) => workspace.fail(error),
+            }
+        }
+    });
+    menu.response.on_hover_text("Make an attribute of this one less the other");
+}

@@ -1,0 +1,81 @@
+//! The Health tab: what is irregular about the mesh. A click on a line highlights its elements.
+
+use egui::{RichText, Ui};
+
+use super::entry;
+use crate::app::Workspace;
+use crate::app::fetch::Fetch;
+use crate::document::format::count;
+use crate::mesh::{Health, HealthLine};
+use crate::render::Highlight;
+
+#[derive(Default)]
+pub(super) struct HealthTab(Fetch<[u64; 2], Health>);
+
+impl HealthTab {
+    pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
+        let Some(mesh) = workspace.mesh().cloned() else { return };
+        if workspace.playing().is_some() {
+            ui.weak("The mesh is examined once it has stopped playing.");
+            return;
+        }
+        let key = [mesh.numbering(), mesh.positions().buffer().id()];
+        let health = match self.0.want(workspace, key, || move || mesh.health()) {
+            Some(Ok(health)) => health,
+            Some(Err(error)) => {
+                ui.colored_label(ui.visuals().error_fg_color, error.to_string());
+                return;
+            }
+            None => {
+                ui.weak("Examining the mesh…");
+                return;
+            }
+        };
+        ui.add_space(4.0);
+        ui.spacing_mut().item_spacing = egui::vec2(24.0, 1.0);
+        ui.columns(2, |columns| {
+            for (at, line) in health.lines.iter().enumerate() {
+                line_of(&mut columns[at / 5], line, workspace);
+            }
+            let genus = health.genus.map_or("undefined".into(), count);
+            let tip = "The number of handles. Only a consistently wound manifold has one";
+            entry(&mut columns[1], false, "genus", &genus).on_hover_text(tip);
+        });
+        next_link(ui, workspace);
+    }
+}
+
+fn line_of(ui: &mut Ui, line: &HealthLine, workspace: &mut Workspace) {
+    let is_lit = workspace.highlight().is_some_and(|lit| lit.title == line.title);
+    let text = match line.is_defect && line.count > 0 && !is_lit {
+        true => RichText::new(line.title).color(ui.visuals().warn_fg_color),
+        false => RichText::new(line.title),
+    };
+    let tip = format!("Highlight {} {}", count(line.elements.len()), line.domain.plural());
+    if entry(ui, is_lit, text, &count(line.count)).on_hover_text(tip).clicked() {
+        let highlight = Highlight {
+            title: line.title.into(),
+            domain: line.domain,
+            elements: line.elements.clone(),
+        };
+        workspace.set_highlight((!is_lit && !line.elements.is_empty()).then_some(highlight));
+    }
+}
+
+fn next_link(ui: &mut Ui, workspace: &mut Workspace) {
+    let Some(lit) = workspace.highlight().cloned() else { return };
+    let picked =
+        workspace.picked().map(|picked| &picked.element).filter(|found| found.domain == lit.domain);
+    let after =
+        picked.map_or(0, |found| lit.elements.partition_point(|&index| index <= found.index));
+    let next = lit.elements[after % lit.elements.len()];
+    ui.add_space(6.0);
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 8.0;
+        ui.add_space(8.0);
+        ui.weak(format!("Highlighted {}: {}.", lit.domain.plural(), count(lit.elements.len())));
+        if ui.link(format!("Go to {} {next}", lit.domain)).clicked() {
+            workspace.jump_to((lit.domain, next));
+        }
+    });
+}

@@ -1,0 +1,100 @@
+//! Macro properties: a number, a bar chart, or a heat map.
+
+use egui::{Rect, RichText, Sense, Ui, vec2};
+
+use crate::app::theme;
+use crate::document::format;
+use crate::mesh::{MacroProperty, with_entries};
+use crate::render::{ColorMap, Coloring, NAN_COLOR};
+
+const MOST_BARS: usize = 256;
+/// Rows, and columns.
+const MOST_CELLS: usize = 64;
+/// So few entries read better as numbers.
+const FEW: usize = 4;
+
+pub(in crate::app) fn macro_property(ui: &mut Ui, property: &MacroProperty) {
+    ui.horizontal(|ui| {
+        ui.add(egui::Label::new(format!("macro.{}", property.name())).truncate());
+        ui.label(RichText::new(property.describe()).monospace().size(11.0).weak());
+    });
+    let (shape, entries) = (property.shape(), property.shape().iter().product::<usize>());
+    if entries <= FEW {
+        ui.add(
+            egui::Label::new(RichText::new(format::entries(property, FEW)).monospace())
+                .selectable(true),
+        );
+        return;
+    }
+    let width = shape[shape.len() - 1];
+    let is_chart = width == entries;
+    let (rows, columns) = (
+        (entries / width).min(MOST_CELLS),
+        width.min(if is_chart { MOST_BARS } else { MOST_CELLS }),
+    );
+    let drawn: Vec<_> = (0..rows * columns)
+        .map(|at| number(property, at / columns * width + at % columns))
+        .collect();
+    let finite = drawn.iter().copied().filter(|value| value.is_finite());
+    let start = if is_chart { [0.0; 2] } else { [f64::MAX, f64::MIN] };
+    let scale = Coloring::new(
+        ColorMap::Viridis,
+        finite.fold(start, |[low, high], value| [low.min(value), high.max(value)]),
+    );
+
+    let height = if is_chart {
+        56.0
+    } else {
+        (rows as f32 * ui.available_width() / columns as f32).clamp(24.0, 140.0)
+    };
+    let (area, response) =
+        ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
+    let kind = if is_chart { "Bar chart" } else { "Heat map" };
+    response.widget_info(|| {
+        egui::WidgetInfo::labeled(egui::Role::Image, true, format!("{kind} of {}", property.name()))
+    });
+    let cell = area.size() / vec2(columns as f32, rows as f32);
+    let y_of = |value: f64| area.bottom() - height * scale.place_of(value) as f32;
+    for (at, &value) in drawn.iter().enumerate() {
+        let whole = Rect::from_min_size(
+            area.min + cell * vec2((at % columns) as f32, (at / columns) as f32),
+            cell,
+        );
+        let (shape, color) = match (value.is_finite(), is_chart) {
+            (false, _) => (
+                whole,
+                theme::color(if value.is_nan() {
+                    NAN_COLOR
+                } else {
+                    crate::render::INFINITY_COLOR
+                }),
+            ),
+            (true, false) => (whole, theme::color(scale.color_at(scale.place_of(value)))),
+            (true, true) => {
+                let heights =
+                    egui::Rangef::new(y_of(value.max(0.0)) - 0.5, y_of(value.min(0.0)) + 0.5);
+                (
+                    Rect::from_x_y_ranges(whole.x_range().shrink(cell.x * 0.08), heights),
+                    theme::accent(ui),
+                )
+            }
+        };
+        ui.painter().rect_filled(shape, 0.0, color);
+    }
+    let [low, high] = scale.range.map(format::brief);
+    let part =
+        if drawn.len() < entries { &format!(", in the first {rows} by {columns}") } else { "" };
+    ui.label(RichText::new(format!("from {low} to {high}{part}")).small().weak());
+    if let Some(place) = response.hover_pos().map(|pointer| (pointer - area.min) / cell) {
+        let entry = (place.y as usize).min(rows - 1) * width + (place.x as usize).min(columns - 1);
+        let index = |axis: usize| entry / shape[axis + 1..].iter().product::<usize>() % shape[axis];
+        let indices: String = (0..shape.len()).map(|axis| format!("[{}]", index(axis))).collect();
+        let value = with_entries!(property, values => format!("{:?}", values[entry]));
+        response.on_hover_text_at_pointer(format!("{indices} = {value}"));
+    }
+}
+
+#[allow(clippy::unnecessary_cast, reason = "one of the types is f64 already")]
+fn number(property: &MacroProperty, entry: usize) -> f64 {
+    with_entries!(property, values => values[entry] as f64)
+}

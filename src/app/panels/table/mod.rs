@@ -1,0 +1,219 @@
+//! The Table tab: a row for each element of a domain, however many there are.
+
+mod filter;
+mod grid;
+
+use std::ops::Range;
+
+use egui::Ui;
+use filter::Filter;
+
+use crate::app::Workspace;
+use crate::app::fetch::Fetch;
+use crate::document::Task;
+use crate::document::format::count;
+use crate::document::table::{self, Arrangement, ColumnId, Listing};
+use crate::mesh::{Domain, Mesh};
+
+/// More would stall the clipboard and whatever they are pasted into.
+const MOST_COPIED: usize = 100_000;
+
+/// The rows in view: their elements, and the text of each cell.
+type Page = (Vec<u32>, Vec<Vec<String>>);
+
+/// What a page or a search holds for.
+#[derive(Clone, PartialEq)]
+struct Contents {
+    values: Vec<u64>,
+    arrangement: Arrangement,
+}
+
+#[derive(Default)]
+pub(super) struct Table {
+    /// `None` follows the pick, or what is shown.
+    domain: Option<Domain>,
+    sort: Option<(ColumnId, bool)>,
+    filter: Filter,
+    typed_index: String,
+    /// In rows, of which there are more than `f32` can tell apart.
+    top: f64,
+    /// The row that was clicked, and the one to which Shift extends that.
+    selection: Option<[usize; 2]>,
+    /// The pick that the table last scrolled to, and in which order.
+    followed: Option<(Domain, u32, Option<u64>)>,
+    listing: Fetch<Contents, Listing>,
+    page: Fetch<(Contents, Option<u64>, Range<usize>), Page>,
+    picked_row: Fetch<(Domain, u32, Option<u64>), Option<usize>>,
+    copying: Option<Task<String>>,
+}
+
+impl Table {
+    pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
+        let Some(mesh) = workspace.mesh().cloned() else { return };
+        let picked = workspace.picked().map(|picked| (picked.element.domain, picked.element.index));
+        // A new pick brings the table to its domain.
+        if picked.is_some() && picked != self.followed.map(|(domain, index, _)| (domain, index)) {
+            self.domain = picked.map(|(domain, _)| domain);
+        }
+        let domain = self.domain.unwrap_or(workspace.picked_domain());
+        let columns = table::columns(&mesh, domain);
+        self.sort.take_if(|(column, _)| !columns.contains(column));
+        let arrangement =
+            Arrangement { domain, sort: self.sort.clone(), filter: self.filter.wanted(&columns) };
+        let contents = Contents { values: mesh.fingerprint(), arrangement: arrangement.clone() };
+        let shared = mesh.clone();
+        let failure = self
+            .listing
+            .want(workspace, contents.clone(), || move || Listing::new(&shared, &arrangement));
+        let failure = failure.and_then(|result| result.as_ref().err().cloned());
+        // While values change, as in Play, the last order of the same elements serves.
+        let is_usable = |key: &Contents| {
+            key.arrangement == contents.arrangement && key.values.last() == contents.values.last()
+        };
+        let listing =
+            self.listing.latest().filter(|(key, _)| is_usable(key)).map(|(_, found)| found.clone());
+
+        ui.horizontal_wrapped(|ui| {
+            self.toolbar(ui, workspace, (&mesh, domain), &columns, listing.as_ref())
+        });
+        let Some(listing) = listing else {
+            ui.weak(failure.map_or("Arranging the rows…".into(), |error| error.to_string()));
+            return;
+        };
+        let visible = grid::rows_that_fit(ui);
+        self.follow(workspace, &listing, picked.filter(|found| found.0 == domain), visible);
+        self.top = self.top.clamp(0.0, listing.rows.saturating_sub(visible) as f64);
+
+        let (rows, source) = (self.top as usize..self.top as usize + visible + 1, listing.clone());
+        self.page.want(workspace, (contents.clone(), listing.id(), rows.clone()), || {
+            move || {
+                source
+                    .elements(rows)
+                    .and_then(|elements| Ok((table::cells(&mesh, domain, &elements)?, elements)))
+                    .map(|(cells, elements)| (elements, cells))
+            }
+        });
+        let page = self.page.latest().filter(|((key, ..), (_, cells))| {
+            is_usable(key) && cells.iter().all(|row| row.len() == columns.len())
+        });
+        let view = grid::View {
+            domain,
+            columns: &columns,
+            rows: listing.rows,
+            page: page.map(|((.., rows), page)| (rows.start, page)),
+            selected: self.selected(),
+            picked: picked.filter(|found| found.0 == domain).map(|found| found.1),
+        };
+        if let Some((row, element)) = view.show(ui, &mut self.top, &mut self.sort) {
+            let anchor = self.selection.filter(|_| ui.input(|input| input.modifiers.shift));
+            self.selection = Some([anchor.map_or(row, |ends| ends[0]), row]);
+            workspace.select((domain, element));
+        }
+    }
+
+    fn selected(&self) -> Range<usize> {
+        self.selection.map_or(0..0, |[a, b]| a.min(b)..a.max(b) + 1)
+    }
+
+    /// Scrolls to the pick's row once for each pick and each order.
+    fn follow(
+        &mut self,
+        workspace: &Workspace,
+        listing: &Listing,
+        picked: Option<(Domain, u32)>,
+        visible: usize,
+    ) {
+        let Some((domain, index)) = picked else { return };
+        let (key, source) = ((domain, index, listing.id()), listing.clone());
+        let is_new_pick = self.followed.is_none_or(|old| (old.0, old.1) != (domain, index));
+        if self.followed == Some(key) {
+            return;
+        }
+        let Some(row) = self.picked_row.want(workspace, key, || move || source.row_of(index))
+        else {
+            return;
+        };
+        let row = row.clone().ok().flatten();
+        self.followed = Some(key);
+        if self.selection.map(|ends| ends[1]) != row {
+            self.selection = row.map(|row| [row; 2]);
+        }
+        // After sorting, it is the top that the user wants to see.
+        if let Some(row) = row.filter(|row| {
+            is_new_pick && !(self.top as usize..self.top as usize + visible).contains(row)
+        }) {
+            self.top = row.saturating_sub(visible / 2) as f64;
+        }
+    }
+
+    fn toolbar(
+        &mut self,
+        ui: &mut Ui,
+        workspace: &mut Workspace,
+        (mesh, domain): (&Mesh, Domain),
+        columns: &[ColumnId],
+        listing: Option<&Listing>,
+    ) {
+        let mut chosen = domain;
+        let list =
+            egui::ComboBox::from_id_salt("domain").width(76.0).selected_text(domain.plural());
+        let list = list.show_ui(ui, |ui| {
+            Domain::ALL.map(|domain| ui.selectable_value(&mut chosen, domain, domain.plural()))
+        });
+        ui.ctx().accesskit_node_builder(list.response.id, |node| node.set_label("Domain"));
+        if self.filter.show(ui, columns) || chosen != domain {
+            (self.domain, self.top, self.selection) = (Some(chosen), 0.0, None);
+        }
+
+        let field = ui.add(
+            egui::TextEdit::singleline(&mut self.typed_index)
+                .hint_text("Go to index")
+                .desired_width(80.0),
+        );
+        ui.ctx().accesskit_node_builder(field.id, |node| node.set_label("Go to index"));
+        if field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)) {
+            match self.typed_index.replace([',', ' '], "").parse() {
+                Ok(index) => workspace.jump_to((domain, index)),
+                Err(_) => workspace.fail(crate::Error::Usage(format!(
+                    "`{}` is not the number of an element",
+                    self.typed_index
+                ))),
+            }
+        }
+
+        let Some(listing) = listing else { return };
+        let rows = Some(self.selected()).filter(|rows| rows.len() > 1).unwrap_or(0..listing.rows);
+        for (label, rows) in [("Copy row", self.selected()), ("Copy rows", rows)]
+            .into_iter()
+            .filter(|(label, rows)| *label == "Copy rows" || rows.len() == 1)
+        {
+            let button =
+                ui.add_enabled((1..=MOST_COPIED).contains(&rows.len()), egui::Button::new(label));
+            let button = button.on_disabled_hover_text(format!(
+                "Filter the rows, or Shift-click to select up to {}",
+                count(MOST_COPIED)
+            ));
+            if button
+                .on_hover_text(format!(
+                    "Copy {} for a spreadsheet. Shift-click selects a range",
+                    count(rows.len())
+                ))
+                .clicked()
+            {
+                let (mesh, listing) = (mesh.clone(), listing.clone());
+                self.copying =
+                    Some(workspace.spawn(move |_| {
+                        table::tab_separated(&mesh, domain, &listing.elements(rows)?)
+                    }));
+            }
+        }
+        match Task::take_finished(&mut self.copying) {
+            Some(Ok(text)) => ui.ctx().copy_text(text),
+            Some(Err(error)) => workspace.fail(error),
+            None => {}
+        }
+        let of =
+            if listing.rows < listing.total { &format!("{} of ", count(listing.rows)) } else { "" };
+        ui.weak(format!("{of}{} rows", count(listing.total)));
+    }
+}

@@ -1,0 +1,100 @@
+//! Work that looks at the document: benchmarks, comparisons, and renewing what is stale.
+
+use super::{Done, Mode, Workspace};
+use crate::compute::Job;
+use crate::document::{Measurement, Step, Study};
+use crate::mesh::{AttributeId, Mesh};
+use crate::ops::Invocation;
+
+/// Runs of one operator that its plot remembers.
+const MOST_RUNS: usize = 100;
+
+/// What has been timed since the window opened.
+#[derive(Default)]
+pub struct Records {
+    pub measurements: Vec<Measurement>,
+    /// An index into the measurements.
+    pub baseline: Option<usize>,
+    /// By operator: each run's kernel time, and what ran it.
+    runs: std::collections::HashMap<String, Vec<(f64, String)>>,
+}
+
+impl Records {
+    pub(super) fn note(&mut self, step: &Step) {
+        if let Some(((invocation, _), time)) = step.made_by.as_ref().zip(step.kernel_milliseconds())
+        {
+            let runs = self.runs.entry(invocation.operator().name().into()).or_default();
+            runs.drain(..runs.len().saturating_sub(MOST_RUNS - 1));
+            runs.push((time, step.device.clone()));
+        }
+    }
+
+    pub fn runs_of(&self, operator: &str) -> &[(f64, String)] {
+        self.runs.get(operator).map_or(&[], Vec::as_slice)
+    }
+
+    /// As CSV, or as `bench --json` has them.
+    pub fn export(&self, as_csv: bool) -> String {
+        let baseline = self.baseline.map(|index| &self.measurements[index]);
+        let records: Vec<_> = self.measurements.iter().map(|found| found.json(baseline)).collect();
+        if as_csv {
+            Measurement::csv(&records)
+        } else {
+            format!("{:#}\n", serde_json::json!({ "benchmarks": records }))
+        }
+    }
+}
+
+impl Workspace {
+    /// On the mesh before the last step if this operator made that, else on the current one.
+    pub(in crate::app) fn benchmark(&mut self, invocation: Invocation, study: Study) {
+        let is_redone = self.replaceable(invocation.operator().name()).is_some();
+        let mesh = if is_redone { self.mesh_before() } else { self.mesh() };
+        let Some(mesh) = mesh.filter(|_| !self.is_working()).cloned() else { return };
+        let (backend, invocation) =
+            (self.backend, invocation.with_safeguards(self.safeguards.clone().with_checks(false)));
+        self.start(format!("Timing {}", invocation.label()), move |progress| {
+            Ok(Done::Measured(study.run(&backend.open()?, progress, &invocation, &mesh)?.0))
+        });
+    }
+
+    /// Before the current step.
+    pub(in crate::app) fn mesh_before(&self) -> Option<&Mesh> {
+        let document = self.document()?;
+        Some(&document.steps()[document.position().checked_sub(1)?].mesh)
+    }
+
+    /// The latest earlier step in which the attribute had other values for the same elements.
+    pub(in crate::app) fn earlier_version(&self, id: &AttributeId) -> Option<usize> {
+        let (document, mesh) = self.document().zip(self.mesh())?;
+        let values = |mesh: &Mesh| mesh.get(id.domain, &id.name).map(|found| found.buffer().id());
+        let differs = |step: &Step| {
+            step.mesh.numbering() == mesh.numbering()
+                && values(&step.mesh).is_some_and(|old| Some(old) != values(mesh))
+        };
+        document.steps()[..document.position()].iter().rposition(differs)
+    }
+
+    /// Adds the attribute's change since the step of this index.
+    pub(in crate::app) fn compare_with_step(&mut self, id: AttributeId, step: usize) {
+        let Some(document) = self.document().filter(|_| !self.is_working()) else { return };
+        let (mesh, earlier, backend) =
+            (document.current().mesh.clone(), document.steps()[step].mesh.clone(), self.backend);
+        self.start(format!("Comparing {id}"), move |progress| {
+            Step::change_since(&mut Job::watched(&backend.open()?, progress), &mesh, &earlier, &id)
+                .map(Done::Applied)
+        });
+    }
+
+    /// Runs again what made the attribute, after what made its stale inputs.
+    pub(in crate::app) fn renew(&mut self, id: &AttributeId) {
+        let runs = self.document().and_then(|document| document.current().lineage.renewal(id));
+        let mut runs = std::collections::VecDeque::from(
+            runs.filter(|_| !self.is_working()).unwrap_or_default(),
+        );
+        if let Some(first) = runs.pop_front() {
+            self.run(first, Mode::Add);
+            self.queued = (runs, Some(id.to_string()));
+        }
+    }
+}

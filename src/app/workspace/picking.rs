@@ -1,0 +1,152 @@
+//! The pick, the jumps to one, and what is highlighted.
+
+use std::sync::Arc;
+
+use super::Workspace;
+use crate::app::picked::Picked;
+use crate::compute::{Backend, Extreme, Job, Summary, Wanted};
+use crate::document::Task;
+use crate::mesh::{Domain, Mesh};
+use crate::render::{Element, Highlight, Marks, PendingPick};
+
+impl Workspace {
+    pub fn picked(&self) -> Option<&Picked> {
+        self.picked.as_ref()
+    }
+
+    /// What a click picks.
+    pub(in crate::app) fn picked_domain(&self) -> Domain {
+        self.pick_domain.or(self.shown().map(|id| id.domain)).unwrap_or(Domain::Vertex)
+    }
+
+    pub(in crate::app) fn pick(&mut self, pending: PendingPick) {
+        let Some(mesh) = self.scene().map(|scene| scene.mesh.clone()) else { return };
+        let domain = self.picked_domain();
+        let read = move |_: &_| {
+            pending
+                .wait()?
+                .map(|click| Picked::read(&mesh, click.element(&mesh, domain)?))
+                .transpose()
+        };
+        (self.picking, self.is_jumping) = (Some(self.spawn(read)), false);
+    }
+
+    /// Picks an element of the current mesh, leaving the view alone.
+    pub(in crate::app) fn select(&mut self, (domain, index): (Domain, u32)) {
+        self.find(false, move |_| Ok(Some((domain, index))));
+    }
+
+    /// Picks an element of the current mesh, and has the view turn to it.
+    pub(in crate::app) fn jump_to(&mut self, (domain, index): (Domain, u32)) {
+        self.find(true, move |_| Ok(Some((domain, index))));
+    }
+
+    /// Of what is shown.
+    pub(in crate::app) fn jump_to_extreme(&mut self, which: fn(&Summary) -> Option<Extreme>) {
+        let shown = self.scene().and_then(|scene| scene.shown.as_ref());
+        if let Some(element) =
+            shown.and_then(|shown| Some((shown.attribute.domain(), which(&shown.summary)?.index)))
+        {
+            self.jump_to(element);
+        }
+    }
+
+    /// Of what is shown, after the pick.
+    pub(in crate::app) fn jump_to_next_nan(&mut self) {
+        let Some(shown) = self
+            .scene()
+            .and_then(|scene| scene.shown.as_ref())
+            .filter(|shown| shown.summary.nan > 0)
+        else {
+            return;
+        };
+        let (attribute, channel) = (shown.attribute.clone(), shown.reading.channel());
+        let picked = self
+            .picked()
+            .map(|picked| &picked.element)
+            .filter(|found| found.domain == attribute.domain());
+        let from = picked.map_or(0, |found| found.index + 1);
+        self.find(true, move |_| {
+            let job = &mut Job::new(&Backend::holding([attribute.buffer()])?);
+            let found = attribute.column(channel).find_next(job, Wanted::NotANumber, from)?;
+            Ok(found.map(|index| (attribute.domain(), index)))
+        });
+    }
+
+    fn find(
+        &mut self,
+        is_jump: bool,
+        which: impl FnOnce(&Mesh) -> crate::Result<Option<(Domain, u32)>> + Send + 'static,
+    ) {
+        let Some(mesh) = self.mesh().cloned() else { return };
+        let read = move |_: &_| {
+            let Some((domain, index)) = which(&mesh)? else { return Ok(None) };
+            if index as usize >= mesh.count(domain) {
+                crate::error::refuse!(
+                    "there is no {domain} {index}: the mesh has {}",
+                    mesh.count(domain)
+                );
+            }
+            let element = Element::new(&mesh, domain, index)?;
+            let face = if is_jump { element.face(&mesh)? } else { None };
+            Ok(Some(Picked { face, ..Picked::read(&mesh, element)? }))
+        };
+        (self.picking, self.is_jumping) = (Some(self.spawn(read)), is_jump);
+    }
+
+    /// The pick, once after each jump.
+    pub(in crate::app) fn take_jump(&mut self) -> Option<&Picked> {
+        self.picked
+            .as_ref()
+            .filter(|_| self.picking.is_none() && std::mem::take(&mut self.is_jumping))
+    }
+
+    /// Keeps the pick and the marks in step with the mesh.
+    pub(super) fn poll_pick(&mut self) {
+        match Task::take_finished(&mut self.picking) {
+            Some(Ok(picked)) => self.picked = picked,
+            Some(Err(error)) => {
+                self.is_jumping = false;
+                self.fail(error);
+            }
+            None => {}
+        }
+        let Some((numbering, fingerprint)) =
+            self.mesh().map(|mesh| (mesh.numbering(), mesh.fingerprint()))
+        else {
+            return;
+        };
+        self.picked.take_if(|picked| picked.mesh.numbering() != numbering);
+        // It stays while its values are read again, or it would flicker at every frame of Play.
+        let outdated = self
+            .picked()
+            .filter(|picked| self.picking.is_none() && picked.mesh.fingerprint() != fingerprint);
+        if let Some(&Element { domain, index, .. }) = outdated.map(|picked| &picked.element) {
+            self.select((domain, index));
+        }
+        if self.marks() != self.presented_marks {
+            self.present();
+        }
+    }
+
+    pub fn highlight(&self) -> Option<&Arc<Highlight>> {
+        let (numbering, highlight) = self.highlight.as_ref()?;
+        (*numbering == self.mesh()?.numbering()).then_some(highlight)
+    }
+
+    /// For elements of the current mesh.
+    pub(in crate::app) fn set_highlight(&mut self, highlight: Option<Highlight>) {
+        self.highlight = self.mesh().map(Mesh::numbering).zip(highlight.map(Arc::new));
+    }
+
+    pub(super) fn marks(&self) -> Marks {
+        let is_current =
+            |picked: &&Picked| Some(picked.mesh.numbering()) == self.mesh().map(Mesh::numbering);
+        let ribbon = self
+            .picked()
+            .filter(is_current)
+            .filter(|_| self.shows_patches)
+            .map(|picked| picked.patch);
+        Marks { highlight: self.highlight().cloned(), patch_borders: self.shows_patches, ribbon }
+    }
+}

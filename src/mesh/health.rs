@@ -1,0 +1,176 @@
+//! What is irregular about a mesh, and where.
+
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::components::roots;
+use super::measures::edge_uses;
+use super::{Domain, Mesh, Query, Topology, components};
+use crate::Result;
+use crate::compute::{self, Backend, DedupMethod, Field, Job};
+
+/// The result of [`Mesh::health`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Health {
+    /// One for each thing that is looked for, in the same order for every mesh.
+    pub lines: Vec<HealthLine>,
+    /// The sum over all components, if the mesh has faces and is a consistently wound manifold.
+    pub genus: Option<usize>,
+}
+
+/// One count, and the elements behind it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct HealthLine {
+    /// In `snake_case`.
+    pub key: &'static str,
+    /// In words.
+    pub title: &'static str,
+    /// How many were found.
+    pub count: usize,
+    /// Whether any at all is a defect. Boundaries and components are not.
+    pub is_defect: bool,
+    /// The domain of `elements`.
+    pub domain: Domain,
+    /// Ascending. Of duplicates, all but the first; of components, all but the largest.
+    pub elements: Vec<u32>,
+}
+
+impl Mesh {
+    /// Examines the mesh, on the host.
+    pub fn health(&self) -> Result<Health> {
+        let (topology, positions) = (self.topology(), self.positions().values::<Vec3>()?);
+        let (faces, uses) = (topology.faces(), edge_uses(topology));
+        let boundary = those(uses.len(), |edge| uses[edge].faces == 1);
+        let is_degenerate = |face: usize| {
+            let [a, b, c] = faces[face].map(|vertex| positions[vertex as usize].as_dvec3());
+            (b - a).cross(c - a) == glam::DVec3::ZERO
+        };
+        let (crowded, pinched) =
+            (those(uses.len(), |edge| uses[edge].faces > 2), pinched_vertices(topology));
+        let miswound =
+            those(uses.len(), |edge| uses[edge].faces == 2 && uses[edge].winding.abs() == 2);
+        let (loops, (parts, lesser_parts), unused) = (
+            loops_among(topology, &boundary),
+            lesser_components(topology),
+            topology.unreferenced(),
+        );
+
+        let is_surface = [&crowded, &pinched, &miswound].iter().all(|found| found.is_empty())
+            && topology.edges().iter().all(|[a, b]| a != b);
+        // The Euler characteristic is 2 for each component, less 2 for each handle and 1 for each hole.
+        let twice_genus = (2 * parts + uses.len() + unused.len())
+            .checked_sub(loops + positions.len() + faces.len());
+        let genus = twice_genus.filter(|_| is_surface && !faces.is_empty()).map(|twice| twice / 2);
+
+        let defect = |key, title, domain, elements: Vec<u32>| HealthLine {
+            key,
+            title,
+            count: elements.len(),
+            is_defect: true,
+            domain,
+            elements,
+        };
+        let lines = vec![
+            HealthLine {
+                count: loops,
+                is_defect: false,
+                ..defect("boundary_loops", "boundary loops", Domain::Edge, boundary)
+            },
+            defect("nonmanifold_edges", "non-manifold edges", Domain::Edge, crowded),
+            defect("nonmanifold_vertices", "non-manifold vertices", Domain::Vertex, pinched),
+            defect(
+                "duplicate_vertices",
+                "duplicate vertices",
+                Domain::Vertex,
+                duplicate_vertices(self)?,
+            ),
+            defect("unreferenced_vertices", "unreferenced vertices", Domain::Vertex, unused),
+            defect("duplicate_faces", "duplicate faces", Domain::Face, duplicate_faces(faces)),
+            defect(
+                "degenerate_faces",
+                "degenerate faces",
+                Domain::Face,
+                those(faces.len(), is_degenerate),
+            ),
+            defect("miswound_edges", "inconsistently wound edges", Domain::Edge, miswound),
+            HealthLine {
+                count: parts,
+                is_defect: false,
+                ..defect("components", "components", Domain::Face, lesser_parts)
+            },
+        ];
+        Ok(Health { lines, genus })
+    }
+}
+
+impl Topology {
+    /// The vertices that no face uses, ascending.
+    pub(crate) fn unreferenced(&self) -> Vec<u32> {
+        let mut is_used = vec![false; self.count(Domain::Vertex)];
+        self.corners().iter().for_each(|&vertex| is_used[vertex as usize] = true);
+        those(is_used.len(), |vertex| !is_used[vertex])
+    }
+}
+
+fn those(count: usize, test: impl Fn(usize) -> bool + Sync) -> Vec<u32> {
+    (0..count as u32).into_par_iter().filter(|&index| test(index as usize)).collect()
+}
+
+/// The independent cycles of these edges: their number, less that of a spanning forest's.
+fn loops_among(topology: &Topology, edges: &[u32]) -> usize {
+    let all = topology.edges();
+    let roots = roots(topology.count(Domain::Vertex), edges.iter().map(|&edge| all[edge as usize]));
+    edges.len() - (0..).zip(roots).filter(|(vertex, root)| vertex != root).count()
+}
+
+/// Those whose faces fall into several groups that share no edge there.
+fn pinched_vertices(topology: &Topology) -> Vec<u32> {
+    let [faces_at, edges_at, faces_on] =
+        [Query::VF, Query::VE, Query::EF].map(|query| topology.relation(query).lists());
+    those(topology.count(Domain::Vertex), |vertex| {
+        let around = faces_at.of(vertex);
+        let place = |face| {
+            around.binary_search(face).expect("a face on an edge is at both its ends") as u32
+        };
+        let pairs =
+            edges_at.of(vertex).iter().flat_map(|&edge| faces_on.of(edge as usize).windows(2));
+        roots(around.len(), pairs.map(|pair| [place(&pair[0]), place(&pair[1])]))
+            .iter()
+            .any(|&root| root != 0)
+    })
+}
+
+fn duplicate_vertices(mesh: &Mesh) -> Result<Vec<u32>> {
+    let (job, count) = (&mut Job::new(&Backend::Cpu), mesh.count(Domain::Vertex));
+    let field = Field { values: mesh.positions().buffer().clone(), indices: None };
+    let records = compute::pack_records(job, &[Some(field), None, None], count)?;
+    let first = compute::dedup(job, &records, DedupMethod::Hash)?.first;
+    let first: &[u32] = first.host()?;
+    Ok(those(count, |vertex| first[vertex] as usize != vertex))
+}
+
+/// Those with the vertices of an earlier one, in any order.
+fn duplicate_faces(faces: &[[u32; 3]]) -> Vec<u32> {
+    let keyed = |(index, &face): (usize, &[u32; 3])| {
+        let mut vertices = face;
+        vertices.sort_unstable();
+        (vertices, index as u32)
+    };
+    let mut sorted: Vec<_> = faces.par_iter().enumerate().map(keyed).collect();
+    sorted.par_sort_unstable();
+    let mut repeats: Vec<_> =
+        sorted.windows(2).filter(|pair| pair[0].0 == pair[1].0).map(|pair| pair[1].1).collect();
+    repeats.par_sort_unstable();
+    repeats
+}
+
+/// The number of components, and the faces outside the largest.
+fn lesser_components(topology: &Topology) -> (usize, Vec<u32>) {
+    let (labels, count) = components(topology);
+    let mut sizes = vec![0; count];
+    labels.iter().for_each(|&label| sizes[label as usize] += 1);
+    let largest = (0..count).rev().max_by_key(|&label| sizes[label]);
+    (count, those(labels.len(), |face| Some(labels[face] as usize) != largest))
+}

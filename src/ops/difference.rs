@@ -1,0 +1,43 @@
+//! `difference`: one attribute less another.
+
+use super::{Run, RustOperator, input};
+use crate::compute::{Job, ValueType, subtract};
+use crate::kernel::{Arguments, Outcome, Parameter, ParameterKind};
+use crate::mesh::{Attribute, Mesh};
+use crate::{Result, error::refuse};
+
+pub(super) fn operator() -> RustOperator {
+    RustOperator {
+        name: "difference",
+        description: "One attribute less another of the same elements, component by component.",
+        parameters: vec![
+            input("a", &[], "What to subtract from."),
+            input("b", &[], "What to subtract."),
+            Parameter::new("name", ParameterKind::Output, Some("difference"), "The result's name."),
+        ],
+        results: &[],
+        run: Run::Plain(run),
+    }
+}
+
+fn run(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
+    let a = mesh.attribute(arguments.name("a"))?;
+    let b = mesh.attribute_preferring(arguments.name("b"), Some(a.domain()))?;
+    let result = difference(job, [&mesh.absolute(a)?, &mesh.absolute(b)?], arguments.name("name"))?;
+    Ok(Outcome::with(mesh.clone(), result)?.reading([a, b]))
+}
+
+/// `a - b`, in `f64` unless both hold `f32`.
+pub(crate) fn difference(job: &mut Job, [a, b]: [&Attribute; 2], name: &str) -> Result<Attribute> {
+    let shape =
+        |found: &Attribute| (found.domain(), found.count(), found.value_type().components());
+    if shape(a) != shape(b) {
+        let describe = |found: &Attribute| {
+            format!("{} ({} of {})", found.id(), found.count(), found.value_type())
+        };
+        refuse!("{} and {} do not have the same elements and components", describe(a), describe(b));
+    }
+    let (values, scalar) =
+        subtract(job, [a, b].map(|found| (found.buffer(), found.value_type().scalar())))?;
+    Ok(Attribute::from_buffer(a.domain(), name, ValueType::new(scalar, shape(a).2), values))
+}

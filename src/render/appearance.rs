@@ -1,0 +1,90 @@
+//! How a mesh is drawn, whatever attribute is shown on it.
+
+use serde::{Deserialize, Serialize};
+
+use super::UpAxis;
+
+/// How the surface is drawn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+pub enum Style {
+    #[default]
+    Smooth,
+    Flat,
+    /// The edges alone, without those that the surface hides.
+    Wireframe,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Appearance {
+    pub style: Style,
+    /// Whether edges are drawn over the surface.
+    pub draws_edges: bool,
+    /// Whether vertices that no face uses are drawn. Those of a point cloud always are.
+    pub draws_points: bool,
+    pub tints_backs: bool,
+    /// Not stored: a mesh that opened cut in half would look broken.
+    #[serde(skip)]
+    pub clip: Option<Clip>,
+}
+
+impl Default for Appearance {
+    fn default() -> Self {
+        Self {
+            style: Style::Smooth,
+            draws_edges: false,
+            draws_points: true,
+            tints_backs: true,
+            clip: None,
+        }
+    }
+}
+
+/// A plane across one axis, beyond which nothing is drawn or picked.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Clip {
+    pub axis: UpAxis,
+    /// Where it stands, from 0 at the low side of the mesh's box to 1 at the high side.
+    pub share: f64,
+    /// Whether it is the low side that is cut away.
+    pub is_flipped: bool,
+}
+
+impl Default for Clip {
+    fn default() -> Self {
+        Self { axis: UpAxis::Z, share: 0.5, is_flipped: false }
+    }
+}
+
+/// `z=0.5`, or `-z=0.5` if flipped.
+impl std::str::FromStr for Clip {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parse = || {
+            let (axis, share) = text.split_once('=')?;
+            let (is_flipped, share) = (
+                axis.starts_with('-'),
+                share.parse().ok().filter(|share| (0.0..=1.0).contains(share))?,
+            );
+            Some(Self {
+                axis: clap::ValueEnum::from_str(axis.trim_start_matches('-'), true).ok()?,
+                share,
+                is_flipped,
+            })
+        };
+        parse().ok_or("expected an axis and a share of the box from 0 to 1, as in z=0.5 or -x=0.3")
+    }
+}
+
+/// The sRGB colours of all that is not an attribute.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Backdrop {
+    pub sky: [u8; 3],
+    pub ground: [u8; 3],
+    pub surface: [u8; 3],
+    /// Wireframes and points.
+    pub ink: [u8; 3],
+    /// Whether the picture has no background, and its colours are multiplied by their alpha.
+    pub is_transparent: bool,
+}

@@ -1,0 +1,89 @@
+//! What is singled out on the surface, as bits for `marks.wgsl`.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::Result;
+use crate::mesh::query::EF;
+use crate::mesh::{Domain, Edge, Face, Mesh};
+
+/// The colour of highlighted elements.
+pub const MARK_COLOR: [u8; 3] = [255, 92, 20];
+
+const MARKED_SIDES: usize = 0;
+const MARKED_CORNERS: usize = 3;
+const MARKED: usize = 6;
+const IN_RIBBON: usize = 7;
+const BORDER_SIDES: usize = 8;
+
+/// Some elements of one domain.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Highlight {
+    pub title: String,
+    pub domain: Domain,
+    pub elements: Vec<u32>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Marks {
+    pub highlight: Option<Arc<Highlight>>,
+    /// Whether lines are drawn between faces of different patches.
+    pub patch_borders: bool,
+    /// The patch whose ribbon is lit.
+    pub ribbon: Option<u32>,
+}
+
+impl Marks {
+    /// For each face, and then for each vertex; padded to whole words.
+    pub(super) fn bits(&self, mesh: &Mesh) -> Result<Vec<u16>> {
+        let (topology, context) = (mesh.topology(), mesh.context());
+        let faces = topology.faces();
+        let mut bits = vec![0; (faces.len() + mesh.count(Domain::Vertex)).next_multiple_of(2)];
+        let (of_faces, of_vertices) = bits.split_at_mut(faces.len());
+        // Sets the bit of each of a face's three items that passes.
+        let mut mark_three =
+            |items: &[[u32; 3]], first: usize, test: &(dyn Fn(usize, u32) -> bool + Sync)| {
+                of_faces.par_iter_mut().zip(items).enumerate().for_each(|(face, (bits, items))| {
+                    (0..3).for_each(|i| *bits |= u16::from(test(face, items[i])) << (first + i));
+                });
+            };
+        if self.patch_borders {
+            let (beside, prefix) = (context.query::<EF>()?, context.prefix::<Face>());
+            let patches: Vec<u32> = prefix
+                .windows(2)
+                .zip(0..)
+                .flat_map(|(ends, patch)| (ends[0]..ends[1]).map(move |_| patch))
+                .collect();
+            // Faces are listed in order, and so are patches.
+            let is_border = |_, side: u32| {
+                let all = beside.of(Edge(side >> 1));
+                patches[all.at(0).0 as usize] != patches[all.at(all.len() - 1).0 as usize]
+            };
+            mark_three(topology.face_edges(), BORDER_SIDES, &is_border);
+        }
+        if let Some(Highlight { domain, elements, .. }) = self.highlight.as_deref() {
+            let mut is_marked = vec![false; mesh.count(*domain)];
+            elements.iter().for_each(|&element| is_marked[element as usize] = true);
+            match domain {
+                Domain::Vertex => {
+                    mark_three(faces, MARKED_CORNERS, &|_, vertex| is_marked[vertex as usize]);
+                    elements.iter().for_each(|&vertex| of_vertices[vertex as usize] = 1 << MARKED);
+                }
+                Domain::Edge => mark_three(topology.face_edges(), MARKED_SIDES, &|_, side| {
+                    is_marked[side as usize >> 1]
+                }),
+                Domain::Face => {
+                    elements.iter().for_each(|&face| of_faces[face as usize] |= 1 << MARKED)
+                }
+                Domain::Corner => elements.iter().for_each(|&at| {
+                    of_faces[at as usize / 3] |= 1 << (MARKED_CORNERS + at as usize % 3)
+                }),
+            }
+        }
+        for Face(face) in self.ribbon.into_iter().flat_map(|patch| context.ribbon(patch)) {
+            of_faces[face as usize] |= 1 << IN_RIBBON;
+        }
+        Ok(bits)
+    }
+}

@@ -1,0 +1,131 @@
+//! The attribute that colours a scene, and what its values suggest.
+
+use std::sync::Arc;
+
+use super::handover::{Array, Handover};
+use super::{ColorMap, Coloring, Reading};
+use crate::Result;
+use crate::compute::{Backend, Buffer, Channel, Job, Summary, with_scalar};
+use crate::mesh::{Attribute, Mesh};
+
+/// Values from which percentiles are taken, if there are more. Only these leave the GPU.
+const SAMPLE: usize = 1 << 14;
+/// The share of values at each end that the default range leaves out.
+const TAIL: f64 = 0.02;
+/// Integers under such names tell things apart rather than measure them.
+const LABEL_NAMES: [&str; 7] =
+    ["material", "polygon", "component", "patch", "group", "label", "part"];
+
+pub struct Shown {
+    pub attribute: Attribute,
+    pub reading: Reading,
+    pub summary: Summary,
+    /// What to add to a value to report it.
+    pub offset: f64,
+    /// The finite values, or a fair sample of them, ascending.
+    pub sample: Vec<f64>,
+    pub(super) values: Arc<Array>,
+}
+
+impl Shown {
+    pub(super) fn new(
+        job: &mut Job,
+        handover: &mut Handover,
+        mesh: &Mesh,
+        attribute: &Attribute,
+        reading: Reading,
+    ) -> Result<Self> {
+        let values = handover.array(job, &attribute.id().to_string(), attribute.buffer())?;
+        let (channel, attribute) = (reading.channel(), attribute.clone());
+        let summary = attribute.summary(job, channel)?;
+        let offset = match channel {
+            Channel::Component(component) => mesh.report_offset(&attribute, component),
+            Channel::Magnitude => 0.0,
+        };
+        let mut sample = with_scalar!(attribute.value_type().scalar(), T => {
+            let sample = sample(job, &attribute)?;
+            let elements = sample.host::<T>()?.chunks_exact(attribute.value_type().components());
+            elements.map(|element| channel.of(element)).filter(|x| x.is_finite()).collect::<Vec<_>>()
+        });
+        sample.sort_unstable_by(f64::total_cmp);
+        Ok(Self { attribute, reading, summary, offset, sample, values })
+    }
+
+    /// From the least to the greatest finite value.
+    pub fn extent(&self) -> Option<[f64; 2]> {
+        Some([self.summary.min?.value, self.summary.max?.value])
+    }
+
+    /// As [`Self::extent`], but on a logarithmic scale from the least sampled value above zero.
+    pub fn full_range(&self, is_logarithmic: bool) -> Option<[f64; 2]> {
+        let [least, greatest] = self.extent()?;
+        let low = if is_logarithmic && least <= 0.0 {
+            *self.positive().first().unwrap_or(&greatest)
+        } else {
+            least
+        };
+        Some([low, greatest])
+    }
+
+    fn positive(&self) -> &[f64] {
+        &self.sample[self.sample.partition_point(|&value| value <= 0.0)..]
+    }
+
+    /// Whether the values shown are integers.
+    pub fn is_discrete(&self) -> bool {
+        let is_component = matches!(self.reading, Reading::Mapped(Channel::Component(_)));
+        is_component && self.attribute.value_type().scalar().is_integer()
+    }
+
+    /// Whether the values can be coloured with `map`.
+    pub fn accepts(&self, map: ColorMap) -> bool {
+        map != ColorMap::Labels || self.is_discrete()
+    }
+
+    pub fn can_be_logarithmic(&self) -> bool {
+        matches!(self.reading, Reading::Mapped(_))
+            && self.offset == 0.0
+            && self.summary.max.is_some_and(|max| max.value > 0.0)
+    }
+
+    /// The magnitude from which on arrows have their full length.
+    pub fn arrow_length(&self) -> f64 {
+        Some(self.default_coloring(false).range[1]).filter(|&length| length > 0.0).unwrap_or(1.0)
+    }
+
+    /// A range that no outlier flattens, centred on zero if the values have both signs.
+    pub fn default_coloring(&self, wants_logarithm: bool) -> Coloring {
+        let is_logarithmic = wants_logarithm && self.can_be_logarithmic();
+        let sample = if is_logarithmic { self.positive() } else { &self.sample };
+        let tail = (sample.len() as f64 * TAIL) as usize;
+        let percentiles = sample.get(tail).map(|&low| [low, sample[sample.len() - 1 - tail]]);
+        let robust = percentiles.filter(|[low, high]| low < high && !self.is_discrete());
+        let [low, high] = robust.or(self.full_range(is_logarithmic)).unwrap_or([0.0, 1.0]);
+        let name = self.attribute.name().to_lowercase();
+        if self.is_discrete()
+            && !is_logarithmic
+            && LABEL_NAMES.iter().any(|label| name.ends_with(label))
+        {
+            Coloring::new(ColorMap::Labels, [low, high])
+        } else if low < 0.0 && high > 0.0 && self.offset == 0.0 {
+            Coloring::new(ColorMap::BlueRed, [low.min(-high), high.max(-low)])
+        } else {
+            Coloring { is_logarithmic, ..Coloring::new(ColorMap::Viridis, [low, high]) }
+        }
+    }
+}
+
+/// Some of the values, spread by the golden ratio so that no pattern in the mesh can bias them.
+pub(super) fn sample(job: &mut Job, attribute: &Attribute) -> Result<Buffer> {
+    let count = attribute.count();
+    let spread = |i: u32| ((u64::from(i.wrapping_mul(0x9e37_79b9)) * count as u64) >> 32) as u32;
+    let indices = (0..count.min(SAMPLE) as u32).map(|i| if count > SAMPLE { spread(i) } else { i });
+    gathered(job, attribute, &indices.collect::<Vec<_>>().into())
+}
+
+/// On the host if that has the attribute.
+pub(super) fn gathered(job: &mut Job, attribute: &Attribute, indices: &Buffer) -> Result<Buffer> {
+    let mut on_host = Job::new(&Backend::Cpu);
+    let job = if attribute.buffer().is_on_host() { &mut on_host } else { job };
+    Ok(attribute.gathered(job, attribute.domain(), indices)?.buffer().clone())
+}
