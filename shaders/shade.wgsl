@@ -109,7 +109,7 @@ fn elements_at(face: Face, location: Location) -> vec3u {
     return select(face.vertices, 3u * face.index + vec3u(0u, 1u, 2u), frame.value_domain == CORNER);
 }
 
-fn shade_face(face: Face, location: Location, background: vec4f) -> vec4f {
+fn shade_face(face: Face, location: Location, pixel: vec2f, background: vec4f) -> vec4f {
     let points = face.points;
     let area = cross((points[1] - points[0]) * frame.inverse_distance, (points[2] - points[0]) * frame.inverse_distance);
     let flat = area / max(length(area), 1e-18);
@@ -122,7 +122,9 @@ fn shade_face(face: Face, location: Location, background: vec4f) -> vec4f {
     normal = rotate_to_view(select(normal, -normal, is_back));
 
     let light = light_on(normal, to_eye);
-    let tint = select(0.0, 0.6, is_back && has(TINTED_BACKS));
+    // An attribute's colours must stay readable, so there the tint is only a hatching.
+    let hatch = line_coverage(abs(fract((pixel.x + pixel.y) / (9.0 * frame.pixels_per_point)) - 0.5) * 6.0 * frame.pixels_per_point, 0.8);
+    let tint = select(0.0, select(0.9 * hatch, 0.6, frame.value_domain == NOWHERE), is_back && has(TINTED_BACKS));
     var color = lit(mix(frame.plain, BACK_COLOR, tint), light);
     var line = frame.ink;
     if frame.value_domain != NOWHERE {
@@ -155,7 +157,7 @@ fn shade(id: u32, pixel: vec2f) -> vec4f {
     if id <= frame.face_count {
         let face = face_of(id - 1u);
         let location = locate(face.points, pixel);
-        return with_marks(shade_face(face, location, background), face, location, pixel);
+        return with_marks(shade_face(face, location, pixel, background), face, location, pixel);
     }
     var color = frame.ink;
     if frame.value_domain == VERTEX {

@@ -1,7 +1,7 @@
 // Finds what each sample sees: one more than the index of a face, or of a vertex counted on
 // from the faces. The number is cut into bytes, as 32-bit targets need not be multisampled.
 
-const POINT_RADIUS = 2.5;
+const POINT_RADIUS = 1.9;
 
 fn as_bytes(id: u32) -> vec4u {
     return (vec4u(id) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(255u);

@@ -87,8 +87,7 @@ impl FileChooser {
             _ => {}
         }
         let purpose = self.typing_for?;
-        let modal =
-            egui::Modal::new(egui::Id::unique("path")).show(context, |ui| self.form(ui, purpose));
+        let modal = super::theme::modal(context, "path").show(context, |ui| self.form(ui, purpose));
         let is_accepted = modal.inner;
         if is_accepted || modal.should_close() {
             self.typing_for = None;

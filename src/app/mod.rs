@@ -228,7 +228,6 @@ impl App {
             panels::scrolled(ui, |ui| {
                 panels::folding(ui, "Attributes", |ui| panels::attributes(ui, workspace));
                 let command = panels::folding(ui, "Colours", |ui| panels::colors(ui, workspace));
-                panels::folding(ui, "Picked element", |ui| panels::inspector(ui, probe, workspace));
                 if let Some(all) =
                     workspace.mesh().map(|mesh| mesh.macros()).filter(|all| !all.is_empty())
                 {
@@ -236,6 +235,7 @@ impl App {
                         all.iter().for_each(|found| panels::macro_property(ui, found))
                     });
                 }
+                panels::folding(ui, "Picked element", |ui| panels::inspector(ui, probe, workspace));
                 command.flatten()
             })
         });

@@ -43,6 +43,7 @@ fn paint(visuals: &mut egui::Visuals, colors: [Color32; 10]) {
     let alarms = if visuals.dark_mode { [0xff8a80, 0xf0b262] } else { [0xc4281c, 0xa65400] };
     [visuals.error_fg_color, visuals.warn_fg_color] = alarms.map(from_hex);
     (visuals.selection.bg_fill, visuals.selection.stroke.color) = (selection, selected);
+    visuals.hyperlink_color = from_hex(if visuals.dark_mode { 0x6aa8f7 } else { 0x2566bd });
     let widgets = &mut visuals.widgets;
     widgets.noninteractive.bg_stroke.color = line;
     for (widget, fill, ink) in [
@@ -87,6 +88,12 @@ pub(super) fn backdrop(theme: Theme) -> Backdrop {
             is_transparent: false,
         },
     }
+}
+
+/// A dialog that keeps the rest of the window from being used.
+pub(super) fn modal(context: &egui::Context, name: &str) -> egui::Modal {
+    let frame = Frame::popup(&context.global_style()).inner_margin(14);
+    egui::Modal::new(egui::Id::unique(name)).frame(frame)
 }
 
 pub(super) fn bar_frame(ui: &Ui) -> Frame {

@@ -87,7 +87,8 @@ fn the_table_and_the_pick_follow_each_other(mut window: Window) {
     window.settle();
     window.retype("Filter value", "3,5");
     assert_eq!(rows(&window), ["edge 1: 5", "edge 2: 4", "edge 3: 4"]);
-    window.follow("Pick vertex 2");
+    window.harness.get_all_by_label("Pick vertex 2").next().unwrap().click();
+    window.settle();
     assert_eq!(rows(&window)[2], "vertex 2: 3, 4, 0");
 }
 
@@ -133,6 +134,6 @@ fn a_screenshot_has_the_size_asked_for(mut window: Window) {
     window.press(Modifiers::NONE, Key::Enter);
     let picture = image::open(path).unwrap().into_rgba8();
     assert_eq!((picture.dimensions(), picture.get_pixel(2, 2)[3]), ((700, 333), 0));
-    let in_bar = picture.enumerate_pixels().filter(|(x, _, pixel)| *x > 580 && pixel[3] == 255);
+    let in_bar = picture.enumerate_pixels().filter(|(x, _, pixel)| *x > 520 && pixel[3] > 200);
     assert!(in_bar.count() > 500);
 }

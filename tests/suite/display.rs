@@ -127,7 +127,7 @@ fn isolines_stand_at_each_tenth() {
         Some(Coloring { has_isolines: true, ..Coloring::new(ColorMap::Viridis, [0.0, 1.0]) });
     let change = |(a, b): ([u8; 4], [u8; 4])| [0, 1, 2, 3].map(|i| a[i].abs_diff(b[i]));
     let changes: Vec<_> = shot.row().into_iter().zip(plain).map(change).collect();
-    assert_eq!(runs(&changes, |change| change[1] > 15), 9);
+    assert_eq!(runs(&changes, |change| change[1].max(change[2]) > 15), 9);
 }
 
 #[test]

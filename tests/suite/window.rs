@@ -131,13 +131,42 @@ mod cuda {
         open_run_pick_undo(BackendChoice::Cuda, "CUDA events", "GPU to GPU");
     }
 
+    fn test_mesh() -> Source {
+        let named = std::env::var_os("MESHLENS_TEST_MESH");
+        named.map_or(Source::Sample(Sample::ALL[0]), |path| Source::File(path.into()))
+    }
+
+    #[test]
+    #[ignore = "needs an NVIDIA GPU"]
+    fn looking_at_a_result_leaves_it_on_the_gpu() {
+        let mut window = Window::open(test_mesh(), BackendChoice::Cuda, Presenter::new(graphics()));
+        window.harness.set_size(vec2(2480.0, 1365.0));
+        for operator in ["partition", "smooth", "curvature"] {
+            window.run(operator);
+        }
+        window.follow("Find the maximum");
+        window.click("Table");
+        window.click("Sort by mean_curvature");
+        window.follow("Find the minimum");
+        assert!(window.shows_text(&format!("Row of vertex {}:", window.picked().1)));
+        let mesh = window.workspace().mesh().unwrap().clone();
+        for name in ["position", "mean_curvature", "angle_defect"] {
+            assert!(!mesh.attribute(name).unwrap().buffer().is_on_host(), "{name}");
+        }
+        window.click("Timing");
+        window.press(Modifiers::NONE, Key::F);
+        window.settle();
+        if let Some(path) = std::env::var_os("MESHLENS_TEST_PICTURE") {
+            window.harness.render().unwrap().save(path).unwrap();
+        }
+    }
+
     /// `MESHLENS_TEST_MESH` names a mesh to use in place of the sample, and `MESHLENS_TEST_PICTURE`
     /// a PNG file for the window.
     #[test]
     #[ignore = "needs an NVIDIA GPU"]
     fn shared_memory_draws_the_very_pixels_that_the_host_path_does() {
-        let source = std::env::var_os("MESHLENS_TEST_MESH")
-            .map_or(Source::Sample(Sample::ALL[0]), |path| Source::File(path.into()));
+        let source = test_mesh();
         let [host, shared] = [false, true].map(|shares| {
             let presenter = Presenter::new(graphics());
             let presenter = if shares { presenter } else { presenter.without_sharing() };

@@ -65,14 +65,19 @@ pub(super) fn table(ui: &mut Ui, workspace: &mut Workspace) {
                 "elements/s",
                 "GB/s",
                 "of copy",
-                "measured on",
+                "conditions",
             ] {
                 ui.label(RichText::new(title).small().weak());
             }
             ui.end_row();
             let baseline =
                 records.baseline.map(|index| (index, records.measurements[index].clone()));
+            let mut place = String::new();
             for (index, measured) in records.measurements.iter().enumerate().rev() {
+                let own_place = format!("On {}, by {}", measured.device, measured.clock);
+                if std::mem::replace(&mut place, own_place.clone()) != own_place {
+                    spanning(ui, &place);
+                }
                 let is_pinned = records.baseline == Some(index);
                 let pin =
                     ui.selectable_label(is_pinned, "Pin").on_hover_text("Make this the baseline");
@@ -113,5 +118,15 @@ fn row(ui: &mut Ui, measured: &Measurement, verdict: String) {
     });
     number(ui, measured.share_of_copy.map(|share| format!("{:.0}%", 100.0 * share)), 4)
         .on_hover_text(copy);
-    ui.weak(format!("{}, by {}", measured.conditions(), measured.clock));
+    let block = measured.block_size.map(|size| format!(", blocks of {size}")).unwrap_or_default();
+    ui.weak(format!("{}{block}", measured.cache));
+}
+
+/// A row of the grid that widens no column.
+fn spanning(ui: &mut Ui, text: &str) {
+    let (place, response) = ui.allocate_exact_size(egui::vec2(1.0, 18.0), egui::Sense::hover());
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, text));
+    let (font, color) = (egui::FontId::proportional(12.5), ui.visuals().weak_text_color());
+    ui.painter().text(place.left_center(), egui::Align2::LEFT_CENTER, text, font, color);
+    ui.end_row();
 }

@@ -27,11 +27,11 @@ pub(in crate::app) fn inspector(ui: &mut Ui, probe: &mut Probe, workspace: &mut 
     for (name, components) in &picked.values {
         ui.horizontal_top(|ui| {
             cell(ui, NAME_WIDTH + 26.0, Align::Min, name);
-            ui.add(
-                egui::Label::new(RichText::new(components.join("\n")).monospace())
-                    .selectable(true)
-                    .wrap(),
-            );
+            let text = RichText::new(components.join("\n")).monospace().line_height(Some(17.0));
+            ui.vertical(|ui| {
+                ui.add_space(2.0);
+                ui.add(egui::Label::new(text).selectable(true).wrap());
+            });
         });
     }
     ui.add_space(4.0);
@@ -48,6 +48,7 @@ pub(in crate::app) fn inspector(ui: &mut Ui, probe: &mut Probe, workspace: &mut 
             ui.spacing_mut().button_padding = egui::vec2(4.0, 1.0);
             let name = format!("{:?}", found.query).replace("Oriented", "oriented ");
             let button = egui::Button::selectable(drawn == Some(found.query), name)
+                .right_text("")
                 .min_size(egui::vec2(NAME_WIDTH + 26.0, 0.0));
             if ui
                 .add(button)

@@ -18,7 +18,7 @@ impl ScreenshotForm {
         if self.size == [0; 2] {
             self.size = viewport;
         }
-        let modal = egui::Modal::new(egui::Id::unique("screenshot")).show(context, |ui| {
+        let modal = crate::app::theme::modal(context, "screenshot").show(context, |ui| {
             ui.set_width(300.0);
             ui.strong("Screenshot of the view, with its colour bar");
             for (side, name) in self.size.iter_mut().zip(["Width", "Height"]) {

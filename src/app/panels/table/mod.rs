@@ -168,7 +168,7 @@ impl Table {
         let field = ui.add(
             egui::TextEdit::singleline(&mut self.typed_index)
                 .hint_text("Go to index")
-                .desired_width(80.0),
+                .desired_width(88.0),
         );
         ui.ctx().accesskit_node_builder(field.id, |node| node.set_label("Go to index"));
         if field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)) {
