@@ -31,18 +31,22 @@ KERNEL find_next(COLUMN, uint32_t count, double low, double high, uint32_t from,
     const uint32_t step = thread_index();
     if (step >= count) return;
     const double value = value_at(values, scalar, components, channel, (from + step) % count);
-    if (passes(value, low, high) && step < *const_cast<volatile uint32_t*>(steps)) atomicMin(steps, step);
+    if (passes(value, low, high) && step < *const_cast<volatile uint32_t*>(steps))
+        atomicMin(steps, step);
 }
 
 // For the elements listed in `order`, or all: 0 if it passes, else 1.
-KERNEL filter_keys(COLUMN, uint32_t count, const uint32_t* order, uint32_t* keys, double low, double high) {
+KERNEL filter_keys(COLUMN, uint32_t count, const uint32_t* order, uint32_t* keys, double low,
+                   double high) {
     const uint32_t i = thread_index();
     if (i >= count) return;
-    keys[i] = !passes(value_at(values, scalar, components, channel, order ? order[i] : i), low, high);
+    keys[i] =
+        !passes(value_at(values, scalar, components, channel, order ? order[i] : i), low, high);
 }
 
 // Half of a key that rises with the value, or falls with it. NaN comes last either way.
-KERNEL order_keys(COLUMN, uint32_t count, const uint32_t* order, uint32_t* keys, uint32_t shift, uint32_t descends) {
+KERNEL order_keys(COLUMN, uint32_t count, const uint32_t* order, uint32_t* keys, uint32_t shift,
+                  uint32_t descends) {
     const uint32_t i = thread_index();
     if (i >= count) return;
     const double value = value_at(values, scalar, components, channel, order ? order[i] : i);

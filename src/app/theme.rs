@@ -15,6 +15,7 @@ pub(super) fn install(context: &egui::Context) {
         style.spacing.item_spacing = vec2(8.0, 5.0);
         style.spacing.button_padding = vec2(8.0, 3.0);
         style.spacing.interact_size.y = 21.0;
+        style.spacing.scroll.floating_allocated_width = 8.0;
         style.interaction.selectable_labels = false;
         style.text_styles.insert(TextStyle::Body, FontId::proportional(13.5));
         style.text_styles.insert(TextStyle::Button, FontId::proportional(13.5));

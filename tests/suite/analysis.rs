@@ -109,8 +109,9 @@ fn differences_are_exact(job: &mut Job) {
 }
 
 fn rows_are_sorted_filtered_and_found_where_the_values_are(job: &mut Job) {
-    let number =
-        |word: &u32| if word % 50 == 0 { f32::NAN } else { (word % 2001) as f32 / 10.0 - 100.0 };
+    let number = |word: &u32| {
+        if word.is_multiple_of(50) { f32::NAN } else { (word % 2001) as f32 / 10.0 - 100.0 }
+    };
     let numbers: Vec<_> = words(30_000).iter().map(number).collect();
     let mut mesh = cloud(numbers.len());
     mesh.insert(Attribute::new(Domain::Vertex, "given", numbers.clone())).unwrap();

@@ -70,6 +70,15 @@ fn a_bad_file_leaves_the_open_mesh_alone() {
     assert_eq!((window.vertices(), window.shown()), (vertices, Some("edge.edge_length".into())));
 }
 
+#[test]
+fn a_section_folds() {
+    let mut window = Window::with_rectangle(BackendChoice::Cpu);
+    for is_open in [false, true] {
+        window.follow("SURFACE");
+        assert_eq!(window.shows_text("Wireframe"), is_open);
+    }
+}
+
 #[derive(Debug)]
 struct Dropped(PathBuf);
 

@@ -54,7 +54,7 @@ pub(super) fn histogram(ui: &mut Ui, shown: &Shown, coloring: &mut Coloring) {
     let (painter, tallest) =
         (ui.painter_at(area), counts.iter().copied().max().unwrap_or(0).max(1));
     let x_of = |place: f64| plot.left() + plot.width() * place as f32;
-    painter.rect_filled(area, 4.0, ui.visuals().widgets.inactive.bg_fill.gamma_multiply(0.6));
+    painter.rect_filled(area, 4.0, ui.visuals().widgets.inactive.bg_fill);
     for (bin, &count) in counts.iter().enumerate().filter(|(_, count)| **count > 0) {
         let [left, middle, right] = [0.0, 0.5, 1.0].map(|part| (bin as f64 + part) / BINS as f64);
         let (top, place) = (

@@ -60,9 +60,11 @@ pub(super) fn folding<R>(
     contents: impl FnOnce(&mut Ui) -> R,
 ) -> Option<R> {
     let (key, response) = (egui::Id::unique(("folded", title)), section(ui, title));
+    // Asking a response locks the context, as `data_mut` does.
+    let is_clicked = response.clicked();
     let is_folded = ui.data_mut(|data| {
         let is_folded = data.get_persisted_mut_or(key, false);
-        *is_folded ^= response.clicked();
+        *is_folded ^= is_clicked;
         *is_folded
     });
     let (centre, color) =

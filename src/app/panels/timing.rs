@@ -24,8 +24,14 @@ pub(super) fn totals(ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime)
     let frame = frame_time.milliseconds.map(|time| format!("frame {}", milliseconds(time)));
     let parts: Vec<_> =
         phases.into_iter().chain([total(display, Phase::HandOver), frame]).flatten().collect();
+    let font = egui::TextStyle::Body.resolve(ui.style());
+    let fits = |text: &String| {
+        let line = ui.painter().layout_no_wrap(text.clone(), font.clone(), egui::Color32::WHITE);
+        line.size().x < ui.available_width() - 16.0
+    };
+    let text = (0..=parts.len()).rev().map(|count| parts[..count].join("   ·   ")).find(fits);
     ui.with_layout(egui::Layout::right_to_left(Align::Center), |ui| {
-        ui.add(egui::Label::new(RichText::new(parts.join("   ·   ")).weak()).truncate());
+        ui.weak(text.unwrap_or_default())
     });
 }
 
