@@ -33,6 +33,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         backend: BackendChoice::Auto,
         safeguards: Safeguards::default().with_worker(Worker::new(env!("CARGO_BIN_EXE_meshlens"))),
         kernels: KernelFolder::new(folder.path()),
+        recovery: None,
     };
     let builder =
         Harness::builder().with_size([1440.0, 900.0]).wgpu_setup(app::wgpu_setup(&graphics));

@@ -32,9 +32,9 @@ fn with_marks(plain: vec4f, face: Face, location: Location, pixel: vec2f) -> vec
     let bits = marks_of(face.index + 1u);
     var color = mix(plain, vec4f(1.0), select(0.0, 0.55, is_set(bits, IN_RIBBON)));
     color = mix(color, vec4f(0.04, 0.04, 0.06, 1.0), side_coverage(bits, BORDER_SIDES, location, 1.1));
-    var marked = max(select(0.0, 0.85, is_set(bits, MARKED)), side_coverage(bits, MARKED_SIDES, location, 2.2));
+    var marked = max(select(0.0, 0.7, is_set(bits, MARKED)), side_coverage(bits, MARKED_SIDES, location, 2.2));
     for (var i = 0u; i < 3u; i++) {
-        let dot = line_coverage(distance(pixel, pixel_of(face.points[i])), 4.0);
+        let dot = line_coverage(distance(pixel, pixel_of(face.points[i])), clamp(location.pixels_across / frame.pixels_per_point / 3.0, 1.8, 4.0));
         marked = max(marked, select(0.0, dot, is_set(bits, MARKED_CORNERS + i)));
     }
     return mix(color, vec4f(MARK_COLOR, 1.0), marked);

@@ -40,6 +40,9 @@ pub enum Error {
         /// The attribute's name.
         name: String,
     },
+    /// Code from a scene file, which the user has not allowed to run.
+    #[error("{0}")]
+    Untrusted(String),
     /// CUDA is missing or has failed.
     #[error("{0}")]
     Cuda(String),

@@ -16,6 +16,8 @@
 //! # Ok::<(), meshlens::Error>(())
 //! ```
 
+mod color_map;
+mod edit;
 mod error;
 
 pub mod compute;

@@ -1,11 +1,13 @@
 // Moves each vertex towards the mean of its neighbours. Laplacian smoothing shrinks the mesh;
-// Taubin's follows each step by a slightly larger one back, and does not.
+// Taubin's follows each step by a slightly larger one back, and does not. If there is a selection,
+// only that moves.
 //
 // A pass must not move the positions that its neighbours are reading, so they go in as one array
 // and come out as another. Both name the same attribute, and change places at each iteration.
 enum class Method { laplacian, taubin };
 
 In<Vertex, float3> position;
+OptionalIn<Vertex, int> selection;
 Out<Vertex, float3> smoothed{"position"};
 Temp<Vertex, float3> shrunk;
 Param<int> iterations = 1;                 // [0, 10000] How many steps to take.
@@ -15,6 +17,7 @@ Param<Method> method = Method::laplacian;  // Taubin's keeps the volume.
 template <class Points>
 float3 moved(const Points& points, Vertex v, VV::Neighbours ring, float share) {
     float3 own = points[v], pull = {0, 0, 0};
+    if (selection.exists() && !selection[v]) return own;
     for (Vertex other : ring) pull += points[other] - own;
     return own + share / max(ring.size(), 1) * pull;
 }

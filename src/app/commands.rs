@@ -5,14 +5,23 @@ use egui::{Key, KeyboardShortcut, Modifiers, Ui};
 use super::App;
 use super::files::Purpose;
 use super::panels::Tab;
-use super::workspace::Mode;
+use super::tools::Tool;
+use super::workspace::{Intent, Leaving, Mode};
+use crate::document::{Document, Move};
 use crate::render::{Clip, Side, Style, UpAxis};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Command {
     Open,
     OpenPath,
+    SaveScene,
+    SaveSceneAs,
     Export,
+    CopyCommandLine,
+    Tool(Tool),
+    /// An action of the `selection` operator.
+    Select(&'static str),
+    Delete,
     Quit,
     Undo,
     Redo,
@@ -46,6 +55,7 @@ pub(super) enum Command {
 
 const CTRL: Modifiers = Modifiers::COMMAND;
 const CTRL_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
+const SHIFT: Modifiers = Modifiers::SHIFT;
 const PLAIN: Modifiers = Modifiers::NONE;
 
 /// Command, label, keys and tooltip. A command stands before any whose keys are part of its own.
@@ -55,16 +65,33 @@ const TABLE: &[(Command, &str, Modifiers, Key, &str)] = &[
     (Command::OpenKernel, "Open kernel…", CTRL_SHIFT, Key::O, "Open a .cu file in the editor, without running it"),
     (Command::Open, "Open…", CTRL, Key::O, "Choose a mesh file"),
     (Command::OpenPath, "Open path…", CTRL, Key::L, "Type the path of a mesh file"),
-    (Command::Export, "Export…", CTRL, Key::E, "Write the mesh and its attributes as PLY or NPZ"),
+    (Command::SaveSceneAs, "Save scene as…", CTRL_SHIFT, Key::S, "Write the mesh, its history and the view to another file"),
+    (Command::SaveScene, "Save scene", CTRL, Key::S, "Write the mesh, its history and the view"),
+    (Command::Export, "Export…", CTRL, Key::E, "Write the mesh and its attributes for other programs"),
+    (Command::CopyCommandLine, "Copy as command line", CTRL, Key::H, "Copy the history as a command line"),
     (Command::Quit, "Quit", CTRL, Key::Q, "Close the window"),
     (Command::Redo, "Redo", CTRL_SHIFT, Key::Z, "Go forward one step"),
     (Command::Undo, "Undo", CTRL, Key::Z, "Go back one step"),
     (Command::Verify, "Verify", CTRL_SHIFT, Key::Enter, "Run on both back ends, and show where they differ"),
     (Command::Play, "Play", CTRL, Key::P, "Start or stop running the chosen operator at every frame"),
     (Command::ShowKernel, "Kernel editor", CTRL, Key::K, "Write a kernel of your own"),
-    (Command::SaveKernel, "Save kernel", CTRL, Key::S, "Write the editor's text to its file, or to your kernel folder"),
+    (Command::SaveKernel, "Save kernel", CTRL, Key::S, "In the editor: write its text to its file, or to your kernel folder"),
     (Command::Run, "Run", CTRL, Key::Enter, "Run the chosen operator"),
     (Command::Cancel, "Cancel", PLAIN, Key::Escape, "Stop the running work, or clear the pick"),
+    (Command::Tool(Tool::Look), "Look", PLAIN, Key::Q, "Drag to orbit, click to read values"),
+    (Command::Tool(Tool::Box), "Box", PLAIN, Key::W, "Select by click or box; the right button orbits"),
+    (Command::Tool(Tool::Brush), "Brush", PLAIN, Key::D, "Select by click or brush; the right button orbits"),
+    (Command::Tool(Tool::Move), "Move", PLAIN, Key::G, "Move the selection or the mesh; Ctrl snaps"),
+    (Command::Tool(Tool::Rotate), "Rotate", PLAIN, Key::R, "Turn the selection or the mesh; Ctrl snaps"),
+    (Command::Tool(Tool::Scale), "Scale", PLAIN, Key::S, "Scale the selection or the mesh; Ctrl snaps"),
+    (Command::Tool(Tool::Paint), "Paint", PLAIN, Key::K, "Paint a colour or a number; the right button orbits"),
+    (Command::Select("none"), "Select none", SHIFT, Key::A, "Do without a selection"),
+    (Command::Select("all"), "Select all", PLAIN, Key::A, "Select everything"),
+    (Command::Select("invert"), "Invert", PLAIN, Key::I, "Select just what is not selected"),
+    (Command::Select("grow"), "Grow", PLAIN, Key::Period, "Add what touches the selection"),
+    (Command::Select("shrink"), "Shrink", PLAIN, Key::Comma, "Take away the selection's rim"),
+    (Command::Select("component"), "Whole components", PLAIN, Key::U, "Add all that is connected to the selection"),
+    (Command::Delete, "Delete selection", PLAIN, Key::Delete, "Delete what is selected"),
     (Command::Frame, "Frame mesh", PLAIN, Key::F, "Fit the whole mesh in the view"),
     (Command::Style(Style::Smooth), "Smooth", PLAIN, Key::Num1, "Shade with vertex normals"),
     (Command::Style(Style::Flat), "Flat", PLAIN, Key::Num2, "Shade each face with its own normal"),
@@ -139,8 +166,11 @@ impl Command {
         let is_typing = context.text_edit_focused() || egui::Popup::is_any_open(context);
         Self::all().find(|&command| {
             let shortcut = command.row().1;
-            let is_theirs = shortcut.modifiers == PLAIN
-                || matches!(command, Self::Undo | Self::Redo | Self::ShowKernel);
+            let is_theirs = !shortcut.modifiers.command
+                || matches!(
+                    command,
+                    Self::Undo | Self::Redo | Self::ShowKernel | Self::CopyCommandLine
+                );
             !(is_typing && is_theirs)
                 && context.input_mut(|input| input.consume_shortcut(&shortcut))
         })
@@ -160,14 +190,31 @@ impl Command {
         if tabs.code.has_focus && matches!(self, Self::Run | Self::Play | Self::Verify) {
             live.choose_editor();
         }
-        let position = workspace.document().map_or(0, |document| document.position());
         match self {
             Self::Open => app.files.choose(context, Purpose::Open),
             Self::OpenPath => app.files.ask_for_path(Purpose::Open),
             Self::Export => app.files.choose(context, Purpose::Export),
-            Self::Quit => context.send_viewport_cmd(egui::ViewportCommand::Close),
-            Self::Undo => workspace.go_to(position.saturating_sub(1)),
-            Self::Redo => workspace.go_to(position + 1),
+            Self::SaveScene => app.save_scene(context, None),
+            Self::SaveSceneAs => {
+                workspace.after_saving = None;
+                app.files.choose(context, Purpose::SaveScene);
+            }
+            Self::CopyCommandLine => {
+                let (text, omissions) =
+                    workspace.document().map(Document::command_line).unwrap_or_default();
+                context.copy_text(text);
+                omissions.into_iter().for_each(|omission| workspace.warn(omission));
+            }
+            Self::Tool(tool) => app.viewport.tools.tool = tool,
+            Self::Select(action) => {
+                let domain = app.viewport.tools.domain.name();
+                workspace
+                    .edit("selection", &[("action", action.into()), ("domain", domain.into())]);
+            }
+            Self::Delete => workspace.edit("delete", &[]),
+            Self::Quit => workspace.ask_to_leave(Leaving::Quit),
+            Self::Undo => workspace.attempt(Intent::Move(Move::Undo)),
+            Self::Redo => workspace.attempt(Intent::Move(Move::Redo)),
             Self::Run => live.run(Mode::Add, workspace),
             Self::Play if workspace.playing().is_some() => workspace.stop_playing(),
             Self::Play => live.run(Mode::Play, workspace),

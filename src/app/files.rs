@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use crate::document::Task;
+use crate::document::{SCENE_EXTENSION, Task};
 use crate::io::{READ_EXTENSIONS, WRITE_EXTENSIONS};
 
 /// rfd answers "no file" both when the user cancels and when it has no dialog to show. Nobody
@@ -14,6 +14,7 @@ const NO_DIALOG: Duration = Duration::from_millis(700);
 pub(super) enum Purpose {
     Open,
     OpenKernel,
+    SaveScene,
     Export,
     Screenshot,
     Timings,
@@ -21,13 +22,16 @@ pub(super) enum Purpose {
 
 impl Purpose {
     /// What the files are called, their extensions, and for one that is to be written a name.
-    fn files(self) -> (&'static str, &'static [&'static str], Option<&'static str>) {
+    fn files(self) -> (&'static str, Vec<&'static str>, Option<&'static str>) {
         match self {
-            Self::Open => ("Meshes", READ_EXTENSIONS, None),
-            Self::OpenKernel => ("Kernels", &["cu"], None),
-            Self::Export => ("PLY or NPZ", WRITE_EXTENSIONS, Some("mesh.ply")),
-            Self::Screenshot => ("Pictures", &["png"], Some("screenshot.png")),
-            Self::Timings => ("CSV or JSON", &["csv", "json"], Some("timings.csv")),
+            Self::Open => {
+                ("Meshes and scenes", [READ_EXTENSIONS, &[SCENE_EXTENSION]].concat(), None)
+            }
+            Self::OpenKernel => ("Kernels", vec!["cu"], None),
+            Self::SaveScene => ("Scenes", vec![SCENE_EXTENSION], Some("scene.meshlens")),
+            Self::Export => ("Meshes", WRITE_EXTENSIONS.into(), Some("mesh.ply")),
+            Self::Screenshot => ("Pictures", vec!["png"], Some("screenshot.png")),
+            Self::Timings => ("CSV or JSON", vec!["csv", "json"], Some("timings.csv")),
         }
     }
 }
@@ -73,10 +77,6 @@ impl FileChooser {
     pub fn ask_for_path(&mut self, purpose: Purpose) {
         self.typing_for = Some(purpose);
         self.text.clear();
-    }
-
-    pub fn is_asking(&self) -> bool {
-        self.typing_for.is_some()
     }
 
     /// Shows the field if it is open, and gives the path once there is one.

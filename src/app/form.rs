@@ -11,20 +11,34 @@ pub(super) struct Form {
     pub operator: Operator,
     /// By operator and key, as they would be typed. They outlive changes to a kernel's source.
     values: HashMap<(String, String), String>,
+    /// The serial of the step whose parameters these are, and are to replace.
+    pub revised: Option<u64>,
 }
 
 impl Default for Form {
     fn default() -> Self {
         let operator = Operator::named("edge_length").expect("it is built in").clone();
-        Self { operator, values: HashMap::new() }
+        Self { operator, values: HashMap::new(), revised: None }
     }
 }
 
 impl Form {
-    /// Shows an invocation that was typed on the command line.
+    /// Shows an invocation that was made elsewhere.
     pub fn adopt(&mut self, invocation: &Invocation) {
         self.operator = invocation.operator().clone();
+        self.reset();
         invocation.given().iter().for_each(|(key, value)| self.set(key, value.clone()));
+    }
+
+    /// Gives the operator its defaults again.
+    pub fn reset(&mut self) {
+        self.values.retain(|(operator, _), _| operator != self.operator.name());
+        self.revised = None;
+    }
+
+    /// The index of the step that is being revised.
+    pub fn revised_index(&self, workspace: &Workspace) -> Option<usize> {
+        workspace.document()?.steps().iter().position(|step| Some(step.serial) == self.revised)
     }
 
     pub fn set(&mut self, key: &str, value: String) {
@@ -46,7 +60,9 @@ impl Form {
             (None, _) => workspace.shown().map_or("vertex.position".into(), ToString::to_string),
         };
         let is_fit = |value: &&String| match parameter.kind {
-            ParameterKind::Input { .. } => parameter.default.is_some() || exists(value),
+            ParameterKind::Input { .. } => {
+                parameter.default.is_some() || self.revised.is_some() || exists(value)
+            }
             ParameterKind::Output | ParameterKind::Text => true,
             _ => parameter.parse(value).is_ok(),
         };

@@ -8,7 +8,7 @@ use super::Workspace;
 use super::editor::KernelText;
 use super::form::Form;
 use super::watch::Watch;
-use super::workspace::{Mode, source_of};
+use super::workspace::{Intent, Mode, source_of};
 use crate::Result;
 use crate::document::Study;
 use crate::kernel::Kernel;
@@ -35,6 +35,8 @@ pub(super) struct Live {
     pub personal: Vec<(String, PathBuf)>,
     followed: Option<Followed>,
     watch: Watch,
+    /// The serial of the last step by a gesture that was looked at.
+    dragged: Option<u64>,
 }
 
 impl Live {
@@ -54,6 +56,7 @@ impl Live {
             personal: Vec::new(),
             followed: None,
             watch: Watch::new(context),
+            dragged: None,
         };
         live.look_at_files(workspace);
         live
@@ -69,7 +72,14 @@ impl Live {
     }
 
     pub fn choose(&mut self, operator: Operator) {
+        self.stop_revising();
         (self.form.operator, self.is_editor_chosen) = (operator, false);
+    }
+
+    pub fn stop_revising(&mut self) {
+        if self.form.revised.is_some() {
+            self.form.reset();
+        }
     }
 
     /// One that does not parse is opened in the editor. Tells whether it was.
@@ -88,6 +98,7 @@ impl Live {
 
     /// While its text does not parse, the form stays as it was.
     pub fn choose_editor(&mut self) {
+        self.stop_revising();
         self.is_editor_chosen = true;
         if let Ok(kernel) = self.editor.kernel() {
             self.form.operator = kernel.into();
@@ -145,6 +156,12 @@ impl Live {
     }
 
     pub fn run(&mut self, mode: Mode, workspace: &mut Workspace) {
+        if let Some(index) = self.form.revised_index(workspace).filter(|_| mode == Mode::Add) {
+            return match self.form.invocation(&self.form.operator.clone(), workspace) {
+                Ok(invocation) => workspace.attempt(Intent::Revise(index, invocation)),
+                Err(error) => workspace.fail(error),
+            };
+        }
         let invocation = self.invocation(workspace);
         self.follow(workspace);
         match invocation {
@@ -180,6 +197,7 @@ impl Live {
         let name = self.form.operator.name();
         let last = workspace
             .predecessor(name)
+            .filter(|_| self.form.revised.is_none())
             .filter(|_| self.follows_sliders || workspace.playing().is_some());
         if let Some(operator) = last.map(|last| last.operator().clone()) {
             self.replace_with(Ok(operator), workspace);
@@ -218,11 +236,34 @@ impl Live {
 
     /// Call at every frame.
     pub fn poll(&mut self, context: &egui::Context, workspace: &mut Workspace) {
+        self.follow_history(workspace);
         // The personal folder may have been made while another window had the focus.
         let is_back =
             context.input(|input| input.events.contains(&egui::Event::WindowFocused(true)));
         if self.watch.has_changed() || is_back {
             self.look_at_files(workspace);
+        }
+    }
+
+    /// Brings into the form a step that is to be revised, or that the gizmo has made.
+    fn follow_history(&mut self, workspace: &mut Workspace) {
+        if self.form.revised_index(workspace).is_none() {
+            self.stop_revising();
+        }
+        let edited = workspace
+            .step_to_edit
+            .take()
+            .and_then(|index| workspace.document()?.steps().get(index));
+        let dragged = workspace
+            .gesture_step()
+            .filter(|step| self.dragged.replace(step.serial) != Some(step.serial));
+        let dragged = dragged.filter(|step| {
+            step.recipe.single_run().is_some_and(|run| run.operator().name() == "transform")
+        });
+        if let Some(invocation) = edited.or(dragged).and_then(|step| step.recipe.single_run()) {
+            self.choose(invocation.operator().clone());
+            self.form.adopt(invocation);
+            self.form.revised = edited.map(|step| step.serial);
         }
     }
 

@@ -4,7 +4,8 @@ use crate::mesh::{Attribute, Mesh};
 use crate::render::{ColorMap, Coloring, Reading, Shown};
 
 /// `None` stands for the default.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
 pub struct Look {
     pub reading: Option<Reading>,
     pub map: Option<ColorMap>,

@@ -10,18 +10,21 @@ mod legend;
 mod live;
 mod log;
 mod look;
+mod outlook;
 mod overlay;
 mod panels;
 mod picked;
 mod picture;
 mod probe;
+mod recovery;
+mod saving;
 mod settings;
 mod theme;
+mod tools;
 mod viewport;
 mod watch;
 mod workspace;
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use commands::Command;
@@ -30,9 +33,11 @@ use egui::{Panel, Ui};
 use files::{FileChooser, Purpose};
 use live::Live;
 pub use look::Look;
+pub use outlook::Outlook;
 use panels::Tab;
 pub use picture::Picture;
 use probe::Probe;
+use recovery::Recovery;
 use settings::Settings;
 use viewport::Viewport;
 pub use workspace::Workspace;
@@ -53,6 +58,8 @@ pub struct Launch {
     pub backend: BackendChoice,
     pub safeguards: Safeguards,
     pub kernels: KernelFolder,
+    /// Where unsaved edits are kept against a crash.
+    pub recovery: Option<PathBuf>,
 }
 
 pub struct App {
@@ -67,6 +74,8 @@ pub struct App {
     screenshot: panels::ScreenshotForm,
     graphics: Graphics,
     shows_help: bool,
+    recovery: Recovery,
+    title: String,
 }
 
 /// Opens the window, and returns once it is closed.
@@ -114,6 +123,7 @@ impl App {
             launch.source = Source::Sample(Sample::ALL[0]);
         }
         let (folder, last) = (launch.kernels.clone(), launch.operators.last().cloned());
+        let recovery = Recovery::new(launch.recovery.take());
         let mut workspace = Workspace::new(&context.egui_ctx, presenter, launch);
         let mut live =
             Live::new(&context.egui_ctx, folder, settings.kernel.clone(), &mut workspace);
@@ -134,6 +144,8 @@ impl App {
             screenshot: panels::ScreenshotForm::default(),
             graphics: graphics.clone(),
             shows_help: false,
+            recovery,
+            title: String::new(),
             settings,
         })
     }
@@ -151,6 +163,7 @@ impl App {
         let dropped = context
             .input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
         match dropped.map(|path| (Purpose::Open, path)).or(self.files.poll(context)) {
+            Some((Purpose::SaveScene, path)) => self.save_scene_as(path),
             Some((Purpose::Export, path)) => self.workspace.export(path),
             Some((Purpose::Screenshot, path)) => self.save_screenshot(path),
             Some((Purpose::Timings, path)) => self.export_timings(path),
@@ -165,53 +178,19 @@ impl App {
         }
         self.live.poll(context, &mut self.workspace);
         if let Some(source) = self.workspace.poll() {
-            let title = format!("{} - meshlens", source.name());
-            context.send_viewport_cmd(egui::ViewportCommand::Title(title));
-            if let Source::File(path) = source {
-                self.settings.remember(&path);
-            }
+            self.take_opened(source);
         }
+        self.guard_edits(context);
         self.probe.poll(&self.workspace);
-    }
-
-    fn save_screenshot(&mut self, path: PathBuf) {
-        let Some(scene) = self.workspace.scene().cloned() else { return };
-        let shown = scene.shown.as_ref().map(|shown| shown.attribute.id());
-        let picture = Picture {
-            size: self.screenshot.size,
-            camera: self.viewport.camera,
-            appearance: self.settings.appearance,
-            look: shown.map(|id| self.workspace.look(id)).unwrap_or_default(),
-            is_stale: shown.is_some_and(|id| self.workspace.is_stale(id)),
-            is_light: self.settings.is_light,
-            is_transparent: self.screenshot.is_transparent,
-        };
-        let graphics = self.graphics.clone();
-        self.workspace
-            .write(path, move |path, _| picture.save(&graphics, &scene, path).map(|_| Vec::new()));
-    }
-
-    fn export_timings(&mut self, path: PathBuf) {
-        let text = match io::extension(&path).as_str() {
-            kind @ ("csv" | "json") => self.workspace.records.export(kind == "csv"),
-            _ => {
-                return self
-                    .workspace
-                    .fail(Error::file(&path, "the extension must be .csv or .json"));
-            }
-        };
-        let fill = move |out: &mut std::io::BufWriter<&_>| {
-            out.write_all(text.as_bytes()).map(|()| Vec::new())
-        };
-        self.workspace.write(path, |path, _| io::replace_file(path, fill));
     }
 
     fn lay_out(&mut self, ui: &mut Ui) -> Option<Command> {
         let Self { workspace, settings, viewport, operators, live, tabs, probe, .. } = self;
         let (bar, side) = (theme::bar_frame(ui), theme::panel_frame(ui));
         let frame_time = viewport.frame_time(ui.ctx());
-        let menu =
-            Panel::top("menu").frame(bar).show(ui, |ui| panels::menu(ui, workspace, settings));
+        let menu = Panel::top("menu")
+            .frame(bar)
+            .show(ui, |ui| panels::menu(ui, workspace, settings, live));
         Panel::bottom("status")
             .frame(bar)
             .show(ui, |ui| panels::status(ui, workspace, &frame_time));
@@ -219,8 +198,9 @@ impl App {
         let left = left.show(ui, |ui| {
             panels::scrolled(ui, |ui| {
                 let command = operators.show(ui, live, workspace);
+                let command = panels::history(ui, workspace).or(command);
                 panels::folding(ui, "Surface", |ui| panels::display(ui, workspace, settings));
-                command.or(panels::history(ui, workspace))
+                command
             })
         });
         let right = Panel::right("right").frame(side).default_size(290.0).size_range(220.0..=520.0);
@@ -258,18 +238,27 @@ impl App {
 }
 
 impl eframe::App for App {
+    fn logic(&mut self, context: &egui::Context, _: &mut eframe::Frame) {
+        self.guard_closing(context);
+    }
+
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         let context = ui.ctx().clone();
         self.take_results(&context);
-        let pressed = if self.files.is_asking() || self.screenshot.is_open {
-            None
-        } else {
-            Command::pressed(&context)
+        let is_asking = context.memory(|memory| memory.top_modal_layer().is_some());
+        let is_in_editor = self.tabs.open == Tab::Kernel && context.text_edit_focused();
+        let pressed = match if is_asking { None } else { Command::pressed(&context) } {
+            Some(Command::SaveScene) if is_in_editor => Some(Command::SaveKernel),
+            other => other,
         };
         let clicked = self.lay_out(ui);
         let longest = self.graphics.device.limits().max_texture_dimension_2d;
         if self.screenshot.show(&context, self.viewport.size(&context), longest) {
             self.files.choose(&context, Purpose::Screenshot);
+        }
+        if let Some(leaving) = panels::questions(&context, &mut self.workspace, &mut self.recovery)
+        {
+            self.save_scene(&context, Some(leaving));
         }
         panels::help(&context, &mut self.shows_help);
         if let Some(command) = pressed.or(clicked) {

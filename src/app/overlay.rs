@@ -113,7 +113,7 @@ fn gizmo_centre(area: Rect) -> Pos2 {
 
 /// The farthest first.
 pub(super) fn axis_tips(camera: &Camera, area: Rect) -> [AxisTip; 6] {
-    let colors = [[228, 96, 96], [112, 190, 104], [92, 152, 240]].map(theme::color);
+    let colors = theme::AXES.map(theme::color);
     let mut tips: [AxisTip; 6] = std::array::from_fn(|at| {
         let direction = DVec3::AXES[at % 3] * if at < 3 { 1.0 } else { -1.0 };
         let in_view = (camera.axes().transpose() * direction).as_vec3();

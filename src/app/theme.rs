@@ -10,6 +10,9 @@ pub(super) const HIGHLIGHT: Color32 = Color32::WHITE;
 /// The outline of its neighbours.
 pub(super) const NEIGHBOUR: Color32 = Color32::from_rgb(255, 200, 70);
 
+/// Of x, y and z.
+pub(super) const AXES: [[u8; 3]; 3] = [[228, 96, 96], [112, 190, 104], [92, 152, 240]];
+
 pub(super) fn install(context: &egui::Context) {
     context.all_styles_mut(|style| {
         style.spacing.item_spacing = vec2(8.0, 5.0);

@@ -11,6 +11,7 @@ use super::hover::Hover;
 use super::picked::Picked;
 use super::probe::Probe;
 use super::settings::Settings;
+use super::tools::{Stage, Tool, Tools};
 use super::{Workspace, legend, overlay, theme};
 use crate::Result;
 use crate::render::{Camera, Graphics, Renderer, UpAxis, View};
@@ -33,6 +34,9 @@ pub(super) struct Viewport {
     pub camera: Camera,
     area: Rect,
     hover: Hover,
+    pub tools: Tools,
+    /// Of the mesh that was last drawn, about which the camera is placed.
+    pub origin: Option<DVec3>,
 }
 
 impl Viewport {
@@ -46,6 +50,8 @@ impl Viewport {
             camera,
             area: Rect::ZERO,
             hover: Hover::default(),
+            tools: Tools::default(),
+            origin: None,
         })
     }
 
@@ -118,6 +124,9 @@ impl Viewport {
         self.area = ui.max_rect().round_to_pixels(pixels_per_point);
         let response = ui.allocate_rect(self.area, Sense::click_and_drag());
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, "Viewport"));
+        if let Some(origin) = workspace.scene().map(|scene| scene.mesh.origin()) {
+            self.camera.shift(self.origin.replace(origin).unwrap_or(origin) - origin);
+        }
         if workspace.take_first_scene() {
             self.frame(workspace);
         }
@@ -126,33 +135,38 @@ impl Viewport {
         }
         (self.camera.up_axis, self.camera.is_orthographic) =
             (settings.up_axis, settings.is_orthographic);
-        let pivot = workspace.picked().map(|picked| picked.element.centre());
-        self.steer(
-            ui,
-            &response,
-            pivot.filter(|&pivot| self.project(pivot).is_some_and(|at| self.area.contains(at))),
-        );
         self.gizmo(ui);
 
         let (painter, backdrop) = (ui.painter_at(self.area), theme::backdrop(settings.theme()));
         painter.rect_filled(self.area, 0.0, theme::color(backdrop.ground));
         let size = self.size(ui.ctx());
-        let Some(scene) = workspace.scene().filter(|_| !size.contains(&0)) else { return };
+        let Some(scene) = workspace.scene().filter(|_| !size.contains(&0)).cloned() else { return };
+        // The tools must see a drag before the camera does, but be painted over the picture.
+        let picture = painter.add(egui::Shape::Noop);
+        let clip = settings.appearance.clip.map(|clip| clip.plane(scene.bounds));
+        self.tools.interact(
+            ui,
+            &response,
+            Stage { camera: self.camera, area: self.area, clip },
+            workspace,
+        );
+        self.tools.bar(ui.ctx(), self.area, workspace);
+        let pivot = workspace.picked().map(|picked| picked.element.centre());
+        let is_in_view =
+            |&pivot: &DVec3| self.project(pivot).is_some_and(|at| self.area.contains(at));
+        self.steer(ui, &response, pivot.filter(is_in_view));
+
         let shown = scene.shown.as_ref();
         let coloring = shown.map(|shown| workspace.look(shown.attribute.id()).coloring(shown));
         let (camera, appearance) = (self.camera, settings.appearance);
         let view = View { camera, size, pixels_per_point, appearance, backdrop, coloring };
-        let texture = match self.renderer.draw(scene, &view) {
+        let texture = match self.renderer.draw(&scene, &view) {
             Ok(picture) => self.register(picture),
             Err(error) => return workspace.drop_scene(error),
         };
         self.wake_for_timer(ui.ctx());
-        painter.image(
-            texture,
-            self.area,
-            Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)),
-            Color32::WHITE,
-        );
+        let whole = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
+        painter.set(picture, egui::Shape::image(texture, self.area, whole, Color32::WHITE));
         overlay::rings(&painter, &camera, &scene.ringed);
         if let Some(picked) = workspace.picked() {
             overlay::pick(&painter, &camera, &picked.element, probe);
@@ -167,14 +181,21 @@ impl Viewport {
                 workspace.is_stale(shown.attribute.id()),
             );
         }
-        if let Some(pointer) = response.hover_pos().filter(|_| !response.dragged()) {
+        if let Some(pointer) =
+            response.hover_pos().filter(|_| !response.dragged() && self.tools.tool == Tool::Look)
+        {
             let pixel = ((pointer - self.area.min) * pixels_per_point).to_pos2();
             self.hover.show(ui, workspace, (&self.renderer, camera), [pointer, pixel]);
         }
 
-        if let Some(position) = response.interact_pointer_pos().filter(|_| response.clicked()) {
+        if let Some(position) = response
+            .interact_pointer_pos()
+            .filter(|_| response.clicked() && self.tools.tool != Tool::Paint)
+        {
             match self.renderer.pick(precise((position - self.area.min) * pixels_per_point)) {
-                Ok(pending) => pending.into_iter().for_each(|pending| workspace.pick(pending)),
+                Ok(pending) => pending
+                    .into_iter()
+                    .for_each(|pending| workspace.pick(pending, self.tools.click_selects(ui))),
                 Err(error) => workspace.fail(error),
             }
         }
@@ -186,12 +207,17 @@ impl Viewport {
         if size.min_element() <= 0.0 {
             return;
         }
-        if response.dragged_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.shift) {
+        let orbiting = self.tools.orbiting_button();
+        let is_the_tools =
+            response.dragged_by(PointerButton::Primary) && orbiting != Some(PointerButton::Primary);
+        if orbiting.is_some_and(|button| response.dragged_by(button))
+            && !ui.input(|input| input.modifiers.shift)
+        {
             match pivot {
                 Some(pivot) => self.camera.orbit_about(pivot, drag * RADIANS_PER_POINT),
                 None => self.camera.orbit(drag * RADIANS_PER_POINT),
             }
-        } else if response.dragged() {
+        } else if response.dragged() && !is_the_tools {
             self.camera.pan(drag, size);
         }
         let factor = ui.input(|input| {

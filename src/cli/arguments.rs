@@ -35,6 +35,12 @@ pub(super) struct Options {
     /// Run your own kernels without checks of indices, races and unwritten results, as bench does
     #[arg(long, global = true)]
     pub no_checks: bool,
+    /// Run a scene's steps again from its source mesh, in place of taking its stored result
+    #[arg(long, global = true)]
+    pub replay: bool,
+    /// Allow the kernels and expressions in a scene to run. They are native code
+    #[arg(long, global = true)]
+    pub trust: bool,
 }
 
 impl Options {
@@ -53,7 +59,7 @@ impl Options {
 
 #[derive(Args, Default, PartialEq)]
 pub(super) struct WindowArguments {
-    /// An OBJ, PLY, STL or OFF file; without one, a sample
+    /// A mesh or a scene; without one, a sample
     pub file: Option<PathBuf>,
     #[arg(long = "op", value_name = "OP", help = OP_HELP)]
     pub operators: Vec<String>,
@@ -66,7 +72,7 @@ pub(super) struct WindowArguments {
 pub(super) enum Command {
     /// Count and measure a mesh
     Info {
-        /// An OBJ, PLY, STL or OFF file
+        /// A mesh or a scene
         file: PathBuf,
         /// Print one JSON object
         #[arg(long)]
@@ -76,7 +82,7 @@ pub(super) enum Command {
     Run {
         #[command(flatten)]
         input: Input,
-        /// A .ply or .npz file to write. May be given many times
+        /// A mesh or a .meshlens scene to write. May be given many times
         #[arg(short = 'o', long = "output", value_name = "OUT")]
         outputs: Vec<PathBuf>,
         /// Run each operator on both back ends, and add their differences as attributes
@@ -104,7 +110,7 @@ pub(super) enum Command {
 
 #[derive(Args)]
 pub(super) struct Input {
-    /// An OBJ, PLY, STL or OFF file
+    /// A mesh or a scene
     pub file: PathBuf,
     #[arg(long = "op", value_name = "OP", help = OP_HELP)]
     pub operators: Vec<String>,
@@ -165,9 +171,9 @@ pub(super) struct DisplayArguments {
     /// Draw a line at each tenth of the range
     #[arg(long)]
     pub isolines: bool,
-    /// How the surface is drawn
-    #[arg(long, default_value = "smooth", ignore_case = true)]
-    pub style: Style,
+    /// How the surface is drawn; without this, smooth
+    #[arg(long, ignore_case = true)]
+    pub style: Option<Style>,
     /// Draw the edges over the surface
     #[arg(long)]
     pub edges: bool,
@@ -189,9 +195,9 @@ pub(super) struct DisplayArguments {
     /// Project with parallel rays
     #[arg(long)]
     pub ortho: bool,
-    /// The axis that points up
-    #[arg(long, default_value = "y", ignore_case = true)]
-    pub up: UpAxis,
+    /// The axis that points up; without one, y
+    #[arg(long, ignore_case = true)]
+    pub up: Option<UpAxis>,
     /// Use the light theme
     #[arg(long)]
     pub light: bool,

@@ -20,8 +20,9 @@ pub(super) fn bench(arguments: BenchArguments, options: Options) -> Result<Strin
         ));
     }
     let baselines = baseline.as_deref().map(read_baselines).transpose()?.unwrap_or_default();
-    let Applied { backend, mut mesh, .. } =
+    let Applied { backend, document, .. } =
         Applied::new(Input { operators: Vec::new(), ..input }, options)?;
+    let mut mesh = document.mesh().clone();
     let (mut text, mut records) = (String::new(), Vec::new());
     let safeguards = options.safeguards().with_checks(false);
     for operator in operators {

@@ -66,6 +66,11 @@ fn open_window(
     if file.is_none() && operators.is_empty() && show.is_none() {
         operators.push("edge_length".into());
     }
+    if options.replay || options.trust {
+        return Err(Error::Usage(
+            "--replay and --trust go with a command; the window asks when it needs to".into(),
+        ));
+    }
     let (operators, backend) = (steps::parse(&operators)?, options.backend);
     if backend == BackendChoice::Cuda {
         backend.open()?;
@@ -78,6 +83,8 @@ fn open_window(
         backend,
         safeguards: options.safeguards(),
         kernels: KernelFolder::personal(),
+        recovery: directories::BaseDirs::new()
+            .map(|dirs| dirs.data_local_dir().join("meshlens/recovery")),
     })
 }
 

@@ -2,49 +2,46 @@
 
 use super::arguments::{DisplayArguments, Options, RenderArguments};
 use super::steps::{Applied, Cost, watched};
-use crate::app::{Look, Picture};
+use crate::app::{Look, Outlook, Picture};
 use crate::document::format;
 use crate::mesh::{Attribute, Mesh};
-use crate::render::{Appearance, Camera, Graphics, Presenter, Reading, Route, Shown};
+use crate::render::{
+    Appearance, Camera, Graphics, Presenter, Reading, Route, Scene, Shown, UpAxis,
+};
 use crate::{Error, Result, error::refuse};
 
 pub(super) fn render(arguments: RenderArguments, options: Options) -> Result<String> {
     let RenderArguments { input, show, output, size, display } = arguments;
     Picture::check_destination(&output)?;
-    let Applied { backend, mesh, result, mut costs, lineage, .. } = Applied::new(input, options)?;
-    let shown =
-        show.or(result.map(|id| id.to_string())).map(|name| mesh.attribute(&name)).transpose()?;
-    let shown = shown
-        .map(|found| Ok::<_, Error>((found, reading(&mesh, found, display.read.as_deref())?)))
-        .transpose()?;
+    let Applied { backend, document, mut costs, .. } = Applied::new(input, options)?;
+    let (mesh, lineage, stored) =
+        (document.mesh(), &document.current().lineage, Outlook::of(&document));
+    let name = show.or(document.shown().map(ToString::to_string));
+    let attribute = name.map(|name| mesh.attribute(&name)).transpose()?;
+    let stored_look =
+        stored.iter().zip(attribute).find_map(|(all, found)| all.looks.get(found.id()).copied());
+    let stored_look = stored_look.filter(|_| display.read.is_none()).unwrap_or_default();
+    let shown = match (attribute, &display.read) {
+        (Some(found), Some(word)) => Some((found, reading(mesh, found, word)?)),
+        (found, _) => found.map(|found| (found, stored_look.reading(mesh, found))),
+    };
 
     let graphics = Graphics::open()?;
     let mut presenter = Presenter::new(&graphics);
-    (presenter.marks.patch_borders, presenter.stale_normals) =
-        (display.patches, lineage.stale_normals());
-    let scene = watched(&backend, |job| presenter.present(job, &mesh, shown))?;
-    let mut camera = Camera::new(display.up);
-    camera.frame(scene.sphere.0, scene.sphere.1);
-    camera.is_orthographic = display.ortho;
-    display.view.into_iter().for_each(|side| camera.face(side));
-    let DisplayArguments { style, edges, no_points, no_tint, clip, .. } = display;
+    presenter.marks.patch_borders =
+        display.patches || stored.as_ref().is_some_and(|found| found.shows_patches);
+    presenter.stale_normals = lineage.stale_normals();
+    let scene = watched(&backend, |job| presenter.present(job, mesh, shown))?;
+    let look = scene.shown.as_ref().map(|shown| look(&display, shown, stored_look));
     let picture = Picture {
         size,
-        camera,
-        appearance: Appearance {
-            style,
-            draws_edges: edges,
-            draws_points: !no_points,
-            tints_backs: !no_tint,
-            clip,
-        },
-        look: scene
-            .shown
-            .as_ref()
-            .map(|shown| look(&display, shown))
-            .transpose()?
-            .unwrap_or_default(),
-        is_stale: shown.is_some_and(|(found, _)| lineage.staleness(found.id()).is_some()),
+        camera: camera(&display, stored.as_ref(), &scene),
+        appearance: appearance(
+            &display,
+            stored.as_ref().map(Outlook::appearance).unwrap_or_default(),
+        ),
+        look: look.transpose()?.unwrap_or_default(),
+        is_stale: attribute.is_some_and(|found| lineage.staleness(found.id()).is_some()),
         is_light: display.light,
         is_transparent: display.transparent,
     };
@@ -60,23 +57,38 @@ pub(super) fn render(arguments: RenderArguments, options: Options) -> Result<Str
     Ok(format!("{costs}first frame, on {}: {frame}\nwrote {}\n", graphics.name(), output.display()))
 }
 
-fn reading(mesh: &Mesh, attribute: &Attribute, word: Option<&str>) -> Result<Reading> {
-    let (options, word) = (
-        Reading::options(mesh, attribute),
-        word.map(|word| word.to_lowercase().replace("color", "colour")),
-    );
-    options
-        .iter()
-        .copied()
-        .find(|option| word.as_ref().is_none_or(|word| option.name() == word))
-        .ok_or_else(|| {
-            let valid: Vec<_> = options.iter().map(|option| option.name()).collect();
-            Error::Usage(format!("{} can be read as {}", attribute.id(), valid.join(", ")))
-        })
+/// Here and below, flags go before what a scene holds.
+fn camera(display: &DisplayArguments, stored: Option<&Outlook>, scene: &Scene) -> Camera {
+    let mut framed = Camera::new(UpAxis::default());
+    framed.frame(scene.sphere.0, scene.sphere.1);
+    let mut camera = stored.map_or(framed, |stored| stored.camera);
+    camera.up_axis = display.up.unwrap_or(camera.up_axis);
+    camera.is_orthographic |= display.ortho;
+    display.view.into_iter().for_each(|side| camera.face(side));
+    camera
+}
+
+fn appearance(display: &DisplayArguments, stored: Appearance) -> Appearance {
+    Appearance {
+        style: display.style.unwrap_or(stored.style),
+        draws_edges: display.edges || stored.draws_edges,
+        draws_points: !display.no_points && stored.draws_points,
+        tints_backs: !display.no_tint && stored.tints_backs,
+        clip: display.clip.or(stored.clip),
+    }
+}
+
+fn reading(mesh: &Mesh, attribute: &Attribute, word: &str) -> Result<Reading> {
+    let (options, word) =
+        (Reading::options(mesh, attribute), word.to_lowercase().replace("color", "colour"));
+    options.iter().copied().find(|option| option.name() == word).ok_or_else(|| {
+        let valid: Vec<_> = options.iter().map(|option| option.name()).collect();
+        Error::Usage(format!("{} can be read as {}", attribute.id(), valid.join(", ")))
+    })
 }
 
 /// What the window would quietly put right is an error here.
-fn look(display: &DisplayArguments, shown: &Shown) -> Result<Look> {
+fn look(display: &DisplayArguments, shown: &Shown, stored: Look) -> Result<Look> {
     let (id, range) =
         (shown.attribute.id(), display.range.map(|ends| ends.map(|end| end - shown.offset)));
     if display.log && !(shown.can_be_logarithmic() && range.is_none_or(|[low, _]| low > 0.0)) {
@@ -89,9 +101,9 @@ fn look(display: &DisplayArguments, shown: &Shown) -> Result<Look> {
     }
     Ok(Look {
         reading: Some(shown.reading),
-        map: display.map,
-        range,
-        is_logarithmic: display.log,
-        has_isolines: display.isolines,
+        map: display.map.or(stored.map),
+        range: range.or(stored.range),
+        is_logarithmic: display.log || stored.is_logarithmic,
+        has_isolines: display.isolines || stored.has_isolines,
     })
 }

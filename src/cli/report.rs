@@ -9,7 +9,7 @@ use super::arguments::{Input, Options};
 use super::steps::{Applied, Cost, warn, watched};
 use crate::compute::{Channel, Job, Summary};
 use crate::document::format::{brief, count, entries, reported};
-use crate::document::{BackendChoice, Step};
+use crate::document::{BackendChoice, Step, is_scene};
 use crate::mesh::{Attribute, Health, MacroProperty, Measures, Mesh, with_entries};
 use crate::{Result, io};
 
@@ -18,8 +18,9 @@ pub(super) fn info(file: PathBuf, options: Options, as_json: bool) -> Result<Str
     let is_auto = options.backend == BackendChoice::Auto;
     let options =
         Options { backend: if is_auto { BackendChoice::Cpu } else { options.backend }, ..options };
-    let Applied { mesh, backend, .. } =
+    let Applied { document, backend, .. } =
         Applied::new(Input { file, operators: Vec::new() }, options)?;
+    let mesh = document.mesh();
     let (measures, health) = (mesh.measures()?, mesh.health()?);
     if as_json {
         let counts = health.lines.iter().map(|line| (line.key.into(), json!(line.count)));
@@ -27,8 +28,8 @@ pub(super) fn info(file: PathBuf, options: Options, as_json: bool) -> Result<Str
             counts.chain([("genus".into(), json!(health.genus))]).collect();
         return Ok(super::json(&json!({ "mesh": measures, "health": health })));
     }
-    let attributes = attributes_table(&mut Job::new(&backend), &mesh)?;
-    Ok([measures_table(&mesh, &measures), health_table(&health), attributes].join("\n"))
+    let attributes = attributes_table(&mut Job::new(&backend), mesh)?;
+    Ok([measures_table(mesh, &measures), health_table(&health), attributes].join("\n"))
 }
 
 fn health_table(health: &Health) -> String {
@@ -50,15 +51,21 @@ pub(super) fn run(
     verifies: bool,
     as_json: bool,
 ) -> Result<String> {
-    outputs.iter().try_for_each(|path| io::check_destination(path))?;
-    let Applied { backend, mesh, costs, findings, lineage, .. } =
+    outputs.iter().try_for_each(|path| {
+        if is_scene(path) { io::require_folder(path) } else { io::check_destination(path) }
+    })?;
+    let Applied { backend, document, costs, findings } =
         Applied::by(if verifies { Step::verify } else { Step::apply }, input, options)?;
+    let (mesh, lineage) = (document.mesh(), &document.current().lineage);
     let stale = |found: &Attribute| {
         Some(format!("{} is stale: {}", found.id(), lineage.staleness(found.id())?))
     };
     warn(&mesh.attributes().iter().filter_map(stale).collect::<Vec<_>>());
     for path in outputs {
-        warn(&watched(&backend, |job| io::write(job, path, &mesh))?);
+        match is_scene(path) {
+            true => watched(&backend, |job| document.write_scene(path, job.progress()))?,
+            false => warn(&watched(&backend, |job| io::write(job, path, mesh))?),
+        }
     }
     let job = &mut Job::new(&backend);
     if !as_json {
@@ -66,10 +73,10 @@ pub(super) fn run(
         let notes =
             notes.fold(String::new(), |text, note| format!("{text}verify: {}\n", note.message));
         let costs: String = costs.iter().map(Cost::table).collect();
-        return Ok(attributes_table(job, &mesh)? + "\n" + &macros_table(&mesh) + &costs + &notes);
+        return Ok(attributes_table(job, mesh)? + "\n" + &macros_table(mesh) + &costs + &notes);
     }
     let entry = |attribute: &Attribute| {
-        let mut record = attribute_json(job, &mesh, attribute)?;
+        let mut record = attribute_json(job, mesh, attribute)?;
         record["stale"] = lineage.staleness(attribute.id()).is_some().into();
         Ok((attribute.id().to_string(), record))
     };

@@ -10,8 +10,8 @@ use serde::Serialize;
 
 use super::arguments::{Input, Options};
 use crate::compute::{Backend, Job, Progress, Timing};
-use crate::document::{Lineage, Source, Step, format, summed};
-use crate::mesh::{AttributeId, Mesh};
+use crate::document::{Document, Source, Step, format, summed};
+use crate::mesh::Mesh;
 use crate::ops::Invocation;
 use crate::{Finding, Result};
 
@@ -70,15 +70,13 @@ impl Cost {
     }
 }
 
-/// The mesh after the last step. Earlier meshes are let go, as nothing can be undone here.
+/// The mesh after the last step. Those in between are let go, as nothing can be undone here.
 pub(super) struct Applied {
     pub backend: Backend,
-    pub mesh: Mesh,
-    /// The latest result that is still there.
-    pub result: Option<AttributeId>,
+    pub document: Document,
+    /// Of what was done in this process.
     pub costs: Vec<Cost>,
     pub findings: Vec<Found>,
-    pub lineage: Lineage,
 }
 
 /// A step's warning, or what verifying it showed.
@@ -102,28 +100,37 @@ impl Applied {
         options: Options,
     ) -> Result<Self> {
         let (operators, backend) = (parse(&input.operators)?, options.backend.open()?);
-        let opened = watched(&backend, |job| Step::open(job, &Source::File(input.file)))?;
-        let mut applied = Self {
-            backend,
-            mesh: opened.mesh.clone(),
-            result: None,
-            costs: Vec::new(),
-            findings: Vec::new(),
-            lineage: opened.lineage.clone(),
-        };
-        applied.take(opened);
-        let safeguards = options.safeguards();
+        let (source, safeguards) = (Source::File(input.file), options.safeguards());
+        let (mut document, timings) =
+            watched(&backend, |job| Ok((Document::open(job, &source)?, job.finish()?)))?;
+        document.budget = 0;
+        if options.trust {
+            document.trust();
+        }
+        let mut applied = Self { backend, document, costs: Vec::new(), findings: Vec::new() };
+        if applied.document.scene_path.is_some() {
+            let label = format!("open {}", source.name());
+            applied.costs.push(Cost { label, device: Backend::Cpu.device_name(), timings });
+        } else {
+            applied.note(0);
+        }
+        if options.replay {
+            watched(&applied.backend, |job| applied.document.replay(job, &safeguards))?;
+            (1..=applied.document.position()).for_each(|index| applied.note(index));
+        }
         for operator in operators {
             let operator = operator.with_safeguards(safeguards.clone());
-            applied.take(watched(&applied.backend, |job| apply(job, &operator, &applied.mesh))?);
+            let step =
+                watched(&applied.backend, |job| apply(job, &operator, applied.document.mesh()))?;
+            applied.document.push(step);
+            applied.note(applied.document.position());
         }
         Ok(applied)
     }
 
-    fn take(&mut self, mut step: Step) {
-        step.follow(&self.lineage);
-        self.result = step.worth_showing(self.result.as_ref());
-        let Step { label, mesh, warnings, notes, timings, device, lineage, .. } = step;
+    fn note(&mut self, index: usize) {
+        let Step { label, warnings, notes, timings, device, .. } =
+            self.document.steps()[index].clone();
         warn(warnings.iter().map(|warning| &warning.message));
         for (kind, findings) in [("warning", warnings), ("difference", notes)] {
             self.findings.extend(findings.into_iter().map(|Finding { message, element }| {
@@ -131,7 +138,6 @@ impl Applied {
                 Found { step: self.costs.len(), kind, message, domain, index }
             }));
         }
-        (self.mesh, self.lineage) = (mesh, lineage);
         self.costs.push(Cost { label, device, timings });
     }
 }

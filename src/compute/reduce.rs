@@ -4,7 +4,8 @@ use super::{Buffer, Job, Phase, ValueType, cpu, cuda, item_count, with_scalar};
 use crate::{Result, error::refuse};
 
 /// One number out of each element.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Channel {
     /// One component; 0 for a scalar.
     Component(usize),

@@ -1,5 +1,6 @@
 //! Where each computed attribute came from, and whether that has changed since.
 
+use crate::edit::SELECTION;
 use crate::kernel::Outcome;
 use crate::mesh::{AttributeId, Domain, Mesh};
 use crate::ops::Invocation;
@@ -18,22 +19,40 @@ struct Derivation {
 #[derive(Clone, Debug, Default)]
 pub struct Lineage(Vec<Derivation>);
 
-/// What one step did to the attributes.
-#[derive(Clone, Debug, Default)]
+/// What one step did to the attributes. Scene files hold it.
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Change {
     pub inputs: Vec<AttributeId>,
     /// Each with whether running the step again would renew it.
     pub results: Vec<(AttributeId, bool)>,
+    /// Those that were edited and not computed, each with the attribute that it is as fresh as.
+    pub heirs: Vec<(AttributeId, Option<AttributeId>)>,
+    /// All that the mesh has afterwards.
+    pub survivors: Vec<AttributeId>,
     pub reconnects: bool,
+}
+
+fn is_position(id: &AttributeId) -> bool {
+    id.domain == Domain::Vertex && id.name == "position"
 }
 
 impl Change {
     pub fn of(outcome: &Outcome) -> Self {
         // Running such a step again would move or rebuild the mesh once more.
-        let is_repeatable =
-            !outcome.reconnects && !outcome.results.contains(outcome.mesh.positions().id());
-        let results = outcome.results.iter().map(|id| (id.clone(), is_repeatable)).collect();
-        Self { inputs: outcome.inputs.clone(), results, reconnects: outcome.reconnects }
+        let is_repeatable = !outcome.reconnects && !outcome.results.iter().any(is_position);
+        Self {
+            inputs: outcome.inputs.clone(),
+            results: outcome.results.iter().map(|id| (id.clone(), is_repeatable)).collect(),
+            heirs: outcome.heirs.clone(),
+            survivors: outcome.mesh.attributes().iter().map(|found| found.id().clone()).collect(),
+            reconnects: outcome.reconnects,
+        }
+    }
+
+    pub fn is_edit(&self) -> bool {
+        self.reconnects
+            || !self.heirs.is_empty()
+            || self.results.iter().any(|result| is_position(&result.0))
     }
 }
 
@@ -55,29 +74,36 @@ impl Lineage {
         Self(makers.into_iter().filter_map(derivation).collect())
     }
 
-    /// As it stands after a step that left `mesh`.
-    pub fn after(&self, change: &Change, recipe: Option<&Invocation>, mesh: &Mesh) -> Self {
+    /// As it stands after a step.
+    pub fn after(&self, change: &Change, recipe: Option<&Invocation>) -> Self {
         let is_result = |id: &AttributeId| change.results.iter().any(|result| result.0 == *id);
-        let survives = |found: &&Derivation| {
-            !is_result(&found.id) && mesh.get(found.id.domain, &found.id.name).is_some()
-        };
-        let mut all: Vec<_> = self.0.iter().filter(survives).cloned().collect();
-        for found in all.iter_mut().filter(|found| found.outdated_by.is_none()) {
-            let changed = found
-                .inputs
-                .iter()
-                .find(|input| is_result(input))
-                .map(|input| format!("{input} has changed"));
-            // Welding and unwelding carry normals across faithfully: they are part of what is compared.
-            let is_cut_off = change.reconnects && found.id.name != "normal";
-            found.outdated_by =
-                changed.or(is_cut_off.then(|| "the faces are joined differently now".into()));
+        let is_heir = |id: &AttributeId| change.heirs.iter().any(|heir| heir.0 == *id);
+        let mut all = Vec::new();
+        for old in &self.0 {
+            let is_gone = !change.survivors.contains(&old.id);
+            for (id, _) in change.heirs.iter().filter(|heir| heir.1.as_ref() == Some(&old.id)) {
+                let recipe = old.recipe.clone().filter(|_| *id == old.id);
+                all.push(Derivation { id: id.clone(), recipe, ..old.clone() });
+            }
+            if !is_gone && !is_result(&old.id) && !is_heir(&old.id) {
+                let changed = old.inputs.iter().find(|input| is_result(input));
+                // Edits that only merge or take away carry normals across faithfully.
+                let cause =
+                    match change.reconnects && (old.id.name != "normal" || changed.is_some()) {
+                        true => Some("the faces are joined differently now".into()),
+                        false => changed.map(|input| format!("{input} has changed")),
+                    };
+                all.push(Derivation {
+                    outdated_by: old.outdated_by.clone().or(cause),
+                    ..old.clone()
+                });
+            }
         }
         let inputs: Vec<_> =
             change.inputs.iter().filter(|input| !is_result(input)).cloned().collect();
-        for (id, is_repeatable) in
-            change.results.iter().filter(|result| result.0 != *mesh.positions().id())
-        {
+        let is_computed =
+            |id: &AttributeId| !is_position(id) && !is_heir(id) && id.name != SELECTION;
+        for (id, is_repeatable) in change.results.iter().filter(|result| is_computed(&result.0)) {
             let recipe = recipe.filter(|_| *is_repeatable).cloned();
             all.push(Derivation {
                 id: id.clone(),

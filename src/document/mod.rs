@@ -1,9 +1,14 @@
-//! A mesh with its history, and the threads that do work on it.
+//! A mesh with its history and its scene file, and the threads that do work on it.
 
 mod backend_choice;
 mod bench;
+mod command_line;
 pub mod format;
+mod history;
 mod lineage;
+mod recipe;
+mod replay;
+mod scene;
 mod step;
 mod study;
 pub mod table;
@@ -11,62 +16,11 @@ mod task;
 
 pub use backend_choice::BackendChoice;
 pub use bench::{Benchmark, Statistics};
+pub use history::Document;
 pub use lineage::Lineage;
+pub use recipe::Recipe;
+pub use replay::Move;
+pub use scene::{SCENE_EXTENSION, is_scene};
 pub use step::{Source, Step, device_of, summed};
 pub use study::{Measurement, Study};
 pub use task::Task;
-
-/// Every state that a mesh has been in. Steps share what they did not change, so this costs only
-/// what each one made.
-#[derive(Clone, Debug)]
-pub struct Document {
-    source: Source,
-    /// The first is the mesh as it was opened.
-    steps: Vec<Step>,
-    position: usize,
-}
-
-impl Document {
-    pub fn new(source: Source, opened: Step) -> Self {
-        Self { source, steps: vec![opened], position: 0 }
-    }
-
-    pub fn source(&self) -> &Source {
-        &self.source
-    }
-
-    /// Those that are undone included.
-    pub fn steps(&self) -> &[Step] {
-        &self.steps
-    }
-
-    /// The index of the current step.
-    pub fn position(&self) -> usize {
-        self.position
-    }
-
-    pub fn current(&self) -> &Step {
-        &self.steps[self.position]
-    }
-
-    /// Adds a step after the current one, in place of any that are undone.
-    pub fn push(&mut self, mut step: Step) {
-        step.follow(&self.current().lineage);
-        self.steps.truncate(self.position + 1);
-        self.steps.push(step);
-        self.position += 1;
-    }
-
-    /// Puts a step in place of the current one, unless that is the first.
-    pub fn replace(&mut self, step: Step) {
-        self.position = self.position.saturating_sub(1);
-        self.push(step);
-    }
-
-    /// Undoes or redoes as far as the step at `position`, if there is one.
-    pub fn go_to(&mut self, position: usize) {
-        if position < self.steps.len() {
-            self.position = position;
-        }
-    }
-}

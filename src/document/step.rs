@@ -1,9 +1,12 @@
 //! One state of a mesh, with how it came about and what that cost.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::Recipe;
 use super::lineage::{Change, Lineage};
 use crate::compute::{Backend, Clock, Job, Phase, Timing};
+use crate::edit::SELECTION;
 use crate::io::{self, Sample};
 use crate::kernel::Outcome;
 use crate::mesh::{AttributeId, Domain, Mesh};
@@ -31,22 +34,31 @@ impl Source {
 
 #[derive(Clone, Debug)]
 pub struct Step {
+    /// No two steps have the same.
+    pub serial: u64,
     /// `open NAME`, or the text of an `--op`.
     pub label: String,
-    pub mesh: Mesh,
+    /// `None` once the history has let go of it.
+    pub mesh: Option<Mesh>,
+    pub recipe: Recipe,
+    /// If the recipe names elements by number, the hash of the faces that it was meant for.
+    pub(super) basis: Option<String>,
+    /// Why it no longer applies, since an earlier step was revised.
+    pub failure: Option<String>,
     /// What is worth showing of it: an operator's main result, or a file's colours.
     pub result: Option<AttributeId>,
+    pub shown: Option<AttributeId>,
     pub warnings: Vec<Finding>,
     /// How the back ends differ, if that was asked.
     pub notes: Vec<Finding>,
-    /// What made it, and how many times that was run.
-    pub made_by: Option<(Invocation, usize)>,
-    change: Change,
-    /// Complete once the step [follows](Self::follow) the one before.
+    pub(super) change: Change,
+    /// Complete once the step is in a history.
     pub lineage: Lineage,
     pub timings: Vec<Timing>,
     /// What ran it, in words.
     pub device: String,
+    /// Of the last time that an array had to be handed to the renderer for it, and what did that.
+    pub display_cost: Option<(Vec<Timing>, String)>,
 }
 
 /// One timing for each phase, clock and name, in the order they first came, with repeats summed.
@@ -87,35 +99,51 @@ fn finished(job: &mut Job, invocation: &Invocation, mesh: &Mesh) -> Result<(Outc
 }
 
 impl Step {
+    /// One that has done nothing.
+    pub(super) fn new(label: String, recipe: Recipe) -> Self {
+        static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
+        Self {
+            serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed),
+            label,
+            mesh: None,
+            recipe,
+            basis: None,
+            failure: None,
+            result: None,
+            shown: None,
+            warnings: Vec::new(),
+            notes: Vec::new(),
+            change: Change::default(),
+            lineage: Lineage::default(),
+            timings: Vec::new(),
+            device: Backend::Cpu.device_name(),
+            display_cost: None,
+        }
+    }
+
     pub fn open(job: &mut Job, source: &Source) -> Result<Self> {
         let io::Loaded { mesh, warnings } = match source {
             Source::File(path) => io::read(job, path)?,
             Source::Sample(sample) => sample.load(job)?,
         };
         let colors = Domain::ALL.into_iter().find_map(|domain| mesh.get(domain, "color"));
-        let (label, result) =
-            (format!("open {}", source.name()), colors.map(|found| found.id().clone()));
-        let device = Backend::Cpu.device_name();
-        let (warnings, timings) =
-            (warnings.into_iter().map(Finding::from).collect(), job.finish()?);
-        let (change, lineage) = (Change::default(), Lineage::of_file(&mesh));
+        let result = colors.map(|found| found.id().clone());
         Ok(Self {
-            label,
-            mesh,
+            shown: result.clone(),
             result,
-            warnings,
-            notes: Vec::new(),
-            made_by: None,
-            change,
-            lineage,
-            timings,
-            device,
+            warnings: warnings.into_iter().map(Finding::from).collect(),
+            lineage: Lineage::of_file(&mesh),
+            timings: job.finish()?,
+            mesh: Some(mesh),
+            ..Self::new(format!("open {}", source.name()), Recipe::Open)
         })
     }
 
     pub fn apply(job: &mut Job, invocation: &Invocation, mesh: &Mesh) -> Result<Self> {
         let (outcome, timings) = finished(job, invocation, mesh)?;
-        Ok(Self::of(Some(invocation), outcome, timings, job.backend()))
+        let step = Self::new(invocation.label(), Recipe::Runs(vec![(invocation.clone(), 1)]));
+        let basis = invocation.names_elements().then(|| mesh.connectivity_hash());
+        Ok(Self { basis, ..step.giving(outcome, timings, job.backend()) })
     }
 
     /// Runs on both back ends. The mesh is that of the job's own, with the differences added.
@@ -130,71 +158,78 @@ impl Step {
         let mut change = Change::of(&own);
         let (outcome, notes) = compare(own, &other)?;
         change.results.extend(outcome.results.iter().map(|id| (id.clone(), false)));
-        Ok(Self { notes, change, ..Self::of(Some(invocation), outcome, timings, &cuda) })
+        change.survivors = Change::of(&outcome).survivors;
+        let step = Self::new(invocation.label(), Recipe::Verify(invocation.clone()));
+        Ok(Self { notes, change, ..step.giving(outcome, timings, &cuda) })
     }
 
-    /// Adds `<name>_change`: how much the attribute has changed from `earlier` to `mesh`.
+    /// Adds `<name>_change`: how much the attribute has changed since the step of this index and mesh.
     pub fn change_since(
         job: &mut Job,
         mesh: &Mesh,
-        earlier: &Mesh,
+        (index, earlier): (usize, &Mesh),
         id: &AttributeId,
     ) -> Result<Self> {
-        if mesh.numbering() != earlier.numbering() {
+        if mesh.topology().faces() != earlier.topology().faces() {
             refuse!("{id} cannot be compared: the elements have been renumbered since");
         }
         let (now, then) = (mesh.attribute(&id.to_string())?, earlier.attribute(&id.to_string())?);
-        let result = difference(job, [now, then], &format!("{}_change", id.name))?;
+        let values = match mesh.origin() == earlier.origin() {
+            true => [now.clone(), then.clone()],
+            false => [mesh.absolute(now)?, earlier.absolute(then)?],
+        };
+        let result = difference(job, values.each_ref(), &format!("{}_change", id.name))?;
         let outcome = Outcome::with(mesh.clone(), result)?.reading([now]);
-        Ok(Self {
-            label: format!("change of {id}"),
-            ..Self::of(None, outcome, job.finish()?, job.backend())
-        })
+        let step = Self::new(format!("change of {id}"), Recipe::Comparison(id.clone(), index));
+        Ok(step.giving(outcome, job.finish()?, job.backend()))
     }
 
-    fn of(
-        invocation: Option<&Invocation>,
-        outcome: Outcome,
-        timings: Vec<Timing>,
-        backend: &Backend,
-    ) -> Self {
+    fn giving(self, outcome: Outcome, timings: Vec<Timing>, backend: &Backend) -> Self {
         let kernels = timings.iter().filter(|timing| timing.phase == Phase::Kernel);
         let device = device_of(backend, &kernels.map(|timing| timing.clock).collect::<Vec<_>>());
-        let (change, Outcome { mesh, results, warnings, .. }) = (Change::of(&outcome), outcome);
-        // Moved vertices show in the shape itself.
-        let result = results.into_iter().find(|id| id != mesh.positions().id());
-        let (label, made_by) = invocation.map(|found| (found.label(), (found.clone(), 1))).unzip();
-        let (label, lineage) = (label.unwrap_or_default(), Lineage::default());
+        let change = Change::of(&outcome);
+        let Outcome { mesh, results, warnings, .. } = outcome;
+        // Moved vertices show in the shape itself, and the selection is drawn over it.
+        let result =
+            results.into_iter().find(|id| id != mesh.positions().id() && id.name != SELECTION);
+        Self { mesh: Some(mesh), result, warnings, change, timings, device, ..self }
+    }
+
+    /// The same step, as one that passes `mesh` on unchanged.
+    pub(super) fn failed(&self, mesh: &Mesh, cause: String) -> Self {
         Self {
-            label,
-            mesh,
-            result,
-            warnings,
-            notes: Vec::new(),
-            made_by,
-            change,
-            lineage,
-            timings,
-            device,
+            change: Change::of(&Outcome::new(mesh.clone())),
+            mesh: Some(mesh.clone()),
+            basis: self.basis.clone(),
+            failure: Some(cause),
+            ..Self::new(self.label.clone(), self.recipe.clone())
         }
     }
 
-    /// Works out what is stale now, given how things stood before.
-    pub fn follow(&mut self, before: &Lineage) {
-        let recipe = self.made_by.as_ref().filter(|(_, times)| *times == 1).map(|found| &found.0);
-        self.lineage = before.after(&self.change, recipe, &self.mesh);
+    /// Works out what is stale now. It shows its own result, or else what was shown before.
+    pub(super) fn follow(&mut self, before: &Self) {
+        self.lineage = before.lineage.after(&self.change, self.recipe.single_run());
+        let survivor = before.shown.as_ref().filter(|id| self.change.survivors.contains(id));
+        self.shown = self.result.as_ref().or(survivor).cloned();
     }
 
-    /// As the latest of so many runs, each on the result of the one before.
-    pub fn repeated(self, times: usize) -> Self {
-        let made_by = self.made_by.map(|(invocation, _)| (invocation, times));
-        Self { label: format!("{} × {times}", self.label), made_by, ..self }
+    /// As one step with `earlier`, on whose result it was run.
+    pub fn continuing(mut self, earlier: &Self) -> Self {
+        if let (Recipe::Runs(own), Recipe::Runs(before)) = (&mut self.recipe, &earlier.recipe) {
+            let mut runs = before.clone();
+            match runs.last_mut().filter(|last| last.0.is_same(&own[0].0)) {
+                Some(last) => last.1 += 1,
+                None => runs.append(own),
+            }
+            self.label += &format!(" × {}", runs.iter().map(|run| run.1).sum::<usize>());
+            (*own, self.basis) = (runs, earlier.basis.clone());
+        }
+        self
     }
 
-    /// Its own result, or else what was shown `before` if the mesh still has that.
-    pub fn worth_showing(&self, before: Option<&AttributeId>) -> Option<AttributeId> {
-        let survivor = before.filter(|id| self.mesh.get(id.domain, &id.name).is_some());
-        self.result.as_ref().or(survivor).cloned()
+    /// Whether it changes the mesh or something that the user made, and does not just compute.
+    pub fn is_edit(&self) -> bool {
+        self.change.is_edit()
     }
 
     /// The time in all its kernels together, if it ran any.

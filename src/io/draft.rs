@@ -1,16 +1,12 @@
 //! What a reader found, and the steps that make a mesh of it, which all formats share.
 
-use glam::DVec3;
 use rayon::prelude::*;
 
 use super::Loaded;
 use super::polygons::Polygons;
 use crate::compute::{Backend, Buffer, Job, Progress};
-use crate::mesh::{Attribute, Domain, Mesh};
+use crate::mesh::{Attribute, Domain, Mesh, about_origin};
 use crate::{Result, error::refuse};
-
-/// A mesh this many diagonals away from the origin would lose six bits to `f32`.
-const FAR: f64 = 64.0;
 
 #[derive(Default)]
 pub(super) struct Draft {
@@ -50,7 +46,7 @@ impl Draft {
         if let Some([_, corners]) = &sources {
             faces = crate::compute::gather(job, &faces, 4, corners)?;
         }
-        let (origin, positions) = about_origin(points);
+        let (origin, positions) = about_origin(points, None);
         let mut mesh = Mesh::from_corners(positions, faces)?.with_origin(origin);
         if let Some([polygons, _]) = &sources {
             let numbers = polygons.host::<u32>()?.to_vec();
@@ -71,18 +67,6 @@ impl Draft {
         }
         Ok(Loaded { mesh, warnings })
     }
-}
-
-fn about_origin(points: Vec<[f64; 3]>) -> (DVec3, Vec<[f32; 3]>) {
-    let nothing = || (DVec3::INFINITY, DVec3::NEG_INFINITY);
-    let boxes = points.par_iter().map(|&point| (DVec3::from(point), DVec3::from(point)));
-    let (low, high) = boxes.reduce(nothing, |a, b| (a.0.min(b.0), a.1.max(b.1)));
-    let centre = (low + high) / 2.0;
-    let is_exact = || points.as_flattened().par_iter().all(|&x| f64::from(x as f32) == x);
-    let is_far = centre.length() > FAR * low.distance(high);
-    let origin = if is_far && !is_exact() { centre } else { DVec3::ZERO };
-    let offset = |&point: &[f64; 3]| (DVec3::from(point) - origin).as_vec3().to_array();
-    (origin, points.par_iter().map(offset).collect())
 }
 
 /// For each edge of the mesh its place in `listed`, or a place past the end.

@@ -69,7 +69,7 @@ fn read_file(path: &Path, progress: &Progress) -> Result<Loaded> {
 }
 
 /// A pipe or device could block or never end.
-fn require_regular_file(path: &Path) -> Result<usize> {
+pub(crate) fn require_regular_file(path: &Path) -> Result<usize> {
     let metadata = std::fs::metadata(path).map_err(|cause| Error::file(path, cause))?;
     if !metadata.is_file() {
         refuse!("this is not a regular file");
@@ -135,6 +135,12 @@ pub(crate) fn replace_file<T>(
         Ok::<_, io::Error>(result)
     };
     attempt().map_err(|cause| Error::file(path, cause))
+}
+
+/// For an entry of a ZIP archive that is written as it is.
+pub(crate) fn archive_entry(bytes: usize) -> zip::write::SimpleFileOptions {
+    let options = zip::write::SimpleFileOptions::default();
+    options.compression_method(zip::CompressionMethod::Stored).large_file(bytes >= 1 << 31)
 }
 
 pub(crate) fn require_folder(path: &Path) -> Result<()> {

@@ -4,7 +4,6 @@ use std::io::{self, Seek, Write};
 
 use npyz::{AutoSerialize, WriterBuilder};
 use zip::ZipWriter;
-use zip::write::SimpleFileOptions;
 
 use crate::compute::with_scalar;
 use crate::mesh::{Mesh, with_entries};
@@ -45,7 +44,7 @@ fn array<T: AutoSerialize + Copy>(
     shape: &[usize],
     values: &[T],
 ) -> io::Result<()> {
-    let options = SimpleFileOptions::default().large_file(size_of_val(values) >= 1 << 31);
+    let options = super::archive_entry(size_of_val(values));
     archive.start_file(format!("{name}.npy"), options)?;
     let shape: Vec<_> = shape.iter().map(|&size| size as u64).collect();
     let mut buffered = io::BufWriter::with_capacity(1 << 16, archive);

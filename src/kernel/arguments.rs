@@ -71,6 +71,16 @@ impl Arguments {
         value
     }
 
+    pub fn float(&self, key: &str) -> f64 {
+        let Some(&Setting::Float(value)) = self.get(key) else { panic!("`{key}` is no number") };
+        as_typed(value)
+    }
+
+    pub fn vector(&self, key: &str) -> glam::DVec3 {
+        let Some(&Setting::Float3(value)) = self.get(key) else { panic!("`{key}` is no vector") };
+        value.map(as_typed).into()
+    }
+
     /// The entry of `options` that stands where the chosen word does.
     pub fn choice<T: Copy>(&self, key: &str, options: &[T]) -> T {
         let Some(&Setting::Choice(index)) = self.get(key) else { panic!("`{key}` is no choice") };
@@ -81,4 +91,9 @@ impl Arguments {
         let Some(Setting::Name(name)) = self.get(key) else { panic!("`{key}` is no name") };
         name
     }
+}
+
+/// The double with the same shortest digits, so that 0.1 is 0.1 again.
+fn as_typed(value: f32) -> f64 {
+    value.to_string().parse().expect("it was just written")
 }

@@ -158,6 +158,10 @@ impl Kernel {
         Self { safeguards, ..self }
     }
 
+    pub(crate) fn with_path(self, path: Option<PathBuf>) -> Self {
+        Self { path, ..self }
+    }
+
     /// The file that it was loaded from.
     pub fn path(&self) -> Option<&Path> {
         self.path.as_deref()

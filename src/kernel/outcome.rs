@@ -19,6 +19,8 @@ pub struct Outcome {
     pub(crate) inputs: Vec<AttributeId>,
     /// Whether the faces were joined differently, and not just renumbered.
     pub(crate) reconnects: bool,
+    /// Results that were edited and not computed, each with the attribute that it is as fresh as.
+    pub(crate) heirs: Vec<(AttributeId, Option<AttributeId>)>,
     /// The bytes that the kernels had to read or write at least once, where that is known.
     pub(crate) traffic: Option<usize>,
 }
@@ -32,6 +34,7 @@ impl Outcome {
             warnings: Vec::new(),
             inputs: Vec::new(),
             reconnects: false,
+            heirs: Vec::new(),
             traffic: None,
         }
     }
@@ -56,6 +59,12 @@ impl Outcome {
     pub(crate) fn add(&mut self, result: Attribute) -> Result<()> {
         self.results.push(result.id().clone());
         self.mesh.insert(result)
+    }
+
+    /// As [`Self::add`], for values that take over from those of `source`.
+    pub(crate) fn add_heir(&mut self, result: Attribute, source: Option<&Attribute>) -> Result<()> {
+        self.heirs.push((result.id().clone(), source.map(|found| found.id().clone())));
+        self.add(result)
     }
 
     pub(crate) fn add_macro(&mut self, property: MacroProperty) {

@@ -10,7 +10,8 @@ use crate::compute::{
 use crate::{Result, error::refuse};
 
 /// What an attribute is called: `vertex.position`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(into = "String", try_from = "String")]
 pub struct AttributeId {
     /// The elements that carry it.
     pub domain: Domain,
@@ -21,6 +22,24 @@ pub struct AttributeId {
 impl fmt::Display for AttributeId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&format!("{}.{}", self.domain, self.name))
+    }
+}
+
+impl From<AttributeId> for String {
+    fn from(id: AttributeId) -> Self {
+        id.to_string()
+    }
+}
+
+/// From `domain.name`.
+impl TryFrom<String> for AttributeId {
+    type Error = crate::Error;
+
+    fn try_from(text: String) -> Result<Self> {
+        let parts = text.split_once('.');
+        let found = parts.and_then(|(word, name)| Some((Domain::named(word)?, name)));
+        let Some((domain, name)) = found else { refuse!("`{text}` does not start with a domain") };
+        Ok(Self { domain, name: name.into() })
     }
 }
 

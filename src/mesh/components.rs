@@ -17,7 +17,7 @@ pub(crate) fn components(topology: &Topology) -> (Vec<u32>, usize) {
 }
 
 /// For each of `count` items the lowest that `groups` connect it to, by union-find with path halving.
-pub(super) fn roots<const N: usize>(
+pub(crate) fn roots<const N: usize>(
     count: usize,
     groups: impl Iterator<Item = [u32; N]>,
 ) -> Vec<u32> {

@@ -24,6 +24,11 @@ impl Domain {
         ["vertex", "edge", "face", "corner"][self as usize]
     }
 
+    /// The one of this [name](Self::name).
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|domain| domain.name() == name)
+    }
+
     /// The name's plural.
     pub fn plural(self) -> &'static str {
         ["vertices", "edges", "faces", "corners"][self as usize]

@@ -26,11 +26,13 @@ struct Label {
     visits: u8,
 }
 
-/// From the nearest of `sources`; infinite where none is connected.
+/// From the nearest of `sources`; infinite where none is connected. Beyond `reach`, a distance is
+/// only known to be greater than that.
 pub(crate) fn geodesic_distances(
     topology: &Topology,
     positions: &[Vec3],
     sources: &[u32],
+    reach: f64,
     progress: &Progress,
 ) -> Result<Vec<f32>> {
     let (around, faces) = (topology.relation(Query::VF).lists(), topology.faces());
@@ -42,7 +44,8 @@ pub(crate) fn geodesic_distances(
         labels[source as usize] = Label { distance: 0.0, source, visits: 0 };
     }
     let mut settled = 0usize;
-    while let Some(Reverse((bits, vertex))) = front.pop() {
+    while let Some(Reverse((bits, vertex))) = front.pop().filter(|next| next.0.0 <= reach.to_bits())
+    {
         let own = labels[vertex as usize];
         if bits != own.distance.to_bits() || own.visits == MOST_VISITS {
             continue;

@@ -37,16 +37,26 @@ pub struct HealthLine {
     pub elements: Vec<u32>,
 }
 
+impl Health {
+    pub(crate) const KEYS: [&str; 9] = [
+        "boundary_loops",
+        "nonmanifold_edges",
+        "nonmanifold_vertices",
+        "duplicate_vertices",
+        "unreferenced_vertices",
+        "duplicate_faces",
+        "degenerate_faces",
+        "miswound_edges",
+        "components",
+    ];
+}
+
 impl Mesh {
     /// Examines the mesh, on the host.
     pub fn health(&self) -> Result<Health> {
         let (topology, positions) = (self.topology(), self.positions().values::<Vec3>()?);
         let (faces, uses) = (topology.faces(), edge_uses(topology));
         let boundary = those(uses.len(), |edge| uses[edge].faces == 1);
-        let is_degenerate = |face: usize| {
-            let [a, b, c] = faces[face].map(|vertex| positions[vertex as usize].as_dvec3());
-            (b - a).cross(c - a) == glam::DVec3::ZERO
-        };
         let (crowded, pinched) =
             (those(uses.len(), |edge| uses[edge].faces > 2), pinched_vertices(topology));
         let miswound =
@@ -88,12 +98,7 @@ impl Mesh {
             ),
             defect("unreferenced_vertices", "unreferenced vertices", Domain::Vertex, unused),
             defect("duplicate_faces", "duplicate faces", Domain::Face, duplicate_faces(faces)),
-            defect(
-                "degenerate_faces",
-                "degenerate faces",
-                Domain::Face,
-                those(faces.len(), is_degenerate),
-            ),
+            defect("degenerate_faces", "degenerate faces", Domain::Face, degenerate_faces(self)?),
             defect("miswound_edges", "inconsistently wound edges", Domain::Edge, miswound),
             HealthLine {
                 count: parts,
@@ -151,8 +156,17 @@ fn duplicate_vertices(mesh: &Mesh) -> Result<Vec<u32>> {
     Ok(those(count, |vertex| first[vertex] as usize != vertex))
 }
 
+/// Those without any area.
+pub(crate) fn degenerate_faces(mesh: &Mesh) -> Result<Vec<u32>> {
+    let (positions, faces) = (mesh.positions().values::<Vec3>()?, mesh.topology().faces());
+    Ok(those(faces.len(), |face| {
+        let [a, b, c] = faces[face].map(|vertex| positions[vertex as usize].as_dvec3());
+        (b - a).cross(c - a) == glam::DVec3::ZERO
+    }))
+}
+
 /// Those with the vertices of an earlier one, in any order.
-fn duplicate_faces(faces: &[[u32; 3]]) -> Vec<u32> {
+pub(crate) fn duplicate_faces(faces: &[[u32; 3]]) -> Vec<u32> {
     let keyed = |(index, &face): (usize, &[u32; 3])| {
         let mut vertices = face;
         vertices.sort_unstable();

@@ -60,16 +60,26 @@ pub struct MacroProperty {
 impl MacroProperty {
     /// A property with values from the host. An empty `shape` is a single value.
     pub fn new<T: MacroValue>(name: &str, shape: &[usize], values: Vec<T>) -> Result<Self> {
+        Self::checked(name, T::MACRO_TYPE, shape, values.into())
+    }
+
+    pub(crate) fn checked(
+        name: &str,
+        macro_type: MacroType,
+        shape: &[usize],
+        buffer: Buffer,
+    ) -> Result<Self> {
         let entries = shape.iter().fold(1usize, |product, &size| product.saturating_mul(size));
         if shape.len() > 4 || !(1..=MAX_MACRO_ENTRIES).contains(&entries) {
             refuse!(
                 "macro.{name} can have up to 4 dimensions and 1 to {MAX_MACRO_ENTRIES} entries"
             );
         }
-        if values.len() != entries {
-            refuse!("macro.{name} has {entries} entries, but {} values were given", values.len());
+        if buffer.byte_len() != entries * macro_type.size() {
+            let given = buffer.byte_len() / macro_type.size();
+            refuse!("macro.{name} has {entries} entries, but {given} values were given");
         }
-        Self::from_buffer(name, T::MACRO_TYPE, shape, values.into())
+        Self::from_buffer(name, macro_type, shape, buffer)
     }
 
     pub(crate) fn from_buffer(

@@ -26,6 +26,9 @@ pub enum MacroType {
 }
 
 impl MacroType {
+    pub(crate) const ALL: [Self; 7] =
+        [Self::U16, Self::I32, Self::U32, Self::I64, Self::U64, Self::F32, Self::F64];
+
     /// Size in bytes.
     pub fn size(self) -> usize {
         match self {

@@ -110,13 +110,13 @@ fn in_batches<T: Sync, R: Copy + Send + Sync>(
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct EdgeUse {
+pub(crate) struct EdgeUse {
     pub faces: u32,
     /// Sides that run up the edge, less those that run down.
     pub winding: i32,
 }
 
-pub(super) fn edge_uses(topology: &Topology) -> Vec<EdgeUse> {
+pub(crate) fn edge_uses(topology: &Topology) -> Vec<EdgeUse> {
     let mut uses = vec![EdgeUse::default(); topology.count(Domain::Edge)];
     for (sides, face) in topology.face_edges().iter().zip(topology.faces()) {
         for (i, side) in sides.iter().enumerate() {

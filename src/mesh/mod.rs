@@ -14,8 +14,10 @@ mod health;
 mod macro_property;
 mod macro_type;
 mod measures;
+mod origin;
 mod partition;
 mod patches;
+mod polygon;
 pub mod query;
 mod relation;
 mod topology;
@@ -24,18 +26,23 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 pub use attribute::{Attribute, AttributeId};
-pub(crate) use components::components;
+pub(crate) use components::{components, roots};
 pub use context::Context;
 pub use domain::{Domain, Query};
+pub(crate) use edges::next_corner;
 pub(crate) use geodesic::geodesic_distances;
 use glam::{DVec3, Vec3};
 pub use handle::{Corner, Edge, Face, Handle, Values, Vertex};
 pub use health::{Health, HealthLine};
+pub(crate) use health::{degenerate_faces, duplicate_faces};
 pub(crate) use macro_property::with_entries;
 pub use macro_property::{MacroProperty, MacroValue};
 pub use macro_type::{MAX_MACRO_ENTRIES, MacroType};
+pub(crate) use measures::edge_uses;
 pub use measures::{Measures, Spread};
+pub(crate) use origin::about_origin;
 pub(crate) use partition::Partition;
+pub(crate) use polygon::cut_polygon;
 pub use topology::{MAX_FACES, Topology};
 
 use crate::compute::{Buffer, Cells, Channel, Job, Value};
@@ -158,6 +165,20 @@ impl Mesh {
         Ok(())
     }
 
+    /// Takes the attribute away, if it is there. Positions must stay.
+    pub fn remove(&mut self, id: &AttributeId) -> Result<()> {
+        if id == self.positions().id() {
+            refuse!("a mesh cannot be without vertex.position");
+        }
+        self.attributes.retain(|found| found.id() != id);
+        Ok(())
+    }
+
+    /// The number of each face's polygon in the file, if that had any but triangles.
+    pub(crate) fn polygons(&self) -> Option<&[u32]> {
+        self.get(Domain::Face, "polygon")?.values().ok()
+    }
+
     /// The values of an attribute of `H`'s domain, downloaded first if only the GPU has them.
     pub fn values<H: Handle, T: Value>(&self, name: &str) -> Result<Values<'_, H, T>> {
         let found = self.attribute_preferring(name, Some(H::DOMAIN))?;
@@ -213,6 +234,23 @@ impl Mesh {
     /// Equal for meshes whose elements are numbered alike.
     pub(crate) fn numbering(&self) -> u64 {
         self.topology.corners().buffer().id()
+    }
+
+    /// Equal, in any process, for meshes whose elements are numbered alike.
+    pub(crate) fn connectivity_hash(&self) -> String {
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(&(self.count(Domain::Vertex) as u64).to_le_bytes());
+        hasher.update(bytemuck::cast_slice(self.topology.faces())).finalize().to_string()
+    }
+
+    /// The id and size of every array that it holds.
+    pub(crate) fn arrays(&self) -> impl Iterator<Item = (u64, usize)> {
+        let buffers = self
+            .attributes
+            .iter()
+            .map(Attribute::buffer)
+            .chain(self.macros.iter().map(MacroProperty::buffer));
+        buffers.map(|buffer| (buffer.id(), buffer.byte_len())).chain(self.topology.arrays())
     }
 
     /// Equal for meshes with the same elements and values.

@@ -41,9 +41,9 @@ impl Partition {
         let lowest = |face| renumbered(face).into_iter().min();
         let groups = Groups::deal(positions.len(), old_faces.len(), lowest).map_and_sort(|f| f);
         let faces: Vec<_> = groups.items.par_iter().map(|&face| renumbered(face)).collect();
-        let topology = Topology::new(positions.len(), faces.into())?;
         let face_cuts: Vec<_> = cuts.iter().map(|&cut| groups.offsets[cut as usize]).collect();
-        topology.patches.prefixes[Domain::Face as usize].get_or_init(|| face_cuts.into());
+        let topology =
+            Topology::new(positions.len(), faces.into())?.with_face_patches(face_cuts.into())?;
         Ok(Self { topology, source_vertex, source_face: groups.items })
     }
 }

@@ -6,7 +6,8 @@ use super::adjacency::faces_by;
 use super::relation::Relation;
 use super::topology::get_or_build;
 use super::{Domain, Topology};
-use crate::compute::HostArray;
+use crate::compute::{Buffer, HostArray};
+use crate::{Result, error::refuse};
 
 const PATCH_VERTICES: usize = 256;
 const PATCH_FACES: usize = 512;
@@ -29,6 +30,20 @@ impl Topology {
     /// evenly, unless `partition` has dealt the faces; an edge goes with its lower vertex.
     pub fn patch_offsets(&self, domain: Domain) -> &[u32] {
         self.prefix(domain)
+    }
+
+    /// With the faces dealt to patches as these offsets say.
+    pub(crate) fn with_face_patches(self, offsets: Buffer) -> Result<Self> {
+        let offsets = HostArray::<u32>::download(offsets)?;
+        let ends = [offsets.first(), offsets.last()].map(|end| end.map(|&end| end as usize));
+        if offsets.len() != self.patch_count() + 1
+            || ends != [Some(0), Some(self.faces().len())]
+            || !offsets.is_sorted()
+        {
+            refuse!("the patches do not fit the faces");
+        }
+        self.patches.prefixes[Domain::Face as usize].get_or_init(|| offsets);
+        Ok(self)
     }
 
     pub(crate) fn prefix(&self, domain: Domain) -> &HostArray<u32> {

@@ -82,10 +82,14 @@ impl Topology {
 
     /// The bytes of the relations that have been built, the faces included.
     pub fn adjacency_bytes(&self) -> usize {
+        self.arrays().collect::<HashMap<_, _>>().values().sum()
+    }
+
+    /// The id and size of each of their arrays.
+    pub(super) fn arrays(&self) -> impl Iterator<Item = (u64, usize)> {
         let built = self.relations.iter().filter_map(OnceLock::get);
         let arrays = built.flat_map(|relation| relation.offsets.iter().chain([&relation.items]));
-        let sizes = arrays.map(|array| (array.buffer().id(), array.buffer().byte_len()));
-        sizes.collect::<HashMap<_, _>>().values().sum()
+        arrays.map(|array| (array.buffer().id(), array.buffer().byte_len()))
     }
 
     /// The relation, with a timing if it had to be built.

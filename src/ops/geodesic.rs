@@ -3,7 +3,8 @@
 use glam::Vec3;
 
 use super::{Run, RustOperator, whole_number};
-use crate::compute::{Job, Phase, with_scalar};
+use crate::compute::{Job, Phase};
+use crate::edit::{SELECTION, Selection};
 use crate::kernel::{Arguments, Outcome};
 use crate::mesh::{Attribute, Domain, Mesh, Query, geodesic_distances};
 use crate::{Result, error::refuse};
@@ -29,7 +30,9 @@ pub(super) fn operator() -> RustOperator {
 
 fn run(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
     let (source, count) = (arguments.int("source"), mesh.count(Domain::Vertex));
-    let mut sources = if source == NO_SOURCE { selected(job, mesh)? } else { Vec::new() };
+    let selection = mesh.get(Domain::Vertex, SELECTION).filter(|_| source == NO_SOURCE);
+    let selected = selection.map(Selection::where_not_zero).transpose()?;
+    let mut sources: Vec<_> = selected.iter().flat_map(Selection::elements).collect();
     if sources.is_empty() {
         let source = if source == NO_SOURCE { 0 } else { source };
         if !(0..count as i32).contains(&source) {
@@ -40,19 +43,10 @@ fn run(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
     let positions: &[Vec3] = job.host("vertex.position", mesh.positions().buffer())?;
     mesh.topology().prepare(job, Query::VF)?;
     let progress = job.progress().clone();
-    let march = || geodesic_distances(mesh.topology(), positions, &sources, &progress);
+    let march =
+        || geodesic_distances(mesh.topology(), positions, &sources, f64::INFINITY, &progress);
     let distances = job.time(Phase::Kernel, "geodesic", march)??;
-    let selection = mesh.get(Domain::Vertex, "selection").filter(|_| source == NO_SOURCE);
     let outcome =
         Outcome::with(mesh.clone(), Attribute::new(Domain::Vertex, "geodesic", distances))?;
     Ok(outcome.reading(selection.into_iter().chain([mesh.positions()])))
-}
-
-fn selected(job: &mut Job, mesh: &Mesh) -> Result<Vec<u32>> {
-    let Some(selection) = mesh.get(Domain::Vertex, "selection") else { return Ok(Vec::new()) };
-    with_scalar!(selection.value_type().scalar(), T => {
-        let flags: &[T] = job.host("vertex.selection", selection.buffer())?;
-        let flags = flags.chunks(selection.value_type().components());
-        Ok((0..).zip(flags).filter(|(_, flag)| flag[0] != T::default()).map(|pair| pair.0).collect())
-    })
 }

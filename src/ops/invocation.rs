@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use super::Operator;
 use crate::compute::Job;
-use crate::kernel::{Arguments, Kernel, Outcome, Safeguards};
+use crate::kernel::{Arguments, Kernel, Outcome, Parameter, Safeguards};
 use crate::mesh::Mesh;
 use crate::{Error, Result};
 
@@ -20,6 +20,8 @@ pub struct Invocation {
     given: Vec<(String, String)>,
     arguments: Arguments,
     safeguards: Safeguards,
+    /// Whether its code came in a scene file, and has not been allowed to run.
+    pub(crate) is_foreign: bool,
 }
 
 impl Invocation {
@@ -31,7 +33,13 @@ impl Invocation {
     /// Checks the `(key, value)` pairs.
     pub fn of(operator: Operator, given: Vec<(String, String)>) -> Result<Self> {
         let arguments = Arguments::new(operator.name(), operator.parameters(), &given)?;
-        Ok(Self { operator, given, arguments, safeguards: Safeguards::default() })
+        Ok(Self {
+            operator,
+            given,
+            arguments,
+            safeguards: Safeguards::default(),
+            is_foreign: false,
+        })
     }
 
     /// For a user's kernel or expression. Built-in operators need none.
@@ -51,21 +59,58 @@ impl Invocation {
 
     /// Runs it on the job's back end.
     pub fn run(&self, job: &mut Job, mesh: &Mesh) -> Result<Outcome> {
+        self.check_trusted()?;
         self.operator.run(job, mesh, &self.arguments, &self.safeguards)
     }
 
-    /// As it displays, but with a kernel file's name in place of its path.
-    pub fn label(&self) -> String {
-        self.spelt_with(self.operator.name())
+    pub(crate) fn check_trusted(&self) -> Result<()> {
+        if self.is_foreign {
+            let name = self.operator.name();
+            return Err(Error::Untrusted(format!(
+                "`{name}` is native code from the scene file; if you trust that, add --trust"
+            )));
+        }
+        Ok(())
     }
 
-    fn spelt_with(&self, name: &str) -> String {
-        let quoter = shlex::Quoter::new().allow_nul(true);
-        let quoted = |text| quoter.quote(text).expect("NUL is allowed");
-        self.given.iter().fold(quoted(name).into(), |text, (key, value)| {
-            format!("{text} {key}={}", quoted(value))
-        })
+    /// Whether it means something else once the elements are renumbered.
+    pub(crate) fn names_elements(&self) -> bool {
+        let is_number =
+            |found: &Parameter| ["indices", "index", "edge"].contains(&found.name.as_str());
+        match self.operator.name() {
+            _ if self.operator.is_edit() => self.operator.parameters().iter().any(is_number),
+            "geodesic" => self.operator.is_built_in() && self.arguments.int("source") >= 0,
+            _ => false,
+        }
     }
+
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|found| {
+            (found.operator.name(), found.operator.kernel().map(Kernel::source), &found.given)
+        });
+        own == others
+    }
+
+    /// As it displays, but with a kernel file's name in place of its path, and without long lists of numbers.
+    pub fn label(&self) -> String {
+        let is_list = |value: &str| {
+            value.len() > 40 && value.chars().all(|c| c.is_ascii_digit() || ",.-e".contains(c))
+        };
+        let is_wanted = |(key, value): &&(String, String)| {
+            !is_list(value) && (key != "path" || !self.operator.is_edit())
+        };
+        spelt(self.operator.name(), self.given.iter().filter(is_wanted))
+    }
+}
+
+fn spelt<'a>(name: &str, given: impl Iterator<Item = &'a (String, String)>) -> String {
+    let quoted = |text: &str| match !text.is_empty()
+        && text.chars().all(|c| c.is_alphanumeric() || ",._-/".contains(c))
+    {
+        true => text.to_owned(),
+        false => shlex::Quoter::new().allow_nul(true).quote(text).expect("NUL is allowed").into(),
+    };
+    given.fold(quoted(name), |text, (key, value)| format!("{text} {key}={}", quoted(value)))
 }
 
 impl FromStr for Invocation {
@@ -94,6 +139,6 @@ impl FromStr for Invocation {
 impl fmt::Display for Invocation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let path = self.operator.kernel().and_then(Kernel::path).and_then(|path| path.to_str());
-        f.write_str(&self.spelt_with(path.unwrap_or(self.operator.name())))
+        f.write_str(&spelt(path.unwrap_or(self.operator.name()), self.given.iter()))
     }
 }

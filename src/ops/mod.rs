@@ -4,6 +4,7 @@
 mod components;
 mod dedup;
 mod difference;
+mod edits;
 mod expr;
 mod geodesic;
 mod histogram;
@@ -23,7 +24,7 @@ pub use invocation::Invocation;
 pub use personal::KernelFolder;
 pub use verify::compare;
 
-use crate::compute::Job;
+use crate::compute::{Job, Progress};
 use crate::kernel::{Arguments, Kernel, Outcome, Parameter, ParameterKind, Safeguards};
 use crate::mesh::Mesh;
 use crate::{Error, Finding, Result};
@@ -52,6 +53,8 @@ struct RustOperator {
 #[derive(Clone, Debug)]
 enum Run {
     Plain(fn(&mut Job, &Mesh, &Arguments) -> Result<Outcome>),
+    /// It works on the host alone.
+    Edit(fn(&Mesh, &Arguments, &Progress) -> Result<Outcome>),
     /// It compiles code that the user typed.
     Guarded(fn(&mut Job, &Mesh, &Arguments, &Safeguards) -> Result<Outcome>),
 }
@@ -80,7 +83,9 @@ impl Operator {
             let kernels = Kernel::built_in().iter().map(Body::BuiltIn);
             let mut all: Vec<_> = in_rust
                 .into_iter()
-                .map(|make| Body::Rust(make()))
+                .map(|make| make())
+                .chain(edits::operators())
+                .map(Body::Rust)
                 .chain(kernels)
                 .map(Operator)
                 .collect();
@@ -152,6 +157,16 @@ impl Operator {
         !matches!(self.0, Body::Own(_))
     }
 
+    /// Whether it is one of the editor's, which all run on the host.
+    pub(crate) fn is_edit(&self) -> bool {
+        matches!(self.0, Body::Rust(RustOperator { run: Run::Edit(_), .. }))
+    }
+
+    /// Whether it runs code that is not part of meshlens.
+    pub(crate) fn runs_code(&self) -> bool {
+        matches!(self.0, Body::Own(_) | Body::Rust(RustOperator { run: Run::Guarded(_), .. }))
+    }
+
     /// Whether it makes the attribute `domain.name`, or `name`.
     fn makes(&self, wanted: &str) -> bool {
         let results: Vec<_> = match &self.0 {
@@ -182,12 +197,16 @@ impl Operator {
                 kernel.clone().with_safeguards(safeguards.clone()).run_with(job, mesh, arguments)
             }
             Body::Rust(RustOperator { run: Run::Plain(run), .. }) => run(job, mesh, arguments),
+            Body::Rust(RustOperator { run: Run::Edit(edit), name, .. }) => {
+                edits::run(job, name, *edit, mesh, arguments)
+            }
             Body::Rust(RustOperator { run: Run::Guarded(run), .. }) => {
                 run(job, mesh, arguments, safeguards)
             }
         };
         let signed = |message: String| format!("{}: {message}", self.name());
-        outcome.map_err(|error| match error {
+        outcome.and_then(edits::follow_result).map_err(|error| match error {
+            Error::Usage(cause) if self.is_edit() => Error::Usage(signed(cause)),
             Error::Invalid(cause) => Error::Invalid(signed(cause)),
             Error::Crash(cause) => Error::Crash(signed(cause)),
             Error::Check(found) => {

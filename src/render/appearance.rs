@@ -41,7 +41,7 @@ impl Default for Appearance {
 }
 
 /// A plane across one axis, beyond which nothing is drawn or picked.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Clip {
     pub axis: UpAxis,
     /// Where it stands, from 0 at the low side of the mesh's box to 1 at the high side.
@@ -53,6 +53,15 @@ pub struct Clip {
 impl Default for Clip {
     fn default() -> Self {
         Self { axis: UpAxis::Z, share: 0.5, is_flipped: false }
+    }
+}
+
+impl Clip {
+    /// Within this box. What is cut away lies on its positive side.
+    pub fn plane(self, [low, high]: [glam::DVec3; 2]) -> glam::DVec4 {
+        let normal =
+            glam::DVec3::AXES[self.axis as usize] * if self.is_flipped { -1.0 } else { 1.0 };
+        normal.extend(-normal.dot(low.lerp(high, self.share)))
     }
 }
 

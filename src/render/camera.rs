@@ -1,6 +1,6 @@
 //! A turntable camera. Screen positions are in any one unit, from the viewport's top left.
 
-use glam::{DMat3, DQuat, DVec2, DVec3};
+use glam::{DMat3, DMat4, DQuat, DVec2, DVec3, DVec4};
 use serde::{Deserialize, Serialize};
 
 /// The tangent of half the angle of view, across the viewport's shorter side.
@@ -28,7 +28,7 @@ pub enum Side {
     Bottom,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Camera {
     pub up_axis: UpAxis,
     pub is_orthographic: bool,
@@ -134,6 +134,30 @@ impl Camera {
             * DMat3::from_quat(
                 DQuat::from_rotation_y(self.yaw) * DQuat::from_rotation_x(-self.pitch),
             )
+    }
+
+    /// From a point to `x w`, `y w`, its depth and `w`, where `x` and `y` are as [`Self::project`] gives.
+    pub fn matrix(&self, viewport: DVec2) -> DMat4 {
+        let along = |axis: DVec3| axis.extend(-axis.dot(self.centre)) / self.distance;
+        let DMat3 { x_axis, y_axis, z_axis } = self.axes();
+        let depth = DVec4::W - along(z_axis);
+        let (w, focal) =
+            (if self.is_orthographic { DVec4::W } else { depth }, focal_length(viewport));
+        let [x, y] = [
+            viewport.x / 2.0 * w + focal * along(x_axis),
+            viewport.y / 2.0 * w - focal * along(y_axis),
+        ];
+        DMat4::from_cols(x, y, depth * self.distance, w).transpose()
+    }
+
+    /// The length of what is one unit long on the screen, and as far away as `point`.
+    pub fn scale_at(&self, point: DVec3, viewport: DVec2) -> f64 {
+        (self.matrix(viewport) * point.extend(1.0)).w * self.distance / focal_length(viewport)
+    }
+
+    /// Keeps the view as it is while all points are moved by `shift`.
+    pub fn shift(&mut self, shift: DVec3) {
+        self.centre += shift;
     }
 
     /// Where a point appears, unless it is behind the camera.

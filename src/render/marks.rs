@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use crate::Result;
+use crate::edit::{SELECTION, Selection};
 use crate::mesh::query::EF;
 use crate::mesh::{Domain, Edge, Face, Mesh};
 
@@ -25,8 +26,20 @@ pub struct Highlight {
     pub elements: Vec<u32>,
 }
 
+impl Highlight {
+    pub(super) fn of_selection(mesh: &Mesh) -> Result<Option<Self>> {
+        let highlight = |found: Selection| Self {
+            title: SELECTION.into(),
+            domain: found.domain,
+            elements: found.elements().collect(),
+        };
+        Ok(Selection::of(mesh)?.map(highlight))
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Marks {
+    /// It is drawn in place of the selection.
     pub highlight: Option<Arc<Highlight>>,
     /// Whether lines are drawn between faces of different patches.
     pub patch_borders: bool,
@@ -36,7 +49,7 @@ pub struct Marks {
 
 impl Marks {
     /// For each face, and then for each vertex; padded to whole words.
-    pub(super) fn bits(&self, mesh: &Mesh) -> Result<Vec<u16>> {
+    pub(super) fn bits(&self, mesh: &Mesh, selection: Option<&Highlight>) -> Result<Vec<u16>> {
         let (topology, context) = (mesh.topology(), mesh.context());
         let faces = topology.faces();
         let mut bits = vec![0; (faces.len() + mesh.count(Domain::Vertex)).next_multiple_of(2)];
@@ -62,7 +75,7 @@ impl Marks {
             };
             mark_three(topology.face_edges(), BORDER_SIDES, &is_border);
         }
-        if let Some(Highlight { domain, elements, .. }) = self.highlight.as_deref() {
+        if let Some(Highlight { domain, elements, .. }) = self.highlight.as_deref().or(selection) {
             let mut is_marked = vec![false; mesh.count(*domain)];
             elements.iter().for_each(|&element| is_marked[element as usize] = true);
             match domain {

@@ -5,7 +5,6 @@
 
 mod appearance;
 mod camera;
-mod color_map;
 mod element;
 mod graphics;
 mod handover;
@@ -26,9 +25,9 @@ mod timer;
 mod uniforms;
 mod visibility;
 
+pub use crate::color_map::{ColorMap, Coloring, INFINITY_COLOR, LABEL_COLORS, NAN_COLOR};
 pub use appearance::{Appearance, Backdrop, Clip, Style};
 pub use camera::{Camera, Side, UpAxis};
-pub use color_map::{ColorMap, Coloring, INFINITY_COLOR, LABEL_COLORS, NAN_COLOR};
 pub use element::Element;
 pub use graphics::Graphics;
 pub use handover::{Route, sharing};

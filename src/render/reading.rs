@@ -3,7 +3,8 @@
 use crate::compute::Channel;
 use crate::mesh::{Attribute, Mesh};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Reading {
     /// The first three components are red, green and blue.
     Color,

@@ -7,9 +7,10 @@ use glam::{DVec3, Vec3};
 
 use super::handover::{Array, Handover};
 use super::shown::{gathered, sample};
-use super::{Element, Graphics, Marks, Reading, Route, Shown};
+use super::{Element, Graphics, Highlight, Marks, Reading, Route, Shown};
 use crate::Result;
 use crate::compute::{Buffer, Job, Timing, Value};
+use crate::edit::Selection;
 use crate::mesh::{Attribute, Domain, Mesh, Query};
 use crate::ops::Invocation;
 
@@ -29,6 +30,8 @@ pub struct Scene {
     pub bounds: [DVec3; 2],
     /// The highlighted elements, if they are few.
     pub ringed: Vec<Element>,
+    /// How many elements of which domain, if there is a selection.
+    pub selected: Option<(Domain, usize)>,
     /// No two scenes have the same.
     pub(super) serial: u64,
     pub(super) positions: Arc<Array>,
@@ -69,13 +72,20 @@ impl Scene {
 pub struct Presenter {
     handover: Handover,
     shape: Option<Shape>,
-    /// These two stand with the numbering that they were made for.
+    /// With the numbering that it was made for.
     unreferenced: Option<(u64, Buffer)>,
-    mark_bits: Option<(u64, Marks, Buffer)>,
+    mark_bits: Option<MarkBits>,
     /// For the scenes to come. Its elements must be those of their mesh.
     pub marks: Marks,
     /// The domains whose `normal` is stale, and must not shade the scenes to come.
     pub stale_normals: Vec<Domain>,
+}
+
+struct MarkBits {
+    /// The numbering, the marks, and the id of the selection's values.
+    key: (u64, Marks, Option<u64>),
+    bits: Buffer,
+    selected: Option<(Domain, usize)>,
 }
 
 /// What follows from positions and faces alone.
@@ -172,6 +182,7 @@ impl Presenter {
             marks,
             bounds,
             ringed,
+            selected: self.mark_bits.as_ref().and_then(|known| known.selected),
         })
     }
 
@@ -204,16 +215,22 @@ impl Presenter {
     }
 
     fn marks(&mut self, job: &mut Job, mesh: &Mesh) -> Result<Option<Arc<Array>>> {
-        let known = self
-            .mark_bits
-            .take()
-            .filter(|known| (known.0, &known.1) == (mesh.numbering(), &self.marks));
-        if self.marks == Marks::default() {
+        let selection = Selection::attribute(mesh).map(|found| found.buffer().id());
+        let key = (mesh.numbering(), self.marks.clone(), selection);
+        let known = self.mark_bits.take().filter(|known| known.key == key);
+        if self.marks == Marks::default() && selection.is_none() {
             return Ok(None);
         }
-        let bits =
-            known.map_or_else(|| self.marks.bits(mesh).map(Buffer::from), |known| Ok(known.2))?;
-        let bits = &self.mark_bits.insert((mesh.numbering(), self.marks.clone(), bits)).2;
+        let make = || {
+            let selection = Highlight::of_selection(mesh)?;
+            let bits = self.marks.bits(mesh, selection.as_ref())?.into();
+            Ok(MarkBits {
+                key,
+                bits,
+                selected: selection.map(|found| (found.domain, found.elements.len())),
+            })
+        };
+        let bits = &self.mark_bits.insert(known.map_or_else(make, Ok::<_, crate::Error>)?).bits;
         self.handover.array(job, "marks", bits).map(Some)
     }
 }

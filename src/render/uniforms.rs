@@ -1,7 +1,7 @@
 //! Everything about a frame apart from its arrays, and the form in which the shaders take it.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec2, DVec3, UVec2, Vec2, Vec3};
+use glam::{DVec2, UVec2, Vec2, Vec3};
 
 use super::camera::{NEAR, focal_length};
 use super::{Appearance, Backdrop, Camera, Clip, ColorMap, Coloring, Reading, Scene, Shown};
@@ -115,15 +115,11 @@ impl Uniforms {
     }
 }
 
-fn plane_in_view(
-    Clip { axis, share, is_flipped }: Clip,
-    scene: &Scene,
-    camera: &Camera,
-) -> [f32; 4] {
-    let normal = DVec3::AXES[axis as usize] * if is_flipped { -1.0 } else { 1.0 };
-    let to_plane = (scene.bounds[0].lerp(scene.bounds[1], share) - camera.centre) / camera.distance;
-    let in_view = camera.axes().transpose() * normal;
-    in_view.extend(in_view.z - normal.dot(to_plane)).as_vec4().to_array()
+fn plane_in_view(clip: Clip, scene: &Scene, camera: &Camera) -> [f32; 4] {
+    let plane = clip.plane(scene.bounds);
+    let in_view = camera.axes().transpose() * plane.truncate();
+    let at_centre = plane.dot(camera.centre.extend(1.0)) / camera.distance;
+    in_view.extend(in_view.z + at_centre).as_vec4().to_array()
 }
 
 impl Values {

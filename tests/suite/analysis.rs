@@ -69,9 +69,8 @@ fn staleness_follows_the_inputs(job: &mut Job) {
     let source = Source::Sample(Sample::ALL[1]);
     let mut document = Document::new(source.clone(), Step::open(job, &source).unwrap());
     let mut apply = |document: &mut Document, operator: &str| {
-        document
-            .push(Step::apply(job, &operator.parse().unwrap(), &document.current().mesh).unwrap());
-        let Step { mesh, lineage, .. } = document.current();
+        document.push(Step::apply(job, &operator.parse().unwrap(), document.mesh()).unwrap());
+        let (mesh, lineage) = (document.mesh(), &document.current().lineage);
         let stale =
             mesh.attributes().iter().filter(|found| lineage.staleness(found.id()).is_some());
         stale.map(|found| found.name().to_owned()).collect::<Vec<_>>()
@@ -80,11 +79,16 @@ fn staleness_follows_the_inputs(job: &mut Job) {
         assert_eq!(apply(&mut document, operator), [""; 0]);
     }
     assert_eq!(apply(&mut document, "smooth"), ["area", "area_scan"]);
-    let Step { mesh, lineage, .. } = document.current();
+    let (mesh, lineage) = (document.mesh(), &document.current().lineage);
     let renewal = lineage.renewal(mesh.attribute("area_scan").unwrap().id()).unwrap();
     let left: Vec<_> =
         renewal.iter().map(|step| apply(&mut document, &step.to_string()).len()).collect();
     assert_eq!(left, [1, 0]);
+    assert_eq!(apply(&mut document, "transform scale=2"), ["area", "area_scan"]);
+    assert_eq!(apply(&mut document, "rename attribute=area name=size"), ["area_scan", "size"]);
+    assert_eq!(apply(&mut document, "set_value attribute=size"), ["area_scan", "size"]);
+    assert_eq!(apply(&mut document, "paint").len(), 2);
+    assert!(!apply(&mut document, "subdivide").contains(&"color".into()));
     assert!(apply(&mut document, "unweld").contains(&"valence".into()));
 }
 
@@ -102,10 +106,13 @@ fn differences_are_exact(job: &mut Job) {
     );
 
     let moved = run(job, &mesh, "smooth");
-    let step = Step::change_since(job, &moved, &mesh, mesh.positions().id()).unwrap();
+    let step = Step::change_since(job, &moved, (0, &mesh), mesh.positions().id()).unwrap();
     let shifts =
         points(&moved).into_iter().zip(points(&mesh)).map(|(a, b)| (a - b).as_vec3().to_array());
-    assert_eq!(values::<[f32; 3]>(&step.mesh, "position_change"), shifts.collect::<Vec<_>>());
+    assert_eq!(
+        values::<[f32; 3]>(&step.mesh.unwrap(), "position_change"),
+        shifts.collect::<Vec<_>>()
+    );
 }
 
 fn rows_are_sorted_filtered_and_found_where_the_values_are(job: &mut Job) {

@@ -1,6 +1,6 @@
 //! Finding a wrong element and timing a kernel, in the window.
 
-use egui::{Event, Key, Modifiers};
+use egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
 use meshlens::glam::dvec3;
 use meshlens::mesh::Domain;
@@ -128,10 +128,8 @@ fn a_screenshot_has_the_size_asked_for(mut window: Window) {
     window.retype("Height", "333");
     window.follow("Transparent background");
     window.click("Save as…");
-    window.until(|window| window.shows_text("Path of the file"));
     let path = window.folder.path().join("a.png");
-    window.harness.event(Event::Text(path.to_str().unwrap().into()));
-    window.press(Modifiers::NONE, Key::Enter);
+    window.answer_path(&path);
     let picture = image::open(path).unwrap().into_rgba8();
     assert_eq!((picture.dimensions(), picture.get_pixel(2, 2)[3]), ((700, 333), 0));
     let in_bar = picture.enumerate_pixels().filter(|(x, _, pixel)| *x > 520 && pixel[3] > 200);

@@ -8,7 +8,7 @@ use meshlens::render::*;
 
 use crate::drawing::{VIEWPORT, draw, view};
 use crate::shapes::{grid, plane};
-use crate::support::{graphics, points, square};
+use crate::support::{graphics, points, square, with};
 
 /// A mesh seen squarely from the front.
 struct Shot {
@@ -48,11 +48,6 @@ impl Shot {
     fn row(&self) -> [[u8; 4]; 600] {
         self.at(std::array::from_fn(|i| [-0.95 + 1.9 * i as f64 / 600.0, 0.3]))
     }
-}
-
-fn with(mut mesh: Mesh, attribute: Attribute) -> Mesh {
-    mesh.insert(attribute).unwrap();
-    mesh
 }
 
 /// The square, with values from `left` to `right`.

@@ -28,13 +28,35 @@ pub struct Window {
 
 impl Window {
     pub fn open(source: Source, backend: BackendChoice, presenter: Presenter) -> Self {
-        let folder = tempfile::tempdir().unwrap();
+        Self::in_folder(tempfile::tempdir().unwrap(), source, backend, presenter)
+    }
+
+    /// Ends this window as a crash would, and starts another.
+    pub fn restarted(self, source: Source) -> Self {
+        let Self { harness, backend, folder } = self;
+        drop(harness);
+        Self::in_folder(folder, source, backend, Presenter::new(graphics()))
+    }
+
+    fn in_folder(
+        folder: tempfile::TempDir,
+        source: Source,
+        backend: BackendChoice,
+        presenter: Presenter,
+    ) -> Self {
         let (safeguards, kernels) = (
             Safeguards::default().with_worker(worker()),
             KernelFolder::new(folder.path().join("kernels")),
         );
-        let launch =
-            Launch { source, operators: Vec::new(), show: None, backend, safeguards, kernels };
+        let launch = Launch {
+            source,
+            operators: Vec::new(),
+            show: None,
+            backend,
+            safeguards,
+            kernels,
+            recovery: Some(folder.path().join("recovery")),
+        };
         let builder = Harness::builder().with_size(vec2(1200.0, 800.0));
         let harness = builder
             .wgpu_setup(app::wgpu_setup(graphics()))
@@ -120,8 +142,18 @@ impl Window {
 
     pub fn type_path(&mut self, path: &Path) {
         self.press(Modifiers::COMMAND, Key::L);
+        self.answer_path(path);
+    }
+
+    /// Into the field that stands in for a file dialog.
+    pub fn answer_path(&mut self, path: &Path) {
+        self.until(|window| window.shows_text("Path of the file"));
         self.harness.event(Event::Text(path.to_str().unwrap().into()));
         self.press(Modifiers::NONE, Key::Enter);
+    }
+
+    pub fn mesh(&self) -> &meshlens::mesh::Mesh {
+        self.workspace().mesh().unwrap()
     }
 
     pub fn place_of(&self, point: DVec3) -> Pos2 {
@@ -129,13 +161,19 @@ impl Window {
     }
 
     pub fn drag(&mut self, button: PointerButton, from: Pos2, to: Pos2) {
-        let modifiers = Modifiers::NONE;
-        let events = [
-            Event::PointerMoved(from),
-            Event::PointerButton { pos: from, button, pressed: true, modifiers },
-            Event::PointerMoved(to),
-            Event::PointerButton { pos: to, button, pressed: false, modifiers },
-        ];
+        self.drag_along(button, &[from, to]);
+    }
+
+    pub fn drag_along(&mut self, button: PointerButton, path: &[Pos2]) {
+        let press = |pos, pressed| Event::PointerButton {
+            pos,
+            button,
+            pressed,
+            modifiers: Modifiers::NONE,
+        };
+        let mut events: Vec<_> = path.iter().copied().map(Event::PointerMoved).collect();
+        events.insert(1, press(path[0], true));
+        events.push(press(path[path.len() - 1], false));
         events.into_iter().for_each(|event| self.harness.event(event));
         self.settle();
     }

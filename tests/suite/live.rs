@@ -117,7 +117,8 @@ fn play_is_one_step(mut window: Window) {
     window.write("InOut<Vertex, float3> position; FOR_EACH(V, v) { position[v].z += 1; }");
     window.harness.get_by_label("Play").click();
     let runs = |window: &Window| {
-        window.workspace().document().unwrap().current().made_by.as_ref().map_or(0, |by| by.1)
+        let recipe = &window.workspace().document().unwrap().current().recipe;
+        if let meshlens::document::Recipe::Runs(runs) = recipe { runs[0].1 } else { 0 }
     };
     window.until_busy(|window| runs(window) >= 5);
     window.click("Stop");

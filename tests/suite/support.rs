@@ -41,6 +41,45 @@ pub fn square() -> Mesh {
     Mesh::new(points, vec![[0, 1, 2], [0, 2, 3]]).unwrap()
 }
 
+pub fn with(mut mesh: Mesh, attribute: meshlens::mesh::Attribute) -> Mesh {
+    mesh.insert(attribute).unwrap();
+    mesh
+}
+
+/// After these operators, on the CPU.
+#[track_caller]
+pub fn edited(mesh: &Mesh, operators: &[&str]) -> Mesh {
+    let job = &mut Job::new(&meshlens::compute::Backend::Cpu);
+    operators.iter().fold(mesh.clone(), |mesh, operator| run(job, &mesh, operator))
+}
+
+/// The lines of the health report that are not zero, and the genus.
+pub fn health(mesh: &Mesh) -> (Vec<(&'static str, usize)>, Option<usize>) {
+    let health = mesh.health().unwrap();
+    (
+        health
+            .lines
+            .iter()
+            .filter(|line| line.count > 0)
+            .map(|line| (line.key, line.count))
+            .collect(),
+        health.genus,
+    )
+}
+
+/// Everything in a mesh, bit for bit.
+pub fn bytes_of(mesh: &Mesh) -> Vec<(String, Vec<u8>)> {
+    let of = |found: &meshlens::mesh::Attribute| {
+        (format!("{} {}", found.id(), found.value_type()), found.buffer().host().unwrap().to_vec())
+    };
+    let patches = mesh.topology().patch_offsets(meshlens::mesh::Domain::Face);
+    let head = (
+        format!("{} {patches:?}", mesh.origin()),
+        bytemuck::cast_slice(mesh.topology().faces()).to_vec(),
+    );
+    mesh.attributes().iter().map(of).chain([head]).collect()
+}
+
 pub fn points(mesh: &Mesh) -> Vec<DVec3> {
     mesh.positions().values::<Vec3>().unwrap().iter().map(|p| p.as_dvec3()).collect()
 }

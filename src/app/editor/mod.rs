@@ -48,7 +48,7 @@ impl KernelText {
     }
 
     pub fn kernel(&self) -> Result<Kernel> {
-        Kernel::from_source(&self.name, &self.text)
+        Ok(Kernel::from_source(&self.name, &self.text)?.with_path(self.path.clone()))
     }
 
     /// What the file holds now, if another program has changed it.

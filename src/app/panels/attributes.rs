@@ -7,16 +7,15 @@ use crate::app::Workspace;
 use crate::mesh::AttributeId;
 
 pub(in crate::app) fn attributes(ui: &mut Ui, workspace: &mut Workspace) {
-    let Some(step) = workspace.document().map(|document| document.current()) else { return };
-    let mut attributes: Vec<_> = step.mesh.attributes().iter().collect();
+    let Some((step, mesh)) = workspace.document().map(|found| (found.current(), found.mesh()))
+    else {
+        return;
+    };
+    let mut attributes: Vec<_> = mesh.attributes().iter().collect();
     attributes.sort_by_key(|attribute| attribute.domain());
     let (mut wanted, mut renewed) = (None, None::<AttributeId>);
     let height = (0.2 * ui.ctx().content_rect().height()).max(110.0);
-    let key = ui.scope_id().with("last shown");
-    let is_new = ui.data_mut(|data| {
-        let shown = workspace.shown().cloned();
-        std::mem::replace(data.get_temp_mut_or(key, None), shown.clone()) != shown
-    });
+    let is_new = super::has_changed(ui, "last shown", workspace.shown().cloned());
     egui::ScrollArea::vertical().id_salt("attributes").max_height(height).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 1.0;
         if entry(ui, workspace.shown().is_none(), "None", "")
@@ -70,6 +69,6 @@ pub(in crate::app) fn attributes(ui: &mut Ui, workspace: &mut Workspace) {
         workspace.show(attribute);
     }
     if let Some(id) = renewed {
-        workspace.renew(&id);
+        workspace.attempt(crate::app::workspace::Intent::Renew(id));
     }
 }

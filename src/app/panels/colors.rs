@@ -1,4 +1,4 @@
-//! How the shown attribute is coloured, where its extremes are, and what to compare it with.
+//! How the shown attribute is coloured, and where its extremes are.
 
 use egui::{RichText, Ui};
 
@@ -7,10 +7,7 @@ use super::{drop_down, field};
 use crate::app::Workspace;
 use crate::app::commands::Command;
 use crate::app::look::Look;
-use crate::app::workspace::Mode;
 use crate::document::format;
-use crate::mesh::Attribute;
-use crate::ops::Invocation;
 use crate::render::{ColorMap, Reading, Shown};
 
 pub(in crate::app) fn colors(ui: &mut Ui, workspace: &mut Workspace) -> Option<Command> {
@@ -36,7 +33,7 @@ pub(in crate::app) fn colors(ui: &mut Ui, workspace: &mut Workspace) -> Option<C
     }
     workspace.set_look(id, look);
     let command = statistics(ui, shown);
-    comparison(ui, workspace, &shown.attribute);
+    super::attribute_menu::attribute_menus(ui, workspace, shown);
     command
 }
 
@@ -150,35 +147,4 @@ fn statistics(ui: &mut Ui, shown: &Shown) -> Option<Command> {
         }
     });
     clicked
-}
-
-fn comparison(ui: &mut Ui, workspace: &mut Workspace, own: &Attribute) {
-    let is_alike = |other: &&Attribute| {
-        other.id() != own.id()
-            && (other.domain(), other.value_type().components())
-                == (own.domain(), own.value_type().components())
-    };
-    let attributes = workspace.mesh().into_iter().flat_map(|mesh| mesh.attributes());
-    let others: Vec<_> = attributes.filter(is_alike).map(|found| found.id().to_string()).collect();
-    let earlier = workspace.earlier_version(own.id());
-    if others.is_empty() && earlier.is_none() {
-        return;
-    }
-    let menu = ui.menu_button("Compare with…", |ui| {
-        if let Some(step) =
-            earlier.filter(|step| ui.button(format!("its values at step {}", step + 1)).clicked())
-        {
-            workspace.compare_with_step(own.id().clone(), step);
-        }
-        for other in others.into_iter().filter(|other| ui.button(other).clicked()) {
-            match Invocation::new(
-                "difference",
-                vec![("a".into(), own.id().to_string()), ("b".into(), other)],
-            ) {
-                Ok(invocation) => workspace.run(invocation, Mode::Add),
-                Err(error) => workspace.fail(error),
-            }
-        }
-    });
-    menu.response.on_hover_text("Make an attribute of this one less the other");
 }

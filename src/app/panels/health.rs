@@ -41,7 +41,7 @@ impl HealthTab {
             let tip = "The number of handles. Only a consistently wound manifold has one";
             entry(&mut columns[1], false, "genus", &genus).on_hover_text(tip);
         });
-        next_link(ui, workspace);
+        next_link(ui, health, workspace);
     }
 }
 
@@ -62,7 +62,7 @@ fn line_of(ui: &mut Ui, line: &HealthLine, workspace: &mut Workspace) {
     }
 }
 
-fn next_link(ui: &mut Ui, workspace: &mut Workspace) {
+fn next_link(ui: &mut Ui, health: &Health, workspace: &mut Workspace) {
     let Some(lit) = workspace.highlight().cloned() else { return };
     let picked =
         workspace.picked().map(|picked| &picked.element).filter(|found| found.domain == lit.domain);
@@ -76,6 +76,15 @@ fn next_link(ui: &mut Ui, workspace: &mut Workspace) {
         ui.weak(format!("Highlighted {}: {}.", lit.domain.plural(), count(lit.elements.len())));
         if ui.link(format!("Go to {} {next}", lit.domain)).clicked() {
             workspace.jump_to((lit.domain, next));
+        }
+        if let Some(line) = health
+            .lines
+            .iter()
+            .find(|line| line.title == lit.title)
+            .filter(|_| ui.link("Select them").clicked())
+        {
+            workspace.set_highlight(None);
+            workspace.edit("select_health", &[("line", line.key.into())]);
         }
     });
 }

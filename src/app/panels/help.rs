@@ -2,11 +2,13 @@
 
 use crate::app::commands::Command;
 
-const MOUSE: [(&str, &str); 4] = [
+const MOUSE: [(&str, &str); 6] = [
     ("Drag", "Orbit, about the pick if it is in view"),
     ("Right, middle or Shift drag", "Pan"),
     ("Scroll or pinch", "Zoom to the cursor"),
-    ("Click", "Pick an element"),
+    ("Click", "Pick an element; with a tool, select it"),
+    ("Shift, Ctrl", "While selecting: add, subtract"),
+    ("Double-click a cell", "Change its value"),
 ];
 
 pub(in crate::app) fn help(context: &egui::Context, is_open: &mut bool) {

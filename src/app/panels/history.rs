@@ -5,37 +5,66 @@ use egui::{RichText, Ui};
 use super::{entry, section};
 use crate::app::Workspace;
 use crate::app::commands::Command;
-use crate::document::format;
+use crate::app::workspace::Intent;
+use crate::document::{Move, Step, format};
 
 pub(in crate::app) fn history(ui: &mut Ui, workspace: &mut Workspace) -> Option<Command> {
     section(ui, "History");
     let document = workspace.document()?;
-    let (position, mut wanted, mut command) = (document.position(), None, None);
-    ui.add_enabled_ui(!workspace.is_working(), |ui| {
-        ui.horizontal(|ui| {
-            for (button, is_possible) in [
-                (Command::Undo, position > 0),
-                (Command::Redo, position + 1 < document.steps().len()),
-            ] {
-                let response = ui.add_enabled(is_possible, egui::Button::new(button.label()));
-                if response.on_hover_text(button.tooltip(ui.ctx())).clicked() {
-                    command = Some(button);
-                }
-            }
-        });
-        ui.spacing_mut().item_spacing.y = 1.0;
-        for (index, step) in document.steps().iter().enumerate() {
-            let text = RichText::new(format!("{}  {}", index + 1, step.label));
-            let text = if index > position { text.weak().italics() } else { text };
-            let time = step.kernel_milliseconds().map(format::milliseconds).unwrap_or_default();
-            let response = entry(ui, index == position, text, &time);
-            if response.on_hover_text(format!("{}\non {}", step.label, step.device)).clicked() {
-                wanted = Some(index);
-            }
+    let (position, mut intent, mut command) = (document.position(), None, None);
+    ui.horizontal(|ui| {
+        for (button, label, is_possible) in [
+            (Command::Undo, "Undo", workspace.can(Move::Undo)),
+            (Command::Redo, "Redo", workspace.can(Move::Redo)),
+            (Command::CopyCommandLine, "Copy", true),
+        ] {
+            let response = ui.add_enabled(is_possible, egui::Button::new(label));
+            command = command
+                .or(response.on_hover_text(button.tooltip(ui.ctx())).clicked().then_some(button));
         }
     });
-    if let Some(index) = wanted {
-        workspace.go_to(index);
-    }
+    let has_moved = super::has_changed(ui, "current step", document.current().serial);
+    let height = (0.2 * ui.ctx().content_rect().height()).max(110.0);
+    egui::ScrollArea::vertical().id_salt("steps").max_height(height).show(ui, |ui| {
+        ui.spacing_mut().item_spacing = egui::vec2(2.0, 1.0);
+        for (index, step) in document.steps().iter().enumerate() {
+            let row = ui.horizontal(|ui| {
+                ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                    row(ui, step, index, position)
+                })
+                .inner
+            });
+            if has_moved && index == position {
+                row.response.scroll_to_me(None);
+            }
+            intent = intent.take().or(row.inner);
+        }
+    });
+    intent.into_iter().for_each(|intent| workspace.attempt(intent));
     command
+}
+
+fn row(ui: &mut Ui, step: &Step, index: usize, position: usize) -> Option<Intent> {
+    let has_parameters =
+        step.recipe.single_run().is_some_and(|run| !run.operator().parameters().is_empty());
+    let edit = ui.add_visible(has_parameters, egui::Link::new(RichText::new("edit").small()));
+    ui.ctx()
+        .accesskit_node_builder(edit.id, |node| node.set_label(format!("Edit step {}", index + 1)));
+    let edit = edit.on_hover_text("Change its parameters, and run the later steps again");
+
+    let mut text = RichText::new(format!("{}  {}", index + 1, step.label));
+    let mut remark = step.kernel_milliseconds().map(format::milliseconds).unwrap_or_default();
+    let mut tip = format!("{}\non {}", step.label, step.device);
+    if let Some(cause) = &step.failure {
+        text = text.strikethrough().color(ui.visuals().error_fg_color);
+        (remark, tip) = ("skipped".into(), format!("{}\nno longer applies: {cause}", step.label));
+    } else if step.mesh.is_none() {
+        tip += "\nIts mesh is not in memory: going there runs steps again";
+    }
+    let text = if index > position { text.weak().italics() } else { text };
+    let entry = ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+        entry(ui, index == position, text, &remark)
+    });
+    let moved = entry.inner.on_hover_text(tip).clicked().then_some(Intent::Move(Move::To(index)));
+    edit.clicked().then_some(Intent::Edit(index)).or(moved)
 }

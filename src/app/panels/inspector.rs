@@ -22,6 +22,8 @@ pub(in crate::app) fn inspector(ui: &mut Ui, probe: &mut Probe, workspace: &mut 
     };
     heading(ui, probe, picked);
     let (element, mut clicked) = (&picked.element, None);
+    let (index, surgery) =
+        (element.index, (element.domain == Domain::Edge).then(|| edge_buttons(ui)).flatten());
     ui.spacing_mut().item_spacing.y = 2.0;
     ui.spacing_mut().interact_size.y = 18.0;
     for (name, components) in &picked.values {
@@ -64,6 +66,19 @@ pub(in crate::app) fn inspector(ui: &mut Ui, probe: &mut Probe, workspace: &mut 
     if let Some(element) = clicked {
         workspace.select(element);
     }
+    if let Some(operator) = surgery {
+        workspace.edit(operator, &[("edge", index.to_string())]);
+    }
+}
+
+/// The operator whose button was clicked.
+fn edge_buttons(ui: &mut Ui) -> Option<&'static str> {
+    let all = [("Flip", "flip_edge"), ("Split", "split_edge"), ("Collapse", "collapse_edge")];
+    let is_clicked = |ui: &mut Ui, (label, operator)| {
+        let tip = crate::ops::Operator::named(operator).map_or("", |found| found.description());
+        ui.button(label).on_hover_text(tip).clicked().then_some(operator)
+    };
+    ui.horizontal(|ui| all.map(|button| is_clicked(ui, button))).inner.into_iter().flatten().next()
 }
 
 fn heading(ui: &mut Ui, probe: &mut Probe, Picked { element, patch, local_id, .. }: &Picked) {

@@ -4,22 +4,24 @@ use egui::Ui;
 
 use crate::app::Workspace;
 use crate::app::commands::Command;
+use crate::app::live::Live;
 use crate::app::settings::Settings;
 use crate::compute::Backend;
-use crate::document::{BackendChoice, Source};
+use crate::document::{BackendChoice, Move, Source};
 use crate::io::Sample;
+use crate::ops::Operator;
 
 pub(in crate::app) fn menu(
     ui: &mut Ui,
     workspace: &mut Workspace,
     settings: &mut Settings,
+    live: &mut Live,
 ) -> Option<Command> {
     let mut clicked = None;
     let mut item = |ui: &mut Ui, command: Command, is_enabled, is_on| {
         clicked = command.menu_item(ui, is_enabled, is_on).or(clicked);
     };
-    let (position, steps) =
-        workspace.document().map_or((0, 0), |d| (d.position(), d.steps().len()));
+    let has_mesh = workspace.mesh().is_some();
     let is_free = !workspace.is_working();
     egui::MenuBar::new().ui(ui, |ui| {
         ui.spacing_mut().button_padding.x = 7.0;
@@ -32,17 +34,35 @@ pub(in crate::app) fn menu(
             item(ui, Command::OpenKernel, true, false);
             item(ui, Command::SaveKernel, true, false);
             ui.separator();
-            item(ui, Command::Export, is_free && steps > 0, false);
-            item(ui, Command::Screenshot, is_free && steps > 0, false);
+            item(ui, Command::SaveScene, is_free && has_mesh, false);
+            item(ui, Command::SaveSceneAs, is_free && has_mesh, false);
+            item(ui, Command::Export, is_free && has_mesh, false);
+            item(ui, Command::Screenshot, is_free && has_mesh, false);
             ui.separator();
             item(ui, Command::Quit, true, false);
         });
         ui.menu_button("Edit", |ui| {
-            item(ui, Command::Undo, is_free && position > 0, false);
-            item(ui, Command::Redo, is_free && position + 1 < steps, false);
+            item(ui, Command::Undo, workspace.can(Move::Undo), false);
+            item(ui, Command::Redo, workspace.can(Move::Redo), false);
+            item(ui, Command::CopyCommandLine, has_mesh, false);
+            ui.separator();
+            item(ui, Command::Delete, has_mesh, false);
+            operators(ui, live, &["transform", "smooth", "paint"]);
+        });
+        ui.menu_button("Select", |ui| {
+            for action in ["all", "none", "invert", "grow", "shrink", "component"] {
+                item(ui, Command::Select(action), has_mesh, false);
+            }
+            ui.separator();
+            operators(ui, live, &["select", "select_health", "select_elements"]);
+        });
+        ui.menu_button("Mesh", |ui| {
+            operators(ui, live, &["weld", "clean", "orient", "fill_holes"]);
+            ui.separator();
+            operators(ui, live, &["subdivide", "decimate", "remesh", "delaunay"]);
         });
         ui.menu_button("View", |ui| {
-            item(ui, Command::Frame, steps > 0, false);
+            item(ui, Command::Frame, has_mesh, false);
             item(ui, Command::ShowKernel, true, false);
             ui.separator();
             Command::STYLES
@@ -78,6 +98,19 @@ pub(in crate::app) fn menu(
         });
     });
     clicked
+}
+
+/// A click brings one into the form, with its parameters.
+fn operators(ui: &mut Ui, live: &mut Live, names: &[&str]) {
+    for operator in Operator::all().iter().filter(|found| names.contains(&found.name())) {
+        if ui
+            .button(format!("{}…", operator.name()))
+            .on_hover_text(operator.description())
+            .clicked()
+        {
+            live.choose(operator.clone());
+        }
+    }
 }
 
 fn sources(ui: &mut Ui, workspace: &mut Workspace, settings: &mut Settings) {

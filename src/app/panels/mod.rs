@@ -1,5 +1,6 @@
 //! A file for each panel, and the few widgets that they share.
 
+mod attribute_menu;
 mod attributes;
 mod benchmark;
 mod colors;
@@ -15,6 +16,7 @@ mod menu;
 mod notices;
 mod operators;
 mod parameter;
+mod questions;
 mod screenshot;
 mod status;
 mod table;
@@ -32,6 +34,7 @@ pub(super) use macros::macro_property;
 pub(super) use menu::menu;
 pub(super) use notices::notices;
 pub(super) use operators::Operators;
+pub(super) use questions::questions;
 pub(super) use screenshot::ScreenshotForm;
 pub(super) use status::status;
 pub(super) use tabs::{Tab, Tabs};
@@ -74,6 +77,16 @@ pub(super) fn folding<R>(
     ui.painter().add(egui::Shape::convex_polygon(corners.into(), color, egui::Stroke::NONE));
     response.on_hover_cursor(egui::CursorIcon::PointingHand);
     (!is_folded).then(|| ui.push_id(title, contents).inner)
+}
+
+/// Whether `value` differs from what it was at the last frame.
+fn has_changed<T: Clone + PartialEq + Send + Sync + 'static>(
+    ui: &Ui,
+    name: &str,
+    value: T,
+) -> bool {
+    let key = egui::Id::unique(name);
+    ui.data_mut(|data| data.get_temp_mut_or(key, None).replace(value.clone()) != Some(value))
 }
 
 /// A full-width entry of a list, with a remark at its right.

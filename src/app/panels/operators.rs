@@ -10,6 +10,9 @@ use crate::app::live::Live;
 use crate::kernel::{Parameter, ParameterKind};
 use crate::ops::Operator;
 
+/// Parameters that only the viewport's tools can fill.
+const BY_POINTER: [&str; 3] = ["camera", "path", "clip"];
+
 #[derive(Default)]
 pub(in crate::app) struct Operators {
     search: String,
@@ -44,10 +47,13 @@ impl Operators {
         ui.add_space(2.0);
 
         // Every kernel has parameters that rename its attributes, and few runs need them.
-        let (names, others): (Vec<_>, Vec<_>) = chosen.parameters().iter().partition(|parameter| {
-            chosen.kernel().is_some()
-                && matches!(parameter.kind, ParameterKind::Input { .. } | ParameterKind::Output)
-        });
+        let is_typed =
+            |found: &&Parameter| !(chosen.is_edit() && BY_POINTER.contains(&found.name.as_str()));
+        let (names, others): (Vec<_>, Vec<_>) =
+            chosen.parameters().iter().filter(is_typed).partition(|parameter| {
+                chosen.kernel().is_some()
+                    && matches!(parameter.kind, ParameterKind::Input { .. } | ParameterKind::Output)
+            });
         let mut rows = |ui: &mut Ui, parameters: Vec<&Parameter>| {
             for parameter in parameters {
                 command = row(ui, &chosen, parameter, live, workspace).or(command);
@@ -62,7 +68,11 @@ impl Operators {
             }
         });
         ui.add_space(4.0);
-        buttons(ui, live, workspace).or(command)
+        match live.form.revised_index(workspace) {
+            Some(index) => revising_buttons(ui, live, index),
+            None => buttons(ui, live, workspace),
+        }
+        .or(command)
     }
 
     fn list(&mut self, ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) -> Option<Command> {
@@ -70,11 +80,18 @@ impl Operators {
         let search = ui.add(search.desired_width(f32::INFINITY));
         search.ctx.accesskit_node_builder(search.id, |node| node.set_label("Search operators"));
         let (wanted, mut listed, mut command) = (self.search.trim().to_lowercase(), 0, None);
+        let is_newly_chosen =
+            super::has_changed(ui, "chosen operator", live.form.operator.name().to_owned());
         let mut is_clicked = |ui: &mut Ui, is_chosen, [name, remark, help]: [&str; 3]| {
             let is_match = name.to_lowercase().contains(&wanted)
                 || (remark.is_empty() && help.to_lowercase().contains(&wanted));
             listed += usize::from(is_match);
-            is_match && entry(ui, is_chosen, name, remark).on_hover_text(help).clicked()
+            let response = is_match.then(|| entry(ui, is_chosen, name, remark).on_hover_text(help));
+            response
+                .iter()
+                .filter(|_| is_chosen && is_newly_chosen)
+                .for_each(|found| found.scroll_to_me(None));
+            response.is_some_and(|found| found.clicked())
         };
         egui::ScrollArea::vertical()
             .id_salt("list")
@@ -107,7 +124,8 @@ impl Operators {
                         command = Some(Command::ShowKernel);
                     }
                 }
-                for operator in Operator::all() {
+                for operator in Operator::all().iter().filter(|found| found.name() != "select_view")
+                {
                     let is_chosen = !live.is_editor_chosen
                         && chosen.is_built_in()
                         && chosen.name() == operator.name();
@@ -149,6 +167,23 @@ fn row(
     }
     let is_entered = response.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
     (is_entered && parameter.kind == ParameterKind::Text).then_some(Command::Run)
+}
+
+fn revising_buttons(ui: &mut Ui, live: &mut Live, index: usize) -> Option<Command> {
+    let row = ui.horizontal(|ui| {
+        let apply = egui::Button::new(format!("Change step {}", index + 1))
+            .selected(true)
+            .min_size(egui::vec2(0.0, 26.0));
+        let is_clicked = ui
+            .add(apply)
+            .on_hover_text("Run it with these parameters, and then the later steps")
+            .clicked();
+        if ui.button("Leave it").clicked() {
+            live.stop_revising();
+        }
+        is_clicked.then_some(Command::Run)
+    });
+    row.inner
 }
 
 fn buttons(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) -> Option<Command> {

@@ -3,7 +3,7 @@
 use egui::{DragValue, Response, Slider, Ui};
 
 use super::drop_down;
-use crate::document::format::typed_number;
+use crate::document::format::{brief, typed_number};
 use crate::kernel::{Parameter, ParameterKind};
 use crate::mesh::{Attribute, Mesh};
 
@@ -51,6 +51,9 @@ pub(super) fn widget(
 fn numbers(ui: &mut Ui, label: egui::Id, parameter: &Parameter, value: &mut String) -> Response {
     let mut numbers: Vec<f64> =
         value.split(',').map(|text| text.trim().parse().unwrap_or(0.0)).collect();
+    if parameter.kind == ParameterKind::Float3 {
+        numbers.resize(3, numbers[0]);
+    }
     let (is_whole, count) = (parameter.kind == ParameterKind::Int, numbers.len() as f32);
     let limit = if is_whole { i32::MAX.into() } else { f64::from(f32::MAX) };
     ui.spacing_mut().item_spacing.x = 4.0;
@@ -58,17 +61,9 @@ fn numbers(ui: &mut Ui, label: egui::Id, parameter: &Parameter, value: &mut Stri
     ui.spacing_mut().slider_width = (width - NUMBER_WIDTH).max(30.0);
     let widget = |number: &mut f64| {
         let response = match parameter.range {
-            Some([low, high]) if count == 1.0 => {
-                let is_wide = low >= 0.0
-                    && high
-                        > 500.0
-                            * if is_whole {
-                                low.max(1.0)
-                            } else if low > 0.0 {
-                                low
-                            } else {
-                                high
-                            };
+            Some([low, high]) if count == 1.0 && high.is_finite() => {
+                let unit = if is_whole { low.max(1.0) } else { low };
+                let is_wide = low >= 0.0 && unit > 0.0 && high > 500.0 * unit;
                 let slider = Slider::new(number, low..=high)
                     .logarithmic(is_wide)
                     .clamping(egui::SliderClamping::Edits);
@@ -79,13 +74,17 @@ fn numbers(ui: &mut Ui, label: egui::Id, parameter: &Parameter, value: &mut Stri
                 let [low, high] = range.unwrap_or([-limit, limit]);
                 let speed = if is_whole { 0.25 } else { (number.abs() / 100.0).max(1e-3) };
                 let drag = DragValue::new(number)
-                    .range(low..=high)
+                    .range(low..=high.min(limit))
                     .speed(speed)
                     .custom_parser(typed_number)
                     .update_while_editing(false);
                 ui.add_sized(
                     [width, ui.spacing().interact_size.y],
-                    if is_whole { drag.fixed_decimals(0) } else { drag },
+                    if is_whole {
+                        drag.fixed_decimals(0)
+                    } else {
+                        drag.max_decimals(15).custom_formatter(|x, _| brief(x))
+                    },
                 )
             }
         };

@@ -11,15 +11,20 @@ use crate::render::Route;
 pub(in crate::app) fn status(ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime) {
     ui.horizontal(|ui| {
         ui.style_mut().override_font_id = Some(egui::FontId::proportional(12.5));
-        if let Some(step) = workspace.document().map(|document| document.current()) {
+        if let Some((step, mesh)) =
+            workspace.document().map(|found| (found.current(), found.mesh()))
+        {
             // Counting edges would build them, here on the UI thread.
-            let is_known = |domain: &Domain| {
-                *domain != Domain::Edge || step.mesh.topology().is_built(Query::EV)
-            };
+            let is_known =
+                |domain: &Domain| *domain != Domain::Edge || mesh.topology().is_built(Query::EV);
             for domain in [Domain::Vertex, Domain::Edge, Domain::Face].into_iter().filter(is_known)
             {
-                ui.label(format!("{} {}", count(step.mesh.count(domain)), domain.plural()));
+                ui.label(format!("{} {}", count(mesh.count(domain)), domain.plural()));
                 ui.add_space(4.0);
+            }
+            if let Some((domain, selected)) = workspace.scene().and_then(|scene| scene.selected) {
+                ui.separator();
+                ui.strong(format!("{} of the {} selected", count(selected), domain.plural()));
             }
             if let Some(time) = step.kernel_milliseconds() {
                 ui.separator();

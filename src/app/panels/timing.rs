@@ -37,8 +37,9 @@ pub(super) fn totals(ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime)
 
 /// The current step's timeline, beside its operator's earlier runs if there is room.
 pub(super) fn show(ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime) {
-    let made_by = workspace.document().and_then(|document| document.current().made_by.as_ref());
-    let name = made_by.map_or("", |(invocation, _)| invocation.operator().name());
+    let made_by =
+        workspace.document().and_then(|document| document.current().recipe.invocations().pop());
+    let name = made_by.map_or("", |invocation| invocation.operator().name());
     let (runs, whole) = (workspace.records.runs_of(name), ui.available_rect_before_wrap());
     let plot_width = if runs.len() > 1 { (0.22 * whole.width()).clamp(120.0, 240.0) } else { 0.0 };
     let (left, right) = whole.split_left_right_at_x(whole.right() - plot_width);

@@ -1,8 +1,8 @@
-//! Work that looks at the document: benchmarks, comparisons, and renewing what is stale.
+//! Work that looks at the document: benchmarks and comparisons.
 
-use super::{Done, Mode, Workspace};
+use super::{Done, Workspace};
 use crate::compute::Job;
-use crate::document::{Measurement, Step, Study};
+use crate::document::{Document, Measurement, Step, Study};
 use crate::mesh::{AttributeId, Mesh};
 use crate::ops::Invocation;
 
@@ -21,7 +21,8 @@ pub struct Records {
 
 impl Records {
     pub(super) fn note(&mut self, step: &Step) {
-        if let Some(((invocation, _), time)) = step.made_by.as_ref().zip(step.kernel_milliseconds())
+        if let Some((invocation, time)) =
+            step.recipe.invocations().pop().zip(step.kernel_milliseconds())
         {
             let runs = self.runs.entry(invocation.operator().name().into()).or_default();
             runs.drain(..runs.len().saturating_sub(MOST_RUNS - 1));
@@ -49,7 +50,8 @@ impl Workspace {
     /// On the mesh before the last step if this operator made that, else on the current one.
     pub(in crate::app) fn benchmark(&mut self, invocation: Invocation, study: Study) {
         let is_redone = self.replaceable(invocation.operator().name()).is_some();
-        let mesh = if is_redone { self.mesh_before() } else { self.mesh() };
+        let mesh =
+            if is_redone { self.document().and_then(Document::mesh_before) } else { self.mesh() };
         let Some(mesh) = mesh.filter(|_| !self.is_working()).cloned() else { return };
         let (backend, invocation) =
             (self.backend, invocation.with_safeguards(self.safeguards.clone().with_checks(false)));
@@ -58,43 +60,32 @@ impl Workspace {
         });
     }
 
-    /// Before the current step.
-    pub(in crate::app) fn mesh_before(&self) -> Option<&Mesh> {
-        let document = self.document()?;
-        Some(&document.steps()[document.position().checked_sub(1)?].mesh)
-    }
-
     /// The latest earlier step in which the attribute had other values for the same elements.
     pub(in crate::app) fn earlier_version(&self, id: &AttributeId) -> Option<usize> {
         let (document, mesh) = self.document().zip(self.mesh())?;
         let values = |mesh: &Mesh| mesh.get(id.domain, &id.name).map(|found| found.buffer().id());
-        let differs = |step: &Step| {
-            step.mesh.numbering() == mesh.numbering()
-                && values(&step.mesh).is_some_and(|old| Some(old) != values(mesh))
+        let differs = |old: &Mesh| {
+            old.numbering() == mesh.numbering()
+                && values(old).is_some_and(|old| Some(old) != values(mesh))
         };
-        document.steps()[..document.position()].iter().rposition(differs)
+        document.steps()[..document.position()]
+            .iter()
+            .rposition(|step| step.mesh.as_ref().is_some_and(differs))
     }
 
     /// Adds the attribute's change since the step of this index.
     pub(in crate::app) fn compare_with_step(&mut self, id: AttributeId, step: usize) {
         let Some(document) = self.document().filter(|_| !self.is_working()) else { return };
-        let (mesh, earlier, backend) =
-            (document.current().mesh.clone(), document.steps()[step].mesh.clone(), self.backend);
+        let (mesh, backend) = (document.mesh().clone(), self.backend);
+        let Some(earlier) = document.steps()[step].mesh.clone() else { return };
         self.start(format!("Comparing {id}"), move |progress| {
-            Step::change_since(&mut Job::watched(&backend.open()?, progress), &mesh, &earlier, &id)
-                .map(Done::Applied)
+            Step::change_since(
+                &mut Job::watched(&backend.open()?, progress),
+                &mesh,
+                (step, &earlier),
+                &id,
+            )
+            .map(Done::Applied)
         });
-    }
-
-    /// Runs again what made the attribute, after what made its stale inputs.
-    pub(in crate::app) fn renew(&mut self, id: &AttributeId) {
-        let runs = self.document().and_then(|document| document.current().lineage.renewal(id));
-        let mut runs = std::collections::VecDeque::from(
-            runs.filter(|_| !self.is_working()).unwrap_or_default(),
-        );
-        if let Some(first) = runs.pop_front() {
-            self.run(first, Mode::Add);
-            self.queued = (runs, Some(id.to_string()));
-        }
     }
 }

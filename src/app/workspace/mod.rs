@@ -1,23 +1,27 @@
 //! The state behind the window: the document, the work being done on it, and what is shown of it.
 
 mod analysis;
+mod files;
+mod history;
 mod picking;
 mod runs;
 mod view;
 
 use std::collections::{HashMap, VecDeque};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use analysis::Records;
-use runs::Next;
+pub(super) use files::Leaving;
+pub(super) use history::Intent;
+use runs::{Gestures, Next};
 pub(super) use runs::{Mode, source_of};
 
 use super::Launch;
 use super::log::{Entry, Log, Severity};
 use super::look::Look;
 use super::picked::Picked;
-use crate::compute::{Backend, Cuda, Job, Progress, Timing};
+use crate::compute::{Cuda, Progress};
 use crate::document::{BackendChoice, Document, Measurement, Source, Step, Task};
 use crate::kernel::Safeguards;
 use crate::mesh::{AttributeId, Domain, Mesh};
@@ -33,21 +37,29 @@ struct Work {
     replaces: bool,
     /// Whether it is one of a series, each of which is to be seen.
     is_live: bool,
+    /// The gesture that it is part of.
+    gesture: Option<u64>,
 }
 
 enum Done {
-    Opened(Source, Step),
+    Opened(Source, Document),
     Applied(Step),
-    Exported(PathBuf, Vec<String>),
+    Replayed(Document),
+    /// With the edits that the scene holds.
+    Saved(PathBuf, Vec<u64>),
+    Written {
+        path: PathBuf,
+        holds_all: bool,
+        warnings: Vec<String>,
+    },
     Measured(Vec<Measurement>),
 }
 
-/// What goes with one step of the history.
-#[derive(Default)]
-struct Showing {
-    attribute: Option<AttributeId>,
-    /// Of the last time that an array had to be handed over for this step, and what did it.
-    cost: Option<(Vec<Timing>, String)>,
+/// What the user has yet to decide.
+#[derive(Clone)]
+pub(super) enum Question {
+    Unsaved(Leaving),
+    Trust(Intent),
 }
 
 pub struct Workspace {
@@ -63,9 +75,15 @@ pub struct Workspace {
     /// What the command line asked for, and is still to come.
     queued: (VecDeque<Invocation>, Option<String>),
 
-    /// One for each step.
-    showings: Vec<Showing>,
-    looks: HashMap<AttributeId, Look>,
+    gestures: Gestures,
+    /// The latest, which may have to be tried again once its code is trusted.
+    intent: Option<Intent>,
+    pub(super) question: Option<Question>,
+    pub(super) step_to_edit: Option<usize>,
+    pub(super) after_saving: Option<Leaving>,
+    pub(super) is_quitting: bool,
+
+    pub(super) looks: HashMap<AttributeId, Look>,
     presenter: Arc<Mutex<Presenter>>,
     presenting: Option<Task<(Scene, String)>>,
     scene: Option<Arc<Scene>>,
@@ -78,6 +96,8 @@ pub struct Workspace {
     picked: Option<Picked>,
     /// Whether the view is to turn to the pick that is being read.
     is_jumping: bool,
+    /// The mode in which the pick that is being read is also to be selected.
+    selecting: Option<&'static str>,
     /// With the numbering that it holds for.
     highlight: Option<(u64, Arc<Highlight>)>,
     pub(super) shows_patches: bool,
@@ -104,7 +124,12 @@ impl Workspace {
             work: None,
             next: None,
             queued: Default::default(),
-            showings: Vec::new(),
+            gestures: Gestures::default(),
+            intent: None,
+            question: None,
+            step_to_edit: None,
+            after_saving: None,
+            is_quitting: false,
             looks: HashMap::new(),
             presenter: Arc::new(Mutex::new(presenter)),
             presenting: None,
@@ -114,6 +139,7 @@ impl Workspace {
             picking: None,
             picked: None,
             is_jumping: false,
+            selecting: None,
             highlight: None,
             shows_patches: false,
             presented_marks: Marks::default(),
@@ -133,7 +159,7 @@ impl Workspace {
     }
 
     pub fn mesh(&self) -> Option<&Mesh> {
-        Some(&self.document()?.current().mesh)
+        self.document().map(Document::mesh)
     }
 
     /// What the viewport draws. For a moment after a change it is still the earlier one.
@@ -152,6 +178,11 @@ impl Workspace {
             && self.activity().is_none()
             && self.picking.is_none()
             && Arc::strong_count(&self.busy) == 1
+    }
+
+    /// Whether the scene shows the current step, and no other is to come.
+    pub(super) fn is_settled(&self) -> bool {
+        self.activity().is_none()
     }
 
     /// Whether the document is about to change, or is being written.
@@ -183,58 +214,29 @@ impl Workspace {
     ) {
         self.dismiss();
         let task = self.spawn(work);
-        (self.work, self.next) =
-            (Some(Work { label, task, invocation: None, replaces: false, is_live: false }), None);
-    }
-
-    /// Takes the place of any work that is running.
-    pub(super) fn open(&mut self, source: Source) {
-        self.queued = Default::default();
-        self.start(format!("Opening {}", source.name()), move |progress| {
-            let step = Step::open(&mut Job::watched(&Backend::Cpu, progress), &source)?;
-            Ok(Done::Opened(source, step))
-        });
-    }
-
-    pub(super) fn export(&mut self, path: PathBuf) {
-        let Some(mesh) = self.mesh().cloned() else { return };
-        self.write(path, move |path, progress| {
-            crate::io::write(&mut Job::watched(&Backend::Cpu, progress), path, &mesh)
-        });
-    }
-
-    /// Has `write` make the file, and reports the warnings that it gives.
-    pub(super) fn write(
-        &mut self,
-        path: PathBuf,
-        write: impl FnOnce(&Path, &Progress) -> Result<Vec<String>> + Send + 'static,
-    ) {
-        if self.is_working() {
-            return self.fail(Error::file(&path, "nothing was written, as other work is running"));
-        }
-        self.start(format!("Writing {}", path.display()), move |progress| {
-            write(&path, progress).map(|warnings| Done::Exported(path, warnings))
-        });
+        (self.work, self.next) = (
+            Some(Work {
+                label,
+                task,
+                invocation: None,
+                replaces: false,
+                is_live: false,
+                gesture: None,
+            }),
+            None,
+        );
     }
 
     /// Stops the running work; without any, clears the messages and the pick.
     pub(super) fn cancel(&mut self) {
         (self.queued, self.next) = Default::default();
+        self.gestures.waiting.clear();
         match &self.work {
             Some(work) => work.task.progress().cancel(),
             None => {
                 self.dismiss();
                 (self.picking, self.picked, self.highlight) = (None, None, None);
             }
-        }
-    }
-
-    /// Undoes or redoes up to the step at `position`.
-    pub(super) fn go_to(&mut self, position: usize) {
-        let Some(document) = self.document.as_mut().filter(|_| self.work.is_none()) else { return };
-        if position != document.position() && position < document.steps().len() {
-            document.go_to(position);
-            self.present();
         }
     }
 
@@ -251,7 +253,7 @@ impl Workspace {
             .filter(|work| !work.is_live || self.presenting.is_none())?
             .task
             .try_take()?;
-        let Work { task, replaces, is_live, invocation, .. } = self.work.take()?;
+        let Work { task, replaces, is_live, invocation, gesture, .. } = self.work.take()?;
         if is_live {
             self.dismiss();
         }
@@ -259,6 +261,9 @@ impl Workspace {
         match task.progress().take_printed().trim_end() {
             "" => {}
             printed => self.report(Severity::Printed, printed.to_owned().into()),
+        }
+        if let Ok(Done::Applied(step)) = &result {
+            self.gestures.last_step = gesture.map(|gesture| (gesture, step.serial));
         }
         let opened = result.and_then(|done| self.take_work(done, replaces));
         let opened = opened.map_err(|error| self.fail(error));
@@ -270,53 +275,78 @@ impl Workspace {
     }
 
     fn take_work(&mut self, done: Done, replaces: bool) -> Result<Option<Source>> {
-        let (step, opened) = match done {
-            Done::Opened(source, step) => (step, Some(source)),
-            Done::Applied(step) => (step, None),
-            Done::Measured(measurements) => {
-                self.records.measurements.extend(measurements);
-                return Ok(None);
-            }
-            Done::Exported(path, warnings) => {
-                self.report(Severity::Note, format!("wrote {}", path.display()).into());
-                warnings
-                    .into_iter()
-                    .for_each(|warning| self.report(Severity::Warning, warning.into()));
-                return Ok(None);
-            }
-        };
-        self.records.note(&step);
-        let before = self.shown().filter(|_| opened.is_none());
-        // A rerun leaves in view what the user chose to see, unless that was only its old result.
-        let old_result = self.document().and_then(|document| document.current().result.as_ref());
-        let kept = before.filter(|&id| {
-            replaces && Some(id) != old_result && step.mesh.get(id.domain, &id.name).is_some()
-        });
-        let attribute = kept.cloned().or(step.worth_showing(before));
-        let (warnings, notes) = (step.warnings.clone(), step.notes.clone());
-        let document = match (&opened, self.document.take()) {
-            (None, Some(mut document)) => {
-                if replaces {
-                    document.replace(step)
-                } else {
-                    document.push(step)
-                }
-                document
-            }
-            (source, _) => {
+        match done {
+            Done::Opened(source, document) => {
                 (self.scene, self.picking, self.picked, self.is_first_scene) =
                     (None, None, None, true);
                 self.looks.clear();
-                Document::new(source.clone().expect("operators run only on a document"), step)
+                self.gestures.waiting.clear();
+                self.document = Some(document);
+                self.announce_step()?;
+                return Ok(Some(source));
             }
-        };
-        self.showings.truncate(document.position());
-        self.showings.push(Showing { attribute, cost: None });
-        self.document = Some(document);
+            Done::Applied(step) => self.take_step(step, replaces)?,
+            Done::Replayed(document) => {
+                let is_new = |step: &Step| {
+                    self.document()
+                        .is_none_or(|old| old.steps().iter().all(|old| old.serial != step.serial))
+                };
+                let steps = (1..).zip(document.steps()).filter(|(_, step)| is_new(step));
+                let failures = steps.filter_map(|(number, step)| {
+                    Some(format!(
+                        "step {number}, {}, no longer applies and was skipped: {}",
+                        step.label,
+                        step.failure.as_ref()?
+                    ))
+                });
+                failures.collect::<Vec<_>>().into_iter().for_each(|text| self.warn(text));
+                self.document = Some(document);
+                self.present();
+            }
+            Done::Saved(path, edits) => {
+                if let Some(document) = &mut self.document {
+                    (document.scene_path, document.saved) = (Some(path), Some(edits));
+                }
+                self.after_saving.take().into_iter().for_each(|leaving| self.leave(leaving));
+            }
+            Done::Written { path, holds_all, warnings } => {
+                if let Some(document) =
+                    self.document.as_mut().filter(|found| holds_all && found.scene_path.is_none())
+                {
+                    document.saved = Some(document.edits());
+                }
+                self.report(Severity::Note, format!("wrote {}", path.display()).into());
+                warnings.into_iter().for_each(|warning| self.warn(warning));
+            }
+            Done::Measured(measurements) => self.records.measurements.extend(measurements),
+        }
+        Ok(None)
+    }
+
+    fn take_step(&mut self, step: Step, replaces: bool) -> Result<()> {
+        self.records.note(&step);
+        let document = self.document.as_mut().expect("operators run only on a document");
+        // A rerun leaves in view what the user chose to see, unless that was only its old result.
+        let chosen = document
+            .shown()
+            .filter(|&id| replaces && Some(id) != document.current().result.as_ref())
+            .cloned();
+        match replaces {
+            true => document.replace(step),
+            false => document.push(step),
+        }
+        if let Some(id) = chosen.filter(|id| document.mesh().get(id.domain, &id.name).is_some()) {
+            document.current_mut().shown = Some(id);
+        }
+        self.announce_step()
+    }
+
+    fn announce_step(&mut self) -> Result<()> {
+        let step = self.document.as_ref().expect("it has just been set").current();
+        let (warnings, notes) = (step.warnings.clone(), step.notes.clone());
         warnings.into_iter().for_each(|warning| self.report(Severity::Warning, warning));
         notes.into_iter().for_each(|note| self.report(Severity::Note, note));
-        self.go_on_with_queue()?;
-        Ok(opened)
+        self.go_on_with_queue()
     }
 
     fn go_on_with_queue(&mut self) -> Result<()> {
@@ -330,8 +360,11 @@ impl Workspace {
     }
 
     pub(super) fn fail(&mut self, error: Error) {
-        self.queued = Default::default();
+        (self.queued, self.after_saving) = Default::default();
         match error {
+            Error::Untrusted(_) if self.intent.is_some() => {
+                self.question = self.intent.take().map(Question::Trust)
+            }
             Error::Cancelled => self.report(Severity::Note, error.to_string().into()),
             Error::Check(finding) => self.report(Severity::Error, finding),
             Error::Compile(log) => {
@@ -342,8 +375,12 @@ impl Workspace {
         }
     }
 
+    pub(super) fn warn(&mut self, text: String) {
+        self.report(Severity::Warning, text.into());
+    }
+
     fn report(&mut self, severity: Severity, finding: Finding) {
-        let mesh = self.document.as_ref().map(|document| &document.current().mesh);
+        let mesh = self.document.as_ref().map(Document::mesh);
         self.log.add(severity, finding, mesh);
         self.context.request_repaint();
     }

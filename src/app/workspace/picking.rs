@@ -6,6 +6,7 @@ use super::Workspace;
 use crate::app::picked::Picked;
 use crate::compute::{Backend, Extreme, Job, Summary, Wanted};
 use crate::document::Task;
+use crate::edit::Selection;
 use crate::mesh::{Domain, Mesh};
 use crate::render::{Element, Highlight, Marks, PendingPick};
 
@@ -19,9 +20,15 @@ impl Workspace {
         self.pick_domain.or(self.shown().map(|id| id.domain)).unwrap_or(Domain::Vertex)
     }
 
-    pub(in crate::app) fn pick(&mut self, pending: PendingPick) {
+    /// With a domain and a mode, what is found is selected.
+    pub(in crate::app) fn pick(
+        &mut self,
+        pending: PendingPick,
+        selects: Option<(Domain, &'static str)>,
+    ) {
         let Some(mesh) = self.scene().map(|scene| scene.mesh.clone()) else { return };
-        let domain = self.picked_domain();
+        let domain = selects.map_or(self.picked_domain(), |found| found.0);
+        self.selecting = selects.map(|found| found.1);
         let read = move |_: &_| {
             pending
                 .wait()?
@@ -91,7 +98,7 @@ impl Workspace {
             let face = if is_jump { element.face(&mesh)? } else { None };
             Ok(Some(Picked { face, ..Picked::read(&mesh, element)? }))
         };
-        (self.picking, self.is_jumping) = (Some(self.spawn(read)), is_jump);
+        (self.picking, self.is_jumping, self.selecting) = (Some(self.spawn(read)), is_jump, None);
     }
 
     /// The pick, once after each jump.
@@ -101,10 +108,31 @@ impl Workspace {
             .filter(|_| self.picking.is_none() && std::mem::take(&mut self.is_jumping))
     }
 
+    fn add_to_selection(&mut self, picked: Option<Picked>, mode: &str) {
+        let Some(mesh) = self.mesh() else { return };
+        match picked {
+            Some(Picked { element, mesh: seen, .. }) if seen.numbering() == mesh.numbering() => {
+                let given = [
+                    ("domain", element.domain.name().into()),
+                    ("indices", element.index.to_string()),
+                    ("mode", mode.into()),
+                ];
+                self.edit("select_elements", &given);
+            }
+            None if mode == "replace" && Selection::attribute(mesh).is_some() => {
+                self.edit("selection", &[("action", "none".into())])
+            }
+            _ => {}
+        }
+    }
+
     /// Keeps the pick and the marks in step with the mesh.
     pub(super) fn poll_pick(&mut self) {
         match Task::take_finished(&mut self.picking) {
-            Some(Ok(picked)) => self.picked = picked,
+            Some(Ok(picked)) => match self.selecting.take() {
+                Some(mode) => self.add_to_selection(picked, mode),
+                None => self.picked = picked,
+            },
             Some(Err(error)) => {
                 self.is_jumping = false;
                 self.fail(error);

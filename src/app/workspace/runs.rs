@@ -1,5 +1,7 @@
 //! Running operators: as a new step, in place of the last one, or again and again.
 
+use std::collections::VecDeque;
+
 use super::{Done, Work, Workspace};
 use crate::compute::Job;
 use crate::document::Step;
@@ -15,6 +17,8 @@ pub(in crate::app) enum Mode {
     Verify,
     /// At every frame, each time on the last result, as one step.
     Play,
+    /// In place of the last step if this gesture made that, else as a new one.
+    Gesture(u64),
 }
 
 /// What is to be run as soon as nothing else is.
@@ -22,6 +26,15 @@ pub(super) enum Next {
     Replace(Invocation),
     /// With the number of runs so far.
     Play(Invocation, usize),
+}
+
+/// Edits by hand. Each is one step however often it is remade, and none is lost to running work.
+#[derive(Default)]
+pub(super) struct Gestures {
+    latest: u64,
+    pub waiting: VecDeque<(u64, Invocation)>,
+    /// The gesture that made a step, and that step's serial.
+    pub last_step: Option<(u64, u64)>,
 }
 
 pub(in crate::app) fn source_of(invocation: &Invocation) -> Option<&str> {
@@ -60,8 +73,39 @@ impl Workspace {
     pub(super) fn replaceable(&self, operator: &str) -> Option<&Invocation> {
         let document =
             self.document().filter(|found| found.position() + 1 == found.steps().len())?;
-        let (invocation, times) = document.current().made_by.as_ref()?;
-        (*times == 1 && invocation.operator().name() == operator).then_some(invocation)
+        let invocation = document.mesh_before().and(document.current().recipe.single_run())?;
+        (invocation.operator().name() == operator && !invocation.is_foreign).then_some(invocation)
+    }
+
+    /// Runs a built-in operator as a step of its own, as soon as nothing else is running.
+    pub(in crate::app) fn edit(&mut self, operator: &str, given: &[(&str, String)]) {
+        self.begin_gesture();
+        self.continue_gesture(operator, given);
+    }
+
+    pub(in crate::app) fn begin_gesture(&mut self) {
+        self.gestures.latest += 1;
+    }
+
+    /// Says what the latest gesture has come to so far.
+    pub(in crate::app) fn continue_gesture(&mut self, operator: &str, given: &[(&str, String)]) {
+        let given = given.iter().map(|(key, value)| (key.to_string(), value.clone())).collect();
+        match Invocation::new(operator, given) {
+            Ok(invocation) => {
+                let Gestures { latest, waiting, .. } = &mut self.gestures;
+                waiting.pop_back_if(|last| last.0 == *latest);
+                waiting.push_back((*latest, invocation));
+                self.stop_playing();
+                self.start_next();
+            }
+            Err(error) => self.fail(error),
+        }
+    }
+
+    /// The step that a gesture has just made, if that is the current one.
+    pub(in crate::app) fn gesture_step(&self) -> Option<&Step> {
+        let step = self.document()?.current();
+        (self.gestures.last_step?.1 == step.serial).then_some(step)
     }
 
     /// What is being played.
@@ -83,6 +127,11 @@ impl Workspace {
     }
 
     pub(super) fn start_next(&mut self) {
+        if let Some((gesture, invocation)) =
+            self.gestures.waiting.pop_front_if(|_| self.work.is_none())
+        {
+            return self.start_run(invocation, Mode::Gesture(gesture), 0);
+        }
         match self.next.take_if(|_| self.work.is_none()).filter(|_| self.document.is_some()) {
             Some(Next::Replace(invocation)) => self.start_run(invocation, Mode::Replace, 0),
             Some(Next::Play(invocation, played)) => {
@@ -95,9 +144,15 @@ impl Workspace {
 
     pub(super) fn start_run(&mut self, invocation: Invocation, mode: Mode, played: usize) {
         let Some(document) = &self.document else { return };
-        let redoes =
-            mode == Mode::Replace && self.replaceable(invocation.operator().name()).is_some();
-        let mesh = document.steps()[document.position() - usize::from(redoes)].mesh.clone();
+        let gesture = if let Mode::Gesture(gesture) = mode { Some(gesture) } else { None };
+        let redoes = match gesture {
+            Some(gesture) => self.gestures.last_step == Some((gesture, document.current().serial)),
+            None => {
+                mode == Mode::Replace && self.replaceable(invocation.operator().name()).is_some()
+            }
+        };
+        let mesh = document.mesh_before().filter(|_| redoes).unwrap_or(document.mesh()).clone();
+        let played_so_far = (played > 0).then(|| document.current().clone());
         let (backend, guarded) =
             (self.backend, invocation.clone().with_safeguards(self.safeguards.clone()));
         let task = self.spawn(move |progress| {
@@ -105,11 +160,15 @@ impl Workspace {
             let step = if mode == Mode::Verify { Step::verify } else { Step::apply }(
                 job, &guarded, &mesh,
             )?;
-            Ok(Done::Applied(if played > 0 { step.repeated(played + 1) } else { step }))
+            Ok(Done::Applied(match played_so_far {
+                Some(earlier) => step.continuing(&earlier),
+                None => step,
+            }))
         });
         let verb = if mode == Mode::Play { "Playing" } else { "Running" };
         let (label, replaces) = (format!("{verb} {}", invocation.label()), redoes || played > 0);
-        let is_live = matches!(mode, Mode::Replace | Mode::Play);
-        self.work = Some(Work { label, task, invocation: Some(invocation), replaces, is_live });
+        let is_live = matches!(mode, Mode::Replace | Mode::Play | Mode::Gesture(_));
+        self.work =
+            Some(Work { label, task, invocation: Some(invocation), replaces, is_live, gesture });
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, PoisonError};
 
-use super::{Showing, Workspace};
+use super::Workspace;
 use crate::app::look::Look;
 use crate::compute::{Backend, Job, Phase, Timing};
 use crate::mesh::AttributeId;
@@ -10,13 +10,9 @@ use crate::render::Scene;
 use crate::{Error, Result};
 
 impl Workspace {
-    fn showing(&self) -> Option<&Showing> {
-        self.showings.get(self.document()?.position())
-    }
-
     /// The attribute that is chosen to be shown.
     pub(in crate::app) fn shown(&self) -> Option<&AttributeId> {
-        self.showing()?.attribute.as_ref()
+        self.document()?.shown()
     }
 
     pub(in crate::app) fn is_stale(&self, id: &AttributeId) -> bool {
@@ -25,12 +21,12 @@ impl Workspace {
 
     /// What it cost to show the current step, and on which device.
     pub(in crate::app) fn display_cost(&self) -> Option<&(Vec<Timing>, String)> {
-        self.showing()?.cost.as_ref()
+        self.document()?.current().display_cost.as_ref()
     }
 
     pub(in crate::app) fn show(&mut self, attribute: Option<AttributeId>) {
-        if let Some(document) = &self.document {
-            self.showings[document.position()].attribute = attribute;
+        if let Some(document) = &mut self.document {
+            document.current_mut().shown = attribute;
             self.present();
         }
     }
@@ -79,12 +75,21 @@ impl Workspace {
             Ok(made) => made,
             Err(error) => return self.fail(error),
         };
-        if let Some(document) = &self.document
+        if let Some(document) = &mut self.document
             && scene.timings.iter().any(|timing| timing.phase == Phase::HandOver)
         {
-            self.showings[document.position()].cost = Some((scene.timings.clone(), device));
+            document.current_mut().display_cost = Some((scene.timings.clone(), device));
         }
         self.scene = Some(Arc::new(scene));
+    }
+
+    /// For a document that comes with a view of its own.
+    pub(in crate::app) fn keep_view(
+        &mut self,
+        looks: std::collections::HashMap<AttributeId, Look>,
+    ) {
+        (self.looks, self.is_first_scene) = (looks, false);
+        self.present();
     }
 
     /// True once for each document, when there is first something of it to frame.

@@ -26,7 +26,8 @@ pub(super) fn suite(
     options: Options,
     as_json: bool,
 ) -> Result<String> {
-    let Applied { backend, mesh, .. } = Applied::new(input, options)?;
+    let Applied { backend, document, .. } = Applied::new(input, options)?;
+    let mesh = document.mesh().clone();
     let [vertices, faces] = [Domain::Vertex, Domain::Face].map(|domain| mesh.count(domain));
     if faces == 0 {
         crate::error::refuse!("the suite needs a mesh with faces");

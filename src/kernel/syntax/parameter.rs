@@ -13,7 +13,7 @@ pub enum ParameterKind {
     Int,
     /// A finite number.
     Float,
-    /// Three numbers, as `x,y,z`.
+    /// Three numbers, as `x,y,z`; one stands for all three.
     Float3,
     /// One of these words.
     Choice(Vec<String>),
@@ -80,8 +80,11 @@ impl Parameter {
 
     /// The valid values, in words.
     pub fn expects(&self) -> String {
-        let range =
-            self.range.map(|[low, high]| format!(" from {low} to {high}")).unwrap_or_default();
+        let range = match self.range {
+            Some([low, f64::INFINITY]) => format!(" from {low} up"),
+            Some([low, high]) => format!(" from {low} to {high}"),
+            None => String::new(),
+        };
         match &self.kind {
             ParameterKind::Bool => "true or false".into(),
             ParameterKind::Int => format!("a whole number{range}"),
@@ -117,6 +120,7 @@ impl Parameter {
             }
             ParameterKind::Float => float(text).map(Setting::Float),
             ParameterKind::Float3 => (text.split(',').map(float).collect::<Option<Vec<_>>>())
+                .map(|numbers| if numbers.len() == 1 { numbers.repeat(3) } else { numbers })
                 .and_then(|numbers| numbers.try_into().ok().map(Setting::Float3)),
             ParameterKind::Choice(words) => (words.iter().position(|word| word == text))
                 .or_else(|| words.iter().position(|word| word.eq_ignore_ascii_case(text)))

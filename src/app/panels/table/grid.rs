@@ -28,6 +28,14 @@ pub(super) struct View<'a> {
     pub picked: Option<u32>,
 }
 
+/// A cell whose value is being typed.
+pub(super) struct Typing {
+    pub element: u32,
+    pub column: ColumnId,
+    pub text: String,
+    pub is_entered: bool,
+}
+
 impl View<'_> {
     /// Gives the row and element that were clicked.
     pub fn show(
@@ -35,6 +43,7 @@ impl View<'_> {
         ui: &mut Ui,
         top: &mut f64,
         sort: &mut Option<(ColumnId, bool)>,
+        typing: &mut Option<Typing>,
     ) -> Option<(usize, u32)> {
         let (whole, visible) = (ui.available_rect_before_wrap(), rows_that_fit(ui));
         let (area, bar) = whole.split_left_right_at_x(whole.right() - BAR_WIDTH);
@@ -47,7 +56,7 @@ impl View<'_> {
         let body = ui.scope_builder(UiBuilder::new().max_rect(area), |ui| {
             egui::ScrollArea::horizontal()
                 .auto_shrink(false)
-                .show(ui, |ui| self.cells(ui, visible, top, sort))
+                .show(ui, |ui| self.cells(ui, visible, top, sort, typing))
                 .inner
         });
         body.inner
@@ -84,6 +93,7 @@ impl View<'_> {
         visible: usize,
         top: &mut f64,
         sort: &mut Option<(ColumnId, bool)>,
+        typing: &mut Option<Typing>,
     ) -> Option<(usize, u32)> {
         let (first, (elements, cells)) = self.page?;
         let width_of = |(at, column): (usize, &ColumnId)| {
@@ -98,7 +108,8 @@ impl View<'_> {
         let size =
             vec2(widths.iter().sum::<f32>().max(ui.available_width()), ROW * (visible + 1) as f32);
         let (area, _) = ui.allocate_exact_size(size, Sense::hover());
-        let (painter, visuals, font) = (ui.painter_at(area), ui.visuals(), FontId::monospace(12.0));
+        let (painter, visuals, font) =
+            (ui.painter_at(area), ui.visuals().clone(), FontId::monospace(12.0));
         let cell_of = |line: usize, column: usize| {
             Rect::from_min_size(
                 area.min + vec2(widths[..column].iter().sum(), ROW * line as f32),
@@ -173,8 +184,41 @@ impl View<'_> {
                     if text == "NaN" { visuals.warn_fg_color } else { visuals.text_color() },
                 );
             }
+            for (at, (column, text)) in self.columns.iter().zip(row).enumerate() {
+                let cell = cell_of(line, at + 1);
+                if response.double_clicked()
+                    && response.interact_pointer_pos().is_some_and(|pointer| cell.contains(pointer))
+                {
+                    *typing = Some(Typing {
+                        element,
+                        column: column.clone(),
+                        text: text.clone(),
+                        is_entered: false,
+                    });
+                }
+                if let Some(own) =
+                    typing.as_mut().filter(|own| (own.element, &own.column) == (element, column))
+                    && !type_in(ui, cell, own, response.double_clicked())
+                {
+                    *typing = None;
+                }
+            }
             clicked = clicked.or(response.clicked().then_some((number, element)));
         }
         clicked
     }
+}
+
+/// Whether the cell is still being typed in, or has just been entered.
+fn type_in(ui: &mut Ui, cell: Rect, typing: &mut Typing, is_new: bool) -> bool {
+    let field = egui::TextEdit::singleline(&mut typing.text)
+        .id(egui::Id::unique("cell"))
+        .font(FontId::monospace(12.0));
+    let field = ui.place(cell, field.align(Align2::RIGHT_CENTER));
+    ui.ctx().accesskit_node_builder(field.id, |node| node.set_label("Cell value"));
+    if is_new {
+        field.request_focus();
+    }
+    typing.is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+    is_new || typing.is_entered || field.has_focus()
 }

@@ -44,6 +44,7 @@ pub(super) struct Table {
     listing: Fetch<Contents, Listing>,
     page: Fetch<(Contents, Option<u64>, Range<usize>), Page>,
     picked_row: Fetch<(Domain, u32, Option<u64>), Option<usize>>,
+    typing: Option<grid::Typing>,
     copying: Option<Task<String>>,
 }
 
@@ -104,10 +105,23 @@ impl Table {
             selected: self.selected(),
             picked: picked.filter(|found| found.0 == domain).map(|found| found.1),
         };
-        if let Some((row, element)) = view.show(ui, &mut self.top, &mut self.sort) {
+        if let Some((row, element)) = view.show(ui, &mut self.top, &mut self.sort, &mut self.typing)
+        {
             let anchor = self.selection.filter(|_| ui.input(|input| input.modifiers.shift));
             self.selection = Some([anchor.map_or(row, |ends| ends[0]), row]);
             workspace.select((domain, element));
+        }
+        if let Some(grid::Typing { element, column, text, .. }) =
+            self.typing.take_if(|typing| typing.is_entered)
+        {
+            let (attribute, value) =
+                (format!("{domain}.{}", column.name), text.trim().replace(',', "."));
+            let place =
+                [("index", element.to_string()), ("component", column.component.to_string())];
+            workspace.edit(
+                "set_value",
+                &[&[("attribute", attribute)], &place[..], &[("value", value)]].concat(),
+            );
         }
     }
 

@@ -1,5 +1,7 @@
 //! Colour maps, and the range of values that one spans.
 
+#![allow(missing_docs, reason = "public only through `render`, which is no API")]
+
 /// The colour of NaN, which no map has.
 pub const NAN_COLOR: [u8; 3] = [255, 0, 255];
 /// The colour of both infinities, which no map has.
@@ -7,7 +9,10 @@ pub const INFINITY_COLOR: [u8; 3] = [0, 255, 255];
 /// After this many labels, colours repeat.
 pub const LABEL_COLORS: usize = colorous::TABLEAU10.len();
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize,
+)]
+#[serde(rename_all = "snake_case")]
 pub enum ColorMap {
     Viridis,
     Inferno,
@@ -77,6 +82,17 @@ impl Coloring {
         } else {
             place.clamp(0.0, 1.0)
         })
+    }
+
+    /// As the renderer colours it.
+    pub fn color_of(&self, value: f64) -> [u8; 3] {
+        let labels = LABEL_COLORS as f64;
+        match self.map {
+            _ if value.is_nan() => NAN_COLOR,
+            _ if value.is_infinite() => INFINITY_COLOR,
+            ColorMap::Labels => self.map.color((value.floor().rem_euclid(labels) + 0.5) / labels),
+            _ => self.color_at(self.place_of(value)),
+        }
     }
 
     /// The inverse of [`Self::place_of`].

@@ -1,0 +1,115 @@
+//! What can be done with the shown attribute: comparing it, and editing it as a whole.
+
+use egui::Ui;
+
+use crate::app::Workspace;
+use crate::compute::Channel;
+use crate::mesh::{Attribute, Domain};
+use crate::render::{ColorMap, Reading, Shown};
+
+pub(super) fn attribute_menus(ui: &mut Ui, workspace: &mut Workspace, shown: &Shown) {
+    ui.horizontal(|ui| {
+        let menu = egui::containers::menu::MenuButton::new("Use…");
+        let closing = egui::containers::menu::MenuConfig::new()
+            .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
+        let (button, _) = menu.config(closing).ui(ui, |ui| {
+            if let Some((operator, mut given)) = chosen_edit(ui, workspace, shown) {
+                given.insert(0, ("attribute", shown.attribute.id().to_string()));
+                workspace.edit(operator, &given);
+                ui.close();
+            }
+        });
+        button.on_hover_text("Select by it, bake, convert, rename or delete it");
+        comparison(ui, workspace, &shown.attribute);
+    });
+}
+
+type Edit = (&'static str, Vec<(&'static str, String)>);
+
+fn chosen_edit(ui: &mut Ui, workspace: &Workspace, shown: &Shown) -> Option<Edit> {
+    let (attribute, mut chosen) = (&shown.attribute, None);
+    let coloring = workspace.look(attribute.id()).coloring(shown);
+    if let Reading::Mapped(channel) = shown.reading {
+        let [low, high] =
+            coloring.range.map(|end| crate::document::format::exact(end + shown.offset));
+        let is_scalar =
+            channel == Channel::Component(0) && attribute.value_type().components() == 1;
+        let component =
+            Vec::from_iter((!is_scalar).then(|| ("component", shown.reading.name().to_owned())));
+        let with = |given: &[(&'static str, &str)]| {
+            given
+                .iter()
+                .map(|&(key, value)| (key, value.to_owned()))
+                .chain(component.clone())
+                .collect()
+        };
+        let (range, log) = (format!("{low},{high}"), coloring.is_logarithmic.to_string());
+        let is_measured = coloring.map != ColorMap::Labels;
+        for (label, is_offered, edit) in [
+            (
+                "Select within the range",
+                is_measured,
+                ("select", with(&[("min", &low), ("max", &high)])),
+            ),
+            ("Select above the range", is_measured, ("select", with(&[("min", &high)]))),
+            ("Select below the range", is_measured, ("select", with(&[("max", &low)]))),
+            ("Select the NaN", shown.summary.nan > 0, ("select", with(&[("min", "nan")]))),
+            (
+                "Bake into vertex colours",
+                true,
+                ("bake", with(&[("map", coloring.map.name()), ("range", &range), ("log", &log)])),
+            ),
+        ] {
+            chosen = chosen.or((is_offered && ui.button(label).clicked()).then_some(edit));
+        }
+        ui.separator();
+    }
+    for domain in Domain::ALL.into_iter().filter(|&domain| domain != attribute.domain()) {
+        if ui.button(format!("Convert to {}", domain.plural())).clicked() {
+            chosen = Some(("convert", vec![("domain", domain.name().into())]));
+        }
+    }
+    if attribute.is_position() {
+        return chosen;
+    }
+    ui.separator();
+    let renamed = new_name(ui, attribute).map(|name| ("rename", vec![("name", name)]));
+    ui.button("Delete attribute").clicked().then(|| ("remove", Vec::new())).or(renamed).or(chosen)
+}
+
+fn new_name(ui: &mut Ui, attribute: &Attribute) -> Option<String> {
+    let key = egui::Id::unique(("new name", attribute.id()));
+    let mut name: String = ui.data(|data| data.get_temp(key)).unwrap_or_default();
+    let field =
+        ui.add(egui::TextEdit::singleline(&mut name).hint_text("Rename to…").desired_width(170.0));
+    ui.ctx().accesskit_node_builder(field.id, |node| node.set_label("New name"));
+    let is_entered = field.lost_focus()
+        && ui.input(|input| input.key_pressed(egui::Key::Enter))
+        && !name.is_empty();
+    ui.data_mut(|data| {
+        data.insert_temp(key, if is_entered { String::new() } else { name.clone() })
+    });
+    is_entered.then_some(name)
+}
+
+fn comparison(ui: &mut Ui, workspace: &mut Workspace, own: &Attribute) {
+    let shape = |found: &Attribute| (found.domain(), found.value_type().components());
+    let attributes = workspace.mesh().into_iter().flat_map(|mesh| mesh.attributes());
+    let alike = attributes.filter(|other| other.id() != own.id() && shape(other) == shape(own));
+    let others: Vec<_> = alike.map(|found| found.id().to_string()).collect();
+    let earlier = workspace.earlier_version(own.id());
+    if others.is_empty() && earlier.is_none() {
+        return;
+    }
+    let menu = ui.menu_button("Compare with…", |ui| {
+        if let Some(step) =
+            earlier.filter(|step| ui.button(format!("its values at step {}", step + 1)).clicked())
+        {
+            workspace.compare_with_step(own.id().clone(), step);
+        }
+        for other in others.into_iter().filter(|other| ui.button(other).clicked()) {
+            workspace.edit("difference", &[("a", own.id().to_string()), ("b", other)]);
+        }
+    });
+    menu.response.on_hover_text("Make an attribute of this one less the other");
+}

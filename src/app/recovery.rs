@@ -1,0 +1,133 @@
+//! Unsaved edits, kept on disk so that they outlive a crash.
+//!
+//! Each window has a folder of its own, with a scene and a file that it keeps locked. A scene whose
+//! lock is free was left by a window that died.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use super::Workspace;
+use crate::document::{Document, Task};
+use crate::{Error, Result};
+
+const SCENE: &str = "edits.meshlens";
+/// Between two writes; and at least four times as long as the last one took.
+const PAUSE: Duration = Duration::from_secs(1);
+
+pub(super) struct Slot {
+    folder: PathBuf,
+    lock: File,
+}
+
+impl Slot {
+    fn claim(folder: PathBuf) -> std::io::Result<Self> {
+        let lock = File::create(folder.join("lock"))?;
+        lock.try_lock()?;
+        Ok(Self { folder, lock })
+    }
+
+    pub fn scene(&self) -> PathBuf {
+        self.folder.join(SCENE)
+    }
+
+    pub fn discard(self) {
+        drop(self.lock);
+        _ = std::fs::remove_dir_all(self.folder);
+    }
+}
+
+pub(super) struct Recovery {
+    folder: Option<PathBuf>,
+    /// Left by others, newest last.
+    pub orphans: Vec<Slot>,
+    /// The one that is being opened.
+    pub restoring: Option<Slot>,
+    own: Option<Slot>,
+    /// The edits that were last written, or tried.
+    written: Option<Vec<u64>>,
+    writing: Option<(Instant, Task<()>)>,
+    next_write: Instant,
+}
+
+impl Recovery {
+    pub fn new(folder: Option<PathBuf>) -> Self {
+        let entries = folder.iter().flat_map(|folder| folder.read_dir()).flatten().flatten();
+        let paths = entries.map(|entry| entry.path()).filter(|path| path.join(SCENE).is_file());
+        let mut orphans: Vec<_> = paths.filter_map(|path| Slot::claim(path).ok()).collect();
+        orphans.sort_by_key(|slot| slot.scene().metadata().and_then(|found| found.modified()).ok());
+        Self {
+            folder,
+            orphans,
+            restoring: None,
+            own: None,
+            written: None,
+            writing: None,
+            next_write: Instant::now(),
+        }
+    }
+
+    /// Call when a file has been opened. Tells whether it was a recovered one.
+    pub fn adopt(&mut self, path: &Path) -> bool {
+        let restored = self.restoring.take().filter(|slot| slot.scene() == path);
+        self.clear();
+        self.own = restored;
+        self.own.is_some()
+    }
+
+    /// For edits that are saved or given up.
+    pub fn clear(&mut self) {
+        (self.writing, self.written) = (None, None);
+        self.own.take().into_iter().for_each(Slot::discard);
+    }
+
+    /// Call at every frame. Tells whether it is time to [`Self::write`].
+    pub fn is_due(&mut self, context: &egui::Context, workspace: &mut Workspace) -> bool {
+        if let Some((start, result)) =
+            self.writing.as_ref().and_then(|(start, task)| Some((*start, task.try_take()?)))
+        {
+            (self.writing, self.next_write) =
+                (None, Instant::now() + PAUSE.max(4 * start.elapsed()));
+            result.unwrap_or_else(|error| self.give_up(workspace, error));
+        }
+        let Some(document) = workspace.document().filter(|found| found.is_unsaved()) else {
+            self.clear();
+            return false;
+        };
+        let is_behind = self.folder.is_some()
+            && self.writing.is_none()
+            && self.written != Some(document.edits());
+        let wait = self.next_write.saturating_duration_since(Instant::now());
+        if is_behind && !wait.is_zero() {
+            context.request_repaint_after(wait);
+        }
+        is_behind && wait.is_zero() && !workspace.is_working()
+    }
+
+    pub fn write(&mut self, document: Document, workspace: &mut Workspace) {
+        self.written = Some(document.edits());
+        match self.scene() {
+            Ok(path) => {
+                let task = workspace.spawn(move |progress| document.write_scene(&path, progress));
+                self.writing = Some((Instant::now(), task));
+            }
+            Err(error) => self.give_up(workspace, error),
+        }
+    }
+
+    fn scene(&mut self) -> Result<PathBuf> {
+        let folder = self.folder.as_ref().expect("nothing is due without one");
+        let create = || {
+            std::fs::create_dir_all(folder)?;
+            Slot::claim(tempfile::Builder::new().prefix("window-").tempdir_in(folder)?.keep())
+        };
+        let slot =
+            self.own.take().map_or_else(create, Ok).map_err(|cause| Error::file(folder, cause))?;
+        Ok(self.own.insert(slot).scene())
+    }
+
+    fn give_up(&self, workspace: &mut Workspace, error: Error) {
+        workspace
+            .warn(format!("these edits would not outlive a crash, so save them soon: {error}"));
+    }
+}

@@ -1,0 +1,130 @@
+//! What a drag in the viewport does. Every gesture is one step of the history, made anew as the
+//! pointer moves.
+
+mod bar;
+mod gizmo;
+mod stroke;
+
+use egui::{PointerButton, Pos2, Rect, Response, Ui};
+use gizmo::Gizmo;
+use glam::DVec4;
+
+use super::Workspace;
+use crate::mesh::Domain;
+use crate::render::Camera;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Tool {
+    #[default]
+    Look,
+    Box,
+    Brush,
+    Move,
+    Rotate,
+    Scale,
+    Paint,
+}
+
+impl Tool {
+    pub const ALL: [Self; 7] =
+        [Self::Look, Self::Box, Self::Brush, Self::Move, Self::Rotate, Self::Scale, Self::Paint];
+
+    /// Whether every drag with the left button is its own.
+    pub fn strokes(self) -> bool {
+        matches!(self, Self::Box | Self::Brush | Self::Paint)
+    }
+}
+
+/// What the viewport shows, and where.
+#[derive(Clone, Copy)]
+pub(super) struct Stage {
+    pub camera: Camera,
+    pub area: Rect,
+    pub clip: Option<DVec4>,
+}
+
+/// `(key, value)` pairs for an operator.
+type Given = Vec<(&'static str, String)>;
+
+pub(super) struct Tools {
+    pub tool: Tool,
+    /// What is selected.
+    pub domain: Domain,
+    sees_through: bool,
+    /// In points.
+    radius: f32,
+    falloff: f64,
+    paint: Paint,
+    /// The stroke so far.
+    path: Vec<Pos2>,
+    gizmo: Gizmo,
+}
+
+struct Paint {
+    name: String,
+    color: [u8; 3],
+    scalar: f64,
+    strength: f32,
+}
+
+impl Default for Tools {
+    fn default() -> Self {
+        Self {
+            tool: Tool::default(),
+            domain: Domain::Face,
+            sees_through: false,
+            radius: 24.0,
+            falloff: 0.0,
+            paint: Paint { name: "color".into(), color: [230, 70, 50], scalar: 1.0, strength: 1.0 },
+            path: Vec::new(),
+            gizmo: Gizmo::default(),
+        }
+    }
+}
+
+impl Tools {
+    /// Follows the pointer, and paints over the picture.
+    pub fn interact(
+        &mut self,
+        ui: &Ui,
+        response: &Response,
+        stage: Stage,
+        workspace: &mut Workspace,
+    ) {
+        if let Some((domain, _)) =
+            workspace.scene().and_then(|scene| scene.selected).filter(|_| workspace.is_settled())
+        {
+            self.domain = domain;
+        }
+        match self.tool {
+            Tool::Look => {}
+            tool if tool.strokes() => self.stroke(ui, response, stage, workspace),
+            tool => self.gizmo.interact(ui, response, (tool, self.falloff), stage, workspace),
+        }
+    }
+
+    /// The button that orbits now.
+    pub fn orbiting_button(&self) -> Option<PointerButton> {
+        match self.tool {
+            tool if tool.strokes() => Some(PointerButton::Secondary),
+            _ => (!self.gizmo.is_held()).then_some(PointerButton::Primary),
+        }
+    }
+
+    /// The domain and mode in which a click selects, if it does.
+    pub fn click_selects(&self, ui: &Ui) -> Option<(Domain, &'static str)> {
+        (!matches!(self.tool, Tool::Look | Tool::Paint)).then(|| (self.domain, selecting_mode(ui)))
+    }
+}
+
+fn selecting_mode(ui: &Ui) -> &'static str {
+    match ui.input(|input| input.modifiers) {
+        keys if keys.command => "subtract",
+        keys if keys.shift => "add",
+        _ => "replace",
+    }
+}
+
+fn listed<T: ToString>(numbers: impl IntoIterator<Item = T>) -> String {
+    numbers.into_iter().map(|number| number.to_string()).collect::<Vec<_>>().join(",")
+}

@@ -1,0 +1,101 @@
+//! Boxes and brush strokes, which select or paint.
+
+use egui::{Color32, PointerButton, Rect, Response, Shape, Stroke, Ui};
+
+use super::{Given, Stage, Tool, Tools, listed, selecting_mode};
+use crate::app::Workspace;
+use crate::app::viewport::precise;
+use crate::document::format::exact;
+use crate::mesh::{Domain, Mesh};
+
+impl Tools {
+    pub(super) fn stroke(
+        &mut self,
+        ui: &Ui,
+        response: &Response,
+        stage: Stage,
+        workspace: &mut Workspace,
+    ) {
+        let is_dab = self.tool == Tool::Paint && response.clicked();
+        let is_over = response.drag_stopped_by(PointerButton::Primary) || is_dab;
+        if response.drag_started_by(PointerButton::Primary) || is_dab {
+            self.path = Vec::from_iter(ui.input(|input| input.pointer.press_origin()));
+            workspace.begin_gesture();
+        }
+        if let Some(pointer) = response
+            .interact_pointer_pos()
+            .filter(|_| is_over || response.dragged_by(PointerButton::Primary))
+        {
+            if self.tool == Tool::Box {
+                self.path.truncate(1);
+            }
+            let is_new = is_over
+                || self.path.last().is_none_or(|last| last.distance(pointer) > self.radius / 4.0);
+            self.path.extend((is_new || self.tool == Tool::Box).then_some(pointer));
+            if is_over || is_new && self.tool != Tool::Box {
+                self.send(ui, stage, workspace);
+            }
+        }
+        if is_over {
+            self.path.clear();
+        }
+        let painter = ui.painter_at(stage.area);
+        for stroke in
+            [Stroke::new(3.0, Color32::from_black_alpha(150)), Stroke::new(1.2, Color32::WHITE)]
+        {
+            match (self.tool, &self.path[..], response.hover_pos()) {
+                (Tool::Box, &[a, b], _) => painter.add(Shape::rect_stroke(
+                    Rect::from_two_pos(a, b),
+                    0.0,
+                    stroke,
+                    egui::StrokeKind::Middle,
+                )),
+                (Tool::Brush | Tool::Paint, _, Some(pointer)) => {
+                    painter.circle_stroke(pointer, self.radius, stroke)
+                }
+                _ => break,
+            };
+        }
+    }
+
+    fn send(&self, ui: &Ui, Stage { camera, area, clip }: Stage, workspace: &mut Workspace) {
+        let (operator, mut given): (_, Given) = match self.tool {
+            Tool::Paint => ("paint", self.paint_arguments(workspace.mesh())),
+            _ => (
+                "select_view",
+                vec![("domain", self.domain.name().into()), ("mode", selecting_mode(ui).into())],
+            ),
+        };
+        let rows = camera.matrix(precise(area.size())).transpose().to_cols_array();
+        let path = self.path.iter().flat_map(|&point| <[f32; 2]>::from(point - area.min));
+        given.extend([
+            ("camera", listed(rows.map(exact))),
+            ("path", listed(path.map(|x| (10.0 * x).round() / 10.0))),
+        ]);
+        given.extend((self.tool != Tool::Box).then(|| ("radius", self.radius.to_string())));
+        given.extend(clip.map(|plane| ("clip", listed(plane.to_array().map(exact)))));
+        given.extend(self.sees_through.then(|| ("through", "true".into())));
+        workspace.continue_gesture(operator, &given);
+    }
+
+    pub(super) fn paints_color(&self, mesh: Option<&Mesh>) -> bool {
+        let name = &self.paint.name;
+        let existing =
+            mesh.and_then(|mesh| mesh.attribute_preferring(name, Some(Domain::Vertex)).ok());
+        existing.map_or(name.ends_with("color") || name.ends_with("colour"), |found| {
+            found.value_type().components() > 1
+        })
+    }
+
+    fn paint_arguments(&self, mesh: Option<&Mesh>) -> Given {
+        let value = match self.paints_color(mesh) {
+            true => listed(self.paint.color.map(|byte| format!("{:.3}", f32::from(byte) / 255.0))),
+            false => exact(self.paint.scalar),
+        };
+        vec![
+            ("name", self.paint.name.clone()),
+            ("value", value),
+            ("strength", self.paint.strength.to_string()),
+        ]
+    }
+}

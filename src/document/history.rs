@@ -1,0 +1,178 @@
+//! The steps of a mesh, which of them is current, and which keep their mesh in memory.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use super::{Lineage, Source, Step, is_scene};
+use crate::Result;
+use crate::compute::Job;
+use crate::mesh::{AttributeId, Mesh};
+
+/// Bytes that steps may hold beyond what the first and the current one do.
+const BUDGET: usize = 2 << 30;
+
+/// Every state that a mesh has been in. Steps share what they did not change. Beyond the budget,
+/// those farthest from the current one give up their mesh, and are run again when it is needed.
+#[derive(Clone, Debug)]
+pub struct Document {
+    pub(super) source: Source,
+    /// The first is the mesh as it was opened.
+    pub(super) steps: Vec<Step>,
+    pub(super) position: usize,
+    /// The steps as they were before each revision, and after each that has been undone.
+    pub(super) before_revisions: Vec<Timeline>,
+    pub(super) after_revisions: Vec<Timeline>,
+    pub budget: usize,
+    /// Its scene file, if it has one.
+    pub scene_path: Option<PathBuf>,
+    /// The view that the scene file held. The window alone knows its form.
+    pub outlook: serde_json::Value,
+    /// The [edits](Self::edits) that are in a file.
+    pub saved: Option<Vec<u64>>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Timeline {
+    pub steps: Vec<Step>,
+    pub position: usize,
+}
+
+impl Document {
+    pub fn new(source: Source, opened: Step) -> Self {
+        Self {
+            source,
+            steps: vec![opened],
+            position: 0,
+            before_revisions: Vec::new(),
+            after_revisions: Vec::new(),
+            budget: BUDGET,
+            scene_path: None,
+            outlook: serde_json::Value::Null,
+            saved: Some(Vec::new()),
+        }
+    }
+
+    /// A mesh or a scene. Opening runs nothing.
+    pub fn open(job: &mut Job, source: &Source) -> Result<Self> {
+        match source {
+            Source::File(path) if is_scene(path) => Self::read_scene(job, path),
+            _ => Ok(Self::new(source.clone(), Step::open(job, source)?)),
+        }
+    }
+
+    /// Where the first step's mesh came from.
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    /// Without any folder.
+    pub fn name(&self) -> String {
+        self.scene_path.clone().map_or(self.source.clone(), Source::File).name()
+    }
+
+    /// Those that are undone included.
+    pub fn steps(&self) -> &[Step] {
+        &self.steps
+    }
+
+    /// The index of the current step.
+    pub fn position(&self) -> usize {
+        self.position
+    }
+
+    pub fn current(&self) -> &Step {
+        &self.steps[self.position]
+    }
+
+    pub fn current_mut(&mut self) -> &mut Step {
+        &mut self.steps[self.position]
+    }
+
+    pub fn mesh(&self) -> &Mesh {
+        self.current().mesh.as_ref().expect("the current step keeps its mesh")
+    }
+
+    /// Before the current step, if that is kept.
+    pub fn mesh_before(&self) -> Option<&Mesh> {
+        self.steps[self.position.checked_sub(1)?].mesh.as_ref()
+    }
+
+    /// The attribute that is chosen to be shown.
+    pub fn shown(&self) -> Option<&AttributeId> {
+        self.current().shown.as_ref()
+    }
+
+    /// Adds a step after the current one, in place of any that are undone.
+    pub fn push(&mut self, mut step: Step) {
+        step.follow(self.current());
+        self.steps.truncate(self.position + 1);
+        self.steps.push(step);
+        self.before_revisions.retain(|timeline| timeline.position <= self.position);
+        self.after_revisions.clear();
+        self.position += 1;
+        self.trim(self.position);
+    }
+
+    /// Puts a step in place of the current one, unless that is the first.
+    pub fn replace(&mut self, step: Step) {
+        self.position = self.position.saturating_sub(1);
+        self.push(step);
+    }
+
+    /// The steps so far that would be work to do again. In a scene, all are.
+    pub fn edits(&self) -> Vec<u64> {
+        let steps = self.steps[1..=self.position].iter();
+        steps
+            .filter(|step| step.is_edit() || self.scene_path.is_some())
+            .map(|step| step.serial)
+            .collect()
+    }
+
+    pub fn is_unsaved(&self) -> bool {
+        let edits = self.edits();
+        // With every edit undone, the mesh is as in its own file.
+        self.saved
+            .as_ref()
+            .is_none_or(|saved| *saved != edits && (!edits.is_empty() || self.scene_path.is_some()))
+    }
+
+    pub(super) fn renew_lineage(&mut self) {
+        let mut lineage =
+            Lineage::of_file(self.steps[0].mesh.as_ref().expect("the first step keeps its mesh"));
+        self.steps[0].lineage = lineage.clone();
+        for step in &mut self.steps[1..] {
+            lineage = lineage.after(&step.change, step.recipe.single_run());
+            step.lineage = lineage.clone();
+        }
+    }
+
+    /// What the budget is held against.
+    pub fn spare_bytes(&self) -> usize {
+        let timelines = self.before_revisions.iter().chain(&self.after_revisions);
+        let steps = timelines.flat_map(|timeline| &timeline.steps).chain(&self.steps);
+        let mut arrays: HashMap<_, _> =
+            steps.flat_map(|step| &step.mesh).flat_map(Mesh::arrays).collect();
+        let needed = [0, self.position].into_iter().flat_map(|index| &self.steps[index].mesh);
+        needed.flat_map(Mesh::arrays).for_each(|(id, _)| _ = arrays.remove(&id));
+        arrays.values().sum()
+    }
+
+    /// Lets go of meshes until the budget is met, but never of that of step `wanted`.
+    pub(super) fn trim(&mut self, wanted: usize) {
+        // A slider or a drag makes the current step anew from the one before.
+        let needed =
+            [0, wanted, self.position, self.position.saturating_sub(usize::from(self.budget > 0))];
+        while self.spare_bytes() > self.budget {
+            let timelines = self.before_revisions.iter_mut().chain(&mut self.after_revisions);
+            let mut revised = timelines.flat_map(|timeline| &mut timeline.steps[1..]);
+            let own = self.steps.iter_mut().enumerate();
+            let own = own.filter(|(index, step)| step.mesh.is_some() && !needed.contains(index));
+            let farthest =
+                own.max_by_key(|(index, _)| index.abs_diff(self.position)).map(|found| found.1);
+            match revised.find(|step| step.mesh.is_some()).or(farthest) {
+                Some(step) => step.mesh = None,
+                None => break,
+            }
+        }
+    }
+}

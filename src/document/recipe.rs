@@ -1,0 +1,43 @@
+//! How a step is made from the one before.
+
+use crate::mesh::AttributeId;
+use crate::ops::Invocation;
+
+#[derive(Clone, Debug)]
+pub enum Recipe {
+    Open,
+    /// Each so many times, every run on the result of the last. There is at least one run.
+    Runs(Vec<(Invocation, usize)>),
+    /// On both back ends.
+    Verify(Invocation),
+    /// An attribute's change since the step of this index.
+    Comparison(AttributeId, usize),
+}
+
+impl Recipe {
+    pub fn invocations(&self) -> Vec<&Invocation> {
+        match self {
+            Self::Runs(runs) => runs.iter().map(|run| &run.0).collect(),
+            Self::Verify(invocation) => vec![invocation],
+            Self::Open | Self::Comparison(..) => Vec::new(),
+        }
+    }
+
+    /// Its invocation, if that was run just once.
+    pub fn single_run(&self) -> Option<&Invocation> {
+        match self {
+            Self::Runs(runs) => {
+                runs.first().filter(|run| run.1 == 1 && runs.len() == 1).map(|run| &run.0)
+            }
+            _ => self.invocations().pop(),
+        }
+    }
+
+    pub(super) fn trust(&mut self) {
+        match self {
+            Self::Runs(runs) => runs.iter_mut().for_each(|run| run.0.is_foreign = false),
+            Self::Verify(invocation) => invocation.is_foreign = false,
+            Self::Open | Self::Comparison(..) => {}
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! Moving through a history and revising it, which may mean running steps again.
+//!
+//! A failure can leave a document half changed, so call these on a clone, which is cheap.
+
+use super::history::Timeline;
+use super::{Document, Recipe, Step};
+use crate::compute::Job;
+use crate::kernel::Safeguards;
+use crate::mesh::Mesh;
+use crate::ops::Invocation;
+use crate::{Error, Result, error::refuse};
+
+/// A move through the history.
+#[derive(Clone, Copy, Debug)]
+pub enum Move {
+    Undo,
+    Redo,
+    To(usize),
+}
+
+impl Document {
+    pub fn can(&self, wanted: Move) -> bool {
+        match wanted {
+            Move::Undo => self.position > 0 || self.is_at(&self.before_revisions),
+            Move::Redo => self.position + 1 < self.steps.len() || self.is_at(&self.after_revisions),
+            Move::To(position) => position != self.position && position < self.steps.len(),
+        }
+    }
+
+    fn is_at(&self, revisions: &[Timeline]) -> bool {
+        revisions.last().is_some_and(|timeline| timeline.position == self.position)
+    }
+
+    /// Makes a move that it [`can`](Self::can). Unless this gives `true`, [`Self::restore`] must follow.
+    #[must_use]
+    pub fn go(&mut self, wanted: Move) -> bool {
+        match wanted {
+            Move::Undo if self.is_at(&self.before_revisions) => {
+                let left = self.before_revisions.pop().map(|timeline| self.swap(timeline.steps));
+                self.after_revisions.extend(left);
+            }
+            Move::Redo if self.is_at(&self.after_revisions) => {
+                let left = self.after_revisions.pop().map(|timeline| self.swap(timeline.steps));
+                self.before_revisions.extend(left);
+            }
+            Move::Undo => self.position -= 1,
+            Move::Redo => self.position += 1,
+            Move::To(position) => self.position = position,
+        }
+        self.current().mesh.is_some()
+    }
+
+    fn swap(&mut self, steps: Vec<Step>) -> Timeline {
+        Timeline { steps: std::mem::replace(&mut self.steps, steps), position: self.position }
+    }
+
+    /// Gives the current step its mesh again, from the nearest earlier one that is kept.
+    pub fn restore(&mut self, job: &mut Job, safeguards: &Safeguards) -> Result<()> {
+        self.mesh_of(job, safeguards, self.position).map(drop)
+    }
+
+    fn mesh_of(&mut self, job: &mut Job, safeguards: &Safeguards, index: usize) -> Result<Mesh> {
+        let kept = self.steps[..=index]
+            .iter()
+            .enumerate()
+            .rev()
+            .find_map(|(at, step)| Some((at, step.mesh.clone()?)));
+        let (start, mut mesh) = kept.expect("the first step keeps its mesh");
+        for at in start + 1..=index {
+            if self.steps[at].failure.is_none() {
+                mesh = self.rerun(job, safeguards, at, &mesh)?.mesh.expect("it was just made");
+            }
+            self.steps[at].mesh = Some(mesh.clone());
+            self.trim(at);
+        }
+        Ok(mesh)
+    }
+
+    fn rerun(
+        &mut self,
+        job: &mut Job,
+        safeguards: &Safeguards,
+        index: usize,
+        mesh: &Mesh,
+    ) -> Result<Step> {
+        let Step { recipe, basis, .. } = self.steps[index].clone();
+        if basis.is_some_and(|basis| basis != mesh.connectivity_hash()) {
+            refuse!("it names elements by their numbers, and those have changed");
+        }
+        let guarded =
+            |invocation: &Invocation| invocation.clone().with_safeguards(safeguards.clone());
+        match recipe {
+            Recipe::Open => refuse!("only the first step can open a mesh"),
+            Recipe::Verify(invocation) => Step::verify(job, &guarded(&invocation), mesh),
+            Recipe::Comparison(id, with) => {
+                let earlier = self.mesh_of(job, safeguards, with)?;
+                Step::change_since(job, mesh, (with, &earlier), &id)
+            }
+            Recipe::Runs(runs) => {
+                let mut all = runs
+                    .iter()
+                    .flat_map(|(invocation, times)| std::iter::repeat_n(invocation, *times));
+                let first =
+                    Step::apply(job, &guarded(all.next().expect("there is at least one")), mesh)?;
+                all.try_fold(first, |last, invocation| {
+                    Ok(Step::apply(job, &guarded(invocation), last.mesh.as_ref().unwrap_or(mesh))?
+                        .continuing(&last))
+                })
+            }
+        }
+    }
+
+    /// Puts `invocation` in place of an earlier step's, and runs all later steps again. One of those
+    /// that fails is marked, and changes nothing.
+    pub fn revise(
+        &mut self,
+        job: &mut Job,
+        safeguards: &Safeguards,
+        index: usize,
+        invocation: Invocation,
+    ) -> Result<()> {
+        let mut steps = self.steps.clone();
+        (steps[index].recipe, steps[index].basis) = (Recipe::Runs(vec![(invocation, 1)]), None);
+        let before = self.swap(steps);
+        self.before_revisions.push(before);
+        self.after_revisions.clear();
+        self.replay_from(job, safeguards, index, index)
+    }
+
+    /// Runs the steps up to the current one again, and fails if one does.
+    pub fn replay(&mut self, job: &mut Job, safeguards: &Safeguards) -> Result<()> {
+        self.steps.truncate(self.position + 1);
+        self.replay_from(job, safeguards, 1, self.position)
+    }
+
+    fn replay_from(
+        &mut self,
+        job: &mut Job,
+        safeguards: &Safeguards,
+        first: usize,
+        last_needed: usize,
+    ) -> Result<()> {
+        let mut mesh = self.mesh_of(job, safeguards, first - 1)?;
+        self.steps[first..].iter_mut().for_each(|step| step.mesh = None);
+        for index in first..self.steps.len() {
+            let outcome = self.rerun(job, safeguards, index, &mesh);
+            let old = &self.steps[index];
+            let mut step = match outcome {
+                Ok(step) => step,
+                Err(error @ (Error::Cancelled | Error::Untrusted(_))) => return Err(error),
+                Err(error) if index <= last_needed && (index == first || old.failure.is_none()) => {
+                    return Err(error);
+                }
+                Err(error) => old.failed(&mesh, error.to_string()),
+            };
+            step.follow(&self.steps[index - 1]);
+            mesh = step.mesh.clone().expect("it was just made");
+            step.shown = old
+                .shown
+                .clone()
+                .filter(|id| mesh.get(id.domain, &id.name).is_some())
+                .or(step.shown);
+            self.steps[index] = step;
+            self.trim(index);
+        }
+        Ok(())
+    }
+
+    /// The steps whose code came in a scene file, and may not run until [`Self::trust`] is called.
+    pub fn foreign_code(&self) -> Vec<&Invocation> {
+        let all = self.steps.iter().flat_map(|step| step.recipe.invocations());
+        all.filter(|invocation| invocation.is_foreign).collect()
+    }
+
+    pub fn trust(&mut self) {
+        self.steps.iter_mut().for_each(|step| step.recipe.trust());
+        self.renew_lineage();
+    }
+}

@@ -1,0 +1,181 @@
+//! A scene's meshes. Each array is an entry of raw little-endian values, stored once however many
+//! attributes share it.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, Write};
+
+use serde::{Deserialize, Serialize};
+use zip::{ZipArchive, ZipWriter};
+
+use super::damaged;
+use crate::Result;
+use crate::compute::{Buffer, Progress, Scalar, ValueType};
+use crate::mesh::{Attribute, AttributeId, Domain, MacroProperty, MacroType, Mesh, Topology};
+
+/// Bytes that cross from the GPU at once. No copy stays on the host.
+const PIECE: usize = 16 << 20;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct StoredMesh {
+    origin: [f64; 3],
+    faces: String,
+    /// Where each patch's faces start.
+    patches: String,
+    /// Positions first.
+    attributes: Vec<StoredAttribute>,
+    macros: Vec<StoredMacro>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredAttribute {
+    id: AttributeId,
+    #[serde(rename = "type")]
+    value_type: String,
+    array: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredMacro {
+    name: String,
+    #[serde(rename = "type")]
+    macro_type: String,
+    shape: Vec<usize>,
+    array: String,
+}
+
+#[derive(Default)]
+pub(super) struct ArrayWriter(Vec<Buffer>);
+
+impl ArrayWriter {
+    fn add(&mut self, buffer: &Buffer) -> String {
+        let place =
+            self.0.iter().position(|known| known.id() == buffer.id()).unwrap_or_else(|| {
+                self.0.push(buffer.clone());
+                self.0.len() - 1
+            });
+        format!("arrays/{place}")
+    }
+
+    pub fn store(&mut self, mesh: &Mesh) -> StoredMesh {
+        let attribute = |found: &Attribute| StoredAttribute {
+            id: found.id().clone(),
+            value_type: found.value_type().to_string(),
+            array: self.add(found.buffer()),
+        };
+        let attributes = mesh.attributes().iter().map(attribute).collect();
+        let property = |found: &MacroProperty| StoredMacro {
+            name: found.name().into(),
+            macro_type: found.macro_type().to_string(),
+            shape: found.shape().into(),
+            array: self.add(found.buffer()),
+        };
+        StoredMesh {
+            macros: mesh.macros().iter().map(property).collect(),
+            origin: mesh.origin().to_array(),
+            faces: self.add(mesh.topology().corners().buffer()),
+            patches: self.add(mesh.topology().prefix(Domain::Face).buffer()),
+            attributes,
+        }
+    }
+
+    pub fn write(
+        &self,
+        archive: &mut ZipWriter<impl Write + Seek>,
+        progress: &Progress,
+    ) -> io::Result<()> {
+        for (place, buffer) in self.0.iter().enumerate() {
+            archive.start_file(
+                format!("arrays/{place}"),
+                crate::io::archive_entry(buffer.byte_len()),
+            )?;
+            for start in (0..buffer.byte_len()).step_by(PIECE) {
+                progress.report("writing", place, self.0.len()).map_err(io::Error::other)?;
+                let piece = buffer.read::<u8>(start..buffer.byte_len().min(start + PIECE));
+                archive.write_all(&piece.map_err(io::Error::other)?)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) struct ArrayReader<'a> {
+    archive: ZipArchive<BufReader<File>>,
+    /// Nothing is compressed, so all entries together cannot be longer than the file.
+    bytes_left: usize,
+    known: HashMap<String, Buffer>,
+    progress: &'a Progress,
+}
+
+impl<'a> ArrayReader<'a> {
+    pub fn new(
+        archive: ZipArchive<BufReader<File>>,
+        length: usize,
+        progress: &'a Progress,
+    ) -> Self {
+        Self { archive, bytes_left: length, known: HashMap::new(), progress }
+    }
+
+    pub fn entry(&mut self, name: &str) -> Result<Buffer> {
+        if let Some(buffer) = self.known.get(name) {
+            return Ok(buffer.clone());
+        }
+        self.progress.report("reading", self.known.len(), self.archive.len())?;
+        let failed = |cause: &dyn std::fmt::Display| damaged(format!("{name}: {cause}"));
+        let mut entry = self.archive.by_name(name).map_err(|cause| failed(&cause))?;
+        let length = entry.size() as usize;
+        self.bytes_left = self
+            .bytes_left
+            .checked_sub(length)
+            .ok_or_else(|| failed(&"it is longer than the file"))?;
+        let mut words = vec![0u64; length.div_ceil(8)];
+        // The checksum is tested on reading past the end.
+        let read = entry
+            .read_exact(&mut bytemuck::cast_slice_mut(&mut words)[..length])
+            .and_then(|()| entry.read(&mut [0]));
+        read.map_err(|cause| failed(&cause))?;
+        Ok(self.known.entry(name.into()).or_insert(Buffer::from_words(words, length)).clone())
+    }
+
+    pub fn mesh(&mut self, stored: &StoredMesh) -> Result<Mesh> {
+        let attribute = |StoredAttribute { id, value_type, array }: &StoredAttribute| {
+            let types = Scalar::ALL
+                .into_iter()
+                .flat_map(|scalar| (1..=4).map(move |n| ValueType::new(scalar, n)));
+            Ok(Attribute::from_buffer(
+                id.domain,
+                &id.name,
+                named(types, value_type)?,
+                self.entry(array)?,
+            ))
+        };
+        let attributes = stored.attributes.iter().map(attribute).collect::<Result<Vec<_>>>()?;
+        let positions = attributes
+            .first()
+            .filter(|found| found.is_position())
+            .ok_or_else(|| damaged("it has no positions"))?;
+        let faces = self.entry(&stored.faces)?;
+        faces.host::<[u32; 3]>()?;
+        let topology = Topology::new(positions.count(), faces)?
+            .with_face_patches(self.entry(&stored.patches)?)?;
+        let mut mesh = Mesh::new(Vec::new(), Vec::new())?
+            .with_origin(stored.origin.into())
+            .with_elements(positions.clone(), topology);
+        attributes.into_iter().try_for_each(|found| mesh.insert(found))?;
+        for StoredMacro { name, macro_type, shape, array } in &stored.macros {
+            mesh.insert_macro(MacroProperty::checked(
+                name,
+                named(MacroType::ALL, macro_type)?,
+                shape,
+                self.entry(array)?,
+            )?);
+        }
+        Ok(mesh)
+    }
+}
+
+fn named<T: ToString>(all: impl IntoIterator<Item = T>, name: &str) -> Result<T> {
+    all.into_iter()
+        .find(|found| found.to_string() == name)
+        .ok_or_else(|| damaged(format!("there is no type {name}")))
+}

@@ -1,0 +1,109 @@
+//! A scene's steps, with the source of every kernel that is not built in.
+
+use serde::{Deserialize, Serialize};
+
+use super::damaged;
+use crate::Result;
+use crate::compute::Timing;
+use crate::document::lineage::Change;
+use crate::document::{Recipe, Step};
+use crate::kernel::Kernel;
+use crate::mesh::AttributeId;
+use crate::ops::{Invocation, Operator};
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct StoredStep {
+    label: String,
+    recipe: StoredRecipe,
+    basis: Option<String>,
+    failure: Option<String>,
+    result: Option<AttributeId>,
+    shown: Option<AttributeId>,
+    change: Change,
+    timings: Vec<Timing>,
+    device: String,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum StoredRecipe {
+    Open,
+    Runs(Vec<(StoredInvocation, usize)>),
+    Verify(StoredInvocation),
+    Comparison(AttributeId, usize),
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredInvocation {
+    operator: String,
+    arguments: Vec<(String, String)>,
+    source: Option<String>,
+    path: Option<String>,
+}
+
+impl StoredInvocation {
+    fn of(invocation: &Invocation) -> Self {
+        let operator = invocation.operator();
+        let own = operator.kernel().filter(|_| !operator.is_built_in());
+        Self {
+            operator: operator.name().into(),
+            arguments: invocation.given().into(),
+            source: own.map(|kernel| kernel.source().into()),
+            path: own.and_then(|kernel| kernel.path()?.to_str()).map(String::from),
+        }
+    }
+
+    /// Reads no file, and compiles nothing.
+    fn restored(self) -> Result<Invocation> {
+        let operator = match self.source {
+            Some(source) => Kernel::from_source(&self.operator, &source)?
+                .with_path(self.path.map(Into::into))
+                .into(),
+            None => Operator::named(&self.operator)?.clone(),
+        };
+        let mut invocation = Invocation::of(operator, self.arguments)?;
+        invocation.is_foreign = invocation.operator().runs_code();
+        Ok(invocation)
+    }
+}
+
+impl StoredStep {
+    pub fn of(step: &Step) -> Self {
+        let recipe = match &step.recipe {
+            Recipe::Open => StoredRecipe::Open,
+            Recipe::Runs(runs) => StoredRecipe::Runs(
+                runs.iter().map(|run| (StoredInvocation::of(&run.0), run.1)).collect(),
+            ),
+            Recipe::Verify(invocation) => StoredRecipe::Verify(StoredInvocation::of(invocation)),
+            Recipe::Comparison(id, with) => StoredRecipe::Comparison(id.clone(), *with),
+        };
+        let Step { label, basis, failure, result, shown, change, timings, device, .. } =
+            step.clone();
+        Self { label, recipe, basis, failure, result, shown, change, timings, device }
+    }
+
+    pub fn restored(self, index: usize) -> Result<Step> {
+        let Self { label, recipe, basis, failure, result, shown, change, timings, device } = self;
+        let recipe = match recipe {
+            StoredRecipe::Open => Recipe::Open,
+            StoredRecipe::Runs(runs) if runs.iter().any(|run| run.1 > 0) => Recipe::Runs(
+                runs.into_iter()
+                    .map(|(run, times)| Ok((run.restored()?, times)))
+                    .collect::<Result<_>>()?,
+            ),
+            StoredRecipe::Verify(invocation) => Recipe::Verify(invocation.restored()?),
+            StoredRecipe::Comparison(id, with) if with < index => Recipe::Comparison(id, with),
+            _ => return Err(damaged(format!("step {} makes no sense", index + 1))),
+        };
+        Ok(Step {
+            basis,
+            failure,
+            result,
+            shown,
+            change,
+            timings,
+            device,
+            ..Step::new(label, recipe)
+        })
+    }
+}

@@ -1,0 +1,80 @@
+//! Selecting, changing and repairing meshes, on the host. Every edit takes any mesh, leaves it as
+//! it was, and gives a new one with all its attributes.
+
+mod carry;
+mod clean;
+mod decimate;
+mod delaunay;
+mod holes;
+mod locate;
+mod orient;
+mod quadric;
+mod remesh;
+mod selection;
+mod sight;
+mod subdivide;
+mod surgery;
+mod transform;
+mod values;
+mod weld;
+
+pub use clean::{Cleaning, clean, delete};
+pub use decimate::decimate;
+pub use delaunay::delaunay;
+use glam::Vec3;
+pub use holes::fill_holes;
+pub use orient::orient;
+pub use remesh::remesh;
+pub use selection::{SELECTION, Selection};
+pub use sight::{Region, Sight};
+pub use subdivide::subdivide;
+pub use surgery::Surgery;
+pub use transform::{Motion, pivot, transform};
+pub use values::{converted, numbers, painted, with_value};
+pub use weld::weld;
+
+use crate::mesh::Mesh;
+use crate::{Result, error::refuse};
+
+/// The most faces that an edit may make: about what fits in 16 GB while it is being made.
+const MOST_FACES: usize = 100_000_000;
+
+pub struct Edited {
+    pub mesh: Mesh,
+    /// What was left undone, or could not be carried across.
+    pub warnings: Vec<String>,
+}
+
+impl From<Mesh> for Edited {
+    fn from(mesh: Mesh) -> Self {
+        Self { mesh, warnings: Vec::new() }
+    }
+}
+
+impl Edited {
+    /// Adds the warning unless `count` is zero.
+    fn warning(mut self, count: usize, text: impl FnOnce(usize) -> String) -> Self {
+        self.warnings.extend((count > 0).then(|| text(count)));
+        self
+    }
+}
+
+/// A kernel may have left others, on which no geometry can be done.
+fn finite_points(mesh: &Mesh) -> Result<&[Vec3]> {
+    let points = mesh.positions().values::<Vec3>()?;
+    match points.iter().position(|point| !point.is_finite()) {
+        Some(vertex) => refuse!("the position of vertex {vertex} is not finite"),
+        None => Ok(points),
+    }
+}
+
+fn check_size(faces: f64) -> Result<()> {
+    if faces > MOST_FACES as f64 {
+        refuse!("that would make {faces:.0} faces, and an edit can make {MOST_FACES} at most");
+    }
+    Ok(())
+}
+
+fn has_repeats(&[a, b, c]: &[u32; 3]) -> bool {
+    a == b || b == c || c == a
+}

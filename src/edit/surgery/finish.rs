@@ -1,0 +1,104 @@
+//! From the end of a surgery back to a mesh, with every value looked up on the old surface.
+
+use rayon::prelude::*;
+
+use super::{Line, NONE, Surgery};
+use crate::Result;
+use crate::edit::carry::{Blend, Origins, needs_corners, rebuilt, renumbered};
+use crate::edit::locate::Spot;
+use crate::mesh::Mesh;
+
+impl Surgery<'_> {
+    fn is_unmoved(&self, vertex: u32) -> bool {
+        self.original.points.get(vertex as usize) == Some(&self.points[vertex as usize])
+    }
+
+    /// The old surface's nearest point, searched for from a corner's face.
+    pub(in crate::edit) fn spot_from(&self, corner: u32, point: glam::Vec3) -> Spot {
+        self.original.locate(self.sources[corner as usize / 3], point)
+    }
+
+    fn spot_of(&self, corner: u32) -> Spot {
+        self.spot_from(corner, self.points[self.corners[corner as usize] as usize])
+    }
+
+    /// Makes each face's source the old face under its centre.
+    pub(in crate::edit) fn renew_sources(&mut self) {
+        let source = |(face, &source): (&[u32; 3], &u32)| {
+            let is_same = *face == self.original.faces[source as usize]
+                && face.iter().all(|&v| self.is_unmoved(v));
+            if face[0] == NONE || is_same {
+                return source;
+            }
+            let centre = face.iter().map(|&vertex| self.point(vertex)).sum::<glam::DVec3>() / 3.0;
+            self.original.locate(source, centre.as_vec3()).face
+        };
+        self.sources = self.faces().par_iter().zip(&self.sources).map(source).collect();
+    }
+
+    /// Vertices and faces keep their order, and new ones come last.
+    pub(in crate::edit) fn finish(mut self) -> Result<Mesh> {
+        self.renew_sources();
+        let (vertices, places) = renumbered(self.nodes.len(), |vertex| !self.nodes[vertex].is_gone);
+        let (kept, _) = renumbered(self.sources.len(), |face| self.faces()[face][0] != NONE);
+        let blend = |&vertex: &u32| match self.corners_at(vertex).next() {
+            Some(corner) if !self.is_unmoved(vertex) => {
+                self.original.of_vertices(self.spot_of(corner))
+            }
+            _ => Blend::of(vertex),
+        };
+        let blends: Vec<_> = vertices.par_iter().map(blend).collect();
+        let corners = if needs_corners(self.old) { self.corner_blends() } else { Vec::new() };
+        let origins = Origins {
+            vertex: &|vertex| blends[vertex],
+            face: &|face| self.sources[kept[face] as usize],
+            corner: &|corner| corners[3 * kept[corner / 3] as usize + corner % 3],
+        };
+        let points = vertices.iter().map(|&vertex| self.points[vertex as usize]).collect();
+        let renumber =
+            |&face: &u32| self.faces()[face as usize].map(|vertex| places[vertex as usize]);
+        rebuilt(self.old, points, kept.iter().map(renumber).collect(), origins)
+    }
+
+    /// The corners of a vertex that no seam parts share one lookup, so no new seam can open.
+    fn corner_blends(&self) -> Vec<Blend> {
+        let own = |corner: usize| {
+            let (vertex, source) = (self.corners[corner], self.sources[corner / 3]);
+            let face = self.original.faces[source as usize];
+            let place = [corner % 3, 0, 1, 2].into_iter().find(|&i| face[i] == vertex)?;
+            self.is_unmoved(vertex).then_some(Blend::of(3 * source + place as u32))
+        };
+        let mut blends: Vec<_> = (0..self.corners.len()).into_par_iter().map(own).collect();
+        for corner in (0..self.corners.len()).filter(|&corner| self.corners[corner] != NONE) {
+            if blends[corner].is_none() {
+                let blend = self.spot_of(corner as u32).of_corners();
+                self.wedge(corner as u32)
+                    .into_iter()
+                    .for_each(|at| _ = blends[at as usize].get_or_insert(blend));
+            }
+        }
+        blends.into_iter().map(|blend| blend.unwrap_or(Blend::of(0))).collect()
+    }
+
+    /// The corners at the same vertex that can be reached without crossing a seam or a tangle.
+    fn wedge(&self, start: u32) -> super::Set<u32> {
+        let (mut wedge, mut open) = (super::Set::from_iter([start]), vec![start]);
+        while let Some(corner) = open.pop() {
+            let [vertex, b, c] = self.from_corner(corner);
+            let is_open = |edge: &[u32; 2]| matches!(self.line(*edge), None | Some(Line::Crease));
+            for side in [[vertex, b], [vertex, c]]
+                .into_iter()
+                .filter(is_open)
+                .flat_map(|edge| self.sides_on(edge))
+            {
+                let at = if self.corners[side as usize] == vertex {
+                    side
+                } else {
+                    crate::mesh::next_corner(side)
+                };
+                open.extend(wedge.insert(at).then_some(at));
+            }
+        }
+        wedge
+    }
+}

@@ -1,0 +1,203 @@
+//! Operators that edit an attribute.
+
+use clap::ValueEnum;
+
+use super::select::{channel_parameter, chosen_numbers, coverage, view_parameters};
+use super::{count, element, number, numbers, one_number, operator, text};
+use crate::color_map::{ColorMap, Coloring};
+use crate::compute::{Progress, Scalar};
+use crate::edit::{self, Selection};
+use crate::kernel::{Arguments, Outcome, Parameter, ParameterKind};
+use crate::mesh::{Attribute, Domain, Mesh};
+use crate::ops::{RustOperator, choice, flag, input, whole_number};
+use crate::{Result, error::refuse};
+
+/// What a new colour is painted over.
+const PRIMER: [f32; 3] = [0.8; 3];
+
+pub(super) fn operators() -> Vec<RustOperator> {
+    let attribute = || input("attribute", &[], "The attribute.");
+    let name = |default, help| Parameter::new("name", ParameterKind::Output, Some(default), help);
+    let brush = vec![
+        name("color", "The attribute to paint. If there is none, it is made on the vertices."),
+        text("value", "1,0,0", "One number for a scalar, or three for a colour."),
+        number("strength", 1.0, [0.0, 1.0], "The share of the way to that value."),
+    ];
+    let baking = vec![
+        attribute(),
+        choice("map", &ColorMap::ALL.map(ColorMap::name), "The colour map."),
+        text(
+            "range",
+            "none",
+            "The values at the map's ends, as low,high; without them, the least and the greatest.",
+        ),
+        flag("log", false, "Uses a logarithmic scale."),
+        channel_parameter(),
+    ];
+    let domain = choice("domain", &Domain::ALL.map(Domain::name), "Where it is to live.");
+    let one = vec![
+        attribute(),
+        count("index", "The element's number."),
+        whole_number("component", 0, Some([0.0, 3.0]), "Of a vector."),
+        text("value", "0", "The new value."),
+    ];
+    vec![
+        operator(
+            "paint",
+            "Paints a value on the selection, or else everywhere; or along a stroke.",
+            [brush, view_parameters()].concat(),
+            paint,
+        ),
+        operator("set_value", "Changes one value.", one, set_value),
+        operator(
+            "rename",
+            "Gives an attribute another name.",
+            vec![attribute(), name("renamed", "The new name.")],
+            rename,
+        ),
+        operator("remove", "Deletes an attribute.", vec![attribute()], remove),
+        operator(
+            "convert",
+            "Copies an attribute to another domain: the mean of the values that touch each element or, of integers, the commonest.",
+            vec![attribute(), domain],
+            convert,
+        ),
+        operator("bake", "Stores a colour map's colours in vertex.color.", baking, bake),
+    ]
+}
+
+fn inheriting(mesh: &Mesh, result: Attribute, source: Option<&Attribute>) -> Result<Outcome> {
+    let mut outcome = Outcome::new(mesh.clone());
+    outcome.add_heir(result, source).map(|()| outcome)
+}
+
+fn paint(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
+    let value =
+        numbers(arguments, "value", |all| (1..=4).contains(&all.len()), "one to four numbers")?;
+    let (name, vertices) = (arguments.name("name"), mesh.count(Domain::Vertex));
+    let existing = match mesh.attribute_preferring(name, Some(Domain::Vertex)) {
+        Err(crate::Error::Missing { .. }) => None,
+        found => Some(found?),
+    };
+    let name = name.strip_prefix("vertex.").unwrap_or(name);
+    let canvas = match (existing, value.len()) {
+        (Some(found), _) => found.clone(),
+        (None, 1) => Attribute::new(Domain::Vertex, name, vec![0f32; vertices]),
+        (None, _) => Attribute::new(Domain::Vertex, name, vec![PRIMER; vertices]),
+    };
+    let (domain, width) = (canvas.domain(), canvas.value_type().components());
+    if canvas.is_position() || value.len() != width && (value.len(), width) != (3, 4) {
+        refuse!(
+            "{} holds {}, and cannot be painted with {} numbers",
+            canvas.id(),
+            canvas.value_type(),
+            value.len()
+        );
+    }
+    let mut weights = match (arguments.name("path"), Selection::of(mesh)?) {
+        ("none", None) => vec![1.0; canvas.count()],
+        ("none", Some(selection)) if domain == Domain::Corner => selection
+            .on(mesh, Domain::Face)
+            .flags
+            .iter()
+            .flat_map(|&flag| [f32::from(flag); 3])
+            .collect(),
+        ("none", Some(selection)) => {
+            selection.on(mesh, domain).flags.into_iter().map(f32::from).collect()
+        }
+        _ => coverage(mesh, domain, arguments)?,
+    };
+    let strength = arguments.float("strength") as f32;
+    weights.iter_mut().for_each(|weight| *weight *= strength);
+    inheriting(mesh, edit::painted(&canvas, &value, &weights)?, existing)
+}
+
+fn set_value(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
+    let attribute = mesh.attribute(arguments.name("attribute"))?;
+    let index = element(mesh, attribute.domain(), arguments.int("index").into())? as usize;
+    let (component, width) =
+        (arguments.int("component") as usize, attribute.value_type().components());
+    if component >= width {
+        refuse!("{} has only {width} components", attribute.id());
+    }
+    let value = one_number(arguments, "value")? - mesh.report_offset(attribute, component);
+    inheriting(
+        mesh,
+        edit::with_value(attribute, index * width + component, value)?,
+        Some(attribute),
+    )
+}
+
+fn check_free(mesh: &Mesh, domain: Domain, name: &str) -> Result<()> {
+    match mesh.get(domain, name) {
+        Some(found) => refuse!("{} exists already: rename or remove that first", found.id()),
+        None => Ok(()),
+    }
+}
+
+fn rename(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
+    let (old, name) = (mesh.attribute(arguments.name("attribute"))?, arguments.name("name").trim());
+    let name = name.strip_prefix(&format!("{}.", old.domain())).unwrap_or(name);
+    if name.is_empty() {
+        refuse!("the new name is empty");
+    }
+    check_free(mesh, old.domain(), name)?;
+    let renamed =
+        Attribute::from_buffer(old.domain(), name, old.value_type(), old.buffer().clone());
+    let mut outcome = inheriting(mesh, renamed, Some(old))?;
+    outcome.mesh.remove(old.id()).map(|()| outcome)
+}
+
+fn remove(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
+    let (id, mut outcome) =
+        (mesh.attribute(arguments.name("attribute"))?.id(), Outcome::new(mesh.clone()));
+    outcome.heirs.push((id.clone(), None));
+    outcome.mesh.remove(id).map(|()| outcome)
+}
+
+fn convert(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
+    let (old, domain) =
+        (mesh.attribute(arguments.name("attribute"))?, arguments.choice("domain", &Domain::ALL));
+    check_free(mesh, domain, old.name())?;
+    inheriting(mesh, edit::converted(mesh, &mesh.absolute(old)?, domain, old.name())?, Some(old))
+}
+
+fn bake(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
+    let attribute = mesh.attribute(arguments.name("attribute"))?;
+    let (map, is_logarithmic) =
+        (arguments.choice("map", ColorMap::value_variants()), arguments.flag("log"));
+    let values = chosen_numbers(mesh, attribute, arguments)?;
+    let values = match attribute.value_type().scalar() {
+        Scalar::I32 | Scalar::U32 if map == ColorMap::Labels => Attribute::new(
+            attribute.domain(),
+            "",
+            values.iter().map(|&x| x as i64 as i32).collect(),
+        ),
+        _ => Attribute::new(attribute.domain(), "", values),
+    };
+    let values = edit::numbers(
+        &edit::converted(mesh, &values, Domain::Vertex, "")?,
+        crate::compute::Channel::Component(0),
+    )?;
+    let usable = values.iter().filter(|&&x| x.is_finite() && (x > 0.0 || !is_logarithmic));
+    let is_range = |all: &[f64]| {
+        all.is_empty() || matches!(all, [low, high] if low <= high && (high - low).is_finite())
+    };
+    let range = match numbers(
+        arguments,
+        "range",
+        is_range,
+        "the lower and the higher end, as in 0,2.5",
+    )?[..]
+    {
+        [low, high] => [low, high],
+        _ => usable.fold([f64::MAX, f64::MIN], |[low, high], &x| [low.min(x), high.max(x)]),
+    };
+    if is_logarithmic && range[0] <= 0.0 {
+        refuse!("a logarithmic scale needs a range above zero");
+    }
+    let coloring = Coloring { is_logarithmic, ..Coloring::new(map, range) };
+    let colors =
+        values.iter().map(|&value| coloring.color_of(value).map(|byte| f32::from(byte) / 255.0));
+    inheriting(mesh, Attribute::new(Domain::Vertex, "color", colors.collect()), None)
+}

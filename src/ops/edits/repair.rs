@@ -1,0 +1,52 @@
+//! Operators that mend a mesh.
+
+use super::{count, distance, operator, reshaped, trimmed};
+use crate::edit::{self, Cleaning};
+use crate::ops::{RustOperator, flag};
+
+pub(super) fn operators() -> Vec<RustOperator> {
+    vec![
+        operator(
+            "weld",
+            "Merges each vertex into the first one near it, and drops the faces that lose a side.",
+            vec![distance("tolerance", "The greatest distance. With 0, positions must be equal.")],
+            |mesh, arguments, progress| {
+                Ok(trimmed(mesh, edit::weld(mesh, arguments.float("tolerance"), progress)?))
+            },
+        ),
+        operator(
+            "clean",
+            "Removes what is of no use. Faces without area are dissolved, so that no hole opens.",
+            vec![
+                flag("degenerate", true, "Removes faces without area."),
+                flag("duplicate", true, "Removes faces with the vertices of an earlier one."),
+                flag("unreferenced", true, "Removes vertices that no face uses."),
+                count("min_faces", "Removes components with fewer faces."),
+            ],
+            |mesh, arguments, _| {
+                let cleaning = Cleaning {
+                    degenerate: arguments.flag("degenerate"),
+                    duplicate: arguments.flag("duplicate"),
+                    unreferenced: arguments.flag("unreferenced"),
+                    least_faces: arguments.int("min_faces") as usize,
+                };
+                Ok(trimmed(mesh, edit::clean(mesh, &cleaning)?))
+            },
+        ),
+        operator(
+            "orient",
+            "Winds neighbouring faces alike: closed parts outwards, open ones as most of their faces are.",
+            vec![flag("reverse", false, "Has everything face the other way.")],
+            |mesh, arguments, _| Ok(reshaped(mesh, edit::orient(mesh, arguments.flag("reverse"))?)),
+        ),
+        operator(
+            "fill_holes",
+            "Closes holes with faces between the vertices of their rims, bending as little as it can.",
+            vec![count("max_edges", "Leaves holes with more edges open. With 0, all are filled.")],
+            |mesh, arguments, progress| {
+                let most = Some(arguments.int("max_edges") as usize).filter(|&most| most > 0);
+                Ok(reshaped(mesh, edit::fill_holes(mesh, most.unwrap_or(usize::MAX), progress)?))
+            },
+        ),
+    ]
+}
