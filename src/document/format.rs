@@ -38,7 +38,10 @@ pub fn components(mesh: &Mesh, attribute: &Attribute, value: &[f64]) -> Vec<Stri
     ) {
         (0.0, Scalar::F32) => exact(value as f32),
         (0.0, _) => exact(value),
-        (offset, _) => to_resolution(value + offset, value.abs() * 1e-7),
+        // Without the digits that only stem from rounding the offset to `f32`.
+        (offset, _) => to_resolution(value + offset, value.abs() * 2e-6)
+            .parse::<f64>()
+            .map_or("NaN".into(), exact),
     };
     value.iter().enumerate().map(text).collect()
 }

@@ -4,7 +4,7 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::Selection;
+use super::{Selection, widened};
 use crate::Result;
 use crate::compute::{Value, with_scalar};
 use crate::mesh::{Attribute, Domain, Mesh, Topology};
@@ -48,6 +48,8 @@ pub(super) struct Origins<'a> {
     pub face: Lookup<'a, u32>,
     /// Asked only if [`needs_corners`].
     pub corner: Lookup<'a, Blend>,
+    /// Whether old vertices, and old faces, have other numbers now.
+    pub renumbers: [bool; 2],
 }
 
 pub(super) fn needs_corners(old: &Mesh) -> bool {
@@ -75,14 +77,12 @@ pub(super) fn rebuilt(
     if let Some(polygons) = old.polygons() {
         mesh.insert(surviving_polygons(polygons, mesh.count(Domain::Face), &origins))?;
     }
-    for domain in [Domain::Vertex, Domain::Face] {
+    for (domain, _) in
+        [Domain::Vertex, Domain::Face].into_iter().zip(origins.renumbers).filter(|found| found.1)
+    {
         let source = |element| by_domain[domain as usize](element).nearest();
-        let (count, old_count) = (mesh.count(domain), old.count(domain));
-        let has_moved = |element| source(element) as usize != element;
-        if count < old_count || (0..old_count).into_par_iter().any(has_moved) {
-            let sources: Vec<_> = (0..count).into_par_iter().map(source).collect();
-            mesh.insert(Attribute::new(domain, &format!("source_{domain}"), sources))?;
-        }
+        let sources: Vec<_> = (0..mesh.count(domain)).into_par_iter().map(source).collect();
+        mesh.insert(Attribute::new(domain, &format!("source_{domain}"), sources))?;
     }
     Selection::brought_in_step(mesh)
 }
@@ -99,6 +99,7 @@ pub(super) fn subset(
         vertex: &|vertex| Blend::of(vertices[vertex]),
         face: &|face| source_faces[face],
         corner: &|corner| Blend::of(3 * source_faces[corner / 3] + corner as u32 % 3),
+        renumbers: [vertices.len() < points.len(), faces.len() < old.count(Domain::Face)],
     };
     rebuilt(old, vertices.par_iter().map(|&v| points[v as usize]).collect(), faces, origins)
 }
@@ -128,7 +129,7 @@ pub(super) fn blended(
             let blend = blend_of(element);
             value.copy_from_slice(row(blend.nearest()));
             if !is_label && !blend.is_copy() {
-                let mean = mean(blend, width, is_normal, |source, i| row(source)[i] as f64);
+                let mean = mean(blend, width, is_normal, |source, i| widened(row(source)[i]));
                 value.iter_mut().zip(mean).for_each(|(x, mean)| *x = mean as T);
             }
         });

@@ -12,6 +12,8 @@ pub struct Cleaning {
     pub degenerate: bool,
     pub duplicate: bool,
     pub unreferenced: bool,
+    /// Faces that hang by a non-manifold edge alone.
+    pub fins: bool,
     /// Components with fewer faces.
     pub least_faces: usize,
 }
@@ -67,9 +69,15 @@ pub fn clean(mesh: &Mesh, cleaning: &Cleaning) -> Result<Edited> {
     if cleaning.duplicate {
         duplicate_faces(topology.faces()).iter().for_each(|&face| is_kept[face as usize] = false);
     }
+    let uses = edge_uses(topology);
+    for (is_kept, sides) in is_kept.iter_mut().zip(topology.face_edges()).filter(|_| cleaning.fins)
+    {
+        let mut counts = sides.map(|side| uses[(side >> 1) as usize].faces);
+        counts.sort_unstable();
+        *is_kept &= counts[1] > 1 || counts[2] < 3;
+    }
     let mut needed = 0;
     if cleaning.degenerate {
-        let uses = edge_uses(topology);
         for face in degenerate_faces(&mesh)?.into_iter().map(|face| face as usize) {
             let is_inner = topology.face_edges()[face]
                 .iter()

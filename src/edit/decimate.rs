@@ -43,7 +43,7 @@ impl<'a> Decimation<'a> {
         let sum: DVec3 = surgery.points.iter().map(|point| point.as_dvec3()).sum();
         let centre = sum / surgery.points.len() as f64;
         let of_corner = |corner| {
-            let face @ [own, next, last] = surgery.from_corner(corner);
+            let face @ [own, next, last] = surgery.face_from(corner);
             let (normal, area) = surgery.normal(face).normalize_and_length();
             let (normal, point) =
                 (if area > 0.0 { normal } else { DVec3::ZERO }, surgery.point(own) - centre);

@@ -34,7 +34,7 @@ pub fn delaunay(mesh: &Mesh, crease: f64, progress: &Progress) -> Result<Edited>
 
 fn is_illegal(surgery: &Surgery, edge: [u32; 2]) -> bool {
     let angle = |side| {
-        let [a, b, apex] = surgery.from_corner(side).map(|vertex| surgery.point(vertex));
+        let [a, b, apex] = surgery.face_from(side).map(|vertex| surgery.point(vertex));
         (a - apex).cross(b - apex).length().atan2((a - apex).dot(b - apex))
     };
     let sides = surgery.sides_on(edge);

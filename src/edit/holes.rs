@@ -31,11 +31,11 @@ pub fn fill_holes(mesh: &Mesh, most_edges: usize, progress: &Progress) -> Result
     let (mut faces, old_counts) =
         (topology.faces().to_vec(), [points.len(), topology.faces().len()]);
     let (mut corners, mut centres, mut diagonals) = (Vec::<u32>::new(), Vec::new(), Set::default());
-    let (rims, mut lone) = (rims(mesh), 0);
+    let rims = rims(mesh);
     for (done, rim) in rims.iter().enumerate().filter(|(_, rim)| rim.len() <= most_edges) {
         progress.report("filling holes", done, rims.len())?;
+        // Closing a lone face would only double it.
         if rim.len() == 3 && rim.iter().all(|post| post.corner / 3 == rim[0].corner / 3) {
-            lone += 1;
             continue;
         }
         let point = |vertex: u32| points[vertex as usize].as_dvec3();
@@ -76,7 +76,7 @@ pub fn fill_holes(mesh: &Mesh, most_edges: usize, progress: &Progress) -> Result
     let mut edited = Edited::from(extended(mesh, (points, faces), old_counts, &centres, &corners)?);
     let guessed = mesh.attributes().iter().filter(|found| found.domain() != Domain::Vertex);
     let guessed: Vec<_> = guessed
-        .filter(|found| found.name() != "polygon")
+        .filter(|found| !["polygon", "source_face", super::SELECTION].contains(&found.name()))
         .map(|found| found.id().to_string())
         .collect();
     edited = edited.warning(guessed.len().min(corners.len()), |_| {
@@ -89,7 +89,7 @@ pub fn fill_holes(mesh: &Mesh, most_edges: usize, progress: &Progress) -> Result
     let open = uses.iter().filter(|edge| edge.faces == 1).count();
     let skipped: usize = rims.iter().map(Vec::len).filter(|&length| length > most_edges).sum();
     Ok(edited.warning(open.saturating_sub(skipped), |open| {
-        format!("{open} boundary edges are left: they end at non-manifold edges, or belong to one of {lone} lone faces")
+        format!("{open} boundary edges are left, on lone faces or on fins: try `clean fins=true min_faces=2` first")
     }))
 }
 
@@ -110,6 +110,7 @@ fn extended(
         },
         face: &|face| corner(3 * face) / 3,
         corner: &|at| Blend::of(corner(at)),
+        renumbers: [false, false],
     };
     rebuilt(old, points, faces, origins)
 }

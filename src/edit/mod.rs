@@ -78,3 +78,7 @@ fn check_size(faces: f64) -> Result<()> {
 fn has_repeats(&[a, b, c]: &[u32; 3]) -> bool {
     a == b || b == c || c == a
 }
+
+fn widened(value: impl Into<f64>) -> f64 {
+    value.into()
+}

@@ -79,6 +79,7 @@ pub(super) fn turned(mesh: &Mesh, is_turned: impl Fn(usize) -> bool + Sync) -> R
         vertex: &|vertex| Blend::of(vertex as u32),
         face: &|face| face as u32,
         corner: &|corner| Blend::of(source(corner) as u32),
+        renumbers: [false, false],
     };
     rebuilt(mesh, mesh.positions().values()?.to_vec(), faces.collect(), origins)
 }

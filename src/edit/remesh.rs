@@ -10,6 +10,8 @@ use crate::compute::Progress;
 use crate::mesh::Mesh;
 
 const ROUNDS: usize = 6;
+/// All vertices relax at once, so a full step would overshoot.
+const DAMPING: f64 = 0.6;
 
 /// Borders, seams, and edges that are sharper than `crease` keep their course.
 pub fn remesh(mesh: &Mesh, length: f64, crease: f64, progress: &Progress) -> Result<Mesh> {
@@ -63,8 +65,11 @@ fn collapse_short(surgery: &mut Surgery, shortest: f64, longest: f64) -> usize {
         let [gone, kept] = ends.map(|end| surgery.point(end));
         let point =
             if is_free && surgery.line(edge).is_none() { gone.midpoint(kept) } else { kept };
+        // A very short edge is worse than the longer ones that its collapse leaves.
+        let longest =
+            if gone.distance_squared(kept) < shortest / 3.0 { 1.5 * longest } else { longest };
         let stays_short = |&end: &u32| {
-            let mut ring = surgery.corners_at(end).flat_map(|corner| surgery.from_corner(corner));
+            let mut ring = surgery.corners_at(end).flat_map(|corner| surgery.face_from(corner));
             ring.all(|other| surgery.point(other).distance_squared(point) <= longest)
         };
         if short(surgery, edge).is_some()
@@ -107,13 +112,12 @@ fn relax(surgery: &mut Surgery) {
             .next()
             .filter(|_| node.line_count == 0 && !node.is_pinned)?;
         let (mut normal, mut pull, mut total) = (DVec3::ZERO, DVec3::ZERO, 0.0);
-        for face @ [_, b, c] in surgery.corners_at(vertex).map(|corner| surgery.from_corner(corner))
-        {
+        for face @ [_, b, c] in surgery.corners_at(vertex).map(|corner| surgery.face_from(corner)) {
             let area = surgery.normal(face);
             pull += area.length() * (surgery.point(b).midpoint(surgery.point(c)) - own);
             (normal, total) = (normal + area, total + area.length());
         }
-        let target = own + (pull / total).reject_from_normalized(normal.try_normalize()?);
+        let target = own + (DAMPING * pull / total).reject_from_normalized(normal.try_normalize()?);
         let point = surgery.original.point_at(surgery.spot_from(first, target.as_vec3()));
         surgery.keeps_shape([vertex; 2], point.as_dvec3()).then_some(point)
     };

@@ -62,6 +62,7 @@ fn once(old: &Mesh, is_smooth: bool) -> Result<Mesh> {
         corner: &|corner| {
             between(CHILDREN[corner / 3 % 4][corner % 3].map(|i| (corner / 12 * 3 + i) as u32))
         },
+        renumbers: [false, true],
     };
     rebuilt(old, new_points, faces.into_flattened(), origins)
 }

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::selection::vertices_of;
+use super::widened;
 use crate::Result;
 use crate::compute::{Channel, Scalar, with_scalar};
 use crate::error::refuse;
@@ -50,7 +51,7 @@ pub fn painted(attribute: &Attribute, value: &[f64], weights: &[f32]) -> Result<
         let elements = values.par_chunks_mut(value_type.components()).zip(weights);
         elements.filter(|(_, weight)| **weight > 0.0).for_each(|(element, &weight)| {
             for (own, &wanted) in element.iter_mut().zip(value) {
-                let mixed = wanted + f64::from(1.0 - weight) * (*own as f64 - wanted);
+                let mixed = wanted + f64::from(1.0 - weight) * (widened(*own) - wanted);
                 *own = if value_type.scalar().is_integer() || !mixed.is_finite() { wanted } else { mixed } as T;
             }
         });
@@ -77,7 +78,7 @@ pub fn converted(
         let (mut new, mut found) = (vec![T::default(); width * mesh.count(domain)], Vec::new());
         for (group, component) in pairs.chunk_by(|a, b| a[0] == b[0]).flat_map(|group| (0..width).map(move |i| (group, i))) {
             found.clear();
-            found.extend(group.iter().map(|pair| old[pair[1] as usize * width + component] as f64));
+            found.extend(group.iter().map(|pair| widened(old[pair[1] as usize * width + component])));
             new[group[0][0] as usize * width + component] = typical(&mut found, value_type.scalar()) as T;
         }
         new.into()

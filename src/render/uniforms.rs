@@ -119,7 +119,8 @@ fn plane_in_view(clip: Clip, scene: &Scene, camera: &Camera) -> [f32; 4] {
     let plane = clip.plane(scene.bounds);
     let in_view = camera.axes().transpose() * plane.truncate();
     let at_centre = plane.dot(camera.centre.extend(1.0)) / camera.distance;
-    in_view.extend(in_view.z + at_centre).as_vec4().to_array()
+    // What lies in the plane stays, however it is rounded.
+    in_view.extend(in_view.z + at_centre - 1e-6).as_vec4().to_array()
 }
 
 impl Values {

@@ -105,8 +105,8 @@ fn clean_removes_rubbish_and_opens_no_hole() {
     let (mut corners, mut faces) =
         (values::<[f32; 3]>(&ball, "position"), ball.topology().faces().to_vec());
     corners.extend([[5., 0., 0.], [6., 0., 0.], [5., 1., 0.], [9.; 3]]);
-    faces.extend([faces[3], [2, 2, 7], [18, 19, 20]]);
-    let cleaned = edited(&Mesh::new(corners, faces).unwrap(), &["clean min_faces=2"]);
+    faces.extend([faces[3], [2, 2, 7], [18, 19, 20], [faces[0][0], faces[0][1], 21]]);
+    let cleaned = edited(&Mesh::new(corners, faces).unwrap(), &["clean min_faces=2 fins=true"]);
     assert_eq!(
         (cleaned.topology().faces(), points(&cleaned)),
         (ball.topology().faces(), points(&ball))

@@ -198,6 +198,12 @@ mod cuda {
         });
         let colourful = shared.pixels().filter(|pixel| pixel.0[1].abs_diff(pixel.0[0]) > 40);
         assert!(colourful.count() > 10_000);
-        assert!(shared == host);
+        assert_eq!(shared.dimensions(), host.dimensions());
+        let differing =
+            shared.enumerate_pixels().filter(|&(x, y, pixel)| pixel != host.get_pixel(x, y));
+        assert_eq!(
+            differing.map(|(x, y, pixel)| (x, y, *pixel, host[(x, y)])).take(9).collect::<Vec<_>>(),
+            []
+        );
     }
 }

@@ -64,14 +64,9 @@ impl Gizmo {
 
         if response.drag_started_by(PointerButton::Primary) {
             let start = ui.input(|input| input.pointer.press_origin());
-            let grip = || {
-                Some(Grip {
-                    axis: handles_at(latest)?.at(tool, start?)?,
-                    start: start?,
-                    pivot: latest?,
-                })
-            };
-            self.grip = grip();
+            self.grip = start.zip(latest).and_then(|(start, pivot)| {
+                Some(Grip { axis: handles_at(latest)?.at(tool, start)?, start, pivot })
+            });
             workspace.begin_gesture();
         }
         let held = self

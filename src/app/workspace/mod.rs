@@ -41,6 +41,7 @@ struct Work {
     gesture: Option<u64>,
 }
 
+#[expect(clippy::large_enum_variant, reason = "there is one at a time")]
 enum Done {
     Opened(Source, Document),
     Applied(Step),

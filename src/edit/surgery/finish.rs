@@ -53,6 +53,7 @@ impl Surgery<'_> {
             vertex: &|vertex| blends[vertex],
             face: &|face| self.sources[kept[face] as usize],
             corner: &|corner| corners[3 * kept[corner / 3] as usize + corner % 3],
+            renumbers: [vertices.len() < self.nodes.len(), kept.len() < self.sources.len()],
         };
         let points = vertices.iter().map(|&vertex| self.points[vertex as usize]).collect();
         let renumber =
@@ -84,7 +85,7 @@ impl Surgery<'_> {
     fn wedge(&self, start: u32) -> super::Set<u32> {
         let (mut wedge, mut open) = (super::Set::from_iter([start]), vec![start]);
         while let Some(corner) = open.pop() {
-            let [vertex, b, c] = self.from_corner(corner);
+            let [vertex, b, c] = self.face_from(corner);
             let is_open = |edge: &[u32; 2]| matches!(self.line(*edge), None | Some(Line::Crease));
             for side in [[vertex, b], [vertex, c]]
                 .into_iter()

@@ -55,7 +55,7 @@ impl Surgery<'_> {
         let uvs = self.old.attributes().iter().filter(is_uv).map(|found| found.values::<Vec2>());
         let uvs = uvs.collect::<Result<Vec<_>>>()?;
         let twin = |side: u32| {
-            let [a, b, _] = self.from_corner(side);
+            let [a, b, _] = self.face_from(side);
             let mut others = self.sides_on([a, b]).filter(|&other| other != side);
             let twin = others.next().ok_or(Line::Border)?;
             if others.next().is_some() || self.corners[twin as usize] == a {
@@ -73,9 +73,8 @@ impl Surgery<'_> {
         let stops = (0..)
             .zip(&original.beyond)
             .filter(|&(side, &face)| face == super::NONE && is_linked(side));
-        let lines: Vec<_> = stops
-            .filter_map(|(side, _)| Some((self.from_corner(side), twin(side).err()?)))
-            .collect();
+        let lines: Vec<_> =
+            stops.filter_map(|(side, _)| Some((self.face_from(side), twin(side).err()?))).collect();
         lines.into_iter().for_each(|([a, b, _], line)| self.add_line([a, b], line));
         self.original = original;
         Ok(())
@@ -93,7 +92,7 @@ impl Surgery<'_> {
             let [p, q] = [face, beyond].map(|face| self.normal(self.faces()[face]));
             let is_sharp = p.dot(q) < least_cosine * p.length() * q.length();
             let parts_materials = material.is_some_and(|all| all[face] != all[beyond]);
-            (is_sharp || parts_materials).then(|| self.from_corner(side as u32))
+            (is_sharp || parts_materials).then(|| self.face_from(side as u32))
         };
         let creases: Vec<_> =
             self.original.beyond.par_iter().enumerate().filter_map(crease).collect();

@@ -141,7 +141,7 @@ impl<'a> Surgery<'a> {
     }
 
     /// The vertices of a corner's face, starting with its own.
-    pub(super) fn from_corner(&self, corner: u32) -> [u32; 3] {
+    pub(super) fn face_from(&self, corner: u32) -> [u32; 3] {
         let next = next_corner(corner);
         [corner, next, next_corner(next)].map(|corner| self.corners[corner as usize])
     }
@@ -160,7 +160,7 @@ impl<'a> Surgery<'a> {
     pub(super) fn sides_on(&self, [a, b]: [u32; 2]) -> impl Iterator<Item = u32> + Clone {
         let is_lesser = self.node(a).face_count <= self.node(b).face_count;
         let [near, far] = if is_lesser { [a, b] } else { [b, a] };
-        self.corners_at(near).filter_map(move |corner| match self.from_corner(corner) {
+        self.corners_at(near).filter_map(move |corner| match self.face_from(corner) {
             [_, next, _] if next == far => Some(corner),
             [_, _, last] if last == far => Some(next_corner(next_corner(corner))),
             _ => None,

@@ -21,7 +21,7 @@ impl Surgery<'_> {
             Some(Line::Seam | Line::Crease) => return Err("that would tear a uv seam"),
             None => {}
         }
-        let mut faces = self.sides_on(edge).map(|side| self.from_corner(side));
+        let mut faces = self.sides_on(edge).map(|side| self.face_from(side));
         let ([a, b, c], [.., d]) =
             faces.next().zip(faces.next()).ok_or("it is part of no proper face")?;
         Ok([a, b, c, d])
@@ -44,16 +44,19 @@ impl Surgery<'_> {
         self.points.push(self.point(a).midpoint(self.point(b)).as_vec3());
         self.nodes.push(Node::UNUSED);
         for side in self.sides_on([a, b]).collect::<Vec<_>>() {
-            let ([_, end, apex], first) = (self.from_corner(side), self.corners.len() as u32);
+            let ([_, end, apex], first) = (self.face_from(side), self.corners.len() as u32);
             self.reattach(next_corner(side), middle);
             self.corners.extend([middle, end, apex]);
             self.links.extend([[0; 2]; 3]);
             (first..first + 3).for_each(|corner| self.link(corner));
             self.sources.push(self.sources[side as usize / 3]);
             self.face_count += 1;
+            if self.sides_on([middle, apex]).nth(2).is_some() {
+                self.add_line([middle, apex], Line::Tangle);
+            }
         }
         if let Some(line) = self.take_line([a, b]) {
-            self.nodes[middle as usize].is_pinned =
+            self.nodes[middle as usize].is_pinned |=
                 self.node(a).is_pinned && self.node(b).is_pinned;
             self.add_line([a, middle], line);
             self.add_line([middle, b], line);
@@ -76,8 +79,7 @@ impl Surgery<'_> {
 
     /// Whether no face that remains would turn over or become a sliver, were the edge at `point`.
     pub(in crate::edit) fn keeps_shape(&self, edge: [u32; 2], point: DVec3) -> bool {
-        let faces =
-            edge.iter().flat_map(|&end| self.corners_at(end)).map(|at| self.from_corner(at));
+        let faces = edge.iter().flat_map(|&end| self.corners_at(end)).map(|at| self.face_from(at));
         faces.filter(|[_, b, c]| !edge.contains(b) && !edge.contains(c)).all(|face| {
             let [own, b, c] = face.map(|vertex| self.point(vertex));
             let shape = |apex: DVec3| {
@@ -96,8 +98,8 @@ impl Surgery<'_> {
     /// Merges `gone` into `kept`, as [`Self::collapsible`] names them, and puts that at `point`.
     pub(in crate::edit) fn collapse(&mut self, [gone, kept]: [u32; 2], point: DVec3) -> Verdict {
         let sides: Vec<_> = self.sides_on([gone, kept]).collect();
-        let apexes: Vec<_> = sides.iter().map(|&side| self.from_corner(side)[2]).collect();
-        let faces = self.corners_at(gone).map(|corner| self.from_corner(corner));
+        let apexes: Vec<_> = sides.iter().map(|&side| self.face_from(side)[2]).collect();
+        let faces = self.corners_at(gone).map(|corner| self.face_from(corner));
         let mut ring =
             faces.flat_map(|[_, b, c]| [b, c]).filter(|v| *v != kept && !apexes.contains(v));
         if sides.is_empty() || ring.any(|other| self.has_edge([kept, other])) {
@@ -109,7 +111,7 @@ impl Surgery<'_> {
         let is_squashed =
             |&apex: &u32| [gone, kept].iter().all(|&end| self.line([end, apex]).is_some());
         let has_face =
-            |end, base: [u32; 2]| self.sides_on(base).any(|side| self.from_corner(side)[2] == end);
+            |end, base: [u32; 2]| self.sides_on(base).any(|side| self.face_from(side)[2] == end);
         let is_last = matches!(apexes[..], [c, d] if c == d || has_face(gone, [c, d]) && has_face(kept, [c, d]));
         if is_last || apexes.iter().any(is_squashed) {
             return Err("that would flatten a part of the surface to nothing");
@@ -117,7 +119,7 @@ impl Surgery<'_> {
 
         self.take_line([gone, kept]);
         if self.node(gone).line_count > 0 {
-            let ring: Vec<_> = self.corners_at(gone).flat_map(|at| self.from_corner(at)).collect();
+            let ring: Vec<_> = self.corners_at(gone).flat_map(|at| self.face_from(at)).collect();
             for other in ring {
                 self.take_line([gone, other]).inspect(|&line| self.add_line([kept, other], line));
             }

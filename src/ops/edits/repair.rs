@@ -21,6 +21,7 @@ pub(super) fn operators() -> Vec<RustOperator> {
                 flag("degenerate", true, "Removes faces without area."),
                 flag("duplicate", true, "Removes faces with the vertices of an earlier one."),
                 flag("unreferenced", true, "Removes vertices that no face uses."),
+                flag("fins", false, "Removes faces that hang by a non-manifold edge alone."),
                 count("min_faces", "Removes components with fewer faces."),
             ],
             |mesh, arguments, _| {
@@ -28,6 +29,7 @@ pub(super) fn operators() -> Vec<RustOperator> {
                     degenerate: arguments.flag("degenerate"),
                     duplicate: arguments.flag("duplicate"),
                     unreferenced: arguments.flag("unreferenced"),
+                    fins: arguments.flag("fins"),
                     least_faces: arguments.int("min_faces") as usize,
                 };
                 Ok(trimmed(mesh, edit::clean(mesh, &cleaning)?))
