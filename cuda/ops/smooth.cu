@@ -17,9 +17,9 @@ Param<Method> method = Method::laplacian;  // Taubin's keeps the volume.
 template <class Points>
 float3 moved(const Points& points, Vertex v, VV::Neighbours ring, float share) {
     float3 own = points[v], pull = {0, 0, 0};
-    if (selection.exists() && !selection[v]) return own;
     for (Vertex other : ring) pull += points[other] - own;
-    return own + share / max(ring.size(), 1) * pull;
+    bool stays = selection.exists() && !selection[v];
+    return stays ? own : own + share / max(ring.size(), 1) * pull;
 }
 
 // A pass that opens with such a test of a parameter is not even launched.
