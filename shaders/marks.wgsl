@@ -6,6 +6,7 @@ const MARKED_CORNERS = 3u;
 const MARKED = 6u;
 const IN_RIBBON = 7u;
 const BORDER_SIDES = 8u;
+const DIAGONALS = 11u;
 
 fn marks_of(id: u32) -> u32 {
     return select(0u, marks((id - 1u) / 2u) >> (16u * ((id - 1u) % 2u)), has(MARKS));
@@ -23,6 +24,14 @@ fn side_coverage(bits: u32, first: u32, location: Location, half_width: f32) -> 
         coverage = max(coverage, select(0.0, own, is_set(bits, first + side)));
     }
     return coverage;
+}
+
+// A polygon's diagonals do not count, unless they have values to show.
+fn pixels_to_outline(face: u32, location: Location) -> f32 {
+    let bits = select(marks_of(face + 1u), 0u, frame.value_domain == EDGE);
+    let is_hidden = vec3(is_set(bits, DIAGONALS + 1u), is_set(bits, DIAGONALS + 2u), is_set(bits, DIAGONALS));
+    let away = select(location.pixels_to_sides, vec3f(1e9), is_hidden);
+    return min(away.x, min(away.y, away.z));
 }
 
 fn with_marks(plain: vec4f, face: Face, location: Location, pixel: vec2f) -> vec4f {

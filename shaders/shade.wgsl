@@ -130,10 +130,13 @@ fn shade_face(face: Face, location: Location, pixel: vec2f, background: vec4f) -
     if frame.value_domain != NOWHERE {
         let sample = blend(elements_at(face, location), location);
         line = color_of(sample);
+        if frame.reading == AS_TEXTURE && sample.value.state == FINITE {
+            line = textured(face.index, sample);
+        }
         // Unlit, so that no shadow can make a NaN look like a value.
         color = select(line, lit(mix(line, BACK_COLOR, tint), light), sample.value.state == FINITE);
     }
-    let away = location.pixels_to_sides[largest(-location.pixels_to_sides)];
+    let away = pixels_to_outline(face.index, location);
     let size = location.pixels_across / frame.pixels_per_point;
     if frame.style == WIREFRAME {
         return mix(background, vec4f(line, 1.0), line_coverage(away, clamp(size / 16.0, 0.35, 0.7)));

@@ -13,6 +13,7 @@ const AS_MAGNITUDE = 3u;
 const AS_LABEL = 4u;
 const AS_CHECKER = 5u;
 const AS_ARROW = 6u;
+const AS_TEXTURE = 7u;
 
 // Checks for each unit of uv.
 const CHECKS = 16.0;

@@ -79,6 +79,13 @@ impl Error {
     }
 }
 
+/// For code that writes a file.
+impl From<Error> for std::io::Error {
+    fn from(error: Error) -> Self {
+        Self::other(error)
+    }
+}
+
 /// Returns early with [`Error::Invalid`] and a formatted message.
 macro_rules! refuse {
     ($($message:tt)*) => { return Err($crate::Error::Invalid(format!($($message)*))) };

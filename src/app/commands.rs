@@ -14,6 +14,7 @@ use crate::render::{Clip, Side, Style, UpAxis};
 pub(super) enum Command {
     Open,
     OpenPath,
+    Attach,
     SaveScene,
     SaveSceneAs,
     Export,
@@ -65,6 +66,7 @@ const TABLE: &[(Command, &str, Modifiers, Key, &str)] = &[
     (Command::OpenKernel, "Open kernel…", CTRL_SHIFT, Key::O, "Open a .cu file in the editor, without running it"),
     (Command::Open, "Open…", CTRL, Key::O, "Choose a mesh file"),
     (Command::OpenPath, "Open path…", CTRL, Key::L, "Type the path of a mesh file"),
+    (Command::Attach, "Attach values…", CTRL, Key::T, "Add an NPY or CSV file as an attribute"),
     (Command::SaveSceneAs, "Save scene as…", CTRL_SHIFT, Key::S, "Write the mesh, its history and the view to another file"),
     (Command::SaveScene, "Save scene", CTRL, Key::S, "Write the mesh, its history and the view"),
     (Command::Export, "Export…", CTRL, Key::E, "Write the mesh and its attributes for other programs"),
@@ -193,6 +195,7 @@ impl Command {
         match self {
             Self::Open => app.files.choose(context, Purpose::Open),
             Self::OpenPath => app.files.ask_for_path(Purpose::Open),
+            Self::Attach => app.files.choose(context, Purpose::Attach),
             Self::Export => app.files.choose(context, Purpose::Export),
             Self::SaveScene => app.save_scene(context, None),
             Self::SaveSceneAs => {

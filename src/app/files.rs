@@ -14,6 +14,7 @@ const NO_DIALOG: Duration = Duration::from_millis(700);
 pub(super) enum Purpose {
     Open,
     OpenKernel,
+    Attach,
     SaveScene,
     Export,
     Screenshot,
@@ -27,6 +28,7 @@ impl Purpose {
             Self::Open => {
                 ("Meshes and scenes", [READ_EXTENSIONS, &[SCENE_EXTENSION]].concat(), None)
             }
+            Self::Attach => ("NPY or CSV", crate::io::ATTRIBUTE_EXTENSIONS.into(), None),
             Self::OpenKernel => ("Kernels", vec!["cu"], None),
             Self::SaveScene => ("Scenes", vec![SCENE_EXTENSION], Some("scene.meshlens")),
             Self::Export => ("Meshes", WRITE_EXTENSIONS.into(), Some("mesh.ply")),

@@ -37,7 +37,7 @@ pub(super) fn paint(
     card.y += 4.0;
     let rgb = [[255, 0, 0], [0, 255, 0], [0, 0, 255]];
     match (shown.reading, shown.extent()) {
-        (Reading::Color, _) | (_, None) => {}
+        (Reading::Color | Reading::Texture, _) | (_, None) => {}
         (Reading::Checker, _) => card.note("16 checks to the unit".into()),
         (Reading::Arrows, _) => card.note(format!(
             "full length from {} on",
@@ -46,7 +46,7 @@ pub(super) fn paint(
         (Reading::Direction, _) => rgb.iter().zip(["+x", "+y", "+z"]).for_each(|(axis, name)| {
             card.swatch(axis.map(|part: u8| part.max(128)), name.into());
         }),
-        (_, Some(extent)) if coloring.map == ColorMap::Labels => card.labels(extent),
+        (_, Some(extent)) if coloring.map == ColorMap::Labels => card.labels(shown, extent),
         (_, Some(extent)) => card.bar(shown, coloring, extent),
     }
     let summary = shown.summary;
@@ -106,10 +106,12 @@ impl Card<'_> {
         self.y += ROW;
     }
 
-    fn labels(&mut self, [low, high]: [f64; 2]) {
+    fn labels(&mut self, shown: &Shown, [low, high]: [f64; 2]) {
         for label in (low as i64..=high as i64).take(LABEL_COLORS) {
             let place = (label.rem_euclid(LABEL_COLORS as i64) as f64 + 0.5) / LABEL_COLORS as f64;
-            self.swatch(ColorMap::Labels.color(place), label.to_string());
+            let name = usize::try_from(label).ok().and_then(|label| shown.names.get(label));
+            let name: String = name.into_iter().flat_map(|name| name.chars()).take(24).collect();
+            self.swatch(ColorMap::Labels.color(place), format!("{label} {name}").trim_end().into());
         }
         if high - low >= LABEL_COLORS as f64 {
             self.note(format!("repeating, up to {high}"));

@@ -14,6 +14,8 @@ use crate::document::Study;
 use crate::kernel::Kernel;
 use crate::ops::{Invocation, KernelFolder, Operator};
 
+const QUIET: std::time::Duration = std::time::Duration::from_millis(15);
+
 /// The user's kernel that was run last.
 struct Followed {
     name: String,
@@ -55,7 +57,7 @@ impl Live {
             folder,
             personal: Vec::new(),
             followed: None,
-            watch: Watch::new(context),
+            watch: Watch::new(context, QUIET),
             dragged: None,
         };
         live.look_at_files(workspace);
@@ -305,7 +307,9 @@ impl Live {
             target.parent().map(Path::to_owned)
         });
         let folders = folders.chain([self.folder.path().into()]).filter(|folder| folder.is_dir());
-        if let Err(error) = self.watch.cover(folders.collect()) {
+        if let Err(error) =
+            self.watch.cover(folders.collect(), |path| crate::io::extension(path) == "cu")
+        {
             workspace.fail(error);
         }
     }

@@ -17,6 +17,7 @@ mod picked;
 mod picture;
 mod probe;
 mod recovery;
+mod reloading;
 mod saving;
 mod settings;
 mod theme;
@@ -75,6 +76,7 @@ pub struct App {
     graphics: Graphics,
     shows_help: bool,
     recovery: Recovery,
+    reloading: reloading::Reloading,
     title: String,
 }
 
@@ -145,6 +147,7 @@ impl App {
             graphics: graphics.clone(),
             shows_help: false,
             recovery,
+            reloading: reloading::Reloading::new(&context.egui_ctx),
             title: String::new(),
             settings,
         })
@@ -173,6 +176,11 @@ impl App {
                 self.live.open(&path, &mut self.workspace);
                 self.tabs.open = Tab::Kernel;
             }
+            Some((_, path))
+                if io::ATTRIBUTE_EXTENSIONS.contains(&io::extension(&path).as_str()) =>
+            {
+                self.attach(&path)
+            }
             Some((_, path)) => self.workspace.open(Source::File(path)),
             None => {}
         }
@@ -180,8 +188,21 @@ impl App {
         if let Some(source) = self.workspace.poll() {
             self.take_opened(source);
         }
+        self.reloading.poll(&mut self.workspace);
         self.guard_edits(context);
         self.probe.poll(&self.workspace);
+    }
+
+    /// It also goes into the form, where its domain can be named if it has to be.
+    fn attach(&mut self, path: &std::path::Path) {
+        match Invocation::attaching(path, None) {
+            Ok(invocation) => {
+                self.live.choose(invocation.operator().clone());
+                self.live.form.adopt(&invocation);
+                self.workspace.edit("attach", &[("file", invocation.given()[0].1.clone())]);
+            }
+            Err(error) => self.workspace.fail(error),
+        }
     }
 
     fn lay_out(&mut self, ui: &mut Ui) -> Option<Command> {

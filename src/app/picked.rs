@@ -21,7 +21,9 @@ impl Picked {
     pub(super) fn read(mesh: &Mesh, element: Element) -> Result<Self> {
         let row = |attribute: &Attribute| {
             let value = attribute.value_at(element.index)?;
-            Ok((attribute.name().to_owned(), format::components(mesh, attribute, &value)))
+            let mut texts = format::components(mesh, attribute, &value);
+            texts.extend(mesh.dressing().name_of(attribute, value[0]).map(String::from));
+            Ok((attribute.name().to_owned(), texts))
         };
         let attributes = mesh.attributes().iter().filter(|found| found.domain() == element.domain);
         let values = attributes.map(row).collect::<Result<_>>()?;

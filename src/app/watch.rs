@@ -1,68 +1,111 @@
-//! Noticing that a kernel file was saved. Folders are watched, not files: many editors save by
-//! renaming a new file over the old one.
+//! Noticing that a file was saved. Folders are watched, not files: many programs save by renaming a
+//! new file over the old one.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use notify::{RecommendedWatcher, RecursiveMode, Watcher};
+use notify::event::{AccessKind, AccessMode, ModifyKind};
+use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
 use crate::{Error, Result};
 
-/// One save is several events, and the file is whole only after the last.
-const QUIET: Duration = Duration::from_millis(15);
-
 pub(super) struct Watch {
     context: egui::Context,
+    /// One save is several events, and is over once they have stopped for this long.
+    quiet: Duration,
     watcher: Option<RecommendedWatcher>,
     folders: BTreeSet<PathBuf>,
-    last_event: Arc<Mutex<Option<Instant>>>,
+    events: Arc<Mutex<Events>>,
+}
+
+#[derive(Default)]
+struct Events {
+    latest: Option<Instant>,
+    /// Written to and not yet closed. Only Linux tells.
+    open: BTreeSet<PathBuf>,
+}
+
+impl Events {
+    fn note(&mut self, kind: EventKind, path: PathBuf) {
+        match kind {
+            EventKind::Modify(ModifyKind::Data(_)) if cfg!(target_os = "linux") => {
+                _ = self.open.insert(path)
+            }
+            EventKind::Access(AccessKind::Close(AccessMode::Write))
+            | EventKind::Remove(_)
+            | EventKind::Modify(ModifyKind::Name(_)) => {
+                self.open.remove(&path);
+            }
+            EventKind::Access(_) => return,
+            _ => {}
+        }
+        self.latest = Some(Instant::now());
+    }
 }
 
 impl Watch {
-    pub fn new(context: &egui::Context) -> Self {
+    pub fn new(context: &egui::Context, quiet: Duration) -> Self {
         Self {
             context: context.clone(),
+            quiet,
             watcher: None,
             folders: BTreeSet::new(),
-            last_event: Arc::default(),
+            events: Arc::default(),
         }
     }
 
-    /// Watches just these from now on.
-    pub fn cover(&mut self, folders: BTreeSet<PathBuf>) -> Result<()> {
+    pub fn forget(&mut self) {
+        *self = Self::new(&self.context, self.quiet);
+    }
+
+    /// Watches just these from now on, unless they are the ones watched already.
+    pub fn cover(
+        &mut self,
+        folders: BTreeSet<PathBuf>,
+        is_wanted: impl Fn(&Path) -> bool + Send + 'static,
+    ) -> Result<()> {
         if folders == self.folders {
             return Ok(());
         }
         self.folders = folders;
-        let (last_event, context) = (self.last_event.clone(), self.context.clone());
+        let (events, context) = (self.events.clone(), self.context.clone());
         let note = move |event: notify::Result<notify::Event>| {
-            let is_kernel = |path: &PathBuf| crate::io::extension(path) == "cu";
-            if event.is_ok_and(|event| !event.kind.is_access() && event.paths.iter().any(is_kernel))
-            {
-                *last_event.lock().unwrap_or_else(PoisonError::into_inner) = Some(Instant::now());
+            let Ok(notify::Event { kind, paths, .. }) = event else { return };
+            for path in paths.into_iter().filter(|path| is_wanted(path)) {
+                events.lock().unwrap_or_else(PoisonError::into_inner).note(kind, path);
                 context.request_repaint();
             }
         };
-        let failed =
-            |cause| Error::Invalid(format!("kernels will not rerun when they are saved: {cause}"));
-        let mut watcher = notify::recommended_watcher(note).map_err(failed)?;
-        let outcome = self
-            .folders
+        let failed = |cause| {
+            Error::Invalid(format!("files will not be read again when they are saved: {cause}"))
+        };
+        let config = notify::Config::default()
+            .with_event_kinds(notify::EventKindMask::CORE | notify::EventKindMask::ACCESS_CLOSE);
+        let watcher = self.watcher.insert(RecommendedWatcher::new(note, config).map_err(failed)?);
+        self.folders
             .iter()
-            .try_for_each(|folder| watcher.watch(folder, RecursiveMode::NonRecursive));
-        self.watcher = Some(watcher);
-        outcome.map_err(failed)
+            .try_for_each(|folder| watcher.watch(folder, RecursiveMode::NonRecursive))
+            .map_err(failed)
+    }
+
+    fn events(&self) -> MutexGuard<'_, Events> {
+        self.events.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// True once after each burst of changes.
     pub fn has_changed(&self) -> bool {
-        let mut last_event = self.last_event.lock().unwrap_or_else(PoisonError::into_inner);
-        let is_over = last_event.take_if(|time| time.elapsed() >= QUIET).is_some();
-        if last_event.is_some() {
-            self.context.request_repaint_after(QUIET);
+        let mut events = self.events();
+        let is_over = events.latest.take_if(|time| time.elapsed() >= self.quiet).is_some();
+        if events.latest.is_some() {
+            self.context.request_repaint_after(self.quiet);
         }
         is_over
+    }
+
+    pub fn is_being_written(&self) -> bool {
+        let events = self.events();
+        events.latest.is_some() || !events.open.is_empty()
     }
 }

@@ -63,6 +63,9 @@ pub(super) struct WindowArguments {
     pub file: Option<PathBuf>,
     #[arg(long = "op", value_name = "OP", help = OP_HELP)]
     pub operators: Vec<String>,
+    /// An NPY or CSV file to attach before the operators run. NAME may start with a domain
+    #[arg(long = "attribute", value_name = "NAME=FILE")]
+    pub attachments: Vec<String>,
     /// The attribute to show; without one, the last result
     #[arg(long, value_name = "ATTRIBUTE")]
     pub show: Option<String>,
@@ -114,6 +117,9 @@ pub(super) struct Input {
     pub file: PathBuf,
     #[arg(long = "op", value_name = "OP", help = OP_HELP)]
     pub operators: Vec<String>,
+    /// An NPY or CSV file to attach before the operators run. NAME may start with a domain
+    #[arg(long = "attribute", value_name = "NAME=FILE")]
+    pub attachments: Vec<String>,
 }
 
 #[derive(Args)]
@@ -156,7 +162,7 @@ pub(super) struct RenderArguments {
 #[derive(Args)]
 #[command(next_help_heading = "Display")]
 pub(super) struct DisplayArguments {
-    /// How to read a vector: colour, direction, magnitude, x, y, z, w, arrows or checker
+    /// How to read a vector: colour, direction, magnitude, x, y, z, w, arrows, checker or texture
     #[arg(long, value_name = "AS")]
     pub read: Option<String>,
     /// The colour map; without one, whatever suits the values

@@ -13,7 +13,7 @@ use crate::{Error, Result};
 
 pub(super) fn bench(arguments: BenchArguments, options: Options) -> Result<String> {
     let BenchArguments { input, study, baseline, json: as_json, csv: as_csv, .. } = arguments;
-    let operators = parse(&input.operators)?;
+    let operators = parse(&[], &input.operators)?;
     if operators.is_empty() {
         return Err(Error::Usage(
             "bench needs --suite or at least one --op; `meshlens ops` lists them".into(),

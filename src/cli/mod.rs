@@ -60,10 +60,10 @@ fn execute(command: Command, options: Options) -> Result<String> {
 }
 
 fn open_window(
-    WindowArguments { file, mut operators, show }: WindowArguments,
+    WindowArguments { file, mut operators, attachments, show }: WindowArguments,
     options: Options,
 ) -> Result<()> {
-    if file.is_none() && operators.is_empty() && show.is_none() {
+    if file.is_none() && operators.is_empty() && attachments.is_empty() && show.is_none() {
         operators.push("edge_length".into());
     }
     if options.replay || options.trust {
@@ -71,7 +71,7 @@ fn open_window(
             "--replay and --trust go with a command; the window asks when it needs to".into(),
         ));
     }
-    let (operators, backend) = (steps::parse(&operators)?, options.backend);
+    let (operators, backend) = (steps::parse(&attachments, &operators)?, options.backend);
     if backend == BackendChoice::Cuda {
         backend.open()?;
     }

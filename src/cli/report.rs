@@ -19,7 +19,7 @@ pub(super) fn info(file: PathBuf, options: Options, as_json: bool) -> Result<Str
     let options =
         Options { backend: if is_auto { BackendChoice::Cpu } else { options.backend }, ..options };
     let Applied { document, backend, .. } =
-        Applied::new(Input { file, operators: Vec::new() }, options)?;
+        Applied::new(Input { file, operators: Vec::new(), attachments: Vec::new() }, options)?;
     let mesh = document.mesh();
     let (measures, health) = (mesh.measures()?, mesh.health()?);
     if as_json {

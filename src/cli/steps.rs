@@ -15,8 +15,12 @@ use crate::mesh::Mesh;
 use crate::ops::Invocation;
 use crate::{Finding, Result};
 
-pub(super) fn parse(operators: &[String]) -> Result<Vec<Invocation>> {
-    operators.iter().map(|text| text.parse()).collect()
+pub(super) fn parse(attachments: &[String], operators: &[String]) -> Result<Vec<Invocation>> {
+    let attaching = |text: &String| match text.split_once('=') {
+        Some((name, file)) => Invocation::attaching(file.as_ref(), Some(name)),
+        None => Invocation::attaching(text.as_ref(), None),
+    };
+    attachments.iter().map(attaching).chain(operators.iter().map(|text| text.parse())).collect()
 }
 
 /// Runs `work` with a job. On a terminal, work that takes a while gets a progress bar. What
@@ -99,7 +103,8 @@ impl Applied {
         input: Input,
         options: Options,
     ) -> Result<Self> {
-        let (operators, backend) = (parse(&input.operators)?, options.backend.open()?);
+        let (operators, backend) =
+            (parse(&input.attachments, &input.operators)?, options.backend.open()?);
         let (source, safeguards) = (Source::File(input.file), options.safeguards());
         let (mut document, timings) =
             watched(&backend, |job| Ok((Document::open(job, &source)?, job.finish()?)))?;

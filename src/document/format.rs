@@ -51,12 +51,6 @@ pub fn typed_number(text: &str) -> Option<f64> {
     text.trim().replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
 }
 
-/// So that a spreadsheet takes it for one cell of text, and never for a formula.
-pub fn spreadsheet_text(text: &str) -> String {
-    let text = text.replace(char::is_control, " ");
-    if text.trim_start().starts_with(['=', '+', '-', '@', '"']) { format!("'{text}") } else { text }
-}
-
 /// The shortest text that reads back as the same number.
 pub fn exact<T: Copy + Into<f64> + Display + LowerExp>(value: T) -> String {
     let size = value.into().abs();

@@ -127,6 +127,25 @@ impl Document {
         self.replay_from(job, safeguards, index, index)
     }
 
+    /// Reads the source again if it `has_changed`, and runs all steps again, as [`Self::revise`] does.
+    pub fn reload(
+        &mut self,
+        job: &mut Job,
+        safeguards: &Safeguards,
+        has_changed: bool,
+    ) -> Result<()> {
+        if has_changed {
+            let mut opened = Step::open(job, &self.source)?;
+            let has = |id: &_| {
+                opened.mesh.iter().flat_map(Mesh::attributes).any(|found| found.id() == id)
+            };
+            opened.shown = self.steps[0].shown.clone().filter(has);
+            self.steps[0] = opened;
+        }
+        (self.before_revisions, self.after_revisions) = Default::default();
+        self.replay_from(job, safeguards, 1, 0)
+    }
+
     /// Runs the steps up to the current one again, and fails if one does.
     pub fn replay(&mut self, job: &mut Job, safeguards: &Safeguards) -> Result<()> {
         self.steps.truncate(self.position + 1);
@@ -151,6 +170,8 @@ impl Document {
                 Err(error) if index <= last_needed && (index == first || old.failure.is_none()) => {
                     return Err(error);
                 }
+                // It may be half written.
+                Err(error @ Error::File { .. }) if old.failure.is_none() => return Err(error),
                 Err(error) => old.failed(&mesh, error.to_string()),
             };
             step.follow(&self.steps[index - 1]);

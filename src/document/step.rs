@@ -126,7 +126,9 @@ impl Step {
             Source::File(path) => io::read(job, path)?,
             Source::Sample(sample) => sample.load(job)?,
         };
-        let colors = Domain::ALL.into_iter().find_map(|domain| mesh.get(domain, "color"));
+        let first = |name| Domain::ALL.into_iter().find_map(|domain| mesh.get(domain, name));
+        let colors =
+            first("uv").filter(|_| !mesh.dressing().textures.is_empty()).or(first("color"));
         let result = colors.map(|found| found.id().clone());
         Ok(Self {
             shown: result.clone(),

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::bench::Part;
-use super::format::spreadsheet_text;
 use super::{Benchmark, Statistics, device_of};
 use crate::compute::{BLOCK_SIZES, Backend, Clock, Job, Phase, Progress, Tuning, Writable};
+use crate::io::spreadsheet_text;
 use crate::kernel::Outcome;
 use crate::mesh::{Domain, Mesh};
 use crate::ops::Invocation;

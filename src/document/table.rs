@@ -134,7 +134,7 @@ pub fn cells(mesh: &Mesh, domain: Domain, elements: &[u32]) -> Result<Vec<Vec<St
 /// With a heading, as a spreadsheet takes it from the clipboard.
 pub fn tab_separated(mesh: &Mesh, domain: Domain, elements: &[u32]) -> Result<String> {
     let titles =
-        columns(mesh, domain).into_iter().map(|column| format::spreadsheet_text(&column.title));
+        columns(mesh, domain).into_iter().map(|column| crate::io::spreadsheet_text(&column.title));
     let heading =
         [domain.name().to_owned()].into_iter().chain(titles).collect::<Vec<_>>().join("\t");
     let line =

@@ -4,8 +4,8 @@ use rayon::prelude::*;
 
 use super::Loaded;
 use super::polygons::Polygons;
-use crate::compute::{Backend, Buffer, Job, Progress};
-use crate::mesh::{Attribute, Domain, Mesh, about_origin};
+use crate::compute::{Backend, Buffer, Job, Progress, Scalar};
+use crate::mesh::{Attribute, Domain, Dressing, MacroProperty, Mesh, about_origin};
 use crate::{Result, error::refuse};
 
 #[derive(Default)]
@@ -15,8 +15,10 @@ pub(super) struct Draft {
     pub polygons: Polygons,
     /// Those of faces and corners are for the polygons, and those of edges for `edges`.
     pub attributes: Vec<Attribute>,
-    /// The ends of the edges that have values.
-    pub edges: Vec<[u32; 2]>,
+    /// The ends of the edges that have values; `None` if those are all, in the mesh's order.
+    pub edges: Option<Vec<[u32; 2]>>,
+    pub macros: Vec<MacroProperty>,
+    pub dressing: Dressing,
     pub warnings: Vec<String>,
 }
 
@@ -33,28 +35,51 @@ pub(super) fn check_point(point: [f64; 3]) -> Result<[f64; 3], String> {
     }
 }
 
+/// Numbers of no stated type, in the first type that keeps them.
+pub(super) fn narrowest(numbers: Vec<f64>, are_integers: bool) -> (Scalar, Buffer) {
+    let is_single = |&x: &f64| {
+        let single = x as f32;
+        !x.is_finite()
+            || f64::from(single) == x
+            || zmij::Buffer::new().format(single).parse() == Ok(x)
+    };
+    if are_integers && numbers.iter().all(|&x| f64::from(x as i32) == x) {
+        (Scalar::I32, numbers.iter().map(|&x| x as i32).collect::<Vec<_>>().into())
+    } else if are_integers && numbers.iter().all(|&x| f64::from(x as u32) == x) {
+        (Scalar::U32, numbers.iter().map(|&x| x as u32).collect::<Vec<_>>().into())
+    } else if !are_integers && numbers.par_iter().all(is_single) {
+        (Scalar::F32, numbers.iter().map(|&x| x as f32).collect::<Vec<_>>().into())
+    } else {
+        (Scalar::F64, numbers.into())
+    }
+}
+
 impl Draft {
     pub fn finish(self, progress: &Progress) -> Result<Loaded> {
-        let Self { points, polygons, attributes, edges, mut warnings } = self;
+        let Self { points, polygons, attributes, edges, macros, dressing, mut warnings } = self;
         if points.is_empty() {
             refuse!("the file holds no vertices");
         }
-        let sources = polygons.triangulate(&points, progress)?;
+        let (origin, positions) = about_origin(points, None);
+        let sources = polygons.triangulate(&positions, progress)?;
         let sources = sources.map(|sources| [sources.polygons, sources.corners].map(Buffer::from));
         let job = &mut Job::watched(&Backend::Cpu, progress);
         let mut faces = Buffer::from(polygons.corners);
         if let Some([_, corners]) = &sources {
             faces = crate::compute::gather(job, &faces, 4, corners)?;
         }
-        let (origin, positions) = about_origin(points, None);
-        let mut mesh = Mesh::from_corners(positions, faces)?.with_origin(origin);
+        let mut mesh =
+            Mesh::from_corners(positions, faces)?.with_origin(origin).with_dressing(dressing);
+        macros.into_iter().for_each(|property| mesh.insert_macro(property));
         if let Some([polygons, _]) = &sources {
             let numbers = polygons.host::<u32>()?.to_vec();
             mesh.insert(Attribute::new(Domain::Face, "polygon", numbers))?;
         }
 
         let has_edge_values = attributes.iter().any(|found| found.domain() == Domain::Edge);
-        let edges = has_edge_values.then(|| listed_edges(&mesh, &edges, &mut warnings));
+        let edges = edges
+            .filter(|_| has_edge_values)
+            .map(|edges| listed_edges(&mesh, &edges, &mut warnings));
         for attribute in attributes {
             let domain = attribute.domain();
             mesh.insert(match (domain, &sources, &edges) {

@@ -1,35 +1,43 @@
-//! Mesh files: one module for each format, behind one [`read`] and one [`write`].
+//! Mesh files: one module for each format, behind one [`read`] and one [`write()`].
 
 mod colors;
+mod csv;
+mod disk;
 mod draft;
-mod mtl;
-mod npz;
+mod gltf;
+mod labels;
+mod numpy;
 mod obj;
 mod off;
+mod omissions;
+mod outlines;
 mod ply;
 mod polygons;
+mod rows;
 mod samples;
 mod stl;
+mod vtu;
 mod words;
 
-use std::fs::File;
-use std::io::{self, BufWriter, Read};
 use std::path::Path;
 use std::time::Instant;
 
+pub(crate) use self::csv::spreadsheet_text;
+pub(crate) use disk::{
+    archive_entry, extension, replace_file, require_folder, require_regular_file,
+};
 pub use samples::Sample;
 
 use crate::compute::{Job, Phase, Progress};
-use crate::mesh::{Mesh, Query};
+use crate::mesh::{Attribute, Domain, Mesh};
 use crate::{Error, Result, error::refuse};
 
 /// The extensions that [`read`] knows, in any case.
-pub const READ_EXTENSIONS: &[&str] = &["obj", "ply", "stl", "off"];
-/// The extensions that [`write`] knows, in any case.
-pub const WRITE_EXTENSIONS: &[&str] = &["ply", "npz"];
-
-/// Bytes between two reports of progress.
-const BLOCK: usize = 16 << 20;
+pub const READ_EXTENSIONS: &[&str] = &["obj", "ply", "stl", "off", "gltf", "glb", "npz"];
+/// The extensions that [`write()`] knows, in any case.
+pub const WRITE_EXTENSIONS: &[&str] = &["ply", "obj", "stl", "off", "glb", "vtu", "npz", "csv"];
+/// The extensions that [`read_attributes`] knows, in any case.
+pub const ATTRIBUTE_EXTENSIONS: &[&str] = &["npy", "csv", "tsv", "txt"];
 
 /// A mesh fresh from a file.
 #[derive(Clone, Debug)]
@@ -50,16 +58,22 @@ pub fn read(job: &mut Job, path: &Path) -> Result<Loaded> {
     Ok(loaded)
 }
 
-fn read_file(path: &Path, progress: &Progress) -> Result<Loaded> {
-    let bytes = || match contents(path, progress)? {
+fn contents(path: &Path, progress: &Progress) -> Result<Vec<u8>> {
+    match disk::contents(path, progress)? {
         bytes if bytes.trim_ascii().is_empty() => refuse!("the file is empty"),
         bytes => Ok(bytes),
-    };
+    }
+}
+
+fn read_file(path: &Path, progress: &Progress) -> Result<Loaded> {
+    let bytes = || contents(path, progress);
     let draft = match extension(path).as_str() {
         "obj" => obj::read(&bytes()?, path, progress),
         "ply" => ply::read(&bytes()?, progress),
         "stl" => stl::read(&bytes()?, progress),
         "off" => off::read(&bytes()?, progress),
+        "gltf" | "glb" => gltf::read(&bytes()?, path, progress),
+        "npz" => numpy::read_mesh(&bytes()?, progress),
         _ => {
             require_regular_file(path)?;
             refuse!("the extension must be one of .{}", READ_EXTENSIONS.join(", ."))
@@ -68,29 +82,55 @@ fn read_file(path: &Path, progress: &Progress) -> Result<Loaded> {
     draft?.finish(progress)
 }
 
-/// A pipe or device could block or never end.
-pub(crate) fn require_regular_file(path: &Path) -> Result<usize> {
-    let metadata = std::fs::metadata(path).map_err(|cause| Error::file(path, cause))?;
-    if !metadata.is_file() {
-        refuse!("this is not a regular file");
-    }
-    Ok(metadata.len() as usize)
+/// Values for `mesh` from an NPY or CSV file, with a row for each element.
+///
+/// Without a `domain`, it is the one that has as many elements as there are rows. Without a `name`,
+/// each column under a heading is an attribute, and anything else is named after the file.
+pub fn read_attributes(
+    path: &Path,
+    mesh: &Mesh,
+    domain: Option<Domain>,
+    name: Option<&str>,
+) -> Result<Vec<Attribute>> {
+    let read = || {
+        if !ATTRIBUTE_EXTENSIONS.contains(&extension(path).as_str()) {
+            refuse!("the extension must be one of .{}", ATTRIBUTE_EXTENSIONS.join(", ."));
+        }
+        let (bytes, stem) = (
+            contents(path, &Progress::default())?,
+            path.file_stem().unwrap_or_default().to_string_lossy(),
+        );
+        if extension(path) == "npy" {
+            let array = numpy::Array::parse(bytes)?;
+            let domain = domain_with(mesh, array.rows(), domain)?;
+            return Ok(vec![array.into_attribute(domain, name.unwrap_or(&stem))?]);
+        }
+        let table = csv::Table::parse(&bytes)?;
+        table.attributes(domain_with(mesh, table.rows(), domain.or(table.domain))?, name, &stem)
+    };
+    read().map_err(|error| in_file(path, error))
 }
 
-fn contents(path: &Path, progress: &Progress) -> Result<Vec<u8>> {
-    let (length, mut bytes) = (require_regular_file(path)?, Vec::new());
-    if bytes.try_reserve_exact(length).is_err() {
-        refuse!("its {length} bytes do not fit in memory");
+fn domain_with(mesh: &Mesh, rows: usize, wanted: Option<Domain>) -> Result<Domain> {
+    let allowed =
+        || Domain::ALL.into_iter().filter(|&domain| wanted.is_none_or(|wanted| wanted == domain));
+    match allowed().filter(|&domain| mesh.count(domain) == rows).collect::<Vec<_>>()[..] {
+        [domain] => Ok(domain),
+        [] => {
+            let counts: Vec<_> = allowed()
+                .map(|domain| format!("{} {}", mesh.count(domain), domain.plural()))
+                .collect();
+            refuse!("it has {rows} rows, but the mesh has {}", counts.join(", "))
+        }
+        [first, second, ..] => refuse!(
+            "its {rows} rows fit both {} and {}: name the domain, as in {second}.NAME or domain={second}",
+            first.plural(),
+            second.plural()
+        ),
     }
-    let failed = |cause| Error::file(path, cause);
-    let file = File::open(path).map_err(failed)?;
-    while (&file).take(BLOCK as u64).read_to_end(&mut bytes).map_err(failed)? > 0 {
-        progress.report("reading", bytes.len(), length)?;
-    }
-    Ok(bytes)
 }
 
-/// Fails as [`write`] would for this name, so that work need not be done in vain.
+/// Fails as [`write()`] would for this name, so that work need not be done in vain.
 pub fn check_destination(path: &Path) -> Result<()> {
     if !WRITE_EXTENSIONS.contains(&extension(path).as_str()) {
         let (path, valid) = (path.display(), WRITE_EXTENSIONS.join(", ."));
@@ -99,63 +139,26 @@ pub fn check_destination(path: &Path) -> Result<()> {
     require_folder(path)
 }
 
-/// Writes the mesh with every attribute, in the format that the extension names, and returns
-/// warnings. The file appears whole or not at all.
+/// Writes the mesh in the format that the extension names. The file appears whole or not at all.
+/// The warnings name all that the format cannot hold.
 pub fn write(job: &mut Job, path: &Path, mesh: &Mesh) -> Result<Vec<String>> {
     check_destination(path)?;
     for attribute in mesh.attributes() {
         job.host::<u8>(&attribute.id().to_string(), attribute.buffer())?;
     }
-    let is_npz = extension(path) == "npz";
-    if is_npz {
-        mesh.topology().prepare(job, Query::EV)?;
-    }
     job.progress().report("writing", 0, 0)?;
-    replace_file(path, |out| if is_npz { npz::write(out, mesh) } else { ply::write(out, mesh) })
-}
-
-/// Writes beside `path` and renames, so that a full disk or a kill leaves the old file whole.
-pub(crate) fn replace_file<T>(
-    path: &Path,
-    fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<T>,
-) -> Result<T> {
-    require_folder(path)?;
-    let attempt = || {
-        // A link keeps pointing at its file, and the file keeps its permissions.
-        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let create = |name: &Path| File::create_new(name);
-        let file = tempfile::Builder::new().make_in(folder_of(&target), create)?;
-        if let Ok(old) = target.metadata() {
-            file.as_file().set_permissions(old.permissions())?;
-        }
-        let mut out = BufWriter::with_capacity(1 << 20, file.as_file());
-        let result = fill(&mut out)?;
-        out.into_inner()?.sync_data()?;
-        file.persist(&target)?;
-        Ok::<_, io::Error>(result)
-    };
-    attempt().map_err(|cause| Error::file(path, cause))
-}
-
-/// For an entry of a ZIP archive that is written as it is.
-pub(crate) fn archive_entry(bytes: usize) -> zip::write::SimpleFileOptions {
-    let options = zip::write::SimpleFileOptions::default();
-    options.compression_method(zip::CompressionMethod::Stored).large_file(bytes >= 1 << 31)
-}
-
-pub(crate) fn require_folder(path: &Path) -> Result<()> {
-    match folder_of(path) {
-        folder if folder.is_dir() => Ok(()),
-        folder => Err(Error::file(path, format!("there is no folder {}", folder.display()))),
-    }
-}
-
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-pub(crate) fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    let mut omissions = omissions::Omissions::new(mesh);
+    replace_file(path, |out| match extension(path).as_str() {
+        "ply" => ply::write(out, mesh, &mut omissions),
+        "obj" => obj::write(out, mesh, path, &mut omissions),
+        "stl" => stl::write(out, mesh, &mut omissions),
+        "off" => off::write(out, mesh),
+        "glb" => gltf::write(out, mesh, &mut omissions),
+        "vtu" => vtu::write(out, mesh, &mut omissions),
+        "csv" => csv::write(out, mesh, path, &mut omissions),
+        _ => numpy::write(out, mesh, &mut omissions),
+    })?;
+    Ok(omissions.warnings(&extension(path)))
 }
 
 fn in_file(path: &Path, error: Error) -> Error {

@@ -1,11 +1,15 @@
 //! OFF, and its variants with uv (`ST`), colours (`C`) and normals (`N`).
 
+use std::io::{self, Write};
+
 use super::colors::Colors;
 use super::draft::Draft;
+use super::outlines::Outlines;
+use super::rows::{Values, positions_for_text, put, write_lines};
 use super::words::{Words, decode, quote};
 use crate::Result;
 use crate::compute::Progress;
-use crate::mesh::{Attribute, Domain};
+use crate::mesh::{Attribute, Domain, Mesh};
 
 pub(super) fn read(bytes: &[u8], progress: &Progress) -> Result<Draft> {
     let text = decode(bytes);
@@ -88,4 +92,18 @@ fn start_record(words: &mut Words, kind: &str, index: usize, total: usize) -> Re
         true => Ok(()),
         false => Err(words.missing(&format!("{kind} {index} of the {total} declared"))),
     }
+}
+
+/// Without colours or normals: few programs read those variants.
+pub(super) fn write(out: &mut impl Write, mesh: &Mesh) -> io::Result<()> {
+    let (positions, outlines) = (positions_for_text(mesh)?, Outlines::new(mesh, &[], usize::MAX)?);
+    let (values, vertices) = (Values::of(&positions)?, mesh.topology().faces().as_flattened());
+    writeln!(out, "OFF\n{} {} 0", positions.count(), outlines.count())?;
+    write_lines(out, positions.count(), |line, vertex| values.put(line, b' ', vertex))?;
+    write_lines(out, outlines.count(), |line, polygon| {
+        put(line, outlines.corners(polygon).len());
+        outlines
+            .corners(polygon)
+            .for_each(|corner| put(line, format_args!(" {}", vertices[corner])));
+    })
 }

@@ -1,6 +1,6 @@
 //! The polygons of a file, and the triangles that they become.
 
-use glam::DVec3;
+use glam::Vec3;
 
 use crate::Result;
 use crate::compute::Progress;
@@ -27,6 +27,32 @@ pub(super) struct Sources {
 }
 
 impl Polygons {
+    pub fn of_triangles(corners: Vec<u32>) -> Self {
+        Self {
+            larger: Vec::new(),
+            closed_corners: corners.len(),
+            count: corners.len() / 3,
+            corners,
+        }
+    }
+
+    pub fn of_equal_size(corners: Vec<u32>, count: usize) -> Self {
+        let size = corners.len().checked_div(count).unwrap_or(3);
+        let larger =
+            (0..if size > 3 { count } else { 0 }).map(|polygon| (polygon * size, size)).collect();
+        Self { larger, count, ..Self::of_triangles(corners) }
+    }
+
+    /// Each polygon's range of corners.
+    pub fn ranges(&self) -> impl Iterator<Item = std::ops::Range<usize>> {
+        let (mut larger, mut end) = (self.larger.iter().peekable(), 0);
+        (0..self.count).map(move |_| {
+            let start = end;
+            end += larger.next_if(|next| next.0 == start).map_or(3, |next| next.1);
+            start..end
+        })
+    }
+
     pub fn count(&self) -> usize {
         self.count
     }
@@ -45,25 +71,24 @@ impl Polygons {
     }
 
     /// The triangles, unless all polygons are triangles already. Every corner must be in `points`.
-    pub fn triangulate(&self, points: &[[f64; 3]], progress: &Progress) -> Result<Option<Sources>> {
+    pub fn triangulate(&self, points: &[[f32; 3]], progress: &Progress) -> Result<Option<Sources>> {
         if self.larger.is_empty() {
             return Ok(None);
         }
         let mut sources = Sources { polygons: Vec::new(), corners: Vec::new() };
-        let (mut larger, mut outline, mut start) = (self.larger.iter().peekable(), Vec::new(), 0);
-        for polygon in 0..self.count {
-            let size = larger.next_if(|next| next.0 == start).map_or(3, |next| next.1);
+        let mut outline = Vec::new();
+        for (polygon, corners) in self.ranges().enumerate() {
+            let (start, size) = (corners.start, corners.len());
             if size > 64 || polygon.is_multiple_of(1 << 16) {
                 progress.report("triangulating", polygon, self.count)?;
             }
-            let point = |&vertex: &u32| DVec3::from(points[vertex as usize]);
+            let point = |&vertex: &u32| Vec3::from(points[vertex as usize]).as_dvec3();
             outline.clear();
             outline.extend(self.corners[start..start + size].iter().map(point));
             cut_polygon(&outline, |triangle| {
                 sources.polygons.push(polygon as u32);
                 sources.corners.extend(triangle.map(|corner| (start + corner) as u32));
             });
-            start += size;
         }
         Ok(Some(sources))
     }

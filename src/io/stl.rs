@@ -1,12 +1,18 @@
 //! STL, text and binary. Exactly equal positions are welded, and numbered as they first appear.
 
-use std::collections::HashMap;
+use std::hash::BuildHasher;
+use std::io::{self, Write};
+
+use glam::{DVec3, Vec3};
+use hashbrown::HashTable;
 
 use super::colors::Colors;
 use super::draft::{Draft, check_point};
+use super::omissions::Omissions;
+use super::rows::{Values, put, write_lines};
 use super::words::{Words, decode, quote};
-use crate::compute::Progress;
-use crate::mesh::{Attribute, Domain};
+use crate::compute::{Progress, Value};
+use crate::mesh::{Attribute, Domain, Mesh};
 use crate::{Error, Result, error::refuse};
 
 const HEADER_BYTES: usize = 84;
@@ -36,7 +42,9 @@ pub(super) fn read(bytes: &[u8], progress: &Progress) -> Result<Draft> {
 #[derive(Default)]
 struct Reader {
     draft: Draft,
-    numbers: HashMap<[u64; 3], u32, foldhash::fast::RandomState>,
+    /// Indices into the points, which keeps the table small enough for the cache.
+    numbers: HashTable<u32>,
+    hasher: foldhash::fast::RandomState,
     normals: Vec<[f32; 3]>,
 }
 
@@ -44,12 +52,24 @@ impl Reader {
     #[inline]
     fn corner(&mut self, point: [f64; 3]) {
         // Adding zero turns -0 into 0.
-        let key = point.map(|coordinate| (coordinate + 0.0).to_bits());
+        let hash = |point: [f64; 3]| {
+            let [x, y, z] = point.map(|x| (x + 0.0).to_bits());
+            self.hasher.hash_one((x, y, z))
+        };
         let points = &mut self.draft.points;
-        self.draft.polygons.corners.push(*self.numbers.entry(key).or_insert_with(|| {
-            points.push(point);
-            points.len() as u32 - 1
-        }));
+        let entry = self.numbers.entry(
+            hash(point),
+            |&known| points[known as usize] == point,
+            |&known| hash(points[known as usize]),
+        );
+        self.draft.polygons.corners.push(
+            *entry
+                .or_insert_with(|| {
+                    points.push(point);
+                    points.len() as u32 - 1
+                })
+                .get(),
+        );
     }
 
     fn binary(&mut self, bytes: &[u8], count: usize, progress: &Progress) -> Result<()> {
@@ -67,6 +87,11 @@ impl Reader {
         }
         let is_materialise = memchr::memmem::find(header, b"COLOR=").is_some();
         let mut colors = Colors::default();
+        // A closed surface has half as many vertices as faces.
+        self.numbers = HashTable::with_capacity(count / 2 + 2);
+        self.draft.points.reserve(count / 2 + 2);
+        self.draft.polygons.corners.reserve(3 * count);
+        self.normals.reserve(count);
         for (index, facet) in facets[..count].iter().enumerate() {
             if index.is_multiple_of(1 << 16) {
                 progress.report("welding", index, count)?;
@@ -120,4 +145,48 @@ impl Reader {
 fn color(bits: u16, is_materialise: bool) -> Option<[f64; 3]> {
     let shifts = if is_materialise { [0, 5, 10] } else { [10, 5, 0] };
     ((bits >> 15 == 0) == is_materialise).then(|| shifts.map(|s| f64::from(bits >> s & 31) / 31.0))
+}
+
+/// Binary, unless the mesh lies so far out that it needs the digits of text.
+pub(super) fn write(
+    out: &mut impl Write,
+    mesh: &Mesh,
+    omissions: &mut Omissions,
+) -> io::Result<()> {
+    let (points, faces) = (mesh.positions().values::<Vec3>()?, mesh.topology().faces());
+    if faces.is_empty() {
+        return Err(io::Error::other("STL holds only faces, and the mesh has none"));
+    }
+    omissions.notes.push("STL holds loose triangles, so the vertices' numbers, unused vertices and polygons are lost".into());
+    let given = omissions
+        .take(&[Domain::Face], "normal", Vec3::TYPE)
+        .map(Attribute::values::<Vec3>)
+        .transpose()?;
+    let corners = |face: usize| faces[face].map(|vertex| points[vertex as usize]);
+    let normal = |face: usize| {
+        let [a, b, c] = corners(face).map(|corner| corner.as_dvec3());
+        given.map_or_else(|| (b - a).cross(c - a).normalize_or_zero().as_vec3(), |all| all[face])
+    };
+    if mesh.origin() == DVec3::ZERO {
+        write!(out, "{:80}", "meshlens")?;
+        out.write_all(&(faces.len() as u32).to_le_bytes())?;
+        return (0..faces.len()).try_for_each(|face| {
+            let [a, b, c] = corners(face);
+            out.write_all(bytemuck::bytes_of(&[normal(face), a, b, c]))?;
+            out.write_all(&[0; 2])
+        });
+    }
+    let positions = mesh.absolute(mesh.positions())?;
+    let values = Values::of(&positions)?;
+    writeln!(out, "solid meshlens")?;
+    write_lines(out, faces.len(), |line, face| {
+        let Vec3 { x, y, z } = normal(face);
+        put(line, format_args!("facet normal {x} {y} {z}\nouter loop"));
+        for vertex in faces[face] {
+            line.extend(b"\nvertex");
+            values.put(line, b' ', vertex as usize);
+        }
+        line.extend(b"\nendloop\nendfacet");
+    })?;
+    writeln!(out, "endsolid meshlens")
 }

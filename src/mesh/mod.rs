@@ -5,6 +5,7 @@ mod attribute;
 mod components;
 mod context;
 mod domain;
+mod dressing;
 mod edges;
 mod fans;
 mod geodesic;
@@ -29,6 +30,7 @@ pub use attribute::{Attribute, AttributeId};
 pub(crate) use components::{components, roots};
 pub use context::Context;
 pub use domain::{Domain, Query};
+pub(crate) use dressing::Dressing;
 pub(crate) use edges::next_corner;
 pub(crate) use geodesic::geodesic_distances;
 use glam::{DVec3, Vec3};
@@ -40,7 +42,7 @@ pub use macro_property::{MacroProperty, MacroValue};
 pub use macro_type::{MAX_MACRO_ENTRIES, MacroType};
 pub(crate) use measures::edge_uses;
 pub use measures::{Measures, Spread};
-pub(crate) use origin::about_origin;
+pub(crate) use origin::{about_origin, lies_far};
 pub(crate) use partition::Partition;
 pub(crate) use polygon::cut_polygon;
 pub use topology::{MAX_FACES, Topology};
@@ -58,6 +60,7 @@ pub struct Mesh {
     attributes: Vec<Attribute>,
     macros: Vec<MacroProperty>,
     origin: DVec3,
+    dressing: Arc<Dressing>,
 }
 
 impl Mesh {
@@ -69,13 +72,25 @@ impl Mesh {
     pub(crate) fn from_corners(positions: Vec<[f32; 3]>, corners: Buffer) -> Result<Self> {
         let topology = Arc::new(Topology::new(positions.len(), corners)?);
         let positions = Attribute::new(Domain::Vertex, "position", positions);
-        Ok(Self { topology, attributes: vec![positions], macros: Vec::new(), origin: DVec3::ZERO })
+        Ok(Self {
+            topology,
+            attributes: vec![positions],
+            macros: Vec::new(),
+            origin: DVec3::ZERO,
+            dressing: Arc::default(),
+        })
     }
 
-    /// Other elements, with this mesh's origin and macro properties.
+    /// Other elements, with this mesh's origin, macro properties and dressing.
     pub(crate) fn with_elements(&self, positions: Attribute, topology: Topology) -> Self {
         let (topology, attributes) = (Arc::new(topology), vec![positions]);
-        Self { topology, attributes, macros: self.macros.clone(), origin: self.origin }
+        Self {
+            topology,
+            attributes,
+            macros: self.macros.clone(),
+            origin: self.origin,
+            dressing: self.dressing.clone(),
+        }
     }
 
     /// The same mesh, with its positions taken as offsets from `origin`.
@@ -86,6 +101,14 @@ impl Mesh {
     /// Zero, unless the mesh lies so far out that `f32` would damage it.
     pub fn origin(&self) -> DVec3 {
         self.origin
+    }
+
+    pub(crate) fn with_dressing(self, dressing: Dressing) -> Self {
+        Self { dressing: dressing.into(), ..self }
+    }
+
+    pub(crate) fn dressing(&self) -> &Dressing {
+        &self.dressing
     }
 
     /// The connectivity.

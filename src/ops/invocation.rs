@@ -84,6 +84,19 @@ impl Invocation {
         }
     }
 
+    /// For a file of values, under `name` or else its own.
+    pub(crate) fn attaching(path: &std::path::Path, name: Option<&str>) -> Result<Self> {
+        let path = std::path::absolute(path).map_err(|cause| Error::file(path, cause))?;
+        let file = path.to_str().ok_or_else(|| Error::file(&path, "its path is not Unicode"))?;
+        let given = name.map(|name| ("name", name)).into_iter().chain([("file", file)]);
+        Self::new("attach", given.map(|(key, value)| (key.into(), value.into())).collect())
+    }
+
+    pub(crate) fn attached_file(&self) -> Option<&std::path::Path> {
+        (self.operator.is_edit() && self.operator.name() == "attach")
+            .then(|| self.arguments.name("file").as_ref())
+    }
+
     pub(crate) fn is_same(&self, other: &Self) -> bool {
         let [own, others] = [self, other].map(|found| {
             (found.operator.name(), found.operator.kernel().map(Kernel::source), &found.given)

@@ -17,6 +17,7 @@ const MARKED_CORNERS: usize = 3;
 const MARKED: usize = 6;
 const IN_RIBBON: usize = 7;
 const BORDER_SIDES: usize = 8;
+const DIAGONALS: usize = 11;
 
 /// Some elements of one domain.
 #[derive(Debug, PartialEq, Eq)]
@@ -94,9 +95,29 @@ impl Marks {
                 }),
             }
         }
+        for side in mesh.polygons().into_iter().flat_map(|polygons| diagonals(faces, polygons)) {
+            of_faces[side as usize / 3] |= 1 << (DIAGONALS + side as usize % 3);
+        }
         for Face(face) in self.ribbon.into_iter().flat_map(|patch| context.ribbon(patch)) {
             of_faces[face as usize] |= 1 << IN_RIBBON;
         }
         Ok(bits)
     }
+}
+
+/// The sides that two faces of one polygon share.
+fn diagonals(faces: &[[u32; 3]], polygons: &[u32]) -> Vec<u32> {
+    let corners = faces.as_flattened();
+    let key = |side: u32| {
+        let [a, b] = [side, crate::mesh::next_corner(side)].map(|corner| corners[corner as usize]);
+        ([polygons[side as usize / 3], a.min(b), a.max(b)], side)
+    };
+    let mut sides: Vec<_> = (0..corners.len() as u32).into_par_iter().map(key).collect();
+    sides.par_sort_unstable();
+    sides
+        .chunk_by(|a, b| a.0 == b.0)
+        .filter(|run| run.len() == 2)
+        .flatten()
+        .map(|found| found.1)
+        .collect()
 }

@@ -21,6 +21,7 @@ mod renderer;
 mod scene;
 mod shading;
 mod shown;
+mod texels;
 mod timer;
 mod uniforms;
 mod visibility;

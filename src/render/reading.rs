@@ -1,7 +1,7 @@
 //! The ways in which an attribute's values can be turned into a colour.
 
-use crate::compute::Channel;
-use crate::mesh::{Attribute, Mesh};
+use crate::compute::{Channel, Value};
+use crate::mesh::{Attribute, Domain, Mesh};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -14,6 +14,8 @@ pub enum Reading {
     Mapped(Channel),
     /// Two components as texture coordinates of a checkerboard.
     Checker,
+    /// Two components as coordinates in the texture of each face's material.
+    Texture,
     /// Three components as arrows, thinned to stay apart.
     Arrows,
 }
@@ -42,6 +44,12 @@ impl Reading {
         }
         if components == 2 && !value_type.scalar().is_integer() {
             options.insert(if is_coordinate { 0 } else { options.len() }, Self::Checker);
+            let has_materials = mesh
+                .get(Domain::Face, "material")
+                .is_some_and(|found| found.value_type() == i32::TYPE);
+            if has_materials && !mesh.dressing().textures.is_empty() {
+                options.insert(if is_coordinate { 0 } else { options.len() }, Self::Texture);
+            }
         }
         options
     }
@@ -51,6 +59,7 @@ impl Reading {
             Self::Color => "colour",
             Self::Direction => "direction",
             Self::Checker => "checker",
+            Self::Texture => "texture",
             Self::Arrows => "arrows",
             Self::Mapped(Channel::Magnitude) => "magnitude",
             Self::Mapped(Channel::Component(index)) => ["x", "y", "z", "w"][index],

@@ -7,7 +7,7 @@ use glam::{DVec3, Vec3};
 
 use super::handover::{Array, Handover};
 use super::shown::{gathered, sample};
-use super::{Element, Graphics, Highlight, Marks, Reading, Route, Shown};
+use super::{Element, Graphics, Highlight, Marks, Reading, Route, Shown, texels};
 use crate::Result;
 use crate::compute::{Buffer, Job, Timing, Value};
 use crate::edit::Selection;
@@ -40,6 +40,7 @@ pub struct Scene {
     pub(super) sides: Option<Arc<Array>>,
     pub(super) points: Option<[Arc<Array>; 2]>,
     pub(super) marks: Option<Arc<Array>>,
+    pub(super) textures: Option<[Arc<Array>; 2]>,
 }
 
 impl Scene {
@@ -49,7 +50,7 @@ impl Scene {
     }
 
     /// In the order that the shader names them.
-    pub(super) fn arrays(&self) -> [Option<&Array>; 6] {
+    pub(super) fn arrays(&self) -> [Option<&Array>; 8] {
         let normals = self.normals.as_ref().map(|(_, array)| &**array);
         let values = self.shown.as_ref().map(|shown| &*shown.values);
         [
@@ -59,6 +60,8 @@ impl Scene {
             normals,
             values,
             self.marks.as_deref(),
+            self.textures.as_ref().map(|[materials, _]| &**materials),
+            self.textures.as_ref().map(|[_, texels]| &**texels),
         ]
     }
 
@@ -75,6 +78,7 @@ pub struct Presenter {
     /// With the numbering that it was made for.
     unreferenced: Option<(u64, Buffer)>,
     mark_bits: Option<MarkBits>,
+    texels: Option<(Vec<u64>, Buffer)>,
     /// For the scenes to come. Its elements must be those of their mesh.
     pub marks: Marks,
     /// The domains whose `normal` is stale, and must not shade the scenes to come.
@@ -82,8 +86,8 @@ pub struct Presenter {
 }
 
 struct MarkBits {
-    /// The numbering, the marks, and the id of the selection's values.
-    key: (u64, Marks, Option<u64>),
+    /// The numbering, the marks, and the ids of the selection's and the polygons' values.
+    key: (u64, Marks, [Option<u64>; 2]),
     bits: Buffer,
     selected: Option<(Domain, usize)>,
 }
@@ -103,6 +107,7 @@ impl Presenter {
             shape: None,
             unreferenced: None,
             mark_bits: None,
+            texels: None,
             marks: Marks::default(),
             stale_normals: Vec::new(),
         }
@@ -162,6 +167,8 @@ impl Presenter {
             .map(|(attribute, reading)| Shown::new(job, handover, mesh, attribute, reading))
             .transpose()?;
         let (points, marks) = (self.points(job, mesh)?, self.marks(job, mesh)?);
+        let is_textured = shown.as_ref().is_some_and(|shown| shown.reading == Reading::Texture);
+        let textures = is_textured.then(|| self.textures(job, mesh)).transpose()?;
         let few = self.marks.highlight.as_ref().filter(|found| found.elements.len() <= MOST_RINGED);
         let ringed =
             few.map_or(Ok(Vec::new()), |found| Element::many(mesh, found.domain, &found.elements))?;
@@ -181,6 +188,7 @@ impl Presenter {
             points,
             marks,
             bounds,
+            textures,
             ringed,
             selected: self.mark_bits.as_ref().and_then(|known| known.selected),
         })
@@ -214,11 +222,24 @@ impl Presenter {
         ]))
     }
 
+    /// Each face's material, and the texels.
+    fn textures(&mut self, job: &mut Job, mesh: &Mesh) -> Result<[Arc<Array>; 2]> {
+        let (materials, key) = (mesh.attribute("face.material")?, texels::key(mesh));
+        let known = self.texels.take().filter(|known| known.0 == key).map(|known| known.1);
+        let texels = known.map_or_else(|| texels::texels(mesh, materials.values()?), Ok)?;
+        let texels = &self.texels.insert((key, texels)).1;
+        Ok([
+            self.handover.array(job, "face.material", materials.buffer())?,
+            self.handover.array(job, "textures", texels)?,
+        ])
+    }
+
     fn marks(&mut self, job: &mut Job, mesh: &Mesh) -> Result<Option<Arc<Array>>> {
-        let selection = Selection::attribute(mesh).map(|found| found.buffer().id());
-        let key = (mesh.numbering(), self.marks.clone(), selection);
+        let sources = [Selection::attribute(mesh), mesh.get(Domain::Face, "polygon")]
+            .map(|found| Some(found?.buffer().id()));
+        let key = (mesh.numbering(), self.marks.clone(), sources);
         let known = self.mark_bits.take().filter(|known| known.key == key);
-        if self.marks == Marks::default() && selection.is_none() {
+        if self.marks == Marks::default() && sources == [None; 2] {
             return Ok(None);
         }
         let make = || {

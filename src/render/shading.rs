@@ -11,7 +11,8 @@ use super::{Graphics, INFINITY_COLOR, LABEL_COLORS, MARK_COLOR, NAN_COLOR, Readi
 use crate::{Error, Result};
 
 /// What the shaders call [`Scene::arrays`].
-const ARRAY_NAMES: [&str; 6] = ["positions", "corners", "sides", "normals", "values", "marks"];
+const ARRAY_NAMES: [&str; 8] =
+    ["positions", "corners", "sides", "normals", "values", "marks", "materials", "texels"];
 /// The uniforms and two textures come before the arrays.
 const FIRST_ARRAY_BINDING: usize = 3;
 const WORKGROUP_SIDE: u32 = 8;
@@ -21,7 +22,7 @@ pub(super) struct Shading {
     /// A power of two.
     piece_bytes: u64,
     /// By the number of pieces of each array, and whether there are arrows.
-    pipelines: HashMap<([usize; 6], bool), wgpu::ComputePipeline>,
+    pipelines: HashMap<([usize; ARRAY_NAMES.len()], bool), wgpu::ComputePipeline>,
     /// Bound in place of an array that the scene lacks.
     nothing: wgpu::Buffer,
 }
@@ -64,6 +65,7 @@ impl Shading {
                 include_str!("../../shaders/values.wgsl"),
                 include_str!("../../shaders/shade.wgsl"),
                 include_str!("../../shaders/marks.wgsl"),
+                include_str!("../../shaders/texture.wgsl"),
                 include_str!("../../shaders/arrows.wgsl"),
             ])
         });
@@ -91,7 +93,7 @@ fn cut(buffer: &wgpu::Buffer, byte_len: u64, piece_bytes: u64) -> Vec<BindingRes
 }
 
 /// The constants that Rust owns, and a function for each array whose pieces have `2^shift` words.
-fn declarations(counts: [usize; 6], shift: u32) -> String {
+fn declarations(counts: [usize; ARRAY_NAMES.len()], shift: u32) -> String {
     let mut text = format!("const LABEL_COLORS = {LABEL_COLORS}u;\n");
     for (name, color) in
         [("NAN_COLOR", NAN_COLOR), ("INFINITY_COLOR", INFINITY_COLOR), ("MARK_COLOR", MARK_COLOR)]

@@ -13,8 +13,8 @@ const SAMPLE: usize = 1 << 14;
 /// The share of values at each end that the default range leaves out.
 const TAIL: f64 = 0.02;
 /// Integers under such names tell things apart rather than measure them.
-const LABEL_NAMES: [&str; 7] =
-    ["material", "polygon", "component", "patch", "group", "label", "part"];
+const LABEL_NAMES: [&str; 8] =
+    ["material", "polygon", "component", "patch", "group", "object", "label", "part"];
 
 pub struct Shown {
     pub attribute: Attribute,
@@ -24,6 +24,8 @@ pub struct Shown {
     pub offset: f64,
     /// The finite values, or a fair sample of them, ascending.
     pub sample: Vec<f64>,
+    /// What its values from 0 up are called, if they are labels from a file.
+    pub names: Vec<String>,
     pub(super) values: Arc<Array>,
 }
 
@@ -48,7 +50,20 @@ impl Shown {
             elements.map(|element| channel.of(element)).filter(|x| x.is_finite()).collect::<Vec<_>>()
         });
         sample.sort_unstable_by(f64::total_cmp);
-        Ok(Self { attribute, reading, summary, offset, sample, values })
+        let names = mesh
+            .dressing()
+            .names
+            .get(attribute.name())
+            .filter(|_| attribute.domain() == crate::mesh::Domain::Face);
+        Ok(Self {
+            names: names.cloned().unwrap_or_default(),
+            attribute,
+            reading,
+            summary,
+            offset,
+            sample,
+            values,
+        })
     }
 
     /// From the least to the greatest finite value.

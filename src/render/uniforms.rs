@@ -136,9 +136,10 @@ impl Values {
             Reading::Mapped(Channel::Magnitude) => (3, 0),
             Reading::Checker => (5, 0),
             Reading::Arrows => (6, 0),
+            Reading::Texture => (7, 0),
         };
         let size = match shown.reading {
-            Reading::Color | Reading::Checker => 1.0,
+            Reading::Color | Reading::Checker | Reading::Texture => 1.0,
             Reading::Arrows => shown.arrow_length(),
             Reading::Direction => shown.extent().map_or(1.0, |[_, longest]| longest),
             Reading::Mapped(_) => low.abs().max(high.abs()),

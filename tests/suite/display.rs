@@ -8,7 +8,7 @@ use meshlens::render::*;
 
 use crate::drawing::{VIEWPORT, draw, view};
 use crate::shapes::{grid, plane};
-use crate::support::{graphics, points, square, with};
+use crate::support::{edited, graphics, points, square, with};
 
 /// A mesh seen squarely from the front.
 struct Shot {
@@ -133,6 +133,20 @@ fn uv_is_a_checker() {
         runs(&shot.row(), |pixel| pixel[0] > 140).max(runs(&shot.row(), |pixel| pixel[0] <= 140)),
         4
     );
+}
+
+#[test]
+fn textures_stand_upright_and_diagonals_are_hidden() {
+    let mesh = crate::exports::textured_quad();
+    let uv = with(edited(&mesh, &["remove attribute=uv"]), mesh.attribute("uv").unwrap().clone());
+    let mut shot = Shot::of(&uv);
+    let [top, bottom] = shot.at([[0.0, 0.5], [0.0, -0.5]]);
+    assert!(top[0] > 150 && top[2] < 60 && bottom[2] > 150 && bottom[0] < 60, "{top:?} {bottom:?}");
+    shot.view.appearance.style = Style::Wireframe;
+    assert_eq!(runs(&shot.row(), |pixel| pixel != BACKGROUND), 0);
+    let mut triangles = Shot::of(&square());
+    triangles.view.appearance.style = Style::Wireframe;
+    assert_eq!(runs(&triangles.row(), |pixel| pixel != BACKGROUND), 1);
 }
 
 #[test]

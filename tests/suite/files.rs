@@ -5,7 +5,6 @@ use std::fs;
 use meshlens::Result;
 use meshlens::compute::{Backend, Job};
 use meshlens::io::{self, Loaded, Sample};
-use meshlens::mesh::{Attribute, Domain, Mesh};
 
 use crate::support::{assert_mentions, points, square, values};
 
@@ -53,13 +52,13 @@ fn binary_stl() -> Vec<u8> {
 }
 
 /// Reads the first of some files that lie in one folder.
-fn read_among(files: &[(&str, &[u8])]) -> Result<Loaded> {
+pub fn read_among(files: &[(&str, &[u8])]) -> Result<Loaded> {
     let folder = tempfile::tempdir().unwrap();
     files.iter().for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());
     io::read(&mut Job::new(&Backend::Cpu), &folder.path().join(files[0].0))
 }
 
-fn read(name: &str, contents: impl AsRef<[u8]>) -> Result<Loaded> {
+pub fn read(name: &str, contents: impl AsRef<[u8]>) -> Result<Loaded> {
     read_among(&[(name, contents.as_ref())])
 }
 
@@ -101,9 +100,10 @@ fn obj_keeps_order_unused_vertices_and_every_attribute() {
     assert_eq!(values::<[f32; 3]>(&mesh, "vertex.normal")[1..], [[0., 0., 1.]; 3]);
     assert_eq!(values::<[f32; 3]>(&mesh, "vertex.color")[2], [0., 1., 0.]);
     assert_eq!(values::<[f32; 3]>(&mesh, "face.color"), [[1., 0., 0.], [0.5; 3]]);
+    assert_eq!(values::<i32>(&mesh, "face.group"), [0, 1]);
     assert_mentions(&read("a.obj", obj).unwrap().warnings.concat(), &["a.mtl"]);
     let empty = read_among(&[("a.obj", obj), ("a.mtl", b"")]).unwrap();
-    assert_mentions(&empty.warnings.concat(), &["a.mtl holds no materials"]);
+    assert_mentions(&empty.warnings.concat(), &["a.mtl: it holds no materials"]);
 }
 
 #[test]
@@ -157,40 +157,33 @@ fn a_file_that_is_cut_off_anywhere_is_refused() {
     }
 }
 
-fn round_trip(mesh: &Mesh) -> Mesh {
-    let (folder, job) = (tempfile::tempdir().unwrap(), &mut Job::new(&Backend::Cpu));
-    let path = folder.path().join("a.ply");
-    io::write(job, &path, mesh).unwrap();
-    io::read(job, &path).unwrap().mesh
-}
-
+/// `tests/quirks` has a file for each habit of real exporters, and the values that it must give.
 #[test]
-fn ply_carries_every_attribute_bit_for_bit() {
-    let mut mesh = square();
-    for attribute in [
-        Attribute::new(Domain::Vertex, "color", vec![[0.1f32, 2., -1.]; 4]),
-        Attribute::new(Domain::Vertex, "heat", vec![0.1, f64::NAN, -0.0, 1e300]),
-        Attribute::new(Domain::Edge, "span", vec![1f32, 2., 3., 4., f32::INFINITY]),
-        Attribute::new(Domain::Face, "pair", vec![[-1, 2], [i32::MIN, 4]]),
-        Attribute::new(Domain::Corner, "uv", (0..6).map(|i| [i as f32, 0.3]).collect()),
-        Attribute::new(Domain::Corner, "tag", vec![u32::MAX, 1, 2, 3, 4, 5]),
-    ] {
-        mesh.insert(attribute).unwrap();
-    }
-    let back = round_trip(&mesh);
-    assert_eq!(back.attributes().len(), mesh.attributes().len());
-    for old in mesh.attributes() {
-        let new = back.get(old.domain(), old.name()).unwrap();
-        assert_eq!(new.value_type(), old.value_type());
-        assert_eq!(new.buffer().host::<u8>(), old.buffer().host::<u8>(), "{}", old.id());
+fn every_quirk_gives_its_values() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/quirks");
+    let all: serde_json::Map<_, _> =
+        serde_json::from_str(include_str!("../quirks/expected.json")).unwrap();
+    assert_eq!(all.len(), 30);
+    for (name, expected) in all {
+        let loaded = io::read(&mut Job::new(&Backend::Cpu), &folder.join(&name));
+        assert_eq!(loaded.is_err(), expected.get("error").is_some(), "{name}");
+        let found = loaded
+            .map_or(expected.clone(), |loaded| serde_json::json!(loaded.mesh.measures().unwrap()));
+        for key in "vertices edges faces boundary_edges nonmanifold_edges components area volume bbox_min/0 bbox_max/1 edge_length/mean".split(' ') {
+            let [found, expected] = [&found, &expected].map(|all| all.pointer(&format!("/{key}")).and_then(|x| x.as_f64()));
+            assert!(expected.is_none_or(|x| (found.unwrap() - x).abs() < 1e-5 * x.abs().clamp(1e-2, 100.0)), "{name}: {key}");
+        }
     }
 }
 
 #[test]
-fn a_name_cannot_break_out_of_the_ply_header() {
-    let mut mesh = square();
-    mesh.insert(Attribute::new(Domain::Face, "a\nend_header", vec![7u32, 8])).unwrap();
-    assert_eq!(values::<u32>(&round_trip(&mesh), "a_end_header"), [7, 8]);
+fn a_file_can_name_only_regular_local_files() {
+    for (name, cause) in
+        [("/dev/zero", "not a regular file"), ("https://example.com/a.mtl", "no local file")]
+    {
+        let loaded = read("a.obj", format!("mtllib {name}\nusemtl a\n{OBJ}")).unwrap();
+        assert_mentions(&loaded.warnings.concat(), &[cause]);
+    }
 }
 
 #[test]

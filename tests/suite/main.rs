@@ -44,6 +44,7 @@ macro_rules! in_both_windows {
 }
 
 mod analysis;
+mod attachments;
 mod command_line;
 mod cuda;
 mod debugging;
@@ -53,9 +54,11 @@ mod drawing;
 mod driver;
 mod editor;
 mod edits;
+mod exports;
 mod expressions;
 mod files;
 mod geometry;
+mod gltf;
 mod history;
 mod kernels;
 mod live;

@@ -30,6 +30,7 @@ pub(in crate::app) fn menu(
             item(ui, Command::Open, true, false);
             item(ui, Command::OpenPath, true, false);
             sources(ui, workspace, settings);
+            item(ui, Command::Attach, has_mesh, false);
             ui.separator();
             item(ui, Command::OpenKernel, true, false);
             item(ui, Command::SaveKernel, true, false);

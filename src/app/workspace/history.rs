@@ -61,6 +61,33 @@ impl Workspace {
         }
     }
 
+    pub(in crate::app) fn watched_files(&self) -> std::collections::BTreeSet<std::path::PathBuf> {
+        let steps = self.document().into_iter().flat_map(Document::steps);
+        let attached =
+            steps.filter_map(|step| step.recipe.single_run()?.attached_file()).map(Into::into);
+        self.followed_file
+            .clone()
+            .into_iter()
+            .chain(attached)
+            .filter(|_| self.follows_files)
+            .collect()
+    }
+
+    pub(in crate::app) fn reload(&mut self) {
+        let (Some(document), has_file) = (self.document.clone(), self.followed_file.is_some())
+        else {
+            return;
+        };
+        self.replay("Reading the changed file", document, move |document, job, safeguards| {
+            document.reload(job, safeguards, has_file).map_err(|error| match error {
+                crate::Error::File { .. } => {
+                    crate::Error::Invalid(format!("the last good state is kept: {error}"))
+                }
+                other => other,
+            })
+        });
+    }
+
     fn replay(
         &mut self,
         label: &str,

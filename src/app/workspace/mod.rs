@@ -83,6 +83,10 @@ pub struct Workspace {
     pub(super) step_to_edit: Option<usize>,
     pub(super) after_saving: Option<Leaving>,
     pub(super) is_quitting: bool,
+    /// The mesh file, while a change to it is to be followed.
+    followed_file: Option<PathBuf>,
+    /// Whether the document is one whose files are followed: a scene stands alone.
+    follows_files: bool,
 
     pub(super) looks: HashMap<AttributeId, Look>,
     presenter: Arc<Mutex<Presenter>>,
@@ -131,6 +135,8 @@ impl Workspace {
             step_to_edit: None,
             after_saving: None,
             is_quitting: false,
+            followed_file: None,
+            follows_files: false,
             looks: HashMap::new(),
             presenter: Arc::new(Mutex::new(presenter)),
             presenting: None,
@@ -282,6 +288,9 @@ impl Workspace {
                     (None, None, None, true);
                 self.looks.clear();
                 self.gestures.waiting.clear();
+                self.follows_files = document.scene_path.is_none();
+                self.followed_file =
+                    if let Source::File(path) = &source { Some(path.clone()) } else { None };
                 self.document = Some(document);
                 self.announce_step()?;
                 return Ok(Some(source));
@@ -316,6 +325,9 @@ impl Workspace {
                 {
                     document.saved = Some(document.edits());
                 }
+                // It now holds the result, on which the steps must not be run a second time.
+                self.followed_file
+                    .take_if(|file| file.canonicalize().ok() == path.canonicalize().ok());
                 self.report(Severity::Note, format!("wrote {}", path.display()).into());
                 warnings.into_iter().for_each(|warning| self.warn(warning));
             }

@@ -1,7 +1,7 @@
 //! A scene's meshes. Each array is an entry of raw little-endian values, stored once however many
 //! attributes share it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, Write};
 
@@ -11,7 +11,9 @@ use zip::{ZipArchive, ZipWriter};
 use super::damaged;
 use crate::Result;
 use crate::compute::{Buffer, Progress, Scalar, ValueType};
-use crate::mesh::{Attribute, AttributeId, Domain, MacroProperty, MacroType, Mesh, Topology};
+use crate::mesh::{
+    Attribute, AttributeId, Domain, Dressing, MacroProperty, MacroType, Mesh, Topology,
+};
 
 /// Bytes that cross from the GPU at once. No copy stays on the host.
 const PIECE: usize = 16 << 20;
@@ -25,6 +27,10 @@ pub(super) struct StoredMesh {
     /// Positions first.
     attributes: Vec<StoredAttribute>,
     macros: Vec<StoredMacro>,
+    #[serde(default)]
+    names: BTreeMap<String, Vec<String>>,
+    #[serde(default)]
+    textures: Vec<(i32, String)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -76,6 +82,13 @@ impl ArrayWriter {
             faces: self.add(mesh.topology().corners().buffer()),
             patches: self.add(mesh.topology().prefix(Domain::Face).buffer()),
             attributes,
+            names: mesh.dressing().names.clone(),
+            textures: mesh
+                .dressing()
+                .textures
+                .iter()
+                .map(|(&material, file)| (material, self.add(file)))
+                .collect(),
         }
     }
 
@@ -90,9 +103,9 @@ impl ArrayWriter {
                 crate::io::archive_entry(buffer.byte_len()),
             )?;
             for start in (0..buffer.byte_len()).step_by(PIECE) {
-                progress.report("writing", place, self.0.len()).map_err(io::Error::other)?;
+                progress.report("writing", place, self.0.len())?;
                 let piece = buffer.read::<u8>(start..buffer.byte_len().min(start + PIECE));
-                archive.write_all(&piece.map_err(io::Error::other)?)?;
+                archive.write_all(&piece?)?;
             }
         }
         Ok(())
@@ -170,7 +183,12 @@ impl<'a> ArrayReader<'a> {
                 self.entry(array)?,
             )?);
         }
-        Ok(mesh)
+        let textures =
+            stored.textures.iter().map(|(material, file)| Ok((*material, self.entry(file)?)));
+        Ok(mesh.with_dressing(Dressing {
+            names: stored.names.clone(),
+            textures: textures.collect::<Result<_>>()?,
+        }))
     }
 }
 

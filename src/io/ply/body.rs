@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use super::columns::{self, Column};
 use super::header::{Element, Header, Kind, Property};
+use super::uniform;
 use crate::compute::Progress;
 use crate::io::draft::{Draft, check_point};
 use crate::io::words::{Words, quote};
@@ -12,7 +13,7 @@ use crate::{Error, Result, error::refuse};
 
 /// What is done with a property's values.
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+pub(super) enum Role {
     Coordinate(usize),
     Corners,
     CornerUvs,
@@ -30,6 +31,16 @@ pub(super) trait Body: Sized {
     fn surplus(&mut self) -> Result<Option<String>>;
     fn fault(&self, cause: impl Display) -> Error;
 
+    /// Reads all of an element's records at once, if it can.
+    fn read_uniform(
+        &mut self,
+        _: (&Element, &[Role]),
+        _vertices: usize,
+        _: (&mut Draft, &mut [Column]),
+    ) -> bool {
+        false
+    }
+
     fn read_elements(mut self, header: &Header) -> Result<Draft> {
         let mut draft = Draft::default();
         let vertices = header.elements.iter().find(|element| element.name == "vertex");
@@ -43,9 +54,11 @@ pub(super) trait Body: Sized {
                 refuse!("the file is too short for the {count} {elements} that it declares");
             }
             let (roles, mut columns) = plan(element, domain, &mut draft.warnings)?;
+            let is_read =
+                self.read_uniform((element, &roles), vertices, (&mut draft, &mut columns));
             let mut records =
                 Records { draft: &mut draft, columns: &mut columns, uvs: Vec::new(), vertices };
-            for index in 0..element.count {
+            for index in 0..if is_read { 0 } else { element.count } {
                 self.start_record(element, index)?;
                 records.read_one(&mut self, element, &roles, domain == Some(Domain::Vertex))?;
                 self.end_record()?;
@@ -231,23 +244,23 @@ impl<'a, const BIG_ENDIAN: bool> Binary<'a, BIG_ENDIAN> {
     fn offset(&self) -> usize {
         self.length - self.rest.len()
     }
-
-    /// The next bytes, least significant first.
-    #[inline]
-    fn take<const N: usize>(&mut self) -> Option<[u8; N]> {
-        let (&(mut bytes), rest) = self.rest.split_first_chunk()?;
-        self.rest = rest;
-        if BIG_ENDIAN {
-            bytes.reverse();
-        }
-        Some(bytes)
-    }
 }
 
 impl<const BIG_ENDIAN: bool> Body for Binary<'_, BIG_ENDIAN> {
     fn room_for(&self, element: &Element) -> usize {
         let least = element.properties.iter().map(|p| p.length.unwrap_or(p.kind).size());
         self.rest.len() / least.sum::<usize>()
+    }
+
+    fn read_uniform(
+        &mut self,
+        element: (&Element, &[Role]),
+        vertices: usize,
+        into: (&mut Draft, &mut [Column]),
+    ) -> bool {
+        uniform::read::<BIG_ENDIAN>(self.rest, element, vertices, into)
+            .inspect(|&used| self.rest = &self.rest[used..])
+            .is_some()
     }
 
     #[inline]
@@ -260,16 +273,8 @@ impl<const BIG_ENDIAN: bool> Body for Binary<'_, BIG_ENDIAN> {
 
     #[inline(always)]
     fn value(&mut self, kind: Kind, name: &str) -> Result<f64> {
-        let value = match kind {
-            Kind::I8 => self.take().map(i8::from_le_bytes).map(f64::from),
-            Kind::U8 => self.take().map(u8::from_le_bytes).map(f64::from),
-            Kind::I16 => self.take().map(i16::from_le_bytes).map(f64::from),
-            Kind::U16 => self.take().map(u16::from_le_bytes).map(f64::from),
-            Kind::I32 => self.take().map(i32::from_le_bytes).map(f64::from),
-            Kind::U32 => self.take().map(u32::from_le_bytes).map(f64::from),
-            Kind::F32 => self.take().map(f32::from_le_bytes).map(f64::from),
-            Kind::F64 => self.take().map(f64::from_le_bytes),
-        };
+        let value = uniform::value::<BIG_ENDIAN>(kind, self.rest)
+            .inspect(|_| self.rest = &self.rest[kind.size()..]);
         value.ok_or_else(|| self.fault(format_args!("the file ends early, in {}", quote(name))))
     }
 

@@ -1,10 +1,11 @@
 //! From PLY's scalar properties to attributes: which of them together make a vector.
 
-use super::SUFFIXES;
 use super::header::Kind;
+use super::{CORNER, SIDE, SUFFIXES};
 use crate::compute::{Scalar, ValueType, with_scalar};
 use crate::io::colors::color_attribute;
 use crate::io::draft::Draft;
+use crate::io::polygons::Polygons;
 use crate::io::words::quote;
 use crate::mesh::{Attribute, Domain};
 
@@ -48,13 +49,68 @@ impl Column {
 
 pub(super) fn add_attributes(draft: &mut Draft, domain: Domain, mut columns: Vec<Column>) {
     if domain == Domain::Edge {
-        let Some([from, to]) = take(&mut columns, &[["vertex1", "vertex2"]]) else {
-            return draft.warnings.push("ignored edges that have no vertex1 and vertex2".into());
+        let Some([from, to]) =
+            take(&mut columns, &[["vertex1", "vertex2"]]).filter(|_| draft.edges.is_none())
+        else {
+            return draft
+                .warnings
+                .push("ignored edges that have no vertex1 and vertex2, or are given twice".into());
         };
         // A negative index wraps to one that no vertex has.
         let ends = from.values.iter().zip(&to.values);
-        draft.edges = ends.map(|(&a, &b)| [a, b].map(|end| end as i64 as u32)).collect();
+        draft.edges = Some(ends.map(|(&a, &b)| [a, b].map(|end| end as i64 as u32)).collect());
     }
+    if domain == Domain::Face {
+        let [of_corners, of_sides] =
+            [(CORNER, true), (SIDE, draft.edges.is_none())].map(|(word, is_free)| {
+                if is_free {
+                    take_by_corner(&mut columns, word, &draft.polygons)
+                } else {
+                    Vec::new()
+                }
+            });
+        add_columns(draft, Domain::Corner, of_corners);
+        if !of_sides.is_empty() {
+            let corners = &draft.polygons.corners;
+            let sides =
+                draft.polygons.ranges().flat_map(|range| range.clone().zip(range.cycle().skip(1)));
+            draft.edges = Some(sides.map(|(from, to)| [corners[from], corners[to]]).collect());
+            add_columns(draft, Domain::Edge, of_sides);
+        }
+    }
+    add_columns(draft, domain, columns);
+}
+
+/// Removes each run of `{word}0_name`, `{word}1_name` and so on that covers the largest polygon, and
+/// gives it as one column with a value for each corner.
+fn take_by_corner(columns: &mut Vec<Column>, word: &str, polygons: &Polygons) -> Vec<Column> {
+    let names = columns
+        .iter()
+        .filter_map(|column| column.name.strip_prefix(&format!("{word}0_")).map(String::from));
+    let names: Vec<_> = names.collect();
+    let largest =
+        names.first().and_then(|_| polygons.ranges().map(|range| range.len()).max()).unwrap_or(0);
+    let take = |name: String| {
+        let place = |corner| {
+            columns.iter().position(|column| column.name == format!("{word}{corner}_{name}"))
+        };
+        let places: Vec<_> = (0..largest).map(place).collect::<Option<_>>()?;
+        let cells = polygons
+            .ranges()
+            .enumerate()
+            .flat_map(|(face, range)| places[..range.len()].iter().map(move |&at| (at, face)));
+        let (kind, values) = (
+            columns[*places.first()?].kind,
+            cells.map(|(at, face)| columns[at].values[face]).collect(),
+        );
+        let mut index = 0..;
+        columns.retain(|_| index.next().is_some_and(|at| !places.contains(&at)));
+        Some(Column { name, kind, values })
+    };
+    names.into_iter().filter_map(take).collect()
+}
+
+fn add_columns(draft: &mut Draft, domain: Domain, mut columns: Vec<Column>) {
     let mut conventional = Vec::new();
     if let Some(normal) = take(&mut columns, &NORMALS) {
         conventional.push(interleave(domain, "normal", Scalar::F32, &normal));

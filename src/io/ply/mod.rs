@@ -1,8 +1,9 @@
-//! PLY: text and both byte orders in, binary out. Every property becomes an attribute.
+//! PLY: text and both byte orders. Every property becomes an attribute.
 
 mod body;
 mod columns;
 mod header;
+mod uniform;
 mod write;
 
 use body::{Binary, Body};
@@ -16,6 +17,10 @@ use crate::compute::Progress;
 
 /// What follows a vector's name in the properties of its components.
 const SUFFIXES: [&str; 4] = ["_x", "_y", "_z", "_w"];
+
+/// A face's property `corner0_name` is a value of its first corner, and `side0_name` of its first edge.
+const CORNER: &str = "corner";
+const SIDE: &str = "side";
 
 pub(super) fn read(bytes: &[u8], progress: &Progress) -> Result<Draft> {
     // A binary body is not text, so the header is decoded alone first.

@@ -1,129 +1,213 @@
-//! Binary PLY with every attribute. Positions, normals, colours and uv get the names that other
-//! programs look for; edges and corners get elements of their own.
+//! PLY with every attribute. Positions, normals, colours and uv get the names that other programs
+//! look for.
+//!
+//! meshio knows no elements but vertices and faces, and no list but the vertices of a face; so values
+//! of corners and edges are properties of their faces. It and trimesh misread a binary file unless
+//! its faces are all alike and have nothing else; so any other is written as text.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 
-use super::SUFFIXES;
-use crate::Result;
+use super::{CORNER, SIDE, SUFFIXES};
 use crate::compute::{Scalar, Value};
+use crate::io::omissions::Omissions;
+use crate::io::outlines::Outlines;
+use crate::io::rows::{Values, as_word, positions_for_text, put, write_lines};
 use crate::mesh::{Attribute, Domain, Mesh};
 
 /// Enough of the names that readers give a meaning to keep a user's attributes from getting one.
 const RESERVED: &str = "x y z nx ny nz s t v g red green blue alpha diffuse_green diffuse_alpha \
     texture_v texture_t texcoord vertex_indices vertex_index vertex1 vertex2";
+/// Every face has properties for as many corners as the largest.
+const MOST_CORNERS_WITH_VALUES: usize = 8;
 
-/// Some consecutive properties, and their bytes for every record.
-struct Block<'a> {
-    declarations: Vec<String>,
-    /// A list's length, which precedes its values in each record.
-    length: Option<u8>,
-    bytes: Cow<'a, [u8]>,
+/// The properties of one attribute.
+struct Block {
+    kind: &'static str,
+    names: Vec<String>,
+    /// Those of the kind `uchar` are held as `u32`.
+    values: Attribute,
 }
 
-impl<'a> Block<'a> {
-    fn scalars(kind: &str, names: &[impl AsRef<str>], bytes: impl Into<Cow<'a, [u8]>>) -> Self {
-        let declarations = names.iter().map(|name| format!("{kind} {}", name.as_ref())).collect();
-        Self { declarations, length: None, bytes: bytes.into() }
+impl Block {
+    fn new(values: &Attribute, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        let kind = match values.value_type().scalar() {
+            Scalar::F32 => "float",
+            Scalar::F64 => "double",
+            Scalar::I32 => "int",
+            Scalar::U32 => "uint",
+        };
+        Self { kind, names: names.into_iter().map(Into::into).collect(), values: values.clone() }
     }
 
-    fn list(kind: &str, name: &str, length: u8, bytes: &'a [u8]) -> Self {
-        let declarations = vec![format!("list uchar {kind} {name}")];
-        Self { declarations, length: Some(length), bytes: bytes.into() }
+    fn declare(&self, out: &mut impl Write, prefix: &str) -> io::Result<()> {
+        self.names
+            .iter()
+            .try_for_each(|name| writeln!(out, "property {} {prefix}{name}", self.kind))
     }
 }
 
-pub(in crate::io) fn write(out: &mut impl Write, mesh: &Mesh) -> io::Result<Vec<String>> {
-    let positions = mesh.absolute(mesh.positions()).map_err(io::Error::other)?;
-    let left_out =
-        |name| format!("PLY cannot hold macro.{name}, so it is left out: write an NPZ file");
-    let mut warnings = mesh.macros().iter().map(|property| left_out(property.name())).collect();
-    let elements = plan(mesh, &positions, &mut warnings).map_err(io::Error::other)?;
-    let elements = || {
-        let order = [Domain::Vertex, Domain::Face, Domain::Edge, Domain::Corner].into_iter();
-        order.map(|domain| (domain, &elements[domain as usize])).filter(|e| !e.1.is_empty())
+pub(in crate::io) fn write(
+    out: &mut impl Write,
+    mesh: &Mesh,
+    omissions: &mut Omissions,
+) -> io::Result<()> {
+    let mut attributes = omissions.take_all(|_| true);
+    let has = |domain| attributes.iter().any(|found| found.domain() == domain);
+    let most_corners = if has(Domain::Edge) {
+        3
+    } else if has(Domain::Corner) {
+        MOST_CORNERS_WITH_VALUES
+    } else {
+        255
     };
+    let outlines = Outlines::new(mesh, &attributes, most_corners)?;
+    let sizes = || (0..outlines.count()).map(|polygon| outlines.corners(polygon).len());
+    let largest = sizes().max().unwrap_or(3);
+    // Reading numbers polygons in order, if any is no triangle. Any other numbers must be written.
+    let is_implied = |all: &[u32]| {
+        largest > 3
+            && (0..outlines.count()).all(|polygon| all[outlines.face(polygon)] as usize == polygon)
+    };
+    attributes.extend(
+        mesh.polygons().filter(|all| !is_implied(all)).and(mesh.get(Domain::Face, "polygon")),
+    );
 
-    let order = if cfg!(target_endian = "big") { "big" } else { "little" };
-    writeln!(out, "ply\nformat binary_{order}_endian 1.0\ncomment meshlens")?;
-    for (domain, blocks) in elements() {
-        writeln!(out, "element {domain} {}", mesh.count(domain))?;
-        for declaration in blocks.iter().flat_map(|block| &block.declarations) {
-            writeln!(out, "property {declaration}")?;
-        }
+    let is_text = attributes.iter().any(|found| found.domain() != Domain::Vertex)
+        || sizes().any(|size| size != largest);
+    let positions =
+        if is_text { positions_for_text(mesh)? } else { mesh.absolute(mesh.positions())? };
+    let mut blocks: [Vec<Block>; 4] = Default::default();
+    blocks[0].push(Block::new(&positions, ["x", "y", "z"]));
+    attributes.iter().try_for_each(|found| {
+        add_blocks(&mut blocks[found.domain() as usize], found, &mut omissions.notes)
+    })?;
+    let [of_vertices, of_edges, of_faces, of_corners] = &blocks;
+
+    writeln!(
+        out,
+        "ply\nformat {} 1.0\ncomment meshlens",
+        if is_text { "ascii" } else { "binary_little_endian" }
+    )?;
+    writeln!(out, "element vertex {}", positions.count())?;
+    of_vertices.iter().try_for_each(|block| block.declare(out, ""))?;
+    writeln!(out, "element face {}\nproperty list uchar int vertex_indices", outlines.count())?;
+    of_faces.iter().try_for_each(|block| block.declare(out, ""))?;
+    for (blocks, word) in [(of_corners, CORNER), (of_edges, SIDE)] {
+        (0..largest).try_for_each(|place| {
+            blocks.iter().try_for_each(|block| block.declare(out, &format!("{word}{place}_")))
+        })?;
     }
     writeln!(out, "end_header")?;
-    for (domain, blocks) in elements() {
-        let count = mesh.count(domain);
-        let sizes: Vec<_> = blocks.iter().map(|block| block.bytes.len() / count.max(1)).collect();
-        for record in 0..count {
-            for (block, &size) in blocks.iter().zip(&sizes) {
-                out.write_all(block.length.as_slice())?;
-                out.write_all(&block.bytes[record * size..][..size])?;
-            }
-        }
+    if is_text {
+        text_body(out, mesh, &blocks, (&outlines, largest))
+    } else {
+        binary_body(out, mesh, of_vertices, &outlines)
     }
-    Ok(warnings)
 }
 
-/// The blocks of each domain.
-fn plan<'a>(
-    mesh: &'a Mesh,
-    positions: &'a Attribute,
-    warnings: &mut Vec<String>,
-) -> Result<[Vec<Block<'a>>; 4]> {
-    let mut elements: [Vec<Block>; 4] = Default::default();
-    let coordinates =
-        Block::scalars(type_name(positions), &["x", "y", "z"], positions.buffer().host()?);
-    elements[Domain::Vertex as usize].push(coordinates);
-    let corners = bytemuck::cast_slice(mesh.topology().faces());
-    elements[Domain::Face as usize].push(Block::list("int", "vertex_indices", 3, corners));
-    if mesh.attributes().iter().any(|found| found.domain() == Domain::Edge) {
-        let ends: &[u8] = bytemuck::cast_slice(mesh.topology().edges());
-        elements[Domain::Edge as usize].push(Block::scalars("int", &["vertex1", "vertex2"], ends));
-    }
-
-    for attribute in &mesh.attributes()[1..] {
-        let (domain, value_type) = (attribute.domain(), attribute.value_type());
-        let bytes: &[u8] = attribute.buffer().host()?;
-        let is = |name: &str, wanted| attribute.name() == name && value_type == wanted;
-        if domain == Domain::Corner && is("uv", <[f32; 2]>::TYPE) {
-            elements[Domain::Face as usize].push(Block::list("float", "texcoord", 6, bytes));
-            continue;
-        }
-        let blocks = &mut elements[domain as usize];
-        if is("color", <[f32; 3]>::TYPE) || is("color", <[f32; 4]>::TYPE) {
-            let (block, is_exact) =
-                color_bytes(attribute.buffer().host()?, value_type.components());
-            blocks.push(block);
-            if is_exact {
-                continue;
-            }
-        }
-        let names = match domain {
-            _ if is("normal", <[f32; 3]>::TYPE) => ["nx", "ny", "nz"].map(String::from).to_vec(),
-            Domain::Vertex if is("uv", <[f32; 2]>::TYPE) => ["s", "t"].map(String::from).to_vec(),
-            _ => property_names(attribute, blocks, warnings),
-        };
-        blocks.push(Block::scalars(type_name(attribute), &names, bytes));
-    }
-    Ok(elements)
+fn values_of(blocks: &[Block]) -> io::Result<Vec<Values<'_>>> {
+    blocks.iter().map(|block| Values::of(&block.values)).collect()
 }
 
-/// The colours as bytes, and whether reading those gives back the very same attribute.
-fn color_bytes(values: &[f32], components: usize) -> (Block<'static>, bool) {
-    let bytes: Vec<u8> = values.iter().map(|value| (value * 255.0).round() as u8).collect();
-    let is_exact =
-        values.iter().zip(&bytes).all(|(&value, &byte)| f32::from(byte) / 255.0 == value)
-            && (components == 3 || bytes.iter().skip(3).step_by(4).any(|&alpha| alpha != 255));
-    (Block::scalars("uchar", &["red", "green", "blue", "alpha"][..components], bytes), is_exact)
+fn binary_body(
+    out: &mut impl Write,
+    mesh: &Mesh,
+    blocks: &[Block],
+    outlines: &Outlines,
+) -> io::Result<()> {
+    let (all, vertices, mut record) =
+        (values_of(blocks)?, mesh.topology().faces().as_flattened(), Vec::new());
+    for vertex in 0..mesh.count(Domain::Vertex) {
+        record.clear();
+        for (block, values) in blocks.iter().zip(&all) {
+            record.extend(values.bytes_at(vertex).iter().step_by(if block.kind == "uchar" {
+                4
+            } else {
+                1
+            }));
+        }
+        out.write_all(&record)?;
+    }
+    for mut corners in (0..outlines.count()).map(|polygon| outlines.corners(polygon)) {
+        out.write_all(&[corners.len() as u8])?;
+        corners.try_for_each(|corner| out.write_all(&vertices[corner].to_le_bytes()))?;
+    }
+    Ok(())
+}
+
+fn text_body(
+    out: &mut impl Write,
+    mesh: &Mesh,
+    blocks: &[Vec<Block>; 4],
+    (outlines, largest): (&Outlines, usize),
+) -> io::Result<()> {
+    let [of_vertices, of_edges, of_faces, of_corners] =
+        blocks.each_ref().map(|blocks| values_of(blocks));
+    let [of_vertices, of_edges, of_faces, of_corners] =
+        [of_vertices?, of_edges?, of_faces?, of_corners?];
+    let vertices = mesh.topology().faces().as_flattened();
+    let sides = if of_edges.is_empty() { &[] } else { mesh.topology().face_edges().as_flattened() };
+    let put_all = |line: &mut Vec<u8>, all: &[Values], element| {
+        all.iter().for_each(|values| values.put(line, b' ', element))
+    };
+    write_lines(out, mesh.count(Domain::Vertex), |line, vertex| {
+        put_all(line, &of_vertices, vertex)
+    })?;
+    write_lines(out, outlines.count(), |line, polygon| {
+        let corners = outlines.corners(polygon);
+        put(line, corners.len());
+        corners.clone().for_each(|corner| put(line, format_args!(" {}", vertices[corner])));
+        put_all(line, &of_faces, outlines.face(polygon));
+        corners.clone().cycle().take(largest).for_each(|corner| put_all(line, &of_corners, corner));
+        corners
+            .filter_map(|corner| sides.get(corner))
+            .for_each(|side| put_all(line, &of_edges, *side as usize >> 1));
+    })
+}
+
+fn add_blocks(
+    blocks: &mut Vec<Block>,
+    attribute: &Attribute,
+    notes: &mut Vec<String>,
+) -> io::Result<()> {
+    let (domain, value_type) = (attribute.domain(), attribute.value_type());
+    let is = |name: &str, wanted| attribute.name() == name && value_type == wanted;
+    if is("color", <[f32; 3]>::TYPE) || is("color", <[f32; 4]>::TYPE) {
+        let (values, width) = (attribute.buffer().host::<f32>()?, value_type.components());
+        let bytes: Vec<u32> =
+            values.iter().map(|value| ((value * 255.0).round() as u8).into()).collect();
+        let is_exact = values
+            .iter()
+            .zip(&bytes)
+            .all(|(value, &byte)| (byte as f32 / 255.0).to_bits() == value.to_bits())
+            && (width == 3 || bytes.iter().skip(3).step_by(4).any(|&alpha| alpha != 255));
+        let bytes = Attribute::from_buffer(
+            domain,
+            "",
+            crate::compute::ValueType::new(Scalar::U32, width),
+            bytes.into(),
+        );
+        blocks.push(Block {
+            kind: "uchar",
+            ..Block::new(&bytes, ["red", "green", "blue", "alpha"].into_iter().take(width))
+        });
+        if is_exact {
+            return Ok(());
+        }
+    }
+    blocks.push(match domain {
+        _ if is("normal", <[f32; 3]>::TYPE) => Block::new(attribute, ["nx", "ny", "nz"]),
+        Domain::Vertex if is("uv", <[f32; 2]>::TYPE) => Block::new(attribute, ["s", "t"]),
+        _ => Block::new(attribute, property_names(attribute, blocks, notes)),
+    });
+    Ok(())
 }
 
 /// Single words that no earlier property has, and that no reader takes for something else.
 fn property_names(
     attribute: &Attribute,
     earlier: &[Block],
-    warnings: &mut Vec<String>,
+    notes: &mut Vec<String>,
 ) -> Vec<String> {
     let suffixes = match attribute.value_type().components() {
         1 => &[""],
@@ -131,26 +215,30 @@ fn property_names(
     };
     let names = |stem: &str| suffixes.iter().map(|s| format!("{stem}{s}")).collect::<Vec<_>>();
     let is_taken = |name: &String| {
-        let mut declarations = earlier.iter().flat_map(|block| &block.declarations);
         name.is_empty()
             || RESERVED.split(' ').any(|reserved| reserved.eq_ignore_ascii_case(name))
-            || declarations.any(|declaration| declaration.rsplit(' ').next() == Some(name))
+            || earlier.iter().any(|block| block.names.contains(name))
     };
-    let mut stem = attribute.name().replace(|c: char| c.is_whitespace() || c.is_control(), "_");
-    while names(&stem).iter().any(is_taken) {
+    let mut stem = as_word(attribute.name());
+    if attribute.domain() == Domain::Face
+        && [CORNER, SIDE].iter().any(|word| stem.starts_with(&format!("{word}0_")))
+    {
+        stem.insert(0, '_');
+    }
+    // As the next component of what stands before it, it would be read as part of a vector.
+    let is_component = |name: &String| {
+        suffixes.len() == 1
+            && SUFFIXES[1..].iter().any(|suffix| {
+                name.strip_suffix(suffix).is_some_and(|stem| {
+                    earlier.last().is_some_and(|block| block.names[0].starts_with(stem))
+                })
+            })
+    };
+    while names(&stem).iter().any(|name| is_taken(name) || is_component(name)) {
         stem.push('_');
     }
     if stem != attribute.name() {
-        warnings.push(format!("{:?} is written as `{stem}`", attribute.id().to_string()));
+        notes.push(format!("{:?} is written as `{stem}`", attribute.id().to_string()));
     }
     names(&stem)
-}
-
-fn type_name(attribute: &Attribute) -> &'static str {
-    match attribute.value_type().scalar() {
-        Scalar::F32 => "float",
-        Scalar::F64 => "double",
-        Scalar::I32 => "int",
-        Scalar::U32 => "uint",
-    }
 }

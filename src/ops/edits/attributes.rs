@@ -8,7 +8,7 @@ use crate::color_map::{ColorMap, Coloring};
 use crate::compute::{Progress, Scalar};
 use crate::edit::{self, Selection};
 use crate::kernel::{Arguments, Outcome, Parameter, ParameterKind};
-use crate::mesh::{Attribute, Domain, Mesh};
+use crate::mesh::{Attribute, AttributeId, Domain, Mesh};
 use crate::ops::{RustOperator, choice, flag, input, whole_number};
 use crate::{Result, error::refuse};
 
@@ -41,7 +41,17 @@ pub(super) fn operators() -> Vec<RustOperator> {
         whole_number("component", 0, Some([0.0, 3.0]), "Of a vector."),
         text("value", "0", "The new value."),
     ];
+    let attachment = vec![
+        text("file", "values.npy", "An NPY or CSV file with a row for each element."),
+        name("auto", "What to call it. Auto takes a table's headings, or else the file's name."),
+        choice(
+            "domain",
+            &["auto", "vertex", "edge", "face", "corner"],
+            "Auto is the one with as many elements as there are rows.",
+        ),
+    ];
     vec![
+        operator("attach", "Adds the values of a file as an attribute.", attachment, attach),
         operator(
             "paint",
             "Paints a value on the selection, or else everywhere; or along a stroke.",
@@ -110,6 +120,21 @@ fn paint(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
     let strength = arguments.float("strength") as f32;
     weights.iter_mut().for_each(|weight| *weight *= strength);
     inheriting(mesh, edit::painted(&canvas, &value, &weights)?, existing)
+}
+
+fn attach(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
+    let domain = arguments.choice("domain", &[[None].as_slice(), &Domain::ALL.map(Some)].concat());
+    let name = Some(arguments.name("name")).filter(|&name| name != "auto");
+    let id = name.and_then(|name| AttributeId::try_from(name.to_owned()).ok());
+    let (domain, name) = id.as_ref().map_or((domain, name), |id| (Some(id.domain), Some(&id.name)));
+    let mut outcome = Outcome::new(mesh.clone());
+    for found in crate::io::read_attributes(arguments.name("file").as_ref(), mesh, domain, name)? {
+        if found.is_position() {
+            refuse!("vertex.position cannot be attached: give it another name");
+        }
+        outcome.add(found)?;
+    }
+    Ok(outcome)
 }
 
 fn set_value(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {

@@ -1,15 +1,20 @@
 //! Wavefront OBJ. Vertices are the `v` lines, whatever uv, normals, groups and materials do.
 
+mod mtl;
+mod write;
+
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::colors::Colors;
 use super::draft::Draft;
-use super::mtl::Materials;
+use super::labels::Labels;
 use super::words::{Words, decode, quote};
 use crate::compute::{Progress, Value};
 use crate::mesh::{Attribute, Domain};
 use crate::{Error, Result};
+use mtl::Materials;
+pub(super) use write::write;
 
 const ABSENT: u32 = u32::MAX;
 /// More would make a warning that nobody reads.
@@ -33,6 +38,9 @@ struct Reader {
     uvs: Indexed<2>,
     normals: Indexed<3>,
     materials: Materials,
+    groups: Labels,
+    objects: Labels,
+    has_smoothing_groups: bool,
     ignored: BTreeSet<String>,
 }
 
@@ -53,9 +61,14 @@ impl Reader {
                 self.normals.values.push(normal.map(|value| value as f32));
             }
             "f" => self.face(words)?,
-            "usemtl" => self.materials.switch(words.rest(), self.draft.polygons.count()),
-            "mtllib" => self.materials.add_library(words.rest()),
-            "o" | "g" | "s" => _ = words.rest(),
+            "usemtl" => self.materials.used.switch(words.rest(), self.draft.polygons.count()),
+            "mtllib" => _ = self.materials.libraries.insert(words.rest().into()),
+            "g" => self.groups.switch(words.rest(), self.draft.polygons.count()),
+            "o" => self.objects.switch(words.rest(), self.draft.polygons.count()),
+            "s" => {
+                self.has_smoothing_groups |=
+                    !["off", "0"].contains(&words.rest().to_lowercase().as_str())
+            }
             _ if keyword.bytes().any(|byte| byte.is_ascii_uppercase()) => {
                 return self.statement(&keyword.to_ascii_lowercase(), words);
             }
@@ -90,13 +103,28 @@ impl Reader {
     }
 
     fn finish(self, path: &Path, progress: &Progress) -> Result<Draft> {
-        let Self { mut draft, colors, vertex_reach, uvs, normals, materials, ignored } = self;
+        let Self {
+            mut draft,
+            colors,
+            vertex_reach,
+            uvs,
+            normals,
+            materials,
+            groups,
+            objects,
+            has_smoothing_groups,
+            mut ignored,
+        } = self;
+        // Normals say all that smoothing groups do.
+        ignored.extend((has_smoothing_groups && normals.values.is_empty()).then(|| quote("s")));
         let vertices = draft.points.len();
         vertex_reach.check(vertices, "vertex")?;
         uvs.add_to(&mut draft, "uv")?;
         normals.add_to(&mut draft, "normal")?;
         colors.add_to(&mut draft, Domain::Vertex, vertices);
         materials.add_to(&mut draft, path, progress)?;
+        groups.add_to(&mut draft, "group");
+        objects.add_to(&mut draft, "object");
         if !ignored.is_empty() {
             let keywords = Vec::from_iter(ignored).join(", ");
             draft.warnings.push(format!("ignored the lines that start with {keywords}"));
@@ -196,7 +224,10 @@ where
         }
 
         let value = |&index: &u32| self.values.get(index as usize).copied().unwrap_or([0.0; N]);
-        let mut of_vertex = vec![ABSENT; vertices];
+        // If they are listed as the vertices are, those of unused vertices are kept too.
+        let is_in_step = self.values.len() == vertices && self.of_corner == *corners;
+        let mut of_vertex =
+            if is_in_step { (0..vertices as u32).collect() } else { vec![ABSENT; vertices] };
         let uses = || corners.iter().map(|&vertex| vertex as usize).zip(&self.of_corner);
         uses().for_each(|(vertex, &index)| of_vertex[vertex] = index);
         let bits = |index| value(index).map(f32::to_bits);

@@ -1,4 +1,4 @@
-//! NumPy's NPZ: a ZIP archive with an NPY file for each array.
+//! The layout that `docs/formats.md` describes.
 
 use std::io::{self, Seek, Write};
 
@@ -6,17 +6,27 @@ use npyz::{AutoSerialize, WriterBuilder};
 use zip::ZipWriter;
 
 use crate::compute::with_scalar;
+use crate::io::omissions::Omissions;
 use crate::mesh::{Mesh, with_entries};
 
-pub(super) fn write(out: &mut (impl Write + Seek), mesh: &Mesh) -> io::Result<Vec<String>> {
+pub(in crate::io) fn write(
+    out: &mut (impl Write + Seek),
+    mesh: &Mesh,
+    omissions: &mut Omissions,
+) -> io::Result<()> {
+    omissions.take_all(|_| true);
+    omissions.macros.clear();
     let mut archive = ZipWriter::new(out);
     table(&mut archive, "faces", 3, mesh.topology().faces().as_flattened())?;
     table(&mut archive, "edges", 2, mesh.topology().edges().as_flattened())?;
     for attribute in mesh.attributes() {
-        let attribute = mesh.absolute(attribute).map_err(io::Error::other)?;
-        let (name, value_type) = (attribute.id().to_string(), attribute.value_type());
+        let attribute = mesh.absolute(attribute)?;
+        // With a slash, unpacking the archive would put it in another folder.
+        let (id, value_type) = (attribute.id().to_string(), attribute.value_type());
+        let name = id.replace(['/', '\\', '\0'], "_");
+        omissions.notes.extend((name != id).then(|| format!("{id:?} is written as `{name}`")));
         with_scalar!(value_type.scalar(), T => {
-            let values = attribute.buffer().host::<T>().map_err(io::Error::other)?;
+            let values = attribute.buffer().host::<T>()?;
             table(&mut archive, &name, value_type.components(), values)?;
         });
     }
@@ -25,7 +35,7 @@ pub(super) fn write(out: &mut (impl Write + Seek), mesh: &Mesh) -> io::Result<Ve
         with_entries!(property, values => array(&mut archive, &name, property.shape(), values)?);
     }
     archive.finish()?;
-    Ok(Vec::new())
+    Ok(())
 }
 
 fn table<T: AutoSerialize + Copy>(
@@ -44,7 +54,7 @@ fn array<T: AutoSerialize + Copy>(
     shape: &[usize],
     values: &[T],
 ) -> io::Result<()> {
-    let options = super::archive_entry(size_of_val(values));
+    let options = crate::io::archive_entry(size_of_val(values));
     archive.start_file(format!("{name}.npy"), options)?;
     let shape: Vec<_> = shape.iter().map(|&size| size as u64).collect();
     let mut buffered = io::BufWriter::with_capacity(1 << 16, archive);

@@ -1,0 +1,130 @@
+//! Tables of numbers, as spreadsheets, pandas and NumPy save them.
+
+mod cells;
+mod write;
+
+use cells::Cells;
+pub(crate) use write::spreadsheet_text;
+pub(super) use write::write;
+
+use super::draft::narrowest;
+use super::words::quote;
+use crate::compute::ValueType;
+use crate::mesh::{Attribute, Domain};
+use crate::{Result, error::refuse};
+
+const COMPONENTS: [&str; 4] = ["x", "y", "z", "w"];
+
+struct Column {
+    heading: String,
+    values: Vec<f64>,
+    /// Whether every cell is written as an integer.
+    is_whole: bool,
+}
+
+pub(super) struct Table {
+    columns: Vec<Column>,
+    /// As the heading of the first column names it.
+    pub domain: Option<Domain>,
+    rows: usize,
+}
+
+impl Table {
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        let Cells { mut columns, has_headings } = Cells::parse(&super::words::decode(bytes))?;
+        let (rows, first) = (columns[0].values.len(), columns[0].heading.to_lowercase());
+        let domain = Domain::named(&first).filter(|_| columns.len() > 1);
+        // Rows may have been sorted in a spreadsheet. pandas leaves this heading empty.
+        if has_headings
+            && columns.len() > 1
+            && (domain.is_some() || ["index", ""].contains(&first.as_str()))
+        {
+            let order = order_of(&columns.remove(0).values)?;
+            columns.iter_mut().for_each(|column| {
+                column.values = order.iter().map(|&row| column.values[row]).collect()
+            });
+        }
+        Ok(Self { columns, domain, rows })
+    }
+
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// Runs of `name.x`, `name.y` and so on, or single columns, each with its name.
+    fn vectors(&self) -> Vec<(&str, &[Column])> {
+        let (mut vectors, mut rest) = (Vec::new(), &self.columns[..]);
+        while let Some(first) = rest.first() {
+            let stem = first.heading.strip_suffix(".x").unwrap_or(&first.heading);
+            let width = rest
+                .iter()
+                .zip(COMPONENTS)
+                .take_while(|(column, end)| column.heading == format!("{stem}.{end}"))
+                .count();
+            vectors.push((if width > 1 { stem } else { &first.heading }, &rest[..width.max(1)]));
+            rest = &rest[width.max(1)..];
+        }
+        vectors
+    }
+
+    pub fn attributes(
+        &self,
+        domain: Domain,
+        name: Option<&str>,
+        file_name: &str,
+    ) -> Result<Vec<Attribute>> {
+        let vectors = self.vectors();
+        // What an export says of the mesh itself is not attached to it.
+        let is_values = |(heading, _): &&(&str, _)| !["position", "vertices"].contains(heading);
+        let own: Vec<_> = vectors.iter().filter(is_values).copied().collect();
+        let chosen = match (name, vectors.iter().find(|vector| Some(vector.0) == name)) {
+            (_, Some(&found)) => vec![found],
+            (None, _) if !own.is_empty() && own.iter().all(|vector| !vector.0.is_empty()) => own,
+            (Some(name), _) if own.len() == 1 => vec![(name, own[0].1)],
+            _ if self.columns.len() <= 4 => vec![(name.unwrap_or(file_name), &self.columns[..])],
+            _ if vectors[0].0.is_empty() => refuse!(
+                "it has {} columns, and an attribute can have 4: add a line of headings",
+                self.columns.len()
+            ),
+            _ => {
+                let headings: Vec<_> =
+                    vectors.iter().take(20).map(|vector| quote(vector.0)).collect();
+                refuse!(
+                    "it has more than 4 columns, so the name must be one of {}",
+                    headings.join(", ")
+                )
+            }
+        };
+        let mut names = std::collections::HashSet::new();
+        if let Some((name, _)) = chosen.iter().find(|vector| !names.insert(vector.0)) {
+            refuse!("two columns have the heading {}", quote(name));
+        }
+        let attribute = |(name, columns): (&str, &[Column])| {
+            let numbers =
+                (0..self.rows).flat_map(|row| columns.iter().map(move |column| column.values[row]));
+            let (scalar, values) =
+                narrowest(numbers.collect(), columns.iter().all(|column| column.is_whole));
+            Attribute::from_buffer(domain, name, ValueType::new(scalar, columns.len()), values)
+        };
+        Ok(chosen.into_iter().map(attribute).collect())
+    }
+}
+
+/// The row of each element.
+fn order_of(indices: &[f64]) -> Result<Vec<usize>> {
+    let mut order = vec![usize::MAX; indices.len()];
+    for (row, &index) in indices.iter().enumerate() {
+        match order
+            .get_mut(index as usize)
+            .filter(|slot| **slot == usize::MAX && index >= 0.0 && index.fract() == 0.0)
+        {
+            Some(slot) => *slot = row,
+            None => refuse!(
+                "its first column must have each number from 0 to {} once, but has {index} in row {}",
+                indices.len() - 1,
+                row + 1
+            ),
+        }
+    }
+    Ok(order)
+}

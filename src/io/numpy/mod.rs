@@ -1,0 +1,117 @@
+//! NumPy's NPZ: a ZIP archive with an NPY file for each array.
+
+mod array;
+mod write;
+
+use std::collections::HashSet;
+use std::io::{Cursor, Read};
+
+pub(super) use array::Array;
+pub(super) use write::write;
+
+use super::draft::{Draft, check_point};
+use super::polygons::Polygons;
+use super::words::quote;
+use crate::compute::Progress;
+use crate::mesh::{AttributeId, Domain};
+use crate::{Error, Result, error::refuse};
+
+/// An archive may expand to this many bytes, or to so many times its own size.
+const FREE_BYTES: u64 = 256 << 20;
+const MOST_EXPANSION: u64 = 200;
+
+pub(super) fn read_mesh(bytes: &[u8], progress: &Progress) -> Result<Draft> {
+    let (mut draft, mut arrays) = (Draft::default(), arrays(bytes, progress)?);
+    let mut take = |names: &[&str]| {
+        names.iter().find_map(|wanted| arrays.extract_if(.., |found| found.0 == *wanted).next())
+    };
+    let Some((name, points)) = take(&["vertex.position", "vertices"]) else {
+        refuse!("it has no array `vertex.position`")
+    };
+    let points = points.numbers_in_rows_of(3..=3).map_err(|error| within(&name, error))?;
+    let check = |(vertex, &point)| {
+        check_point(point).map_err(|cause| Error::Invalid(format!("vertex {vertex}: {cause}")))
+    };
+    draft.points = points.as_chunks().0.iter().enumerate().map(check).collect::<Result<_>>()?;
+    let indices = |(name, array): &(String, Array), widths| {
+        array.indices_below(draft.points.len(), widths).map_err(|error| within(name, error))
+    };
+    if let Some(faces) = take(&["faces"]) {
+        let corners = indices(&faces, 3..=super::polygons::MAX_CORNERS)?;
+        draft.polygons = Polygons::of_equal_size(corners, faces.1.rows());
+    }
+    let edges = take(&["edges"]).map(|edges| indices(&edges, 2..=2)).transpose()?;
+    draft.edges = edges.map(|ends| ends.as_chunks().0.to_vec());
+    for (name, array) in arrays {
+        match (AttributeId::try_from(name.clone()), name.strip_prefix("macro.")) {
+            (_, Some(own)) => {
+                draft.macros.push(array.into_macro(own).map_err(|error| within(&name, error))?)
+            }
+            (Ok(AttributeId { domain, name: own }), _) => {
+                let expected = match domain {
+                    Domain::Vertex => Some(draft.points.len()),
+                    Domain::Edge => draft.edges.as_ref().map(Vec::len),
+                    Domain::Face => Some(draft.polygons.count()),
+                    Domain::Corner => Some(draft.polygons.corners.len()),
+                };
+                if let Some(expected) = expected.filter(|&expected| expected != array.rows()) {
+                    refuse!(
+                        "{} has {} rows, but there are {expected} {}",
+                        quote(&name),
+                        array.rows(),
+                        domain.plural()
+                    );
+                }
+                draft.attributes.push(
+                    array.into_attribute(domain, &own).map_err(|error| within(&name, error))?,
+                );
+            }
+            _ => draft
+                .warnings
+                .push(format!("ignored the array {}, whose name is not domain.name", quote(&name))),
+        }
+    }
+    Ok(draft)
+}
+
+fn within(name: &str, cause: impl std::fmt::Display) -> Error {
+    Error::Invalid(format!("{}: {cause}", quote(name)))
+}
+
+fn arrays(bytes: &[u8], progress: &Progress) -> Result<Vec<(String, Array)>> {
+    let broken = |cause| {
+        Error::Invalid(format!(
+            "it is no ZIP archive, or is cut off at byte {}: {cause}",
+            bytes.len()
+        ))
+    };
+    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(broken)?;
+    let sizes = (0..archive.len())
+        .map(|index| archive.by_index_raw(index).map(|entry| u128::from(entry.size())));
+    let (total, allowed) = (
+        sizes.sum::<Result<u128, _>>().map_err(broken)?,
+        FREE_BYTES.max(MOST_EXPANSION * bytes.len() as u64),
+    );
+    if total > allowed.into() {
+        refuse!(
+            "it would expand to {total} bytes, and the limit for a file of its size is {allowed}"
+        );
+    }
+    let (mut arrays, mut names, count) = (Vec::new(), HashSet::new(), archive.len());
+    for index in 0..count {
+        progress.report("unpacking", index, count)?;
+        let entry = archive.by_index(index).map_err(broken)?;
+        let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
+        let (name, size, mut contents) =
+            (name.strip_suffix(".npy").unwrap_or(&name).to_owned(), entry.size(), Vec::new());
+        contents
+            .try_reserve_exact(size as usize + 1)
+            .map_err(|_| within(&name, "it does not fit in memory"))?;
+        entry.take(size + 1).read_to_end(&mut contents).map_err(|cause| within(&name, cause))?;
+        if !names.insert(name.clone()) {
+            return Err(within(&name, "there are two arrays of this name"));
+        }
+        arrays.push((name.clone(), Array::parse(contents).map_err(|error| within(&name, error))?));
+    }
+    Ok(arrays)
+}

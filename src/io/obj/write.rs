@@ -1,0 +1,142 @@
+//! OBJ, with its materials and their textures in files beside it.
+
+use std::collections::{BTreeMap, HashMap};
+use std::io::{self, Write};
+use std::path::Path;
+
+use crate::compute::Value;
+use crate::io::labels::{material_colors, texture_kind};
+use crate::io::omissions::Omissions;
+use crate::io::outlines::Outlines;
+use crate::io::replace_file;
+use crate::io::rows::{Values, as_word, positions_for_text, put, write_lines};
+use crate::mesh::{Attribute, Domain, Mesh};
+
+const SHARED: [Domain; 2] = [Domain::Corner, Domain::Vertex];
+
+pub(in crate::io) fn write(
+    out: &mut impl Write,
+    mesh: &Mesh,
+    path: &Path,
+    omissions: &mut Omissions,
+) -> io::Result<()> {
+    let color = omissions.take(&[Domain::Vertex], "color", <[f32; 3]>::TYPE);
+    let indexed = [
+        omissions.take(&SHARED, "uv", <[f32; 2]>::TYPE),
+        omissions.take(&SHARED, "normal", <[f32; 3]>::TYPE),
+    ];
+    let labels = [("o", "object"), ("g", "group"), ("usemtl", "material")]
+        .map(|(keyword, name)| Some((keyword, omissions.take(&[Domain::Face], name, i32::TYPE)?)));
+    writeln!(out, "# meshlens")?;
+    if let Some((_, material)) = labels[2] {
+        write_library(out, mesh, material, path, omissions)?;
+    }
+    omissions.has_names = false;
+
+    let positions = positions_for_text(mesh)?;
+    let columns =
+        [&positions].into_iter().chain(color).map(Values::of).collect::<io::Result<Vec<_>>>()?;
+    write_lines(out, positions.count(), |line, vertex| {
+        line.push(b'v');
+        columns.iter().for_each(|values| values.put(line, b' ', vertex));
+    })?;
+    let [uvs, normals] = [(indexed[0], "vt"), (indexed[1], "vn")]
+        .map(|(found, keyword)| found.map(|found| write_indexed(out, mesh, found, keyword)));
+    let (uvs, normals) = (uvs.transpose()?, normals.transpose()?);
+
+    let written: Vec<_> =
+        indexed.into_iter().chain(labels.map(|found| Some(found?.1))).flatten().collect();
+    let (outlines, vertices) =
+        (Outlines::new(mesh, &written, usize::MAX)?, mesh.topology().faces().as_flattened());
+    let labels = labels
+        .into_iter()
+        .flatten()
+        .map(|(keyword, found)| Ok((keyword, found, found.values::<i32>()?)));
+    let labels = labels.collect::<io::Result<Vec<_>>>()?;
+    write_lines(out, outlines.count(), |line, polygon| {
+        for &(keyword, attribute, values) in &labels {
+            let own = values[outlines.face(polygon)];
+            if own != polygon.checked_sub(1).map_or(-1, |before| values[outlines.face(before)]) {
+                put(line, format_args!("{keyword} {}\n", name_of(mesh, attribute, own)));
+            }
+        }
+        line.push(b'f');
+        for corner in outlines.corners(polygon) {
+            put(line, format_args!(" {}", vertices[corner] + 1));
+            match [&uvs, &normals].map(|all| all.as_ref().map(|all| all[corner] + 1)) {
+                [Some(uv), Some(normal)] => put(line, format_args!("/{uv}/{normal}")),
+                [Some(uv), None] => put(line, format_args!("/{uv}")),
+                [None, Some(normal)] => put(line, format_args!("//{normal}")),
+                [None, None] => {}
+            }
+        }
+    })
+}
+
+fn name_of(mesh: &Mesh, attribute: &Attribute, label: i32) -> String {
+    let known = mesh.dressing().name_of(attribute, label.into());
+    let on_one_line = |name: &str| name.split(' ').map(as_word).collect::<Vec<_>>().join(" ");
+    known.map_or(format!("{}_{label}", attribute.name()), on_one_line)
+}
+
+/// Those of vertices in their order; those of corners once each. Gives each corner's line.
+fn write_indexed(
+    out: &mut impl Write,
+    mesh: &Mesh,
+    attribute: &Attribute,
+    keyword: &str,
+) -> io::Result<Vec<u32>> {
+    let (values, mut elements) = (Values::of(attribute)?, Vec::new());
+    let lines = if attribute.domain() == Domain::Vertex {
+        elements.extend(0..attribute.count());
+        mesh.topology().faces().as_flattened().to_vec()
+    } else {
+        let mut known = HashMap::<_, _, foldhash::fast::RandomState>::default();
+        let line_of = |corner| {
+            *known.entry(values.bytes_at(corner)).or_insert_with(|| {
+                elements.push(corner);
+                elements.len() as u32 - 1
+            })
+        };
+        (0..attribute.count()).map(line_of).collect()
+    };
+    write_lines(out, elements.len(), |line, row| {
+        line.extend(keyword.bytes());
+        values.put(line, b' ', elements[row]);
+    })?;
+    Ok(lines)
+}
+
+/// Under names that no other exporter uses, so that no file of the user's is replaced.
+fn write_library(
+    out: &mut impl Write,
+    mesh: &Mesh,
+    material: &Attribute,
+    path: &Path,
+    omissions: &mut Omissions,
+) -> io::Result<()> {
+    let materials = material.values::<i32>()?;
+    let first_faces: BTreeMap<_, _> =
+        materials.iter().enumerate().rev().map(|(face, &label)| (label, face)).collect();
+    let colors = material_colors(mesh, materials, &first_faces, omissions);
+    if colors.is_none() && mesh.dressing().textures.is_empty() {
+        return Ok(());
+    }
+    let (stem, mut library) =
+        (as_word(&path.file_stem().unwrap_or_default().to_string_lossy()), Vec::new());
+    for (&label, &face) in &first_faces {
+        writeln!(library, "newmtl {}", name_of(mesh, material, label))?;
+        if let Some([red, green, blue]) = colors.map(|all| all[face]) {
+            writeln!(library, "Kd {red} {green} {blue}")?;
+        }
+        if let Some(image) = mesh.dressing().textures.get(&label) {
+            let name = format!("{stem}.meshlens.{label}.{}", texture_kind(image.host()?));
+            replace_file(&path.with_file_name(&name), |out| out.write_all(image.host()?))?;
+            writeln!(library, "map_Kd {name}")?;
+        }
+    }
+    omissions.has_textures = false;
+    let name = format!("{stem}.meshlens.mtl");
+    replace_file(&path.with_file_name(&name), |out| out.write_all(&library))?;
+    writeln!(out, "mtllib {name}")
+}

@@ -1,0 +1,147 @@
+//! Values from NPY and CSV files, and files that change while they are shown.
+
+use std::io::Write;
+
+use meshlens::glam::DVec3;
+use meshlens::io::read_attributes;
+use meshlens::mesh::{Domain, Mesh};
+
+use crate::command_line::{folder, object, printed};
+use crate::driver::{RECTANGLE, Window};
+use crate::support::{assert_mentions, square, values};
+use crate::window::Dropped;
+
+in_both_windows!(changed_files_are_read_again);
+
+fn attached(
+    mesh: &Mesh,
+    file: &str,
+    bytes: impl AsRef<[u8]>,
+    name: Option<&str>,
+) -> Result<String, String> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(file), bytes).unwrap();
+    let all = read_attributes(&folder.path().join(file), mesh, None, name)
+        .map_err(|error| error.to_string())?;
+    let describe = |found: &meshlens::mesh::Attribute| {
+        let numbers: Vec<_> =
+            (0..found.count() as u32).flat_map(|index| found.value_at(index).unwrap()).collect();
+        format!("{} {} {numbers:?}", found.id(), found.value_type())
+    };
+    Ok(all.iter().map(describe).collect::<Vec<_>>().join("; "))
+}
+
+#[test]
+fn tables_are_read_as_spreadsheets_save_them() {
+    for text in [
+        "1.5\n-2",
+        "\u{feff}heat\r\n1.5\r\n-2\r\n\r\n",
+        "heat\r1,5\r-2\r",
+        "1,5\n-2\n",
+        "\"1,5\"\n\"-2\"\n",
+        "face;heat\n1;-2\n0;1,5\n;\n",
+        ",heat\n0,1.5\n1,-2\n",
+        "index\theat\n0\t1,5\n1\t−2\n",
+        "sep=|\nface|heat\n0|1.5\n1|-2",
+        "# made today by me\n# heat\n1.5e+00\n-2.0e+00\n",
+        "heat,\n1.5,\n-2,\n",
+        "a,b,c,d,heat\n0,0,0,0,1.5\n0,0,0,0,-2\n",
+    ] {
+        assert_eq!(
+            attached(&square(), "a.csv", text, Some("heat")).unwrap(),
+            "face.heat f32 [1.5, -2.0]",
+            "{text:?}"
+        );
+    }
+    let named = attached(&square(), "a.csv", "n,p.x,p.y\n3,1,#N/A\n4,,2\n", None).unwrap();
+    assert_eq!(named, "face.n i32 [3.0, 4.0]; face.p f32x2 [1.0, NaN, NaN, 2.0]");
+    assert_eq!(
+        attached(&square(), "b.csv", "0.1234567890123 1\n2  3\n", None).unwrap(),
+        "face.b f64x2 [0.1234567890123, 1.0, 2.0, 3.0]"
+    );
+}
+
+#[test]
+fn what_is_ambiguous_or_wrong_is_named() {
+    for (text, cause) in [
+        ("1,5\n2,5\n", "decimal comma"),
+        ("heat\n\"1,500\"\n20\n", "thousands"),
+        ("heat\r\n1\r\nwarm\r\n", "line 3: `warm`"),
+        ("a,b\n1,2\n3\n", "line 3: it has 1 cells"),
+        ("1\n2\n3\n", "3 rows, but the mesh has 4 vertices, 5 edges"),
+        ("face,heat\n1,1\n2,2\n", "from 0 to 1"),
+        ("heat\n", "no rows"),
+    ] {
+        assert_mentions(&attached(&square(), "a.csv", text, None).unwrap_err(), &["a.csv", cause]);
+    }
+    let triangle = Mesh::new(vec![[0.; 3]; 3], vec![[0, 1, 2]]).unwrap();
+    assert_mentions(
+        &attached(&triangle, "a.csv", "1\n2\n3\n", None).unwrap_err(),
+        &["both vertices and edges"],
+    );
+}
+
+#[test]
+fn npy_files_of_any_order_are_read_and_cut_ones_refused() {
+    let npy = |header: &str, values: &[u8]| {
+        [b"\x93NUMPY\x01\x00", &[header.len() as u8, 0][..], header.as_bytes(), values].concat()
+    };
+    let bytes = npy(
+        "{'descr': '>i2', 'fortran_order': True, 'shape': (2, 3), }",
+        &[0, 1, 0, 2, 0, 3, 0, 4, 0, 5, 255, 255],
+    );
+    assert_eq!(
+        attached(&square(), "n.npy", &bytes, None).unwrap(),
+        "face.n i32x3 [1.0, 3.0, 5.0, 2.0, 4.0, -1.0]"
+    );
+    (0..bytes.len())
+        .for_each(|length| assert!(attached(&square(), "n.npy", &bytes[..length], None).is_err()));
+    assert_mentions(
+        &attached(&square(), "n.npy", npy("{'descr': '|O', 'shape': (2,)}", &[]), None)
+            .unwrap_err(),
+        &["`|O`"],
+    );
+}
+
+#[test]
+fn an_exported_table_can_be_attached_again() {
+    let folder = folder();
+    printed(&folder, "run a.obj --op edge_length -o a.edge.csv");
+    let found =
+        object(&folder, "run a.obj --attribute span=a.edge.csv --op 'scan attribute=span' --json");
+    assert_eq!(found["attributes"]["edge.span_scan"]["max"], 12.0);
+}
+
+fn changed_files_are_read_again(mut window: Window) {
+    let [mesh, table] = ["a.obj", "heat.csv"].map(|name| window.folder.path().join(name));
+    std::fs::write(&mesh, RECTANGLE).unwrap();
+    std::fs::write(&table, "1\n2\n").unwrap();
+    window.type_path(&mesh);
+    window.harness.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(table.clone())));
+    window.settle();
+    window.run("face_area");
+    window.click("face.heat");
+    let (place, heat) =
+        (window.place_of(DVec3::ONE), |window: &Window| values::<i32>(window.mesh(), "heat"));
+    std::fs::write(&table, "5\n6\n").unwrap();
+    window.until(|window| heat(window) == [5, 6]);
+
+    std::fs::write(&mesh, "v 0 0").unwrap();
+    window.until(|window| window.shows_text("last good state"));
+    // Up to here it is a whole mesh, but the file is still open.
+    let (wider, mut file) =
+        (RECTANGLE.replace("v 3", "v 6"), std::fs::File::create(&mesh).unwrap());
+    file.write_all(&wider.as_bytes()[..wider.len() - 8]).unwrap();
+    (0..6).for_each(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(100));
+        window.settle();
+    });
+    assert!(window.mesh().count(Domain::Face) == 2 || !cfg!(target_os = "linux"));
+    file.write_all(b"f 1 3 4\n").unwrap();
+    drop(file);
+    window.until(|window| values::<f32>(window.mesh(), "area") == [12.0; 2]);
+    assert_eq!(
+        (window.place_of(DVec3::ONE), window.shown(), window.steps()),
+        (place, Some("face.heat".into()), 3)
+    );
+}
