@@ -14,7 +14,9 @@ BINARY = os.path.abspath(sys.argv[1])
 
 
 def run(*words):
-    done = subprocess.run([BINARY, "run", *words, "--json"], capture_output=True, text=True)
+    done = subprocess.run(
+        [BINARY, "run", *words, "--json"], check=False, capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
 

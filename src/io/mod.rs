@@ -106,7 +106,13 @@ pub fn read_attributes(
             return Ok(vec![array.into_attribute(domain, name.unwrap_or(&stem))?]);
         }
         let table = csv::Table::parse(&bytes)?;
-        table.attributes(domain_with(mesh, table.rows(), domain.or(table.domain))?, name, &stem)
+        match domain_with(mesh, table.rows(), domain.or(table.domain)) {
+            Ok(domain) => table.attributes(domain, name, &stem),
+            Err(misfit) => match table.doubt()? {
+                Some(doubt) => refuse!("{misfit} ({doubt})"),
+                None => Err(misfit),
+            },
+        }
     };
     read().map_err(|error| in_file(path, error))
 }

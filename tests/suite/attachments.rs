@@ -45,6 +45,9 @@ fn tables_are_read_as_spreadsheets_save_them() {
         "sep=|\nface|heat\n0|1.5\n1|-2",
         "# made today by me\n# heat\n1.5e+00\n-2.0e+00\n",
         "heat,\n1.5,\n-2,\n",
+        "cold,HEAT\n0,1.5\n0,-2\n",
+        "remark,heat\nfine,1.5\n\"so, so\",-2\n",
+        "heat\n1.5\n  \n\n-2\n",
         "a,b,c,d,heat\n0,0,0,0,1.5\n0,0,0,0,-2\n",
     ] {
         assert_eq!(
@@ -52,6 +55,9 @@ fn tables_are_read_as_spreadsheets_save_them() {
             "face.heat f32 [1.5, -2.0]",
             "{text:?}"
         );
+    }
+    for text in ["#DIV/0!\n2\n", "a\n\"\"\n2\n"] {
+        assert_eq!(attached(&square(), "a.csv", text, None).unwrap(), "face.a f32 [NaN, 2.0]");
     }
     let named = attached(&square(), "a.csv", "n,p.x,p.y\n3,1,#N/A\n4,,2\n", None).unwrap();
     assert_eq!(named, "face.n i32 [3.0, 4.0]; face.p f32x2 [1.0, NaN, NaN, 2.0]");
@@ -71,6 +77,8 @@ fn what_is_ambiguous_or_wrong_is_named() {
         ("1\n2\n3\n", "3 rows, but the mesh has 4 vertices, 5 edges"),
         ("face,heat\n1,1\n2,2\n", "from 0 to 1"),
         ("heat\n", "no rows"),
+        ("about 1.5\n2\n", "`about 1.5` was taken for headings"),
+        ("Report\n\nheat\n1\n2\n", "line 3: `heat`"),
     ] {
         assert_mentions(&attached(&square(), "a.csv", text, None).unwrap_err(), &["a.csv", cause]);
     }

@@ -7,6 +7,9 @@ use crate::{Error, Result, error::refuse};
 /// What spreadsheets and statistics programs write for a missing value, in lower case.
 const MISSING: [&str; 8] = ["", "na", "n/a", "#n/a", "null", "none", "#num!", "#div/0!"];
 
+/// As many as a sheet of Excel has.
+const MAX_COLUMNS: usize = 16_384;
+
 pub(super) struct Cells {
     /// At least one, and all of one length.
     pub columns: Vec<Column>,
@@ -20,6 +23,10 @@ fn number(cell: &str) -> Option<f64> {
         word if MISSING.contains(&word) => Some(f64::NAN),
         word => fast_float2::parse(word.replacen(',', ".", 1).replacen('−', "-", 1)).ok(),
     })
+}
+
+fn starts_with_missing(line: &str) -> bool {
+    line.split([',', ';', '\t', ' ']).next().and_then(number).is_some()
 }
 
 /// As in `12,345`, where the comma may part thousands or decimals.
@@ -43,8 +50,7 @@ fn layout(text: &str) -> Result<(&str, u8)> {
         return Ok((&text[5..], delimiter));
     }
     // NumPy writes the headings as a comment.
-    while let Some(rest) =
-        text.strip_prefix('#').filter(|rest| !rest.to_lowercase().starts_with("n/a"))
+    while let Some(rest) = text.strip_prefix('#').filter(|_| !starts_with_missing(first_line(text)))
     {
         let next = rest[first_line(rest).len()..].trim_start_matches(['\n', '\r']);
         let cells =
@@ -108,10 +114,8 @@ impl Cells {
                 let offset =
                     whole.len() - text.len() + record.position().map_or(0, |at| at.byte() as usize);
                 let start = whole.len() - whole[offset..].trim_start_matches(['\n', '\r']).len();
-                Error::Invalid(format!(
-                    "line {}: {cause}",
-                    whole[..start].replace("\r\n", "\n").matches(['\n', '\r']).count() + 1
-                ))
+                let line = whole[..start].replace("\r\n", "\n").matches(['\n', '\r']).count() + 1;
+                format!("line {line}: {cause}")
             };
             let mut row: Vec<_> = record
                 .iter()
@@ -123,9 +127,9 @@ impl Cells {
             }
             // Those at the end are only what a spreadsheet once had there.
             if row.iter().all(|cell| cell.is_empty()) {
-                empty_rows += usize::from(
-                    !cells.columns.is_empty() && (record.len() > 1 || cells.columns.len() == 1),
-                );
+                // pandas writes a lone missing value as `""`. A line of blanks is no row.
+                let is_row = record.len() > 1 || (cells.columns.len() == 1 && record[0].is_empty());
+                empty_rows += usize::from(is_row && !cells.columns.is_empty());
                 continue;
             }
             if cells.columns.is_empty() {
@@ -143,22 +147,28 @@ impl Cells {
                         heading: heading(cell),
                         values: Vec::new(),
                         is_whole: true,
+                        text: None,
                     })
                     .collect();
                 if cells.has_headings {
                     continue;
                 }
             }
+            if cells.columns.len() > MAX_COLUMNS {
+                refuse!("it has more than {MAX_COLUMNS} columns");
+            }
             if row.len() != cells.columns.len() {
-                return Err(fault(format!(
-                    "it has {} cells, but the first line has {}",
-                    row.len(),
-                    cells.columns.len()
-                )));
+                let (found, expected) = (row.len(), cells.columns.len());
+                let cause = format!("it has {found} cells, but the first line has {expected}");
+                return Err(Error::Invalid(fault(cause)));
             }
             for (column, cell) in cells.columns.iter_mut().zip(row) {
-                let value = number(cell)
-                    .ok_or_else(|| fault(format!("{} is not a number", quote(cell))))?;
+                let value = number(cell).unwrap_or_else(|| {
+                    column
+                        .text
+                        .get_or_insert_with(|| fault(format!("{} is not a number", quote(cell))));
+                    f64::NAN
+                });
                 column.values.extend(std::iter::repeat_n(f64::NAN, empty_rows).chain([value]));
                 column.is_whole &= empty_rows == 0
                     && value.fract() == 0.0

@@ -20,6 +20,22 @@ struct Column {
     values: Vec<f64>,
     /// Whether every cell is written as an integer.
     is_whole: bool,
+    /// The complaint about its first cell that is no number. It matters if the column is used.
+    text: Option<String>,
+}
+
+impl Column {
+    fn numbers(&self) -> Result<&[f64]> {
+        match &self.text {
+            Some(complaint) => refuse!("{complaint}"),
+            None => Ok(&self.values),
+        }
+    }
+
+    /// Names or remarks, as opposed to numbers with a slip among them.
+    fn is_prose(&self) -> bool {
+        self.text.is_some() && self.values.iter().all(|value| value.is_nan())
+    }
 }
 
 pub(super) struct Table {
@@ -32,6 +48,9 @@ pub(super) struct Table {
 impl Table {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let Cells { mut columns, has_headings } = Cells::parse(&super::words::decode(bytes))?;
+        if columns.iter().all(Column::is_prose) {
+            columns[0].numbers()?;
+        }
         let (rows, first) = (columns[0].values.len(), columns[0].heading.to_lowercase());
         let domain = Domain::named(&first).filter(|_| columns.len() > 1);
         // Rows may have been sorted in a spreadsheet. pandas leaves this heading empty.
@@ -39,7 +58,7 @@ impl Table {
             && columns.len() > 1
             && (domain.is_some() || ["index", ""].contains(&first.as_str()))
         {
-            let order = order_of(&columns.remove(0).values)?;
+            let order = order_of(columns.remove(0).numbers()?)?;
             columns.iter_mut().for_each(|column| {
                 column.values = order.iter().map(|&row| column.values[row]).collect()
             });
@@ -49,6 +68,16 @@ impl Table {
 
     pub fn rows(&self) -> usize {
         self.rows
+    }
+
+    /// What may explain a number of rows that fits nothing.
+    pub fn doubt(&self) -> Result<Option<String>> {
+        let used = self.columns.iter().filter(|column| !column.is_prose());
+        used.map(Column::numbers).try_for_each(|numbers| numbers.map(drop))?;
+        let heading =
+            self.columns.iter().map(|column| &column.heading).find(|text| !text.is_empty());
+        Ok(heading
+            .map(|heading| format!("the line with {} was taken for headings", quote(heading))))
     }
 
     /// Runs of `name.x`, `name.y` and so on, or single columns, each with its name.
@@ -75,10 +104,17 @@ impl Table {
     ) -> Result<Vec<Attribute>> {
         let vectors = self.vectors();
         // What an export says of the mesh itself is not attached to it.
-        let is_values = |(heading, _): &&(&str, _)| !["position", "vertices"].contains(heading);
+        let is_values = |(heading, columns): &&(&str, &[Column])| {
+            !["position", "vertices"].contains(heading) && !columns[0].is_prose()
+        };
         let own: Vec<_> = vectors.iter().filter(is_values).copied().collect();
-        let chosen = match (name, vectors.iter().find(|vector| Some(vector.0) == name)) {
-            (_, Some(&found)) => vec![found],
+        let headed = name.and_then(|name| {
+            let in_any_case =
+                || vectors.iter().find(|vector| vector.0.to_lowercase() == name.to_lowercase());
+            Some((name, vectors.iter().find(|vector| vector.0 == name).or_else(in_any_case)?.1))
+        });
+        let chosen = match (name, headed) {
+            (_, Some(found)) => vec![found],
             (None, _) if !own.is_empty() && own.iter().all(|vector| !vector.0.is_empty()) => own,
             (Some(name), _) if own.len() == 1 => vec![(name, own[0].1)],
             _ if self.columns.len() <= 4 => vec![(name.unwrap_or(file_name), &self.columns[..])],
@@ -99,6 +135,10 @@ impl Table {
         if let Some((name, _)) = chosen.iter().find(|vector| !names.insert(vector.0)) {
             refuse!("two columns have the heading {}", quote(name));
         }
+        chosen
+            .iter()
+            .flat_map(|vector| vector.1)
+            .try_for_each(|column| column.numbers().map(drop))?;
         let attribute = |(name, columns): (&str, &[Column])| {
             let numbers =
                 (0..self.rows).flat_map(|row| columns.iter().map(move |column| column.values[row]));
