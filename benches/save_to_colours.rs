@@ -3,43 +3,27 @@
 //!
 //! `cargo bench --bench save_to_colours -- MESH`
 
+mod headless;
+
 use std::time::{Instant, SystemTime};
 
-use egui_kittest::Harness;
-use meshlens::app::{self, App, Launch};
-use meshlens::document::{BackendChoice, Source};
-use meshlens::kernel::{Kernel, Safeguards, Worker};
-use meshlens::ops::{Invocation, KernelFolder, Operator};
-use meshlens::render::{Graphics, Presenter};
+use meshlens::kernel::Kernel;
+use meshlens::ops::Invocation;
+use meshlens::render::Graphics;
 
 const SAVES: usize = 11;
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let mesh = std::env::args().skip(1).find(|word| word != "--bench").ok_or("name a mesh")?;
+fn main() -> headless::Outcome {
+    let mesh = headless::words().next().ok_or("name a mesh")?;
     let (folder, graphics) = (tempfile::tempdir()?, Graphics::open()?);
-    let (path, source) = (
-        folder.path().join("edited.cu"),
-        Operator::named("edge_length")?.kernel().ok_or("no kernel")?.source(),
-    );
+    let (path, source) = (folder.path().join("edited.cu"), headless::edge_length_source()?);
     let save = |turn: usize| {
         let renamed = source.replace("edge_length", &format!("result{turn}"));
         std::fs::write(&path, format!("{renamed}// {:?}\n", SystemTime::now()))
     };
     save(0)?;
-    let launch = Launch {
-        source: Source::File(mesh.into()),
-        operators: vec![Invocation::of(Kernel::load(&path)?.into(), Vec::new())?],
-        show: None,
-        backend: BackendChoice::Auto,
-        safeguards: Safeguards::default().with_worker(Worker::new(env!("CARGO_BIN_EXE_meshlens"))),
-        kernels: KernelFolder::new(folder.path()),
-        recovery: None,
-    };
-    let builder =
-        Harness::builder().with_size([1440.0, 900.0]).wgpu_setup(app::wgpu_setup(&graphics));
-    let mut window = builder.build_eframe(|context| {
-        App::new(context, &graphics, Presenter::new(&graphics), launch).expect("a window")
-    });
+    let operators = vec![Invocation::of(Kernel::load(&path)?.into(), Vec::new())?];
+    let mut window = headless::window(&graphics, mesh.as_ref(), operators, folder.path());
 
     let (mut times, mut start) = (Vec::new(), Instant::now());
     for turn in 0..=SAVES {

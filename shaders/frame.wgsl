@@ -27,6 +27,8 @@ struct Frame {
     value_domain: u32,
     // In view space. What lies on its positive side is cut away.
     clip: vec4f,
+    // Of the slice that is being drawn, within which the adapter counts faces from zero.
+    @size(16) first_face: u32,
 
     scalar: u32,
     components: u32,

@@ -14,7 +14,7 @@ fn face_vertex(@location(0) position: vec3f) -> @builtin(position) vec4f {
 
 @fragment
 fn face_fragment(@builtin(primitive_index) face: u32) -> @location(0) vec4u {
-    return as_bytes(face + 1u);
+    return as_bytes(frame.first_face + face + 1u);
 }
 
 // Discarding is slow, so clipped faces have a pipeline of their own.
@@ -34,7 +34,28 @@ fn clipped_fragment(@location(0) beyond: f32, @builtin(primitive_index) face: u3
     if beyond > 0.0 {
         discard;
     }
-    return as_bytes(face + 1u);
+    return as_bytes(frame.first_face + face + 1u);
+}
+
+// A triangle that stands for a face.
+struct Sketched {
+    @builtin(position) clip: vec4f,
+    @location(0) beyond: f32,
+    @location(1) @interpolate(flat) face: u32,
+}
+
+@vertex
+fn sketch_vertex(@location(0) position: vec3f, @location(1) face: u32) -> Sketched {
+    let view = to_view(position);
+    return Sketched(to_clip(view), dot(frame.clip, vec4f(view, 1.0)), face);
+}
+
+@fragment
+fn sketch_fragment(triangle: Sketched) -> @location(0) vec4u {
+    if triangle.beyond > 0.0 {
+        discard;
+    }
+    return as_bytes(triangle.face + 1u);
 }
 
 struct Sprite {

@@ -1,7 +1,7 @@
 //! The `meshlens` program.
 
 #[cfg(target_os = "linux")]
-mod huge_pages;
+mod allocator;
 
 fn main() -> std::process::ExitCode {
     meshlens::cli::main()

@@ -12,6 +12,7 @@ mod log;
 mod look;
 mod outlook;
 mod overlay;
+mod pacing;
 mod panels;
 mod picked;
 mod picture;
@@ -24,12 +25,12 @@ mod theme;
 mod tools;
 mod viewport;
 mod watch;
+mod window;
 mod workspace;
 
 use std::path::PathBuf;
 
 use commands::Command;
-use eframe::egui_wgpu::{WgpuSetup, WgpuSetupExisting};
 use egui::{Panel, Ui};
 use files::{FileChooser, Purpose};
 use live::Live;
@@ -41,14 +42,15 @@ use probe::Probe;
 use recovery::Recovery;
 use settings::Settings;
 use viewport::Viewport;
+pub use window::{run, wgpu_setup};
 pub use workspace::Workspace;
 
+use crate::Result;
 use crate::document::{BackendChoice, Source};
 use crate::io::{self, Sample};
 use crate::kernel::Safeguards;
 use crate::ops::{Invocation, KernelFolder};
 use crate::render::{Graphics, Presenter};
-use crate::{Error, Result};
 
 /// What the window does first.
 pub struct Launch {
@@ -78,31 +80,6 @@ pub struct App {
     recovery: Recovery,
     reloading: reloading::Reloading,
     title: String,
-}
-
-/// Opens the window, and returns once it is closed.
-pub fn run(launch: Launch) -> Result<()> {
-    let graphics = Graphics::open()?;
-    let viewport = egui::ViewportBuilder::default()
-        .with_app_id("meshlens")
-        .with_inner_size([1440.0, 900.0])
-        .with_min_inner_size([800.0, 500.0]);
-    let mut options = eframe::NativeOptions { viewport, ..Default::default() };
-    options.wgpu_options.wgpu_setup = wgpu_setup(&graphics);
-    let create = move |context: &eframe::CreationContext| {
-        let app = App::new(context, &graphics, Presenter::new(&graphics), launch)?;
-        Ok(Box::new(app) as Box<dyn eframe::App>)
-    };
-    eframe::run_native("meshlens", options, Box::new(create)).map_err(|cause| {
-        let advice = "scripts/setup installs what a window needs; `meshlens render` needs none";
-        Error::Graphics(format!("no window could be opened ({cause}). {advice}"))
-    })
-}
-
-/// Makes egui draw with the device that the renderer uses.
-pub fn wgpu_setup(graphics: &Graphics) -> WgpuSetup {
-    let Graphics { instance, adapter, device, queue, .. } = graphics.clone();
-    WgpuSetup::Existing(WgpuSetupExisting { instance, adapter, device, queue })
 }
 
 impl App {
@@ -260,7 +237,10 @@ impl App {
 
 impl eframe::App for App {
     fn logic(&mut self, context: &egui::Context, _: &mut eframe::Frame) {
-        self.guard_closing(context);
+        match self.graphics.loss() {
+            Some(_) => context.send_viewport_cmd(egui::ViewportCommand::Close),
+            None => self.guard_closing(context),
+        }
     }
 
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {

@@ -5,6 +5,7 @@
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::Workspace;
@@ -48,6 +49,8 @@ pub(super) struct Recovery {
     written: Option<Vec<u64>>,
     writing: Option<(Instant, Task<()>)>,
     next_write: Instant,
+    /// What came of [`Self::rescue`], for whoever outlives the window.
+    pub rescued: Arc<OnceLock<Result<PathBuf>>>,
 }
 
 impl Recovery {
@@ -64,6 +67,7 @@ impl Recovery {
             written: None,
             writing: None,
             next_write: Instant::now(),
+            rescued: Arc::default(),
         }
     }
 
@@ -113,6 +117,21 @@ impl Recovery {
             }
             Err(error) => self.give_up(workspace, error),
         }
+    }
+
+    /// Writes at once, as the window is about to die.
+    pub fn rescue(&mut self, document: &Document) {
+        if self.folder.is_none() {
+            return;
+        }
+        // Or it could finish later, and put older edits in the place of these.
+        if let Some((_, task)) = self.writing.take() {
+            _ = task.wait();
+        }
+        let written = self
+            .scene()
+            .and_then(|path| document.write_scene(&path, &Default::default()).map(|()| path));
+        _ = self.rescued.set(written);
     }
 
     fn scene(&mut self) -> Result<PathBuf> {

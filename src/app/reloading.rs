@@ -1,7 +1,7 @@
 //! Reading the mesh and its attached files again when another program has rewritten them.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use super::Workspace;
@@ -17,7 +17,7 @@ pub(super) struct Reloading {
     is_behind: bool,
 }
 
-fn stamp(path: &PathBuf) -> Option<(u64, SystemTime)> {
+fn stamp(path: &Path) -> Option<(u64, SystemTime)> {
     path.metadata().ok().and_then(|found| Some((found.len(), found.modified().ok()?)))
 }
 

@@ -101,3 +101,16 @@ impl App {
         self.workspace.write(path, |path| io::replace_file(path, fill));
     }
 }
+
+impl Drop for App {
+    fn drop(&mut self) {
+        let is_dying = std::thread::panicking() || self.graphics.loss().is_some();
+        let unsaved = self.workspace.document().filter(|document| document.is_unsaved());
+        if let Some(mut document) =
+            unsaved.filter(|_| is_dying && !self.workspace.is_quitting).cloned()
+        {
+            document.outlook = self.outlook();
+            self.recovery.rescue(&document);
+        }
+    }
+}

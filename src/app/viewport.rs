@@ -8,6 +8,7 @@ use egui::{Color32, PointerButton, Pos2, Rect, Response, Sense, TextureId, Ui, V
 use glam::{DVec2, DVec3};
 
 use super::hover::Hover;
+use super::pacing::{Paced, Pacing};
 use super::picked::Picked;
 use super::probe::Probe;
 use super::settings::Settings;
@@ -28,6 +29,7 @@ pub(super) struct FrameTime {
 
 pub(super) struct Viewport {
     renderer: Renderer,
+    pacing: Pacing,
     adapter: String,
     egui: RenderState,
     texture: Option<(TextureId, wgpu::TextureView)>,
@@ -44,6 +46,7 @@ impl Viewport {
         let (renderer, camera) = (Renderer::new(graphics)?, Camera::new(up_axis));
         Ok(Self {
             renderer,
+            pacing: Pacing::new(graphics),
             adapter: graphics.name(),
             egui,
             texture: None,
@@ -154,14 +157,19 @@ impl Viewport {
         let pivot = workspace.picked().map(|picked| picked.element.centre());
         let is_in_view =
             |&pivot: &DVec3| self.project(pivot).is_some_and(|at| self.area.contains(at));
+        let before = self.camera;
         self.steer(ui, &response, pivot.filter(is_in_view));
+        if self.camera != before {
+            self.pacing.note_steering(ui.ctx());
+        }
 
         let shown = scene.shown.as_ref();
         let coloring = shown.map(|shown| workspace.look(shown.attribute.id()).coloring(shown));
         let (camera, appearance) = (self.camera, settings.appearance);
         let view = View { camera, size, pixels_per_point, appearance, backdrop, coloring };
-        let texture = match self.renderer.draw(&scene, &view) {
-            Ok(picture) => self.register(picture),
+        let (texture, caveat) = match self.pacing.draw(ui.ctx(), &mut self.renderer, &scene, &view)
+        {
+            Ok(Paced { picture, caveat }) => (self.register(picture, caveat.is_some()), caveat),
             Err(error) => return workspace.drop_scene(error),
         };
         self.wake_for_timer(ui.ctx());
@@ -181,7 +189,13 @@ impl Viewport {
                 workspace.is_stale(shown.attribute.id()),
             );
         }
-        if let Some(pointer) =
+        if let Some(caveat) = caveat {
+            let line = Rect::from_center_size(
+                self.area.center_bottom() - egui::vec2(0.0, 18.0),
+                egui::vec2(260.0, 20.0),
+            );
+            ui.place(line, egui::Label::new(caveat).selectable(false));
+        } else if let Some(pointer) =
             response.hover_pos().filter(|_| !response.dragged() && self.tools.tool == Tool::Look)
         {
             let pixel = ((pointer - self.area.min) * pixels_per_point).to_pos2();
@@ -228,9 +242,9 @@ impl Viewport {
         }
     }
 
-    fn register(&mut self, picture: wgpu::TextureView) -> TextureId {
-        let (mut renderer, device, filter) =
-            (self.egui.renderer.write(), &self.egui.device, wgpu::FilterMode::Nearest);
+    fn register(&mut self, picture: wgpu::TextureView, is_enlarged: bool) -> TextureId {
+        let (mut renderer, device) = (self.egui.renderer.write(), &self.egui.device);
+        let filter = if is_enlarged { wgpu::FilterMode::Linear } else { wgpu::FilterMode::Nearest };
         let id = match &self.texture {
             Some((id, known)) if *known == picture => *id,
             Some((id, _)) => {

@@ -106,6 +106,11 @@ pub(super) enum Command {
     },
     /// Check the adapters, CUDA and the compiler, and say what to fix
     Doctor,
+    /// Print the script that completes these commands in a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
     /// Run kernels for another meshlens
     #[command(hide = true)]
     Worker,

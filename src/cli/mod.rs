@@ -13,12 +13,13 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use arguments::{Arguments, Command, Options, WindowArguments};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::app::{self, Launch};
 use crate::document::{BackendChoice, Source};
 use crate::io::Sample;
 use crate::ops::KernelFolder;
+use crate::render::Graphics;
 use crate::{Error, Result};
 
 /// Exits with 0 on success, 1 on failure and 2 on wrong usage.
@@ -54,6 +55,7 @@ fn execute(command: Command, options: Options) -> Result<String> {
         }
         Command::Bench(arguments) => bench::bench(arguments, options),
         Command::Ops { name } => catalogue::describe(name.as_deref()),
+        Command::Completions { shell } => Ok(completions(shell)),
         Command::Worker => crate::kernel::serve(),
         Command::Doctor => Ok(doctor::examine()),
     }
@@ -76,16 +78,25 @@ fn open_window(
         backend.open()?;
     }
     let source = file.map_or(Source::Sample(Sample::ALL[0]), Source::File);
-    app::run(Launch {
-        source,
-        operators,
-        show,
-        backend,
-        safeguards: options.safeguards(),
-        kernels: KernelFolder::personal(),
-        recovery: directories::BaseDirs::new()
-            .map(|dirs| dirs.data_local_dir().join("meshlens/recovery")),
-    })
+    app::run(
+        &Graphics::open()?,
+        Launch {
+            source,
+            operators,
+            show,
+            backend,
+            safeguards: options.safeguards(),
+            kernels: KernelFolder::personal(),
+            recovery: directories::BaseDirs::new()
+                .map(|dirs| dirs.data_local_dir().join("meshlens/recovery")),
+        },
+    )
+}
+
+fn completions(shell: clap_complete::Shell) -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "meshlens", &mut script);
+    String::from_utf8_lossy(&script).into()
 }
 
 fn json(value: &serde_json::Value) -> String {

@@ -98,7 +98,8 @@ impl Buffer {
         let copy = match self.0.host.get() {
             Some(copy) => copy,
             None => {
-                let mut words = vec![0u64; self.byte_len().div_ceil(8)];
+                let mut words =
+                    super::memory::zeroed_words(self.byte_len(), "a copy from the GPU")?;
                 self.copy_bytes(0, &mut bytemuck::cast_slice_mut(&mut words)[..self.byte_len()])?;
                 self.0.host.get_or_init(|| Box::new(words))
             }

@@ -4,8 +4,9 @@ use memmap2::MmapMut;
 use rayon::prelude::*;
 
 use super::cuda::DeviceMemory;
+use super::memory::zeroed_words;
 use super::{Buffer, Job, Phase};
-use crate::{Result, error::refuse};
+use crate::Result;
 
 /// Bytes for one task of a copy or a fill on the host.
 const PIECE: usize = 1 << 20;
@@ -30,10 +31,7 @@ impl Writable {
     pub fn unfilled(job: &mut Job, name: &str, byte_len: usize) -> Result<Self> {
         let storage = match job.gpu() {
             Some(gpu) => Storage::Device(gpu.allocate(byte_len)?),
-            None => match bytemuck::allocation::try_zeroed_vec(byte_len.div_ceil(8)) {
-                Ok(words) => Storage::Words(words),
-                Err(()) => refuse!("the {} MiB of {name} do not fit in memory", byte_len >> 20),
-            },
+            None => Storage::Words(zeroed_words(byte_len, name)?),
         };
         Ok(Self { storage, byte_len })
     }
@@ -86,7 +84,7 @@ impl Writable {
 
     /// A copy, once the work queued on the array's stream is done.
     pub fn to_host(&self, job: &mut Job, name: &str) -> Result<Buffer> {
-        let mut words = vec![0u64; self.byte_len.div_ceil(8)];
+        let mut words = zeroed_words(self.byte_len, name)?;
         let target = &mut bytemuck::cast_slice_mut(&mut words)[..self.byte_len];
         match &self.storage {
             Storage::Device(memory) => {

@@ -41,6 +41,11 @@ impl<T: Send + 'static> Task<T> {
         self.result.try_recv().ok()
     }
 
+    /// Waits for the result, unless that has been taken.
+    pub fn wait(self) -> Option<Result<T>> {
+        self.result.recv().ok()
+    }
+
     /// The result of the task in `slot` if it has one, which empties the slot.
     pub fn take_finished(slot: &mut Option<Self>) -> Option<Result<T>> {
         let result = slot.as_ref()?.try_take()?;

@@ -36,7 +36,7 @@ pub use weld::weld;
 use crate::mesh::Mesh;
 use crate::{Result, error::refuse};
 
-/// The most faces that an edit may make: about what fits in 16 GB while it is being made.
+/// The most faces that an edit may make.
 const MOST_FACES: usize = 100_000_000;
 
 pub struct Edited {
@@ -68,11 +68,11 @@ fn finite_points(mesh: &Mesh) -> Result<&[Vec3]> {
     }
 }
 
-fn check_size(faces: f64) -> Result<()> {
+fn check_size(faces: f64, bytes_per_face: usize) -> Result<()> {
     if faces > MOST_FACES as f64 {
         refuse!("that would make {faces:.0} faces, and an edit can make {MOST_FACES} at most");
     }
-    Ok(())
+    crate::compute::require_memory(faces as usize * bytes_per_face, &format!("{faces:.0} faces"))
 }
 
 fn has_repeats(&[a, b, c]: &[u32; 3]) -> bool {

@@ -20,7 +20,10 @@ pub fn remesh(mesh: &Mesh, length: f64, crease: f64, progress: &Progress) -> Res
     let area: f64 =
         mesh.topology().faces().iter().map(|&face| surgery.normal(face).length() / 2.0).sum();
     let pieces = surgery.map_edges(|edge| Some(surgery.squared_length(edge).sqrt() / length));
-    check_size(area / (0.433 * length * length) + pieces.iter().sum::<f64>())?;
+    check_size(
+        area / (0.433 * length * length) + pieces.iter().sum::<f64>(),
+        Surgery::BYTES_PER_FACE,
+    )?;
     surgery.keep_creases(crease)?;
     surgery.pin_bends(crease);
     surgery.pin_twins();
@@ -49,7 +52,7 @@ fn split_long(surgery: &mut Surgery, longest: f64) -> Result<bool> {
         is_long.then(|| a.distance_squared(b))
     };
     let ranked = surgery.ranked_edges(rank);
-    check_size((surgery.face_count + 2 * ranked.len()) as f64)?;
+    check_size((surgery.face_count + 2 * ranked.len()) as f64, 64)?;
     ranked.iter().rev().for_each(|&(_, edge)| surgery.split(edge));
     Ok(!ranked.is_empty())
 }

@@ -20,7 +20,7 @@ const CHILDREN: [[[usize; 2]; 3]; 4] = [
 
 /// Vertices keep their numbers, and the one on edge `e` comes `e` after them.
 pub fn subdivide(mesh: &Mesh, levels: u32, is_smooth: bool, progress: &Progress) -> Result<Mesh> {
-    check_size(mesh.count(Domain::Face) as f64 * 4f64.powi(levels as i32))?;
+    check_size(mesh.count(Domain::Face) as f64 * 4f64.powi(levels as i32), 48)?;
     let mut finer = (0..levels).try_fold(mesh.clone(), |mesh, level| {
         progress.report("subdividing", 1 << (2 * level), 1 << (2 * levels))?;
         once(&mesh, is_smooth)

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Read};
 use std::path::{Path, PathBuf};
 
-use crate::compute::Progress;
+use crate::compute::{Progress, require_memory};
 use crate::{Error, Result, error::refuse};
 
 /// Bytes between two reports of progress.
@@ -29,10 +29,10 @@ pub(crate) fn require_regular_file(path: &Path) -> Result<usize> {
 }
 
 pub(super) fn contents(path: &Path, progress: &Progress) -> Result<Vec<u8>> {
-    let (length, mut bytes) = (require_regular_file(path)?, Vec::new());
-    if bytes.try_reserve_exact(length).is_err() {
-        refuse!("its {length} bytes do not fit in memory");
-    }
+    let length = require_regular_file(path)?;
+    // For the bytes, and for what is parsed from them.
+    require_memory(length / 4 * 9, "reading it")?;
+    let mut bytes = Vec::with_capacity(length);
     let failed = |cause| Error::file(path, cause);
     let file = File::open(path).map_err(failed)?;
     // No more than its stated length: some of the system's files state none, and never end.

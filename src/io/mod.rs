@@ -152,6 +152,7 @@ pub fn write(job: &mut Job, path: &Path, mesh: &Mesh) -> Result<Vec<String>> {
     for attribute in mesh.attributes() {
         job.host::<u8>(&attribute.id().to_string(), attribute.buffer())?;
     }
+    mesh.topology().require_memory(48, "writing the mesh")?;
     job.progress().report("writing", 0, 0)?;
     let mut omissions = omissions::Omissions::new(mesh);
     replace_file(path, |out| match extension(path).as_str() {

@@ -54,6 +54,7 @@ impl Health {
 impl Mesh {
     /// Examines the mesh, on the host.
     pub fn health(&self) -> Result<Health> {
+        self.topology().require_memory(110, "the health report")?;
         let (topology, positions) = (self.topology(), self.positions().values::<Vec3>()?);
         let (faces, uses) = (topology.faces(), edge_uses(topology));
         let boundary = those(uses.len(), |edge| uses[edge].faces == 1);

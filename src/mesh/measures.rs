@@ -50,6 +50,7 @@ pub struct Spread {
 impl Mesh {
     /// Measures the mesh.
     pub fn measures(&self) -> Result<Measures> {
+        self.topology().require_memory(64, "measuring the mesh")?;
         let (topology, positions) = (self.topology(), self.positions().values::<Vec3>()?);
         let bounds = self.bounds(&mut crate::compute::Job::new(&crate::compute::Backend::Cpu))?;
         // Volume is summed about a nearby point, as far ones cancel away its digits.

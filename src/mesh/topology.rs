@@ -76,6 +76,12 @@ impl Topology {
         &self.relation(Query::FV).items
     }
 
+    /// For work that takes so many bytes for each face, or for half as many vertices.
+    pub(crate) fn require_memory(&self, bytes_per_face: usize, purpose: &str) -> Result<()> {
+        let size = self.faces().len().max(self.vertex_count / 2);
+        crate::compute::require_memory(bytes_per_face * size, purpose)
+    }
+
     pub(crate) fn is_built(&self, query: Query) -> bool {
         self.slot(query).get().is_some()
     }
@@ -97,6 +103,7 @@ impl Topology {
         if self.is_built(query) {
             return Ok(self.relation(query));
         }
+        self.require_memory(48, "adjacency")?;
         job.time(Phase::Adjacency, &format!("{query:?}"), || {
             if query == Query::FF {
                 adjacency::check_face_faces(self)?;

@@ -191,6 +191,9 @@ impl Operator {
         arguments: &Arguments,
         safeguards: &Safeguards,
     ) -> Result<Outcome> {
+        if let Body::Rust(operator) = &self.0 {
+            mesh.topology().require_memory(64, operator.name)?;
+        }
         let outcome = match &self.0 {
             Body::BuiltIn(kernel) => kernel.run_with(job, mesh, arguments),
             Body::Own(kernel) => {

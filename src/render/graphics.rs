@@ -1,6 +1,6 @@
 //! The graphics adapter, opened the same way for the window, for `render` and for tests.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use pollster::block_on;
@@ -20,6 +20,7 @@ pub struct Graphics {
     pub queue: wgpu::Queue,
     /// The first error that no call was waiting for.
     failure: Arc<Mutex<Option<String>>>,
+    loss: Arc<OnceLock<String>>,
 }
 
 impl Graphics {
@@ -46,7 +47,16 @@ impl Graphics {
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
             slot.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(describe(error));
         }));
-        Ok(Self { instance, adapter, device, queue, failure })
+        let loss = Arc::<OnceLock<String>>::default();
+        let slot = loss.clone();
+        device.set_device_lost_callback(move |reason, message| {
+            _ = slot.set(if message.is_empty() {
+                format!("{reason:?}").to_lowercase()
+            } else {
+                message
+            });
+        });
+        Ok(Self { instance, adapter, device, queue, failure, loss })
     }
 
     fn instance() -> wgpu::Instance {
@@ -81,12 +91,19 @@ impl Graphics {
 
     /// The adapter's name, and whether it is really the CPU.
     pub fn name(&self) -> String {
-        match self.adapter.get_info() {
-            info if info.device_type == wgpu::DeviceType::Cpu => {
-                format!("{}, on the CPU", info.name)
-            }
-            info => info.name,
-        }
+        let name = self.adapter.get_info().name;
+        if self.is_software() { format!("{name}, on the CPU") } else { name }
+    }
+
+    pub fn is_software(&self) -> bool {
+        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// Why the device is lost, if it is. Nothing can be drawn with it again.
+    pub fn loss(&self) -> Option<Error> {
+        self.loss
+            .get()
+            .map(|cause| Error::Graphics(format!("the graphics device was lost ({cause})")))
     }
 
     /// Runs `work`, and turns what wgpu objects to into an error.
@@ -96,7 +113,7 @@ impl Graphics {
         let result = work();
         let error = block_on(exhausted.pop()).or(block_on(invalid.pop())).map(describe);
         let earlier = self.failure.lock().unwrap_or_else(PoisonError::into_inner).take();
-        error.or(earlier).map_or(Ok(result), |cause| Err(Error::Graphics(cause)))
+        self.loss().or(error.or(earlier).map(Error::Graphics)).map_or(Ok(result), Err)
     }
 
     /// Waits in short spells, so as not to keep another thread from submitting.

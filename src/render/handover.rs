@@ -51,7 +51,8 @@ pub(super) struct Array {
     /// The buffer may be longer.
     pub byte_len: u64,
     pub route: Route,
-    source: u64,
+    /// The id of the [`Buffer`].
+    pub source: u64,
     last_read: Mutex<Option<wgpu::SubmissionIndex>>,
 }
 
@@ -167,6 +168,12 @@ impl Handover {
     fn upload(&self, job: &mut Job, name: &str, source: &Buffer, route: Route) -> Result<Array> {
         let (graphics, bytes) = (&self.graphics, job.host::<u8>(name, source)?);
         let byte_len = bytes.len() as u64;
+        if graphics.is_software() {
+            crate::compute::require_memory(
+                bytes.len() + UPLOAD_PIECE.min(bytes.len()),
+                "drawing the mesh",
+            )?;
+        }
         let buffer = job.time(Phase::HandOver, name, || {
             let buffer = graphics.guarded(|| graphics.buffer(byte_len.max(4), USAGE))?;
             for (offset, piece) in (0..).step_by(UPLOAD_PIECE).zip(bytes.chunks(UPLOAD_PIECE)) {

@@ -4,11 +4,14 @@ use wgpu::{BindingResource, BufferUsages, TextureUsages};
 
 use super::pick::{PendingPick, Picker};
 use super::shading::Shading;
-use super::timer::FrameTimer;
+use super::timer::{FrameTimer, Place};
 use super::uniforms::Uniforms;
-use super::visibility::{Samples, Visibility};
-use super::{Graphics, Scene, View};
+use super::visibility::{Portion, Samples, Visibility};
+use super::{Camera, Clip, Graphics, Scene, Style, View};
 use crate::{Error, Result};
+
+/// A rough picture has this many times fewer pixels along each side.
+const COARSENESS: u32 = 2;
 
 pub struct Renderer {
     graphics: Graphics,
@@ -17,15 +20,50 @@ pub struct Renderer {
     shading: Shading,
     picker: Picker,
     timer: Option<FrameTimer>,
-    drawn: Option<Drawn>,
+    exact: Option<Drawn>,
+    rough: Option<Drawn>,
+    /// Which of the two was given out last.
+    is_rough: bool,
 }
 
 /// The textures, and what they show.
 struct Drawn {
     samples: Samples,
     picture: wgpu::TextureView,
-    scene: u64,
     view: View,
+    /// What the samples see, and how many of its primitives are in them.
+    seen: Option<(Geometry, u32)>,
+    /// The scene in the picture.
+    shaded: Option<u64>,
+}
+
+/// All that decides what a sample sees. While it stays the same, a frame is only shaded again.
+#[derive(Clone, Copy, PartialEq)]
+struct Geometry {
+    arrays: [u64; 2],
+    camera: Camera,
+    pixels_per_point: f32,
+    clip: Option<Clip>,
+    draws_points: bool,
+}
+
+impl Geometry {
+    fn new(scene: &Scene, view: &View) -> Self {
+        Self {
+            arrays: [scene.positions.source, scene.corners.source],
+            camera: view.camera,
+            pixels_per_point: view.pixels_per_point,
+            clip: view.appearance.clip,
+            draws_points: view.appearance.draws_points,
+        }
+    }
+}
+
+/// How far [`Renderer::draw_slice`] has come.
+pub enum Frame {
+    Whole(wgpu::TextureView),
+    /// The share that is done.
+    Partial(f32),
 }
 
 impl Renderer {
@@ -44,7 +82,9 @@ impl Renderer {
                 shading: Shading::new(graphics, bytes),
                 picker: Picker::new(graphics),
                 timer: FrameTimer::new(graphics),
-                drawn: None,
+                exact: None,
+                rough: None,
+                is_rough: false,
                 uniforms,
             }
         })
@@ -52,7 +92,59 @@ impl Renderer {
 
     /// The picture: 8-bit sRGB values in a linear format. It is overwritten by the next call.
     pub fn draw(&mut self, scene: &Scene, view: &View) -> Result<wgpu::TextureView> {
-        let graphics = self.graphics.clone();
+        match self.draw_slice(scene, view, u32::MAX)? {
+            Frame::Whole(picture) => Ok(picture),
+            Frame::Partial(_) => unreachable!("no scene has more primitives"),
+        }
+    }
+
+    /// Goes on with the picture that [`Self::draw`] gives, by at most `most` faces and points.
+    pub fn draw_slice(&mut self, scene: &Scene, view: &View, most: u32) -> Result<Frame> {
+        let known = self.exact.take();
+        let mut drawn = self.canvas(known, view)?;
+        let (geometry, total) = (Geometry::new(scene, view), scene.primitives());
+        let done = drawn.seen.filter(|seen| seen.0 == geometry).map(|seen| seen.1);
+        let start = done.unwrap_or(0);
+        let end = start.saturating_add(most).min(total);
+        let portion = (done != Some(total)).then_some(Portion::Slice(start..end));
+        if portion.is_some() || drawn.shaded != Some(scene.serial) {
+            self.submit(scene, &drawn, portion, end == total)?;
+            drawn.seen = Some((geometry, end));
+            drawn.shaded = (end == total).then_some(scene.serial);
+        }
+        let picture = self.exact.insert(drawn).picture.clone();
+        self.is_rough = end < total;
+        Ok(if end == total {
+            Frame::Whole(picture)
+        } else {
+            Frame::Partial(end as f32 / total as f32)
+        })
+    }
+
+    /// A quick likeness: fewer pixels, and the scene's sketch if it has one.
+    pub fn draw_rough(&mut self, scene: &Scene, view: &View) -> Result<wgpu::TextureView> {
+        let mut view = View {
+            size: view.size.map(|side| side.div_ceil(COARSENESS)),
+            pixels_per_point: view.pixels_per_point / COARSENESS as f32,
+            ..*view
+        };
+        // A sketch's edges are not the mesh's.
+        if scene.sketch.is_some() && view.appearance.style == Style::Wireframe {
+            view.appearance.style = Style::Flat;
+        }
+        let known = self.rough.take();
+        let mut drawn = self.canvas(known, &view)?;
+        if drawn.shaded != Some(scene.serial) {
+            self.submit(scene, &drawn, Some(Portion::Sketch), true)?;
+            drawn.shaded = Some(scene.serial);
+        }
+        self.is_rough = true;
+        Ok(self.rough.insert(drawn).picture.clone())
+    }
+
+    /// Textures for `view`: the known ones if they have its size.
+    fn canvas(&self, known: Option<Drawn>, view: &View) -> Result<Drawn> {
+        let graphics = &self.graphics;
         let longest = graphics.device.limits().max_texture_dimension_2d;
         if view.size.iter().any(|side| !(1..=longest).contains(side)) {
             let adapter = graphics.name();
@@ -60,51 +152,61 @@ impl Renderer {
                 "{adapter} draws pictures of 1 to {longest} pixels a side"
             )));
         }
-        let drawn = match self.drawn.take().filter(|drawn| drawn.view.size == view.size) {
-            Some(drawn) if (drawn.scene, &drawn.view) == (scene.serial, view) => drawn,
-            reusable => {
-                let (samples, picture) = match reusable {
-                    Some(drawn) => (drawn.samples, drawn.picture),
-                    None => graphics.guarded(|| targets(&graphics, view.size))?,
-                };
-                let drawn = Drawn { samples, picture, scene: scene.serial, view: *view };
-                graphics.guarded(|| self.submit(scene, &drawn))??;
-                drawn
+        match known.filter(|known| known.view.size == view.size) {
+            Some(known) => Ok(Drawn {
+                view: *view,
+                shaded: known.shaded.filter(|_| known.view == *view),
+                ..known
+            }),
+            None => {
+                let (samples, picture) = graphics.guarded(|| targets(graphics, view.size))?;
+                Ok(Drawn { samples, picture, view: *view, seen: None, shaded: None })
             }
-        };
-        Ok(self.drawn.insert(drawn).picture.clone())
+        }
     }
 
     fn submit(
         &mut self,
         scene: &Scene,
-        Drawn { samples, picture, view, .. }: &Drawn,
+        drawn: &Drawn,
+        portion: Option<Portion>,
+        shades: bool,
     ) -> Result<()> {
-        let Graphics { device, queue, .. } = &self.graphics;
-        queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&Uniforms::new(scene, view)));
-        let mut encoder = device.create_command_encoder(&Default::default());
-        let timer = self.timer.as_ref();
-        self.visibility.encode(
-            &mut encoder,
-            scene,
-            &view.appearance,
-            samples,
-            timer.map(FrameTimer::start),
-        );
-        let [ids, picture] = [&samples.ids, picture].map(BindingResource::TextureView);
-        let fixed = [self.uniforms.as_entire_binding(), ids, picture];
-        self.shading.encode(&mut encoder, scene, fixed, view.size, timer.map(FrameTimer::end))?;
-        if let Some(timer) = &mut self.timer {
-            timer.resolve(&mut encoder);
-        }
-        let submission = queue.submit([encoder.finish()]);
+        let Drawn { samples, picture, view, .. } = drawn;
+        let graphics = self.graphics.clone();
+        let start = portion.as_ref().map_or(0, Portion::start);
+        let place = Place { is_first: start == 0, is_last: shades };
+        // The time of a frame is that of drawing and shading the whole mesh.
+        let timer = self.timer.as_mut().filter(|_| matches!(portion, Some(Portion::Slice(_))));
+        let submission = graphics.guarded(|| {
+            let uniforms = Uniforms::new(scene, view, start);
+            graphics.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&uniforms));
+            let mut encoder = graphics.device.create_command_encoder(&Default::default());
+            if let Some(portion) = portion {
+                let stamps = timer.as_ref().map(|timer| timer.start(place));
+                self.visibility.encode(
+                    &mut encoder,
+                    scene,
+                    &view.appearance,
+                    (samples, portion),
+                    stamps,
+                );
+            }
+            if shades {
+                let [ids, picture] = [&samples.ids, picture].map(BindingResource::TextureView);
+                let fixed = [self.uniforms.as_entire_binding(), ids, picture];
+                let stamps = timer.as_ref().map(|timer| timer.end());
+                self.shading.encode(&mut encoder, scene, fixed, view.size, stamps)?;
+            }
+            if let Some(timer) = timer {
+                timer.resolve(&mut encoder, place);
+            }
+            Ok::<_, Error>(graphics.queue.submit([encoder.finish()]))
+        })??;
         let points = scene.points.iter().flatten().map(|array| &**array);
-        scene
-            .arrays()
-            .into_iter()
-            .flatten()
-            .chain(points)
-            .for_each(|array| array.mark_read(&submission));
+        for array in scene.arrays().into_iter().flatten().chain(points) {
+            array.mark_read(&submission);
+        }
         Ok(())
     }
 
@@ -120,8 +222,12 @@ impl Renderer {
 
     /// Starts finding what the last picture shows at a position in its pixels.
     pub fn pick(&self, pixel: glam::DVec2) -> Result<Option<PendingPick>> {
+        let (drawn, pixel) = match self.is_rough {
+            true => (&self.rough, pixel / f64::from(COARSENESS)),
+            false => (&self.exact, pixel),
+        };
         let start = |drawn: &Drawn| self.picker.start(&drawn.samples.ids, &drawn.view, pixel);
-        self.graphics.guarded(|| self.drawn.as_ref().map(start))
+        self.graphics.guarded(|| drawn.as_ref().map(start))
     }
 }
 

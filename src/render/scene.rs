@@ -7,6 +7,7 @@ use glam::{DVec3, Vec3};
 
 use super::handover::{Array, Handover};
 use super::shown::{gathered, sample};
+use super::sketch::{self, Numbered};
 use super::{Element, Graphics, Highlight, Marks, Reading, Route, Shown, texels};
 use crate::Result;
 use crate::compute::{Buffer, Job, Timing, Value};
@@ -16,6 +17,8 @@ use crate::ops::Invocation;
 
 /// Beyond this, faces are too small on the screen for normals at every corner to be worth it.
 const MOST_CREASED_FACES: usize = 300_000;
+/// Beyond this, a mesh gets a sketch.
+const MOST_UNSKETCHED: usize = 200_000;
 /// So many highlighted elements are also ringed, as they may be tiny or hidden.
 const MOST_RINGED: usize = 200;
 
@@ -38,12 +41,20 @@ pub struct Scene {
     pub(super) corners: Arc<Array>,
     pub(super) normals: Option<(Domain, Arc<Array>)>,
     pub(super) sides: Option<Arc<Array>>,
-    pub(super) points: Option<[Arc<Array>; 2]>,
+    pub(super) points: Option<Numbered<Arc<Array>>>,
     pub(super) marks: Option<Arc<Array>>,
     pub(super) textures: Option<[Arc<Array>; 2]>,
+    /// Its triangles and its points. Only where the adapter may be too slow for the whole.
+    pub(super) sketch: Option<[Numbered<Arc<Array>>; 2]>,
 }
 
 impl Scene {
+    /// The faces, and the vertices that are drawn as points.
+    pub fn primitives(&self) -> u32 {
+        let points = self.points.as_ref().map_or(0, |[_, numbers]| numbers.byte_len / 4);
+        self.mesh.count(Domain::Face) as u32 + points as u32
+    }
+
     /// The way that what is shown took to the adapter.
     pub fn route(&self) -> &Route {
         &self.shown.as_ref().map_or(&self.positions, |shown| &shown.values).route
@@ -74,6 +85,8 @@ impl Scene {
 /// Makes scenes, and keeps what one can share with the next.
 pub struct Presenter {
     handover: Handover,
+    /// A card with memory of its own draws whatever fits there fast enough.
+    makes_sketches: bool,
     shape: Option<Shape>,
     /// With the numbering that it was made for.
     unreferenced: Option<(u64, Buffer)>,
@@ -98,12 +111,15 @@ struct Shape {
     sources: [u64; 2],
     normals: Option<Attribute>,
     sphere: (DVec3, f64),
+    sketch: Option<[Numbered<Buffer>; 2]>,
 }
 
 impl Presenter {
     pub fn new(graphics: &Graphics) -> Self {
         Self {
             handover: Handover::new(graphics),
+            makes_sketches: graphics.adapter.get_info().device_type
+                != wgpu::DeviceType::DiscreteGpu,
             shape: None,
             unreferenced: None,
             mark_bits: None,
@@ -167,6 +183,7 @@ impl Presenter {
             .map(|(attribute, reading)| Shown::new(job, handover, mesh, attribute, reading))
             .transpose()?;
         let (points, marks) = (self.points(job, mesh)?, self.marks(job, mesh)?);
+        let sketch = self.sketch(job, mesh)?;
         let is_textured = shown.as_ref().is_some_and(|shown| shown.reading == Reading::Texture);
         let textures = is_textured.then(|| self.textures(job, mesh)).transpose()?;
         let few = self.marks.highlight.as_ref().filter(|found| found.elements.len() <= MOST_RINGED);
@@ -189,6 +206,7 @@ impl Presenter {
             marks,
             bounds,
             textures,
+            sketch,
             ringed,
             selected: self.mark_bits.as_ref().and_then(|known| known.selected),
         })
@@ -198,7 +216,7 @@ impl Presenter {
         let sources = [mesh.positions().buffer().id(), mesh.numbering()];
         let mut shape = match self.shape.take().filter(|shape| shape.sources == sources) {
             Some(shape) => shape,
-            None => Shape { sources, normals: None, sphere: sphere(job, mesh)? },
+            None => Shape { sources, normals: None, sphere: sphere(job, mesh)?, sketch: None },
         };
         if needs_normals && shape.normals.is_none() {
             shape.normals = Some(normals(job, mesh)?);
@@ -220,6 +238,28 @@ impl Presenter {
             self.handover.array(job, "points", &positions)?,
             self.handover.array(job, "point numbers", numbers)?,
         ]))
+    }
+
+    /// Call after [`Self::shape`] and [`Self::points`].
+    fn sketch(&mut self, job: &mut Job, mesh: &Mesh) -> Result<Option<[Numbered<Arc<Array>>; 2]>> {
+        let (Some(shape), Some((_, strays))) = (&mut self.shape, &self.unreferenced) else {
+            return Ok(None);
+        };
+        let strays = strays.host::<u32>()?;
+        if !self.makes_sketches || mesh.count(Domain::Face) + strays.len() <= MOST_UNSKETCHED {
+            return Ok(None);
+        }
+        let [triangles, points] = match &mut shape.sketch {
+            Some(known) => known,
+            unknown => unknown.insert([sketch::triangles(mesh)?, sketch::points(mesh, strays)?]),
+        };
+        let mut hand_over = |[positions, numbers]: &Numbered<Buffer>| -> Result<_> {
+            Ok([
+                self.handover.array(job, "sketch", positions)?,
+                self.handover.array(job, "sketch", numbers)?,
+            ])
+        };
+        Ok(Some([hand_over(triangles)?, hand_over(points)?]))
     }
 
     /// Each face's material, and the texels.

@@ -3,12 +3,21 @@
 use super::Graphics;
 use super::readback::Readback;
 
+/// Where a slice stands in its frame.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub is_first: bool,
+    pub is_last: bool,
+}
+
 pub(super) struct FrameTimer {
     graphics: Graphics,
     queries: wgpu::QuerySet,
     resolved: wgpu::Buffer,
-    /// Frames in flight, oldest first.
-    pending: std::collections::VecDeque<Readback>,
+    /// Slices in flight, oldest first.
+    pending: std::collections::VecDeque<(Readback, Place)>,
+    /// Of the frame's slices so far.
+    sum: Option<f64>,
     latest: Option<f64>,
 }
 
@@ -24,16 +33,18 @@ impl FrameTimer {
                 resolved: graphics
                     .buffer(16, wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC),
                 pending: Default::default(),
+                sum: None,
                 latest: None,
             }
         })
     }
 
-    pub fn start(&self) -> wgpu::RenderPassTimestampWrites<'_> {
+    /// The last slice ends with its shading, and any other with this pass.
+    pub fn start(&self, place: Place) -> wgpu::RenderPassTimestampWrites<'_> {
         wgpu::RenderPassTimestampWrites {
             query_set: &self.queries,
             beginning_of_pass_write_index: Some(0),
-            end_of_pass_write_index: None,
+            end_of_pass_write_index: (!place.is_last).then_some(1),
         }
     }
 
@@ -45,10 +56,11 @@ impl FrameTimer {
         }
     }
 
-    /// Call after both passes.
-    pub fn resolve(&mut self, encoder: &mut wgpu::CommandEncoder) {
+    /// Call after the passes.
+    pub fn resolve(&mut self, encoder: &mut wgpu::CommandEncoder, place: Place) {
         encoder.resolve_query_set(&self.queries, 0..2, &self.resolved, 0);
-        self.pending.push_back(Readback::of_buffer(&self.graphics, encoder, &self.resolved));
+        self.pending
+            .push_back((Readback::of_buffer(&self.graphics, encoder, &self.resolved), place));
     }
 
     pub fn is_waiting(&self) -> bool {
@@ -57,12 +69,19 @@ impl FrameTimer {
 
     /// Of the latest frame that has finished.
     pub fn milliseconds(&mut self) -> Option<f64> {
-        while let Some(bytes) = self.pending.front().and_then(Readback::try_take) {
+        while let Some((bytes, place)) =
+            self.pending.front().and_then(|(readback, place)| Some((readback.try_take()?, *place)))
+        {
             self.pending.pop_front();
             let ticks = bytes.ok().map(|bytes| bytemuck::pod_read_unaligned::<[u64; 2]>(&bytes));
             let period = f64::from(self.graphics.queue.get_timestamp_period());
-            self.latest =
-                ticks.and_then(|[start, end]| Some(end.checked_sub(start)? as f64 * period / 1e6));
+            let before = if place.is_first { Some(0.0) } else { self.sum };
+            self.sum = ticks.and_then(|[start, end]| {
+                Some(before? + end.checked_sub(start)? as f64 * period / 1e6)
+            });
+            if place.is_last {
+                self.latest = self.sum;
+            }
         }
         self.latest
     }

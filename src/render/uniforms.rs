@@ -47,6 +47,7 @@ pub(super) struct Uniforms {
     ink: Vec3,
     value_domain: u32,
     clip: [f32; 4],
+    first_face: [u32; 4],
     values: Values,
 }
 
@@ -65,7 +66,7 @@ struct Values {
 }
 
 impl Uniforms {
-    pub fn new(scene: &Scene, view: &View) -> Self {
+    pub fn new(scene: &Scene, view: &View, first_face: u32) -> Self {
         let View { camera, backdrop, appearance, .. } = view;
         let (axes, size) = (camera.axes().as_mat3(), UVec2::from(view.size).as_dvec2());
         let focal = DVec2::splat(2.0 * focal_length(size)) / size;
@@ -108,6 +109,7 @@ impl Uniforms {
             ink: unit_color(backdrop.ink),
             value_domain: shown.map_or(NOWHERE, |shown| shown.attribute.domain() as u32),
             clip: appearance.clip.map_or([0.0; 4], |clip| plane_in_view(clip, scene, camera)),
+            first_face: [first_face; 4],
             values: shown
                 .zip(coloring)
                 .map_or(Values::zeroed(), |(shown, coloring)| Values::new(shown, coloring)),

@@ -1,7 +1,12 @@
 //! The first pass: which face, or which vertex without faces, each sample sees.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use wgpu::{TextureFormat, TextureUsages};
 
+use super::handover::Array;
+use super::sketch::Numbered;
 use super::{Appearance, Graphics, Scene};
 use crate::mesh::Domain;
 
@@ -25,10 +30,30 @@ impl Samples {
     }
 }
 
+/// What one pass draws.
+#[derive(Clone)]
+pub(super) enum Portion {
+    /// Of [`Scene::primitives`]. Any but the first adds to what the samples hold.
+    Slice(Range<u32>),
+    Sketch,
+}
+
+impl Portion {
+    pub fn start(&self) -> u32 {
+        match self {
+            Self::Slice(range) => range.start,
+            Self::Sketch => 0,
+        }
+    }
+}
+
+type Pipeline = (wgpu::RenderPipeline, wgpu::BindGroup);
+
 pub(super) struct Visibility {
-    faces: (wgpu::RenderPipeline, wgpu::BindGroup),
-    clipped: (wgpu::RenderPipeline, wgpu::BindGroup),
-    points: (wgpu::RenderPipeline, wgpu::BindGroup),
+    faces: Pipeline,
+    clipped: Pipeline,
+    sketched: Pipeline,
+    points: Pipeline,
 }
 
 impl Visibility {
@@ -44,7 +69,7 @@ impl Visibility {
             let layout = |array_stride, attributes| {
                 Some(wgpu::VertexBufferLayout { array_stride, step_mode, attributes })
             };
-            // A point has its vertex's number beside its position.
+            // Points and sketches have a number beside each position.
             let buffers = [layout(12, &attributes[..1]), layout(4, &number[..])];
             let pipeline =
                 graphics.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
@@ -54,7 +79,8 @@ impl Visibility {
                         module: &module,
                         entry_point: Some(&format!("{kind}_vertex")),
                         compilation_options: Default::default(),
-                        buffers: &buffers[..if kind == "point" { 2 } else { 1 }],
+                        buffers: &buffers
+                            [..if ["point", "sketch"].contains(&kind) { 2 } else { 1 }],
                     },
                     primitive: wgpu::PrimitiveState { topology, ..Default::default() },
                     depth_stencil: Some(wgpu::DepthStencilState {
@@ -86,7 +112,12 @@ impl Visibility {
             wgpu::PrimitiveTopology::TriangleStrip,
             wgpu::VertexStepMode::Instance,
         );
-        Self { faces: triangles("face"), clipped: triangles("clipped"), points }
+        Self {
+            faces: triangles("face"),
+            clipped: triangles("clipped"),
+            sketched: triangles("sketch"),
+            points,
+        }
     }
 
     pub fn encode(
@@ -94,48 +125,78 @@ impl Visibility {
         encoder: &mut wgpu::CommandEncoder,
         scene: &Scene,
         appearance: &Appearance,
-        samples: &Samples,
+        (samples, portion): (&Samples, Portion),
         timestamp_writes: Option<wgpu::RenderPassTimestampWrites>,
     ) {
+        let is_first = portion.start() == 0;
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
                 view: &samples.ids,
                 depth_slice: None,
                 resolve_target: None,
-                ops: wgpu::Operations {
-                    load: wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT),
-                    store: wgpu::StoreOp::Store,
-                },
+                ops: operations(is_first),
             })],
             depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
                 view: &samples.depth,
-                depth_ops: Some(wgpu::Operations {
-                    load: wgpu::LoadOp::Clear(0.0),
-                    store: wgpu::StoreOp::Store,
-                }),
+                depth_ops: Some(operations(is_first)),
                 stencil_ops: None,
             }),
             timestamp_writes,
             ..Default::default()
         });
-        let corners = scene.mesh.count(Domain::Corner) as u32;
-        if corners > 0 {
-            let (pipeline, group) =
-                if appearance.clip.is_some() { &self.clipped } else { &self.faces };
-            pass.set_pipeline(pipeline);
-            pass.set_bind_group(0, group, &[]);
-            pass.set_vertex_buffer(0, scene.positions.buffer.slice(..));
-            pass.set_index_buffer(scene.corners.buffer.slice(..), wgpu::IndexFormat::Uint32);
-            pass.draw_indexed(0..corners, 0, 0..1);
-        }
-        if let Some([positions, numbers]) =
-            scene.points.as_ref().filter(|_| appearance.draws_points || corners == 0)
-        {
-            pass.set_pipeline(&self.points.0);
-            pass.set_bind_group(0, &self.points.1, &[]);
-            pass.set_vertex_buffer(0, positions.buffer.slice(..));
-            pass.set_vertex_buffer(1, numbers.buffer.slice(..));
-            pass.draw(0..4, 0..(numbers.byte_len / 4) as u32);
+        let faces = scene.mesh.count(Domain::Face) as u32;
+        let draws_points = appearance.draws_points || faces == 0;
+        match (portion, &scene.sketch) {
+            (Portion::Sketch, Some([triangles, points])) => {
+                let corners = bind_numbered(&mut pass, &self.sketched, triangles);
+                pass.draw(0..corners, 0..1);
+                if draws_points {
+                    let count = bind_numbered(&mut pass, &self.points, points);
+                    pass.draw(0..4, 0..count);
+                }
+            }
+            (portion, _) => {
+                let Range { start, end } = match portion {
+                    Portion::Slice(range) => range,
+                    Portion::Sketch => 0..scene.primitives(),
+                };
+                if start < faces {
+                    let (pipeline, group) =
+                        if appearance.clip.is_some() { &self.clipped } else { &self.faces };
+                    pass.set_pipeline(pipeline);
+                    pass.set_bind_group(0, group, &[]);
+                    pass.set_vertex_buffer(0, scene.positions.buffer.slice(..));
+                    pass.set_index_buffer(
+                        scene.corners.buffer.slice(..),
+                        wgpu::IndexFormat::Uint32,
+                    );
+                    pass.draw_indexed(3 * start..3 * end.min(faces), 0, 0..1);
+                }
+                if let Some(points) = scene.points.as_ref().filter(|_| draws_points && end > faces)
+                {
+                    bind_numbered(&mut pass, &self.points, points);
+                    pass.draw(0..4, start.saturating_sub(faces)..end - faces);
+                }
+            }
         }
     }
+}
+
+/// Zero stands for nothing seen, and for the farthest depth.
+fn operations<T: Default>(clears: bool) -> wgpu::Operations<T> {
+    let load = if clears { wgpu::LoadOp::Clear(T::default()) } else { wgpu::LoadOp::Load };
+    wgpu::Operations { load, store: wgpu::StoreOp::Store }
+}
+
+/// Gives how many there are.
+fn bind_numbered(
+    pass: &mut wgpu::RenderPass,
+    (pipeline, group): &Pipeline,
+    [positions, numbers]: &Numbered<Arc<Array>>,
+) -> u32 {
+    pass.set_pipeline(pipeline);
+    pass.set_bind_group(0, group, &[]);
+    pass.set_vertex_buffer(0, positions.buffer.slice(..));
+    pass.set_vertex_buffer(1, numbers.buffer.slice(..));
+    (numbers.byte_len / 4) as u32
 }

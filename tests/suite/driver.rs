@@ -12,7 +12,7 @@ use meshlens::io::Sample;
 use meshlens::kernel::Safeguards;
 use meshlens::mesh::Domain;
 use meshlens::ops::KernelFolder;
-use meshlens::render::Presenter;
+use meshlens::render::{Graphics, Presenter};
 
 use crate::support::{graphics, worker};
 
@@ -28,21 +28,27 @@ pub struct Window {
 
 impl Window {
     pub fn open(source: Source, backend: BackendChoice, presenter: Presenter) -> Self {
-        Self::in_folder(tempfile::tempdir().unwrap(), source, backend, presenter)
+        Self::in_folder(tempfile::tempdir().unwrap(), source, backend, (graphics(), presenter))
+    }
+
+    /// On a device of its own.
+    pub fn with_graphics(graphics: &Graphics, source: Source) -> Self {
+        let drawing = (graphics, Presenter::new(graphics));
+        Self::in_folder(tempfile::tempdir().unwrap(), source, BackendChoice::Cpu, drawing)
     }
 
     /// Ends this window as a crash would, and starts another.
     pub fn restarted(self, source: Source) -> Self {
         let Self { harness, backend, folder } = self;
         drop(harness);
-        Self::in_folder(folder, source, backend, Presenter::new(graphics()))
+        Self::in_folder(folder, source, backend, (graphics(), Presenter::new(graphics())))
     }
 
     fn in_folder(
         folder: tempfile::TempDir,
         source: Source,
         backend: BackendChoice,
-        presenter: Presenter,
+        (graphics, presenter): (&Graphics, Presenter),
     ) -> Self {
         let (safeguards, kernels) = (
             Safeguards::default().with_worker(worker()),
@@ -59,8 +65,8 @@ impl Window {
         };
         let builder = Harness::builder().with_size(vec2(1200.0, 800.0));
         let harness = builder
-            .wgpu_setup(app::wgpu_setup(graphics()))
-            .build_eframe(|context| App::new(context, graphics(), presenter, launch).unwrap());
+            .wgpu_setup(app::wgpu_setup(graphics))
+            .build_eframe(|context| App::new(context, graphics, presenter, launch).unwrap());
         let mut window = Self { harness, backend, folder };
         window.settle();
         window

@@ -105,6 +105,7 @@ fn damaged(cause: impl std::fmt::Display) -> Error {
 
 fn read(path: &Path, progress: &Progress) -> Result<Document> {
     let length = io::require_regular_file(path)?;
+    crate::compute::require_memory(length, "reading it")?;
     let file = BufReader::new(File::open(path).map_err(|cause| Error::file(path, cause))?);
     let mut arrays =
         ArrayReader::new(zip::ZipArchive::new(file).map_err(damaged)?, length, progress);

@@ -62,7 +62,11 @@ pub struct Surgery<'a> {
 }
 
 impl<'a> Surgery<'a> {
+    /// About the most that an edit by surgery takes.
+    pub(super) const BYTES_PER_FACE: usize = 200;
+
     pub fn new(old: &'a Mesh) -> Result<Self> {
+        old.topology().require_memory(Self::BYTES_PER_FACE, "this edit")?;
         let (points, faces) = (finite_points(old)?, old.topology().faces());
         let mut surgery = Self {
             old,

@@ -158,7 +158,8 @@ impl<'a> Data<'a> {
         width: usize,
         is_normalized: bool,
     ) -> Result<Vec<f64>> {
-        let (size, full, number): (usize, f64, fn(&[u8]) -> f64) = match place.component_type {
+        type Decode = fn(&[u8]) -> f64;
+        let (size, full, number): (usize, f64, Decode) = match place.component_type {
             5120 => (1, 127.0, |bytes| bytes[0].cast_signed().into()),
             5121 => (1, 255.0, |bytes| bytes[0].into()),
             5122 => (2, 32767.0, |bytes| i16::from_le_bytes([bytes[0], bytes[1]]).into()),

@@ -16,6 +16,7 @@ use super::draft::{Draft, check_point};
 use super::labels::{Labels, add_material_colors, texture};
 use super::polygons::Polygons;
 use super::words::{decode, quote};
+use crate::compute::require_memory;
 use crate::compute::{Progress, Scalar, ValueType};
 use crate::mesh::{Attribute, Domain};
 use crate::{Error, Result, error::refuse};
@@ -35,9 +36,11 @@ fn item<'a, T>(all: &'a [T], index: usize, what: &str) -> Result<&'a T> {
 }
 
 fn reserve<T>(values: &mut Vec<T>, more: usize) -> Result<()> {
-    values
-        .try_reserve(more)
-        .map_err(|_| Error::Invalid("its instances do not fit in memory".into()))
+    if values.capacity() - values.len() < more {
+        require_memory(more.max(values.len()) * size_of::<T>(), "its instances")?;
+    }
+    values.reserve(more);
+    Ok(())
 }
 
 pub(super) fn read(bytes: &[u8], path: &Path, progress: &Progress) -> Result<Draft> {
@@ -170,7 +173,8 @@ impl Builder<'_> {
                 );
             }
         }
-        Ok(())
+        let [vertices, faces, _] = total;
+        require_memory(48 * vertices + 32 * faces, "its instances")
     }
 
     /// Primitives with the same attributes share their vertices.

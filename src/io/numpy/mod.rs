@@ -97,16 +97,15 @@ fn arrays(bytes: &[u8], progress: &Progress) -> Result<Vec<(String, Array)>> {
             "it would expand to {total} bytes, and the limit for a file of its size is {allowed}"
         );
     }
+    crate::compute::require_memory(3 * total as usize, "its arrays")?;
     let (mut arrays, mut names, count) = (Vec::new(), HashSet::new(), archive.len());
     for index in 0..count {
         progress.report("unpacking", index, count)?;
         let entry = archive.by_index(index).map_err(broken)?;
         let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
-        let (name, size, mut contents) =
-            (name.strip_suffix(".npy").unwrap_or(&name).to_owned(), entry.size(), Vec::new());
-        contents
-            .try_reserve_exact(size as usize + 1)
-            .map_err(|_| within(&name, "it does not fit in memory"))?;
+        let name = name.strip_suffix(".npy").unwrap_or(&name).to_owned();
+        let size = entry.size();
+        let mut contents = Vec::with_capacity(size as usize + 1);
         entry.take(size + 1).read_to_end(&mut contents).map_err(|cause| within(&name, cause))?;
         if !names.insert(name.clone()) {
             return Err(within(&name, "there are two arrays of this name"));

@@ -1,0 +1,114 @@
+//! What the window holds after many rounds of opening a mesh, running a built-in operator, a user's
+//! kernel and an edit, and undoing them. Anything that grows with the rounds is a leak.
+//!
+//! `cargo bench --bench rounds -- MESH [ROUNDS]`
+
+mod headless;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use egui::{Key, Modifiers};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use headless::Outcome;
+use meshlens::app::App;
+use meshlens::render::Graphics;
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+
+#[derive(Debug)]
+struct Dropped(PathBuf);
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        std::fs::read(&self.0).map_err(|cause| cause.to_string())
+    }
+}
+
+fn settle(window: &mut Harness<App>) -> Outcome {
+    window.step();
+    while !window.state().workspace().is_idle() {
+        std::thread::sleep(std::time::Duration::from_micros(500));
+        window.step();
+    }
+    window.step();
+    window.state().workspace().log().first().map_or(Ok(()), |entry| Err(entry.text.clone().into()))
+}
+
+fn round(window: &mut Harness<App>, mesh: &Path) -> Outcome {
+    window.input_mut().dropped_files.push(Arc::new(Dropped(mesh.into())));
+    settle(window)?;
+    let operators = ["curvature", "copied", "delaunay"];
+    for operator in operators {
+        window.get_by_label("Search operators").focus();
+        window.key_press_modifiers(Modifiers::COMMAND, Key::A);
+        window.event(egui::Event::Paste(operator.into()));
+        settle(window)?;
+        window.get_by_role_and_label(egui::Role::Button, operator).click();
+        window.key_press_modifiers(Modifiers::COMMAND, Key::Enter);
+        settle(window)?;
+    }
+    window.render()?;
+    for _ in operators {
+        window.get_by_role_and_label(egui::Role::Button, "Undo").click();
+        settle(window)?;
+    }
+    let document = window.state().workspace().document().ok_or("no mesh")?;
+    match (document.steps().len(), document.position()) {
+        (4, 0) => Ok(()),
+        found => Err(format!("the round ended with these steps and place: {found:?}").into()),
+    }
+}
+
+/// Of this process and its children.
+fn holdings(graphics: &Graphics) -> Outcome<String> {
+    let (mut system, own) = (System::new()?, sysinfo::get_current_pid()?);
+    let wanted = ProcessRefreshKind::nothing().with_memory().with_tasks();
+    system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
+    let is_ours =
+        |process: &&sysinfo::Process| process.pid() == own || process.parent() == Some(own);
+    let (processes, threads): (Vec<_>, Vec<_>) = system
+        .processes()
+        .values()
+        .filter(is_ours)
+        .partition(|process| process.thread_kind().is_none());
+    let host: u64 = processes.iter().map(|process| process.memory()).sum();
+    let descriptors: usize = processes.iter().filter_map(|process| process.open_files()).sum();
+    let adapter = graphics
+        .device
+        .generate_allocator_report()
+        .map(|report| report.total_allocated_bytes >> 10);
+    let query = ["--query-gpu=memory.used", "--format=csv,noheader"];
+    let card = std::process::Command::new("nvidia-smi").args(query).output();
+    Ok(format!(
+        "host {} MiB, adapter {}, card {}, {descriptors} descriptors, {} processes, {} threads",
+        host >> 20,
+        adapter.map_or("unknown".into(), |size| format!("{size} KiB")),
+        card.map_or("none".into(), |output| String::from_utf8_lossy(&output.stdout)
+            .trim()
+            .to_owned()),
+        processes.len(),
+        threads.len(),
+    ))
+}
+
+fn main() -> Outcome {
+    let mut words = headless::words();
+    let mesh = PathBuf::from(words.next().ok_or("name a mesh")?);
+    let rounds: usize = words.next().map_or(Ok(1000), |word| word.parse())?;
+    let (folder, graphics) = (tempfile::tempdir()?, Graphics::open()?);
+    std::fs::write(folder.path().join("copied.cu"), headless::edge_length_source()?)?;
+    let mut window = headless::window(&graphics, &mesh, Vec::new(), folder.path());
+    settle(&mut window)?;
+    for done in 1..=rounds {
+        round(&mut window, &mesh)?;
+        if done % rounds.div_ceil(10) == 0 {
+            println!("after {done}: {}", holdings(&graphics)?);
+        }
+    }
+    Ok(())
+}

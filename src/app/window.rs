@@ -1,0 +1,62 @@
+//! The native window, from opening it to what becomes of it when the graphics device is lost.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Arc, OnceLock};
+
+use eframe::egui_wgpu::{WgpuSetup, WgpuSetupExisting};
+
+use super::{App, Launch};
+use crate::render::{Graphics, Presenter};
+use crate::{Error, Result};
+
+/// Opens the window, and returns once it is closed.
+pub fn run(graphics: &Graphics, launch: Launch) -> Result<()> {
+    let icon = eframe::icon_data::from_png_bytes(include_bytes!("../../packaging/meshlens.png"));
+    let viewport = egui::ViewportBuilder::default()
+        .with_app_id("meshlens")
+        .with_icon(icon.expect("the icon is a PNG file"))
+        .with_inner_size([1440.0, 900.0])
+        .with_min_inner_size([800.0, 500.0]);
+    let mut options = eframe::NativeOptions { viewport, ..Default::default() };
+    options.wgpu_options.wgpu_setup = wgpu_setup(graphics);
+    let rescued = Arc::<OnceLock<_>>::default();
+    let create = |context: &eframe::CreationContext| {
+        let mut app = App::new(context, graphics, Presenter::new(graphics), launch)?;
+        app.recovery.rescued = rescued.clone();
+        Ok(Box::new(app) as Box<dyn eframe::App>)
+    };
+    // egui panics if it finds the device gone in the middle of a frame.
+    let ending = catch_unwind(AssertUnwindSafe(|| {
+        eframe::run_native("meshlens", options, Box::new(create))
+    }));
+    match (graphics.loss(), ending) {
+        (Some(loss), _) => Err(after_loss(loss, rescued.get())),
+        (None, Err(panic)) => resume_unwind(panic),
+        (None, Ok(result)) => result.map_err(|cause| {
+            let advice =
+                "`meshlens doctor` tells what is missing; `meshlens render` needs no window";
+            Error::Graphics(format!("no window could be opened ({cause}). {advice}"))
+        }),
+    }
+}
+
+/// Starts another window if there are edits for it to offer. That one has none, so this ends.
+fn after_loss(loss: Error, rescued: Option<&Result<std::path::PathBuf>>) -> Error {
+    Error::Graphics(match rescued {
+        None => return loss,
+        Some(Ok(scene)) => {
+            _ = std::env::current_exe()
+                .and_then(|program| std::process::Command::new(program).spawn());
+            format!("{loss}. The next window offers your edits, which are in {}", scene.display())
+        }
+        Some(Err(error)) => {
+            format!("{loss}, and only edits older than a few seconds were kept: {error}")
+        }
+    })
+}
+
+/// Makes egui draw with the device that the renderer uses.
+pub fn wgpu_setup(graphics: &Graphics) -> WgpuSetup {
+    let Graphics { instance, adapter, device, queue, .. } = graphics.clone();
+    WgpuSetup::Existing(WgpuSetupExisting { instance, adapter, device, queue })
+}

@@ -1,0 +1,69 @@
+//! The manual's commands and links.
+
+use std::path::{Path, PathBuf};
+
+use crate::command_line::{folder, printed};
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+const COMMANDS: [&str; 7] = ["info", "run", "render", "bench", "ops", "doctor", "completions"];
+
+fn files_in(folder: &str) -> impl Iterator<Item = PathBuf> {
+    Path::new(ROOT).join(folder).read_dir().unwrap().map(|entry| entry.unwrap().path())
+}
+
+fn pages() -> impl Iterator<Item = (PathBuf, String)> {
+    let paths = files_in("docs").chain([Path::new(ROOT).join("README.md")]);
+    paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap()))
+}
+
+/// One that opens the window is drawn into a file, as `scripts/run` does without a display. Those
+/// that build, install or test are what runs this, so they are only looked for.
+#[test]
+fn the_commands_work() {
+    let (folder, mut ran) = (folder(), 0);
+    for name in ["assets", "examples"] {
+        std::fs::create_dir(folder.path().join(name)).unwrap();
+        for file in files_in(name).filter(|path| path.is_file()) {
+            std::fs::copy(&file, folder.path().join(name).join(file.file_name().unwrap())).unwrap();
+        }
+    }
+    for (_, page) in pages() {
+        let blocks = page.split("```sh\n").skip(1).map(|rest| rest.split_once("```").unwrap().0);
+        for line in blocks.flat_map(str::lines) {
+            let line = line.split(" #").next().unwrap().trim();
+            let (program, words) = line.split_once(' ').unwrap_or((line, ""));
+            if program.contains('/') {
+                assert!(Path::new(ROOT).join(program).is_file(), "{line}");
+            }
+            if words.is_empty() || !["meshlens", "scripts/run"].contains(&program) {
+                continue;
+            }
+            let is_command = COMMANDS.contains(&words.split(' ').next().unwrap());
+            let words = if is_command {
+                words.into()
+            } else {
+                format!("render {words} -o a.png --size 200x200")
+            };
+            assert!(!printed(&folder, &words).is_empty(), "{line}");
+            ran += 1;
+        }
+    }
+    assert!(ran >= 10, "{ran}");
+}
+
+#[test]
+fn the_links_lead_somewhere() {
+    for (path, page) in pages() {
+        let prose: String = page.split('`').step_by(2).collect();
+        for link in prose.split("](").skip(1).map(|rest| rest.split_once(')').unwrap().0) {
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
+            assert!(target.is_file(), "{link} in {}", path.display());
+            if !heading.is_empty() {
+                let text =
+                    std::fs::read_to_string(target).unwrap().to_lowercase().replace(' ', "-");
+                assert!(text.contains(&format!("#-{heading}\n")), "{link} in {}", path.display());
+            }
+        }
+    }
+}
