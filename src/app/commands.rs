@@ -179,8 +179,17 @@ impl Command {
     }
 
     pub fn menu_item(self, ui: &mut Ui, is_enabled: bool, is_on: bool) -> Option<Self> {
-        let button =
-            egui::Button::selectable(is_on, self.label()).shortcut_text(self.keys(ui.ctx()));
+        // From the menu, those keys save the scene.
+        let keys = egui::RichText::new(if self == Self::SaveKernel {
+            String::new()
+        } else {
+            self.keys(ui.ctx())
+        });
+        let button = egui::Button::selectable(is_on, self.label()).right_text(if is_on {
+            keys
+        } else {
+            keys.weak()
+        });
         ui.add_enabled(is_enabled, button)
             .on_hover_text(self.description())
             .clicked()

@@ -1,6 +1,6 @@
 //! Asking for a path: with the desktop's dialog, or by typing where there is none.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use crate::document::{SCENE_EXTENSION, Task};
@@ -22,6 +22,26 @@ pub(super) enum Purpose {
 }
 
 impl Purpose {
+    fn title(self) -> &'static str {
+        match self {
+            Self::Open => "Open a mesh or a scene",
+            Self::OpenKernel => "Open a kernel",
+            Self::Attach => "Attach values",
+            Self::SaveScene => "Save the scene",
+            Self::Export => "Export the mesh",
+            Self::Screenshot => "Save a screenshot",
+            Self::Timings => "Export the benchmarks",
+        }
+    }
+
+    /// A file that is to be written gets the usual extension if it has none.
+    fn completed(self, path: PathBuf) -> PathBuf {
+        match self.files().2.and_then(|name| Path::new(name).extension()) {
+            Some(usual) if path.extension().is_none() => path.with_extension(usual),
+            _ => path,
+        }
+    }
+
     /// What the files are called, their extensions, and for one that is to be written a name.
     fn files(self) -> (&'static str, Vec<&'static str>, Option<&'static str>) {
         match self {
@@ -49,6 +69,8 @@ pub(super) struct FileChooser {
     dialog: Option<Task<Answer>>,
     typing_for: Option<Purpose>,
     text: String,
+    /// Whether the field has yet to get the focus, with its text selected.
+    is_fresh: bool,
 }
 
 impl FileChooser {
@@ -60,7 +82,8 @@ impl FileChooser {
         let (title, extensions, suggestion) = purpose.files();
         let cases: Vec<String> =
             extensions.iter().flat_map(|&end| [end.into(), end.to_uppercase()]).collect();
-        let dialog = rfd::AsyncFileDialog::new().add_filter(title, &cases);
+        let dialog =
+            rfd::AsyncFileDialog::new().set_title(purpose.title()).add_filter(title, &cases);
         let answer: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = match suggestion {
             Some(name) => Box::pin(dialog.set_file_name(name).save_file()),
             None => Box::pin(dialog.pick_file()),
@@ -77,14 +100,26 @@ impl FileChooser {
     }
 
     pub fn ask_for_path(&mut self, purpose: Purpose) {
+        let suggestion = purpose.files().2.and_then(|name| std::path::absolute(name).ok());
+        self.offer(purpose, &suggestion.unwrap_or_default());
+    }
+
+    fn offer(&mut self, purpose: Purpose, path: &Path) {
         self.typing_for = Some(purpose);
-        self.text.clear();
+        self.text = path.to_string_lossy().into();
+        self.is_fresh = true;
     }
 
     /// Shows the field if it is open, and gives the path once there is one.
     pub fn poll(&mut self, context: &egui::Context) -> Option<(Purpose, PathBuf)> {
         match Task::take_finished(&mut self.dialog) {
-            Some(Ok(Answer::Chosen(purpose, path))) => return Some((purpose, path)),
+            Some(Ok(Answer::Chosen(purpose, path))) => match purpose.completed(path.clone()) {
+                // The dialog did not ask about replacing this one.
+                completed if completed != path && completed.exists() => {
+                    self.offer(purpose, &completed)
+                }
+                completed => return Some((purpose, completed)),
+            },
             Some(Ok(Answer::NoDialog(purpose))) => self.ask_for_path(purpose),
             _ => {}
         }
@@ -94,33 +129,62 @@ impl FileChooser {
         if is_accepted || modal.should_close() {
             self.typing_for = None;
         }
-        is_accepted.then(|| (purpose, typed_path(&self.text)))
+        is_accepted.then(|| (purpose, purpose.completed(typed_path(&self.text))))
     }
 
     fn form(&mut self, ui: &mut egui::Ui, purpose: Purpose) -> bool {
         let (_, extensions, suggestion) = purpose.files();
-        let action = match suggestion {
-            None => "Open",
-            Some(_) if typed_path(&self.text).is_file() => "Replace the file",
-            Some(_) => "Write",
+        ui.set_width(520.0);
+        ui.strong(purpose.title());
+        let label = ui.weak(format!("Path of the file (.{})", extensions.join(", .")));
+        let is_entered = self.field(ui, label.id);
+        let path = purpose.completed(typed_path(&self.text));
+        let is_writing = suggestion.is_some();
+        let is_typed = !self.text.trim().is_empty();
+        let is_known = extensions.contains(&crate::io::extension(&path).as_str());
+        let is_fit = is_typed && (is_known || !is_writing);
+        let replaces = is_fit && is_writing && path.is_file();
+        let action = match (is_writing, replaces) {
+            (false, _) => "Open",
+            (true, false) => "Write",
+            (true, true) => "Replace the file",
         };
-        ui.set_width(480.0);
-        let label = ui.label(format!("Path of the file (.{})", extensions.join(", .")));
-        let field = egui::TextEdit::singleline(&mut self.text).desired_width(f32::INFINITY);
-        let field = ui.add(field).labelled_by(label.id);
-        let is_entered =
-            field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
-        if ui.memory(|memory| memory.focused().is_none()) {
-            field.request_focus();
-        }
         let buttons = ui.horizontal(|ui| {
-            let is_clicked = ui.button(action).clicked();
+            let is_clicked = ui.add_enabled(is_fit, egui::Button::new(action)).clicked();
             if ui.button("Cancel").clicked() {
                 ui.close();
             }
+            if replaces {
+                ui.colored_label(ui.visuals().warn_fg_color, "That file exists.");
+            } else if is_typed && !is_fit {
+                ui.colored_label(
+                    ui.visuals().warn_fg_color,
+                    "The extension must be one of those above.",
+                );
+            }
             is_clicked
         });
-        (is_entered || buttons.inner) && !self.text.trim().is_empty()
+        buttons.inner || (is_entered && is_fit && !replaces)
+    }
+
+    /// Whether Enter was pressed in it.
+    fn field(&mut self, ui: &mut egui::Ui, label: egui::Id) -> bool {
+        let mut output =
+            egui::TextEdit::singleline(&mut self.text).desired_width(f32::INFINITY).show(ui);
+        let field = output.response.response.clone().labelled_by(label);
+        let is_entered =
+            field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+        if field.has_focus() && std::mem::take(&mut self.is_fresh) {
+            output
+                .state
+                .cursor
+                .set_char_range(Some(egui::text::CCursorRange::select_all(&output.galley)));
+            output.state.store(ui.ctx(), field.id);
+        }
+        if ui.memory(|memory| memory.focused().is_none()) {
+            field.request_focus();
+        }
+        is_entered
     }
 }
 

@@ -13,6 +13,8 @@ use crate::render::{Camera, Renderer};
 struct Key {
     pixel: Pos2,
     camera: Camera,
+    /// With the mesh's numbering.
+    stage: (egui::Vec2, u64),
     domain: Domain,
     values: Vec<u64>,
     shown: Option<u64>,
@@ -33,9 +35,11 @@ impl Hover {
         let Some(scene) = workspace.scene() else { return };
         let (domain, attribute) =
             (workspace.picked_domain(), scene.shown.as_ref().map(|shown| &shown.attribute));
+        let stage = (ui.max_rect().size(), scene.mesh.numbering());
         let key = Key {
             pixel,
             camera,
+            stage,
             domain,
             values: scene.mesh.fingerprint(),
             shown: attribute.map(|found| found.buffer().id()),
@@ -63,7 +67,8 @@ impl Hover {
         self.0.want(workspace, key, start);
         // An answer for a place a little way back keeps the read-out from blinking as the pointer moves.
         let is_near = |key: &Key| {
-            key.pixel.distance(pixel) < 40.0 && (key.camera, key.domain) == (camera, domain)
+            key.pixel.distance(pixel) < 40.0
+                && (key.camera, key.stage, key.domain) == (camera, stage, domain)
         };
         if let Some((_, Some(text))) = self.0.latest().filter(|(key, _)| is_near(key)) {
             let area = egui::Area::new(egui::Id::unique("read-out"))

@@ -70,7 +70,7 @@ pub struct App {
     settings: Settings,
     viewport: Viewport,
     files: FileChooser,
-    operators: panels::Operators,
+    operators: panels::OperatorList,
     live: Live,
     tabs: panels::Tabs,
     probe: Probe,
@@ -118,7 +118,7 @@ impl App {
             tabs,
             viewport: Viewport::new(graphics, state, settings.up_axis)?,
             files: FileChooser::default(),
-            operators: panels::Operators::default(),
+            operators: panels::OperatorList::default(),
             probe: Probe::default(),
             screenshot: panels::ScreenshotForm::default(),
             graphics: graphics.clone(),
@@ -192,16 +192,21 @@ impl App {
         Panel::bottom("status")
             .frame(bar)
             .show(ui, |ui| panels::status(ui, workspace, &frame_time));
-        let left = Panel::left("left").frame(side).default_size(270.0).size_range(200.0..=520.0);
+        // However small the window, the viewport keeps its share.
+        let (widest, tallest) =
+            ((0.27 * ui.available_width()).max(240.0), (ui.available_height() - 200.0).max(70.0));
+        let left = Panel::left("left").frame(side).default_size(270.0).size_range(200.0..=widest);
         let left = left.show(ui, |ui| {
             panels::scrolled(ui, |ui| {
                 let command = operators.show(ui, live, workspace);
+                let command = panels::operator_form(ui, live, workspace).or(command);
                 let command = panels::history(ui, workspace).or(command);
                 panels::folding(ui, "Surface", |ui| panels::display(ui, workspace, settings));
                 command
             })
         });
-        let right = Panel::right("right").frame(side).default_size(290.0).size_range(220.0..=520.0);
+        let right =
+            Panel::right("right").frame(side).default_size(290.0).size_range(220.0..=widest);
         let right = right.show(ui, |ui| {
             panels::scrolled(ui, |ui| {
                 panels::folding(ui, "Attributes", |ui| panels::attributes(ui, workspace));
@@ -223,8 +228,11 @@ impl App {
         } else {
             ("bottom", 222.0)
         };
-        let bottom =
-            Panel::bottom(id).frame(side).resizable(true).default_size(height).min_size(70.0);
+        let bottom = Panel::bottom(id)
+            .frame(side)
+            .resizable(true)
+            .default_size(height)
+            .size_range(70.0..=tallest);
         let bottom = bottom.show(ui, |ui| tabs.show(ui, live, workspace, &frame_time));
         egui::CentralPanel::no_frame().show(ui, |ui| {
             let area = ui.max_rect();

@@ -20,10 +20,12 @@ pub(super) fn project(camera: &Camera, area: Rect, point: DVec3) -> Option<Pos2>
 }
 
 pub(super) fn rings(painter: &Painter, camera: &Camera, elements: &[Element]) {
+    // Many rings would hide the mesh, so they shrink to dots.
+    let radius = if elements.len() <= 100 { 7.0 } else { 1.0 };
     for place in
         elements.iter().filter_map(|element| project(camera, painter.clip_rect(), element.centre()))
     {
-        painter.circle_stroke(place, 7.0, Stroke::new(1.5, theme::color(MARK_COLOR)));
+        painter.circle_stroke(place, radius, Stroke::new(1.5, theme::color(MARK_COLOR)));
     }
 }
 

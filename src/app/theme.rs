@@ -19,6 +19,8 @@ pub(super) fn install(context: &egui::Context) {
         style.spacing.button_padding = vec2(8.0, 3.0);
         style.spacing.interact_size.y = 21.0;
         style.spacing.scroll.floating_allocated_width = 8.0;
+        // A list that goes on must show it.
+        style.spacing.scroll.dormant_handle_opacity = 0.5;
         style.interaction.selectable_labels = false;
         style.text_styles.insert(TextStyle::Body, FontId::proportional(13.5));
         style.text_styles.insert(TextStyle::Button, FontId::proportional(13.5));

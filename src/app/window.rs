@@ -16,7 +16,7 @@ pub fn run(graphics: &Graphics, launch: Launch) -> Result<()> {
         .with_app_id("meshlens")
         .with_icon(icon.expect("the icon is a PNG file"))
         .with_inner_size([1440.0, 900.0])
-        .with_min_inner_size([800.0, 500.0]);
+        .with_min_inner_size([960.0, 600.0]);
     let mut options = eframe::NativeOptions { viewport, ..Default::default() };
     options.wgpu_options.wgpu_setup = wgpu_setup(graphics);
     let rescued = Arc::<OnceLock<_>>::default();

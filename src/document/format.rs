@@ -66,7 +66,8 @@ pub fn to_resolution(value: f64, resolution: f64) -> String {
     if value.abs() < 10f64.powf(last_place) / 2.0 {
         return "0".into();
     }
-    if PLAIN.contains(&value.abs()) {
+    // By the resolution too, so that the numbers of one scale look alike.
+    if value.abs() < PLAIN.end && (value.abs() >= PLAIN.start || last_place >= -6.0) {
         return format!("{value:.*}", (-last_place).max(0.0) as usize);
     }
     format!("{value:.*e}", (value.abs().log10().floor() - last_place).clamp(0.0, 16.0) as usize)

@@ -15,6 +15,8 @@ use crate::{Error, Result};
 const COPIED_BYTES: usize = 256 << 20;
 /// Medians that are closer than this share count as equal, however steady each is.
 const LEAST_NOISE: f64 = 0.01;
+/// Beyond this share, a real difference could well be hidden.
+const MUCH_NOISE: f64 = 0.2;
 
 /// The conditions to measure under.
 #[derive(Clone, Copy, Default, clap::Args)]
@@ -45,6 +47,9 @@ pub struct Measurement {
     pub cache: String,
     pub vertices: usize,
     pub faces: usize,
+    /// The step whose mesh it ran on, in a window.
+    #[serde(default)]
+    pub after: Option<String>,
     pub repeats: usize,
     /// Whether more repeats would hardly move the median.
     pub settled: bool,
@@ -150,6 +155,7 @@ impl Measurement {
             cache: if job.tuning.flushes { "flushed" } else { "warm" }.into(),
             vertices: mesh.count(Domain::Vertex),
             faces: mesh.count(Domain::Face),
+            after: None,
             repeats,
             settled: is_settled,
             kernel_ms,
@@ -169,6 +175,9 @@ impl Measurement {
         let (own, base) = (self.kernel_ms, baseline.kernel_ms);
         let noise = own.spread.max(base.spread).max(LEAST_NOISE * base.median);
         let verdict = match own.median - base.median {
+            change if change.abs() <= noise && noise > MUCH_NOISE * base.median => {
+                "no difference, but noisy".into()
+            }
             change if change.abs() <= noise => "no difference".into(),
             change if change < 0.0 => format!("{:.2}× as fast", base.median / own.median),
             _ => format!("{:.2}× as slow", own.median / base.median),
@@ -192,7 +201,7 @@ impl Measurement {
 
     /// A heading and a line for each of these [`Self::json`] records.
     pub fn csv(records: &[serde_json::Value]) -> String {
-        const KEYS: &str = "op device clock block_size cache vertices faces repeats settled \
+        const KEYS: &str = "op device clock block_size cache vertices faces after repeats settled \
             kernel_ms/median kernel_ms/spread kernel_ms/min kernel_ms/max wall_ms/median elements \
             elements_per_s bytes gb_per_s copy_gb_per_s share_of_copy against_baseline";
         let cell = |record: &serde_json::Value, key: &str| match record.pointer(&format!("/{key}"))

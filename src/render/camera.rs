@@ -70,7 +70,7 @@ impl Camera {
         if point.is_finite() {
             self.centre = point;
             self.distance = self.distance.min(if size > 0.0 {
-                (100.0 * size).max(1e-4 * self.radius)
+                (25.0 * size).max(1e-4 * self.radius)
             } else {
                 f64::MAX
             });

@@ -20,7 +20,7 @@ const MOST_CREASED_FACES: usize = 300_000;
 /// Beyond this, a mesh gets a sketch.
 const MOST_UNSKETCHED: usize = 200_000;
 /// So many highlighted elements are also ringed, as they may be tiny or hidden.
-const MOST_RINGED: usize = 200;
+const MOST_RINGED: usize = 2000;
 
 pub struct Scene {
     pub mesh: Mesh,

@@ -207,3 +207,29 @@ mod cuda {
         );
     }
 }
+
+#[test]
+fn a_typed_path_is_completed_and_replaces_nothing_unasked() {
+    let mut window = Window::with_rectangle(BackendChoice::Cpu);
+    let path = window.folder.path().join("kept.ply");
+    std::fs::write(&path, "precious").unwrap();
+    window.press(Modifiers::COMMAND, Key::E);
+    window.answer_path(&path.with_extension(""));
+    assert!(window.shows_text("That file exists"));
+    assert_eq!(std::fs::read(&path).unwrap(), b"precious");
+    window.click("Replace the file");
+    assert!(std::fs::read(&path).unwrap().starts_with(b"ply"));
+}
+
+#[test]
+fn enter_takes_the_best_match_and_health_offers_a_remedy() {
+    let mut window = Window::with_rectangle(BackendChoice::Cpu);
+    window.retype("Search operators", "unw");
+    window.press(Modifiers::NONE, Key::Enter);
+    window.click("Run");
+    assert_eq!(window.vertices(), 6);
+    window.click("Health");
+    window.click("duplicate vertices");
+    window.follow("Run weld");
+    assert_eq!(window.vertices(), 4);
+}

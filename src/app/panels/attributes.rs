@@ -14,14 +14,15 @@ pub(in crate::app) fn attributes(ui: &mut Ui, workspace: &mut Workspace) {
     let mut attributes: Vec<_> = mesh.attributes().iter().collect();
     attributes.sort_by_key(|attribute| attribute.domain());
     let (mut wanted, mut renewed) = (None, None::<AttributeId>);
-    let height = (0.2 * ui.ctx().content_rect().height()).max(110.0);
+    let height = (0.36 * ui.ctx().content_rect().height() - 100.0).max(110.0);
     let is_new = super::has_changed(ui, "last shown", workspace.shown().cloned());
     egui::ScrollArea::vertical().id_salt("attributes").max_height(height).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 1.0;
-        if entry(ui, workspace.shown().is_none(), "None", "")
-            .on_hover_text("Show the plain surface")
-            .clicked()
-        {
+        let plain = entry(ui, workspace.shown().is_none(), "None", "");
+        if is_new && workspace.shown().is_none() {
+            plain.scroll_to_me(None);
+        }
+        if plain.on_hover_text("Show the plain surface").clicked() {
             wanted = Some(None);
         }
         for attribute in attributes {

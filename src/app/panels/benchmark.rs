@@ -59,8 +59,9 @@ pub(super) fn table(ui: &mut Ui, workspace: &mut Workspace) {
             for title in [
                 "",
                 "operator",
+                "after step",
                 "median ms",
-                "spread",
+                "spread ms",
                 "against the pin",
                 "elements/s",
                 "GB/s",
@@ -101,9 +102,8 @@ fn row(ui: &mut Ui, measured: &Measurement, verdict: String) {
     let number = |ui: &mut Ui, text: Option<String>, width: usize| {
         ui.label(RichText::new(format!("{:>width$}", text.unwrap_or("-".into()))).monospace())
     };
-    let name: String = measured.op.chars().take(28).collect();
-    ui.label(if name.len() < measured.op.len() { name + "…" } else { name })
-        .on_hover_text(&measured.op);
+    shortened(ui, &measured.op, 28);
+    shortened(ui, measured.after.as_deref().unwrap_or_default(), 14);
     let state = if measured.settled { "settled" } else { "not settled" };
     number(ui, Some(format!("{:.4}", measured.kernel_ms.median)), 8)
         .on_hover_text(format!("Of all its kernels, in {} runs; {state}", measured.repeats));
@@ -120,6 +120,11 @@ fn row(ui: &mut Ui, measured: &Measurement, verdict: String) {
         .on_hover_text(copy);
     let block = measured.block_size.map(|size| format!(", blocks of {size}")).unwrap_or_default();
     ui.weak(format!("{}{block}", measured.cache));
+}
+
+fn shortened(ui: &mut Ui, text: &str, most: usize) {
+    let start: String = text.chars().take(most).collect();
+    ui.label(if start.len() < text.len() { start + "…" } else { start }).on_hover_text(text);
 }
 
 /// A row of the grid that widens no column.

@@ -70,21 +70,36 @@ fn next_link(ui: &mut Ui, health: &Health, workspace: &mut Workspace) {
         picked.map_or(0, |found| lit.elements.partition_point(|&index| index <= found.index));
     let next = lit.elements[after % lit.elements.len()];
     ui.add_space(6.0);
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 8.0;
         ui.add_space(8.0);
         ui.weak(format!("Highlighted {}: {}.", lit.domain.plural(), count(lit.elements.len())));
         if ui.link(format!("Go to {} {next}", lit.domain)).clicked() {
             workspace.jump_to((lit.domain, next));
         }
-        if let Some(line) = health
-            .lines
-            .iter()
-            .find(|line| line.title == lit.title)
-            .filter(|_| ui.link("Select them").clicked())
-        {
+        let Some(line) = health.lines.iter().find(|line| line.title == lit.title) else { return };
+        if ui.link("Select them").clicked() {
             workspace.set_highlight(None);
             workspace.edit("select_health", &[("line", line.key.into())]);
         }
+        match remedy(line) {
+            Some(operator) if ui.link(format!("Run {operator}")).clicked() => {
+                workspace.edit(operator, &[])
+            }
+            None if line.is_defect => {
+                _ = ui.weak("No operator mends all of these: select and delete them.")
+            }
+            _ => {}
+        }
     });
+}
+
+fn remedy(line: &HealthLine) -> Option<&'static str> {
+    match line.key {
+        "boundary_loops" => Some("fill_holes"),
+        "duplicate_vertices" => Some("weld"),
+        "unreferenced_vertices" | "duplicate_faces" | "degenerate_faces" => Some("clean"),
+        "miswound_edges" => Some("orient"),
+        _ => None,
+    }
 }

@@ -26,7 +26,7 @@ pub(in crate::app) fn history(ui: &mut Ui, workspace: &mut Workspace) -> Option<
     let has_moved = super::has_changed(ui, "current step", document.current().serial);
     let height = (0.2 * ui.ctx().content_rect().height()).max(110.0);
     egui::ScrollArea::vertical().id_salt("steps").max_height(height).show(ui, |ui| {
-        ui.spacing_mut().item_spacing = egui::vec2(2.0, 1.0);
+        ui.spacing_mut().item_spacing = egui::vec2(5.0, 1.0);
         for (index, step) in document.steps().iter().enumerate() {
             let row = ui.horizontal(|ui| {
                 ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {

@@ -36,8 +36,10 @@ pub(super) fn toolbar(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) -
                 .on_hover_text(path.to_string_lossy())
         }
         None => {
-            let name =
-                ui.add(egui::TextEdit::singleline(&mut live.editor.name).desired_width(130.0));
+            let name = ui.add(
+                egui::TextEdit::singleline(&mut live.editor.name)
+                    .desired_width(ui.available_width().min(130.0)),
+            );
             ui.ctx().accesskit_node_builder(name.id, |node| node.set_label("Kernel name"));
             if name
                 .on_hover_text(format!("Save puts it in {}", live.folder.path().display()))

@@ -103,12 +103,10 @@ pub(in crate::app) fn menu(
 
 /// A click brings one into the form, with its parameters.
 fn operators(ui: &mut Ui, live: &mut Live, names: &[&str]) {
-    for operator in Operator::all().iter().filter(|found| names.contains(&found.name())) {
-        if ui
-            .button(format!("{}…", operator.name()))
-            .on_hover_text(operator.description())
-            .clicked()
-        {
+    for operator in names.iter().flat_map(|name| Operator::named(name)) {
+        let (initial, rest) = operator.name().split_at(1);
+        let label = format!("{}{}…", initial.to_uppercase(), rest.replace('_', " "));
+        if ui.button(label).on_hover_text(operator.description()).clicked() {
             live.choose(operator.clone());
         }
     }

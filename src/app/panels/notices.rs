@@ -11,6 +11,7 @@ use crate::mesh::{Domain, Mesh};
 
 /// Work that is over sooner gets no card, which would only flicker.
 const PATIENCE: f64 = 0.15;
+const NOTE_SECONDS: f64 = 8.0;
 const MOST_MESSAGES: usize = 4;
 const MOST_LINES: usize = 6;
 
@@ -29,15 +30,21 @@ pub(in crate::app) fn notices(ui: &Ui, area: Rect, workspace: &mut Workspace) {
         None => ui.data_mut(|data| data.remove::<f64>(key)),
     }
 
+    fade_notes(ui, workspace);
     let is_slow = now - idle_until > PATIENCE;
     if is_slow || !workspace.unread().is_empty() {
         let card = egui::Area::new(egui::Id::unique("notices"))
             .pivot(Align2::CENTER_BOTTOM)
             .fade_in(false);
-        card.fixed_pos(area.center_bottom() - vec2(0.0, 16.0)).show(context, |ui| {
-            egui::Frame::popup(ui.style()).inner_margin(10).show(ui, |ui| {
-                ui.set_width((area.width() - 60.0).clamp(160.0, 480.0));
-                if is_slow { progress(ui, workspace) } else { messages(ui, workspace) }
+        card.fixed_pos(area.center_bottom() - vec2(0.0, 8.0)).show(context, |ui| {
+            egui::Frame::popup(ui.style()).inner_margin(8).show(ui, |ui| {
+                let width = (area.width() - 60.0).clamp(160.0, 560.0);
+                if is_slow {
+                    ui.set_width(width.min(420.0));
+                    progress(ui, workspace);
+                } else {
+                    messages(ui, width, workspace);
+                }
             });
         });
     }
@@ -79,20 +86,52 @@ fn progress(ui: &mut Ui, workspace: &mut Workspace) {
     }
 }
 
-fn messages(ui: &mut Ui, workspace: &mut Workspace) {
+/// Plain notes go by themselves.
+fn fade_notes(ui: &Ui, workspace: &mut Workspace) {
+    let (unread, now, key) = (workspace.unread(), ui.ctx().time(), egui::Id::unique("notes since"));
+    let is_plain = |entry: &Entry| {
+        entry.severity == Severity::Note
+            && workspace.mesh().and_then(|mesh| entry.element_in(mesh)).is_none()
+    };
+    if super::has_changed(ui, "newest message", unread.last().cloned()) {
+        ui.data_mut(|data| data.insert_temp(key, now));
+    }
+    if !unread.is_empty() && unread.iter().all(is_plain) {
+        match NOTE_SECONDS - (now - ui.data(|data| data.get_temp(key)).unwrap_or(now)) {
+            left if left > 0.0 => ui.ctx().request_repaint_after(Duration::from_secs_f64(left)),
+            _ => workspace.dismiss(),
+        }
+    }
+}
+
+fn messages(ui: &mut Ui, widest: f32, workspace: &mut Workspace) {
+    const BESIDE_TEXT: f32 = 150.0;
     let unread = workspace.unread();
     let earlier = unread.len().saturating_sub(MOST_MESSAGES);
-    if earlier > 0 {
-        ui.weak(format!("{earlier} more are in the Log."));
-    }
-    let jumps = unread[earlier..]
-        .iter()
-        .filter_map(|entry| message(ui, entry, workspace.mesh(), MOST_LINES));
-    if let Some(element) = jumps.last() {
-        workspace.jump_to(element);
-    }
-    if ui.button("Dismiss").on_hover_text("The Log keeps these (Escape)").clicked() {
-        workspace.dismiss();
+    let font = egui::TextStyle::Body.resolve(ui.style());
+    let width_of = |entry: &Entry| {
+        let start = entry.text.chars().take(200).collect();
+        ui.painter().layout_no_wrap(start, font.clone(), egui::Color32::WHITE).size().x
+    };
+    let longest = unread[earlier..].iter().map(width_of).fold(100.0, f32::max);
+    ui.set_width((longest + BESIDE_TEXT).min(widest));
+    let row = ui.with_layout(egui::Layout::right_to_left(egui::Align::Min), |ui| {
+        let dismiss = ui.small_button("Dismiss").on_hover_text("The Log keeps these (Escape)");
+        let list = ui.vertical(|ui| {
+            if earlier > 0 {
+                ui.weak(format!("{earlier} more are in the Log."));
+            }
+            unread[earlier..]
+                .iter()
+                .filter_map(|entry| message(ui, entry, workspace.mesh(), MOST_LINES))
+                .last()
+        });
+        (dismiss.clicked(), list.inner)
+    });
+    match row.inner {
+        (true, _) => workspace.dismiss(),
+        (_, Some(element)) => workspace.jump_to(element),
+        _ => {}
     }
 }
 

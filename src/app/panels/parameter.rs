@@ -18,14 +18,7 @@ pub(super) fn widget(
     mesh: Option<&Mesh>,
 ) -> Response {
     match &parameter.kind {
-        ParameterKind::Bool => {
-            let mut is_on = parameter.parse(value).is_ok_and(|setting| setting.bits(0) == 1);
-            let response = ui.add(egui::Checkbox::without_text(&mut is_on));
-            if response.changed() {
-                *value = is_on.to_string();
-            }
-            response.labelled_by(label)
-        }
+        ParameterKind::Bool => flag(ui, parameter, value),
         ParameterKind::Int | ParameterKind::Float | ParameterKind::Float3 => {
             numbers(ui, label, parameter, value)
         }
@@ -46,6 +39,16 @@ pub(super) fn widget(
                 .labelled_by(label)
         }
     }
+}
+
+/// It carries its own name.
+pub(super) fn flag(ui: &mut Ui, parameter: &Parameter, value: &mut String) -> Response {
+    let mut is_on = parameter.parse(value).is_ok_and(|setting| setting.bits(0) == 1);
+    let response = ui.checkbox(&mut is_on, &parameter.name);
+    if response.changed() {
+        *value = is_on.to_string();
+    }
+    response
 }
 
 fn numbers(ui: &mut Ui, label: egui::Id, parameter: &Parameter, value: &mut String) -> Response {

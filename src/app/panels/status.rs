@@ -20,6 +20,9 @@ pub(in crate::app) fn status(ui: &mut Ui, workspace: &Workspace, frame_time: &Fr
             for domain in [Domain::Vertex, Domain::Edge, Domain::Face].into_iter().filter(is_known)
             {
                 ui.label(format!("{} {}", count(mesh.count(domain)), domain.plural()));
+                if let Some((remark, tip)) = remark_on(domain, workspace) {
+                    ui.weak(remark).on_hover_text(tip);
+                }
                 ui.add_space(4.0);
             }
             if let Some((domain, selected)) = workspace.scene().and_then(|scene| scene.selected) {
@@ -35,17 +38,19 @@ pub(in crate::app) fn status(ui: &mut Ui, workspace: &Workspace, frame_time: &Fr
         }
         if let Some(scene) = workspace.scene() {
             ui.separator();
-            ui.label(scene.route().name()).on_hover_text(match scene.route() {
-                Route::Shared => {
-                    "CUDA copied what is shown into memory that the renderer shares".into()
-                }
-                Route::FromHost => {
-                    "What is shown was on the host, and was uploaded to the renderer".into()
-                }
-                Route::ThroughHost(reason) => {
-                    format!("CUDA's result was downloaded and uploaded again: {reason}")
-                }
-            });
+            ui.label(format!("values {}", scene.route().name())).on_hover_text(
+                match scene.route() {
+                    Route::Shared => {
+                        "CUDA copied what is shown into memory that the renderer shares".into()
+                    }
+                    Route::FromHost => {
+                        "What is shown was on the host, and was uploaded to the renderer".into()
+                    }
+                    Route::ThroughHost(reason) => {
+                        format!("CUDA's result was downloaded and uploaded again: {reason}")
+                    }
+                },
+            );
         }
         if let Some(time) = frame_time.milliseconds {
             ui.separator();
@@ -61,4 +66,28 @@ pub(in crate::app) fn status(ui: &mut Ui, workspace: &Workspace, frame_time: &Fr
             });
         }
     });
+}
+
+/// Why the picture may not look like the count, and a tooltip.
+fn remark_on(domain: Domain, workspace: &Workspace) -> Option<(String, &'static str)> {
+    let scene = workspace.scene().filter(|_| workspace.is_settled())?;
+    match domain {
+        Domain::Vertex if scene.has_stray_points() => {
+            let unused = scene.primitives() as usize - scene.mesh.count(Domain::Face);
+            Some((
+                format!("({} unused)", count(unused)),
+                "No face uses these, so they are drawn as dots. V hides them",
+            ))
+        }
+        Domain::Face => {
+            let opened = workspace.document()?.steps()[0].mesh.as_ref()?;
+            let last = opened
+                .polygons()?
+                .last()
+                .filter(|_| opened.numbering() == scene.mesh.numbering())?;
+            let tip = "Operators see triangles, and so also the polygons' diagonals";
+            Some((format!("(of {} polygons)", count(*last as usize + 1)), tip))
+        }
+        _ => None,
+    }
 }

@@ -45,6 +45,8 @@ impl Tabs {
         ui.take_available_height();
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
+            ui.spacing_mut().button_padding.x =
+                ui.spacing().button_padding.x.min(ui.available_width() / 70.0);
             for (tab, title, tip) in [
                 (Tab::Timing, "Timing", "What the current step cost".into()),
                 (Tab::Benchmark, "Benchmark", "Careful timings, and their differences".into()),

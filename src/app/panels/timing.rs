@@ -128,19 +128,22 @@ fn title(ui: &mut Ui, what: &str, device: &str) {
 }
 
 fn group(ui: &mut Ui, what: &str, device: &str, timings: &[Timing]) {
-    title(ui, what, device);
     let timings = &summed(timings);
     let whole = timings.iter().map(|timing| timing.milliseconds).sum::<f64>().max(1e-9);
-    let mut start = 0.0;
-    for Timing { phase, name, milliseconds, clock } in timings {
-        let color = if *phase == Phase::Kernel {
-            theme::accent(ui)
-        } else {
-            ui.visuals().weak_text_color().gamma_multiply(0.5)
+    title(ui, what, &format!("{device}: {} in all", milliseconds(whole)));
+    let starts = timings
+        .iter()
+        .scan(0.0, |end, timing| Some(std::mem::replace(end, *end + timing.milliseconds)));
+    let mut parts: Vec<_> = timings.iter().zip(starts).collect();
+    // What the user came to see goes first; the bars keep the order in time.
+    parts.sort_by_key(|(timing, _)| timing.phase != Phase::Kernel);
+    for (Timing { phase, name, milliseconds, clock }, start) in parts {
+        let color = match phase {
+            Phase::Kernel => theme::accent(ui),
+            _ => ui.visuals().weak_text_color().gamma_multiply(0.5),
         };
         let span = [start, start + milliseconds].map(|time| (time / whole) as f32);
         row(ui, [phase.name(), name, clock.name()], *milliseconds, Some((span, color)));
-        start += milliseconds;
     }
 }
 

@@ -27,25 +27,41 @@ fn named(ui: &mut Ui, name: &str, tip: &str, widget: impl egui::Widget) {
 
 impl Tools {
     pub fn bar(&mut self, context: &egui::Context, area: Rect, workspace: &mut Workspace) {
+        // A low viewport has no room for a column above the axes.
+        let is_row = area.height() < 280.0;
         let strip = card(context, "tools", area.min + vec2(10.0, 10.0), |ui| {
-            ui.spacing_mut().item_spacing.y = 1.0;
-            for tool in Tool::ALL {
-                let command = Command::Tool(tool);
-                let button = egui::Button::selectable(self.tool == tool, command.label())
-                    .min_size(vec2(58.0, 0.0));
-                if ui.add(button).on_hover_text(command.tooltip(context)).clicked() {
-                    self.tool = tool;
-                }
+            ui.spacing_mut().item_spacing = vec2(1.0, 1.0);
+            if is_row {
+                ui.spacing_mut().button_padding.x = 4.0;
+                ui.horizontal(|ui| self.buttons(ui, 0.0));
+            } else {
+                self.buttons(ui, 58.0);
             }
         });
+        let beside = if is_row {
+            strip.left_bottom() + vec2(0.0, 4.0)
+        } else {
+            strip.right_top() + vec2(6.0, 0.0)
+        };
         if self.tool != Tool::Look {
-            card(context, "tool options", strip.right_top() + vec2(6.0, 0.0), |ui| {
+            card(context, "tool options", beside, |ui| {
                 ui.horizontal(|ui| {
                     ui.spacing_mut().item_spacing.x = 5.0;
                     self.options(ui, workspace);
                     ui.add_space(2.0);
                 });
             });
+        }
+    }
+
+    fn buttons(&mut self, ui: &mut Ui, width: f32) {
+        for tool in Tool::ALL {
+            let command = Command::Tool(tool);
+            let button = egui::Button::selectable(self.tool == tool, command.label())
+                .min_size(vec2(width, 0.0));
+            if ui.add(button).on_hover_text(command.tooltip(ui.ctx())).clicked() {
+                self.tool = tool;
+            }
         }
     }
 

@@ -53,10 +53,16 @@ impl Workspace {
         let mesh =
             if is_redone { self.document().and_then(Document::mesh_before) } else { self.mesh() };
         let Some(mesh) = mesh.filter(|_| !self.is_working()).cloned() else { return };
-        let (backend, invocation) =
-            (self.backend, invocation.with_safeguards(self.safeguards.clone().with_checks(false)));
+        let after = self.document().map(|document| {
+            let index = document.position() - usize::from(is_redone);
+            format!("{} {}", index + 1, document.steps()[index].label)
+        });
+        let backend = self.backend;
+        let invocation = invocation.with_safeguards(self.safeguards.clone().with_checks(false));
         self.start(format!("Timing {}", invocation.label()), move |progress| {
-            Ok(Done::Measured(study.run(&backend.open()?, progress, &invocation, &mesh)?.0))
+            let (found, _) = study.run(&backend.open()?, progress, &invocation, &mesh)?;
+            let placed = |measured| Measurement { after: after.clone(), ..measured };
+            Ok(Done::Measured(found.into_iter().map(placed).collect()))
         });
     }
 

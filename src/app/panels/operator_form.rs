@@ -1,0 +1,166 @@
+//! A form made from the chosen operator's parameters.
+
+use egui::{RichText, Ui};
+
+use super::field;
+use super::parameter::{flag, widget};
+use crate::app::Workspace;
+use crate::app::commands::Command;
+use crate::app::live::Live;
+use crate::kernel::{Parameter, ParameterKind};
+use crate::ops::Operator;
+
+/// Parameters that only the viewport's tools can fill.
+const BY_POINTER: [&str; 3] = ["camera", "path", "clip"];
+
+pub(in crate::app) fn operator_form(
+    ui: &mut Ui,
+    live: &mut Live,
+    workspace: &mut Workspace,
+) -> Option<Command> {
+    let mut command = None;
+    let chosen = live.form.operator.clone();
+    ui.add_space(4.0);
+    ui.horizontal(|ui| {
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            let tip = "Open its kernel in the editor; of a built-in one, a copy";
+            if chosen.kernel().is_some() && ui.small_button("Source").on_hover_text(tip).clicked() {
+                live.edit_operator(&chosen, workspace);
+                command = Some(Command::ShowKernel);
+            }
+            ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+                ui.add(egui::Label::new(RichText::new(chosen.name()).strong()).truncate());
+            });
+        });
+    });
+    ui.label(RichText::new(chosen.description()).weak().size(12.5));
+    ui.add_space(2.0);
+
+    // Every kernel has parameters that rename its attributes, and few runs need them.
+    let is_typed =
+        |found: &&Parameter| !(chosen.is_edit() && BY_POINTER.contains(&found.name.as_str()));
+    let (names, others): (Vec<_>, Vec<_>) =
+        chosen.parameters().iter().filter(is_typed).partition(|parameter| {
+            chosen.kernel().is_some()
+                && matches!(parameter.kind, ParameterKind::Input { .. } | ParameterKind::Output)
+        });
+    let mut rows = |ui: &mut Ui, parameters: Vec<&Parameter>| {
+        for parameter in parameters {
+            command = row(ui, &chosen, parameter, live, workspace).or(command);
+        }
+    };
+    ui.push_id(chosen.name(), |ui| {
+        rows(ui, others);
+        if !names.is_empty() {
+            let group = egui::CollapsingHeader::new("Inputs and outputs")
+                .default_open(!chosen.is_built_in());
+            group.show_unindented(ui, |ui| rows(ui, names));
+        }
+    });
+    ui.add_space(4.0);
+    match live.form.revised_index(workspace) {
+        Some(index) => revising_buttons(ui, live, index),
+        None => buttons(ui, live, workspace),
+    }
+    .or(command)
+}
+
+fn row(
+    ui: &mut Ui,
+    operator: &Operator,
+    parameter: &Parameter,
+    live: &mut Live,
+    workspace: &mut Workspace,
+) -> Option<Command> {
+    let before = live.form.value(operator, parameter, workspace);
+    let mut value = before.clone();
+    let help = if parameter.help.is_empty() { &parameter.expects() } else { &parameter.help };
+    let response = match parameter.kind {
+        ParameterKind::Bool => flag(ui, parameter, &mut value),
+        _ => field(ui, &parameter.name, help, |ui, label| {
+            widget(ui, label, parameter, &mut value, workspace.mesh())
+        }),
+    }
+    .on_hover_text(help);
+    // Another name or text is another result, which must not take the place of the last.
+    let is_named = matches!(
+        parameter.kind,
+        ParameterKind::Input { .. } | ParameterKind::Output | ParameterKind::Text
+    );
+    if value != before {
+        live.form.set(&parameter.name, value);
+        if !is_named {
+            live.rerun(workspace);
+        }
+    }
+    let is_entered = response.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+    (is_entered && parameter.kind == ParameterKind::Text).then_some(Command::Run)
+}
+
+fn revising_buttons(ui: &mut Ui, live: &mut Live, index: usize) -> Option<Command> {
+    let row = ui.horizontal(|ui| {
+        let apply = egui::Button::new(format!("Change step {}", index + 1))
+            .selected(true)
+            .min_size(egui::vec2(0.0, 26.0));
+        let is_clicked = ui
+            .add(apply)
+            .on_hover_text("Run it with these parameters, and then the later steps")
+            .clicked();
+        if ui.button("Leave it").clicked() {
+            live.stop_revising();
+        }
+        is_clicked.then_some(Command::Run)
+    });
+    row.inner
+}
+
+fn buttons(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) -> Option<Command> {
+    let (is_ready, is_playing) =
+        (workspace.mesh().is_some() && !workspace.is_working(), workspace.playing().is_some());
+    let lacks_cuda = workspace.cuda().and_then(|cuda| cuda.as_ref().err());
+    let text = RichText::new(Command::Run.label()).color(ui.visuals().selection.stroke.color);
+    let all = [
+        (
+            Command::Run,
+            egui::Button::new(text).fill(ui.visuals().selection.bg_fill),
+            is_ready,
+            0.44,
+        ),
+        (
+            Command::Play,
+            egui::Button::new(if is_playing { "Stop" } else { "Play" }),
+            is_ready || is_playing,
+            0.28,
+        ),
+        (Command::Verify, egui::Button::new("Verify"), is_ready && lacks_cuda.is_none(), 0.28),
+    ];
+    let mut clicked = None;
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 4.0;
+        let width = ui.available_width() - 8.0;
+        for (command, button, is_enabled, share) in all {
+            let response = ui
+                .add_enabled_ui(is_enabled, |ui| {
+                    ui.add_sized([(share * width).floor(), 26.0], button)
+                })
+                .inner;
+            let response = match lacks_cuda.filter(|_| command == Command::Verify) {
+                Some(cause) => {
+                    response.on_disabled_hover_text(format!("It needs both back ends, but {cause}"))
+                }
+                None => response.on_hover_text(command.tooltip(ui.ctx())),
+            };
+            clicked = clicked.or(response.clicked().then_some(command));
+        }
+    });
+    ui.horizontal(|ui| {
+        ui.checkbox(&mut live.follows_sliders, "Live").on_hover_text("Changing a value reruns the last step, if this operator made it");
+        let (operator, mut checks) = (&live.form.operator, workspace.safeguards.checks());
+        let tip = "Catch bad indices, races, unwritten elements and NaN. Turn this off to time the kernel";
+        if (!operator.is_built_in() || operator.name() == "expr") && ui.checkbox(&mut checks, "Checks").on_hover_text(tip).changed() {
+            workspace.safeguards = workspace.safeguards.clone().with_checks(checks);
+            live.rerun(workspace);
+        }
+    });
+    clicked
+}

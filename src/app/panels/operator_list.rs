@@ -1,0 +1,138 @@
+//! The operators to choose from, and their search field.
+
+use std::path::PathBuf;
+
+use egui::Ui;
+
+use super::{entry, section};
+use crate::app::Workspace;
+use crate::app::commands::Command;
+use crate::app::live::Live;
+use crate::ops::Operator;
+
+#[derive(Default)]
+pub(in crate::app) struct OperatorList {
+    search: String,
+}
+
+enum Origin {
+    Editor,
+    Personal(PathBuf),
+    BuiltIn(&'static Operator),
+}
+
+struct Item {
+    name: String,
+    origin: Origin,
+    is_chosen: bool,
+}
+
+impl Item {
+    fn remark(&self) -> &'static str {
+        match self.origin {
+            Origin::Editor => "editor",
+            Origin::Personal(_) => "yours",
+            Origin::BuiltIn(operator) if operator.is_edit() => "edit",
+            Origin::BuiltIn(_) => "",
+        }
+    }
+
+    fn help(&self) -> String {
+        match &self.origin {
+            Origin::Editor => "The text in the Kernel tab".into(),
+            Origin::Personal(path) => path.to_string_lossy().into(),
+            Origin::BuiltIn(operator) => operator.description().into(),
+        }
+    }
+
+    /// Lower is better.
+    fn rank(&self, wanted: &str) -> Option<u8> {
+        let name = self.name.to_lowercase();
+        let is_described = || {
+            matches!(self.origin, Origin::BuiltIn(_)) && self.help().to_lowercase().contains(wanted)
+        };
+        match () {
+            _ if name.starts_with(wanted) => Some(0),
+            _ if name.contains(wanted) => Some(1),
+            _ => is_described().then_some(2),
+        }
+    }
+}
+
+impl OperatorList {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        live: &mut Live,
+        workspace: &mut Workspace,
+    ) -> Option<Command> {
+        section(ui, "Operators");
+        let search = egui::TextEdit::singleline(&mut self.search).hint_text("Search");
+        let search = ui.add(search.desired_width(f32::INFINITY));
+        search.ctx.accesskit_node_builder(search.id, |node| node.set_label("Search operators"));
+        let wanted = self.search.trim().to_lowercase();
+        let mut found: Vec<_> =
+            items(live).filter_map(|item| Some((item.rank(&wanted)?, item))).collect();
+        found.sort_by_key(|(rank, _)| *rank);
+        if found.is_empty() {
+            ui.weak("No operator matches.");
+        }
+
+        let is_entered = search.lost_focus()
+            && ui.input(|input| input.key_pressed(egui::Key::Enter) && input.modifiers.is_none());
+        let mut taken =
+            found.first().map(|(_, item)| item).filter(|_| is_entered && !wanted.is_empty());
+        let is_newly_chosen =
+            super::has_changed(ui, "chosen operator", live.form.operator.name().to_owned());
+        let height = (0.36 * ui.ctx().content_rect().height() - 100.0).max(110.0);
+        egui::ScrollArea::vertical().id_salt("list").max_height(height).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 1.0;
+            for (_, item) in &found {
+                let response =
+                    entry(ui, item.is_chosen, &item.name, item.remark()).on_hover_text(item.help());
+                if item.is_chosen && is_newly_chosen {
+                    response.scroll_to_me(None);
+                }
+                if response.clicked() {
+                    taken = Some(item);
+                }
+            }
+        });
+        match &taken?.origin {
+            Origin::Editor => live.choose_editor(),
+            Origin::Personal(path) => {
+                return live.choose_file(path, workspace).then_some(Command::ShowKernel);
+            }
+            Origin::BuiltIn(operator) => live.choose((*operator).clone()),
+        }
+        None
+    }
+}
+
+/// The user's own, then those that compute, then the edits.
+fn items(live: &Live) -> impl Iterator<Item = Item> {
+    let chosen = Some(&live.form.operator).filter(|_| !live.is_editor_chosen);
+    let has_editor = live.is_editor_chosen || live.editor.is_edited() || live.editor.path.is_some();
+    let editor = has_editor.then(|| Item {
+        name: live.editor.name.clone(),
+        origin: Origin::Editor,
+        is_chosen: live.is_editor_chosen,
+    });
+    let personal = live.personal.iter().filter(|(_, path)| Some(path) != live.editor.path.as_ref());
+    let personal = personal.map(move |(name, path)| Item {
+        name: name.clone(),
+        origin: Origin::Personal(path.clone()),
+        is_chosen: chosen.and_then(|chosen| chosen.kernel()?.path()) == Some(path),
+    });
+    // Only the viewport's tools can fill in that one.
+    let mut built_in: Vec<_> =
+        Operator::all().iter().filter(|found| found.name() != "select_view").collect();
+    built_in.sort_by_key(|operator| operator.is_edit());
+    let built_in = built_in.into_iter().map(move |operator| Item {
+        name: operator.name().into(),
+        origin: Origin::BuiltIn(operator),
+        is_chosen: chosen
+            .is_some_and(|chosen| chosen.is_built_in() && chosen.name() == operator.name()),
+    });
+    editor.into_iter().chain(personal).chain(built_in)
+}

@@ -1,0 +1,195 @@
+//! The one piece of work that may change the document: starting it, and taking in what it made.
+
+use std::path::PathBuf;
+
+use super::{Mode, Workspace};
+use crate::Result;
+use crate::app::log::Severity;
+use crate::compute::Progress;
+use crate::document::{Document, Measurement, Source, Step, Task};
+use crate::ops::Invocation;
+
+pub(super) struct Work {
+    pub label: String,
+    pub task: Task<Done>,
+    pub invocation: Option<Invocation>,
+    /// Whether its step takes the place of the current one.
+    pub replaces: bool,
+    /// Whether it is one of a series, each of which is to be seen.
+    pub is_live: bool,
+    /// The gesture that it is part of.
+    pub gesture: Option<u64>,
+}
+
+#[expect(clippy::large_enum_variant, reason = "there is one at a time")]
+pub(super) enum Done {
+    Opened(Source, Document),
+    Applied(Step),
+    Replayed(Document),
+    /// With the edits that the scene holds.
+    Saved(PathBuf, Vec<u64>),
+    Written {
+        path: PathBuf,
+        holds_all: bool,
+        warnings: Vec<String>,
+    },
+    Measured(Vec<Measurement>),
+}
+
+impl Workspace {
+    pub(super) fn start(
+        &mut self,
+        label: String,
+        work: impl FnOnce(&Progress) -> Result<Done> + Send + 'static,
+    ) {
+        self.dismiss();
+        let task = self.spawn(work);
+        self.next = None;
+        self.work = Some(Work {
+            label,
+            task,
+            invocation: None,
+            replaces: false,
+            is_live: false,
+            gesture: None,
+        });
+    }
+
+    /// Stops the running work; without any, clears the messages and the pick.
+    pub(in crate::app) fn cancel(&mut self) {
+        (self.queued, self.next) = Default::default();
+        self.gestures.waiting.clear();
+        match &self.work {
+            Some(work) => work.task.progress().cancel(),
+            None => {
+                self.dismiss();
+                (self.picking, self.picked, self.highlight) = (None, None, None);
+            }
+        }
+    }
+
+    /// Takes in what has finished. Gives the source of a mesh that has just been opened.
+    pub(in crate::app) fn poll(&mut self) -> Option<Source> {
+        self.cuda = Task::take_finished(&mut self.probe).or(self.cuda.take());
+        self.poll_pick();
+        if let Some(result) = Task::take_finished(&mut self.presenting) {
+            self.take_scene(result);
+        }
+        let result = self
+            .work
+            .as_ref()
+            .filter(|work| !work.is_live || self.presenting.is_none())?
+            .task
+            .try_take()?;
+        let Work { task, replaces, is_live, invocation, gesture, .. } = self.work.take()?;
+        if is_live {
+            self.dismiss();
+        }
+        self.compile_error.take_if(|_| invocation.is_some());
+        match task.progress().take_printed().trim_end() {
+            "" => {}
+            printed => self.report(Severity::Printed, printed.to_owned().into()),
+        }
+        if let Ok(Done::Applied(step)) = &result {
+            self.gestures.last_step = gesture.map(|gesture| (gesture, step.serial));
+        }
+        let opened = result.and_then(|done| self.take_work(done, replaces));
+        let opened = opened.map_err(|error| self.fail(error));
+        if opened.is_err() {
+            self.stop_playing();
+        }
+        self.start_next();
+        opened.ok().flatten()
+    }
+
+    fn take_work(&mut self, done: Done, replaces: bool) -> Result<Option<Source>> {
+        match done {
+            Done::Opened(source, document) => {
+                (self.scene, self.picking, self.picked) = (None, None, None);
+                self.is_first_scene = true;
+                self.looks.clear();
+                self.gestures.waiting.clear();
+                self.follows_files = document.scene_path.is_none();
+                self.followed_file =
+                    if let Source::File(path) = &source { Some(path.clone()) } else { None };
+                self.document = Some(document);
+                self.announce_step()?;
+                return Ok(Some(source));
+            }
+            Done::Applied(step) => self.take_step(step, replaces)?,
+            Done::Replayed(document) => {
+                let is_new = |step: &Step| {
+                    self.document()
+                        .is_none_or(|old| old.steps().iter().all(|old| old.serial != step.serial))
+                };
+                let steps = (1..).zip(document.steps()).filter(|(_, step)| is_new(step));
+                let failures = steps.filter_map(|(number, step)| {
+                    Some(format!(
+                        "step {number}, {}, no longer applies and was skipped: {}",
+                        step.label,
+                        step.failure.as_ref()?
+                    ))
+                });
+                failures.collect::<Vec<_>>().into_iter().for_each(|text| self.warn(text));
+                self.document = Some(document);
+                self.present();
+            }
+            Done::Saved(path, edits) => {
+                if let Some(document) = &mut self.document {
+                    (document.scene_path, document.saved) = (Some(path), Some(edits));
+                }
+                self.after_saving.take().into_iter().for_each(|leaving| self.leave(leaving));
+            }
+            Done::Written { path, holds_all, warnings } => {
+                if let Some(document) =
+                    self.document.as_mut().filter(|found| holds_all && found.scene_path.is_none())
+                {
+                    document.saved = Some(document.edits());
+                }
+                // It now holds the result, on which the steps must not be run a second time.
+                self.followed_file
+                    .take_if(|file| file.canonicalize().ok() == path.canonicalize().ok());
+                self.report(Severity::Note, format!("wrote {}", path.display()).into());
+                warnings.into_iter().for_each(|warning| self.warn(warning));
+            }
+            Done::Measured(measurements) => self.records.measurements.extend(measurements),
+        }
+        Ok(None)
+    }
+
+    fn take_step(&mut self, step: Step, replaces: bool) -> Result<()> {
+        self.records.note(&step);
+        let document = self.document.as_mut().expect("operators run only on a document");
+        // A rerun leaves in view what the user chose to see, unless that was only its old result.
+        let chosen = document
+            .shown()
+            .filter(|&id| replaces && Some(id) != document.current().result.as_ref())
+            .cloned();
+        match replaces {
+            true => document.replace(step),
+            false => document.push(step),
+        }
+        if let Some(id) = chosen.filter(|id| document.mesh().get(id.domain, &id.name).is_some()) {
+            document.current_mut().shown = Some(id);
+        }
+        self.announce_step()
+    }
+
+    fn announce_step(&mut self) -> Result<()> {
+        let step = self.document.as_ref().expect("it has just been set").current();
+        let (warnings, notes) = (step.warnings.clone(), step.notes.clone());
+        warnings.into_iter().for_each(|warning| self.report(Severity::Warning, warning));
+        notes.into_iter().for_each(|note| self.report(Severity::Note, note));
+        self.go_on_with_queue()
+    }
+
+    fn go_on_with_queue(&mut self) -> Result<()> {
+        self.present();
+        if let Some(next) = self.queued.0.pop_front() {
+            self.start_run(next, Mode::Add, 0);
+        } else if let Some((name, mesh)) = self.queued.1.take().zip(self.mesh()) {
+            self.show(Some(mesh.attribute(&name)?.id().clone()));
+        }
+        Ok(())
+    }
+}
