@@ -1,20 +1,17 @@
 //! What the window holds after many rounds of opening a mesh, running a built-in operator, a user's
 //! kernel and an edit, and undoing them. Anything that grows with the rounds is a leak.
-//!
-//! `cargo bench --bench rounds -- MESH [ROUNDS]`
-
-mod headless;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use egui::{Key, Modifiers};
-use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
-use headless::Outcome;
-use meshlens::app::App;
 use meshlens::render::Graphics;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+
+use crate::Outcome;
+use crate::headless::{self, Window, settle};
+
+const ROUNDS: usize = 1000;
 
 #[derive(Debug)]
 struct Dropped(PathBuf);
@@ -29,28 +26,12 @@ impl egui::DroppedFile for Dropped {
     }
 }
 
-fn settle(window: &mut Harness<App>) -> Outcome {
-    window.step();
-    while !window.state().workspace().is_idle() {
-        std::thread::sleep(std::time::Duration::from_micros(500));
-        window.step();
-    }
-    window.step();
-    window.state().workspace().log().first().map_or(Ok(()), |entry| Err(entry.text.clone().into()))
-}
-
-fn round(window: &mut Harness<App>, mesh: &Path) -> Outcome {
+fn round(window: &mut Window, mesh: &Path) -> Outcome {
     window.input_mut().dropped_files.push(Arc::new(Dropped(mesh.into())));
     settle(window)?;
     let operators = ["curvature", "copied", "delaunay"];
     for operator in operators {
-        window.get_by_label("Search operators").focus();
-        window.key_press_modifiers(Modifiers::COMMAND, Key::A);
-        window.event(egui::Event::Paste(operator.into()));
-        settle(window)?;
-        window.get_by_role_and_label(egui::Role::Button, operator).click();
-        window.key_press_modifiers(Modifiers::COMMAND, Key::Enter);
-        settle(window)?;
+        headless::run(window, operator)?;
     }
     window.render()?;
     for _ in operators {
@@ -96,17 +77,14 @@ fn holdings(graphics: &Graphics) -> Outcome<String> {
     ))
 }
 
-fn main() -> Outcome {
-    let mut words = headless::words();
-    let mesh = PathBuf::from(words.next().ok_or("name a mesh")?);
-    let rounds: usize = words.next().map_or(Ok(1000), |word| word.parse())?;
+pub fn measure(mesh: &Path) -> Outcome {
     let (folder, graphics) = (tempfile::tempdir()?, Graphics::open()?);
     std::fs::write(folder.path().join("copied.cu"), headless::edge_length_source()?)?;
-    let mut window = headless::window(&graphics, &mesh, Vec::new(), folder.path());
+    let mut window = headless::window(&graphics, mesh, Vec::new(), folder.path());
     settle(&mut window)?;
-    for done in 1..=rounds {
-        round(&mut window, &mesh)?;
-        if done % rounds.div_ceil(10) == 0 {
+    for done in 1..=ROUNDS {
+        round(&mut window, mesh)?;
+        if done % 100 == 0 {
             println!("after {done}: {}", holdings(&graphics)?);
         }
     }

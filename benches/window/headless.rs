@@ -1,20 +1,19 @@
-//! The real window, without a display.
+//! Opening and driving the window.
 
 use std::path::Path;
 
+use egui::{Key, Modifiers};
 use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
 use meshlens::app::{self, App, Launch};
 use meshlens::document::{BackendChoice, Source};
 use meshlens::kernel::{Safeguards, Worker};
 use meshlens::ops::{Invocation, KernelFolder, Operator};
 use meshlens::render::{Graphics, Presenter};
 
-pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+use crate::Outcome;
 
-/// The arguments, without the one that Cargo adds.
-pub fn words() -> impl Iterator<Item = String> {
-    std::env::args().skip(1).filter(|word| word != "--bench")
-}
+pub type Window = Harness<'static, App>;
 
 pub fn edge_length_source() -> Outcome<&'static str> {
     Ok(Operator::named("edge_length")?.kernel().ok_or("no kernel")?.source())
@@ -26,7 +25,7 @@ pub fn window(
     mesh: &Path,
     operators: Vec<Invocation>,
     folder: &Path,
-) -> Harness<'static, App> {
+) -> Window {
     let launch = Launch {
         source: Source::File(mesh.into()),
         operators,
@@ -41,4 +40,25 @@ pub fn window(
     builder.build_eframe(|context| {
         App::new(context, graphics, Presenter::new(graphics), launch).expect("a window")
     })
+}
+
+/// Runs frames until no work is left. Any warning or error is a failure.
+pub fn settle(window: &mut Window) -> Outcome {
+    window.step();
+    while !window.state().workspace().is_idle() {
+        std::thread::sleep(std::time::Duration::from_millis(1));
+        window.step();
+    }
+    window.step();
+    window.state().workspace().log().first().map_or(Ok(()), |entry| Err(entry.text.clone().into()))
+}
+
+pub fn run(window: &mut Window, operator: &str) -> Outcome {
+    window.get_by_label("Search operators").focus();
+    window.key_press_modifiers(Modifiers::COMMAND, Key::A);
+    window.event(egui::Event::Paste(operator.into()));
+    window.step();
+    window.get_by_role_and_label(egui::Role::Button, operator).click();
+    window.key_press_modifiers(Modifiers::COMMAND, Key::Enter);
+    settle(window)
 }

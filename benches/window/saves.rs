@@ -1,20 +1,18 @@
 //! The time from saving a kernel file to the window's first frame with the new result, drawn and
-//! read back. The window is the real one, without a display. Every save must be compiled.
-//!
-//! `cargo bench --bench save_to_colours -- MESH`
+//! read back. Every save must be compiled.
 
-mod headless;
-
+use std::path::Path;
 use std::time::{Instant, SystemTime};
 
 use meshlens::kernel::Kernel;
 use meshlens::ops::Invocation;
 use meshlens::render::Graphics;
 
+use crate::{Outcome, headless};
+
 const SAVES: usize = 11;
 
-fn main() -> headless::Outcome {
-    let mesh = headless::words().next().ok_or("name a mesh")?;
+pub fn measure(mesh: &Path) -> Outcome {
     let (folder, graphics) = (tempfile::tempdir()?, Graphics::open()?);
     let (path, source) = (folder.path().join("edited.cu"), headless::edge_length_source()?);
     let save = |turn: usize| {
@@ -23,7 +21,7 @@ fn main() -> headless::Outcome {
     };
     save(0)?;
     let operators = vec![Invocation::of(Kernel::load(&path)?.into(), Vec::new())?];
-    let mut window = headless::window(&graphics, mesh.as_ref(), operators, folder.path());
+    let mut window = headless::window(&graphics, mesh, operators, folder.path());
 
     let (mut times, mut start) = (Vec::new(), Instant::now());
     for turn in 0..=SAVES {
