@@ -68,10 +68,21 @@ pub fn measure(mesh: &Path) -> Outcome {
     window.event(Event::PointerMoved(centre));
     window.event(press(centre, true));
     window.event(press(centre, false));
+    let is_picked = |window: &Window| window.state().workspace().picked().is_some();
+    window.step();
+    while !is_picked(&window) && !window.state().workspace().is_idle() {
+        window.step();
+    }
+    window.step();
+    let seconds = start.elapsed().as_secs_f64();
     headless::settle(&mut window)?;
     let picked =
         &window.state().workspace().picked().ok_or("the middle of the view is empty")?.element;
-    println!("picked {} {}: {:.2} s", picked.domain, picked.index, start.elapsed().as_secs_f64());
+    let all = start.elapsed().as_secs_f64();
+    println!(
+        "picked {} {}: {seconds:.2} s; with its neighbours: {all:.2} s",
+        picked.domain, picked.index
+    );
 
     for operator in ["edge_length", "curvature", "smooth"] {
         let start = Instant::now();

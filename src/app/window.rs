@@ -1,6 +1,6 @@
 //! The native window, from opening it to what becomes of it when the graphics device is lost.
 
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 
 use eframe::egui_wgpu::{WgpuSetup, WgpuSetupExisting};
@@ -31,7 +31,10 @@ pub fn run(graphics: &Graphics, launch: Launch) -> Result<()> {
     }));
     match (graphics.loss(), ending) {
         (Some(loss), _) => Err(after_loss(loss, rescued.get())),
-        (None, Err(panic)) => resume_unwind(panic),
+        (None, Err(_)) => {
+            let failure = Error::Graphics("the window failed, as told above".into());
+            Err(after_loss(failure, rescued.get()))
+        }
         (None, Ok(result)) => result.map_err(|cause| {
             let advice =
                 "`meshlens doctor` tells what is missing; `meshlens render` needs no window";
