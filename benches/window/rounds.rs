@@ -29,7 +29,7 @@ impl egui::DroppedFile for Dropped {
 fn round(window: &mut Window, mesh: &Path) -> Outcome {
     window.input_mut().dropped_files.push(Arc::new(Dropped(mesh.into())));
     settle(window)?;
-    let operators = ["curvature", "copied", "delaunay"];
+    let operators = ["curvature", "copied", "subdivide"];
     for operator in operators {
         headless::run(window, operator)?;
     }
