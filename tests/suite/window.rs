@@ -192,6 +192,9 @@ mod cuda {
             if let Some(path) = std::env::var_os("MESHLENS_TEST_PICTURE") {
                 picture.save(path).unwrap();
             }
+            // Without the tools and the colour bar: how egui rounds text depends on the order in
+            // which it met the glyphs, and so on the timings that it has shown.
+            let area = area.with_min_x(area.left() + 90.0).with_max_x(area.right() - 160.0);
             let [x, y, width, height] =
                 [area.left(), area.top(), area.width(), area.height()].map(|n| n as u32);
             image::imageops::crop_imm(&picture, x, y, width, height).to_image()
