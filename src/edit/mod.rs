@@ -79,6 +79,11 @@ fn has_repeats(&[a, b, c]: &[u32; 3]) -> bool {
     a == b || b == c || c == a
 }
 
+/// The same for both directions of an edge.
+fn edge_key([a, b]: [u32; 2]) -> [u32; 2] {
+    [a.min(b), a.max(b)]
+}
+
 fn widened(value: impl Into<f64>) -> f64 {
     value.into()
 }

@@ -197,6 +197,59 @@ fn bent_and_touching_holes_are_filled() {
     assert_mentions(&warnings(&ball, "fill_holes"), &["face.area"]);
 }
 
+fn count_of(mesh: &Mesh, line: &str) -> usize {
+    health(mesh).0.iter().find(|found| found.0 == line).map_or(0, |found| found.1)
+}
+
+#[test]
+fn filling_adds_no_miswound_edge() {
+    for mesh in dirty_meshes(60) {
+        let filled = edited(&mesh, &["fill_holes"]);
+        assert_eq!(count_of(&filled, "miswound_edges"), count_of(&mesh, "miswound_edges"));
+    }
+}
+
+#[test]
+fn filling_avoids_faces_without_area() {
+    // The backs of sheets with straight sides, within the search's length and beyond it.
+    let sheets = [3, 5, 110].map(plane);
+    // Vertex 1 is joined to all others, so only a new vertex can spare it a flat ear.
+    let strip = grid([2, 3], false, |x, y| dvec3(x, y, 0.0));
+    let strip = with_faces(&strip, vec![[1, 0, 3], [1, 3, 4], [1, 4, 5], [1, 5, 2]]);
+    for open in sheets.into_iter().chain([strip]) {
+        let filled = edited(&open, &["fill_holes"]);
+        assert_eq!(
+            ["degenerate_faces", "boundary_loops"].map(|line| count_of(&filled, line)),
+            [0, 0]
+        );
+        let [before, after] = [open, filled].map(|mesh| mesh.measures().unwrap().area);
+        assert!((after - 2.0 * before).abs() < 1e-6, "{after} from {before}");
+    }
+}
+
+#[test]
+fn advice_on_open_edges_holds() {
+    let mut faces = wheel(6).topology().faces().to_vec();
+    faces[0].reverse();
+    let miswound = with_faces(&wheel(6), faces);
+    let ball = sphere(1.0, 1);
+    let [a, b, _] = ball.topology().faces()[0];
+    let finned = with_faces(&ball, [ball.topology().faces(), &[[a, b, 5]]].concat());
+    for (mesh, remedy) in [(miswound, "orient"), (finned, "clean fins=true min_faces=2")] {
+        assert_mentions(&warnings(&mesh, "fill_holes"), &[&format!("`{remedy}`"), "to 0"]);
+        assert_eq!(count_of(&edited(&mesh, &[remedy, "fill_holes"]), "boundary_loops"), 0);
+    }
+
+    // Of three pages of two faces each, two make a rim. No repair helps the third.
+    let pages = (0..3).flat_map(|page| [[0, 1, 2 + page], [2 + page, 1, 5 + page]]);
+    let mut pages: Vec<_> = pages.collect();
+    pages[..2].iter_mut().for_each(|face| face.reverse());
+    let book = with_faces(&book(6), pages);
+    let warning = warnings(&book, "fill_holes");
+    assert_mentions(&warning, &["3 boundary edges", "select_health"]);
+    assert!(!warning.contains("clean") && !warning.contains("orient"), "{warning}");
+}
+
 #[test]
 fn an_edge_is_flipped_split_or_collapsed() {
     let sorted = |mesh: Mesh| edges_of(&mesh);

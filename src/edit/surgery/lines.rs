@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use super::{Map, Surgery};
 use crate::Result;
 use crate::compute::Value;
-use crate::edit::has_repeats;
 use crate::edit::locate::Original;
+use crate::edit::{edge_key, has_repeats};
 use crate::mesh::{Domain, next_corner};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -21,18 +21,14 @@ pub(in crate::edit) enum Line {
     Tangle,
 }
 
-fn key([a, b]: [u32; 2]) -> [u32; 2] {
-    [a.min(b), a.max(b)]
-}
-
 impl Surgery<'_> {
     pub(in crate::edit) fn line(&self, edge: [u32; 2]) -> Option<Line> {
         let can_be = edge.iter().all(|&end| self.node(end).line_count > 0);
-        can_be.then(|| self.lines.get(&key(edge)).copied()).flatten()
+        can_be.then(|| self.lines.get(&edge_key(edge)).copied()).flatten()
     }
 
     pub(super) fn add_line(&mut self, edge: [u32; 2], line: Line) {
-        let is_new = self.lines.insert(key(edge), line).is_none();
+        let is_new = self.lines.insert(edge_key(edge), line).is_none();
         for end in edge {
             let node = &mut self.nodes[end as usize];
             node.line_count += u32::from(is_new);
@@ -43,7 +39,7 @@ impl Surgery<'_> {
 
     pub(super) fn take_line(&mut self, edge: [u32; 2]) -> Option<Line> {
         let line = self.line(edge)?;
-        self.lines.remove(&key(edge));
+        self.lines.remove(&edge_key(edge));
         edge.iter().for_each(|&end| self.nodes[end as usize].line_count -= 1);
         Some(line)
     }
