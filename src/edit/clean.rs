@@ -2,7 +2,7 @@
 
 use super::carry::{renumbered, subset};
 use super::surgery::Line;
-use super::{Edited, SELECTION, Selection, Surgery, has_repeats};
+use super::{Edited, SELECTION, Selection, Surgery, counted, has_repeats, removed};
 use crate::Result;
 use crate::error::refuse;
 use crate::mesh::{Domain, Mesh, components, degenerate_faces, duplicate_faces, edge_uses};
@@ -58,8 +58,9 @@ fn keeping(mesh: &Mesh, is_kept: impl Fn(usize) -> bool, strays: &[u32]) -> Resu
 }
 
 /// A face without area that holds a surface together is collapsed or flipped away, not cut out.
-pub fn clean(mesh: &Mesh, cleaning: &Cleaning) -> Result<Edited> {
-    let mesh = if cleaning.degenerate { dissolve_flat_faces(mesh)? } else { mesh.clone() };
+pub fn clean(old: &Mesh, cleaning: &Cleaning) -> Result<Edited> {
+    let (mesh, flips) =
+        if cleaning.degenerate { dissolve_flat_faces(old)? } else { (old.clone(), 0) };
     let topology = mesh.topology();
     let (labels, count) = components(topology);
     let mut sizes = vec![0; count];
@@ -88,20 +89,30 @@ pub fn clean(mesh: &Mesh, cleaning: &Cleaning) -> Result<Edited> {
     }
     let all = 0..if cleaning.unreferenced { 0 } else { mesh.count(Domain::Vertex) as u32 };
     let cleaned = keeping(&mesh, |face| is_kept[face], &all.collect::<Vec<_>>())?;
-    Ok(Edited::from(cleaned).warning(needed, |needed| {
+    let flipped = format!("flipped {}", counted(flips, Domain::Edge));
+    let note = match (removed(old, &cleaned), flips) {
+        (None, 0) if needed > 0 => "removed nothing".into(),
+        (None, 0) => "nothing to clean".into(),
+        (None, _) => flipped,
+        (Some(removed), 0) => removed,
+        (Some(removed), _) => format!("{removed}, and {flipped}"),
+    };
+    Ok(Edited::noted(cleaned, note).warning(needed, |needed| {
         format!(
             "{needed} faces without area were kept, as the surface would have holes without them"
         )
     }))
 }
 
-fn dissolve_flat_faces(mesh: &Mesh) -> Result<Mesh> {
+/// Also how many edges were flipped.
+fn dissolve_flat_faces(mesh: &Mesh) -> Result<(Mesh, usize)> {
     let mut flat = degenerate_faces(mesh)?;
     flat.retain(|&face| !has_repeats(&mesh.topology().faces()[face as usize]));
     if flat.is_empty() {
-        return Ok(mesh.clone());
+        return Ok((mesh.clone(), 0));
     }
     let mut surgery = Surgery::new(mesh)?;
+    let mut flips = 0;
     // Dissolving one can free its neighbour.
     for &face in flat.iter().cycle().take(4 * flat.len()) {
         let vertices @ [a, b, c] = surgery.faces()[face as usize];
@@ -115,8 +126,9 @@ fn dissolve_flat_faces(mesh: &Mesh) -> Result<Mesh> {
                 .collapsible(sides[0])
                 .and_then(|(ends, _)| surgery.collapse(ends, surgery.point(ends[1])));
         } else if surgery.line(sides[2]) != Some(Line::Border) {
-            _ = surgery.diamond(sides[2]).and_then(|diamond| surgery.flip(diamond));
+            let flip = surgery.diamond(sides[2]).and_then(|diamond| surgery.flip(diamond));
+            flips += usize::from(flip.is_ok());
         }
     }
-    surgery.finish()
+    Ok((surgery.finish()?, flips))
 }

@@ -33,7 +33,7 @@ pub use transform::{Motion, pivot, transform};
 pub use values::{converted, numbers, painted, with_value};
 pub use weld::weld;
 
-use crate::mesh::Mesh;
+use crate::mesh::{Domain, Mesh};
 use crate::{Result, error::refuse};
 
 /// The most faces that an edit may make.
@@ -43,20 +43,44 @@ pub struct Edited {
     pub mesh: Mesh,
     /// What was left undone, or could not be carried across.
     pub warnings: Vec<String>,
+    /// What a repair did, which the picture may not show.
+    pub note: Option<String>,
 }
 
 impl From<Mesh> for Edited {
     fn from(mesh: Mesh) -> Self {
-        Self { mesh, warnings: Vec::new() }
+        Self { mesh, warnings: Vec::new(), note: None }
     }
 }
 
 impl Edited {
+    fn noted(mesh: Mesh, note: String) -> Self {
+        Self { note: Some(note), ..mesh.into() }
+    }
+
     /// Adds the warning unless `count` is zero.
     fn warning(mut self, count: usize, text: impl FnOnce(usize) -> String) -> Self {
         self.warnings.extend((count > 0).then(|| text(count)));
         self
     }
+}
+
+/// As in "1 vertex" and "2 vertices".
+fn counted(count: usize, domain: Domain) -> String {
+    format!("{count} {}", if count == 1 { domain.name() } else { domain.plural() })
+}
+
+/// How many fewer vertices and faces there are, in words; `None` if there are as many.
+fn removed(old: &Mesh, new: &Mesh) -> Option<String> {
+    let [vertices, faces] =
+        [Domain::Vertex, Domain::Face].map(|domain| old.count(domain) - new.count(domain));
+    (vertices + faces > 0).then(|| {
+        format!(
+            "removed {} and {}",
+            counted(vertices, Domain::Vertex),
+            counted(faces, Domain::Face)
+        )
+    })
 }
 
 /// A kernel may have left others, on which no geometry can be done.

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::carry::{Blend, Origins, rebuilt};
 use super::surgery::NONE;
-use super::{Edited, finite_points, has_repeats};
+use super::{Edited, counted, finite_points, has_repeats};
 use crate::Result;
 use crate::mesh::{Domain, Mesh};
 
@@ -45,7 +45,11 @@ pub fn orient(mesh: &Mesh, reverses: bool) -> Result<Edited> {
         one_sided += usize::from(is_one_sided);
     }
     let oriented = turned(mesh, |face| turns[face] == Some(true))?;
-    Ok(Edited::from(oriented).warning(one_sided, |parts| {
+    let note = match turns.iter().filter(|&&turn| turn == Some(true)).count() {
+        0 => "no face to turn over".into(),
+        faces => format!("turned over {}", counted(faces, Domain::Face)),
+    };
+    Ok(Edited::noted(oriented, note).warning(one_sided, |parts| {
         format!("{parts} parts have only one side, like a Möbius strip, and cannot be wound alike everywhere")
     }))
 }

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::carry::{Blend, blended, renumbered, subset};
 use super::surgery::{Map, NONE};
-use super::{Edited, finite_points, has_repeats};
+use super::{Edited, finite_points, has_repeats, removed};
 use crate::Result;
 use crate::compute::Progress;
 use crate::error::refuse;
@@ -54,7 +54,9 @@ pub fn weld(mesh: &Mesh, tolerance: f64, progress: &Progress) -> Result<Edited> 
         }
     }
     let faces = kept.par_iter().map(|&face| welded(&old_faces[face as usize])).collect();
-    Ok(Edited { mesh: subset(&old, &vertices, faces, &kept)?, warnings })
+    let new = subset(&old, &vertices, faces, &kept)?;
+    let note = removed(mesh, &new).unwrap_or("nothing to weld".into());
+    Ok(Edited { warnings, ..Edited::noted(new, note) })
 }
 
 fn agrees(attribute: &Attribute, survivors: &[u32]) -> Result<bool> {

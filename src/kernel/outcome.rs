@@ -13,8 +13,10 @@ pub struct Outcome {
     pub results: Vec<AttributeId>,
     /// The names of the macro properties that were made.
     pub macros: Vec<String>,
-    /// What the checks found that did not stop the run.
+    /// What the checks found that did not stop the run, and what an edit left undone.
     pub warnings: Vec<Finding>,
+    /// What a repair did, such as "filled 5 holes with 213 faces".
+    pub notes: Vec<Finding>,
     /// The attributes that the results depend on.
     pub(crate) inputs: Vec<AttributeId>,
     /// Whether the faces were joined differently, and not just renumbered.
@@ -32,6 +34,7 @@ impl Outcome {
             results: Vec::new(),
             macros: Vec::new(),
             warnings: Vec::new(),
+            notes: Vec::new(),
             inputs: Vec::new(),
             reconnects: false,
             heirs: Vec::new(),

@@ -4,6 +4,7 @@ use std::f64::consts::TAU;
 
 use meshlens::compute::{Backend, Job};
 use meshlens::glam::{DVec3, dvec3};
+use meshlens::kernel::Outcome;
 use meshlens::mesh::{Attribute, Domain, Mesh};
 use meshlens::ops::Invocation;
 
@@ -16,9 +17,12 @@ fn refused(mesh: &Mesh, operator: &str) -> String {
     refusal(&mut Job::new(&Backend::Cpu), mesh, operator)
 }
 
+fn outcome(mesh: &Mesh, operator: &str) -> Outcome {
+    operator.parse::<Invocation>().unwrap().run(&mut Job::new(&Backend::Cpu), mesh).unwrap()
+}
+
 fn warnings(mesh: &Mesh, operator: &str) -> String {
-    let outcome = operator.parse::<Invocation>().unwrap().run(&mut Job::new(&Backend::Cpu), mesh);
-    outcome.unwrap().warnings.into_iter().map(|warning| warning.message).collect()
+    outcome(mesh, operator).warnings.into_iter().map(|warning| warning.message).collect()
 }
 
 fn with_faces(mesh: &Mesh, faces: Vec<[u32; 3]>) -> Mesh {
@@ -248,6 +252,26 @@ fn advice_on_open_edges_holds() {
     let warning = warnings(&book, "fill_holes");
     assert_mentions(&warning, &["3 boundary edges", "select_health"]);
     assert!(!warning.contains("clean") && !warning.contains("orient"), "{warning}");
+}
+
+#[test]
+fn repairs_say_what_they_did() {
+    let ball = sphere(1.0, 0);
+    let holed = with_faces(&ball, ball.topology().faces()[1..].to_vec());
+    for (mesh, operator, expected) in [
+        (&edited(&ball, &["unweld"]), "weld", "removed 18 vertices and 0 faces"),
+        (&ball, "weld", "nothing to weld"),
+        (&with_faces(&square(), vec![[0, 1, 2]; 2]), "clean", "removed 1 vertex and 1 face"),
+        (&with_cap(&ball), "clean", "flipped 1 edge"),
+        (&ball, "clean", "nothing to clean"),
+        (&ball, "orient reverse=true", "turned over 8 faces"),
+        (&ball, "orient", "no face to turn over"),
+        (&holed, "fill_holes", "filled 1 hole with 1 face"),
+        (&holed, "fill_holes max_edges=2", "no hole has as few as 2 edges"),
+        (&ball, "fill_holes", "no hole to fill"),
+    ] {
+        assert_eq!(outcome(mesh, operator).notes, [expected.to_owned().into()]);
+    }
 }
 
 #[test]

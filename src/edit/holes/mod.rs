@@ -8,7 +8,7 @@ use rims::{Post, rims};
 
 use super::carry::{Blend, Origins, rebuilt};
 use super::surgery::Set;
-use super::{Cleaning, Edited, SELECTION, clean, edge_key, finite_points, orient};
+use super::{Cleaning, Edited, SELECTION, clean, counted, edge_key, finite_points, orient};
 use crate::Result;
 use crate::compute::Progress;
 use crate::mesh::{Domain, Mesh, edge_uses};
@@ -22,7 +22,14 @@ pub fn fill_holes(mesh: &Mesh, most_edges: usize, progress: &Progress) -> Result
         progress.report("filling holes", done, holes.len())?;
         filling.close(rim);
     }
-    let mut edited = Edited::from(filling.finish()?);
+    let faces = counted(filling.corners.len() / 3, Domain::Face);
+    let note = match holes.len() {
+        0 if rims.is_empty() => "no hole to fill".into(),
+        0 => format!("no hole has as few as {}", counted(most_edges, Domain::Edge)),
+        1 => format!("filled 1 hole with {faces}"),
+        count => format!("filled {count} holes with {faces}"),
+    };
+    let mut edited = Edited::noted(filling.finish()?, note);
     if !holes.is_empty() {
         edited.warnings.extend(guessed_values(mesh));
     }

@@ -51,10 +51,13 @@ pub(super) fn run(
 
 /// The outcome of an edit that only takes away or merges, and leaves the rest of the surface be.
 fn trimmed(old: &Mesh, edited: impl Into<Edited>) -> Outcome {
-    let Edited { mesh, warnings } = edited.into();
-    let (reconnects, warnings) =
-        (mesh.numbering() != old.numbering(), warnings.into_iter().map(Finding::from).collect());
-    Outcome { reconnects, warnings, ..Outcome::new(mesh) }
+    let Edited { mesh, warnings, note } = edited.into();
+    Outcome {
+        reconnects: mesh.numbering() != old.numbering(),
+        warnings: warnings.into_iter().map(Finding::from).collect(),
+        notes: note.into_iter().map(Finding::from).collect(),
+        ..Outcome::new(mesh)
+    }
 }
 
 /// The outcome of an edit after which normals no longer hold.
