@@ -98,7 +98,14 @@ fn bad_index(
         u32::MAX => "an invalid handle: test is_valid() first".into(),
         _ => format!("{domain} {}, but there are {limit} {}", index as i32, domain.plural()),
     };
-    let entry = |list: &str| format!("takes entry {} of {list}, which has {limit}", index as i32);
+    let entry = |list: &str| {
+        let size = match limit {
+            0 => "is empty".into(),
+            1 => "has only 1 entry".into(),
+            _ => format!("has only {limit} entries"),
+        };
+        format!("uses index {} of {list}, which {size}", index as i32)
+    };
     Some(match kind {
         SEED_OF => {
             format!("gives query<{:?}> {}", Query::ALL[about], handle(Query::ALL[about].seed()))
@@ -106,7 +113,11 @@ fn bad_index(
         NEIGHBOURS_OF => {
             let query = format!("{:?}", Query::ALL[about]);
             let own = pass.variables.get(1).filter(|_| !file.words.contains(&query));
-            entry(&own.map_or(format!("a {query} query"), |name| format!("`{name}`")))
+            entry(&match (own, pass.indexing_line.filter(|&line| line != pass.line)) {
+                (Some(name), Some(line)) => format!("`{name}` (line {line})"),
+                (Some(name), None) => format!("`{name}`"),
+                (None, _) => format!("a {query} query"),
+            })
         }
         PATCH_OF => format!("asks for the patch of {}", handle(Domain::ALL[about])),
         RIBBON_OF => format!("asks for ribbon {}, but there are {limit} patches", index as i32),

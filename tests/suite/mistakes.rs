@@ -119,12 +119,28 @@ fn bad_indices_name_the_first_element(job: &mut Job) {
     for (pass, part, element) in [
         (
             "FOR_EACH(VV, v, ring) { x[v] = position[ring[2]].x; }",
-            "entry 2 of `ring`, which has 2",
+            "uses index 2 of `ring`, which has only 2 entries",
+            (vertex, 1),
+        ),
+        (
+            "FOR_EACH(VV, v, ring) {\n for (Vertex o : ring) x[v] += ring.size();\n x[v] = ring[2].id; }",
+            "index 2 of `ring` (line 5), which",
+            (vertex, 1),
+        ),
+        // Where it could be either of two lines, neither is named.
+        (
+            "FOR_EACH(VV, v, ring) {\n x[v] = ring[0].id;\n x[v] = ring[2].id; }",
+            "index 2 of `ring`, which",
+            (vertex, 1),
+        ),
+        (
+            "FOR_EACH(VV, v, ring) {\n auto same = ring;\n x[v] = ring[0].id;\n x[v] = same[2].id; }",
+            "index 2 of `ring`, which",
             (vertex, 1),
         ),
         (
             "FOR_EACH(F, f) { m[0] += context.query<FV>(f)[-int(f.id)].id; }",
-            "entry -1 of a FV query",
+            "index -1 of a FV query",
             (face, 1),
         ),
         (

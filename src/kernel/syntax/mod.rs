@@ -94,6 +94,7 @@ pub fn parse(source: &str) -> Result<Declarations, Fault> {
     for index in 0..found.passes.len() {
         found.passes[index].macros = usage::macros_of_pass(&all, &found, index);
         found.passes[index].contested = uses::contested_in(&all, &found, index);
+        found.passes[index].indexing_line = uses::indexing_line(&all, &found, index);
     }
     found.uses = uses::certain_uses(&all, &found);
     Ok(found)

@@ -25,6 +25,8 @@ pub struct Pass {
     pub contested: Vec<usize>,
     /// Whether its body does more with its neighbours than count them.
     pub visits_neighbours: bool,
+    /// The line on which its neighbours are indexed, if that can happen on no other.
+    pub indexing_line: Option<usize>,
 }
 
 impl Pass {
@@ -131,6 +133,7 @@ impl Parser<'_> {
             macros: Vec::new(),
             contested: Vec::new(),
             visits_neighbours,
+            indexing_line: None,
         })
     }
 

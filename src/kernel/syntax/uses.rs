@@ -66,6 +66,23 @@ pub fn contested_in(tokens: &[Token], file: &Declarations, pass: usize) -> Vec<u
         .collect()
 }
 
+/// The one line that indexes the pass's neighbours. `None` also if they are handed on, as to a
+/// function, which may index them under another name.
+pub fn indexing_line(tokens: &[Token], file: &Declarations, pass: usize) -> Option<usize> {
+    let name = file.passes[pass].variables.get(1)?;
+    let is_reachable = reachable_from(file, pass);
+    let mut line = None;
+    for three in tokens.windows(3).filter(|three| three[1].text == name && is_reachable(&three[1]))
+    {
+        match (three[0].text, three[2].text) {
+            (_, "[") if line.is_none_or(|line| line == three[1].line) => line = Some(three[1].line),
+            (_, ".") | (":", ")") => {}
+            _ => return None,
+        }
+    }
+    line
+}
+
 fn is_indexed(tokens: &[Token], name: usize) -> bool {
     matches!(&tokens[name..], [_, bracket, first, ..] if bracket.text == "[" && !first.is_directive && !matches!(first.text, "{" | "]"))
 }
