@@ -17,6 +17,7 @@ pub enum Error {
     Invalid(String),
     /// A file that cannot be read or written.
     #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
     File {
         /// The file.
         path: PathBuf,
@@ -34,6 +35,7 @@ pub enum Error {
     Crash(String),
     /// An attribute that a kernel reads, and that the mesh lacks or has with another type.
     #[error("{message}")]
+    #[non_exhaustive]
     Missing {
         /// What is needed, and what the mesh has.
         message: String,

@@ -19,6 +19,7 @@
 mod color_map;
 mod edit;
 mod error;
+mod sealed;
 
 pub mod compute;
 pub mod io;

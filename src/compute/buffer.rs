@@ -90,7 +90,8 @@ impl Buffer {
         self.0.device.get_or_init(|| memory)
     }
 
-    /// The whole array, downloaded first if only the GPU has it.
+    /// The whole array, downloaded first if only the GPU has it. A buffer keeps no type: this fails
+    /// only if its size or alignment does not fit `T`, or the download does.
     pub fn host<T: Pod>(&self) -> Result<&[T]> {
         if self.byte_len() == 0 {
             return Ok(&[]);
@@ -110,7 +111,7 @@ impl Buffer {
         }
     }
 
-    /// A copy of some items. Only those cross from the GPU.
+    /// A copy of some items. Only those cross from the GPU. Fails if any lies past the end.
     pub fn read<T: Pod>(&self, items: Range<usize>) -> Result<Vec<T>> {
         if items.start > items.end || items.end.saturating_mul(size_of::<T>()) > self.byte_len() {
             refuse!("items {items:?} lie outside an array of {}", self.byte_len() / size_of::<T>());

@@ -7,6 +7,7 @@ const RECORD_BYTES: usize = 32;
 
 /// How equal records are brought together. The results are identical.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum DedupMethod {
     /// Radix sort by a hash of the record.
     Sort,
@@ -28,7 +29,8 @@ pub struct Duplicates {
 
 /// Finds the distinct ones among records of eight `f32`.
 ///
-/// All eight decide. `-0` equals `0`, and every NaN equals every other.
+/// All eight decide. `-0` equals `0`, and every NaN equals every other. Fails unless the array is a
+/// whole number of records, fewer than 2³⁰.
 pub fn dedup(job: &mut Job, records: &Buffer, method: DedupMethod) -> Result<Duplicates> {
     dedup_with_hash_mask(job, records, method, u32::MAX)
 }

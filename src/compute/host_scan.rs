@@ -70,6 +70,7 @@ impl<'a> Scan<'a> {
     }
 
     /// Scans the values of `fetch(global)`, and gives each result to `write(global, value)`.
+    /// Fails, before it calls either, if the range or list names a segment that is not there.
     pub fn run<T: Number>(
         &self,
         fetch: impl Fn(u32) -> T + Sync,

@@ -121,6 +121,7 @@ impl Job {
     }
 
     /// Waits for the GPU, and gives the timings since the last call in the order they began.
+    /// A fault in work that was only queued is reported here.
     pub fn finish(&mut self) -> Result<Vec<Timing>> {
         self.backend.synchronize()?;
         self.borrowed.clear();

@@ -56,10 +56,11 @@ pub(crate) use writable::Writable;
 use crate::{Result, error::refuse};
 
 /// The most elements in one array. The CUDA sort keeps two flags beside a 30-bit count.
-pub const MAX_ELEMENTS: usize = (1 << 30) - 1;
+pub(crate) const MAX_ELEMENTS: usize = (1 << 30) - 1;
 
-/// Where operators run.
+/// Where operators run. All give the same results, up to the rounding of floats.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Backend {
     /// Every core of the host, through rayon.
     Cpu,

@@ -30,8 +30,7 @@ impl Progress {
         self.0.stage.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    /// What kernels in a [`Worker`](crate::kernel::Worker) have printed since the last call, up to
-    /// 64 KiB of it.
+    /// What kernels in a worker process have printed since the last call, up to 64 KiB of it.
     pub fn take_printed(&self) -> String {
         let bytes =
             std::mem::take(&mut *self.0.printed.lock().unwrap_or_else(PoisonError::into_inner));

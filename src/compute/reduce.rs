@@ -6,6 +6,7 @@ use crate::{Result, error::refuse};
 /// One number out of each element.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Channel {
     /// One component; 0 for a scalar.
     Component(usize),
@@ -25,6 +26,7 @@ impl Channel {
 
 /// A least or greatest value, and the first element that has it.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Extreme {
     /// The value.
     pub value: f64,
@@ -51,7 +53,7 @@ pub struct Summary {
 }
 
 impl Summary {
-    /// The mean of the finite values.
+    /// The mean of the finite values; `None` if there are none.
     pub fn mean(&self) -> Option<f64> {
         (self.finite > 0).then(|| self.sum / self.finite as f64)
     }
@@ -73,6 +75,8 @@ impl Summary {
 }
 
 /// Summarizes one channel of `values`. A CUDA job does so on the GPU if that has the array.
+///
+/// Fails if `value_type` has no such channel, or the array is no whole number of such values.
 pub fn summarize(
     job: &mut Job,
     values: &Buffer,
@@ -93,6 +97,8 @@ pub fn summarize(
 /// How many values of one channel fall into each of `bins` equal parts of `range`, as `u32`. The
 /// last bin includes its upper end; values outside the range, and NaN, are not counted. A CUDA job
 /// counts on the GPU if that has the array.
+///
+/// Fails as [`summarize`] does, and unless `range` is finite and in order and `bins` is 1 to 2²⁰.
 pub fn histogram(
     job: &mut Job,
     values: &Buffer,

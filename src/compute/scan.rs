@@ -10,6 +10,7 @@ use crate::{Result, error::refuse};
 
 /// How a scan combines two values. Integers wrap, and a NaN spreads to all later results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Reduction {
     /// The sum, starting from 0.
     Plus,
@@ -47,7 +48,8 @@ pub struct Segments {
 }
 
 impl Segments {
-    /// Segment `i` is `offsets[i]..offsets[i + 1]`. Offsets start at 0 and never fall.
+    /// Segment `i` is `offsets[i]..offsets[i + 1]`. Fails unless the offsets start at 0, never
+    /// fall, and stay below 2³⁰.
     pub fn new(offsets: Vec<u32>) -> Result<Self> {
         if offsets.first() != Some(&0) || !offsets.is_sorted() {
             refuse!("segment offsets must start at 0 and never fall");
@@ -116,7 +118,8 @@ impl Segments {
     }
 }
 
-/// Scans each segment of `values`.
+/// Scans each segment of `values`, which hold `scalar`. Fails unless the segments cover just as
+/// many elements.
 ///
 /// Floats are accumulated in `f64` and rounded once for each result, so a sum of `f32` is off by
 /// no more than that rounding and `n · 2⁻⁵³ · Σ|x|`.

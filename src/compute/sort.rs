@@ -15,7 +15,8 @@ pub struct Sorted {
     pub order: Buffer,
 }
 
-/// Sorts `u32` keys, keeping equal ones in their order.
+/// Sorts `u32` keys, keeping equal ones in their order. Fails unless the array is a whole number
+/// of keys, fewer than 2³⁰.
 pub fn sort(job: &mut Job, keys: &Buffer) -> Result<Sorted> {
     let count = item_count(keys, 4)?;
     if let Some(mut gpu) = job.gpu() {

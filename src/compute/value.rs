@@ -5,15 +5,18 @@ use std::fmt;
 use bytemuck::Pod;
 
 use super::{Scalar, ValueType};
+use crate::sealed::Sealed;
 
 /// A Rust type that an attribute can hold: a [`Number`], an array of them, or a glam vector.
+///
+/// To implement it for a type of your own, lay that out as just the components that `TYPE` names.
 pub trait Value: Pod + Send + Sync {
     /// The same type, as data.
     const TYPE: ValueType;
 }
 
-/// `f32`, `f64`, `i32` or `u32`.
-pub trait Number: Value + PartialOrd + Into<f64> + fmt::Debug {
+/// `f32`, `f64`, `i32` or `u32`, and no other.
+pub trait Number: Sealed + Value + PartialOrd + Into<f64> + fmt::Debug {
     /// What scans accumulate in: `f64` for floats, so that long sums do not stall.
     #[doc(hidden)]
     type Wide: Copy + Send + Sync + PartialOrd;

@@ -47,6 +47,8 @@ pub struct ValueType {
 }
 
 impl ValueType {
+    /// So many components of `scalar`.
+    ///
     /// # Panics
     /// Unless `components` is 1 to 4.
     pub const fn new(scalar: Scalar, components: usize) -> Self {

@@ -35,9 +35,10 @@ use crate::{Error, Result, error::refuse};
 /// The extensions that [`read`] knows, in any case.
 pub const READ_EXTENSIONS: &[&str] = &["obj", "ply", "stl", "off", "gltf", "glb", "npz"];
 /// The extensions that [`write()`] knows, in any case.
-pub const WRITE_EXTENSIONS: &[&str] = &["ply", "obj", "stl", "off", "glb", "vtu", "npz", "csv"];
+pub(crate) const WRITE_EXTENSIONS: &[&str] =
+    &["ply", "obj", "stl", "off", "glb", "vtu", "npz", "csv"];
 /// The extensions that [`read_attributes`] knows, in any case.
-pub const ATTRIBUTE_EXTENSIONS: &[&str] = &["npy", "csv", "tsv", "txt"];
+pub(crate) const ATTRIBUTE_EXTENSIONS: &[&str] = &["npy", "csv", "tsv", "txt"];
 
 /// A mesh fresh from a file.
 #[derive(Clone, Debug)]
@@ -49,7 +50,9 @@ pub struct Loaded {
     pub warnings: Vec<String>,
 }
 
-/// Reads a mesh, in the format that the extension names.
+/// Reads a mesh, in the format that the extension names: one of [`READ_EXTENSIONS`].
+///
+/// A file that is missing, malformed or too large is an [`Error::File`] that says where.
 pub fn read(job: &mut Job, path: &Path) -> Result<Loaded> {
     let start = Instant::now();
     let loaded = read_file(path, job.progress()).map_err(|error| in_file(path, error))?;
@@ -85,7 +88,9 @@ fn read_file(path: &Path, progress: &Progress) -> Result<Loaded> {
 /// Values for `mesh` from an NPY or CSV file, with a row for each element.
 ///
 /// Without a `domain`, it is the one that has as many elements as there are rows. Without a `name`,
-/// each column under a heading is an attribute, and anything else is named after the file.
+/// each column under a heading is an attribute, and anything else is named after the file. The
+/// attributes are not yet [inserted](Mesh::insert). Rows that fit no domain, or several, are an
+/// [`Error::File`].
 pub fn read_attributes(
     path: &Path,
     mesh: &Mesh,
@@ -137,7 +142,7 @@ fn domain_with(mesh: &Mesh, rows: usize, wanted: Option<Domain>) -> Result<Domai
 }
 
 /// Fails as [`write()`] would for this name, so that work need not be done in vain.
-pub fn check_destination(path: &Path) -> Result<()> {
+pub(crate) fn check_destination(path: &Path) -> Result<()> {
     if !WRITE_EXTENSIONS.contains(&extension(path).as_str()) {
         let (path, valid) = (path.display(), WRITE_EXTENSIONS.join(", ."));
         return Err(Error::Usage(format!("{path}: the extension must be one of .{valid}")));
@@ -145,8 +150,11 @@ pub fn check_destination(path: &Path) -> Result<()> {
     require_folder(path)
 }
 
-/// Writes the mesh in the format that the extension names. The file appears whole or not at all.
-/// The warnings name all that the format cannot hold.
+/// Writes the mesh in the format that the extension names: PLY, OBJ, STL, OFF, GLB, VTU, NPZ or CSV.
+/// Any other is an [`Error::Usage`].
+///
+/// The file appears whole or not at all, in place of any that was there. Gives warnings, which name
+/// all that the format cannot hold.
 pub fn write(job: &mut Job, path: &Path, mesh: &Mesh) -> Result<Vec<String>> {
     check_destination(path)?;
     for attribute in mesh.attributes() {

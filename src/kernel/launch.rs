@@ -95,7 +95,8 @@ impl Launch {
         })
     }
 
-    /// Gives a `Param` another value for the runs to come.
+    /// Gives a `Param` another value for the runs to come. Any other key, or a value that does not
+    /// fit, is an [`Error::Usage`].
     pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
         let (name, parameters) = (self.kernel.name(), self.kernel.parameters());
         let parameter = Arguments::parameter(name, parameters, key)?;
@@ -113,8 +114,9 @@ impl Launch {
     }
 
     /// Resets the macro properties and runs the passes, `iterations` times if there is such a
-    /// `Param`. On CUDA, and without a worker, that only queues them on the job's stream; if the last run was on another
-    /// stream, it is waited for first.
+    /// `Param`. On CUDA, and without a worker, that only queues them on the job's stream; if the
+    /// last run was on another stream, it is waited for first. Fails on another back end than the
+    /// one that it was prepared for.
     pub fn run(&mut self, job: &mut Job) -> Result<()> {
         self.streams.enter(job.backend())?;
         let kernel = self.kernel.clone();

@@ -98,7 +98,8 @@ struct Build {
 const LONGEST_SOURCE: usize = 256 << 10;
 
 impl Kernel {
-    /// Parses the declarations of `source`. Messages and timings call it `name`.
+    /// Parses the declarations of `source`. Messages and timings call it `name`. A mistake in them
+    /// is an [`Error::Compile`]; one in the C++ shows only when the kernel first runs.
     pub fn from_source(name: &str, source: &str) -> Result<Self> {
         if source.len() > LONGEST_SOURCE {
             return Err(Error::Compile(format!(
@@ -168,7 +169,7 @@ impl Kernel {
     }
 
     /// The attributes that it writes, unless it is told other names.
-    pub fn results(&self) -> Vec<AttributeId> {
+    pub(crate) fn results(&self) -> Vec<AttributeId> {
         let results =
             self.parsed.file.attributes.iter().filter(|declared| declared.access.is_result());
         let id = |declared: &syntax::members::AttributeUse| {
@@ -206,6 +207,10 @@ impl Kernel {
     }
 
     /// Runs every pass on the job's back end. `arguments` are `(key, value)` pairs.
+    ///
+    /// # Errors
+    /// [`Error::Usage`] for a wrong argument, [`Error::Missing`] for an input that the mesh lacks,
+    /// [`Error::Compile`], [`Error::Check`], and with a worker [`Error::Crash`].
     pub fn run(&self, job: &mut Job, mesh: &Mesh, arguments: &[(&str, &str)]) -> Result<Outcome> {
         self.run_with(job, mesh, &Arguments::new(self.name(), self.parameters(), arguments)?)
     }

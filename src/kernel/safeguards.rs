@@ -27,7 +27,7 @@ impl Safeguards {
     }
 
     /// Whether checks are on.
-    pub fn checks(&self) -> bool {
+    pub(crate) fn checks(&self) -> bool {
         self.checks
     }
 }

@@ -59,7 +59,8 @@ impl Attribute {
         Self::from_buffer(domain, name, T::TYPE, values.into())
     }
 
-    /// An attribute whose values stay wherever `buffer` has them.
+    /// An attribute whose values stay wherever `buffer` has them. Its size is checked when it is
+    /// [inserted](super::Mesh::insert).
     pub fn from_buffer(domain: Domain, name: &str, value_type: ValueType, buffer: Buffer) -> Self {
         let id = AttributeId { domain, name: name.into() };
         Self { id, value_type, buffer, summaries: Arc::default() }
@@ -95,7 +96,7 @@ impl Attribute {
         self.buffer.byte_len() / self.value_type.size()
     }
 
-    /// All values, downloaded first if only the GPU has them.
+    /// All values, downloaded first if only the GPU has them. Fails unless they are of type `T`.
     pub fn values<T: Value>(&self) -> Result<&[T]> {
         if T::TYPE != self.value_type {
             refuse!("{} holds {}, not {}", self.id, self.value_type, T::TYPE);
@@ -103,7 +104,7 @@ impl Attribute {
         self.buffer.host()
     }
 
-    /// The components of one element's value. Only they cross from the GPU.
+    /// The components of one element's value. Only they cross from the GPU. Fails past the end.
     pub fn value_at(&self, index: u32) -> Result<Vec<f64>> {
         let components = self.value_type.components();
         let items = index as usize * components..(index as usize + 1) * components;

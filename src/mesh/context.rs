@@ -57,12 +57,12 @@ impl<'a> Context<'a> {
         handle.into()
     }
 
-    /// The element of this index.
+    /// The element of this index, which is not checked.
     pub fn get_handle<H: Handle>(self, index: u32) -> H {
         index.into()
     }
 
-    /// The patch that owns the element.
+    /// The patch that owns the element, which must be one of the mesh's.
     pub fn patch_id<H: Handle>(self, handle: H) -> u32 {
         self.prefix::<H>().partition_point(|&start| start <= handle.into()) as u32 - 1
     }
@@ -72,7 +72,8 @@ impl<'a> Context<'a> {
         handle.into() - self.prefix::<H>()[self.patch_id(handle) as usize]
     }
 
-    /// The faces that touch the patch's vertices but belong to another, ascending.
+    /// The faces that touch the patch's vertices but belong to another, ascending. Panics unless
+    /// there is such a patch.
     pub fn ribbon(self, patch: u32) -> impl ExactSizeIterator<Item = Face> {
         self.0.topology().ribbons().lists().of(patch as usize).iter().map(|&face| Face(face))
     }
@@ -98,7 +99,8 @@ impl<'a> Context<'a> {
         self.0.topology().prepare(&mut Job::new(&Backend::Cpu), Q::QUERY).map(Adjacency::new)
     }
 
-    /// Calls `body` with every seed and its neighbours, in no particular order.
+    /// Calls `body` with every seed and its neighbours, in no particular order. Fails as
+    /// [`Self::query`] does.
     pub fn for_each<Q: TypedQuery>(
         self,
         body: impl Fn(Q::Seed, Neighbours<'a, Q>) + Sync,

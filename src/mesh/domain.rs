@@ -25,12 +25,12 @@ impl Domain {
     }
 
     /// The one of this [name](Self::name).
-    pub fn named(name: &str) -> Option<Self> {
+    pub(crate) fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|domain| domain.name() == name)
     }
 
     /// The name's plural.
-    pub fn plural(self) -> &'static str {
+    pub(crate) fn plural(self) -> &'static str {
         ["vertices", "edges", "faces", "corners"][self as usize]
     }
 }
@@ -112,7 +112,7 @@ impl Query {
     }
 
     /// The number of neighbours, where every seed has the same.
-    pub fn width(self) -> Option<usize> {
+    pub(crate) fn width(self) -> Option<usize> {
         match self {
             Self::EV => Some(2),
             Self::FV | Self::FE => Some(3),

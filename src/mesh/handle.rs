@@ -6,11 +6,12 @@ use std::marker::PhantomData;
 use std::ops::Index;
 
 use super::Domain;
+use crate::sealed::Sealed;
 
 pub(super) const INVALID: u32 = u32::MAX;
 
 /// [`Vertex`], [`Edge`], [`Face`] or [`Corner`].
-pub trait Handle: Copy + Debug + Ord + Hash + Send + Sync + From<u32> + Into<u32> {
+pub trait Handle: Sealed + Copy + Debug + Ord + Hash + Send + Sync + From<u32> + Into<u32> {
     /// The kind of element.
     const DOMAIN: Domain;
 
@@ -25,6 +26,8 @@ macro_rules! handle {
         #[doc = concat!("The index of one element of [`Domain::", stringify!($name), "`].")]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub struct $name(pub u32);
+
+        impl Sealed for $name {}
 
         impl Handle for $name {
             const DOMAIN: Domain = Domain::$name;
@@ -54,7 +57,7 @@ impl Face {
     }
 }
 
-/// The values of an attribute, indexed by the handles of its domain.
+/// The values of an attribute, indexed by the handles of its domain. One past the end panics.
 #[derive(Clone, Copy, Debug)]
 pub struct Values<'a, H, T>(pub(super) &'a [T], pub(super) PhantomData<H>);
 

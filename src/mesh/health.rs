@@ -52,7 +52,7 @@ impl Health {
 }
 
 impl Mesh {
-    /// Examines the mesh, on the host.
+    /// Examines the mesh, on the host. Fails only for want of memory, or if a download does.
     pub fn health(&self) -> Result<Health> {
         self.topology().require_memory(110, "the health report")?;
         let (topology, positions) = (self.topology(), self.positions().values::<Vec3>()?);

@@ -4,10 +4,11 @@ use bytemuck::Pod;
 
 use super::{MAX_MACRO_ENTRIES, MacroType};
 use crate::compute::{Buffer, HostArray};
+use crate::sealed::Sealed;
 use crate::{Result, error::refuse};
 
-/// A Rust type that a macro property can hold.
-pub trait MacroValue: Pod + Send + Sync {
+/// A Rust type that a macro property can hold: one for each [`MacroType`].
+pub trait MacroValue: Sealed + Pod + Send + Sync {
     /// The same type, as data.
     const MACRO_TYPE: MacroType;
 }
@@ -58,7 +59,8 @@ pub struct MacroProperty {
 }
 
 impl MacroProperty {
-    /// A property with values from the host. An empty `shape` is a single value.
+    /// A property with values from the host. An empty `shape` is a single value. Fails unless
+    /// `shape` has up to four dimensions and 1 to 2²⁸ entries, with one of `values` for each.
     pub fn new<T: MacroValue>(name: &str, shape: &[usize], values: Vec<T>) -> Result<Self> {
         Self::checked(name, T::MACRO_TYPE, shape, values.into())
     }
@@ -108,7 +110,7 @@ impl MacroProperty {
     }
 
     /// Type and dimensions, as in `u32[4][16]`.
-    pub fn describe(&self) -> String {
+    pub(crate) fn describe(&self) -> String {
         self.macro_type.describe(&self.shape)
     }
 
@@ -116,7 +118,7 @@ impl MacroProperty {
         self.bytes.buffer()
     }
 
-    /// All entries.
+    /// All entries. Fails unless they are of type `T`.
     pub fn values<T: MacroValue>(&self) -> Result<&[T]> {
         if T::MACRO_TYPE != self.macro_type {
             refuse!("macro.{} holds {}, not {}", self.name, self.macro_type, T::MACRO_TYPE);
@@ -124,12 +126,13 @@ impl MacroProperty {
         self.buffer().host()
     }
 
-    /// One entry, given an index for each dimension.
+    /// One entry, given an index within each dimension. Fails otherwise, or for another type.
     pub fn get<T: MacroValue>(&self, indices: &[usize]) -> Result<T> {
         Ok(self.values()?[self.place(indices)?])
     }
 
     /// Changes one entry, in a copy that no clone shares. For many, make a [new](Self::new) property.
+    /// Fails as [`Self::get`] does.
     pub fn set<T: MacroValue>(&mut self, indices: &[usize], value: T) -> Result<()> {
         let mut values = self.values()?.to_vec();
         values[self.place(indices)?] = value;

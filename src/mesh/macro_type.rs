@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// The most entries in one macro property.
-pub const MAX_MACRO_ENTRIES: usize = 1 << 28;
+pub(crate) const MAX_MACRO_ENTRIES: usize = 1 << 28;
 
 /// The type of a macro property's entries.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

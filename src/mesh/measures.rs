@@ -38,6 +38,7 @@ pub struct Measures {
 
 /// The range and mean of some lengths.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Spread {
     /// The least.
     pub min: f64,
@@ -48,7 +49,7 @@ pub struct Spread {
 }
 
 impl Mesh {
-    /// Measures the mesh.
+    /// Measures the mesh, on the host. Fails only for want of memory, or if a download does.
     pub fn measures(&self) -> Result<Measures> {
         self.topology().require_memory(64, "measuring the mesh")?;
         let (topology, positions) = (self.topology(), self.positions().values::<Vec3>()?);

@@ -39,13 +39,14 @@ pub use health::{Health, HealthLine};
 pub(crate) use health::{degenerate_faces, duplicate_faces};
 pub(crate) use macro_property::with_entries;
 pub use macro_property::{MacroProperty, MacroValue};
-pub use macro_type::{MAX_MACRO_ENTRIES, MacroType};
+pub(crate) use macro_type::MAX_MACRO_ENTRIES;
+pub use macro_type::MacroType;
 pub(crate) use measures::edge_uses;
 pub use measures::{Measures, Spread};
 pub(crate) use origin::{about_origin, lies_far};
 pub(crate) use partition::Partition;
 pub(crate) use polygon::cut_polygon;
-pub use topology::{MAX_FACES, Topology};
+pub use topology::Topology;
 
 use crate::compute::{Buffer, Cells, Channel, Job, Value};
 use crate::{Error, Result, error::refuse};
@@ -64,7 +65,8 @@ pub struct Mesh {
 }
 
 impl Mesh {
-    /// A mesh, unless a face refers to a vertex that is not there.
+    /// A mesh about the origin zero. Fails if a face refers to a vertex that is not there, or if
+    /// there are 2³⁰ vertices or corners, or more.
     pub fn new(positions: Vec<[f32; 3]>, faces: Vec<[u32; 3]>) -> Result<Self> {
         Self::from_corners(positions, faces.into())
     }
@@ -142,6 +144,7 @@ impl Mesh {
     }
 
     /// The attribute that a user means by `domain.name`, or by `name` where that is unambiguous.
+    /// Fails with [`Error::Missing`] if there is none.
     pub fn attribute(&self, name: &str) -> Result<&Attribute> {
         self.attribute_preferring(name, None)
     }
@@ -171,7 +174,8 @@ impl Mesh {
         }
     }
 
-    /// Adds the attribute, or replaces the one of its name. It must have a value for each element.
+    /// Adds the attribute, or replaces the one of its name. Fails unless it has a value for each
+    /// element, and if it is `vertex.position` unless that is three `f32`.
     pub fn insert(&mut self, attribute: Attribute) -> Result<()> {
         let (id, count) = (attribute.id(), self.count(attribute.domain()));
         if attribute.buffer().byte_len() != count * attribute.value_type().size() {
@@ -188,7 +192,7 @@ impl Mesh {
         Ok(())
     }
 
-    /// Takes the attribute away, if it is there. Positions must stay.
+    /// Takes the attribute away, if it is there. Fails for `vertex.position`.
     pub fn remove(&mut self, id: &AttributeId) -> Result<()> {
         if id == self.positions().id() {
             refuse!("a mesh cannot be without vertex.position");
@@ -203,6 +207,7 @@ impl Mesh {
     }
 
     /// The values of an attribute of `H`'s domain, downloaded first if only the GPU has them.
+    /// Fails unless there is one of that name, and it holds `T`.
     pub fn values<H: Handle, T: Value>(&self, name: &str) -> Result<Values<'_, H, T>> {
         let found = self.attribute_preferring(name, Some(H::DOMAIN))?;
         if found.domain() != H::DOMAIN {
@@ -225,7 +230,7 @@ impl Mesh {
         &self.macros
     }
 
-    /// The macro property of this name.
+    /// The macro property of this name, or an error that lists those that there are.
     pub fn macro_property(&self, name: &str) -> Result<&MacroProperty> {
         let names = || self.macros.iter().map(MacroProperty::name).collect::<Vec<_>>().join(", ");
         match self.macros.iter().find(|found| found.name() == name) {
@@ -244,6 +249,7 @@ impl Mesh {
     }
 
     /// The lowest and highest corner of the box around the finite positions, about the origin.
+    /// `None` if there are none.
     pub fn bounds(&self, job: &mut Job) -> Result<Option<[Vec3; 2]>> {
         let (mut low, mut high) = (Vec3::ZERO, Vec3::ZERO);
         for axis in 0..3 {

@@ -21,7 +21,7 @@ pub(super) struct Patches {
 
 impl Topology {
     /// The number of patches, which is at least one.
-    pub fn patch_count(&self) -> usize {
+    pub(crate) fn patch_count(&self) -> usize {
         let by_faces = self.count(Domain::Face).div_ceil(PATCH_FACES);
         self.count(Domain::Vertex).div_ceil(PATCH_VERTICES).max(by_faces).max(1)
     }

@@ -5,9 +5,10 @@ use std::marker::PhantomData;
 
 use super::relation::Relation;
 use super::{Edge, Face, Handle, Query, Vertex};
+use crate::sealed::Sealed;
 
 /// One of the types of this module.
-pub trait TypedQuery: Copy + Send + Sync {
+pub trait TypedQuery: Sealed + Copy + Send + Sync {
     /// The same query, as data.
     const QUERY: Query;
     /// What it starts from.
@@ -21,6 +22,8 @@ macro_rules! queries {
         #[doc = concat!("[`Query::", stringify!($name), "`].")]
         #[derive(Clone, Copy, Debug)]
         pub struct $name;
+
+        impl Sealed for $name {}
 
         impl TypedQuery for $name {
             const QUERY: Query = Query::$name;
@@ -48,7 +51,7 @@ impl<'a, Q: TypedQuery> Adjacency<'a, Q> {
         Self { offsets, items: &relation.items, query: PhantomData }
     }
 
-    /// The neighbours of `seed`, which must be one of the mesh's.
+    /// The neighbours of `seed`. Panics unless that is one of the mesh's.
     #[inline]
     pub fn of(&self, seed: Q::Seed) -> Neighbours<'a, Q> {
         let seed = seed.into() as usize;
@@ -75,7 +78,7 @@ impl<'a, Q: TypedQuery> Neighbours<'a, Q> {
         self.0.is_empty()
     }
 
-    /// Number `i`, which must be less than [`Self::len`].
+    /// Number `i`. Panics unless that is less than [`Self::len`].
     #[inline]
     pub fn at(&self, i: usize) -> Q::Neighbour {
         (self.0[i] >> u32::from(Q::QUERY == Query::FE)).into()

@@ -12,7 +12,7 @@ use crate::compute::{Buffer, HostArray, Job, MAX_ELEMENTS, Phase};
 use crate::{Result, error::refuse};
 
 /// The most faces in one mesh, so that its corners fit in one array.
-pub const MAX_FACES: usize = MAX_ELEMENTS / 3;
+const MAX_FACES: usize = MAX_ELEMENTS / 3;
 
 /// Which vertices make up which faces, and all that follows from it. Any triangles will do: open,
 /// non-manifold, inconsistently wound, repeating a vertex or leaving some unused.
@@ -66,7 +66,7 @@ impl Topology {
         self.relation(Query::FE).items.as_chunks().0
     }
 
-    /// The edge between two vertices.
+    /// The edge between two vertices, in either order, if a face has one there.
     pub fn find_edge(&self, a: u32, b: u32) -> Option<u32> {
         self.edges().binary_search(&[a.min(b), a.max(b)]).ok().map(|edge| edge as u32)
     }
@@ -87,7 +87,7 @@ impl Topology {
     }
 
     /// The bytes of the relations that have been built, the faces included.
-    pub fn adjacency_bytes(&self) -> usize {
+    pub(crate) fn adjacency_bytes(&self) -> usize {
         self.arrays().collect::<HashMap<_, _>>().values().sum()
     }
 

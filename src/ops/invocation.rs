@@ -30,7 +30,8 @@ impl Invocation {
         Self::of(Operator::find(name)?, given)
     }
 
-    /// Checks the `(key, value)` pairs.
+    /// Checks the `(key, value)` pairs. A key that is unknown, repeated or lacking, or a value that
+    /// does not fit, is an [`Error::Usage`].
     pub fn of(operator: Operator, given: Vec<(String, String)>) -> Result<Self> {
         let arguments = Arguments::new(operator.name(), operator.parameters(), &given)?;
         Ok(Self {
@@ -52,12 +53,13 @@ impl Invocation {
         &self.operator
     }
 
-    /// The `(key, value)` pairs.
+    /// The `(key, value)` pairs as they were given, without defaults.
     pub fn given(&self) -> &[(String, String)] {
         &self.given
     }
 
-    /// Runs it on the job's back end.
+    /// Runs it on the job's back end; edits always run on the host. Fails as [`Kernel::run`] does,
+    /// or with [`Error::Invalid`] if it does not apply to this mesh.
     pub fn run(&self, job: &mut Job, mesh: &Mesh) -> Result<Outcome> {
         self.check_trusted()?;
         self.operator.run(job, mesh, &self.arguments, &self.safeguards)
@@ -105,7 +107,7 @@ impl Invocation {
     }
 
     /// As it displays, but with a kernel file's name in place of its path, and without long lists of numbers.
-    pub fn label(&self) -> String {
+    pub(crate) fn label(&self) -> String {
         let is_list = |value: &str| {
             value.len() > 40 && value.chars().all(|c| c.is_ascii_digit() || ",.-e".contains(c))
         };

@@ -21,6 +21,7 @@ use std::sync::LazyLock;
 
 pub(crate) use difference::difference;
 pub use invocation::Invocation;
+#[doc(hidden)]
 pub use personal::KernelFolder;
 pub use verify::compare;
 
@@ -66,7 +67,7 @@ impl From<Kernel> for Operator {
 }
 
 impl Operator {
-    /// Every built-in operator, by name.
+    /// Every built-in operator, in the order of their names.
     pub fn all() -> &'static [Self] {
         static ALL: LazyLock<Vec<Operator>> = LazyLock::new(|| {
             let in_rust = [
@@ -104,7 +105,7 @@ impl Operator {
     }
 
     /// What `--op` means by `word`: a `.cu` file, a built-in operator, or else a kernel in the
-    /// user's [`KernelFolder`].
+    /// folder that `MESHLENS_KERNELS` names, by default `meshlens/kernels` among the user's settings.
     pub fn find(word: &str) -> Result<Self> {
         if crate::io::extension(Path::new(word)) == "cu" {
             return Kernel::load(word).map(Self::from);
@@ -153,7 +154,7 @@ impl Operator {
     }
 
     /// Whether it is part of meshlens.
-    pub fn is_built_in(&self) -> bool {
+    pub(crate) fn is_built_in(&self) -> bool {
         !matches!(self.0, Body::Own(_))
     }
 

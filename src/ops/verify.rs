@@ -11,7 +11,7 @@ use crate::{Finding, Result, error::refuse};
 /// Also a finding on each of those, with its worst element, and one on each macro property.
 ///
 /// A difference is that of the component that differs most. NaN equals NaN, and is infinitely far
-/// from any number.
+/// from any number. Fails unless both meshes have the same faces and number of vertices.
 pub fn compare(own: Outcome, other: &Outcome) -> Result<(Outcome, Vec<Finding>)> {
     let vertices = [&own, other].map(|outcome| outcome.mesh.count(Domain::Vertex));
     if vertices[0] != vertices[1] || own.mesh.topology().faces() != other.mesh.topology().faces() {

@@ -85,7 +85,7 @@ impl Cuda {
     }
 
     /// Name, architecture, memory and driver version, in words.
-    pub fn describe(&self) -> Result<String> {
+    pub(crate) fn describe(&self) -> Result<String> {
         let Device { name, architecture, driver_version, .. } = &*self.device;
         let gibibytes = self.context().total_mem()? as f64 / f64::from(1 << 30);
         let (major, minor) = (driver_version / 1000, driver_version % 1000 / 10);
@@ -93,7 +93,7 @@ impl Cuda {
     }
 
     /// Waits until the stream is idle.
-    pub fn synchronize(&self) -> Result<()> {
+    pub(crate) fn synchronize(&self) -> Result<()> {
         Ok(self.stream.synchronize()?)
     }
 

@@ -20,6 +20,7 @@ pub use source::Source;
 
 use cudarc::driver::{DriverError, sys::CUresult};
 
+#[doc(hidden)]
 impl From<DriverError> for crate::Error {
     fn from(error: DriverError) -> Self {
         Self::Cuda(match (error.0, error.error_string()) {

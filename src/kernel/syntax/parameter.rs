@@ -18,6 +18,7 @@ pub enum ParameterKind {
     /// One of these words.
     Choice(Vec<String>),
     /// The name of an attribute to read, or one of `keywords`.
+    #[non_exhaustive]
     Input {
         /// The domain and type that it must have, if any.
         accepts: Option<(Domain, ValueType)>,
@@ -79,7 +80,7 @@ impl Parameter {
     }
 
     /// The valid values, in words.
-    pub fn expects(&self) -> String {
+    pub(crate) fn expects(&self) -> String {
         let range = match self.range {
             Some([low, f64::INFINITY]) => format!(" from {low} up"),
             Some([low, high]) => format!(" from {low} to {high}"),
