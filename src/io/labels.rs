@@ -55,7 +55,7 @@ pub(super) fn add_material_colors(
     let color = |&material: &i32| *colors.get(usize::try_from(material).ok()?)?;
     match materials.iter().filter(|material| color(material).is_none()).count() {
         0 => {}
-        n => draft.warnings.push(format!("{n} faces have no material colour, and got grey")),
+        bare => draft.warnings.push(format!("{bare} faces have no material colour, and got grey")),
     }
     let colors = materials.iter().map(|material| color(material).unwrap_or(PLAIN));
     draft.attributes.push(Attribute::new::<[f32; 3]>(Domain::Face, "color", colors.collect()));
@@ -79,6 +79,11 @@ pub(super) fn texture_kind(bytes: &[u8]) -> &'static str {
     }
 }
 
+/// The first face of each material.
+pub(super) fn first_faces(materials: &[i32]) -> BTreeMap<i32, usize> {
+    materials.iter().enumerate().rev().map(|(face, &label)| (label, face)).collect()
+}
+
 /// `face.color` if it is the same throughout each material, whose first face is given. It then counts
 /// as written.
 pub(super) fn material_colors<'a>(
@@ -91,9 +96,8 @@ pub(super) fn material_colors<'a>(
     let is_even = |(color, label): (&[f32; 3], &i32)| {
         *color == if *label < 0 { PLAIN } else { all[first_faces[label]] }
     };
-    all.iter()
-        .zip(materials)
-        .all(is_even)
-        .then(|| omissions.take(&[Domain::Face], "color", <[f32; 3]>::TYPE))?
-        .and(Some(all))
+    if !all.iter().zip(materials).all(is_even) {
+        return None;
+    }
+    omissions.take(&[Domain::Face], "color", <[f32; 3]>::TYPE).and(Some(all))
 }

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
 use crate::compute::Scalar;
@@ -81,16 +82,19 @@ pub(super) fn write_lines(
 /// In `f64` if the mesh lies far out, where a reader would take the short digits of an `f32` at their word.
 pub(super) fn positions_for_text(mesh: &Mesh) -> io::Result<Attribute> {
     let (positions, points) =
-        (mesh.absolute(mesh.positions())?, mesh.positions().values::<glam::Vec3>()?);
-    let bounds = points
-        .iter()
-        .map(|point| [point.as_dvec3(); 2])
-        .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
-    if positions.value_type().scalar() == Scalar::F64 || !bounds.is_some_and(lies_far) {
+        (mesh.absolute(mesh.positions())?, mesh.positions().values::<Vec3>()?);
+
+    if positions.value_type().scalar() == Scalar::F64 || !box_around(points).is_some_and(lies_far) {
         return Ok(positions);
     }
     let doubles = points.iter().map(|point| point.as_dvec3().to_array());
     Ok(Attribute::new(positions.domain(), positions.name(), doubles.collect()))
+}
+
+/// The lowest and the highest corner, if there are any points.
+pub(super) fn box_around(points: &[Vec3]) -> Option<[DVec3; 2]> {
+    let boxes = points.iter().map(|point| [point.as_dvec3(); 2]);
+    boxes.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
 }
 
 /// A name as a single word of a header.

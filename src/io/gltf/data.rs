@@ -8,7 +8,7 @@ use std::rc::Rc;
 use base64::Engine;
 
 use super::item;
-use super::schema::{Place, Resource, Root};
+use super::schema::{Place, Resource, Root, SHAPES};
 use crate::compute::Progress;
 use crate::io::disk::{contents, named_by};
 use crate::io::in_file;
@@ -62,13 +62,8 @@ impl<'a> Data<'a> {
             uri.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,"))
         {
             let bytes = base64::prelude::BASE64_STANDARD_NO_PAD.decode(text.trim_end_matches('='));
-            return Ok(Rc::new(
-                bytes
-                    .map_err(|cause| {
-                        Error::Invalid(format!("embedded data is not base64: {cause}"))
-                    })?
-                    .into(),
-            ));
+            let fault = |cause| Error::Invalid(format!("embedded data is not base64: {cause}"));
+            return Ok(Rc::new(bytes.map_err(fault)?.into()));
         }
         let path =
             named_by(self.path, &percent_encoding::percent_decode_str(uri).decode_utf8_lossy())?;
@@ -118,13 +113,10 @@ impl<'a> Data<'a> {
     /// Its values, and how many make one element.
     pub fn numbers(&mut self, index: usize) -> Result<(Vec<f64>, usize)> {
         let accessor = item(&self.root.accessors, index, "accessor")?;
-        let Some(width) = ["SCALAR", "VEC2", "VEC3", "VEC4"]
-            .iter()
-            .position(|&shape| shape == accessor.shape)
-            .map(|at| at + 1)
-        else {
+        let Some(shape) = SHAPES.iter().position(|&shape| shape == accessor.shape) else {
             refuse!("accessor {index} is neither a scalar nor a vector");
         };
+        let width = shape + 1;
         let mut read = |place, count: u32, width, is_normalized| {
             self.read(place, count as usize, width, is_normalized).map_err(|error| match error {
                 Error::Invalid(cause) => Error::Invalid(format!("accessor {index}: {cause}")),
@@ -132,21 +124,19 @@ impl<'a> Data<'a> {
             })
         };
         let mut numbers = read(accessor.place, accessor.count, width, accessor.normalized)?;
-        if let Some(sparse) =
-            accessor.sparse.as_ref().filter(|sparse| sparse.count <= accessor.count)
-        {
+        if let Some(sparse) = &accessor.sparse {
+            if sparse.count > accessor.count {
+                refuse!("accessor {index} has more sparse values than elements");
+            }
             let place = Place { component_type: accessor.place.component_type, ..sparse.values };
             let values = read(place, sparse.count, width, accessor.normalized)?;
-            for (element, value) in
-                read(sparse.indices, sparse.count, 1, false)?.into_iter().zip(values.chunks(width))
-            {
+            let elements = read(sparse.indices, sparse.count, 1, false)?;
+            for (element, value) in elements.into_iter().zip(values.chunks(width)) {
                 let Some(own) = numbers.chunks_mut(width).nth(element as usize) else {
                     refuse!("accessor {index}: sparse index {element} is out of range")
                 };
                 own.copy_from_slice(value);
             }
-        } else if accessor.sparse.is_some() {
-            refuse!("accessor {index} has more sparse values than elements");
         }
         Ok((numbers, width))
     }

@@ -6,6 +6,15 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+/// The modes of a primitive. Those between the first two are lines.
+pub(super) const POINTS: u32 = 0;
+pub(super) const TRIANGLES: u32 = 4;
+pub(super) const TRIANGLE_STRIP: u32 = 5;
+pub(super) const TRIANGLE_FAN: u32 = 6;
+
+/// An accessor's types of one to four components.
+pub(super) const SHAPES: [&str; 4] = ["SCALAR", "VEC2", "VEC3", "VEC4"];
+
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Root {
@@ -61,8 +70,14 @@ pub(super) struct Primitive {
     pub attributes: BTreeMap<String, usize>,
     pub indices: Option<usize>,
     pub material: Option<usize>,
-    pub mode: Option<u32>,
+    mode: Option<u32>,
     pub targets: Vec<IgnoredAny>,
+}
+
+impl Primitive {
+    pub fn mode(&self) -> u32 {
+        self.mode.unwrap_or(TRIANGLES)
+    }
 }
 
 /// Where some values lie, and of what type they are.

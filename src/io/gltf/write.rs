@@ -6,10 +6,11 @@ use std::io::{self, Write};
 use serde_json::{Value as Json, json};
 
 use super::data::{FLOAT, UNSIGNED_INT};
+use super::schema::{POINTS, SHAPES};
 use crate::compute::{Scalar, Value};
-use crate::io::labels::texture_kind;
+use crate::io::labels::{first_faces, material_colors, texture_kind};
 use crate::io::omissions::Omissions;
-use crate::io::rows::Values;
+use crate::io::rows::{Values, box_around};
 use crate::mesh::{Attribute, Domain, Mesh};
 
 /// Some readers give each primitive a copy of all vertices.
@@ -33,8 +34,13 @@ impl File {
     }
 
     fn accessor(&mut self, component_type: u32, width: usize, bytes: &[u8]) -> usize {
-        let (view, shape) = (self.view(bytes), ["SCALAR", "VEC2", "VEC3", "VEC4"][width - 1]);
-        self.accessors.push(json!({ "bufferView": view, "componentType": component_type, "type": shape, "count": bytes.len() / 4 / width }));
+        let view = self.view(bytes);
+        self.accessors.push(json!({
+            "bufferView": view,
+            "componentType": component_type,
+            "type": SHAPES[width - 1],
+            "count": bytes.len() / 4 / width,
+        }));
         self.accessors.len() - 1
     }
 }
@@ -50,8 +56,9 @@ struct Vertices {
 impl Vertices {
     fn new(mesh: &Mesh, of_corners: &[Values]) -> Self {
         let mut indices = mesh.topology().faces().as_flattened().to_vec();
-        let (mut sources, mut copies): (Vec<_>, _) =
-            ((0..mesh.count(Domain::Vertex)).map(|vertex| (vertex, 0)).collect(), HashMap::new());
+        let mut sources: Vec<_> =
+            (0..mesh.count(Domain::Vertex)).map(|vertex| (vertex, 0)).collect();
+        let mut copies = HashMap::new();
         indices
             .iter()
             .enumerate()
@@ -60,11 +67,8 @@ impl Vertices {
         for (corner, index) in indices.iter_mut().enumerate() {
             let first = sources[*index as usize].1;
             if of_corners.iter().any(|values| values.bytes_at(corner) != values.bytes_at(first)) {
-                let key = (
-                    *index,
-                    of_corners.iter().map(|values| values.bytes_at(corner)).collect::<Vec<_>>(),
-                );
-                *index = *copies.entry(key).or_insert_with(|| {
+                let own: Vec<_> = of_corners.iter().map(|values| values.bytes_at(corner)).collect();
+                *index = *copies.entry((*index, own)).or_insert_with(|| {
                     sources.push((*index as usize, corner));
                     sources.len() as u32 - 1
                 });
@@ -99,14 +103,13 @@ pub(in crate::io) fn write<'a>(
         .map(|found| Values::of(found.1));
     let vertices = Vertices::new(mesh, &of_corners.collect::<io::Result<Vec<_>>>()?);
     let copies = vertices.sources.len() - mesh.count(Domain::Vertex);
-    omissions.notes.extend(
-        (copies > 0).then(|| {
-            format!("GLB has no corners, so {copies} vertices were added along the seams")
-        }),
-    );
-    omissions.notes.extend(
-        mesh.polygons().map(|_| "GLB has no polygons, so they are written as triangles".into()),
-    );
+    if copies > 0 {
+        let note = format!("GLB has no corners, so {copies} vertices were added along the seams");
+        omissions.notes.push(note);
+    }
+    if mesh.polygons().is_some() {
+        omissions.notes.push("GLB has no polygons, so they are written as triangles".into());
+    }
 
     let (mut file, mut accessors) = (File::default(), serde_json::Map::new());
     for (semantic, attribute) in attributes {
@@ -114,20 +117,12 @@ pub(in crate::io) fn write<'a>(
         if semantic == "TEXCOORD_0" {
             floats.chunks_mut(2).for_each(|uv| uv[1] = 1.0 - uv[1]);
         }
-        accessors.insert(
-            semantic,
-            file.accessor(
-                FLOAT,
-                attribute.value_type().components(),
-                bytemuck::cast_slice(&floats),
-            )
-            .into(),
-        );
+        let width = attribute.value_type().components();
+        let accessor = file.accessor(FLOAT, width, bytemuck::cast_slice(&floats));
+        accessors.insert(semantic, accessor.into());
     }
-    let points = mesh.positions().values::<glam::Vec3>()?.iter();
-    let bounds = points.map(|&point| [point; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
-    let [low, high] =
-        bounds.ok_or(io::Error::other("the mesh has no vertices"))?.map(|corner| corner.as_dvec3());
+    let [low, high] = box_around(mesh.positions().values()?)
+        .ok_or(io::Error::other("the mesh has no vertices"))?;
     (file.accessors[0]["min"], file.accessors[0]["max"]) = (json!(low), json!(high));
 
     let labels = mesh
@@ -149,17 +144,16 @@ pub(in crate::io) fn write<'a>(
     });
     let (mut primitives, mut rest) = (Vec::new(), &vertices.indices[..]);
     for (faces, label) in runs.into_iter().filter(|run| run.0 > 0) {
-        let indices = file.accessor(
-            UNSIGNED_INT,
-            1,
-            bytemuck::cast_slice(rest.split_off(..3 * faces).expect("the runs cover the faces")),
-        );
+        let run = rest.split_off(..3 * faces).expect("the runs cover the faces");
+        let indices = file.accessor(UNSIGNED_INT, 1, bytemuck::cast_slice(run));
         let mut primitive = json!({ "attributes": accessors, "indices": indices });
-        numbers.get(&label).into_iter().for_each(|&number| primitive["material"] = json!(number));
+        if let Some(number) = numbers.get(&label) {
+            primitive["material"] = json!(number);
+        }
         primitives.push(primitive);
     }
     if primitives.is_empty() {
-        primitives.push(json!({ "attributes": accessors, "mode": 0 }));
+        primitives.push(json!({ "attributes": accessors, "mode": POINTS }));
     }
     root["meshes"] = json!([{ "primitives": primitives }]);
     (root["accessors"], root["bufferViews"]) = (file.accessors.into(), file.views.into());
@@ -197,29 +191,30 @@ fn add_materials(
 ) -> io::Result<BTreeMap<i32, usize>> {
     omissions.take(&[Domain::Face], "material", i32::TYPE);
     omissions.has_names = mesh.dressing().names.keys().any(|name| name != "material");
-    let first_faces: BTreeMap<_, _> =
-        labels.iter().enumerate().rev().map(|(face, &label)| (label, face)).collect();
-    let colors = crate::io::labels::material_colors(mesh, labels, &first_faces, omissions);
+    let first_faces = first_faces(labels);
+    let colors = material_colors(mesh, labels, &first_faces, omissions);
     let (mut materials, mut images, mut numbers) = (Vec::new(), Vec::new(), BTreeMap::new());
     for (&label, &face) in first_faces.range(0..) {
         let mut surface = json!({ "metallicFactor": 0 });
-        colors.into_iter().for_each(|all| {
-            surface["baseColorFactor"] = json!([all[face][0], all[face][1], all[face][2], 1])
-        });
+        if let Some([red, green, blue]) = colors.map(|all| all[face]) {
+            surface["baseColorFactor"] = json!([red, green, blue, 1]);
+        }
         if let Some(image) = mesh.dressing().textures.get(&label) {
             surface["baseColorTexture"] = json!({ "index": images.len() });
-            images.push(json!({ "bufferView": file.view(image.host()?), "mimeType": format!("image/{}", texture_kind(image.host()?)) }));
+            let bytes = image.host()?;
+            let mime_type = format!("image/{}", texture_kind(bytes));
+            images.push(json!({ "bufferView": file.view(bytes), "mimeType": mime_type }));
         }
         numbers.insert(label, materials.len());
-        materials.push(json!({ "name": mesh.dressing().name_of(attribute, label.into()).unwrap_or_default(), "pbrMetallicRoughness": surface }));
+        let name = mesh.dressing().name_of(attribute, label.into()).unwrap_or_default();
+        materials.push(json!({ "name": name, "pbrMetallicRoughness": surface }));
     }
     omissions.has_textures = false;
     let textures = (0..images.len()).map(|source| json!({ "source": source })).collect();
-    for (key, all) in [("materials", materials), ("textures", textures), ("images", images)]
-        .into_iter()
-        .filter(|found| !found.1.is_empty())
-    {
-        root[key] = all.into();
+    for (key, all) in [("materials", materials), ("textures", textures), ("images", images)] {
+        if !all.is_empty() {
+            root[key] = all.into();
+        }
     }
     Ok(numbers)
 }

@@ -1,11 +1,11 @@
 //! OBJ, with its materials and their textures in files beside it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::Path;
 
 use crate::compute::Value;
-use crate::io::labels::{material_colors, texture_kind};
+use crate::io::labels::{first_faces, material_colors, texture_kind};
 use crate::io::omissions::Omissions;
 use crate::io::outlines::Outlines;
 use crate::io::replace_file;
@@ -116,8 +116,7 @@ fn write_library(
     omissions: &mut Omissions,
 ) -> io::Result<()> {
     let materials = material.values::<i32>()?;
-    let first_faces: BTreeMap<_, _> =
-        materials.iter().enumerate().rev().map(|(face, &label)| (label, face)).collect();
+    let first_faces = first_faces(materials);
     let colors = material_colors(mesh, materials, &first_faces, omissions);
     if colors.is_none() && mesh.dressing().textures.is_empty() {
         return Ok(());
