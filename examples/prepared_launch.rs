@@ -14,7 +14,9 @@ fn main() -> meshlens::Result<()> {
 
     let mut launch = kernel.prepare(job, &mesh, &[("rate", "0.9")])?;
     for round in 1..=4 {
-        (0..100).try_for_each(|_| launch.run(job))?;
+        for _ in 0..100 {
+            launch.run(job)?;
+        }
         let warm: u32 = launch.snapshot(job)?.mesh.macro_property("warm")?.get(&[])?;
         println!("after {round}00 steps, {warm} vertices are warm");
     }

@@ -58,11 +58,8 @@ impl Writable {
 
     /// What [`Self::shared`] allocates.
     pub fn shared_capacity(backend: &Backend, byte_len: usize) -> usize {
-        byte_len.max(1).next_multiple_of(if matches!(backend, Backend::Cpu) {
-            HOST_GRAIN
-        } else {
-            DEVICE_GRAIN
-        })
+        let grain = if matches!(backend, Backend::Cpu) { HOST_GRAIN } else { DEVICE_GRAIN };
+        byte_len.max(1).next_multiple_of(grain)
     }
 
     pub fn capacity(&self) -> usize {

@@ -77,9 +77,11 @@ pub(super) fn rebuilt(
     if let Some(polygons) = old.polygons() {
         mesh.insert(surviving_polygons(polygons, mesh.count(Domain::Face), &origins))?;
     }
-    for (domain, _) in
-        [Domain::Vertex, Domain::Face].into_iter().zip(origins.renumbers).filter(|found| found.1)
+    for (domain, is_renumbered) in [Domain::Vertex, Domain::Face].into_iter().zip(origins.renumbers)
     {
+        if !is_renumbered {
+            continue;
+        }
         let source = |element| by_domain[domain as usize](element).nearest();
         let sources: Vec<_> = (0..mesh.count(domain)).into_par_iter().map(source).collect();
         mesh.insert(Attribute::new(domain, &format!("source_{domain}"), sources))?;

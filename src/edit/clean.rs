@@ -5,7 +5,9 @@ use super::surgery::Line;
 use super::{Edited, SELECTION, Selection, Surgery, counted, has_repeats, removed};
 use crate::Result;
 use crate::error::refuse;
-use crate::mesh::{Domain, Mesh, components, degenerate_faces, duplicate_faces, edge_uses};
+use crate::mesh::{
+    Domain, Mesh, component_sizes, components, degenerate_faces, duplicate_faces, edge_uses,
+};
 
 /// What is to go.
 pub struct Cleaning {
@@ -63,19 +65,20 @@ pub fn clean(old: &Mesh, cleaning: &Cleaning) -> Result<Edited> {
         if cleaning.degenerate { dissolve_flat_faces(old)? } else { (old.clone(), 0) };
     let topology = mesh.topology();
     let (labels, count) = components(topology);
-    let mut sizes = vec![0; count];
-    labels.iter().for_each(|&label| sizes[label as usize] += 1);
+    let sizes = component_sizes(&labels, count);
     let mut is_kept: Vec<_> =
         labels.iter().map(|&label| sizes[label as usize] >= cleaning.least_faces).collect();
     if cleaning.duplicate {
         duplicate_faces(topology.faces()).iter().for_each(|&face| is_kept[face as usize] = false);
     }
     let uses = edge_uses(topology);
-    for (is_kept, sides) in is_kept.iter_mut().zip(topology.face_edges()).filter(|_| cleaning.fins)
-    {
-        let mut counts = sides.map(|side| uses[(side >> 1) as usize].faces);
-        counts.sort_unstable();
-        *is_kept &= counts[1] > 1 || counts[2] < 3;
+    if cleaning.fins {
+        for (is_kept, sides) in is_kept.iter_mut().zip(topology.face_edges()) {
+            let mut counts = sides.map(|side| uses[(side >> 1) as usize].faces);
+            counts.sort_unstable();
+            let is_fin = matches!(counts, [_, ..=1, 3..]);
+            *is_kept &= !is_fin;
+        }
     }
     let mut needed = 0;
     if cleaning.degenerate {
@@ -87,8 +90,8 @@ pub fn clean(old: &Mesh, cleaning: &Cleaning) -> Result<Edited> {
             needed += usize::from(is_kept[face]);
         }
     }
-    let all = 0..if cleaning.unreferenced { 0 } else { mesh.count(Domain::Vertex) as u32 };
-    let cleaned = keeping(&mesh, |face| is_kept[face], &all.collect::<Vec<_>>())?;
+    let strays = if cleaning.unreferenced { 0 } else { mesh.count(Domain::Vertex) as u32 };
+    let cleaned = keeping(&mesh, |face| is_kept[face], &Vec::from_iter(0..strays))?;
     let flipped = format!("flipped {}", counted(flips, Domain::Edge));
     let note = match (removed(old, &cleaned), flips) {
         (None, 0) if needed > 0 => "removed nothing".into(),

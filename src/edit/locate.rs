@@ -8,7 +8,7 @@ use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::carry::Blend;
-use super::surgery::{NONE, Set};
+use super::{NONE, Set};
 
 /// Faces that may turn out no nearer before the search gives up.
 const PATIENCE: usize = 24;

@@ -18,10 +18,15 @@ mod transform;
 mod values;
 mod weld;
 
+use std::collections::{HashMap, HashSet};
+
+use foldhash::fast::FixedState;
+use glam::Vec3;
+
 pub use clean::{Cleaning, clean, delete};
 pub use decimate::decimate;
 pub use delaunay::delaunay;
-use glam::Vec3;
+
 pub use holes::fill_holes;
 pub use orient::orient;
 pub use remesh::remesh;
@@ -35,6 +40,12 @@ pub use weld::weld;
 
 use crate::mesh::{Domain, Mesh};
 use crate::{Result, error::refuse};
+
+/// No vertex, face or corner.
+const NONE: u32 = u32::MAX;
+/// With a fixed hash, so that an edit gives the same mesh in every run.
+type Set<T> = HashSet<T, FixedState>;
+type Map<K, V> = HashMap<K, V, FixedState>;
 
 /// The most faces that an edit may make.
 const MOST_FACES: usize = 100_000_000;
@@ -60,7 +71,9 @@ impl Edited {
 
     /// Adds the warning unless `count` is zero.
     fn warning(mut self, count: usize, text: impl FnOnce(usize) -> String) -> Self {
-        self.warnings.extend((count > 0).then(|| text(count)));
+        if count > 0 {
+            self.warnings.push(text(count));
+        }
         self
     }
 }

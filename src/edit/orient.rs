@@ -3,8 +3,7 @@
 use glam::DVec3;
 
 use super::carry::{Blend, Origins, rebuilt};
-use super::surgery::NONE;
-use super::{Edited, counted, finite_points, has_repeats};
+use super::{Edited, NONE, counted, finite_points, has_repeats};
 use crate::Result;
 use crate::mesh::{Domain, Mesh};
 
@@ -30,7 +29,9 @@ pub fn orient(mesh: &Mesh, reverses: bool) -> Result<Edited> {
                 is_closed &= twins[side] != NONE;
                 if twins[side] != NONE {
                     let wanted = is_turned != (sides[side] == sides[twin]);
-                    part.extend(turns[twin / 3].is_none().then_some(twin / 3));
+                    if turns[twin / 3].is_none() {
+                        part.push(twin / 3);
+                    }
                     is_one_sided |= *turns[twin / 3].get_or_insert(wanted) != wanted;
                 }
             }
@@ -39,9 +40,9 @@ pub fn orient(mesh: &Mesh, reverses: bool) -> Result<Edited> {
         let turned = part.iter().filter(|&&face| turns[face] == Some(true)).count();
         let is_inside_out =
             if is_closed && !is_one_sided { volume < 0.0 } else { 2 * turned > part.len() };
-        part.iter().for_each(|&face| {
-            turns[face] = turns[face].map(|turn| turn ^ is_inside_out ^ reverses)
-        });
+        for &face in &part {
+            turns[face] = turns[face].map(|turn| turn ^ is_inside_out ^ reverses);
+        }
         one_sided += usize::from(is_one_sided);
     }
     let oriented = turned(mesh, |face| turns[face] == Some(true))?;

@@ -103,7 +103,9 @@ fn even_out_valences(surgery: &mut Surgery) {
         (is_better && is_flat(normals())).then_some(diamond)
     };
     for edge in surgery.map_edges(|edge| gain(surgery, edge).map(|_| edge)) {
-        _ = gain(surgery, edge).map(|diamond| surgery.flip(diamond));
+        if let Some(diamond) = gain(surgery, edge) {
+            _ = surgery.flip(diamond);
+        }
     }
 }
 
@@ -118,7 +120,8 @@ fn relax(surgery: &mut Surgery) {
         for face @ [_, b, c] in surgery.corners_at(vertex).map(|corner| surgery.face_from(corner)) {
             let area = surgery.normal(face);
             pull += area.length() * (surgery.point(b).midpoint(surgery.point(c)) - own);
-            (normal, total) = (normal + area, total + area.length());
+            normal += area;
+            total += area.length();
         }
         let target = own + (DAMPING * pull / total).reject_from_normalized(normal.try_normalize()?);
         let point = surgery.original.point_at(surgery.spot_from(first, target.as_vec3()));

@@ -59,20 +59,19 @@ impl Selection {
         for found in Self::DOMAINS.into_iter().filter_map(|domain| mesh.get(domain, SELECTION)) {
             result.remove(found.id())?;
         }
-        for Self { domain, flags } in
-            selection.into_iter().flat_map(|own| [own.on(mesh, Domain::Vertex), own.clone()])
-        {
-            result.insert(Attribute::new(
-                domain,
-                SELECTION,
-                flags.into_iter().map(i32::from).collect(),
-            ))?;
+        let Some(selection) = selection else { return Ok(result) };
+        for Self { domain, flags } in [selection.on(mesh, Domain::Vertex), selection.clone()] {
+            let values = flags.into_iter().map(i32::from).collect();
+            result.insert(Attribute::new(domain, SELECTION, values))?;
         }
         Ok(result)
     }
 
     pub(super) fn brought_in_step(mesh: Mesh) -> Result<Mesh> {
-        Self::of(&mesh)?.map_or(Ok(mesh.clone()), |found| Self::put(Some(&found), &mesh))
+        match Self::of(&mesh)? {
+            Some(found) => Self::put(Some(&found), &mesh),
+            None => Ok(mesh),
+        }
     }
 
     /// The same in another domain: the elements all of whose vertices it has.

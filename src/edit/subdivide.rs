@@ -8,7 +8,7 @@ use super::carry::{Blend, Origins, rebuilt};
 use super::{check_size, finite_points};
 use crate::Result;
 use crate::compute::Progress;
-use crate::mesh::{Domain, Mesh, edge_uses};
+use crate::mesh::{Attribute, Domain, Mesh, edge_uses};
 
 /// Each child's corners, as two of its parent's that they lie between.
 const CHILDREN: [[[usize; 2]; 3]; 4] = [
@@ -27,11 +27,7 @@ pub fn subdivide(mesh: &Mesh, levels: u32, is_smooth: bool, progress: &Progress)
     })?;
     if levels > 1 {
         let parents = (0..finer.count(Domain::Face) as u32).map(|face| face >> (2 * levels));
-        finer.insert(crate::mesh::Attribute::new(
-            Domain::Face,
-            "source_face",
-            parents.collect(),
-        ))?;
+        finer.insert(Attribute::new(Domain::Face, "source_face", parents.collect()))?;
     }
     Ok(finer)
 }

@@ -92,11 +92,14 @@ fn with_points(mesh: &Mesh, old: &[Vec3], new: Vec<Vec3>) -> Result<Mesh> {
 }
 
 fn with_normals(mut mesh: Mesh, matrix: DMat3) -> Result<Mesh> {
+    if matrix == DMat3::IDENTITY {
+        return Ok(mesh);
+    }
     let DMat3 { x_axis: x, y_axis: y, z_axis: z } = matrix;
     // The inverse transpose, up to a factor, even of a matrix that flattens.
     let cofactors =
         DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * matrix.determinant().signum();
-    for domain in Domain::ALL.into_iter().filter(|_| matrix != DMat3::IDENTITY) {
+    for domain in Domain::ALL {
         if let Some(normals) =
             mesh.get(domain, "normal").filter(|found| found.value_type() == Vec3::TYPE)
         {

@@ -52,7 +52,8 @@ pub fn painted(attribute: &Attribute, value: &[f64], weights: &[f32]) -> Result<
         elements.filter(|(_, weight)| **weight > 0.0).for_each(|(element, &weight)| {
             for (own, &wanted) in element.iter_mut().zip(value) {
                 let mixed = wanted + f64::from(1.0 - weight) * (widened(*own) - wanted);
-                *own = if value_type.scalar().is_integer() || !mixed.is_finite() { wanted } else { mixed } as T;
+                let is_abrupt = value_type.scalar().is_integer() || !mixed.is_finite();
+                *own = if is_abrupt { wanted } else { mixed } as T;
             }
         });
         values.into()
@@ -75,11 +76,15 @@ pub fn converted(
     let width = value_type.components();
     let values = with_scalar!(value_type.scalar(), T => {
         let old: &[T] = attribute.buffer().host()?;
-        let (mut new, mut found) = (vec![T::default(); width * mesh.count(domain)], Vec::new());
-        for (group, component) in pairs.chunk_by(|a, b| a[0] == b[0]).flat_map(|group| (0..width).map(move |i| (group, i))) {
-            found.clear();
-            found.extend(group.iter().map(|pair| widened(old[pair[1] as usize * width + component])));
-            new[group[0][0] as usize * width + component] = typical(&mut found, value_type.scalar()) as T;
+        let mut new = vec![T::default(); width * mesh.count(domain)];
+        let mut found = Vec::new();
+        for group in pairs.chunk_by(|a, b| a[0] == b[0]) {
+            for component in 0..width {
+                let place = |element: u32| element as usize * width + component;
+                found.clear();
+                found.extend(group.iter().map(|&[_, source]| widened(old[place(source)])));
+                new[place(group[0][0])] = typical(&mut found, value_type.scalar()) as T;
+            }
         }
         new.into()
     });

@@ -1,12 +1,14 @@
 //! Merging vertices that lie close together. Each joins the first earlier survivor within the
 //! tolerance, so none moves farther than that, and no two survivors are that close.
 
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::carry::{Blend, blended, renumbered, subset};
-use super::surgery::{Map, NONE};
-use super::{Edited, finite_points, has_repeats, removed};
+use super::{Edited, Map, NONE, finite_points, has_repeats, removed};
 use crate::Result;
 use crate::compute::Progress;
 use crate::error::refuse;
@@ -73,9 +75,7 @@ fn survivors(points: &[Vec3], tolerance: f64, progress: &Progress) -> Result<Vec
         (cell + 0.0).to_array().map(f64::to_bits)
     };
     // A hash stands for its cell: a collision only lengthens a list.
-    let hash = |cell: [u64; 3]| {
-        std::hash::BuildHasher::hash_one(&foldhash::fast::FixedState::default(), cell) as u32
-    };
+    let hash = |cell: [u64; 3]| FixedState::default().hash_one(cell) as u32;
     let mut last_in_cell = Map::<u32, u32>::default();
     let (mut earlier, mut survivors) = (vec![NONE; points.len()], Vec::with_capacity(points.len()));
     for (vertex, point) in (0u32..).zip(points.iter().map(|point| point.as_dvec3())) {

@@ -25,7 +25,8 @@ impl Colors {
             return;
         }
         if self.0.len() < count {
-            let (missing, elements) = (count - self.0.len(), domain.plural());
+            let missing = count - self.0.len();
+            let elements = domain.plural();
             draft.warnings.push(format!("{missing} {elements} have no colour, and got grey"));
         }
         let color_scale = full_scale(self.0.iter().flat_map(|given| given.1));

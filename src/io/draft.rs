@@ -70,7 +70,9 @@ impl Draft {
         }
         let mut mesh =
             Mesh::from_corners(positions, faces)?.with_origin(origin).with_dressing(dressing);
-        macros.into_iter().for_each(|property| mesh.insert_macro(property));
+        for property in macros {
+            mesh.insert_macro(property);
+        }
         if let Some([polygons, _]) = &sources {
             let numbers = polygons.host::<u32>()?.to_vec();
             mesh.insert(Attribute::new(Domain::Face, "polygon", numbers))?;
@@ -99,7 +101,9 @@ fn listed_edges(mesh: &Mesh, listed: &[[u32; 2]], warnings: &mut Vec<String>) ->
     let found: Vec<_> = listed.par_iter().map(|&[a, b]| mesh.topology().find_edge(a, b)).collect();
     let mut places = vec![u32::MAX; mesh.count(Domain::Edge)];
     for (place, edge) in (0..).zip(&found) {
-        edge.inspect(|&edge| places[edge as usize] = place);
+        if let Some(edge) = *edge {
+            places[edge as usize] = place;
+        }
     }
     match found.iter().filter(|edge| edge.is_none()).count() {
         0 => {}

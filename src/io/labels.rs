@@ -27,7 +27,8 @@ impl Labels {
     /// For each polygon; -1 before the first name. `None` if no polygon has one.
     pub fn of_polygons(&self, polygons: usize) -> Option<Vec<i32>> {
         self.switches.first().filter(|first| first.0 < polygons)?;
-        let (mut labels, mut current) = (Vec::with_capacity(polygons), -1);
+        let mut labels = Vec::with_capacity(polygons);
+        let mut current = -1;
         for &(first, label) in self.switches.iter().chain(&[(polygons, -1)]) {
             labels.resize(first, std::mem::replace(&mut current, label));
         }
@@ -37,7 +38,9 @@ impl Labels {
     pub fn add_to(self, draft: &mut Draft, attribute: &str) {
         let Some(labels) = self.of_polygons(draft.polygons.count()) else { return };
         let mut names = vec![String::new(); self.numbers.len()];
-        self.numbers.into_iter().for_each(|(name, number)| names[number as usize] = name);
+        for (name, number) in self.numbers {
+            names[number as usize] = name;
+        }
         draft.attributes.push(Attribute::new(Domain::Face, attribute, labels));
         draft.dressing.names.insert(attribute.into(), names);
     }

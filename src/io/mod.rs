@@ -1,5 +1,6 @@
 //! Mesh files: one module for each format, behind one [`read`] and one [`write()`].
 
+mod attributes;
 mod colors;
 mod csv;
 mod disk;
@@ -23,13 +24,15 @@ use std::path::Path;
 use std::time::Instant;
 
 pub(crate) use self::csv::spreadsheet_text;
+pub(crate) use attributes::ATTRIBUTE_EXTENSIONS;
+pub use attributes::read_attributes;
 pub(crate) use disk::{
     archive_entry, extension, replace_file, require_folder, require_regular_file,
 };
 pub use samples::Sample;
 
 use crate::compute::{Job, Phase, Progress};
-use crate::mesh::{Attribute, Domain, Mesh};
+use crate::mesh::Mesh;
 use crate::{Error, Result, error::refuse};
 
 /// The extensions that [`read`] knows, in any case.
@@ -37,8 +40,6 @@ pub const READ_EXTENSIONS: &[&str] = &["obj", "ply", "stl", "off", "gltf", "glb"
 /// The extensions that [`write()`] knows, in any case.
 pub(crate) const WRITE_EXTENSIONS: &[&str] =
     &["ply", "obj", "stl", "off", "glb", "vtu", "npz", "csv"];
-/// The extensions that [`read_attributes`] knows, in any case.
-pub(crate) const ATTRIBUTE_EXTENSIONS: &[&str] = &["npy", "csv", "tsv", "txt"];
 
 /// A mesh fresh from a file.
 #[derive(Clone, Debug)]
@@ -85,66 +86,11 @@ fn read_file(path: &Path, progress: &Progress) -> Result<Loaded> {
     draft?.finish(progress)
 }
 
-/// Values for `mesh` from an NPY or CSV file, with a row for each element.
-///
-/// Without a `domain`, it is the one that has as many elements as there are rows. Without a `name`,
-/// each column under a heading is an attribute, and anything else is named after the file. The
-/// attributes are not yet [inserted](Mesh::insert). Rows that fit no domain, or several, are an
-/// [`Error::File`].
-pub fn read_attributes(
-    path: &Path,
-    mesh: &Mesh,
-    domain: Option<Domain>,
-    name: Option<&str>,
-) -> Result<Vec<Attribute>> {
-    let read = || {
-        if !ATTRIBUTE_EXTENSIONS.contains(&extension(path).as_str()) {
-            refuse!("the extension must be one of .{}", ATTRIBUTE_EXTENSIONS.join(", ."));
-        }
-        let (bytes, stem) = (
-            contents(path, &Progress::default())?,
-            path.file_stem().unwrap_or_default().to_string_lossy(),
-        );
-        if extension(path) == "npy" {
-            let array = numpy::Array::parse(bytes)?;
-            let domain = domain_with(mesh, array.rows(), domain)?;
-            return Ok(vec![array.into_attribute(domain, name.unwrap_or(&stem))?]);
-        }
-        let table = csv::Table::parse(&bytes)?;
-        match domain_with(mesh, table.rows(), domain.or(table.domain)) {
-            Ok(domain) => table.attributes(domain, name, &stem),
-            Err(misfit) => match table.doubt()? {
-                Some(doubt) => refuse!("{misfit} ({doubt})"),
-                None => Err(misfit),
-            },
-        }
-    };
-    read().map_err(|error| in_file(path, error))
-}
-
-fn domain_with(mesh: &Mesh, rows: usize, wanted: Option<Domain>) -> Result<Domain> {
-    let allowed =
-        || Domain::ALL.into_iter().filter(|&domain| wanted.is_none_or(|wanted| wanted == domain));
-    match allowed().filter(|&domain| mesh.count(domain) == rows).collect::<Vec<_>>()[..] {
-        [domain] => Ok(domain),
-        [] => {
-            let counts: Vec<_> = allowed()
-                .map(|domain| format!("{} {}", mesh.count(domain), domain.plural()))
-                .collect();
-            refuse!("it has {rows} rows, but the mesh has {}", counts.join(", "))
-        }
-        [first, second, ..] => refuse!(
-            "its {rows} rows fit both {} and {}: name the domain, as in {second}.NAME or domain={second}",
-            first.plural(),
-            second.plural()
-        ),
-    }
-}
-
 /// Fails as [`write()`] would for this name, so that work need not be done in vain.
 pub(crate) fn check_destination(path: &Path) -> Result<()> {
     if !WRITE_EXTENSIONS.contains(&extension(path).as_str()) {
-        let (path, valid) = (path.display(), WRITE_EXTENSIONS.join(", ."));
+        let path = path.display();
+        let valid = WRITE_EXTENSIONS.join(", .");
         return Err(Error::Usage(format!("{path}: the extension must be one of .{valid}")));
     }
     require_folder(path)

@@ -19,7 +19,7 @@ pub(super) fn read(bytes: &[u8], progress: &Progress) -> Result<Draft> {
 
     let (mut normals, mut uvs, mut colors) = (Vec::new(), Vec::new(), Colors::default());
     for vertex in 0..vertices {
-        start_record(words, "vertex", vertex, vertices)?;
+        words.start_record("vertex", vertex, vertices)?;
         draft.points.push(words.point()?);
         if variant.contains('N') {
             let mut number = || words.number("the normal").map(|value| value as f32);
@@ -47,7 +47,7 @@ pub(super) fn read(bytes: &[u8], progress: &Progress) -> Result<Draft> {
 
     let mut colors = Colors::default();
     for face in 0..faces {
-        start_record(words, "face", face, faces)?;
+        words.start_record("face", face, faces)?;
         for _ in 0..words.count("the number of corners")? {
             let index = words.count("a vertex index")?;
             if index >= vertices {
@@ -87,23 +87,18 @@ fn header(words: &mut Words) -> Result<(String, usize, usize)> {
     Ok((variant.into(), vertices, faces))
 }
 
-fn start_record(words: &mut Words, kind: &str, index: usize, total: usize) -> Result<()> {
-    match words.advance()? {
-        true => Ok(()),
-        false => Err(words.missing(&format!("{kind} {index} of the {total} declared"))),
-    }
-}
-
 /// Without colours or normals: few programs read those variants.
 pub(super) fn write(out: &mut impl Write, mesh: &Mesh) -> io::Result<()> {
-    let (positions, outlines) = (positions_for_text(mesh)?, Outlines::new(mesh, &[], usize::MAX)?);
-    let (values, vertices) = (Values::of(&positions)?, mesh.topology().faces().as_flattened());
+    let positions = positions_for_text(mesh)?;
+    let outlines = Outlines::new(mesh, &[], usize::MAX)?;
+    let values = Values::of(&positions)?;
+    let vertices = mesh.topology().faces().as_flattened();
     writeln!(out, "OFF\n{} {} 0", positions.count(), outlines.count())?;
     write_lines(out, positions.count(), |line, vertex| values.put(line, b' ', vertex))?;
     write_lines(out, outlines.count(), |line, polygon| {
         put(line, outlines.corners(polygon).len());
-        outlines
-            .corners(polygon)
-            .for_each(|corner| put(line, format_args!(" {}", vertices[corner])));
+        for corner in outlines.corners(polygon) {
+            put(line, format_args!(" {}", vertices[corner]));
+        }
     })
 }

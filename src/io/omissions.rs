@@ -56,9 +56,11 @@ impl<'a> Omissions<'a> {
         left.extend(self.has_names.then(|| "the names of groups and materials".into()));
         left.extend(self.has_textures.then(|| "the textures".into()));
         let format = extension.to_uppercase();
-        self.notes.extend((!left.is_empty()).then(|| {
-            format!("this {format} file cannot hold {}; a scene holds everything", left.join(", "))
-        }));
+        if !left.is_empty() {
+            let left = left.join(", ");
+            self.notes
+                .push(format!("this {format} file cannot hold {left}; a scene holds everything"));
+        }
         self.notes
     }
 }

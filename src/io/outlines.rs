@@ -26,8 +26,8 @@ impl Outlines {
         let agree = |all: &[Values], a: usize, b: usize| {
             all.iter().all(|values| values.bytes_at(a) == values.bytes_at(b))
         };
-        let (points, vertices) =
-            (mesh.positions().values::<Vec3>()?, mesh.topology().faces().as_flattened());
+        let points = mesh.positions().values::<Vec3>()?;
+        let vertices = mesh.topology().faces().as_flattened();
         let is_faithful = |outline: &[usize], first: usize| {
             let (mut face, mut is_same) = (first, true);
             let places: Vec<_> = outline
@@ -42,8 +42,8 @@ impl Outlines {
             });
             is_same
         };
-        let (mut outlines, mut first) =
-            (Self { starts: vec![0], corners: Vec::with_capacity(vertices.len()) }, 0);
+        let mut outlines = Self { starts: vec![0], corners: Vec::with_capacity(vertices.len()) };
+        let mut first = 0;
         while 3 * first < vertices.len() {
             let count = mesh
                 .polygons()
@@ -57,7 +57,11 @@ impl Outlines {
             });
             match outline {
                 Some(outline) => outlines.push(outline),
-                None => corners.step_by(3).for_each(|corner| outlines.push(corner..corner + 3)),
+                None => {
+                    for corner in corners.step_by(3) {
+                        outlines.push(corner..corner + 3);
+                    }
+                }
             }
             first += count;
         }
@@ -90,8 +94,9 @@ fn as_fan(_: &[u32], corners: std::ops::Range<usize>) -> Vec<usize> {
 }
 
 fn as_tree(vertices: &[u32], corners: std::ops::Range<usize>) -> Vec<usize> {
-    let (mut open, mut next, mut outline) =
-        (vec![[corners.start, corners.start + 2]], corners.start, Vec::new());
+    let mut open = vec![[corners.start, corners.start + 2]];
+    let mut next = corners.start;
+    let mut outline = Vec::new();
     while let Some([first, last]) = open.pop() {
         if next < corners.end
             && [vertices[next], vertices[next + 2]] == [vertices[first], vertices[last]]

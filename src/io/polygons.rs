@@ -57,17 +57,18 @@ impl Polygons {
         self.count
     }
 
-    /// Ends a polygon, and gives its size or what is wrong with it.
+    /// Ends a polygon, or says what is wrong with it.
     #[inline]
-    pub fn close(&mut self) -> Result<usize, String> {
+    pub fn close(&mut self) -> Result<(), String> {
         let size = self.corners.len() - self.closed_corners;
         match size {
             3 => {}
             4..=MAX_CORNERS => self.larger.push((self.closed_corners, size)),
             _ => return Err(format!("a face needs 3 to {MAX_CORNERS} corners, but has {size}")),
         }
-        (self.closed_corners, self.count) = (self.corners.len(), self.count + 1);
-        Ok(size)
+        self.closed_corners = self.corners.len();
+        self.count += 1;
+        Ok(())
     }
 
     /// The triangles, unless all polygons are triangles already. Every corner must be in `points`.

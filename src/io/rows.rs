@@ -81,8 +81,8 @@ pub(super) fn write_lines(
 
 /// In `f64` if the mesh lies far out, where a reader would take the short digits of an `f32` at their word.
 pub(super) fn positions_for_text(mesh: &Mesh) -> io::Result<Attribute> {
-    let (positions, points) =
-        (mesh.absolute(mesh.positions())?, mesh.positions().values::<Vec3>()?);
+    let positions = mesh.absolute(mesh.positions())?;
+    let points = mesh.positions().values::<Vec3>()?;
 
     if positions.value_type().scalar() == Scalar::F64 || !box_around(points).is_some_and(lies_far) {
         return Ok(positions);

@@ -62,14 +62,11 @@ impl Reader {
             |&known| points[known as usize] == point,
             |&known| hash(points[known as usize]),
         );
-        self.draft.polygons.corners.push(
-            *entry
-                .or_insert_with(|| {
-                    points.push(point);
-                    points.len() as u32 - 1
-                })
-                .get(),
-        );
+        let vertex = entry.or_insert_with(|| {
+            points.push(point);
+            points.len() as u32 - 1
+        });
+        self.draft.polygons.corners.push(*vertex.get());
     }
 
     fn binary(&mut self, bytes: &[u8], count: usize, progress: &Progress) -> Result<()> {
@@ -153,11 +150,14 @@ pub(super) fn write(
     mesh: &Mesh,
     omissions: &mut Omissions,
 ) -> io::Result<()> {
-    let (points, faces) = (mesh.positions().values::<Vec3>()?, mesh.topology().faces());
+    let points = mesh.positions().values::<Vec3>()?;
+    let faces = mesh.topology().faces();
     if faces.is_empty() {
         return Err(io::Error::other("STL holds only faces, and the mesh has none"));
     }
-    omissions.notes.push("STL holds loose triangles, so the vertices' numbers, unused vertices and polygons are lost".into());
+    let loss = "STL holds loose triangles, so the vertices' numbers, unused vertices and polygons \
+                are lost";
+    omissions.notes.push(loss.into());
     let given = omissions
         .take(&[Domain::Face], "normal", Vec3::TYPE)
         .map(Attribute::values::<Vec3>)

@@ -23,9 +23,11 @@ pub(super) fn write(
 ) -> io::Result<()> {
     let [of_points, of_cells] = [Domain::Vertex, Domain::Face]
         .map(|domain| omissions.take_all(|found| found.domain() == domain));
-    let (outlines, vertices) =
-        (Outlines::new(mesh, &of_cells, usize::MAX)?, mesh.topology().faces().as_flattened());
-    let (mut corners, mut ends, mut kinds) = (Vec::<u32>::new(), Vec::new(), Vec::new());
+    let outlines = Outlines::new(mesh, &of_cells, usize::MAX)?;
+    let vertices = mesh.topology().faces().as_flattened();
+    let mut corners = Vec::<u32>::new();
+    let mut ends = Vec::new();
+    let mut kinds = Vec::new();
     for outline in (0..outlines.count()).map(|polygon| outlines.corners(polygon)) {
         kinds.push([TRIANGLE, QUAD].get(outline.len() - 3).copied().unwrap_or(POLYGON));
         corners.extend(outline.map(|corner| vertices[corner]));
@@ -34,8 +36,9 @@ pub(super) fn write(
     let points = mesh.count(Domain::Vertex);
     // ParaView draws only cells, so each point of a cloud is one.
     if kinds.is_empty() {
-        (corners, ends, kinds) =
-            ((0..points as u32).collect(), (1..=points as u32).collect(), vec![VERTEX; points]);
+        corners = (0..points as u32).collect();
+        ends = (1..=points as u32).collect();
+        kinds = vec![VERTEX; points];
     }
 
     writeln!(out, r#"<?xml version="1.0"?>"#)?;

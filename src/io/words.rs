@@ -107,6 +107,15 @@ impl<'a> Words<'a> {
         Ok(true)
     }
 
+    /// Moves to the line of record `index`, of the `total` that the file declares.
+    #[inline]
+    pub fn start_record(&mut self, kind: &str, index: usize, total: usize) -> Result<()> {
+        match self.advance()? {
+            true => Ok(()),
+            false => Err(self.missing(&format!("{kind} {index} of the {total} declared"))),
+        }
+    }
+
     /// The next word, on this line or a later one.
     #[inline]
     pub fn next_word(&mut self) -> Result<Option<&'a str>> {

@@ -165,8 +165,8 @@ impl Launch {
         let (mut outcome, kernel) = (Outcome::new(self.mesh.clone()), self.kernel.clone());
         let bounded =
             kernel.slots().contains(&Slot::Bound(0, 0)).then(|| self.mesh.positions().id().clone());
-        (outcome.inputs, outcome.traffic) =
-            (self.bindings.inputs().chain(bounded).collect(), Some(self.traffic));
+        outcome.inputs = self.bindings.inputs().chain(bounded).collect();
+        outcome.traffic = Some(self.traffic);
         if let Some(checks) = &self.checks {
             checks.verdict(job, &mut self.site, kernel.file())?;
         }
@@ -206,9 +206,8 @@ impl Launch {
                 if let Some(query) = *query {
                     let relation = self.mesh.topology().prepare(job, query)?;
                     let offsets = relation.offsets.as_deref().unwrap_or_default();
-                    self.traffic += 4
-                        * (offsets.len()
-                            + relation.items.len() * usize::from(pass.visits_neighbours));
+                    let items = if pass.visits_neighbours { relation.items.len() } else { 0 };
+                    self.traffic += 4 * (offsets.len() + items);
                 }
                 self.mesh.count(*domain)
             }
@@ -230,7 +229,7 @@ impl Launch {
         let plan = self.scans[index].as_ref().expect("it has been planned");
         let (elements, slots) = (plan.elements(), plan.slots);
         self.launch_audited(job, Stage::Fetch(index), elements, slots)?;
-        self.scans[index].iter_mut().try_for_each(|plan| plan.scan(job, &mut self.site))?;
+        self.scans[index].as_mut().expect("it has been planned").scan(job, &mut self.site)?;
         self.launch_audited(job, Stage::Write(index), elements, slots)
     }
 

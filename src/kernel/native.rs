@@ -103,8 +103,10 @@ fn build(source: &Source, library: &Path) -> Result<()> {
     let output = run_compiler(|compiler| {
         compiler.args(CPU_FLAGS).args(LIBRARY_FLAGS).arg(&input).arg("-o").arg(library)
     })?;
-    let log = || Error::Compile(String::from_utf8_lossy(&output.stderr).trim().into());
-    output.status.success().then_some(()).ok_or_else(log)
+    if !output.status.success() {
+        return Err(Error::Compile(String::from_utf8_lossy(&output.stderr).trim().into()));
+    }
+    Ok(())
 }
 
 fn run_compiler(with_arguments: impl FnOnce(&mut Command) -> &mut Command) -> Result<Output> {

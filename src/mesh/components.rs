@@ -16,6 +16,15 @@ pub(crate) fn components(topology: &Topology) -> (Vec<u32>, usize) {
     (topology.faces().iter().map(label).collect(), count as usize)
 }
 
+/// The number of faces in each of `count` components.
+pub(crate) fn component_sizes(labels: &[u32], count: usize) -> Vec<usize> {
+    let mut sizes = vec![0; count];
+    for &label in labels {
+        sizes[label as usize] += 1;
+    }
+    sizes
+}
+
 /// For each of `count` items the lowest that `groups` connect it to, by union-find with path halving.
 pub(crate) fn roots<const N: usize>(
     count: usize,

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::components::roots;
+use super::components::{component_sizes, roots};
 use super::measures::edge_uses;
 use super::{Domain, Mesh, Query, Topology, components};
 use crate::Result;
@@ -184,8 +184,7 @@ pub(crate) fn duplicate_faces(faces: &[[u32; 3]]) -> Vec<u32> {
 /// The number of components, and the faces outside the largest.
 fn lesser_components(topology: &Topology) -> (usize, Vec<u32>) {
     let (labels, count) = components(topology);
-    let mut sizes = vec![0; count];
-    labels.iter().for_each(|&label| sizes[label as usize] += 1);
+    let sizes = component_sizes(&labels, count);
     let largest = (0..count).rev().max_by_key(|&label| sizes[label]);
     (count, those(labels.len(), |face| Some(labels[face] as usize) != largest))
 }

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::groups::BATCH;
 use super::{Domain, Mesh, Topology, components};
 use crate::Result;
+use crate::compute::{Backend, Job};
 
 /// What `meshlens info` reports. `None` stands where a value is undefined.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -53,13 +54,13 @@ impl Mesh {
     pub fn measures(&self) -> Result<Measures> {
         self.topology().require_memory(64, "measuring the mesh")?;
         let (topology, positions) = (self.topology(), self.positions().values::<Vec3>()?);
-        let bounds = self.bounds(&mut crate::compute::Job::new(&crate::compute::Backend::Cpu))?;
+        let bounds = self.bounds(&mut Job::new(&Backend::Cpu))?;
         // Volume is summed about a nearby point, as far ones cancel away its digits.
         let centre =
             bounds.map_or(DVec3::ZERO, |[low, high]| (low.as_dvec3() + high.as_dvec3()) / 2.0);
         let point = |vertex: u32| positions[vertex as usize].as_dvec3() - centre;
 
-        let sums = in_batches(
+        let [area, volume] = in_batches(
             topology.faces(),
             [0.0; 2],
             |a, b| [a[0] + b[0], a[1] + b[1]],
@@ -91,8 +92,8 @@ impl Mesh {
             boundary_edges: uses.iter().filter(|edge| edge.faces == 1).count(),
             nonmanifold_edges: uses.iter().filter(|edge| edge.faces > 2).count(),
             components,
-            area: sums[0],
-            volume: is_closed.then_some(sums[1]),
+            area,
+            volume: is_closed.then_some(volume),
             bbox_min: absolute(0),
             bbox_max: absolute(1),
             edge_length: (!edges.is_empty()).then_some(lengths),

@@ -27,7 +27,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 pub use attribute::{Attribute, AttributeId};
-pub(crate) use components::{components, roots};
+pub(crate) use components::{component_sizes, components, roots};
 pub use context::Context;
 pub use domain::{Domain, Query};
 pub(crate) use dressing::Dressing;

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use super::{Run, RustOperator, choice};
+use super::{Run, RustOperator, chosen_domain, domain_or_auto};
 use crate::compute::{Job, ValueType};
 use crate::kernel::{
     Arguments, Kernel, Outcome, Parameter, ParameterKind, Safeguards, Token, mistakes, tokenize,
@@ -24,9 +24,7 @@ pub(super) fn operator() -> RustOperator {
                 "Such as length(position), or face.area > 0.01.",
             ),
             Parameter::new("name", ParameterKind::Output, Some("expr"), "The result's name."),
-            choice(
-                "domain",
-                &["auto", "vertex", "edge", "face", "corner"],
+            domain_or_auto(
                 "Auto is the first that has all the attributes named. Edges and faces see the mean \
                  of their vertices' values; corners see their vertex's and their face's.",
             ),
@@ -81,9 +79,7 @@ fn run(
         mentions(&tokenize(text)).into_iter().partition(|mention| {
             Domain::ALL.iter().any(|&domain| mention.seen_from(mesh, domain).is_some())
         });
-    let all =
-        [None, Some(Domain::Vertex), Some(Domain::Edge), Some(Domain::Face), Some(Domain::Corner)];
-    let wanted = arguments.choice("domain", &all);
+    let wanted = chosen_domain(arguments);
     let sees_all =
         |&domain: &Domain| known.iter().all(|mention| mention.seen_from(mesh, domain).is_some());
     let Some(domain) = Domain::ALL

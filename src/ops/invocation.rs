@@ -119,9 +119,8 @@ impl Invocation {
 }
 
 fn spelt<'a>(name: &str, given: impl Iterator<Item = &'a (String, String)>) -> String {
-    let quoted = |text: &str| match !text.is_empty()
-        && text.chars().all(|c| c.is_alphanumeric() || ",._-/".contains(c))
-    {
+    let is_plain = |c: char| c.is_alphanumeric() || ",._-/".contains(c);
+    let quoted = |text: &str| match !text.is_empty() && text.chars().all(is_plain) {
         true => text.to_owned(),
         false => shlex::Quoter::new().allow_nul(true).quote(text).expect("NUL is allowed").into(),
     };

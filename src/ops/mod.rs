@@ -27,7 +27,7 @@ pub use verify::compare;
 
 use crate::compute::{Job, Progress};
 use crate::kernel::{Arguments, Kernel, Outcome, Parameter, ParameterKind, Safeguards};
-use crate::mesh::Mesh;
+use crate::mesh::{Domain, Mesh};
 use crate::{Error, Finding, Result};
 
 /// Something that can be done to a mesh.
@@ -170,14 +170,12 @@ impl Operator {
 
     /// Whether it makes the attribute `domain.name`, or `name`.
     fn makes(&self, wanted: &str) -> bool {
+        let of_kernel =
+            |kernel: &Kernel| kernel.results().iter().map(ToString::to_string).collect();
         let results: Vec<_> = match &self.0 {
             Body::Rust(operator) => operator.results.iter().map(ToString::to_string).collect(),
-            _ => self
-                .kernel()
-                .into_iter()
-                .flat_map(Kernel::results)
-                .map(|id| id.to_string())
-                .collect(),
+            Body::BuiltIn(kernel) => of_kernel(kernel),
+            Body::Own(kernel) => of_kernel(kernel),
         };
         let is_wanted = |id: &String| {
             id == wanted || id.split_once('.').is_some_and(|(_, name)| name == wanted)
@@ -250,6 +248,16 @@ fn whole_number(name: &str, default: i32, range: Option<[f64; 2]>, help: &str) -
 fn choice(name: &str, words: &[&str], help: &str) -> Parameter {
     let kind = ParameterKind::Choice(words.iter().map(|&word| word.into()).collect());
     Parameter::new(name, kind, Some(words[0]), help)
+}
+
+/// `auto`, or the name of a domain. [`chosen_domain`] reads it.
+fn domain_or_auto(help: &str) -> Parameter {
+    choice("domain", &[["auto"].as_slice(), &Domain::ALL.map(Domain::name)].concat(), help)
+}
+
+/// `None` for `auto`.
+fn chosen_domain(arguments: &Arguments) -> Option<Domain> {
+    arguments.choice("domain", &[[None].as_slice(), &Domain::ALL.map(Some)].concat())
 }
 
 /// The first keyword is the default; without any, an attribute must be named.

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use crate::Result;
-use crate::compute::{Buffer, HostArray, Job, Phase, Value};
+use crate::compute::{Buffer, HostArray, Job, Phase, Scalar, Value, ValueType};
 use crate::mesh::{Attribute, Domain, Mesh, Query, Topology};
 
 /// The corner attributes that belong in a packed vertex, with their float counts.
@@ -65,7 +65,9 @@ pub(super) fn carried(
         let source = by_domain[domain as usize].clone()?;
         Some(Attribute::from_buffer(domain, &format!("source_{domain}"), u32::TYPE, source))
     });
-    replacements.into_iter().chain(numbers).try_for_each(|found| mesh.insert(found))?;
+    for attribute in replacements.into_iter().chain(numbers) {
+        mesh.insert(attribute)?;
+    }
     Ok(mesh)
 }
 
@@ -97,7 +99,7 @@ pub(super) fn packed_field<'a>(
     name: &str,
 ) -> Option<&'a Attribute> {
     let &(_, width) = PACKED.iter().find(|field| field.0 == name)?;
-    let expected = crate::compute::ValueType::new(crate::compute::Scalar::F32, width);
+    let expected = ValueType::new(Scalar::F32, width);
     mesh.get(domain, name).filter(|found| found.value_type() == expected)
 }
 

@@ -20,8 +20,9 @@ pub fn compare(own: Outcome, other: &Outcome) -> Result<(Outcome, Vec<Finding>)>
         );
     }
     let (mut outcome, mut findings) = (Outcome { results: Vec::new(), ..own.clone() }, Vec::new());
+    // An operator without results has moved the vertices, if anything.
     let positions =
-        own.results.is_empty().then(|| own.mesh.positions().id()).filter(|_| own.macros.is_empty());
+        (own.results.is_empty() && own.macros.is_empty()).then(|| own.mesh.positions().id());
     for id in own.results.iter().chain(positions) {
         let [a, b] = [&own, other].map(|outcome| outcome.mesh.attribute(&id.to_string()));
         let (a, b) = (a?, b?);

@@ -7,8 +7,8 @@ use glam::{DVec3, Vec3};
 use rims::{Post, rims};
 
 use super::carry::{Blend, Origins, rebuilt};
-use super::surgery::Set;
-use super::{Cleaning, Edited, SELECTION, clean, counted, edge_key, finite_points, orient};
+
+use super::{Cleaning, Edited, SELECTION, Set, clean, counted, edge_key, finite_points, orient};
 use crate::Result;
 use crate::compute::Progress;
 use crate::mesh::{Domain, Mesh, edge_uses};
@@ -159,10 +159,8 @@ fn advice(mesh: &Mesh, left: usize) -> String {
     let by_orienting = (left_after(orient(mesh, false)), "orient");
     let by_cleaning = (left_after(clean(mesh, &cleaning)), "clean fins=true min_faces=2");
     let (fewest, remedy) = by_orienting.min(by_cleaning);
-    let found = format!(
-        "{} left open",
-        if left == 1 { "1 boundary edge is".into() } else { format!("{left} boundary edges are") }
-    );
+    let edges = if left == 1 { "edge is" } else { "edges are" };
+    let found = format!("{left} boundary {edges} left open");
     if fewest < left {
         format!("{found}: run `{remedy}` first, which brings that to {fewest}")
     } else {

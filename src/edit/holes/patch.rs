@@ -3,7 +3,7 @@
 
 use glam::DVec3;
 
-use crate::edit::surgery::Map;
+use crate::edit::Map;
 use crate::mesh::cut_polygon;
 
 /// The search is cubic. Longer rims are cut up as flat polygons are.

@@ -1,7 +1,6 @@
 //! Finding the holes of a mesh.
 
-use crate::edit::has_repeats;
-use crate::edit::surgery::Map;
+use crate::edit::{Map, has_repeats};
 use crate::mesh::{Mesh, edge_uses, next_corner};
 
 /// One vertex of a rim, in the order in which the new faces must run.

@@ -2,11 +2,12 @@
 
 use rayon::prelude::*;
 
-use super::{Line, NONE, Surgery};
+use super::{Line, Surgery};
 use crate::Result;
 use crate::edit::carry::{Blend, Origins, needs_corners, rebuilt, renumbered};
 use crate::edit::locate::Spot;
-use crate::mesh::Mesh;
+use crate::edit::{NONE, Set};
+use crate::mesh::{Mesh, next_corner};
 
 impl Surgery<'_> {
     fn is_unmoved(&self, vertex: u32) -> bool {
@@ -73,31 +74,27 @@ impl Surgery<'_> {
         for corner in (0..self.corners.len()).filter(|&corner| self.corners[corner] != NONE) {
             if blends[corner].is_none() {
                 let blend = self.spot_of(corner as u32).of_corners();
-                self.wedge(corner as u32)
-                    .into_iter()
-                    .for_each(|at| _ = blends[at as usize].get_or_insert(blend));
+                for at in self.wedge(corner as u32) {
+                    blends[at as usize].get_or_insert(blend);
+                }
             }
         }
         blends.into_iter().map(|blend| blend.unwrap_or(Blend::of(0))).collect()
     }
 
     /// The corners at the same vertex that can be reached without crossing a seam or a tangle.
-    fn wedge(&self, start: u32) -> super::Set<u32> {
-        let (mut wedge, mut open) = (super::Set::from_iter([start]), vec![start]);
+    fn wedge(&self, start: u32) -> Set<u32> {
+        let (mut wedge, mut open) = (Set::from_iter([start]), vec![start]);
         while let Some(corner) = open.pop() {
             let [vertex, b, c] = self.face_from(corner);
             let is_open = |edge: &[u32; 2]| matches!(self.line(*edge), None | Some(Line::Crease));
-            for side in [[vertex, b], [vertex, c]]
-                .into_iter()
-                .filter(is_open)
-                .flat_map(|edge| self.sides_on(edge))
-            {
-                let at = if self.corners[side as usize] == vertex {
-                    side
-                } else {
-                    crate::mesh::next_corner(side)
-                };
-                open.extend(wedge.insert(at).then_some(at));
+            let edges = [[vertex, b], [vertex, c]].into_iter().filter(is_open);
+            for side in edges.flat_map(|edge| self.sides_on(edge)) {
+                let at =
+                    if self.corners[side as usize] == vertex { side } else { next_corner(side) };
+                if wedge.insert(at) {
+                    open.push(at);
+                }
             }
         }
         wedge

@@ -3,12 +3,12 @@
 use glam::Vec2;
 use rayon::prelude::*;
 
-use super::{Map, Surgery};
+use super::Surgery;
 use crate::Result;
 use crate::compute::Value;
 use crate::edit::locate::Original;
-use crate::edit::{edge_key, has_repeats};
-use crate::mesh::{Domain, next_corner};
+use crate::edit::{Map, NONE, edge_key, has_repeats};
+use crate::mesh::{Attribute, Domain, next_corner};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::edit) enum Line {
@@ -45,7 +45,7 @@ impl Surgery<'_> {
     }
 
     pub(super) fn find_lines(&mut self) -> Result<()> {
-        let is_uv = |found: &&crate::mesh::Attribute| {
+        let is_uv = |found: &&Attribute| {
             (found.domain(), found.value_type()) == (Domain::Corner, Vec2::TYPE)
         };
         let uvs = self.old.attributes().iter().filter(is_uv).map(|found| found.values::<Vec2>());
@@ -66,9 +66,8 @@ impl Surgery<'_> {
         let is_linked = |side: u32| !has_repeats(&faces[side as usize / 3]);
         let original =
             Original::new(points, faces, |side| is_linked(side).then(|| twin(side).ok())?);
-        let stops = (0..)
-            .zip(&original.beyond)
-            .filter(|&(side, &face)| face == super::NONE && is_linked(side));
+        let stops =
+            (0..).zip(&original.beyond).filter(|&(side, &face)| face == NONE && is_linked(side));
         let lines: Vec<_> =
             stops.filter_map(|(side, _)| Some((self.face_from(side), twin(side).err()?))).collect();
         lines.into_iter().for_each(|([a, b, _], line)| self.add_line([a, b], line));
@@ -83,8 +82,11 @@ impl Surgery<'_> {
         let material = material.transpose()?.filter(|words| words.len() == self.faces().len());
         let least_cosine = if angle < std::f64::consts::PI { angle.cos() } else { f64::MIN };
         let crease = |(side, &beyond): (usize, &u32)| {
-            let (face, beyond) =
-                (side / 3, Some(beyond as usize).filter(|&other| other < side / 3)?);
+            let (face, beyond) = (side / 3, beyond as usize);
+            // Each edge once, and none that has no face beyond.
+            if beyond >= face {
+                return None;
+            }
             let [p, q] = [face, beyond].map(|face| self.normal(self.faces()[face]));
             let is_sharp = p.dot(q) < least_cosine * p.length() * q.length();
             let parts_materials = material.is_some_and(|all| all[face] != all[beyond]);
@@ -113,10 +115,11 @@ impl Surgery<'_> {
         let mut seen = Map::default();
         for vertex in 0..self.nodes.len() {
             let place = (self.points[vertex] + 0.0).to_array().map(f32::to_bits);
-            if let Some(twin) =
-                self.nodes[vertex].is_on_border.then(|| seen.insert(place, vertex)).flatten()
+            if self.nodes[vertex].is_on_border
+                && let Some(twin) = seen.insert(place, vertex)
             {
-                [vertex, twin].into_iter().for_each(|vertex| self.nodes[vertex].is_pinned = true);
+                self.nodes[vertex].is_pinned = true;
+                self.nodes[twin].is_pinned = true;
             }
         }
     }

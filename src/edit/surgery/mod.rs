@@ -7,21 +7,14 @@ mod finish;
 mod lines;
 mod moves;
 
-use std::collections::{HashMap, HashSet};
-
-use foldhash::fast::FixedState;
 use glam::{DVec3, Vec3};
 pub(super) use lines::Line;
 use rayon::prelude::*;
 
 use super::locate::Original;
-use super::{finite_points, has_repeats};
+use super::{Map, NONE, finite_points, has_repeats};
 use crate::Result;
 use crate::mesh::{Mesh, next_corner};
-
-pub(super) const NONE: u32 = u32::MAX;
-pub(super) type Set<T> = HashSet<T, FixedState>;
-pub(super) type Map<K, V> = HashMap<K, V, FixedState>;
 
 #[derive(Clone, Copy)]
 pub(super) struct Node {
@@ -80,9 +73,14 @@ impl<'a> Surgery<'a> {
             lines: Map::default(),
         };
         for (face, vertices) in (0..).zip(faces) {
-            match has_repeats(vertices) {
-                true => vertices.iter().for_each(|&v| surgery.nodes[v as usize].is_pinned = true),
-                false => (0..3).for_each(|i| surgery.link(3 * face + i)),
+            if has_repeats(vertices) {
+                for &vertex in vertices {
+                    surgery.nodes[vertex as usize].is_pinned = true;
+                }
+            } else {
+                for corner in 3 * face..3 * face + 3 {
+                    surgery.link(corner);
+                }
             }
         }
         surgery.find_lines()?;

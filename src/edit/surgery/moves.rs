@@ -89,9 +89,10 @@ impl Surgery<'_> {
                 );
                 (normal, normal.length() / size)
             };
-            let ((before, was), (after, is)) = (shape(own), shape(point));
+            let (before, old_quality) = shape(own);
+            let (after, quality) = shape(point);
             let is_upright = before.dot(after) >= 0.3 * before.length() * after.length();
-            is_upright && is >= 0.005f64.min(was)
+            is_upright && quality >= 0.005f64.min(old_quality)
         })
     }
 
@@ -121,7 +122,9 @@ impl Surgery<'_> {
         if self.node(gone).line_count > 0 {
             let ring: Vec<_> = self.corners_at(gone).flat_map(|at| self.face_from(at)).collect();
             for other in ring {
-                self.take_line([gone, other]).inspect(|&line| self.add_line([kept, other], line));
+                if let Some(line) = self.take_line([gone, other]) {
+                    self.add_line([kept, other], line);
+                }
             }
         }
         sides.into_iter().for_each(|side| self.remove_face(side / 3));
@@ -161,7 +164,9 @@ impl Surgery<'_> {
     ) -> Result<Mesh> {
         let ends = self.old.topology().edges()[edge as usize];
         let is_proper = ends[0] != ends[1] && self.has_edge(ends);
-        match if is_proper { work(&mut self, ends) } else { Err("it is part of no proper face") } {
+        let verdict =
+            if is_proper { work(&mut self, ends) } else { Err("it is part of no proper face") };
+        match verdict {
             Ok(()) => self.finish(),
             Err(cause) => refuse!("edge {edge} cannot be {done}: {cause}"),
         }

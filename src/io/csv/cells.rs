@@ -7,6 +7,8 @@ use crate::{Error, Result, error::refuse};
 /// What spreadsheets and statistics programs write for a missing value, in lower case.
 const MISSING: [&str; 8] = ["", "na", "n/a", "#n/a", "null", "none", "#num!", "#div/0!"];
 
+const SEPARATORS: [char; 4] = [',', ';', '\t', ' '];
+
 /// As many as a sheet of Excel has.
 const MAX_COLUMNS: usize = 16_384;
 
@@ -25,8 +27,9 @@ fn number(cell: &str) -> Option<f64> {
     })
 }
 
-fn starts_with_missing(line: &str) -> bool {
-    line.split([',', ';', '\t', ' ']).next().and_then(number).is_some()
+/// As a row does whose first cell is `#N/A`, which is no comment.
+fn starts_with_value(line: &str) -> bool {
+    line.split(SEPARATORS).next().and_then(number).is_some()
 }
 
 /// As in `12,345`, where the comma may part thousands or decimals.
@@ -41,38 +44,42 @@ fn could_be_thousands(cell: &str) -> bool {
     })
 }
 
-/// The text from its first row on, and what parts its cells. A single column is parted by NUL.
+fn first_line(text: &str) -> &str {
+    text.split(['\n', '\r']).next().unwrap_or_default()
+}
+
+/// The text from its first row on, and what parts its cells.
 fn layout(text: &str) -> Result<(&str, u8)> {
-    let first_line = |text| str::split(text, ['\n', '\r']).next().unwrap_or_default();
     let mut text = text.trim_start_matches(['\n', '\r']);
     // Excel's own way of saying it.
     if let [b's', b'e', b'p', b'=', delimiter] = *first_line(text).as_bytes() {
         return Ok((&text[5..], delimiter));
     }
     // NumPy writes the headings as a comment.
-    while let Some(rest) = text.strip_prefix('#').filter(|_| !starts_with_missing(first_line(text)))
-    {
+    while let Some(rest) = text.strip_prefix('#').filter(|_| !starts_with_value(first_line(text))) {
         let next = rest[first_line(rest).len()..].trim_start_matches(['\n', '\r']);
-        let cells =
-            |line: &str| line.split([',', ';', '\t', ' ']).filter(|cell| !cell.is_empty()).count();
-        let is_data =
-            first_line(next).split([',', ';', '\t', ' ']).all(|cell| number(cell).is_some());
+        let cells = |line: &str| line.split(SEPARATORS).filter(|cell| !cell.is_empty()).count();
+        let is_data = first_line(next).split(SEPARATORS).all(|cell| number(cell).is_some());
         text = if is_data && cells(first_line(rest)) == cells(first_line(next)) {
             rest.trim_start()
         } else {
             next
         };
     }
+    Ok((text, delimiter(text)?))
+}
+
+/// A single column is parted by NUL.
+fn delimiter(text: &str) -> Result<u8> {
     let mut lines =
         text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()).take(1000);
-    let (first, second) = (lines.clone().next().unwrap_or_default(), lines.clone().nth(1));
+    let first = lines.clone().next().unwrap_or_default();
+    let second = lines.clone().nth(1);
     let unquoted: String = first_line(text).split('"').step_by(2).collect();
     let is_blank_parted =
         first.contains(' ') && !first.contains(", ") && second.unwrap_or(first).contains(' ');
-    let delimiter = match [b'\t', b';']
-        .into_iter()
-        .find(|&byte| unquoted.contains(char::from(byte)))
-    {
+    let unmistakable = [b'\t', b';'].into_iter().find(|&byte| unquoted.contains(char::from(byte)));
+    Ok(match unmistakable {
         Some(delimiter) => delimiter,
         None if is_blank_parted && !second.unwrap_or(first).contains(", ") => b' ',
         None if !unquoted.contains(',') => 0,
@@ -92,8 +99,7 @@ fn layout(text: &str) -> Result<(&str, u8)> {
                 (false, _) => b',',
             }
         }
-    };
-    Ok((text, delimiter))
+    })
 }
 
 impl Cells {
@@ -105,8 +111,8 @@ impl Cells {
             .has_headers(false)
             .flexible(true)
             .from_reader(text.as_bytes());
-        let (mut cells, mut record) =
-            (Self { columns: Vec::new(), has_headings: false }, csv::StringRecord::new());
+        let mut cells = Self { columns: Vec::new(), has_headings: false };
+        let mut record = csv::StringRecord::new();
         // The first of the cells with a comma, while each could be thousands.
         let (mut doubtful, mut has_decimal_comma, mut empty_rows) = (None, false, 0);
         while reader.read_record(&mut record).map_err(|cause| Error::Invalid(cause.to_string()))? {
@@ -134,22 +140,8 @@ impl Cells {
             }
             if cells.columns.is_empty() {
                 cells.has_headings = row.iter().any(|cell| number(cell).is_none());
-                let heading = |cell: &str| {
-                    if cells.has_headings {
-                        cell.trim_start_matches('\'').to_owned()
-                    } else {
-                        String::new()
-                    }
-                };
-                cells.columns = row
-                    .iter()
-                    .map(|cell| Column {
-                        heading: heading(cell),
-                        values: Vec::new(),
-                        is_whole: true,
-                        text: None,
-                    })
-                    .collect();
+                let heading = |cell| if cells.has_headings { cell } else { "" };
+                cells.columns = row.iter().map(|&cell| Column::new(heading(cell))).collect();
                 if cells.has_headings {
                     continue;
                 }
@@ -165,7 +157,7 @@ impl Cells {
             for (column, cell) in cells.columns.iter_mut().zip(row) {
                 let value = number(cell).unwrap_or_else(|| {
                     column
-                        .text
+                        .complaint
                         .get_or_insert_with(|| fault(format!("{} is not a number", quote(cell))));
                     f64::NAN
                 });
@@ -175,9 +167,9 @@ impl Cells {
                     && !cell.contains(['.', ','])
                     && !cell.contains("e+");
                 has_decimal_comma |= cell.contains(',') && !could_be_thousands(cell);
-                doubtful = doubtful.or_else(|| {
-                    (delimiter != b';' && could_be_thousands(cell)).then(|| fault(quote(cell)))
-                });
+                if doubtful.is_none() && delimiter != b';' && could_be_thousands(cell) {
+                    doubtful = Some(fault(quote(cell)));
+                }
             }
             empty_rows = 0;
         }

@@ -20,13 +20,19 @@ struct Column {
     values: Vec<f64>,
     /// Whether every cell is written as an integer.
     is_whole: bool,
-    /// The complaint about its first cell that is no number. It matters if the column is used.
-    text: Option<String>,
+    /// About its first cell that is no number. It matters if the column is used.
+    complaint: Option<String>,
 }
 
 impl Column {
+    fn new(heading: &str) -> Self {
+        // An apostrophe is what keeps a spreadsheet from taking it for a formula.
+        let heading = heading.trim_start_matches('\'').into();
+        Self { heading, values: Vec::new(), is_whole: true, complaint: None }
+    }
+
     fn numbers(&self) -> Result<&[f64]> {
-        match &self.text {
+        match &self.complaint {
             Some(complaint) => refuse!("{complaint}"),
             None => Ok(&self.values),
         }
@@ -34,7 +40,7 @@ impl Column {
 
     /// Names or remarks, as opposed to numbers with a slip among them.
     fn is_prose(&self) -> bool {
-        self.text.is_some() && self.values.iter().all(|value| value.is_nan())
+        self.complaint.is_some() && self.values.iter().all(|value| value.is_nan())
     }
 }
 
@@ -42,7 +48,7 @@ pub(super) struct Table {
     columns: Vec<Column>,
     /// As the heading of the first column names it.
     pub domain: Option<Domain>,
-    rows: usize,
+    pub rows: usize,
 }
 
 impl Table {
@@ -59,21 +65,18 @@ impl Table {
             && (domain.is_some() || ["index", ""].contains(&first.as_str()))
         {
             let order = order_of(columns.remove(0).numbers()?)?;
-            columns.iter_mut().for_each(|column| {
-                column.values = order.iter().map(|&row| column.values[row]).collect()
-            });
+            for column in &mut columns {
+                column.values = order.iter().map(|&row| column.values[row]).collect();
+            }
         }
         Ok(Self { columns, domain, rows })
     }
 
-    pub fn rows(&self) -> usize {
-        self.rows
-    }
-
     /// What may explain a number of rows that fits nothing.
     pub fn doubt(&self) -> Result<Option<String>> {
-        let used = self.columns.iter().filter(|column| !column.is_prose());
-        used.map(Column::numbers).try_for_each(|numbers| numbers.map(drop))?;
+        for column in self.columns.iter().filter(|column| !column.is_prose()) {
+            column.numbers()?;
+        }
         let heading =
             self.columns.iter().map(|column| &column.heading).find(|text| !text.is_empty());
         Ok(heading
@@ -135,10 +138,9 @@ impl Table {
         if let Some((name, _)) = chosen.iter().find(|vector| !names.insert(vector.0)) {
             refuse!("two columns have the heading {}", quote(name));
         }
-        chosen
-            .iter()
-            .flat_map(|vector| vector.1)
-            .try_for_each(|column| column.numbers().map(drop))?;
+        for column in chosen.iter().flat_map(|(_, columns)| *columns) {
+            column.numbers()?;
+        }
         let attribute = |(name, columns): (&str, &[Column])| {
             let numbers =
                 (0..self.rows).flat_map(|row| columns.iter().map(move |column| column.values[row]));

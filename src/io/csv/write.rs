@@ -56,6 +56,8 @@ pub(in crate::io) fn write(
     let columns = attributes.into_iter().map(Values::of).collect::<io::Result<Vec<_>>>()?;
     write_lines(out, mesh.count(domain), |line, element| {
         put(line, element);
-        columns.iter().for_each(|values| values.put(line, b',', element));
+        for values in &columns {
+            values.put(line, b',', element);
+        }
     })
 }

@@ -95,7 +95,8 @@ impl<'a> Builder<'a> {
     ) -> Result<()> {
         let count = item(&self.root.accessors, accessor, "accessor")?.count as usize;
         if count != vertices.len() {
-            let (semantic, positions) = (quote(semantic), vertices.len());
+            let semantic = quote(semantic);
+            let positions = vertices.len();
             refuse!(
                 "accessor {accessor} has {count} values of {semantic}, for {positions} positions"
             );

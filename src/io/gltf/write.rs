@@ -59,11 +59,9 @@ impl Vertices {
         let mut sources: Vec<_> =
             (0..mesh.count(Domain::Vertex)).map(|vertex| (vertex, 0)).collect();
         let mut copies = HashMap::new();
-        indices
-            .iter()
-            .enumerate()
-            .rev()
-            .for_each(|(corner, &vertex)| sources[vertex as usize].1 = corner);
+        for (corner, &vertex) in indices.iter().enumerate().rev() {
+            sources[vertex as usize].1 = corner;
+        }
         for (corner, index) in indices.iter_mut().enumerate() {
             let first = sources[*index as usize].1;
             if of_corners.iter().any(|values| values.bytes_at(corner) != values.bytes_at(first)) {
@@ -78,7 +76,8 @@ impl Vertices {
     }
 
     fn floats(&self, attribute: &Attribute) -> io::Result<Vec<f32>> {
-        let (all, width) = (attribute.buffer().host::<f32>()?, attribute.value_type().components());
+        let all = attribute.buffer().host::<f32>()?;
+        let width = attribute.value_type().components();
         let element = |&(vertex, corner): &(usize, usize)| {
             if attribute.domain() == Domain::Corner { corner } else { vertex }
         };
@@ -111,11 +110,14 @@ pub(in crate::io) fn write<'a>(
         omissions.notes.push("GLB has no polygons, so they are written as triangles".into());
     }
 
-    let (mut file, mut accessors) = (File::default(), serde_json::Map::new());
+    let mut file = File::default();
+    let mut accessors = serde_json::Map::new();
     for (semantic, attribute) in attributes {
         let mut floats = vertices.floats(attribute)?;
         if semantic == "TEXCOORD_0" {
-            floats.chunks_mut(2).for_each(|uv| uv[1] = 1.0 - uv[1]);
+            for uv in floats.chunks_mut(2) {
+                uv[1] = 1.0 - uv[1];
+            }
         }
         let width = attribute.value_type().components();
         let accessor = file.accessor(FLOAT, width, bytemuck::cast_slice(&floats));
@@ -193,7 +195,9 @@ fn add_materials(
     omissions.has_names = mesh.dressing().names.keys().any(|name| name != "material");
     let first_faces = first_faces(labels);
     let colors = material_colors(mesh, labels, &first_faces, omissions);
-    let (mut materials, mut images, mut numbers) = (Vec::new(), Vec::new(), BTreeMap::new());
+    let mut materials = Vec::new();
+    let mut images = Vec::new();
+    let mut numbers = BTreeMap::new();
     for (&label, &face) in first_faces.range(0..) {
         let mut surface = json!({ "metallicFactor": 0 });
         if let Some([red, green, blue]) = colors.map(|all| all[face]) {

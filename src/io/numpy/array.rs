@@ -8,6 +8,8 @@ use crate::io::words::quote;
 use crate::mesh::{Attribute, Domain, MacroProperty, MacroType};
 use crate::{Result, error::refuse};
 
+const KINDS: [&str; 11] = ["b1", "f4", "f8", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8"];
+
 pub(in crate::io) struct Array {
     shape: Vec<usize>,
     /// NumPy's letter for the kind of number, and its bytes.
@@ -33,43 +35,51 @@ fn entry<'a>(header: &'a str, key: &str) -> &'a str {
         .map_or("", |(_, value)| value.trim_start())
 }
 
+/// Whether the numbers are big-endian, and their kind.
+fn number_type(header: &str) -> Result<(bool, (char, usize))> {
+    const QUOTES: [char; 2] = ['\'', '"'];
+    let descr = entry(header, "descr");
+    let descr =
+        descr.strip_prefix(QUOTES).and_then(|rest| rest.split(QUOTES).next()).unwrap_or(descr);
+    match descr.split_at_checked(1) {
+        Some((order @ ("<" | ">" | "|" | "="), kind)) if KINDS.contains(&kind) => {
+            let kind = kind.as_bytes();
+            Ok((order == ">", (char::from(kind[0]), usize::from(kind[1] - b'0'))))
+        }
+        _ => refuse!(
+            "its type is {}: save it as booleans, integers, float32 or float64",
+            quote(descr)
+        ),
+    }
+}
+
+fn shape(header: &str) -> Option<Vec<usize>> {
+    let (sizes, _) = entry(header, "shape").strip_prefix('(')?.split_once(')')?;
+    let sizes = sizes.split(',').map(str::trim).filter(|size| !size.is_empty());
+    let shape: Vec<_> = sizes.map(|size| size.parse().ok()).collect::<Option<_>>()?;
+    (shape.len() <= 5).then_some(shape)
+}
+
+/// From Fortran's order, in which the first index runs fastest, to that in which the last does.
+fn row_by_row(bytes: &[u8], shape: &[usize], item_bytes: usize) -> Vec<u8> {
+    let item = |mut place: usize| {
+        let mut source = 0;
+        for &size in shape.iter().rev() {
+            source = source * size + place % size;
+            place /= size;
+        }
+        &bytes[source * item_bytes..][..item_bytes]
+    };
+    (0..bytes.len() / item_bytes).flat_map(item).copied().collect()
+}
+
 impl Array {
     pub fn parse(mut bytes: Vec<u8>) -> Result<Self> {
         let Some((header, start)) = header(&bytes) else {
             refuse!("it does not start with a whole NPY header")
         };
-        let descr = entry(header, "descr");
-        let descr = descr
-            .strip_prefix(['\'', '"'])
-            .and_then(|rest| rest.split(['\'', '"']).next())
-            .unwrap_or(descr);
-        let (is_big_endian, kind) = match *descr.as_bytes() {
-            [order @ (b'<' | b'>' | b'|' | b'='), letter, size]
-                if matches!(
-                    (letter, size),
-                    (b'b', b'1') | (b'f', b'4' | b'8') | (b'i' | b'u', b'1' | b'2' | b'4' | b'8')
-                ) =>
-            {
-                (order == b'>', (char::from(letter), usize::from(size - b'0')))
-            }
-            _ => refuse!(
-                "its type is {}: save it as booleans, integers, float32 or float64",
-                quote(descr)
-            ),
-        };
-        let sizes = entry(header, "shape")
-            .strip_prefix('(')
-            .and_then(|rest| rest.split_once(')'))
-            .map(|parts| parts.0.split(','));
-        let shape = sizes.and_then(|sizes| {
-            sizes
-                .map(str::trim)
-                .filter(|size| !size.is_empty())
-                .map(|size| size.parse().ok())
-                .collect()
-        });
-        let Some(shape): Option<Vec<usize>> = shape.filter(|shape: &Vec<usize>| shape.len() <= 5)
-        else {
+        let (is_big_endian, kind) = number_type(header)?;
+        let Some(shape) = shape(header) else {
             refuse!("its header has no shape of up to five dimensions")
         };
         let needed = shape.iter().fold(kind.1, |product, &size| product.saturating_mul(size));
@@ -86,20 +96,7 @@ impl Array {
             bytes.chunks_mut(kind.1).for_each(<[u8]>::reverse);
         }
         if is_fortran {
-            // The last index runs fastest here, and slowest in the file.
-            let source = |place| {
-                shape
-                    .iter()
-                    .rev()
-                    .fold((place, 0), |(rest, source), &size| {
-                        (rest / size, source * size + rest % size)
-                    })
-                    .1
-            };
-            bytes = (0..needed / kind.1)
-                .flat_map(|place| &bytes[source(place) * kind.1..][..kind.1])
-                .copied()
-                .collect();
+            bytes = row_by_row(&bytes, &shape, kind.1);
         }
         Ok(Self { shape, kind, bytes })
     }

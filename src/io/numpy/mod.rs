@@ -21,7 +21,8 @@ const FREE_BYTES: u64 = 256 << 20;
 const MOST_EXPANSION: u64 = 200;
 
 pub(super) fn read_mesh(bytes: &[u8], progress: &Progress) -> Result<Draft> {
-    let (mut draft, mut arrays) = (Draft::default(), arrays(bytes, progress)?);
+    let mut draft = Draft::default();
+    let mut arrays = arrays(bytes, progress)?;
     let mut take = |names: &[&str]| {
         names.iter().find_map(|wanted| arrays.extract_if(.., |found| found.0 == *wanted).next())
     };
@@ -88,17 +89,17 @@ fn arrays(bytes: &[u8], progress: &Progress) -> Result<Vec<(String, Array)>> {
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(broken)?;
     let sizes = (0..archive.len())
         .map(|index| archive.by_index_raw(index).map(|entry| u128::from(entry.size())));
-    let (total, allowed) = (
-        sizes.sum::<Result<u128, _>>().map_err(broken)?,
-        FREE_BYTES.max(MOST_EXPANSION * bytes.len() as u64),
-    );
+    let total = sizes.sum::<Result<u128, _>>().map_err(broken)?;
+    let allowed = FREE_BYTES.max(MOST_EXPANSION * bytes.len() as u64);
     if total > allowed.into() {
         refuse!(
             "it would expand to {total} bytes, and the limit for a file of its size is {allowed}"
         );
     }
     crate::compute::require_memory(3 * total as usize, "its arrays")?;
-    let (mut arrays, mut names, count) = (Vec::new(), HashSet::new(), archive.len());
+    let mut arrays = Vec::new();
+    let mut names = HashSet::new();
+    let count = archive.len();
     for index in 0..count {
         progress.report("unpacking", index, count)?;
         let entry = archive.by_index(index).map_err(broken)?;

@@ -22,9 +22,12 @@ pub(in crate::io) fn write(
     for attribute in mesh.attributes() {
         let attribute = mesh.absolute(attribute)?;
         // With a slash, unpacking the archive would put it in another folder.
-        let (id, value_type) = (attribute.id().to_string(), attribute.value_type());
+        let id = attribute.id().to_string();
+        let value_type = attribute.value_type();
         let name = id.replace(['/', '\\', '\0'], "_");
-        omissions.notes.extend((name != id).then(|| format!("{id:?} is written as `{name}`")));
+        if name != id {
+            omissions.notes.push(format!("{id:?} is written as `{name}`"));
+        }
         with_scalar!(value_type.scalar(), T => {
             let values = attribute.buffer().host::<T>()?;
             table(&mut archive, &name, value_type.components(), values)?;

@@ -22,7 +22,8 @@ const MOST_IGNORED_KEYWORDS: usize = 8;
 
 pub(super) fn read(bytes: &[u8], path: &Path, progress: &Progress) -> Result<Draft> {
     let text = decode(bytes);
-    let (mut words, mut reader) = (Words::new(&text, progress), Reader::default());
+    let mut words = Words::new(&text, progress);
+    let mut reader = Reader::default();
     while let Some(keyword) = words.next_word()? {
         reader.statement(keyword, &mut words)?;
         words.finish_line();
@@ -99,7 +100,7 @@ impl Reader {
             let known = self.draft.points.len();
             corners.push(self.vertex_reach.resolve(vertex, known, "vertex", words)?);
         }
-        self.draft.polygons.close().map(drop).map_err(|cause| words.fault(cause))
+        self.draft.polygons.close().map_err(|cause| words.fault(cause))
     }
 
     fn finish(self, path: &Path, progress: &Progress) -> Result<Draft> {
@@ -116,7 +117,9 @@ impl Reader {
             mut ignored,
         } = self;
         // Normals say all that smoothing groups do.
-        ignored.extend((has_smoothing_groups && normals.values.is_empty()).then(|| quote("s")));
+        if has_smoothing_groups && normals.values.is_empty() {
+            ignored.insert(quote("s"));
+        }
         let vertices = draft.points.len();
         vertex_reach.check(vertices, "vertex")?;
         uvs.add_to(&mut draft, "uv")?;
@@ -202,7 +205,8 @@ where
 
     /// On the vertices if all corners of each agree, else on the corners. Missing ones are zero.
     fn add_to(mut self, draft: &mut Draft, name: &str) -> Result<()> {
-        let (corners, vertices) = (&draft.polygons.corners, draft.points.len());
+        let corners = &draft.polygons.corners;
+        let vertices = draft.points.len();
         if self.of_corner.is_empty() {
             // Point clouds, and some exporters, pair them with the vertices by order.
             if self.values.len() == vertices {
@@ -229,7 +233,9 @@ where
         let mut of_vertex =
             if is_in_step { (0..vertices as u32).collect() } else { vec![ABSENT; vertices] };
         let uses = || corners.iter().map(|&vertex| vertex as usize).zip(&self.of_corner);
-        uses().for_each(|(vertex, &index)| of_vertex[vertex] = index);
+        for (vertex, &index) in uses() {
+            of_vertex[vertex] = index;
+        }
         let bits = |index| value(index).map(f32::to_bits);
         let agree = uses().all(|(vertex, index)| bits(&of_vertex[vertex]) == bits(index));
         let (domain, indices) =

@@ -26,12 +26,12 @@ impl Materials {
     /// Adds `face.material`, `face.color` and the textures.
     pub fn add_to(self, draft: &mut Draft, obj: &Path, progress: &Progress) -> Result<()> {
         let Some(materials) = self.used.of_polygons(draft.polygons.count()) else { return Ok(()) };
-        let (mut colors, mut images) = (vec![None; self.used.numbers.len()], HashMap::new());
+        let mut colors = vec![None; self.used.numbers.len()];
+        let mut images = HashMap::new();
         let mut seen = BTreeSet::new();
         for path in self.libraries.iter().flat_map(|names| library_paths(obj, names)) {
-            if path
-                .as_ref()
-                .is_ok_and(|path| !seen.insert(path.canonicalize().unwrap_or(path.clone())))
+            if let Ok(path) = &path
+                && !seen.insert(path.canonicalize().unwrap_or(path.clone()))
             {
                 continue;
             }
@@ -49,10 +49,11 @@ impl Materials {
             for material in library {
                 let Some(&number) = self.used.numbers.get(&material.name) else { continue };
                 colors[number as usize] = material.diffuse;
-                let image = material
-                    .diffuse_texture
-                    .map(|name| read_texture(&path, &name, &mut images, draft, progress));
-                draft.dressing.textures.extend(image.flatten().map(|image| (number, image)));
+                if let Some(name) = material.diffuse_texture
+                    && let Some(image) = read_texture(&path, &name, &mut images, draft, progress)
+                {
+                    draft.dressing.textures.insert(number, image);
+                }
             }
         }
         add_material_colors(draft, &materials, &colors);
@@ -89,11 +90,9 @@ fn read_texture(
         let bytes = named_by(library, &path.to_string_lossy())
             .and_then(|path| bounded_contents(&path, MOST_TEXTURE_BYTES, progress));
         let image = bytes.and_then(texture).map_err(|error| in_file(path, error));
-        draft.warnings.extend(
-            words
-                .starts_with('-')
-                .then(|| format!("ignored the options of the texture {}", path.display())),
-        );
+        if words.starts_with('-') {
+            draft.warnings.push(format!("ignored the options of the texture {}", path.display()));
+        }
         image.map_err(|error| draft.warnings.push(format!("a texture is not shown: {error}"))).ok()
     };
     known.entry(path).or_insert_with_key(read).clone()
@@ -111,7 +110,8 @@ fn bounded_contents(path: &Path, most: usize, progress: &Progress) -> Result<Vec
 fn read_library(path: &Path, progress: &Progress) -> Result<Vec<tobj::Material>> {
     let bytes = bounded_contents(path, MOST_BYTES, progress)?;
     let text = decode(&bytes);
-    let (mut words, mut plain) = (Words::new(&text, progress), String::new());
+    let mut words = Words::new(&text, progress);
+    let mut plain = String::new();
     while let Some(keyword) = words.next_word()? {
         _ = match keyword.to_ascii_lowercase().as_str() {
             "newmtl" => writeln!(plain, "newmtl {}", words.rest()),

@@ -38,7 +38,9 @@ pub(in crate::io) fn write(
         [&positions].into_iter().chain(color).map(Values::of).collect::<io::Result<Vec<_>>>()?;
     write_lines(out, positions.count(), |line, vertex| {
         line.push(b'v');
-        columns.iter().for_each(|values| values.put(line, b' ', vertex));
+        for values in &columns {
+            values.put(line, b' ', vertex);
+        }
     })?;
     let [uvs, normals] = [(indexed[0], "vt"), (indexed[1], "vn")]
         .map(|(found, keyword)| found.map(|found| write_indexed(out, mesh, found, keyword)));
@@ -46,8 +48,8 @@ pub(in crate::io) fn write(
 
     let written: Vec<_> =
         indexed.into_iter().chain(labels.map(|found| Some(found?.1))).flatten().collect();
-    let (outlines, vertices) =
-        (Outlines::new(mesh, &written, usize::MAX)?, mesh.topology().faces().as_flattened());
+    let outlines = Outlines::new(mesh, &written, usize::MAX)?;
+    let vertices = mesh.topology().faces().as_flattened();
     let labels = labels
         .into_iter()
         .flatten()
@@ -121,8 +123,8 @@ fn write_library(
     if colors.is_none() && mesh.dressing().textures.is_empty() {
         return Ok(());
     }
-    let (stem, mut library) =
-        (as_word(&path.file_stem().unwrap_or_default().to_string_lossy()), Vec::new());
+    let stem = as_word(&path.file_stem().unwrap_or_default().to_string_lossy());
+    let mut library = Vec::new();
     for (&label, &face) in &first_faces {
         writeln!(library, "newmtl {}", name_of(mesh, material, label))?;
         if let Some([red, green, blue]) = colors.map(|all| all[face]) {

@@ -4,10 +4,9 @@ use std::fmt::Display;
 
 use super::columns::{self, Column};
 use super::header::{Element, Header, Kind, Property};
-use super::uniform;
-use crate::compute::Progress;
+
 use crate::io::draft::{Draft, check_point};
-use crate::io::words::{Words, quote};
+use crate::io::words::quote;
 use crate::mesh::{Attribute, Domain};
 use crate::{Error, Result, error::refuse};
 
@@ -46,10 +45,14 @@ pub(super) trait Body: Sized {
         let vertices = header.elements.iter().find(|element| element.name == "vertex");
         let vertices = vertices.map_or(0, |element| element.count);
         let mut unread = Domain::ALL.to_vec();
-        for element in header.elements.iter().filter(|e| e.count > 0 && !e.properties.is_empty()) {
+        for element in &header.elements {
+            if element.count == 0 || element.properties.is_empty() {
+                continue;
+            }
             let domain = unread.extract_if(.., |domain| domain.name() == element.name).next();
             if element.count > self.room_for(element) {
-                let (count, name) = (element.count, quote(&element.name));
+                let count = element.count;
+                let name = quote(&element.name);
                 let elements = domain.map_or(name.as_str(), |domain| domain.plural());
                 refuse!("the file is too short for the {count} {elements} that it declares");
             }
@@ -74,7 +77,9 @@ pub(super) trait Body: Sized {
                 .push(format!("ignored what follows the declared elements, from {place}"));
         }
         let corners = draft.polygons.corners.len();
-        if draft.attributes.iter().any(|a| a.domain() == Domain::Corner && a.count() != corners) {
+        let is_misfit =
+            |found: &Attribute| found.domain() == Domain::Corner && found.count() != corners;
+        if draft.attributes.iter().any(is_misfit) {
             refuse!("the `corner` element must have one record for each of the {corners} corners");
         }
         Ok(draft)
@@ -183,111 +188,5 @@ impl Records<'_> {
         }
         let uvs = self.uvs.as_chunks::<2>().0.to_vec();
         self.draft.attributes.push(Attribute::new(Domain::Corner, "uv", uvs));
-    }
-}
-
-impl Body for Words<'_> {
-    /// Records are not reserved ahead, so a small shortfall is left to be named by its line.
-    fn room_for(&self, _: &Element) -> usize {
-        self.remaining()
-    }
-
-    fn start_record(&mut self, element: &Element, index: usize) -> Result<()> {
-        match self.advance()? {
-            true => Ok(()),
-            false => Err(self
-                .missing(&format!("{} {index} of the {} declared", element.name, element.count))),
-        }
-    }
-
-    #[inline]
-    fn value(&mut self, kind: Kind, name: &str) -> Result<f64> {
-        let value = self.number(name)?;
-        match kind.range() {
-            Some([low, high]) if value.fract() != 0.0 || !(low..=high).contains(&value) => {
-                let name = quote(name);
-                Err(self.fault(format_args!(
-                    "{name} must be a whole number from {low} to {high}, not {value}"
-                )))
-            }
-            _ => Ok(value),
-        }
-    }
-
-    fn end_record(&mut self) -> Result<()> {
-        match self.is_at_line_end() {
-            true => Ok(()),
-            false => Err(self.fault("there are more values than the header declares")),
-        }
-    }
-
-    fn surplus(&mut self) -> Result<Option<String>> {
-        Ok(self.advance()?.then(|| format!("line {}", self.line())))
-    }
-
-    fn fault(&self, cause: impl Display) -> Error {
-        Words::fault(self, cause)
-    }
-}
-
-pub(super) struct Binary<'a, const BIG_ENDIAN: bool> {
-    rest: &'a [u8],
-    length: usize,
-    progress: &'a Progress,
-}
-
-impl<'a, const BIG_ENDIAN: bool> Binary<'a, BIG_ENDIAN> {
-    pub fn new(file: &'a [u8], start: usize, progress: &'a Progress) -> Self {
-        Self { rest: &file[start..], length: file.len(), progress }
-    }
-
-    fn offset(&self) -> usize {
-        self.length - self.rest.len()
-    }
-}
-
-impl<const BIG_ENDIAN: bool> Body for Binary<'_, BIG_ENDIAN> {
-    fn room_for(&self, element: &Element) -> usize {
-        let least = element.properties.iter().map(|p| p.length.unwrap_or(p.kind).size());
-        self.rest.len() / least.sum::<usize>()
-    }
-
-    fn read_uniform(
-        &mut self,
-        element: (&Element, &[Role]),
-        vertices: usize,
-        into: (&mut Draft, &mut [Column]),
-    ) -> bool {
-        uniform::read::<BIG_ENDIAN>(self.rest, element, vertices, into)
-            .inspect(|&used| self.rest = &self.rest[used..])
-            .is_some()
-    }
-
-    #[inline]
-    fn start_record(&mut self, _: &Element, index: usize) -> Result<()> {
-        if index.is_multiple_of(1 << 16) {
-            self.progress.report("parsing", self.offset(), self.length)?;
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn value(&mut self, kind: Kind, name: &str) -> Result<f64> {
-        let value = uniform::value::<BIG_ENDIAN>(kind, self.rest)
-            .inspect(|_| self.rest = &self.rest[kind.size()..]);
-        value.ok_or_else(|| self.fault(format_args!("the file ends early, in {}", quote(name))))
-    }
-
-    fn end_record(&mut self) -> Result<()> {
-        Ok(())
-    }
-
-    fn surplus(&mut self) -> Result<Option<String>> {
-        Ok((!self.rest.trim_ascii().is_empty()).then(|| format!("byte {}", self.offset())))
-    }
-
-    #[cold]
-    fn fault(&self, cause: impl Display) -> Error {
-        Error::Invalid(format!("byte {}: {cause}", self.offset()))
     }
 }

@@ -61,14 +61,11 @@ pub(super) fn add_attributes(draft: &mut Draft, domain: Domain, mut columns: Vec
         draft.edges = Some(ends.map(|(&a, &b)| [a, b].map(|end| end as i64 as u32)).collect());
     }
     if domain == Domain::Face {
-        let [of_corners, of_sides] =
-            [(CORNER, true), (SIDE, draft.edges.is_none())].map(|(word, is_free)| {
-                if is_free {
-                    take_by_corner(&mut columns, word, &draft.polygons)
-                } else {
-                    Vec::new()
-                }
-            });
+        let of_corners = take_by_corner(&mut columns, CORNER, &draft.polygons);
+        let of_sides = match draft.edges {
+            None => take_by_corner(&mut columns, SIDE, &draft.polygons),
+            Some(_) => Vec::new(),
+        };
         add_columns(draft, Domain::Corner, of_corners);
         if !of_sides.is_empty() {
             let corners = &draft.polygons.corners;
@@ -99,10 +96,8 @@ fn take_by_corner(columns: &mut Vec<Column>, word: &str, polygons: &Polygons) ->
             .ranges()
             .enumerate()
             .flat_map(|(face, range)| places[..range.len()].iter().map(move |&at| (at, face)));
-        let (kind, values) = (
-            columns[*places.first()?].kind,
-            cells.map(|(at, face)| columns[at].values[face]).collect(),
-        );
+        let kind = columns[*places.first()?].kind;
+        let values = cells.map(|(at, face)| columns[at].values[face]).collect();
         let mut index = 0..;
         columns.retain(|_| index.next().is_some_and(|at| !places.contains(&at)));
         Some(Column { name, kind, values })

@@ -142,7 +142,8 @@ impl Header {
     }
 
     fn property(words: &mut Words) -> Result<Property> {
-        let (mut word, mut length) = (required(words, "the type")?, None);
+        let mut word = required(words, "the type")?;
+        let mut length = None;
         if word.eq_ignore_ascii_case("list") {
             length = Some(Kind::parse(required(words, "the length's type")?, words)?);
             word = required(words, "the type")?;

@@ -2,11 +2,13 @@
 
 mod body;
 mod columns;
+mod encodings;
 mod header;
 mod uniform;
 mod write;
 
-use body::{Binary, Body};
+use body::Body;
+use encodings::Binary;
 use header::{Encoding, Header};
 pub(super) use write::write;
 

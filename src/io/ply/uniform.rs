@@ -61,23 +61,18 @@ pub(super) fn read<const BIG_ENDIAN: bool>(
     };
     let find = |wanted| places.iter().position(|place| place.0 == wanted);
     if let Some(list) = find(Role::Corners) {
-        let ((_, kind, offset), length) = (places[list], element.properties[list].length?);
-        let corner = |record: &[u8], i: usize| match at(
-            record,
-            kind,
-            offset + length.size() + i * kind.size(),
-        ) {
-            index if index >= 0.0 && at(record, length, offset) == 3.0 => index as u32,
-            _ => u32::MAX,
+        let (_, kind, offset) = places[list];
+        let length = element.properties[list].length?;
+        let corner = |record: &[u8], i: usize| {
+            let index = at(record, kind, offset + length.size() + i * kind.size());
+            if index >= 0.0 && at(record, length, offset) == 3.0 { index as u32 } else { u32::MAX }
         };
         let faces: Vec<_> =
             records.clone().map(|record| [0, 1, 2].map(|i| corner(record, i))).collect();
-        faces
-            .as_flattened()
-            .iter()
-            .fold(0, |most, &index| index.max(most))
-            .checked_add(1)
-            .filter(|&end| end as usize <= vertices)?;
+        let highest = faces.as_flattened().iter().fold(0, |most, &index| index.max(most));
+        if highest == u32::MAX || highest as usize >= vertices {
+            return None;
+        }
         draft.polygons = Polygons::of_triangles(faces.into_flattened());
     } else if let [Some(x), Some(y), Some(z)] = [0, 1, 2].map(|axis| find(Role::Coordinate(axis))) {
         let axes = [x, y, z].map(|axis| places[axis]);
@@ -85,8 +80,10 @@ pub(super) fn read<const BIG_ENDIAN: bool>(
             .clone()
             .map(|record| axes.map(|(_, kind, offset)| at(record, kind, offset)))
             .collect();
-        draft.points =
-            Some(points).filter(|all| all.par_iter().all(|&point| check_point(point).is_ok()))?;
+        if !points.par_iter().all(|&point| check_point(point).is_ok()) {
+            return None;
+        }
+        draft.points = points;
     }
     for &(role, kind, offset) in &places {
         if let Role::Column(column) = role {

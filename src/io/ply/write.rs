@@ -8,7 +8,7 @@
 use std::io::{self, Write};
 
 use super::{CORNER, SIDE, SUFFIXES};
-use crate::compute::{Scalar, Value};
+use crate::compute::{Scalar, Value, ValueType};
 use crate::io::omissions::Omissions;
 use crate::io::outlines::Outlines;
 use crate::io::rows::{Values, as_word, positions_for_text, put, write_lines};
@@ -38,12 +38,15 @@ impl Block {
         };
         Self { kind, names: names.into_iter().map(Into::into).collect(), values: values.clone() }
     }
+}
 
-    fn declare(&self, out: &mut impl Write, prefix: &str) -> io::Result<()> {
-        self.names
-            .iter()
-            .try_for_each(|name| writeln!(out, "property {} {prefix}{name}", self.kind))
+fn declare(out: &mut impl Write, blocks: &[Block], prefix: &str) -> io::Result<()> {
+    for Block { kind, names, .. } in blocks {
+        for name in names {
+            writeln!(out, "property {kind} {prefix}{name}")?;
+        }
     }
+    Ok(())
 }
 
 pub(in crate::io) fn write(
@@ -78,24 +81,21 @@ pub(in crate::io) fn write(
         if is_text { positions_for_text(mesh)? } else { mesh.absolute(mesh.positions())? };
     let mut blocks: [Vec<Block>; 4] = Default::default();
     blocks[0].push(Block::new(&positions, ["x", "y", "z"]));
-    attributes.iter().try_for_each(|found| {
-        add_blocks(&mut blocks[found.domain() as usize], found, &mut omissions.notes)
-    })?;
+    for found in &attributes {
+        add_blocks(&mut blocks[found.domain() as usize], found, &mut omissions.notes)?;
+    }
     let [of_vertices, of_edges, of_faces, of_corners] = &blocks;
 
-    writeln!(
-        out,
-        "ply\nformat {} 1.0\ncomment meshlens",
-        if is_text { "ascii" } else { "binary_little_endian" }
-    )?;
+    let format = if is_text { "ascii" } else { "binary_little_endian" };
+    writeln!(out, "ply\nformat {format} 1.0\ncomment meshlens")?;
     writeln!(out, "element vertex {}", positions.count())?;
-    of_vertices.iter().try_for_each(|block| block.declare(out, ""))?;
+    declare(out, of_vertices, "")?;
     writeln!(out, "element face {}\nproperty list uchar int vertex_indices", outlines.count())?;
-    of_faces.iter().try_for_each(|block| block.declare(out, ""))?;
+    declare(out, of_faces, "")?;
     for (blocks, word) in [(of_corners, CORNER), (of_edges, SIDE)] {
-        (0..largest).try_for_each(|place| {
-            blocks.iter().try_for_each(|block| block.declare(out, &format!("{word}{place}_")))
-        })?;
+        for place in 0..largest {
+            declare(out, blocks, &format!("{word}{place}_"))?;
+        }
     }
     writeln!(out, "end_header")?;
     if is_text {
@@ -115,16 +115,14 @@ fn binary_body(
     blocks: &[Block],
     outlines: &Outlines,
 ) -> io::Result<()> {
-    let (all, vertices, mut record) =
-        (values_of(blocks)?, mesh.topology().faces().as_flattened(), Vec::new());
+    let all = values_of(blocks)?;
+    let vertices = mesh.topology().faces().as_flattened();
+    let mut record = Vec::new();
     for vertex in 0..mesh.count(Domain::Vertex) {
         record.clear();
         for (block, values) in blocks.iter().zip(&all) {
-            record.extend(values.bytes_at(vertex).iter().step_by(if block.kind == "uchar" {
-                4
-            } else {
-                1
-            }));
+            let step = if block.kind == "uchar" { 4 } else { 1 };
+            record.extend(values.bytes_at(vertex).iter().step_by(step));
         }
         out.write_all(&record)?;
     }
@@ -141,14 +139,15 @@ fn text_body(
     blocks: &[Vec<Block>; 4],
     (outlines, largest): (&Outlines, usize),
 ) -> io::Result<()> {
-    let [of_vertices, of_edges, of_faces, of_corners] =
-        blocks.each_ref().map(|blocks| values_of(blocks));
-    let [of_vertices, of_edges, of_faces, of_corners] =
-        [of_vertices?, of_edges?, of_faces?, of_corners?];
+    let on = |domain: Domain| values_of(&blocks[domain as usize]);
+    let (of_vertices, of_edges) = (on(Domain::Vertex)?, on(Domain::Edge)?);
+    let (of_faces, of_corners) = (on(Domain::Face)?, on(Domain::Corner)?);
     let vertices = mesh.topology().faces().as_flattened();
     let sides = if of_edges.is_empty() { &[] } else { mesh.topology().face_edges().as_flattened() };
     let put_all = |line: &mut Vec<u8>, all: &[Values], element| {
-        all.iter().for_each(|values| values.put(line, b' ', element))
+        for values in all {
+            values.put(line, b' ', element);
+        }
     };
     write_lines(out, mesh.count(Domain::Vertex), |line, vertex| {
         put_all(line, &of_vertices, vertex)
@@ -156,12 +155,16 @@ fn text_body(
     write_lines(out, outlines.count(), |line, polygon| {
         let corners = outlines.corners(polygon);
         put(line, corners.len());
-        corners.clone().for_each(|corner| put(line, format_args!(" {}", vertices[corner])));
+        for corner in corners.clone() {
+            put(line, format_args!(" {}", vertices[corner]));
+        }
         put_all(line, &of_faces, outlines.face(polygon));
-        corners.clone().cycle().take(largest).for_each(|corner| put_all(line, &of_corners, corner));
-        corners
-            .filter_map(|corner| sides.get(corner))
-            .for_each(|side| put_all(line, &of_edges, *side as usize >> 1));
+        for corner in corners.clone().cycle().take(largest) {
+            put_all(line, &of_corners, corner);
+        }
+        for side in corners.filter_map(|corner| sides.get(corner)) {
+            put_all(line, &of_edges, *side as usize >> 1);
+        }
     })
 }
 
@@ -173,7 +176,8 @@ fn add_blocks(
     let (domain, value_type) = (attribute.domain(), attribute.value_type());
     let is = |name: &str, wanted| attribute.name() == name && value_type == wanted;
     if is("color", <[f32; 3]>::TYPE) || is("color", <[f32; 4]>::TYPE) {
-        let (values, width) = (attribute.buffer().host::<f32>()?, value_type.components());
+        let values = attribute.buffer().host::<f32>()?;
+        let width = value_type.components();
         let bytes: Vec<u32> =
             values.iter().map(|value| ((value * 255.0).round() as u8).into()).collect();
         let is_exact = values
@@ -181,12 +185,8 @@ fn add_blocks(
             .zip(&bytes)
             .all(|(value, &byte)| (byte as f32 / 255.0).to_bits() == value.to_bits())
             && (width == 3 || bytes.iter().skip(3).step_by(4).any(|&alpha| alpha != 255));
-        let bytes = Attribute::from_buffer(
-            domain,
-            "",
-            crate::compute::ValueType::new(Scalar::U32, width),
-            bytes.into(),
-        );
+        let bytes =
+            Attribute::from_buffer(domain, "", ValueType::new(Scalar::U32, width), bytes.into());
         blocks.push(Block {
             kind: "uchar",
             ..Block::new(&bytes, ["red", "green", "blue", "alpha"].into_iter().take(width))
@@ -213,7 +213,7 @@ fn property_names(
         1 => &[""],
         components => &SUFFIXES[..components],
     };
-    let names = |stem: &str| suffixes.iter().map(|s| format!("{stem}{s}")).collect::<Vec<_>>();
+    let names = |stem: &str| suffixes.iter().map(|end| format!("{stem}{end}")).collect::<Vec<_>>();
     let is_taken = |name: &String| {
         name.is_empty()
             || RESERVED.split(' ').any(|reserved| reserved.eq_ignore_ascii_case(name))

@@ -8,7 +8,7 @@ mod parser;
 pub mod passes;
 pub mod slots;
 mod stage_code;
-mod usage;
+mod tallies;
 mod uses;
 pub mod wrapper;
 
@@ -83,8 +83,10 @@ pub fn parse(source: &str) -> Result<Declarations, Fault> {
         return Err((1, "there is no pass: add one, such as FOR_EACH(V, v) { ... }".into()));
     }
 
-    let in_header = |token: &&Token| found.passes.iter().any(|p| p.header.contains(&token.start));
-    found.words = all.iter().filter(|t| !in_header(t)).map(|t| t.text.to_owned()).collect();
+    let in_header =
+        |token: &&Token| found.passes.iter().any(|pass| pass.header.contains(&token.start));
+    found.words =
+        all.iter().filter(|token| !in_header(token)).map(|token| token.text.to_owned()).collect();
     let named = Query::ALL.iter().filter(|query| found.words.contains(&format!("{query:?}")));
     let own = found.passes.iter().filter_map(|pass| match &pass.kind {
         PassKind::Each { query, .. } => query.as_ref(),
@@ -92,7 +94,7 @@ pub fn parse(source: &str) -> Result<Declarations, Fault> {
     });
     found.queries = named.chain(own).copied().collect();
     for index in 0..found.passes.len() {
-        found.passes[index].macros = usage::macros_of_pass(&all, &found, index);
+        found.passes[index].macros = tallies::macros_of_pass(&all, &found, index);
         found.passes[index].contested = uses::contested_in(&all, &found, index);
         found.passes[index].indexing_line = uses::indexing_line(&all, &found, index);
     }

@@ -55,10 +55,10 @@ impl<'a> Parser<'a> {
     }
 
     pub fn expect(&mut self, text: &str) -> Result<(), Fault> {
-        let after = self.previous().text;
-        self.accept(text)
-            .then_some(())
-            .ok_or_else(|| self.fault(format!("expected `{text}` after `{after}`")))
+        if self.accept(text) {
+            return Ok(());
+        }
+        Err(self.fault(format!("expected `{text}` after `{}`", self.previous().text)))
     }
 
     pub fn take(&mut self) -> Result<Token<'a>, Fault> {

@@ -114,6 +114,7 @@ impl Parser<'_> {
             header = keyword.start..self.previous().end();
             self.expect("{")?;
             guard = self.guard(found);
+            // The pass's own variables hide a parameter of their name.
             guard.take_if(|guard| variables.contains(&found.parameters[guard.parameter].name));
             self.close_bracket()?;
         }

@@ -31,8 +31,8 @@ pub fn stage_body(file: &Declarations, slots: &[Slot], stage: Stage) -> String {
         Stage::Audit => code.seed = format!("audit_touches(checker, &{own}, seed);"),
         Stage::Inspect => {
             _ = writeln!(code.opening, "    Inspection inspection{{&{own}, {{}}, {{}}}};");
-            (code.seed, code.closing) =
-                ("inspection.inspect(seed);".into(), "    inspection.close();\n".into());
+            code.seed = "inspection.inspect(seed);".into();
+            code.closing = "    inspection.close();\n".into();
         }
     }
     let (Code { opening, seed, closing, .. }, pass) = (code, stage.pass(file));
@@ -65,24 +65,24 @@ impl Code<'_> {
             "    Checker checker{{nullptr, {rank}}};\n    unpack(checker.report, {faults});\n    k.context.watch_ = {{&checker, NO_SUBJECT}};\n"
         );
         for (index, declared) in self.file.attributes.iter().enumerate() {
-            let (it, domain) = (format!("k.{}", declared.variable), declared.domain);
-            _ = writeln!(text, "    {it}.watch_ = {{&checker, ATTRIBUTE + {index}}};");
+            let (member, domain) = (format!("k.{}", declared.variable), declared.domain);
+            _ = writeln!(text, "    {member}.watch_ = {{&checker, ATTRIBUTE + {index}}};");
             let is_there = self.slot(Slot::Attribute(index));
             _ = writeln!(
                 text,
-                "    {it}.count_ = {is_there} ? k.context.get_num<{domain:?}>() : 0;"
+                "    {member}.count_ = {is_there} ? k.context.get_num<{domain:?}>() : 0;"
             );
             if !declared.access.is_input() {
                 _ = writeln!(
                     text,
-                    "    {it}.marks_.written = reinterpret_cast<uint8_t*>({});",
+                    "    {member}.marks_.written = reinterpret_cast<uint8_t*>({});",
                     self.slot(Slot::Written(index))
                 );
             }
             if pass.is_some_and(|pass| pass.contested.contains(&index)) {
                 _ = writeln!(
                     text,
-                    "    unpack({it}.marks_.touches, {});",
+                    "    unpack({member}.marks_.touches, {});",
                     self.slot(Slot::Touches(index))
                 );
             }

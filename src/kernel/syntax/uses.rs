@@ -6,7 +6,6 @@ use std::ops::Range;
 use super::Declarations;
 use super::lexer::Token;
 use super::parser::closing;
-use super::usage::reachable_from;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Use {
@@ -26,6 +25,17 @@ impl Use {
             Self::Update => "READS | WRITES",
         }
     }
+}
+
+/// A pass can reach its own body, every helper and every `#define`.
+pub fn reachable_from(file: &Declarations, pass: usize) -> impl Fn(&Token) -> bool {
+    let others = file.passes.iter().enumerate().filter(|other| other.0 != pass);
+    let unreachable: Vec<_> = (others.map(|(_, other)| other.header.start..other.end))
+        .chain([file.passes[pass].header.clone()])
+        .chain(file.macros.iter().map(|declared| declared.span.clone()))
+        .chain(file.attributes.iter().map(|declared| declared.span.clone()))
+        .collect();
+    move |token| token.is_directive || !unreachable.iter().any(|span| span.contains(&token.start))
 }
 
 /// Where the index of each certain use stands in the source.

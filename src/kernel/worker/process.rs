@@ -117,7 +117,9 @@ impl Process {
 
     fn cause_of_death(&mut self, status: Option<ExitStatus>) -> String {
         let mut bytes = Vec::new();
-        self.child.stderr.take().map(|errors| errors.take(4096).read_to_end(&mut bytes));
+        if let Some(errors) = self.child.stderr.take() {
+            _ = errors.take(4096).read_to_end(&mut bytes);
+        }
         let last_words = String::from_utf8_lossy(&bytes);
         if last_words.contains("overflowed its stack") {
             return "its stack overflowed: look for endless recursion or a huge local array".into();

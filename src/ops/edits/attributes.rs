@@ -1,15 +1,13 @@
 //! Operators that edit an attribute.
 
-use clap::ValueEnum;
-
 use super::select::{channel_parameter, chosen_numbers, coverage, view_parameters};
 use super::{count, element, number, numbers, one_number, operator, text};
 use crate::color_map::{ColorMap, Coloring};
-use crate::compute::{Progress, Scalar};
+use crate::compute::{Channel, Progress, Scalar};
 use crate::edit::{self, Selection};
 use crate::kernel::{Arguments, Outcome, Parameter, ParameterKind};
 use crate::mesh::{Attribute, AttributeId, Domain, Mesh};
-use crate::ops::{RustOperator, choice, flag, input, whole_number};
+use crate::ops::{RustOperator, choice, chosen_domain, domain_or_auto, flag, input, whole_number};
 use crate::{Result, error::refuse};
 
 /// What a new colour is painted over.
@@ -44,11 +42,7 @@ pub(super) fn operators() -> Vec<RustOperator> {
     let attachment = vec![
         text("file", "values.npy", "An NPY or CSV file with a row for each element."),
         name("auto", "What to call it. Auto takes a table's headings, or else the file's name."),
-        choice(
-            "domain",
-            &["auto", "vertex", "edge", "face", "corner"],
-            "Auto is the one with as many elements as there are rows.",
-        ),
+        domain_or_auto("Auto is the one with as many elements as there are rows."),
     ];
     vec![
         operator("attach", "Adds the values of a file as an attribute.", attachment, attach),
@@ -123,7 +117,7 @@ fn paint(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
 }
 
 fn attach(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
-    let domain = arguments.choice("domain", &[[None].as_slice(), &Domain::ALL.map(Some)].concat());
+    let domain = chosen_domain(arguments);
     let name = Some(arguments.name("name")).filter(|&name| name != "auto");
     let id = name.and_then(|name| AttributeId::try_from(name.to_owned()).ok());
     let (domain, name) = id.as_ref().map_or((domain, name), |id| (Some(id.domain), Some(&id.name)));
@@ -189,8 +183,7 @@ fn convert(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> 
 
 fn bake(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
     let attribute = mesh.attribute(arguments.name("attribute"))?;
-    let (map, is_logarithmic) =
-        (arguments.choice("map", ColorMap::value_variants()), arguments.flag("log"));
+    let (map, is_logarithmic) = (arguments.choice("map", &ColorMap::ALL), arguments.flag("log"));
     let values = chosen_numbers(mesh, attribute, arguments)?;
     let values = match attribute.value_type().scalar() {
         Scalar::I32 | Scalar::U32 if map == ColorMap::Labels => Attribute::new(
@@ -200,21 +193,14 @@ fn bake(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
         ),
         _ => Attribute::new(attribute.domain(), "", values),
     };
-    let values = edit::numbers(
-        &edit::converted(mesh, &values, Domain::Vertex, "")?,
-        crate::compute::Channel::Component(0),
-    )?;
+    let values =
+        edit::numbers(&edit::converted(mesh, &values, Domain::Vertex, "")?, Channel::Component(0))?;
     let usable = values.iter().filter(|&&x| x.is_finite() && (x > 0.0 || !is_logarithmic));
     let is_range = |all: &[f64]| {
         all.is_empty() || matches!(all, [low, high] if low <= high && (high - low).is_finite())
     };
-    let range = match numbers(
-        arguments,
-        "range",
-        is_range,
-        "the lower and the higher end, as in 0,2.5",
-    )?[..]
-    {
+    let given = numbers(arguments, "range", is_range, "the lower and the higher end, as in 0,2.5")?;
+    let range = match given[..] {
         [low, high] => [low, high],
         _ => usable.fold([f64::MAX, f64::MIN], |[low, high], &x| [low.min(x), high.max(x)]),
     };

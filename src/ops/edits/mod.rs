@@ -128,7 +128,7 @@ fn selection_domain() -> Parameter {
     )
 }
 
-fn chosen_domain(mesh: &Mesh, arguments: &Arguments) -> Domain {
+fn domain_to_select(mesh: &Mesh, arguments: &Arguments) -> Domain {
     let current = Selection::attribute(mesh).map_or(Domain::Vertex, |found| found.domain());
     arguments.choice("domain", &[current, Domain::Vertex, Domain::Edge, Domain::Face])
 }

@@ -3,12 +3,12 @@
 use glam::{DMat4, DVec2, DVec4};
 
 use super::{
-    chosen_domain, element, number, numbers, one_number, operator, selection_domain, text,
+    domain_to_select, element, number, numbers, one_number, operator, selection_domain, text,
 };
-use crate::compute::{Channel, Progress};
+use crate::compute::{Channel, Progress, Scalar};
 use crate::edit::{self, Region, SELECTION, Selection, Sight};
 use crate::kernel::{Arguments, Outcome, Parameter};
-use crate::mesh::{Attribute, Domain, Health, Mesh};
+use crate::mesh::{Attribute, AttributeId, Domain, Health, Mesh};
 use crate::ops::{RustOperator, choice, flag, input};
 use crate::{Error, Result, error::refuse};
 
@@ -91,10 +91,8 @@ pub(super) fn chosen_numbers(
 ) -> Result<Vec<f64>> {
     let [x, y, z, w] = [0, 1, 2, 3].map(Channel::Component);
     let width = attribute.value_type().components();
-    match arguments.choice(
-        "component",
-        &[if width == 1 { x } else { Channel::Magnitude }, x, y, z, w, Channel::Magnitude],
-    ) {
+    let auto = if width == 1 { x } else { Channel::Magnitude };
+    match arguments.choice("component", &[auto, x, y, z, w, Channel::Magnitude]) {
         Channel::Component(index) if index >= width => {
             refuse!("{} has only {width} components", attribute.id())
         }
@@ -148,23 +146,23 @@ fn by_range(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome>
     let attribute = mesh.attribute(arguments.name("attribute"))?;
     let [low, high] = [one_number(arguments, "min")?, one_number(arguments, "max")?];
     // A typed 0.1 must equal the `f32` that is shown as 0.1.
-    let is_single = mesh.absolute(attribute)?.value_type().scalar() == crate::compute::Scalar::F32;
+    let is_single = mesh.absolute(attribute)?.value_type().scalar() == Scalar::F32;
     let stored = |x: f64| if is_single { f64::from(x as f32) } else { x };
     let is_wanted = |x: f64| {
         if low.is_nan() { x.is_nan() } else { (stored(low)..=stored(high)).contains(&stored(x)) }
     };
     let flags = chosen_numbers(mesh, attribute, arguments)?.into_iter().map(is_wanted).collect();
     let found = Selection::new(attribute.domain(), flags);
-    let warning = found
-        .elements()
-        .next()
-        .is_none()
-        .then(|| format!("no value of {} is in that range", attribute.id()).into());
-    Ok(Outcome { warnings: Vec::from_iter(warning), ..combined(mesh, found, arguments)? })
+    let is_empty = !found.flags.contains(&true);
+    let mut outcome = combined(mesh, found, arguments)?;
+    if is_empty {
+        outcome.warnings.push(format!("no value of {} is in that range", attribute.id()).into());
+    }
+    Ok(outcome)
 }
 
 fn by_number(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
-    let domain = chosen_domain(mesh, arguments);
+    let domain = domain_to_select(mesh, arguments);
     let mut flags = vec![false; mesh.count(domain)];
     for word in arguments.name("indices").split([',', ' ']).filter(|word| !word.is_empty()) {
         let (first, last) = word.split_once('-').unwrap_or((word, word));
@@ -187,13 +185,13 @@ fn by_health(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome
 }
 
 fn by_view(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
-    let domain = chosen_domain(mesh, arguments);
+    let domain = domain_to_select(mesh, arguments);
     let flags = coverage(mesh, domain, arguments)?.into_iter().map(|weight| weight > 0.0).collect();
     combined(mesh, Selection::new(domain, flags), arguments)
 }
 
 fn as_whole(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
-    let domain = chosen_domain(mesh, arguments);
+    let domain = domain_to_select(mesh, arguments);
     let changes: [fn(Selection, &Mesh) -> Option<Selection>; 7] = [
         |own, _| Some(Selection::new(own.domain, vec![true; own.flags.len()])),
         |_, _| None,
@@ -220,9 +218,8 @@ fn combined(mesh: &Mesh, mut found: Selection, arguments: &Arguments) -> Result<
 }
 
 fn selected(mesh: &Mesh, selection: Option<Selection>) -> Result<Outcome> {
-    let results: Vec<_> = Selection::DOMAINS
-        .map(|domain| crate::mesh::AttributeId { domain, name: SELECTION.into() })
-        .into();
+    let results: Vec<_> =
+        Selection::DOMAINS.map(|domain| AttributeId { domain, name: SELECTION.into() }).into();
     let heirs = results.iter().map(|id| (id.clone(), None)).collect();
     Ok(Outcome { results, heirs, ..Outcome::new(Selection::put(selection.as_ref(), mesh)?) })
 }

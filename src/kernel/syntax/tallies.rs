@@ -3,23 +3,13 @@
 use super::Declarations;
 use super::lexer::Token;
 use super::parser::closing;
+use super::uses::reachable_from;
 
 /// For all the tallies of one pass. Eight blocks of that size fit on a multiprocessor of an H100.
 const TALLY_BYTES: usize = 16 << 10;
 /// As in `gathering.cuh`: so small a tally may have a copy for each of a block's warps.
 const COPIED_BYTES: usize = 512;
 const WARPS: usize = 8;
-
-/// A pass can reach its own body, every helper and every `#define`.
-pub fn reachable_from(file: &Declarations, pass: usize) -> impl Fn(&Token) -> bool {
-    let others = file.passes.iter().enumerate().filter(|other| other.0 != pass);
-    let unreachable: Vec<_> = (others.map(|(_, other)| other.header.start..other.end))
-        .chain([file.passes[pass].header.clone()])
-        .chain(file.macros.iter().map(|declared| declared.span.clone()))
-        .chain(file.attributes.iter().map(|declared| declared.span.clone()))
-        .collect();
-    move |token| token.is_directive || !unreachable.iter().any(|r| r.contains(&token.start))
-}
 
 pub fn macros_of_pass(tokens: &[Token], file: &Declarations, pass: usize) -> Vec<(usize, bool)> {
     let is_reachable = reachable_from(file, pass);

@@ -1,0 +1,65 @@
+//! Files that hold values for a mesh that is there already.
+
+use std::path::Path;
+
+use super::{contents, csv, extension, in_file, numpy};
+use crate::compute::Progress;
+use crate::mesh::{Attribute, Domain, Mesh};
+use crate::{Result, error::refuse};
+
+/// The extensions that [`read_attributes`] knows, in any case.
+pub(crate) const ATTRIBUTE_EXTENSIONS: &[&str] = &["npy", "csv", "tsv", "txt"];
+
+/// Values for `mesh` from an NPY or CSV file, with a row for each element.
+///
+/// Without a `domain`, it is the one that has as many elements as there are rows. Without a `name`,
+/// each column under a heading is an attribute, and anything else is named after the file. The
+/// attributes are not yet [inserted](Mesh::insert). Rows that fit no domain, or several, are an
+/// [`Error::File`](crate::Error::File).
+pub fn read_attributes(
+    path: &Path,
+    mesh: &Mesh,
+    domain: Option<Domain>,
+    name: Option<&str>,
+) -> Result<Vec<Attribute>> {
+    let read = || {
+        if !ATTRIBUTE_EXTENSIONS.contains(&extension(path).as_str()) {
+            refuse!("the extension must be one of .{}", ATTRIBUTE_EXTENSIONS.join(", ."));
+        }
+        let bytes = contents(path, &Progress::default())?;
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        if extension(path) == "npy" {
+            let array = numpy::Array::parse(bytes)?;
+            let domain = domain_with(mesh, array.rows(), domain)?;
+            return Ok(vec![array.into_attribute(domain, name.unwrap_or(&stem))?]);
+        }
+        let table = csv::Table::parse(&bytes)?;
+        match domain_with(mesh, table.rows, domain.or(table.domain)) {
+            Ok(domain) => table.attributes(domain, name, &stem),
+            Err(misfit) => match table.doubt()? {
+                Some(doubt) => refuse!("{misfit} ({doubt})"),
+                None => Err(misfit),
+            },
+        }
+    };
+    read().map_err(|error| in_file(path, error))
+}
+
+fn domain_with(mesh: &Mesh, rows: usize, wanted: Option<Domain>) -> Result<Domain> {
+    let allowed =
+        || Domain::ALL.into_iter().filter(|&domain| wanted.is_none_or(|wanted| wanted == domain));
+    match allowed().filter(|&domain| mesh.count(domain) == rows).collect::<Vec<_>>()[..] {
+        [domain] => Ok(domain),
+        [] => {
+            let counts: Vec<_> = allowed()
+                .map(|domain| format!("{} {}", mesh.count(domain), domain.plural()))
+                .collect();
+            refuse!("it has {rows} rows, but the mesh has {}", counts.join(", "))
+        }
+        [first, second, ..] => refuse!(
+            "its {rows} rows fit both {} and {}: name the domain, as in {second}.NAME or domain={second}",
+            first.plural(),
+            second.plural()
+        ),
+    }
+}
