@@ -27,7 +27,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (mut externs, mut table) = (String::new(), String::new());
     for path in paths {
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        let (file_name, entry) = (format!("cuda/ops/{name}.cu"), format!("meshlens_{name}"));
+        let file_name = format!("cuda/ops/{name}.cu");
+        let entry = format!("meshlens_{name}");
         let source = fs::read_to_string(&path)?;
         let declarations = syntax::parse(&source)
             .map_err(|(line, cause)| format!("{file_name}:{line}: {cause}"))?;

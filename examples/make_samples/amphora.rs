@@ -28,7 +28,9 @@ const GLARE: DVec3 = DVec3::new(-0.12, 0.27, 0.52);
 
 pub fn mesh() -> meshlens::Result<Mesh> {
     let mut surface = body();
-    [-1.0, 1.0].into_iter().for_each(|side| add_handle(&mut surface, side));
+    for side in [-1.0, 1.0] {
+        add_handle(&mut surface, side);
+    }
     for point in &mut surface.points {
         *point +=
             0.0012 * DVec3::new(noise(*point * 90.0), noise(*point * 97.0), noise(*point * 83.0));
@@ -57,7 +59,8 @@ pub fn mesh() -> meshlens::Result<Mesh> {
 fn body() -> Surface {
     let spline = OUTLINE.windows(4).flat_map(|control| {
         (0..400).map(move |step| {
-            let (t, s) = (f64::from(step) / 400.0, 1.0 - f64::from(step) / 400.0);
+            let t = f64::from(step) / 400.0;
+            let s = 1.0 - f64::from(step) / 400.0;
             let weights = [
                 s.powi(3),
                 4.0 - 3.0 * t * t * (1.0 + s),
@@ -71,7 +74,9 @@ fn body() -> Surface {
                 .sum::<DVec2>()
         })
     });
-    let (mut surface, mut last, mut shift) = (Surface::default(), DVec2::INFINITY, 0.0);
+    let mut surface = Surface::default();
+    let mut last = DVec2::INFINITY;
+    let mut shift = 0.0;
     for point in spline {
         if point.distance(last) >= 0.87 * SPACING {
             (last, shift) = (point, 0.5 - shift);

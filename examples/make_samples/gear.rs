@@ -59,7 +59,9 @@ pub fn mesh() -> meshlens::Result<Mesh> {
     label(&surface, 0);
 
     // On its edge, facing the camera.
-    surface.points.iter_mut().for_each(|point| *point = DVec3::new(point.x, -point.z, point.y));
+    for point in &mut surface.points {
+        *point = DVec3::new(point.x, -point.z, point.y);
+    }
     let mut mesh = surface.into_mesh()?;
     mesh.insert(Attribute::new(Domain::Face, "part", parts))?;
     Ok(mesh)

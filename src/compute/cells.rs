@@ -45,7 +45,8 @@ impl<T: Value, I: Into<u32>> Cells<T, I> {
     /// Adds to the value at `index`, losing nothing that other threads add. Integers wrap.
     #[inline]
     pub fn add(&self, index: I, amount: T) {
-        let (first, amount) = (index.into() as usize * T::TYPE.components(), [amount]);
+        let first = index.into() as usize * T::TYPE.components();
+        let amount = [amount];
         if Self::IS_DOUBLE {
             for (at, &part) in (first..).zip(bytemuck::cast_slice::<T, f64>(&amount)) {
                 self.doubles[at]
@@ -70,7 +71,8 @@ impl<T: Value, I: Into<u32>> Cells<T, I> {
 
     #[inline]
     fn load(&self, index: usize) -> T {
-        let (first, mut value) = (index * T::TYPE.components(), [T::zeroed()]);
+        let first = index * T::TYPE.components();
+        let mut value = [T::zeroed()];
         if Self::IS_DOUBLE {
             let parts = (first..).zip(bytemuck::cast_slice_mut::<T, u64>(&mut value));
             parts.for_each(|(at, part)| *part = self.doubles[at].load(Relaxed));

@@ -46,8 +46,8 @@ impl Column<'_> {
 
     fn slots(&self, gpu: &mut Gpu) -> Result<[u64; 5]> {
         let channel = if let Channel::Component(index) = self.channel { index } else { 4 };
-        let (scalar, components) =
-            (self.value_type.scalar() as u64, self.value_type.components() as u64);
+        let scalar = self.value_type.scalar() as u64;
+        let components = self.value_type.components() as u64;
         Ok([
             gpu.input("values", self.values)?,
             scalar,
@@ -59,7 +59,8 @@ impl Column<'_> {
 
     /// The first wanted element from `from` on, going round at the end.
     pub fn find_next(&self, job: &mut Job, wanted: Wanted, from: u32) -> Result<Option<u32>> {
-        let (count, components) = (self.count(), self.value_type.components());
+        let count = self.count();
+        let components = self.value_type.components();
         let element = |steps: usize| (from as usize + steps) % count;
         let steps = match job.gpu() {
             Some(mut gpu) => {
@@ -131,9 +132,11 @@ impl Column<'_> {
         (kernel, arguments): (&str, [u64; 2]),
         key: impl Fn(f64) -> u32 + Sync,
     ) -> Result<Buffer> {
-        let (count, components) = (self.count(), self.value_type.components());
+        let count = self.count();
+        let components = self.value_type.components();
         if let Some(mut gpu) = job.gpu() {
-            let (keys, order) = (gpu.allocate(4 * count)?, gpu.optional_input("order", order)?);
+            let keys = gpu.allocate(4 * count)?;
+            let order = gpu.optional_input("order", order)?;
             let slots = [&self.slots(&mut gpu)?[..], &[order, keys.address()], &arguments].concat();
             return gpu
                 .launch(&COLUMNS, kernel, Grid::each(count), &slots)
@@ -161,8 +164,9 @@ pub(crate) fn subtract(
     let scalar = if [a_scalar, b_scalar] == [Scalar::F32; 2] { Scalar::F32 } else { Scalar::F64 };
     let count = a.byte_len() / a_scalar.size();
     if let Some(mut gpu) = job.gpu() {
-        let (result, a, b) =
-            (gpu.allocate(count * scalar.size())?, gpu.input("a", a)?, gpu.input("b", b)?);
+        let result = gpu.allocate(count * scalar.size())?;
+        let a = gpu.input("a", a)?;
+        let b = gpu.input("b", b)?;
         let slots = [
             a,
             a_scalar as u64,

@@ -88,7 +88,9 @@ pub(crate) fn count_keys(job: &mut Job, keys: &Buffer, distinct: usize) -> Resul
     let keys: &[u32] = job.host("keys", keys)?;
     job.time(Phase::Kernel, "count_keys", || {
         let mut counts = vec![0u32; distinct];
-        keys.iter().for_each(|&key| counts[key as usize] += 1);
+        for &key in keys {
+            counts[key as usize] += 1;
+        }
         counts.into()
     })
 }

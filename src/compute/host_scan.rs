@@ -87,7 +87,8 @@ impl<'a> Scan<'a> {
     ) -> Result<()> {
         let numbers = self.chosen()?;
         let packed = self.segments.packed(numbers.as_deref())?;
-        let (offsets, sources) = (packed.offsets().host()?, self.segments.offsets().host()?);
+        let offsets = packed.offsets().host()?;
+        let sources = self.segments.offsets().host()?;
         let places = |chunk: usize| places(offsets, sources, numbers.as_deref(), chunk * CHUNK);
 
         // Each entry of `globals` is the place to write, if there is one.
@@ -134,7 +135,8 @@ fn places<'a>(
         while offsets[run + 1] <= index {
             run += 1;
         }
-        let (segment, local) = (numbers.map_or(run as u32, |n| n[run]), index - offsets[run]);
+        let segment = numbers.map_or(run as u32, |n| n[run]);
+        let local = index - offsets[run];
         [segment, local, sources[segment as usize] + local]
     })
 }

@@ -119,7 +119,8 @@ pub fn histogram(
         return cuda::reduce::histogram(&mut gpu, values, count, value_type, channel, bins);
     }
     with_scalar!(value_type.scalar(), T => {
-        let (values, components) = (job.host::<T>("values", values)?, value_type.components());
+        let values = job.host::<T>("values", values)?;
+        let components = value_type.components();
         let tally = || cpu::reduce::histogram(values, components, channel, bins).into();
         job.time(Phase::Kernel, "histogram", tally)
     })

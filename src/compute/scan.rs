@@ -148,7 +148,8 @@ pub(crate) fn scan_in_place(
     }
     if let Some(mut gpu) = job.gpu() {
         let offsets = cuda::scan::Offsets::upload(&mut gpu, segments)?;
-        let (scanner, address) = (cuda::scan::Scanner::new(scalar, reduction), values.address());
+        let scanner = cuda::scan::Scanner::new(scalar, reduction);
+        let address = values.address();
         return scanner.run(&mut gpu, (address, address), segments.elements, offsets, kind);
     }
     let offsets = job.host("segments", &segments.offsets)?;
@@ -178,7 +179,8 @@ pub(crate) fn scan_arranged(
     reduction: Reduction,
     kind: ScanKind,
 ) -> Result<Buffer> {
-    let (count, covered) = (item_count(values, value_type.size())?, arrangement.segments.elements);
+    let count = item_count(values, value_type.size())?;
+    let covered = arrangement.segments.elements;
     if count != covered {
         refuse!("the segments cover {covered} elements, but there are {count}");
     }

@@ -46,8 +46,8 @@ impl Writable {
         // SAFETY: the slice takes over an allocation of its length; the pool's memory cannot be
         // exported. The driver fills the handle.
         let (slice, handle) = unsafe {
-            let (address, mut handle) =
-                (result::malloc_sync(capacity)?, sys::CUipcMemHandle { reserved: [0; 64] });
+            let address = result::malloc_sync(capacity)?;
+            let mut handle = sys::CUipcMemHandle { reserved: [0; 64] };
             let slice = cuda.stream().upgrade_device_ptr::<u8>(address, capacity);
             sys::cuIpcGetMemHandle(&mut handle, address).result()?;
             (slice, handle)
@@ -93,7 +93,8 @@ impl Imported {
                     .map_err(|cause| Error::file(path, cause))
             }
             (Handle::Device(bytes), Backend::Cuda(cuda)) => {
-                let (mut address, mut handle) = (0, sys::CUipcMemHandle { reserved: [0; 64] });
+                let mut address = 0;
+                let mut handle = sys::CUipcMemHandle { reserved: [0; 64] };
                 handle.reserved.copy_from_slice(bytemuck::cast_slice(bytes));
                 let flags = sys::CUipcMem_flags::CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS as u32;
                 cuda.context().bind_to_thread()?;

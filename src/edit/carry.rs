@@ -110,7 +110,9 @@ pub(super) fn subset(
 pub(super) fn renumbered(count: usize, is_kept: impl Fn(usize) -> bool) -> (Vec<u32>, Vec<u32>) {
     let kept: Vec<_> = (0..count as u32).filter(|&index| is_kept(index as usize)).collect();
     let mut places = vec![u32::MAX; count];
-    (0..).zip(&kept).for_each(|(place, &index)| places[index as usize] = place);
+    for (place, &index) in (0..).zip(&kept) {
+        places[index as usize] = place;
+    }
     (kept, places)
 }
 
@@ -121,7 +123,8 @@ pub(super) fn blended(
     blend_of: Lookup<Blend>,
 ) -> Result<Attribute> {
     let value_type = attribute.value_type();
-    let (width, is_label) = (value_type.components(), value_type.scalar().is_integer());
+    let width = value_type.components();
+    let is_label = value_type.scalar().is_integer();
     let is_normal = attribute.name() == "normal" && value_type == Vec3::TYPE;
     let values = with_scalar!(value_type.scalar(), T => {
         let old: &[T] = attribute.buffer().host()?;
@@ -132,7 +135,7 @@ pub(super) fn blended(
             value.copy_from_slice(row(blend.nearest()));
             if !is_label && !blend.is_copy() {
                 let mean = mean(blend, width, is_normal, |source, i| widened(row(source)[i]));
-                value.iter_mut().zip(mean).for_each(|(x, mean)| *x = mean as T);
+                for (x, mean) in value.iter_mut().zip(mean) { *x = mean as T; }
             }
         });
         new.into()
@@ -159,7 +162,8 @@ fn source_edges(old: &Mesh, new: &Mesh, origins: &Origins) -> Vec<u32> {
     for (side, edge) in new.topology().face_edges().as_flattened().iter().enumerate().rev() {
         first_sides[(edge >> 1) as usize] = side;
     }
-    let (corners, old) = (old.topology().faces().as_flattened(), old.topology());
+    let corners = old.topology().faces().as_flattened();
+    let old = old.topology();
     let source = |side: usize| {
         let ends = [side, side - side % 3 + (side + 1) % 3].map(origins.corner);
         let parts =
@@ -180,8 +184,8 @@ fn source_edges(old: &Mesh, new: &Mesh, origins: &Origins) -> Vec<u32> {
 fn surviving_polygons(old: &[u32], count: usize, origins: &Origins) -> Attribute {
     let first_free = old.iter().max().map_or(0, |last| last.wrapping_add(1));
     let number = |face: usize| {
-        let (source, corners) =
-            ((origins.face)(face), [0, 1, 2].map(|i| (origins.corner)(3 * face + i)));
+        let source = (origins.face)(face);
+        let corners = [0, 1, 2].map(|i| (origins.corner)(3 * face + i));
         let is_whole =
             corners.iter().all(|corner| corner.is_copy() && corner.nearest() / 3 == source);
         if is_whole { old[source as usize] } else { first_free.wrapping_add(face as u32) }

@@ -47,7 +47,9 @@ fn keeping(mesh: &Mesh, is_kept: impl Fn(usize) -> bool, strays: &[u32]) -> Resu
     let (kept, _) = renumbered(faces.len(), is_kept);
     let mut is_used = vec![false; mesh.count(Domain::Vertex)];
     let used = kept.iter().flat_map(|&face| &faces[face as usize]).chain(strays);
-    used.for_each(|&vertex| is_used[vertex as usize] = true);
+    for &vertex in used {
+        is_used[vertex as usize] = true;
+    }
     let (vertices, places) = renumbered(is_used.len(), |vertex| is_used[vertex]);
     if vertices.is_empty() {
         refuse!("nothing would be left");
@@ -69,14 +71,16 @@ pub fn clean(old: &Mesh, cleaning: &Cleaning) -> Result<Edited> {
     let mut is_kept: Vec<_> =
         labels.iter().map(|&label| sizes[label as usize] >= cleaning.least_faces).collect();
     if cleaning.duplicate {
-        duplicate_faces(topology.faces()).iter().for_each(|&face| is_kept[face as usize] = false);
+        for face in duplicate_faces(topology.faces()) {
+            is_kept[face as usize] = false;
+        }
     }
     let uses = edge_uses(topology);
     if cleaning.fins {
         for (is_kept, sides) in is_kept.iter_mut().zip(topology.face_edges()) {
             let mut counts = sides.map(|side| uses[(side >> 1) as usize].faces);
             counts.sort_unstable();
-            let is_fin = matches!(counts, [_, ..=1, 3..]);
+            let is_fin = counts[1] <= 1 && counts[2] >= 3;
             *is_kept &= !is_fin;
         }
     }

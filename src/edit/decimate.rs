@@ -28,7 +28,8 @@ pub fn decimate(mesh: &Mesh, faces: usize, progress: &Progress) -> Result<Edited
     let mut surgery = Surgery::new(mesh)?;
     surgery.keep_creases(std::f64::consts::PI)?;
     surgery.pin_twins();
-    let (start, mut decimation) = (surgery.face_count, Decimation::new(surgery));
+    let start = surgery.face_count;
+    let mut decimation = Decimation::new(surgery);
     while decimation.surgery.face_count > faces && decimation.round(faces) {
         progress.report("decimating", start - decimation.surgery.face_count, start - faces)?;
     }
@@ -45,8 +46,8 @@ impl<'a> Decimation<'a> {
         let of_corner = |corner| {
             let face @ [own, next, last] = surgery.face_from(corner);
             let (normal, area) = surgery.normal(face).normalize_and_length();
-            let (normal, point) =
-                (if area > 0.0 { normal } else { DVec3::ZERO }, surgery.point(own) - centre);
+            let normal = if area > 0.0 { normal } else { DVec3::ZERO };
+            let point = surgery.point(own) - centre;
             let lines =
                 [next, last].into_iter().filter(|&other| surgery.line([own, other]).is_some());
             lines.fold(Quadric::new(normal, point, area), |sum, other| {
@@ -71,7 +72,8 @@ impl<'a> Decimation<'a> {
 
     /// The ends that go and stay, where the latter is to be, and the error there.
     fn plan(&self, edge: [u32; 2]) -> Option<([u32; 2], DVec3, f64)> {
-        let ((ends, is_free), quadric) = (self.surgery.collapsible(edge).ok()?, self.quadric(edge));
+        let (ends, is_free) = self.surgery.collapsible(edge).ok()?;
+        let quadric = self.quadric(edge);
         let [gone, kept] = ends.map(|end| self.surgery.point(end) - self.centre);
         let (middle, squared_length) = (gone.midpoint(kept), gone.distance_squared(kept));
         let mut point = if is_free { quadric.best_near(middle) } else { kept };
@@ -103,7 +105,9 @@ impl<'a> Decimation<'a> {
                 && self.surgery.collapse(ends, point).is_ok()
             {
                 self.quadrics[ends[1] as usize] = self.quadric(ends);
-                ends.iter().for_each(|&end| is_changed[end as usize] = true);
+                for &end in &ends {
+                    is_changed[end as usize] = true;
+                }
                 allowance -= 1;
             }
         }

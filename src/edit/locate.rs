@@ -97,7 +97,8 @@ struct Nearest {
 }
 
 fn nearest_in([a, b, c]: [DVec3; 3], point: DVec3) -> Nearest {
-    let (normal, to) = ((b - a).cross(c - a), [a - point, b - point, c - point]);
+    let normal = (b - a).cross(c - a);
+    let to = [a - point, b - point, c - point];
     let areas =
         DVec3::from_array([0, 1, 2].map(|i| to[(i + 1) % 3].cross(to[(i + 2) % 3]).dot(normal)));
     if areas.min_element() >= 0.0 && areas.element_sum() > 0.0 {

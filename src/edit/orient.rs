@@ -10,16 +10,22 @@ use crate::mesh::{Domain, Mesh};
 /// Closed parts face outwards, and open ones the way that most of their faces did; all the other
 /// way if `reverses`.
 pub fn orient(mesh: &Mesh, reverses: bool) -> Result<Edited> {
-    let (points, faces) = (finite_points(mesh)?, mesh.topology().faces());
-    let (sides, twins) = (mesh.topology().face_edges().as_flattened(), twins(mesh));
+    let points = finite_points(mesh)?;
+    let faces = mesh.topology().faces();
+    let sides = mesh.topology().face_edges().as_flattened();
+    let twins = twins(mesh);
     let (mut turns, mut one_sided) = (vec![None; faces.len()], 0);
     for start in 0..faces.len() {
         if turns[start].is_some() {
             continue;
         }
         turns[start] = Some(false);
-        let (mut part, mut is_closed, mut is_one_sided) = (vec![start], true, false);
-        let (anchor, mut volume, mut next) = (points[faces[start][0] as usize].as_dvec3(), 0.0, 0);
+        let mut part = vec![start];
+        let mut is_closed = true;
+        let mut is_one_sided = false;
+        let anchor = points[faces[start][0] as usize].as_dvec3();
+        let mut volume = 0.0;
+        let mut next = 0;
         while let Some(&face) = part.get(next) {
             let is_turned = turns[face] == Some(true);
             let [a, b, c] = faces[face].map(|vertex| points[vertex as usize].as_dvec3() - anchor);
@@ -57,7 +63,8 @@ pub fn orient(mesh: &Mesh, reverses: bool) -> Result<Edited> {
 
 /// For each side the other on its edge, if there are just two.
 fn twins(mesh: &Mesh) -> Vec<u32> {
-    let (faces, sides) = (mesh.topology().faces(), mesh.topology().face_edges().as_flattened());
+    let faces = mesh.topology().faces();
+    let sides = mesh.topology().face_edges().as_flattened();
     let mut on_edges = vec![(0u32, [NONE; 2]); mesh.count(Domain::Edge)];
     for (side, edge) in
         (0..).zip(sides).filter(|&(side, _)| !has_repeats(&faces[side as usize / 3]))

@@ -34,7 +34,8 @@ impl Quadric {
 
     /// The point of least error. In directions that hardly matter, it stays at `start`.
     pub fn best_near(&self, start: DVec3) -> DVec3 {
-        let (matrix, trace) = (self.matrix(), self.diagonal.element_sum());
+        let matrix = self.matrix();
+        let trace = self.diagonal.element_sum();
         let damped = matrix * trace.recip() + DMat3::from_diagonal(DVec3::splat(1e-6));
         let step = damped.inverse() * (matrix * start + self.linear) / trace;
         if step.is_finite() { start - step } else { start }

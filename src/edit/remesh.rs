@@ -53,7 +53,9 @@ fn split_long(surgery: &mut Surgery, longest: f64) -> Result<bool> {
     };
     let ranked = surgery.ranked_edges(rank);
     check_size((surgery.face_count + 2 * ranked.len()) as f64, 64)?;
-    ranked.iter().rev().for_each(|&(_, edge)| surgery.split(edge));
+    for &(_, edge) in ranked.iter().rev() {
+        surgery.split(edge);
+    }
     Ok(!ranked.is_empty())
 }
 
@@ -116,7 +118,9 @@ fn relax(surgery: &mut Surgery) {
             .corners_at(vertex)
             .next()
             .filter(|_| node.line_count == 0 && !node.is_pinned)?;
-        let (mut normal, mut pull, mut total) = (DVec3::ZERO, DVec3::ZERO, 0.0);
+        let mut normal = DVec3::ZERO;
+        let mut pull = DVec3::ZERO;
+        let mut total = 0.0;
         for face @ [_, b, c] in surgery.corners_at(vertex).map(|corner| surgery.face_from(corner)) {
             let area = surgery.normal(face);
             pull += area.length() * (surgery.point(b).midpoint(surgery.point(c)) - own);

@@ -45,7 +45,9 @@ impl Selection {
 
     pub fn listed(mesh: &Mesh, domain: Domain, elements: impl IntoIterator<Item = u32>) -> Self {
         let mut flags = vec![false; mesh.count(domain)];
-        elements.into_iter().for_each(|element| flags[element as usize] = true);
+        for element in elements {
+            flags[element as usize] = true;
+        }
         Self::new(domain, flags)
     }
 
@@ -86,9 +88,9 @@ impl Selection {
     fn vertices(&self, mesh: &Mesh) -> Vec<bool> {
         let mut flags = vec![false; mesh.count(Domain::Vertex)];
         for element in self.elements() {
-            vertices_of(mesh, self.domain, &element)
-                .iter()
-                .for_each(|&vertex| flags[vertex as usize] = true);
+            for &vertex in vertices_of(mesh, self.domain, &element) {
+                flags[vertex as usize] = true;
+            }
         }
         flags
     }
@@ -102,7 +104,9 @@ impl Selection {
     }
 
     pub fn inverted(mut self) -> Self {
-        self.flags.iter_mut().for_each(|flag| *flag ^= true);
+        for flag in &mut self.flags {
+            *flag ^= true;
+        }
         self
     }
 
@@ -128,10 +132,9 @@ impl Selection {
     pub fn connected(&self, mesh: &Mesh) -> Self {
         let roots = roots(mesh.count(Domain::Vertex), mesh.topology().faces().iter().copied());
         let mut is_touched = vec![false; roots.len()];
-        self.vertices(mesh)
-            .iter()
-            .zip(&roots)
-            .for_each(|(&flag, &root)| is_touched[root as usize] |= flag);
+        for (&flag, &root) in self.vertices(mesh).iter().zip(&roots) {
+            is_touched[root as usize] |= flag;
+        }
         Self::by_vertices(mesh, self.domain, |own| is_touched[roots[own[0] as usize] as usize])
     }
 }

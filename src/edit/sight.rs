@@ -60,7 +60,8 @@ impl Sight {
         region: &Region,
         sees_through: bool,
     ) -> Result<Vec<f32>> {
-        let (points, [low, high]) = (mesh.positions().values::<Vec3>()?, region.bounds());
+        let points = mesh.positions().values::<Vec3>()?;
+        let [low, high] = region.bounds();
         let candidate = |element: u32| {
             let vertices = vertices_of(mesh, domain, &element);
             let sum: DVec3 =
@@ -143,16 +144,20 @@ struct Grid<'a> {
 
 impl<'a> Grid<'a> {
     fn new(candidates: &'a mut [Candidate]) -> Self {
-        let (bounds, side) =
-            (bounds(candidates.iter().map(|found| found.place)), candidates.len().isqrt());
+        let bounds = bounds(candidates.iter().map(|found| found.place));
+        let side = candidates.len().isqrt();
         let empty = Self { candidates: &[], starts: Vec::new(), bounds, side };
         let number = |found: &Candidate| {
             empty.cell_of(found.place)[1] * side + empty.cell_of(found.place)[0]
         };
         candidates.par_sort_unstable_by_key(number);
         let mut starts = vec![0; side * side + 1];
-        candidates.iter().for_each(|found| starts[number(found) + 1] += 1);
-        (1..starts.len()).for_each(|cell| starts[cell] += starts[cell - 1]);
+        for found in candidates.iter() {
+            starts[number(found) + 1] += 1;
+        }
+        for cell in 1..starts.len() {
+            starts[cell] += starts[cell - 1];
+        }
         Self { candidates, starts, bounds, side }
     }
 

@@ -64,7 +64,8 @@ fn once(old: &Mesh, is_smooth: bool) -> Result<Mesh> {
 }
 
 fn by_loop(old: &Mesh, points: &[Vec3]) -> Vec<Vec3> {
-    let (topology, point) = (old.topology(), |vertex: u32| points[vertex as usize].as_dvec3());
+    let topology = old.topology();
+    let point = |vertex: u32| points[vertex as usize].as_dvec3();
     let (edges, uses) = (topology.edges(), edge_uses(topology));
     let mut apexes = vec![[0; 2]; edges.len()];
     for (face, sides) in topology.faces().iter().zip(topology.face_edges()) {

@@ -32,7 +32,8 @@ fn selected_vertices(mesh: &Mesh) -> Result<Option<Selection>> {
 
 /// The centre of the box around what would be moved, if anything would.
 pub fn pivot(mesh: &Mesh) -> Result<Option<DVec3>> {
-    let (points, selection) = (mesh.positions().values::<Vec3>()?, selected_vertices(mesh)?);
+    let points = mesh.positions().values::<Vec3>()?;
+    let selection = selected_vertices(mesh)?;
     let moves = |vertex: usize| {
         points[vertex].is_finite() && selection.as_ref().is_none_or(|found| found.flags[vertex])
     };

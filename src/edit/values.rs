@@ -69,8 +69,8 @@ pub fn converted(
     domain: Domain,
     name: &str,
 ) -> Result<Attribute> {
-    let (value_type, mut pairs) =
-        (attribute.value_type(), incidences(mesh, [domain, attribute.domain()]));
+    let value_type = attribute.value_type();
+    let mut pairs = incidences(mesh, [domain, attribute.domain()]);
     pairs.par_sort_unstable();
     pairs.dedup();
     let width = value_type.components();

@@ -62,7 +62,8 @@ pub fn weld(mesh: &Mesh, tolerance: f64, progress: &Progress) -> Result<Edited> 
 }
 
 fn agrees(attribute: &Attribute, survivors: &[u32]) -> Result<bool> {
-    let (bytes, size) = (attribute.buffer().host::<u8>()?, attribute.value_type().size());
+    let bytes = attribute.buffer().host::<u8>()?;
+    let size = attribute.value_type().size();
     let is_same =
         |(own, &survivor): (&[u8], &u32)| own == &bytes[survivor as usize * size..][..size];
     Ok(bytes.par_chunks(size).zip(survivors).all(is_same))
@@ -77,12 +78,14 @@ fn survivors(points: &[Vec3], tolerance: f64, progress: &Progress) -> Result<Vec
     // A hash stands for its cell: a collision only lengthens a list.
     let hash = |cell: [u64; 3]| FixedState::default().hash_one(cell) as u32;
     let mut last_in_cell = Map::<u32, u32>::default();
-    let (mut earlier, mut survivors) = (vec![NONE; points.len()], Vec::with_capacity(points.len()));
+    let mut earlier = vec![NONE; points.len()];
+    let mut survivors = Vec::with_capacity(points.len());
     for (vertex, point) in (0u32..).zip(points.iter().map(|point| point.as_dvec3())) {
         if vertex.is_multiple_of(1 << 16) {
             progress.report("welding", vertex as usize, points.len())?;
         }
-        let (ends, mut found) = ([cell_of(point - tolerance), cell_of(point + tolerance)], vertex);
+        let ends = [cell_of(point - tolerance), cell_of(point + tolerance)];
+        let mut found = vertex;
         let straddled =
             (0..3).fold(0, |bits, axis| bits | usize::from(ends[0][axis] != ends[1][axis]) << axis);
         for choice in (0..8).filter(|choice| choice & !straddled == 0) {

@@ -37,7 +37,8 @@ impl Bindings {
             let rival =
                 bindings.iter().find(|other| other.id == id && other.declared.access.is_result());
             if let Some(other) = rival.filter(|_| declared.access.is_result()) {
-                let (a, b) = (&other.declared.variable, &declared.variable);
+                let a = &other.declared.variable;
+                let b = &declared.variable;
                 refuse!("`{a}` and `{b}` would both be written to {id}");
             }
             // What is read and written under one name starts as it was.
@@ -109,7 +110,9 @@ impl Bindings {
             };
             let source = written.address;
             (*address, *previous) = (array.address, Some(written));
-            inputs.into_iter().for_each(|input| self.0[input].address = source);
+            for input in inputs {
+                self.0[input].address = source;
+            }
         }
         Ok(())
     }
@@ -143,8 +146,8 @@ impl Binding {
         id: AttributeId,
         existing: Option<&Buffer>,
     ) -> Result<Self> {
-        let (label, byte_len) =
-            (id.to_string(), mesh.count(id.domain) * declared.value_type.size());
+        let label = id.to_string();
+        let byte_len = mesh.count(id.domain) * declared.value_type.size();
         let (mut address, mut array) = (0, None);
         match (declared.access.is_input(), existing) {
             (true, Some(values)) => address = site.input(job, &label, values)?,

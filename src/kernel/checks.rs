@@ -74,10 +74,12 @@ impl Checks {
         let &[launch, subject, index, limit, ..] = report.host::<u64>()? else {
             unreachable!("it has eight words")
         };
-        let (number, rank) = (launch as u32 as usize, !(subject >> 32) as u32);
+        let number = launch as u32 as usize;
+        let rank = !(subject >> 32) as u32;
         // A wild pointer may have written here too.
         let Some(pass) = file.passes.get(number).filter(|_| launch != 0) else { return Ok(()) };
-        let (kind, about) = (subject as u32 >> 16, usize::from(subject as u16));
+        let kind = subject as u32 >> 16;
+        let about = usize::from(subject as u16);
         let seed = if matches!(pass.kind, PassKind::Patch) { rank / PATCH_THREADS } else { rank };
         Err(Error::Check(match bad_index(file, pass, (kind, about), index as u32, limit as u32) {
             Some(what) => at_seed(file, number, &what, seed),
@@ -133,7 +135,8 @@ fn bad_index(
 }
 
 fn race(file: &Declarations, pass: usize, attribute: usize, element: u32) -> Finding {
-    let (name, domain) = (&file.attributes[attribute].variable, file.attributes[attribute].domain);
+    let name = &file.attributes[attribute].variable;
+    let domain = file.attributes[attribute].domain;
     let message = format!(
         "{} writes `{name}` where another of its threads reads it, so the result is a matter of \
          chance: write to a Temp first, or use atomic_add; first at {domain} {element}",
@@ -151,7 +154,8 @@ pub(super) fn at_seed(file: &Declarations, pass: usize, what: &str, seed: u32) -
             (scan.segments.domains()[1].filter(|_| scan.subset.is_none()), "scanned value")
         }
     };
-    let (culprit, noun) = (file.describe_pass(pass), domain.map_or(otherwise, Domain::name));
+    let culprit = file.describe_pass(pass);
+    let noun = domain.map_or(otherwise, Domain::name);
     Finding {
         message: format!("{culprit} {what}; first at {noun} {seed}"),
         element: domain.map(|domain| (domain, seed)),
@@ -170,8 +174,10 @@ impl Inspection {
         bindings: &Bindings,
         index: usize,
     ) -> Result<(Self, [u64; OWN_SLOTS])> {
-        let (totals, value_type) = (site.zeroed(job, "checks", 16)?, bindings.value_type(index));
-        let (scalar, components) = (value_type.scalar() as u64, value_type.components() as u64);
+        let totals = site.zeroed(job, "checks", 16)?;
+        let value_type = bindings.value_type(index);
+        let scalar = value_type.scalar() as u64;
+        let components = value_type.components() as u64;
         let own = [
             bindings.address(index),
             checks.address(Slot::Written(index)),
@@ -191,7 +197,8 @@ impl Inspection {
         bindings: &Bindings,
         index: usize,
     ) -> Result<Vec<Finding>> {
-        let (totals, id) = (site.read(job, "checks", &self.0)?, bindings.id(index));
+        let totals = site.read(job, "checks", &self.0)?;
+        let id = bindings.id(index);
         let filler = if bindings.value_type(index).scalar().is_integer() { "0" } else { "NaN" };
         let complaints = [format!("was never written, and is {filler},"), "is NaN".into()];
         let warning = |(&[count, first], complaint): (&[u32; 2], String)| {

@@ -64,8 +64,8 @@ impl Kernel {
             };
             return gpu.launch_function(&function, &label, grid, slots);
         }
-        let (native, progress) =
-            (self.build().native.get().expect("it has been compiled"), job.progress().clone());
+        let native = self.build().native.get().expect("it has been compiled");
+        let progress = job.progress().clone();
         // SAFETY: the caller vouches for the slots and the seeds.
         let run = || unsafe { native.run(number, slots, seeds as u32, &progress) };
         job.time(Phase::Kernel, &label, run)?

@@ -162,7 +162,8 @@ impl Launch {
     fn outcome(&mut self, job: &mut Job, is_last: bool) -> Result<Outcome> {
         self.streams.enter(job.backend())?;
         self.streams.settle()?;
-        let (mut outcome, kernel) = (Outcome::new(self.mesh.clone()), self.kernel.clone());
+        let mut outcome = Outcome::new(self.mesh.clone());
+        let kernel = self.kernel.clone();
         let bounded =
             kernel.slots().contains(&Slot::Bound(0, 0)).then(|| self.mesh.positions().id().clone());
         outcome.inputs = self.bindings.inputs().chain(bounded).collect();
@@ -236,7 +237,8 @@ impl Launch {
     /// Only the compiler knows what a fetch gives, so the compiled kernel is asked.
     fn scanned_type(&mut self, job: &mut Job, pass: usize) -> Result<Scalar> {
         let job = &mut Job::watched(job.backend(), job.progress());
-        let (answer, mut own) = (self.site.zeroed(job, "type", 4)?, OwnSlots::default());
+        let answer = self.site.zeroed(job, "type", 4)?;
+        let mut own = OwnSlots::default();
         own[0] = answer.address;
         self.launch(job, Stage::Describe(pass), 1, own)?;
         Ok(ValueType::from_code(self.site.read(job, "type", &answer)?.host()?[0]).scalar())

@@ -81,7 +81,8 @@ impl Macros {
 
 /// The property that a `ReadOnlyMacro` reads.
 pub(super) fn existing<'a>(mesh: &'a Mesh, declared: &MacroUse) -> Result<&'a MacroProperty> {
-    let (found, wanted) = (mesh.macro_property(&declared.name)?, describe(declared));
+    let found = mesh.macro_property(&declared.name)?;
+    let wanted = describe(declared);
     if found.describe() != wanted {
         let MacroUse { variable, name, .. } = declared;
         refuse!("`{variable}` is declared as {wanted}, but macro.{name} is {}", found.describe());
@@ -95,10 +96,13 @@ fn describe(declared: &MacroUse) -> String {
 
 fn check(reports: &[Report], file: &Declarations) -> Result<()> {
     for (at, &[stray, usage, reader]) in reports.iter().enumerate() {
-        let (pass, declared) = (at / file.macros.len(), &file.macros[at % file.macros.len()]);
+        let pass = at / file.macros.len();
+        let declared = &file.macros[at % file.macros.len()];
         let name = &declared.variable;
         if stray != 0 {
-            let (seed, index, shape) = (!(stray >> 32) as u32, stray as i32, describe(declared));
+            let seed = !(stray >> 32) as u32;
+            let index = stray as i32;
+            let shape = describe(declared);
             let what =
                 format!("gives macro property `{name}` the index {index}, but it is {shape}");
             return Err(Error::Check(at_seed(file, pass, &what, seed)));

@@ -246,8 +246,8 @@ impl Kernel {
     }
 
     fn build(&self) -> &Build {
-        let (Parsed { name, source, file, builds }, is_checked) =
-            (&*self.parsed, self.safeguards.checks);
+        let Parsed { name, source, file, builds } = &*self.parsed;
+        let is_checked = self.safeguards.checks;
         let size = BLOCK_SIZES
             .iter()
             .position(|&size| size == self.block_size)

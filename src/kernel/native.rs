@@ -83,7 +83,8 @@ impl Native {
         progress: &Progress,
     ) -> Result<()> {
         (0..count.div_ceil(BATCH)).into_par_iter().try_for_each(|batch| {
-            let (begin, end) = (batch * BATCH, count.min((batch + 1) * BATCH));
+            let begin = batch * BATCH;
+            let end = count.min((batch + 1) * BATCH);
             // SAFETY: the caller vouches for the slots, and the range lies within the seeds.
             unsafe { (self.entry)(stage as u32, slots.as_ptr(), begin, end) };
             progress.check()

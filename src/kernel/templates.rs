@@ -58,7 +58,8 @@ impl Template {
     /// Every template.
     pub fn all() -> impl Iterator<Item = Self> {
         let around_pass = |[title, description, domain, header, body]: [&'static str; 5]| {
-            let (seed, body) = (domain[..1].to_lowercase(), body.replace('\n', "\n    "));
+            let seed = domain[..1].to_lowercase();
+            let body = body.replace('\n', "\n    ");
             let input =
                 if body.contains("position") { "In<Vertex, float3> position;\n" } else { "" };
             let source = format!(

@@ -66,7 +66,8 @@ pub(super) fn diamonds(topology: &Topology) -> Vec<u32> {
         for &face in edge_faces.of(edge) {
             let (face, mut seen) = (face as usize, [false; 2]);
             for i in (0..3).filter(|&i| sides[face][i] >> 1 == edge as u32) {
-                let (dir, opposite) = (sides[face][i] as usize % 2, faces[face][(i + 2) % 3]);
+                let dir = sides[face][i] as usize % 2;
+                let opposite = faces[face][(i + 2) % 3];
                 if wings[dir] == INVALID {
                     wings[dir] = opposite;
                 } else if spare == INVALID && !seen[dir] {
@@ -83,7 +84,8 @@ pub(super) fn diamonds(topology: &Topology) -> Vec<u32> {
 
 /// The lists of the faces on each side of a face, and so of that face too.
 fn faces_beside<'a>(topology: &'a Topology) -> impl Fn(usize) -> [&'a [u32]; 3] + Sync {
-    let (sides, edge_faces) = (topology.face_edges(), topology.relation(Query::EF).lists());
+    let sides = topology.face_edges();
+    let edge_faces = topology.relation(Query::EF).lists();
     move |face| sides[face].map(|side| edge_faces.of(side as usize >> 1))
 }
 
@@ -92,7 +94,8 @@ fn others(lists: [&[u32]; 3]) -> usize {
 }
 
 pub(super) fn check_face_faces(topology: &Topology) -> Result<()> {
-    let (faces, beside) = (topology.count(Domain::Face), faces_beside(topology));
+    let faces = topology.count(Domain::Face);
+    let beside = faces_beside(topology);
     let entries: usize = (0..faces).into_par_iter().map(|face| others(beside(face))).sum();
     let limit = (FF_PER_FACE * faces).clamp(FF_ALLOWANCE, MAX_ELEMENTS);
     if entries > limit {

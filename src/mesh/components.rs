@@ -40,7 +40,9 @@ pub(crate) fn roots<const N: usize>(
             vertex
         });
         let lowest = roots.into_iter().fold(u32::MAX, u32::min);
-        roots.iter().for_each(|&root| parents[root as usize] = lowest);
+        for &root in &roots {
+            parents[root as usize] = lowest;
+        }
     }
     for vertex in 0..parents.len() {
         parents[vertex] = parents[parents[vertex] as usize];

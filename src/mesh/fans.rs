@@ -75,10 +75,12 @@ impl Wedges {
 }
 
 pub(super) fn faces(topology: &Topology) -> Relation {
-    let (unordered, faces) = (topology.relation(Query::VF), topology.faces());
+    let unordered = topology.relation(Query::VF);
+    let faces = topology.faces();
     let lists = unordered.lists();
     unordered.refilled(|wedges: &mut Wedges, vertex, ordered| {
-        let (around, mut places) = (lists.of(vertex), ordered.iter_mut());
+        let around = lists.of(vertex);
+        let mut places = ordered.iter_mut();
         wedges.reset(around.iter().map(|&face| {
             let face = &faces[face as usize];
             [1, 2].map(|step| face[(corner_at(face, vertex) + step) % 3])
@@ -88,9 +90,11 @@ pub(super) fn faces(topology: &Topology) -> Relation {
 }
 
 pub(super) fn edges(topology: &Topology) -> Relation {
-    let (unordered, faces, sides) =
-        (topology.relation(Query::VE), topology.faces(), topology.face_edges());
-    let (lists, fans) = (unordered.lists(), topology.relation(Query::OrientedVF).lists());
+    let unordered = topology.relation(Query::VE);
+    let faces = topology.faces();
+    let sides = topology.face_edges();
+    let lists = unordered.lists();
+    let fans = topology.relation(Query::OrientedVF).lists();
     unordered.refilled(|is_listed: &mut Vec<bool>, vertex, ordered| {
         let around = lists.of(vertex);
         is_listed.clear();

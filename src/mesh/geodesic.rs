@@ -35,7 +35,8 @@ pub(crate) fn geodesic_distances(
     reach: f64,
     progress: &Progress,
 ) -> Result<Vec<f32>> {
-    let (around, faces) = (topology.relation(Query::VF).lists(), topology.faces());
+    let around = topology.relation(Query::VF).lists();
+    let faces = topology.faces();
     let point = |vertex: u32| positions[vertex as usize].as_dvec3();
     let mut labels = vec![Label { distance: f64::INFINITY, source: 0, visits: 0 }; positions.len()];
     // Floats that are not negative rise with their bits.
@@ -67,7 +68,8 @@ pub(crate) fn geodesic_distances(
                 [a, b]
             };
             for (target, helper) in [(a, b), (b, a)] {
-                let (side, other) = (point(target) - point(vertex), labels[helper as usize]);
+                let side = point(target) - point(vertex);
+                let other = labels[helper as usize];
                 let is_usable = other.visits > 0 && other.source == own.source;
                 let base = point(helper) - point(vertex);
                 let across = is_usable.then(|| across(base, side, own.distance, other.distance));

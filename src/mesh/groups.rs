@@ -28,7 +28,8 @@ impl Groups {
 
         // Each entry now becomes its group's start, and has grown to its end once the group is full.
         let mut items = vec![0; exclusive_sum(&mut offsets[1..])];
-        let (next, places) = (atomic_view(&mut offsets[1..]), atomic_view(&mut items));
+        let next = atomic_view(&mut offsets[1..]);
+        let places = atomic_view(&mut items);
         members().for_each(|(group, number)| {
             places[next[group].fetch_add(1, Relaxed) as usize].store(number, Relaxed);
         });
@@ -67,7 +68,8 @@ pub(super) fn for_each_group<S: Default>(
     let batch = |number: usize| number * BATCH..groups.min((number + 1) * BATCH);
     let ends = (0..groups.div_ceil(BATCH)).map(|number| offsets[batch(number).end] as usize);
     split_at_offsets(items, ends).into_par_iter().enumerate().for_each(|(number, items)| {
-        let (mut scratch, base) = (S::default(), offsets[number * BATCH]);
+        let mut scratch = S::default();
+        let base = offsets[number * BATCH];
         for group in batch(number) {
             let range = (offsets[group] - base) as usize..(offsets[group + 1] - base) as usize;
             visit(&mut scratch, group, &mut items[range]);

@@ -55,18 +55,17 @@ impl Mesh {
     /// Examines the mesh, on the host. Fails only for want of memory, or if a download does.
     pub fn health(&self) -> Result<Health> {
         self.topology().require_memory(110, "the health report")?;
-        let (topology, positions) = (self.topology(), self.positions().values::<Vec3>()?);
+        let topology = self.topology();
+        let positions = self.positions().values::<Vec3>()?;
         let (faces, uses) = (topology.faces(), edge_uses(topology));
         let boundary = those(uses.len(), |edge| uses[edge].faces == 1);
-        let (crowded, pinched) =
-            (those(uses.len(), |edge| uses[edge].faces > 2), pinched_vertices(topology));
+        let crowded = those(uses.len(), |edge| uses[edge].faces > 2);
+        let pinched = pinched_vertices(topology);
         let miswound =
             those(uses.len(), |edge| uses[edge].faces == 2 && uses[edge].winding.abs() == 2);
-        let (loops, (parts, lesser_parts), unused) = (
-            loops_among(topology, &boundary),
-            lesser_components(topology),
-            topology.unreferenced(),
-        );
+        let loops = loops_among(topology, &boundary);
+        let (parts, lesser_parts) = lesser_components(topology);
+        let unused = topology.unreferenced();
 
         let is_surface = [&crowded, &pinched, &miswound].iter().all(|found| found.is_empty())
             && topology.edges().iter().all(|[a, b]| a != b);
@@ -115,7 +114,9 @@ impl Topology {
     /// The vertices that no face uses, ascending.
     pub(crate) fn unreferenced(&self) -> Vec<u32> {
         let mut is_used = vec![false; self.count(Domain::Vertex)];
-        self.corners().iter().for_each(|&vertex| is_used[vertex as usize] = true);
+        for &vertex in self.corners().iter() {
+            is_used[vertex as usize] = true;
+        }
         those(is_used.len(), |vertex| !is_used[vertex])
     }
 }
@@ -149,7 +150,8 @@ fn pinched_vertices(topology: &Topology) -> Vec<u32> {
 }
 
 fn duplicate_vertices(mesh: &Mesh) -> Result<Vec<u32>> {
-    let (job, count) = (&mut Job::new(&Backend::Cpu), mesh.count(Domain::Vertex));
+    let job = &mut Job::new(&Backend::Cpu);
+    let count = mesh.count(Domain::Vertex);
     let field = Field { values: mesh.positions().buffer().clone(), indices: None };
     let records = compute::pack_records(job, &[Some(field), None, None], count)?;
     let first = compute::dedup(job, &records, DedupMethod::Hash)?.first;
@@ -159,7 +161,8 @@ fn duplicate_vertices(mesh: &Mesh) -> Result<Vec<u32>> {
 
 /// Those without any area.
 pub(crate) fn degenerate_faces(mesh: &Mesh) -> Result<Vec<u32>> {
-    let (positions, faces) = (mesh.positions().values::<Vec3>()?, mesh.topology().faces());
+    let positions = mesh.positions().values::<Vec3>()?;
+    let faces = mesh.topology().faces();
     Ok(those(faces.len(), |face| {
         let [a, b, c] = faces[face].map(|vertex| positions[vertex as usize].as_dvec3());
         (b - a).cross(c - a) == glam::DVec3::ZERO

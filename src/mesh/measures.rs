@@ -53,7 +53,8 @@ impl Mesh {
     /// Measures the mesh, on the host. Fails only for want of memory, or if a download does.
     pub fn measures(&self) -> Result<Measures> {
         self.topology().require_memory(64, "measuring the mesh")?;
-        let (topology, positions) = (self.topology(), self.positions().values::<Vec3>()?);
+        let topology = self.topology();
+        let positions = self.positions().values::<Vec3>()?;
         let bounds = self.bounds(&mut Job::new(&Backend::Cpu))?;
         // Volume is summed about a nearby point, as far ones cancel away its digits.
         let centre =

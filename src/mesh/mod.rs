@@ -85,7 +85,8 @@ impl Mesh {
 
     /// Other elements, with this mesh's origin, macro properties and dressing.
     pub(crate) fn with_elements(&self, positions: Attribute, topology: Topology) -> Self {
-        let (topology, attributes) = (Arc::new(topology), vec![positions]);
+        let topology = Arc::new(topology);
+        let attributes = vec![positions];
         Self {
             topology,
             attributes,
@@ -177,9 +178,11 @@ impl Mesh {
     /// Adds the attribute, or replaces the one of its name. Fails unless it has a value for each
     /// element, and if it is `vertex.position` unless that is three `f32`.
     pub fn insert(&mut self, attribute: Attribute) -> Result<()> {
-        let (id, count) = (attribute.id(), self.count(attribute.domain()));
+        let id = attribute.id();
+        let count = self.count(attribute.domain());
         if attribute.buffer().byte_len() != count * attribute.value_type().size() {
-            let (values, elements) = (attribute.count(), id.domain.plural());
+            let values = attribute.count();
+            let elements = id.domain.plural();
             refuse!("{id} has {values} values, but the mesh has {count} {elements}");
         }
         if attribute.is_position() && attribute.value_type() != Vec3::TYPE {

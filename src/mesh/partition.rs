@@ -25,7 +25,8 @@ pub(crate) struct Partition {
 
 impl Partition {
     pub fn new(old: &Topology, positions: &[Vec3]) -> Result<Self> {
-        let (cuts, old_faces) = (old.patch_offsets(Domain::Vertex), old.faces());
+        let cuts = old.patch_offsets(Domain::Vertex);
+        let old_faces = old.faces();
         let mut points: Vec<Point> =
             positions.par_iter().enumerate().map(|(index, &at)| (at, index as u32)).collect();
         order_patches(&mut points, cuts);

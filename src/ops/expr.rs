@@ -113,7 +113,8 @@ fn run(
     let value_type = ValueType::from_code(
         launch(&question, &bound, false)?.mesh.macro_property("type_")?.get(&[])?,
     );
-    let (kind, letter) = (value_type.cpp_name(), &domain.name()[..1].to_uppercase());
+    let kind = value_type.cpp_name();
+    let letter = &domain.name()[..1].to_uppercase();
     bound.push(("result_", arguments.name("name")));
     let pass = format!(
         "Out<{domain:?}, {kind}> result_; FOR_EACH({letter}, at) {{ result_[at] = expression_(at); }}"
@@ -129,13 +130,12 @@ fn function(
     text: &str,
     known: &[Mention],
 ) -> (String, Vec<(String, String)>) {
-    let (mut declarations, mut inputs, mut expression) =
-        (String::new(), Vec::new(), text.to_owned());
+    let mut declarations = String::new();
+    let mut inputs = Vec::new();
+    let mut expression = text.to_owned();
     for (number, mention) in known.iter().enumerate().rev() {
-        let (found, key) = (
-            mention.seen_from(mesh, domain).expect("the domain sees all"),
-            format!("input{number}_"),
-        );
+        let found = mention.seen_from(mesh, domain).expect("the domain sees all");
+        let key = format!("input{number}_");
         _ = writeln!(
             declarations,
             "In<{:?}, {}> {key};",

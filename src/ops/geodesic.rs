@@ -29,7 +29,8 @@ pub(super) fn operator() -> RustOperator {
 }
 
 fn run(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
-    let (source, count) = (arguments.int("source"), mesh.count(Domain::Vertex));
+    let source = arguments.int("source");
+    let count = mesh.count(Domain::Vertex);
     let selection = mesh.get(Domain::Vertex, SELECTION).filter(|_| source == NO_SOURCE);
     let selected = selection.map(Selection::where_not_zero).transpose()?;
     let mut sources: Vec<_> = selected.iter().flat_map(Selection::elements).collect();

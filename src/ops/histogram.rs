@@ -22,7 +22,8 @@ pub(super) fn operator() -> RustOperator {
 
 fn run(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
     let source = mesh.absolute(mesh.attribute(arguments.name("attribute"))?)?;
-    let (value_type, bins) = (source.value_type(), arguments.int("bins") as usize);
+    let value_type = source.value_type();
+    let bins = arguments.int("bins") as usize;
     let channel =
         if value_type.components() == 1 { Channel::Component(0) } else { Channel::Magnitude };
     let summary = source.summary(job, channel)?;

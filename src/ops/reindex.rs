@@ -80,8 +80,8 @@ fn source_edges(
 ) -> Result<Buffer> {
     new.topology().prepare(job, Query::FE)?;
     job.time(Phase::Adjacency, "source edges", || {
-        let (mut sources, old_sides) =
-            (vec![0; new.count(Domain::Edge)], old.topology().face_edges());
+        let mut sources = vec![0; new.count(Domain::Edge)];
+        let old_sides = old.topology().face_edges();
         for (face, sides) in new.topology().face_edges().iter().enumerate().rev() {
             let old_sides = old_sides[source_face.map_or(face, |faces| faces[face] as usize)];
             for (new, old) in sides.iter().zip(old_sides).rev() {

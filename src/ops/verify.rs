@@ -19,7 +19,8 @@ pub fn compare(own: Outcome, other: &Outcome) -> Result<(Outcome, Vec<Finding>)>
             "the two runs gave different vertices or faces, so their values cannot be compared"
         );
     }
-    let (mut outcome, mut findings) = (Outcome { results: Vec::new(), ..own.clone() }, Vec::new());
+    let mut outcome = Outcome { results: Vec::new(), ..own.clone() };
+    let mut findings = Vec::new();
     // An operator without results has moved the vertices, if anything.
     let positions =
         (own.results.is_empty() && own.macros.is_empty()).then(|| own.mesh.positions().id());

@@ -88,7 +88,8 @@ impl Cuda {
     pub(crate) fn describe(&self) -> Result<String> {
         let Device { name, architecture, driver_version, .. } = &*self.device;
         let gibibytes = self.context().total_mem()? as f64 / f64::from(1 << 30);
-        let (major, minor) = (driver_version / 1000, driver_version % 1000 / 10);
+        let major = driver_version / 1000;
+        let minor = driver_version % 1000 / 10;
         Ok(format!("{name}, {architecture}, {gibibytes:.0} GiB, driver for CUDA {major}.{minor}"))
     }
 

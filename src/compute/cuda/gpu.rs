@@ -219,7 +219,8 @@ impl<'a> Gpu<'a> {
 }
 
 fn set_bytes(cuda: &Cuda, memory: &DeviceMemory, byte_len: usize, byte: u8) -> Result<()> {
-    let (byte_len, stream) = (byte_len.min(memory.byte_len()), cuda.stream().cu_stream());
+    let byte_len = byte_len.min(memory.byte_len());
+    let stream = cuda.stream().cu_stream();
     // SAFETY: the range lies within the allocation, which is freed in stream order.
     Ok(unsafe { result::memset_d8_async(memory.address(), byte, byte_len, stream) }?)
 }
@@ -232,7 +233,8 @@ fn enqueue(cuda: &Cuda, function: &CudaFunction, grid: Grid, slots: &[u64]) -> R
     let mut parameters = [pointer(&0); MAX_SLOTS];
     parameters.iter_mut().zip(slots).for_each(|(parameter, slot)| *parameter = pointer(slot));
     let (blocks, threads) = ((grid.blocks as u32, 1, 1), (grid.threads as u32, 1, 1));
-    let (function, stream) = (function.cu_function(), cuda.stream().cu_stream());
+    let function = function.cu_function();
+    let stream = cuda.stream().cu_stream();
     // SAFETY: the driver only reads the parameters, and finds eight bytes behind each of as many
     // pointers as a kernel can have.
     Ok(unsafe { result::launch_kernel(function, blocks, threads, 0, stream, &mut parameters) }?)

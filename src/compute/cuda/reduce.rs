@@ -17,7 +17,8 @@ pub(in crate::compute) fn summarize(
 ) -> Result<Summary> {
     let grid = grid(count);
     let parts = gpu.allocate(grid.blocks * size_of::<[f64; 8]>())?;
-    let (values, components) = (gpu.input("values", values)?, value_type.components() as u64);
+    let values = gpu.input("values", values)?;
+    let components = value_type.components() as u64;
     let slots = [values, count as u64, components, slot_of(channel), parts.address()];
     gpu.launch(Source::reduce(value_type.scalar()), "summarize", grid, &slots)?;
 
@@ -39,7 +40,8 @@ pub(in crate::compute) fn histogram(
     channel: Channel,
     bins: Bins,
 ) -> Result<Buffer> {
-    let (values, components) = (gpu.input("values", values)?, value_type.components() as u64);
+    let values = gpu.input("values", values)?;
+    let components = value_type.components() as u64;
     let counts = gpu.filled(Phase::Allocate, "histogram", 4 * bins.count, 0)?;
     let [low, high, scale] = [bins.range[0], bins.range[1], bins.scale].map(f64::to_bits);
     let inputs = [values, count as u64, components, slot_of(channel)];

@@ -65,7 +65,8 @@ impl Surgery<'_> {
     /// The corners of a vertex that no seam parts share one lookup, so no new seam can open.
     fn corner_blends(&self) -> Vec<Blend> {
         let own = |corner: usize| {
-            let (vertex, source) = (self.corners[corner], self.sources[corner / 3]);
+            let vertex = self.corners[corner];
+            let source = self.sources[corner / 3];
             let face = self.original.faces[source as usize];
             let place = [corner % 3, 0, 1, 2].into_iter().find(|&i| face[i] == vertex)?;
             self.is_unmoved(vertex).then_some(Blend::of(3 * source + place as u32))
@@ -84,7 +85,8 @@ impl Surgery<'_> {
 
     /// The corners at the same vertex that can be reached without crossing a seam or a tangle.
     fn wedge(&self, start: u32) -> Set<u32> {
-        let (mut wedge, mut open) = (Set::from_iter([start]), vec![start]);
+        let mut wedge = Set::from_iter([start]);
+        let mut open = vec![start];
         while let Some(corner) = open.pop() {
             let [vertex, b, c] = self.face_from(corner);
             let is_open = |edge: &[u32; 2]| matches!(self.line(*edge), None | Some(Line::Crease));

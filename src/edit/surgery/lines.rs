@@ -40,7 +40,9 @@ impl Surgery<'_> {
     pub(super) fn take_line(&mut self, edge: [u32; 2]) -> Option<Line> {
         let line = self.line(edge)?;
         self.lines.remove(&edge_key(edge));
-        edge.iter().for_each(|&end| self.nodes[end as usize].line_count -= 1);
+        for &end in &edge {
+            self.nodes[end as usize].line_count -= 1;
+        }
         Some(line)
     }
 
@@ -70,7 +72,9 @@ impl Surgery<'_> {
             (0..).zip(&original.beyond).filter(|&(side, &face)| face == NONE && is_linked(side));
         let lines: Vec<_> =
             stops.filter_map(|(side, _)| Some((self.face_from(side), twin(side).err()?))).collect();
-        lines.into_iter().for_each(|([a, b, _], line)| self.add_line([a, b], line));
+        for ([a, b, _], line) in lines {
+            self.add_line([a, b], line);
+        }
         self.original = original;
         Ok(())
     }
@@ -94,7 +98,9 @@ impl Surgery<'_> {
         };
         let creases: Vec<_> =
             self.original.beyond.par_iter().enumerate().filter_map(crease).collect();
-        creases.into_iter().for_each(|[a, b, _]| self.add_line([a, b], Line::Crease));
+        for [a, b, _] in creases {
+            self.add_line([a, b], Line::Crease);
+        }
         Ok(())
     }
 

@@ -60,7 +60,8 @@ impl<'a> Surgery<'a> {
 
     pub fn new(old: &'a Mesh) -> Result<Self> {
         old.topology().require_memory(Self::BYTES_PER_FACE, "this edit")?;
-        let (points, faces) = (finite_points(old)?, old.topology().faces());
+        let points = finite_points(old)?;
+        let faces = old.topology().faces();
         let mut surgery = Self {
             old,
             original: Original { points, faces, beyond: Vec::new() },

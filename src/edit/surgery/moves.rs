@@ -44,11 +44,14 @@ impl Surgery<'_> {
         self.points.push(self.point(a).midpoint(self.point(b)).as_vec3());
         self.nodes.push(Node::UNUSED);
         for side in self.sides_on([a, b]).collect::<Vec<_>>() {
-            let ([_, end, apex], first) = (self.face_from(side), self.corners.len() as u32);
+            let [_, end, apex] = self.face_from(side);
+            let first = self.corners.len() as u32;
             self.reattach(next_corner(side), middle);
             self.corners.extend([middle, end, apex]);
             self.links.extend([[0; 2]; 3]);
-            (first..first + 3).for_each(|corner| self.link(corner));
+            for corner in first..first + 3 {
+                self.link(corner);
+            }
             self.sources.push(self.sources[side as usize / 3]);
             self.face_count += 1;
             if self.sides_on([middle, apex]).nth(2).is_some() {
@@ -83,10 +86,8 @@ impl Surgery<'_> {
         faces.filter(|[_, b, c]| !edge.contains(b) && !edge.contains(c)).all(|face| {
             let [own, b, c] = face.map(|vertex| self.point(vertex));
             let shape = |apex: DVec3| {
-                let (normal, size) = (
-                    (b - apex).cross(c - apex),
-                    apex.distance_squared(b) + apex.distance_squared(c),
-                );
+                let normal = (b - apex).cross(c - apex);
+                let size = apex.distance_squared(b) + apex.distance_squared(c);
                 (normal, normal.length() / size)
             };
             let (before, old_quality) = shape(own);
@@ -127,7 +128,9 @@ impl Surgery<'_> {
                 }
             }
         }
-        sides.into_iter().for_each(|side| self.remove_face(side / 3));
+        for side in sides {
+            self.remove_face(side / 3);
+        }
         while self.node(gone).face_count > 0 {
             self.reattach(self.node(gone).first_corner, kept);
         }

@@ -19,7 +19,10 @@ impl Token<'_> {
 
 /// The tokens of `source`, without comments.
 pub fn tokenize(source: &str) -> Vec<Token<'_>> {
-    let (mut tokens, mut start, mut line, mut directive_end) = (Vec::new(), 0, 1, 0);
+    let mut tokens = Vec::new();
+    let mut start = 0;
+    let mut line = 1;
+    let mut directive_end = 0;
     while let Some(first) = source[start..].chars().next() {
         let rest = &source[start..];
         if first == '#' && start >= directive_end {

@@ -83,7 +83,8 @@ impl Parser<'_> {
         let first_parameter = found.parameters.len();
         loop {
             let variable = self.word()?;
-            let (mut name, span) = (variable, self.previous().start..self.previous().end());
+            let mut name = variable;
+            let span = self.previous().start..self.previous().end();
             if self.accept("{") {
                 name = self.take()?.text.trim_matches('"');
                 self.expect("}")?;
@@ -208,7 +209,9 @@ impl Parser<'_> {
         arguments: &[String],
         start: usize,
     ) -> Result<MacroUse, Fault> {
-        let (variable, line, first) = (self.word()?, self.previous().line, self.next);
+        let variable = self.word()?;
+        let line = self.previous().line;
+        let first = self.next;
         let fault = |what: String| (line, format!("macro property `{variable}` {what}"));
         while !(self.accept(",") || self.accept(";")) {
             if matches!(self.take()?.text, "{" | "(") {
@@ -237,7 +240,9 @@ impl Parser<'_> {
                 as usize)
         };
         let sizes = arguments[1..].iter().map(size).collect::<Result<_, Fault>>()?;
-        let (variable, name, span) = (variable.into(), name.into(), start..self.previous().end());
+        let variable = variable.into();
+        let name = name.into();
+        let span = start..self.previous().end();
         let declared = MacroUse {
             variable,
             name,

@@ -17,8 +17,8 @@ pub fn stage_body(file: &Declarations, slots: &[Slot], stage: Stage) -> String {
     let own = code.slot(Slot::Own(0));
     match stage {
         Stage::Reset(index) => {
-            let (MacroUse { variable, cpp_type, .. }, entries) =
-                (&file.macros[index], code.slot(Slot::Macro(index)));
+            let MacroUse { variable, cpp_type, .. } = &file.macros[index];
+            let entries = code.slot(Slot::Macro(index));
             _ = writeln!(code.opening, "    {cpp_type}* all; unpack(all, {entries});");
             code.seed = format!("all[seed] = k.{variable}_initial_();");
         }
@@ -35,8 +35,10 @@ pub fn stage_body(file: &Declarations, slots: &[Slot], stage: Stage) -> String {
             code.closing = "    inspection.close();\n".into();
         }
     }
-    let (Code { opening, seed, closing, .. }, pass) = (code, stage.pass(file));
-    let (seeds, gathers) = (stage.seeds_per_thread(file), pass.is_some_and(Pass::gathers));
+    let Code { opening, seed, closing, .. } = code;
+    let pass = stage.pass(file);
+    let seeds = stage.seeds_per_thread(file);
+    let gathers = pass.is_some_and(Pass::gathers);
     let looping = match pass.map(|pass| &pass.kind) {
         Some(PassKind::Patch) => "for_own_patch(".into(),
         _ => format!("for_each_seed<{seeds}, {gathers}>(begin, end, "),
@@ -65,7 +67,8 @@ impl Code<'_> {
             "    Checker checker{{nullptr, {rank}}};\n    unpack(checker.report, {faults});\n    k.context.watch_ = {{&checker, NO_SUBJECT}};\n"
         );
         for (index, declared) in self.file.attributes.iter().enumerate() {
-            let (member, domain) = (format!("k.{}", declared.variable), declared.domain);
+            let member = format!("k.{}", declared.variable);
+            let domain = declared.domain;
             _ = writeln!(text, "    {member}.watch_ = {{&checker, ATTRIBUTE + {index}}};");
             let is_there = self.slot(Slot::Attribute(index));
             _ = writeln!(
@@ -103,9 +106,10 @@ impl Code<'_> {
             self.seed = format!("checker.begin(seed); {} checker.end({rank});", self.seed);
         }
         for &(number, gathers) in &pass.macros {
-            let (variable, report) =
-                (&file.macros[number].variable, index * file.macros.len() + number);
-            let (entries, reports) = (self.slot(Slot::Macro(number)), self.slot(Slot::Reports));
+            let variable = &file.macros[number].variable;
+            let report = index * file.macros.len() + number;
+            let entries = self.slot(Slot::Macro(number));
+            let reports = self.slot(Slot::Reports);
             _ = writeln!(
                 self.opening,
                 "    using M{number} = MacroPass<decltype(k.{variable}), {gathers}>;
@@ -127,8 +131,8 @@ impl Code<'_> {
             PassKind::Scan(scan) => {
                 let handle =
                     |domain: Option<_>| domain.map_or("NoHandle".into(), |d| format!("{d:?}"));
-                let ([segment, element], is_subset) =
-                    (scan.segments.domains().map(handle), scan.subset.is_some());
+                let [segment, element] = scan.segments.domains().map(handle);
+                let is_subset = scan.subset.is_some();
                 _ = writeln!(
                     self.opening,
                     "    ScanStages<{segment}, {element}, {is_subset}> scan{{scratch}};"

@@ -50,7 +50,9 @@ pub fn wrap(file_name: &str, source: &str, file: &Declarations, entry: &str) -> 
         |prefix| (0..slots.len()).map(|i| format!("{prefix}{i}")).collect::<Vec<_>>().join(", ");
     let (parameters, arguments) = (list("Slot s"), list("s"));
 
-    let (mut functions, mut kernels, mut cases) = (String::new(), String::new(), String::new());
+    let mut functions = String::new();
+    let mut kernels = String::new();
+    let mut cases = String::new();
     for (index, stage) in stages(file).into_iter().enumerate() {
         let body = stage_body(file, &slots, stage);
         _ = writeln!(
@@ -108,7 +110,8 @@ fn unpacking(file: &Declarations, slot: Slot, index: usize) -> Option<String> {
         Slot::Attribute(attribute) => format!("k.{}.data_", file.attributes[attribute].variable),
         Slot::Own(field) => format!("scratch.{}", SCAN_FIELDS.get(field)?),
         Slot::Parameter(parameter, component) => {
-            let (name, kind) = (&file.parameters[parameter].name, &file.parameters[parameter].kind);
+            let name = &file.parameters[parameter].name;
+            let kind = &file.parameters[parameter].kind;
             match kind {
                 ParameterKind::Float3 => format!("k.{name}.{}", axes[component]),
                 ParameterKind::Choice(words) => {

@@ -51,8 +51,8 @@ impl Process {
         let unstarted =
             |cause| Error::file(program, format!("no worker could be started: {cause}"));
         let mut child = command.spawn().map_err(unstarted)?;
-        let (output, (sender, events)) =
-            (child.stdout.take().expect("piped"), mpsc::sync_channel(16));
+        let output = child.stdout.take().expect("piped");
+        let (sender, events) = mpsc::sync_channel(16);
         std::thread::spawn(move || listen(output, &sender));
         Ok(Self { child, events, is_cuda, is_alive: true, reached: None, pool: Pool::default() })
     }

@@ -86,8 +86,8 @@ impl State {
                     .filter(|known| (known.name(), known.source()) == (&name, &source));
                 let kernel = known.map_or_else(|| Kernel::from_source(&name, &source), Ok)?;
                 self.tuning = tuning;
-                let (job, safeguards) =
-                    (&mut self.job(), Safeguards::default().with_checks(checks));
+                let job = &mut self.job();
+                let safeguards = Safeguards::default().with_checks(checks);
                 let kernel = self.kernel.insert(kernel.with_safeguards(safeguards).tuned_for(job));
                 kernel.compile(job)?;
                 Ok(Answer { address: 0, timings: job.finish()? })
@@ -113,7 +113,8 @@ impl State {
     }
 
     fn run(&self, calls: &[Call]) -> Result<Answer> {
-        let (kernel, job) = (self.kernel.as_ref().expect("one was loaded"), &mut self.job());
+        let kernel = self.kernel.as_ref().expect("one was loaded");
+        let job = &mut self.job();
         for Call { stage, seeds, slots } in calls {
             // To tell which stage failed, the GPU must be waited for after each.
             if kernel.safeguards.checks {

@@ -46,7 +46,8 @@ pub(in crate::kernel) struct Session {
 
 impl Session {
     pub fn open(job: &mut Job, worker: &Worker, kernel: &Kernel) -> Result<Self> {
-        let (is_cuda, start) = (matches!(job.backend(), Backend::Cuda(_)), Instant::now());
+        let is_cuda = matches!(job.backend(), Backend::Cuda(_));
+        let start = Instant::now();
         let idle = {
             let mut idle = worker.idle.lock().unwrap_or_else(PoisonError::into_inner);
             idle.retain_mut(Process::is_running);
@@ -63,7 +64,8 @@ impl Session {
             spent: Duration::ZERO,
         };
         job.progress().report(&format!("compile: {name}.cu"), 0, 0)?;
-        let (version, checks) = (VERSION.into(), kernel.safeguards.checks);
+        let version = VERSION.into();
+        let checks = kernel.safeguards.checks;
         let Answer { timings, .. } = session.ask(
             job,
             &Request::Load { version, is_cuda, name, source, checks, tuning: job.tuning },
@@ -89,8 +91,10 @@ impl Session {
         if !self.queue.is_empty() {
             self.flush(job)?;
         }
-        let (backend, pool) = (job.backend().clone(), &mut self.process().pool);
-        let (capacity, home) = (Writable::shared_capacity(&backend, byte_len), pool.home.clone());
+        let backend = job.backend().clone();
+        let pool = &mut self.process().pool;
+        let capacity = Writable::shared_capacity(&backend, byte_len);
+        let home = pool.home.clone();
         pool.spare.extend(pool.returned.try_iter());
         if let Some(mut block) =
             pool.spare.extract_if(.., |block| block.writable.capacity() == capacity).next()
@@ -122,7 +126,8 @@ impl Session {
             return Ok(());
         }
         job.progress().report(&format!("kernel: {}", self.kernel_name), 0, 0)?;
-        let (request, start) = (Request::Run(std::mem::take(&mut self.queue)), Instant::now());
+        let request = Request::Run(std::mem::take(&mut self.queue));
+        let start = Instant::now();
         let answer = self.ask(job, &request)?;
         self.spent += start.elapsed();
         job.adopt(answer.timings);

@@ -78,7 +78,8 @@ fn inheriting(mesh: &Mesh, result: Attribute, source: Option<&Attribute>) -> Res
 fn paint(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
     let value =
         numbers(arguments, "value", |all| (1..=4).contains(&all.len()), "one to four numbers")?;
-    let (name, vertices) = (arguments.name("name"), mesh.count(Domain::Vertex));
+    let name = arguments.name("name");
+    let vertices = mesh.count(Domain::Vertex);
     let existing = match mesh.attribute_preferring(name, Some(Domain::Vertex)) {
         Err(crate::Error::Missing { .. }) => None,
         found => Some(found?),
@@ -89,7 +90,8 @@ fn paint(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
         (None, 1) => Attribute::new(Domain::Vertex, name, vec![0f32; vertices]),
         (None, _) => Attribute::new(Domain::Vertex, name, vec![PRIMER; vertices]),
     };
-    let (domain, width) = (canvas.domain(), canvas.value_type().components());
+    let domain = canvas.domain();
+    let width = canvas.value_type().components();
     if canvas.is_position() || value.len() != width && (value.len(), width) != (3, 4) {
         refuse!(
             "{} holds {}, and cannot be painted with {} numbers",
@@ -112,7 +114,9 @@ fn paint(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
         _ => coverage(mesh, domain, arguments)?,
     };
     let strength = arguments.float("strength") as f32;
-    weights.iter_mut().for_each(|weight| *weight *= strength);
+    for weight in &mut weights {
+        *weight *= strength;
+    }
     inheriting(mesh, edit::painted(&canvas, &value, &weights)?, existing)
 }
 
@@ -134,8 +138,8 @@ fn attach(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
 fn set_value(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
     let attribute = mesh.attribute(arguments.name("attribute"))?;
     let index = element(mesh, attribute.domain(), arguments.int("index").into())? as usize;
-    let (component, width) =
-        (arguments.int("component") as usize, attribute.value_type().components());
+    let component = arguments.int("component") as usize;
+    let width = attribute.value_type().components();
     if component >= width {
         refuse!("{} has only {width} components", attribute.id());
     }
@@ -155,7 +159,8 @@ fn check_free(mesh: &Mesh, domain: Domain, name: &str) -> Result<()> {
 }
 
 fn rename(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
-    let (old, name) = (mesh.attribute(arguments.name("attribute"))?, arguments.name("name").trim());
+    let old = mesh.attribute(arguments.name("attribute"))?;
+    let name = arguments.name("name").trim();
     let name = name.strip_prefix(&format!("{}.", old.domain())).unwrap_or(name);
     if name.is_empty() {
         refuse!("the new name is empty");
@@ -168,22 +173,23 @@ fn rename(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
 }
 
 fn remove(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
-    let (id, mut outcome) =
-        (mesh.attribute(arguments.name("attribute"))?.id(), Outcome::new(mesh.clone()));
+    let id = mesh.attribute(arguments.name("attribute"))?.id();
+    let mut outcome = Outcome::new(mesh.clone());
     outcome.heirs.push((id.clone(), None));
     outcome.mesh.remove(id).map(|()| outcome)
 }
 
 fn convert(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
-    let (old, domain) =
-        (mesh.attribute(arguments.name("attribute"))?, arguments.choice("domain", &Domain::ALL));
+    let old = mesh.attribute(arguments.name("attribute"))?;
+    let domain = arguments.choice("domain", &Domain::ALL);
     check_free(mesh, domain, old.name())?;
     inheriting(mesh, edit::converted(mesh, &mesh.absolute(old)?, domain, old.name())?, Some(old))
 }
 
 fn bake(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
     let attribute = mesh.attribute(arguments.name("attribute"))?;
-    let (map, is_logarithmic) = (arguments.choice("map", &ColorMap::ALL), arguments.flag("log"));
+    let map = arguments.choice("map", &ColorMap::ALL);
+    let is_logarithmic = arguments.flag("log");
     let values = chosen_numbers(mesh, attribute, arguments)?;
     let values = match attribute.value_type().scalar() {
         Scalar::I32 | Scalar::U32 if map == ColorMap::Labels => Attribute::new(

@@ -31,8 +31,8 @@ pub(super) fn operators() -> Vec<RustOperator> {
                 ),
             ],
             |mesh, arguments, progress| {
-                let (levels, is_smooth) =
-                    (arguments.int("levels") as u32, arguments.choice("scheme", &[false, true]));
+                let levels = arguments.int("levels") as u32;
+                let is_smooth = arguments.choice("scheme", &[false, true]);
                 Ok(reshaped(mesh, edit::subdivide(mesh, levels, is_smooth, progress)?))
             },
         ),

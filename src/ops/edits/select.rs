@@ -212,8 +212,11 @@ fn current(mesh: &Mesh, domain: Domain) -> Result<Selection> {
 fn combined(mesh: &Mesh, mut found: Selection, arguments: &Arguments) -> Result<Outcome> {
     let modes: [fn(bool, bool) -> bool; 4] =
         [|_, new| new, |old, new| old | new, |old, new| old & !new, |old, new| old & new];
-    let (mode, before) = (arguments.choice("mode", &modes), current(mesh, found.domain)?);
-    found.flags.iter_mut().zip(before.flags).for_each(|(flag, old)| *flag = mode(old, *flag));
+    let mode = arguments.choice("mode", &modes);
+    let before = current(mesh, found.domain)?;
+    for (flag, old) in found.flags.iter_mut().zip(before.flags) {
+        *flag = mode(old, *flag);
+    }
     selected(mesh, Some(found))
 }
 
