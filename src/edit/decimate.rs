@@ -35,7 +35,10 @@ pub fn decimate(mesh: &Mesh, faces: usize, progress: &Progress) -> Result<Edited
     }
     let left = decimation.surgery.face_count;
     Ok(Edited::from(decimation.surgery.finish()?).warning(left.saturating_sub(faces), |_| {
-        format!("stopped at {left} faces: any further collapse would break the surface or a seam. If the faces are not joined, run weld first")
+        format!(
+            "stopped at {left} faces: any further collapse would break the surface or a seam. \
+             If the faces are not joined, run weld first"
+        )
     }))
 }
 

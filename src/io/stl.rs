@@ -75,7 +75,8 @@ impl Reader {
         if facets.len() < count {
             let (length, found) = (bytes.len(), facets.len());
             refuse!(
-                "the file ends early, at byte {length}: {count} triangles are declared, but only {found} are there"
+                "the file ends early, at byte {length}: {count} triangles are declared, but \
+                 only {found} are there"
             );
         }
         if body.len() > count * FACET_BYTES {

@@ -100,7 +100,10 @@ impl Operator {
     pub fn named(name: &str) -> Result<&'static Self> {
         Self::all().iter().find(|operator| operator.name() == name).ok_or_else(|| {
             let valid = Self::all().iter().map(Self::name).collect::<Vec<_>>().join(", ");
-            Error::Usage(format!("there is no operator `{name}`; give the path of a .cu file, or choose one of {valid}"))
+            Error::Usage(format!(
+                "there is no operator `{name}`; give the path of a .cu file, or choose \
+                 one of {valid}"
+            ))
         })
     }
 

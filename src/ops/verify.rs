@@ -39,7 +39,8 @@ pub fn compare(own: Outcome, other: &Outcome) -> Result<(Outcome, Vec<Finding>)>
                 let scale = summary.max.map_or(0.0, |max| max.value);
                 let (domain, all) = (id.domain, differences.len());
                 let message = format!(
-                    "{id} differs at {count} of {all} {}, most at {domain} {index}: by {most:.2e}, among values of up to {scale:.2e}",
+                    "{id} differs at {count} of {all} {}, most at {domain} {index}: by \
+                     {most:.2e}, among values of up to {scale:.2e}",
                     domain.plural()
                 );
                 Finding { message, element: Some((domain, index)) }
@@ -77,7 +78,9 @@ fn differences(value_type: ValueType, a: &Buffer, b: &Buffer) -> Result<Vec<f64>
 #[allow(clippy::unnecessary_cast, reason = "one of the types is f64 already")]
 fn entries(property: &MacroProperty) -> Vec<(u64, f64)> {
     let bits = |bytes: &[u8]| bytes.iter().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
-    with_entries!(property, values => values.iter().map(|value| (bits(bytemuck::bytes_of(value)), *value as f64)).collect())
+    with_entries!(property, values => {
+        values.iter().map(|value| (bits(bytemuck::bytes_of(value)), *value as f64)).collect()
+    })
 }
 
 fn distance(a: f64, b: f64) -> f64 {

@@ -92,7 +92,8 @@ fn delimiter(text: &str) -> Result<u8> {
             };
             match (lines.clone().all(is_decimal), lines.all(|line| line.contains(','))) {
                 (true, true) => refuse!(
-                    "lines such as {} could be two integers or one number with a decimal comma: add a line of headings",
+                    "lines such as {} could be two integers or one number with a decimal comma: \
+                     add a line of headings",
                     quote(first)
                 ),
                 (true, false) => 0,

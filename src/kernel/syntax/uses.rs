@@ -94,7 +94,8 @@ pub fn indexing_line(tokens: &[Token], file: &Declarations, pass: usize) -> Opti
 }
 
 fn is_indexed(tokens: &[Token], name: usize) -> bool {
-    matches!(&tokens[name..], [_, bracket, first, ..] if bracket.text == "[" && !first.is_directive && !matches!(first.text, "{" | "]"))
+    let [_, bracket, first, ..] = &tokens[name..] else { return false };
+    bracket.text == "[" && !first.is_directive && !matches!(first.text, "{" | "]")
 }
 
 /// `None` where a reference may escape, as into a function.

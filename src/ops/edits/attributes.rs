@@ -62,7 +62,8 @@ pub(super) fn operators() -> Vec<RustOperator> {
         operator("remove", "Deletes an attribute.", vec![attribute()], remove),
         operator(
             "convert",
-            "Copies an attribute to another domain: the mean of the values that touch each element or, of integers, the commonest.",
+            "Copies an attribute to another domain: the mean of the values that touch each \
+             element or, of integers, the commonest.",
             vec![attribute(), domain],
             convert,
         ),
