@@ -19,7 +19,6 @@
 mod color_map;
 mod edit;
 mod error;
-mod sealed;
 
 pub mod compute;
 pub mod io;
@@ -39,3 +38,16 @@ pub mod render;
 
 pub use error::{Error, Finding, Result};
 pub use glam;
+
+/// Keeps other crates from implementing a trait, so that it can gain items.
+mod sealed {
+    pub trait Sealed {}
+
+    impl Sealed for u16 {}
+    impl Sealed for i32 {}
+    impl Sealed for u32 {}
+    impl Sealed for i64 {}
+    impl Sealed for u64 {}
+    impl Sealed for f32 {}
+    impl Sealed for f64 {}
+}
