@@ -10,6 +10,7 @@ use crate::{Result, error::refuse};
 
 /// How a scan combines two values. Integers wrap, and a NaN spreads to all later results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Reduction {
     /// The sum, starting from 0.
     Plus,
@@ -47,7 +48,8 @@ pub struct Segments {
 }
 
 impl Segments {
-    /// Segment `i` is `offsets[i]..offsets[i + 1]`. Offsets start at 0 and never fall.
+    /// Segment `i` is `offsets[i]..offsets[i + 1]`. Fails unless the offsets start at 0, never
+    /// fall, and stay below 2³⁰.
     pub fn new(offsets: Vec<u32>) -> Result<Self> {
         if offsets.first() != Some(&0) || !offsets.is_sorted() {
             refuse!("segment offsets must start at 0 and never fall");
@@ -116,7 +118,8 @@ impl Segments {
     }
 }
 
-/// Scans each segment of `values`.
+/// Scans each segment of `values`, which hold `scalar`. Fails unless the segments cover just as
+/// many elements.
 ///
 /// Floats are accumulated in `f64` and rounded once for each result, so a sum of `f32` is off by
 /// no more than that rounding and `n · 2⁻⁵³ · Σ|x|`.
@@ -145,7 +148,8 @@ pub(crate) fn scan_in_place(
     }
     if let Some(mut gpu) = job.gpu() {
         let offsets = cuda::scan::Offsets::upload(&mut gpu, segments)?;
-        let (scanner, address) = (cuda::scan::Scanner::new(scalar, reduction), values.address());
+        let scanner = cuda::scan::Scanner::new(scalar, reduction);
+        let address = values.address();
         return scanner.run(&mut gpu, (address, address), segments.elements, offsets, kind);
     }
     let offsets = job.host("segments", &segments.offsets)?;
@@ -175,7 +179,8 @@ pub(crate) fn scan_arranged(
     reduction: Reduction,
     kind: ScanKind,
 ) -> Result<Buffer> {
-    let (count, covered) = (item_count(values, value_type.size())?, arrangement.segments.elements);
+    let count = item_count(values, value_type.size())?;
+    let covered = arrangement.segments.elements;
     if count != covered {
         refuse!("the segments cover {covered} elements, but there are {count}");
     }

@@ -2,10 +2,12 @@
 
 use super::carry::{renumbered, subset};
 use super::surgery::Line;
-use super::{Edited, SELECTION, Selection, Surgery, has_repeats};
+use super::{Edited, SELECTION, Selection, Surgery, counted, has_repeats, removed};
 use crate::Result;
 use crate::error::refuse;
-use crate::mesh::{Domain, Mesh, components, degenerate_faces, duplicate_faces, edge_uses};
+use crate::mesh::{
+    Domain, Mesh, component_sizes, components, degenerate_faces, duplicate_faces, edge_uses,
+};
 
 /// What is to go.
 pub struct Cleaning {
@@ -45,7 +47,9 @@ fn keeping(mesh: &Mesh, is_kept: impl Fn(usize) -> bool, strays: &[u32]) -> Resu
     let (kept, _) = renumbered(faces.len(), is_kept);
     let mut is_used = vec![false; mesh.count(Domain::Vertex)];
     let used = kept.iter().flat_map(|&face| &faces[face as usize]).chain(strays);
-    used.for_each(|&vertex| is_used[vertex as usize] = true);
+    for &vertex in used {
+        is_used[vertex as usize] = true;
+    }
     let (vertices, places) = renumbered(is_used.len(), |vertex| is_used[vertex]);
     if vertices.is_empty() {
         refuse!("nothing would be left");
@@ -58,23 +62,27 @@ fn keeping(mesh: &Mesh, is_kept: impl Fn(usize) -> bool, strays: &[u32]) -> Resu
 }
 
 /// A face without area that holds a surface together is collapsed or flipped away, not cut out.
-pub fn clean(mesh: &Mesh, cleaning: &Cleaning) -> Result<Edited> {
-    let mesh = if cleaning.degenerate { dissolve_flat_faces(mesh)? } else { mesh.clone() };
+pub fn clean(old: &Mesh, cleaning: &Cleaning) -> Result<Edited> {
+    let (mesh, flips) =
+        if cleaning.degenerate { dissolve_flat_faces(old)? } else { (old.clone(), 0) };
     let topology = mesh.topology();
     let (labels, count) = components(topology);
-    let mut sizes = vec![0; count];
-    labels.iter().for_each(|&label| sizes[label as usize] += 1);
+    let sizes = component_sizes(&labels, count);
     let mut is_kept: Vec<_> =
         labels.iter().map(|&label| sizes[label as usize] >= cleaning.least_faces).collect();
     if cleaning.duplicate {
-        duplicate_faces(topology.faces()).iter().for_each(|&face| is_kept[face as usize] = false);
+        for face in duplicate_faces(topology.faces()) {
+            is_kept[face as usize] = false;
+        }
     }
     let uses = edge_uses(topology);
-    for (is_kept, sides) in is_kept.iter_mut().zip(topology.face_edges()).filter(|_| cleaning.fins)
-    {
-        let mut counts = sides.map(|side| uses[(side >> 1) as usize].faces);
-        counts.sort_unstable();
-        *is_kept &= counts[1] > 1 || counts[2] < 3;
+    if cleaning.fins {
+        for (is_kept, sides) in is_kept.iter_mut().zip(topology.face_edges()) {
+            let mut counts = sides.map(|side| uses[(side >> 1) as usize].faces);
+            counts.sort_unstable();
+            let is_fin = counts[1] <= 1 && counts[2] >= 3;
+            *is_kept &= !is_fin;
+        }
     }
     let mut needed = 0;
     if cleaning.degenerate {
@@ -86,22 +94,32 @@ pub fn clean(mesh: &Mesh, cleaning: &Cleaning) -> Result<Edited> {
             needed += usize::from(is_kept[face]);
         }
     }
-    let all = 0..if cleaning.unreferenced { 0 } else { mesh.count(Domain::Vertex) as u32 };
-    let cleaned = keeping(&mesh, |face| is_kept[face], &all.collect::<Vec<_>>())?;
-    Ok(Edited::from(cleaned).warning(needed, |needed| {
+    let strays = if cleaning.unreferenced { 0 } else { mesh.count(Domain::Vertex) as u32 };
+    let cleaned = keeping(&mesh, |face| is_kept[face], &Vec::from_iter(0..strays))?;
+    let flipped = format!("flipped {}", counted(flips, Domain::Edge));
+    let note = match (removed(old, &cleaned), flips) {
+        (None, 0) if needed > 0 => "removed nothing".into(),
+        (None, 0) => "nothing to clean".into(),
+        (None, _) => flipped,
+        (Some(removed), 0) => removed,
+        (Some(removed), _) => format!("{removed}, and {flipped}"),
+    };
+    Ok(Edited::noted(cleaned, note).warning(needed, |needed| {
         format!(
             "{needed} faces without area were kept, as the surface would have holes without them"
         )
     }))
 }
 
-fn dissolve_flat_faces(mesh: &Mesh) -> Result<Mesh> {
+/// Also how many edges were flipped.
+fn dissolve_flat_faces(mesh: &Mesh) -> Result<(Mesh, usize)> {
     let mut flat = degenerate_faces(mesh)?;
     flat.retain(|&face| !has_repeats(&mesh.topology().faces()[face as usize]));
     if flat.is_empty() {
-        return Ok(mesh.clone());
+        return Ok((mesh.clone(), 0));
     }
     let mut surgery = Surgery::new(mesh)?;
+    let mut flips = 0;
     // Dissolving one can free its neighbour.
     for &face in flat.iter().cycle().take(4 * flat.len()) {
         let vertices @ [a, b, c] = surgery.faces()[face as usize];
@@ -115,8 +133,9 @@ fn dissolve_flat_faces(mesh: &Mesh) -> Result<Mesh> {
                 .collapsible(sides[0])
                 .and_then(|(ends, _)| surgery.collapse(ends, surgery.point(ends[1])));
         } else if surgery.line(sides[2]) != Some(Line::Border) {
-            _ = surgery.diamond(sides[2]).and_then(|diamond| surgery.flip(diamond));
+            let flip = surgery.diamond(sides[2]).and_then(|diamond| surgery.flip(diamond));
+            flips += usize::from(flip.is_ok());
         }
     }
-    surgery.finish()
+    Ok((surgery.finish()?, flips))
 }

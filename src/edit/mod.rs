@@ -18,10 +18,15 @@ mod transform;
 mod values;
 mod weld;
 
+use std::collections::{HashMap, HashSet};
+
+use foldhash::fast::FixedState;
+use glam::Vec3;
+
 pub use clean::{Cleaning, clean, delete};
 pub use decimate::decimate;
 pub use delaunay::delaunay;
-use glam::Vec3;
+
 pub use holes::fill_holes;
 pub use orient::orient;
 pub use remesh::remesh;
@@ -33,8 +38,14 @@ pub use transform::{Motion, pivot, transform};
 pub use values::{converted, numbers, painted, with_value};
 pub use weld::weld;
 
-use crate::mesh::Mesh;
+use crate::mesh::{Domain, Mesh};
 use crate::{Result, error::refuse};
+
+/// No vertex, face or corner.
+const NONE: u32 = u32::MAX;
+/// With a fixed hash, so that an edit gives the same mesh in every run.
+type Set<T> = HashSet<T, FixedState>;
+type Map<K, V> = HashMap<K, V, FixedState>;
 
 /// The most faces that an edit may make.
 const MOST_FACES: usize = 100_000_000;
@@ -43,20 +54,46 @@ pub struct Edited {
     pub mesh: Mesh,
     /// What was left undone, or could not be carried across.
     pub warnings: Vec<String>,
+    /// What a repair did, which the picture may not show.
+    pub note: Option<String>,
 }
 
 impl From<Mesh> for Edited {
     fn from(mesh: Mesh) -> Self {
-        Self { mesh, warnings: Vec::new() }
+        Self { mesh, warnings: Vec::new(), note: None }
     }
 }
 
 impl Edited {
+    fn noted(mesh: Mesh, note: String) -> Self {
+        Self { note: Some(note), ..mesh.into() }
+    }
+
     /// Adds the warning unless `count` is zero.
     fn warning(mut self, count: usize, text: impl FnOnce(usize) -> String) -> Self {
-        self.warnings.extend((count > 0).then(|| text(count)));
+        if count > 0 {
+            self.warnings.push(text(count));
+        }
         self
     }
+}
+
+/// As in "1 vertex" and "2 vertices".
+fn counted(count: usize, domain: Domain) -> String {
+    format!("{count} {}", if count == 1 { domain.name() } else { domain.plural() })
+}
+
+/// How many fewer vertices and faces there are, in words; `None` if there are as many.
+fn removed(old: &Mesh, new: &Mesh) -> Option<String> {
+    let [vertices, faces] =
+        [Domain::Vertex, Domain::Face].map(|domain| old.count(domain) - new.count(domain));
+    (vertices + faces > 0).then(|| {
+        format!(
+            "removed {} and {}",
+            counted(vertices, Domain::Vertex),
+            counted(faces, Domain::Face)
+        )
+    })
 }
 
 /// A kernel may have left others, on which no geometry can be done.
@@ -77,6 +114,11 @@ fn check_size(faces: f64, bytes_per_face: usize) -> Result<()> {
 
 fn has_repeats(&[a, b, c]: &[u32; 3]) -> bool {
     a == b || b == c || c == a
+}
+
+/// The same for both directions of an edge.
+fn edge_key([a, b]: [u32; 2]) -> [u32; 2] {
+    [a.min(b), a.max(b)]
 }
 
 fn widened(value: impl Into<f64>) -> f64 {

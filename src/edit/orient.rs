@@ -3,24 +3,29 @@
 use glam::DVec3;
 
 use super::carry::{Blend, Origins, rebuilt};
-use super::surgery::NONE;
-use super::{Edited, finite_points, has_repeats};
+use super::{Edited, NONE, counted, finite_points, has_repeats};
 use crate::Result;
 use crate::mesh::{Domain, Mesh};
 
 /// Closed parts face outwards, and open ones the way that most of their faces did; all the other
 /// way if `reverses`.
 pub fn orient(mesh: &Mesh, reverses: bool) -> Result<Edited> {
-    let (points, faces) = (finite_points(mesh)?, mesh.topology().faces());
-    let (sides, twins) = (mesh.topology().face_edges().as_flattened(), twins(mesh));
+    let points = finite_points(mesh)?;
+    let faces = mesh.topology().faces();
+    let sides = mesh.topology().face_edges().as_flattened();
+    let twins = twins(mesh);
     let (mut turns, mut one_sided) = (vec![None; faces.len()], 0);
     for start in 0..faces.len() {
         if turns[start].is_some() {
             continue;
         }
         turns[start] = Some(false);
-        let (mut part, mut is_closed, mut is_one_sided) = (vec![start], true, false);
-        let (anchor, mut volume, mut next) = (points[faces[start][0] as usize].as_dvec3(), 0.0, 0);
+        let mut part = vec![start];
+        let mut is_closed = true;
+        let mut is_one_sided = false;
+        let anchor = points[faces[start][0] as usize].as_dvec3();
+        let mut volume = 0.0;
+        let mut next = 0;
         while let Some(&face) = part.get(next) {
             let is_turned = turns[face] == Some(true);
             let [a, b, c] = faces[face].map(|vertex| points[vertex as usize].as_dvec3() - anchor);
@@ -30,7 +35,9 @@ pub fn orient(mesh: &Mesh, reverses: bool) -> Result<Edited> {
                 is_closed &= twins[side] != NONE;
                 if twins[side] != NONE {
                     let wanted = is_turned != (sides[side] == sides[twin]);
-                    part.extend(turns[twin / 3].is_none().then_some(twin / 3));
+                    if turns[twin / 3].is_none() {
+                        part.push(twin / 3);
+                    }
                     is_one_sided |= *turns[twin / 3].get_or_insert(wanted) != wanted;
                 }
             }
@@ -39,20 +46,25 @@ pub fn orient(mesh: &Mesh, reverses: bool) -> Result<Edited> {
         let turned = part.iter().filter(|&&face| turns[face] == Some(true)).count();
         let is_inside_out =
             if is_closed && !is_one_sided { volume < 0.0 } else { 2 * turned > part.len() };
-        part.iter().for_each(|&face| {
-            turns[face] = turns[face].map(|turn| turn ^ is_inside_out ^ reverses)
-        });
+        for &face in &part {
+            turns[face] = turns[face].map(|turn| turn ^ is_inside_out ^ reverses);
+        }
         one_sided += usize::from(is_one_sided);
     }
     let oriented = turned(mesh, |face| turns[face] == Some(true))?;
-    Ok(Edited::from(oriented).warning(one_sided, |parts| {
+    let note = match turns.iter().filter(|&&turn| turn == Some(true)).count() {
+        0 => "no face to turn over".into(),
+        faces => format!("turned over {}", counted(faces, Domain::Face)),
+    };
+    Ok(Edited::noted(oriented, note).warning(one_sided, |parts| {
         format!("{parts} parts have only one side, like a Möbius strip, and cannot be wound alike everywhere")
     }))
 }
 
 /// For each side the other on its edge, if there are just two.
 fn twins(mesh: &Mesh) -> Vec<u32> {
-    let (faces, sides) = (mesh.topology().faces(), mesh.topology().face_edges().as_flattened());
+    let faces = mesh.topology().faces();
+    let sides = mesh.topology().face_edges().as_flattened();
     let mut on_edges = vec![(0u32, [NONE; 2]); mesh.count(Domain::Edge)];
     for (side, edge) in
         (0..).zip(sides).filter(|&(side, _)| !has_repeats(&faces[side as usize / 3]))

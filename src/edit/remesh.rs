@@ -53,7 +53,9 @@ fn split_long(surgery: &mut Surgery, longest: f64) -> Result<bool> {
     };
     let ranked = surgery.ranked_edges(rank);
     check_size((surgery.face_count + 2 * ranked.len()) as f64, 64)?;
-    ranked.iter().rev().for_each(|&(_, edge)| surgery.split(edge));
+    for &(_, edge) in ranked.iter().rev() {
+        surgery.split(edge);
+    }
     Ok(!ranked.is_empty())
 }
 
@@ -103,7 +105,9 @@ fn even_out_valences(surgery: &mut Surgery) {
         (is_better && is_flat(normals())).then_some(diamond)
     };
     for edge in surgery.map_edges(|edge| gain(surgery, edge).map(|_| edge)) {
-        _ = gain(surgery, edge).map(|diamond| surgery.flip(diamond));
+        if let Some(diamond) = gain(surgery, edge) {
+            _ = surgery.flip(diamond);
+        }
     }
 }
 
@@ -114,11 +118,14 @@ fn relax(surgery: &mut Surgery) {
             .corners_at(vertex)
             .next()
             .filter(|_| node.line_count == 0 && !node.is_pinned)?;
-        let (mut normal, mut pull, mut total) = (DVec3::ZERO, DVec3::ZERO, 0.0);
+        let mut normal = DVec3::ZERO;
+        let mut pull = DVec3::ZERO;
+        let mut total = 0.0;
         for face @ [_, b, c] in surgery.corners_at(vertex).map(|corner| surgery.face_from(corner)) {
             let area = surgery.normal(face);
             pull += area.length() * (surgery.point(b).midpoint(surgery.point(c)) - own);
-            (normal, total) = (normal + area, total + area.length());
+            normal += area;
+            total += area.length();
         }
         let target = own + (DAMPING * pull / total).reject_from_normalized(normal.try_normalize()?);
         let point = surgery.original.point_at(surgery.spot_from(first, target.as_vec3()));

@@ -45,7 +45,9 @@ impl Selection {
 
     pub fn listed(mesh: &Mesh, domain: Domain, elements: impl IntoIterator<Item = u32>) -> Self {
         let mut flags = vec![false; mesh.count(domain)];
-        elements.into_iter().for_each(|element| flags[element as usize] = true);
+        for element in elements {
+            flags[element as usize] = true;
+        }
         Self::new(domain, flags)
     }
 
@@ -59,20 +61,19 @@ impl Selection {
         for found in Self::DOMAINS.into_iter().filter_map(|domain| mesh.get(domain, SELECTION)) {
             result.remove(found.id())?;
         }
-        for Self { domain, flags } in
-            selection.into_iter().flat_map(|own| [own.on(mesh, Domain::Vertex), own.clone()])
-        {
-            result.insert(Attribute::new(
-                domain,
-                SELECTION,
-                flags.into_iter().map(i32::from).collect(),
-            ))?;
+        let Some(selection) = selection else { return Ok(result) };
+        for Self { domain, flags } in [selection.on(mesh, Domain::Vertex), selection.clone()] {
+            let values = flags.into_iter().map(i32::from).collect();
+            result.insert(Attribute::new(domain, SELECTION, values))?;
         }
         Ok(result)
     }
 
     pub(super) fn brought_in_step(mesh: Mesh) -> Result<Mesh> {
-        Self::of(&mesh)?.map_or(Ok(mesh.clone()), |found| Self::put(Some(&found), &mesh))
+        match Self::of(&mesh)? {
+            Some(found) => Self::put(Some(&found), &mesh),
+            None => Ok(mesh),
+        }
     }
 
     /// The same in another domain: the elements all of whose vertices it has.
@@ -87,9 +88,9 @@ impl Selection {
     fn vertices(&self, mesh: &Mesh) -> Vec<bool> {
         let mut flags = vec![false; mesh.count(Domain::Vertex)];
         for element in self.elements() {
-            vertices_of(mesh, self.domain, &element)
-                .iter()
-                .for_each(|&vertex| flags[vertex as usize] = true);
+            for &vertex in vertices_of(mesh, self.domain, &element) {
+                flags[vertex as usize] = true;
+            }
         }
         flags
     }
@@ -103,7 +104,9 @@ impl Selection {
     }
 
     pub fn inverted(mut self) -> Self {
-        self.flags.iter_mut().for_each(|flag| *flag ^= true);
+        for flag in &mut self.flags {
+            *flag ^= true;
+        }
         self
     }
 
@@ -129,10 +132,9 @@ impl Selection {
     pub fn connected(&self, mesh: &Mesh) -> Self {
         let roots = roots(mesh.count(Domain::Vertex), mesh.topology().faces().iter().copied());
         let mut is_touched = vec![false; roots.len()];
-        self.vertices(mesh)
-            .iter()
-            .zip(&roots)
-            .for_each(|(&flag, &root)| is_touched[root as usize] |= flag);
+        for (&flag, &root) in self.vertices(mesh).iter().zip(&roots) {
+            is_touched[root as usize] |= flag;
+        }
         Self::by_vertices(mesh, self.domain, |own| is_touched[roots[own[0] as usize] as usize])
     }
 }

@@ -8,7 +8,7 @@ use super::carry::{Blend, Origins, rebuilt};
 use super::{check_size, finite_points};
 use crate::Result;
 use crate::compute::Progress;
-use crate::mesh::{Domain, Mesh, edge_uses};
+use crate::mesh::{Attribute, Domain, Mesh, edge_uses};
 
 /// Each child's corners, as two of its parent's that they lie between.
 const CHILDREN: [[[usize; 2]; 3]; 4] = [
@@ -27,11 +27,7 @@ pub fn subdivide(mesh: &Mesh, levels: u32, is_smooth: bool, progress: &Progress)
     })?;
     if levels > 1 {
         let parents = (0..finer.count(Domain::Face) as u32).map(|face| face >> (2 * levels));
-        finer.insert(crate::mesh::Attribute::new(
-            Domain::Face,
-            "source_face",
-            parents.collect(),
-        ))?;
+        finer.insert(Attribute::new(Domain::Face, "source_face", parents.collect()))?;
     }
     Ok(finer)
 }
@@ -68,7 +64,8 @@ fn once(old: &Mesh, is_smooth: bool) -> Result<Mesh> {
 }
 
 fn by_loop(old: &Mesh, points: &[Vec3]) -> Vec<Vec3> {
-    let (topology, point) = (old.topology(), |vertex: u32| points[vertex as usize].as_dvec3());
+    let topology = old.topology();
+    let point = |vertex: u32| points[vertex as usize].as_dvec3();
     let (edges, uses) = (topology.edges(), edge_uses(topology));
     let mut apexes = vec![[0; 2]; edges.len()];
     for (face, sides) in topology.faces().iter().zip(topology.face_edges()) {

@@ -1,12 +1,14 @@
 //! Merging vertices that lie close together. Each joins the first earlier survivor within the
 //! tolerance, so none moves farther than that, and no two survivors are that close.
 
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::carry::{Blend, blended, renumbered, subset};
-use super::surgery::{Map, NONE};
-use super::{Edited, finite_points, has_repeats};
+use super::{Edited, Map, NONE, finite_points, has_repeats, removed};
 use crate::Result;
 use crate::compute::Progress;
 use crate::error::refuse;
@@ -54,11 +56,14 @@ pub fn weld(mesh: &Mesh, tolerance: f64, progress: &Progress) -> Result<Edited> 
         }
     }
     let faces = kept.par_iter().map(|&face| welded(&old_faces[face as usize])).collect();
-    Ok(Edited { mesh: subset(&old, &vertices, faces, &kept)?, warnings })
+    let new = subset(&old, &vertices, faces, &kept)?;
+    let note = removed(mesh, &new).unwrap_or("nothing to weld".into());
+    Ok(Edited { warnings, ..Edited::noted(new, note) })
 }
 
 fn agrees(attribute: &Attribute, survivors: &[u32]) -> Result<bool> {
-    let (bytes, size) = (attribute.buffer().host::<u8>()?, attribute.value_type().size());
+    let bytes = attribute.buffer().host::<u8>()?;
+    let size = attribute.value_type().size();
     let is_same =
         |(own, &survivor): (&[u8], &u32)| own == &bytes[survivor as usize * size..][..size];
     Ok(bytes.par_chunks(size).zip(survivors).all(is_same))
@@ -71,16 +76,16 @@ fn survivors(points: &[Vec3], tolerance: f64, progress: &Progress) -> Result<Vec
         (cell + 0.0).to_array().map(f64::to_bits)
     };
     // A hash stands for its cell: a collision only lengthens a list.
-    let hash = |cell: [u64; 3]| {
-        std::hash::BuildHasher::hash_one(&foldhash::fast::FixedState::default(), cell) as u32
-    };
+    let hash = |cell: [u64; 3]| FixedState::default().hash_one(cell) as u32;
     let mut last_in_cell = Map::<u32, u32>::default();
-    let (mut earlier, mut survivors) = (vec![NONE; points.len()], Vec::with_capacity(points.len()));
+    let mut earlier = vec![NONE; points.len()];
+    let mut survivors = Vec::with_capacity(points.len());
     for (vertex, point) in (0u32..).zip(points.iter().map(|point| point.as_dvec3())) {
         if vertex.is_multiple_of(1 << 16) {
             progress.report("welding", vertex as usize, points.len())?;
         }
-        let (ends, mut found) = ([cell_of(point - tolerance), cell_of(point + tolerance)], vertex);
+        let ends = [cell_of(point - tolerance), cell_of(point + tolerance)];
+        let mut found = vertex;
         let straddled =
             (0..3).fold(0, |bits, axis| bits | usize::from(ends[0][axis] != ends[1][axis]) << axis);
         for choice in (0..8).filter(|choice| choice & !straddled == 0) {

@@ -27,7 +27,8 @@ impl Labels {
     /// For each polygon; -1 before the first name. `None` if no polygon has one.
     pub fn of_polygons(&self, polygons: usize) -> Option<Vec<i32>> {
         self.switches.first().filter(|first| first.0 < polygons)?;
-        let (mut labels, mut current) = (Vec::with_capacity(polygons), -1);
+        let mut labels = Vec::with_capacity(polygons);
+        let mut current = -1;
         for &(first, label) in self.switches.iter().chain(&[(polygons, -1)]) {
             labels.resize(first, std::mem::replace(&mut current, label));
         }
@@ -37,7 +38,9 @@ impl Labels {
     pub fn add_to(self, draft: &mut Draft, attribute: &str) {
         let Some(labels) = self.of_polygons(draft.polygons.count()) else { return };
         let mut names = vec![String::new(); self.numbers.len()];
-        self.numbers.into_iter().for_each(|(name, number)| names[number as usize] = name);
+        for (name, number) in self.numbers {
+            names[number as usize] = name;
+        }
         draft.attributes.push(Attribute::new(Domain::Face, attribute, labels));
         draft.dressing.names.insert(attribute.into(), names);
     }
@@ -55,7 +58,7 @@ pub(super) fn add_material_colors(
     let color = |&material: &i32| *colors.get(usize::try_from(material).ok()?)?;
     match materials.iter().filter(|material| color(material).is_none()).count() {
         0 => {}
-        n => draft.warnings.push(format!("{n} faces have no material colour, and got grey")),
+        bare => draft.warnings.push(format!("{bare} faces have no material colour, and got grey")),
     }
     let colors = materials.iter().map(|material| color(material).unwrap_or(PLAIN));
     draft.attributes.push(Attribute::new::<[f32; 3]>(Domain::Face, "color", colors.collect()));
@@ -79,6 +82,11 @@ pub(super) fn texture_kind(bytes: &[u8]) -> &'static str {
     }
 }
 
+/// The first face of each material.
+pub(super) fn first_faces(materials: &[i32]) -> BTreeMap<i32, usize> {
+    materials.iter().enumerate().rev().map(|(face, &label)| (label, face)).collect()
+}
+
 /// `face.color` if it is the same throughout each material, whose first face is given. It then counts
 /// as written.
 pub(super) fn material_colors<'a>(
@@ -91,9 +99,8 @@ pub(super) fn material_colors<'a>(
     let is_even = |(color, label): (&[f32; 3], &i32)| {
         *color == if *label < 0 { PLAIN } else { all[first_faces[label]] }
     };
-    all.iter()
-        .zip(materials)
-        .all(is_even)
-        .then(|| omissions.take(&[Domain::Face], "color", <[f32; 3]>::TYPE))?
-        .and(Some(all))
+    if !all.iter().zip(materials).all(is_even) {
+        return None;
+    }
+    omissions.take(&[Domain::Face], "color", <[f32; 3]>::TYPE).and(Some(all))
 }

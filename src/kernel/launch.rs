@@ -95,7 +95,8 @@ impl Launch {
         })
     }
 
-    /// Gives a `Param` another value for the runs to come.
+    /// Gives a `Param` another value for the runs to come. Any other key, or a value that does not
+    /// fit, is an [`Error::Usage`].
     pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
         let (name, parameters) = (self.kernel.name(), self.kernel.parameters());
         let parameter = Arguments::parameter(name, parameters, key)?;
@@ -113,8 +114,9 @@ impl Launch {
     }
 
     /// Resets the macro properties and runs the passes, `iterations` times if there is such a
-    /// `Param`. On CUDA, and without a worker, that only queues them on the job's stream; if the last run was on another
-    /// stream, it is waited for first.
+    /// `Param`. On CUDA, and without a worker, that only queues them on the job's stream; if the
+    /// last run was on another stream, it is waited for first. Fails on another back end than the
+    /// one that it was prepared for.
     pub fn run(&mut self, job: &mut Job) -> Result<()> {
         self.streams.enter(job.backend())?;
         let kernel = self.kernel.clone();
@@ -160,11 +162,12 @@ impl Launch {
     fn outcome(&mut self, job: &mut Job, is_last: bool) -> Result<Outcome> {
         self.streams.enter(job.backend())?;
         self.streams.settle()?;
-        let (mut outcome, kernel) = (Outcome::new(self.mesh.clone()), self.kernel.clone());
+        let mut outcome = Outcome::new(self.mesh.clone());
+        let kernel = self.kernel.clone();
         let bounded =
             kernel.slots().contains(&Slot::Bound(0, 0)).then(|| self.mesh.positions().id().clone());
-        (outcome.inputs, outcome.traffic) =
-            (self.bindings.inputs().chain(bounded).collect(), Some(self.traffic));
+        outcome.inputs = self.bindings.inputs().chain(bounded).collect();
+        outcome.traffic = Some(self.traffic);
         if let Some(checks) = &self.checks {
             checks.verdict(job, &mut self.site, kernel.file())?;
         }
@@ -204,9 +207,8 @@ impl Launch {
                 if let Some(query) = *query {
                     let relation = self.mesh.topology().prepare(job, query)?;
                     let offsets = relation.offsets.as_deref().unwrap_or_default();
-                    self.traffic += 4
-                        * (offsets.len()
-                            + relation.items.len() * usize::from(pass.visits_neighbours));
+                    let items = if pass.visits_neighbours { relation.items.len() } else { 0 };
+                    self.traffic += 4 * (offsets.len() + items);
                 }
                 self.mesh.count(*domain)
             }
@@ -228,14 +230,15 @@ impl Launch {
         let plan = self.scans[index].as_ref().expect("it has been planned");
         let (elements, slots) = (plan.elements(), plan.slots);
         self.launch_audited(job, Stage::Fetch(index), elements, slots)?;
-        self.scans[index].iter_mut().try_for_each(|plan| plan.scan(job, &mut self.site))?;
+        self.scans[index].as_mut().expect("it has been planned").scan(job, &mut self.site)?;
         self.launch_audited(job, Stage::Write(index), elements, slots)
     }
 
     /// Only the compiler knows what a fetch gives, so the compiled kernel is asked.
     fn scanned_type(&mut self, job: &mut Job, pass: usize) -> Result<Scalar> {
         let job = &mut Job::watched(job.backend(), job.progress());
-        let (answer, mut own) = (self.site.zeroed(job, "type", 4)?, OwnSlots::default());
+        let answer = self.site.zeroed(job, "type", 4)?;
+        let mut own = OwnSlots::default();
         own[0] = answer.address;
         self.launch(job, Stage::Describe(pass), 1, own)?;
         Ok(ValueType::from_code(self.site.read(job, "type", &answer)?.host()?[0]).scalar())

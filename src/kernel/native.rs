@@ -83,7 +83,8 @@ impl Native {
         progress: &Progress,
     ) -> Result<()> {
         (0..count.div_ceil(BATCH)).into_par_iter().try_for_each(|batch| {
-            let (begin, end) = (batch * BATCH, count.min((batch + 1) * BATCH));
+            let begin = batch * BATCH;
+            let end = count.min((batch + 1) * BATCH);
             // SAFETY: the caller vouches for the slots, and the range lies within the seeds.
             unsafe { (self.entry)(stage as u32, slots.as_ptr(), begin, end) };
             progress.check()
@@ -103,8 +104,10 @@ fn build(source: &Source, library: &Path) -> Result<()> {
     let output = run_compiler(|compiler| {
         compiler.args(CPU_FLAGS).args(LIBRARY_FLAGS).arg(&input).arg("-o").arg(library)
     })?;
-    let log = || Error::Compile(String::from_utf8_lossy(&output.stderr).trim().into());
-    output.status.success().then_some(()).ok_or_else(log)
+    if !output.status.success() {
+        return Err(Error::Compile(String::from_utf8_lossy(&output.stderr).trim().into()));
+    }
+    Ok(())
 }
 
 fn run_compiler(with_arguments: impl FnOnce(&mut Command) -> &mut Command) -> Result<Output> {

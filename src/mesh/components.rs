@@ -16,6 +16,15 @@ pub(crate) fn components(topology: &Topology) -> (Vec<u32>, usize) {
     (topology.faces().iter().map(label).collect(), count as usize)
 }
 
+/// The number of faces in each of `count` components.
+pub(crate) fn component_sizes(labels: &[u32], count: usize) -> Vec<usize> {
+    let mut sizes = vec![0; count];
+    for &label in labels {
+        sizes[label as usize] += 1;
+    }
+    sizes
+}
+
 /// For each of `count` items the lowest that `groups` connect it to, by union-find with path halving.
 pub(crate) fn roots<const N: usize>(
     count: usize,
@@ -31,7 +40,9 @@ pub(crate) fn roots<const N: usize>(
             vertex
         });
         let lowest = roots.into_iter().fold(u32::MAX, u32::min);
-        roots.iter().for_each(|&root| parents[root as usize] = lowest);
+        for &root in &roots {
+            parents[root as usize] = lowest;
+        }
     }
     for vertex in 0..parents.len() {
         parents[vertex] = parents[parents[vertex] as usize];

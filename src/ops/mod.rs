@@ -21,12 +21,13 @@ use std::sync::LazyLock;
 
 pub(crate) use difference::difference;
 pub use invocation::Invocation;
+#[doc(hidden)]
 pub use personal::KernelFolder;
 pub use verify::compare;
 
 use crate::compute::{Job, Progress};
 use crate::kernel::{Arguments, Kernel, Outcome, Parameter, ParameterKind, Safeguards};
-use crate::mesh::Mesh;
+use crate::mesh::{Domain, Mesh};
 use crate::{Error, Finding, Result};
 
 /// Something that can be done to a mesh.
@@ -66,7 +67,7 @@ impl From<Kernel> for Operator {
 }
 
 impl Operator {
-    /// Every built-in operator, by name.
+    /// Every built-in operator, in the order of their names.
     pub fn all() -> &'static [Self] {
         static ALL: LazyLock<Vec<Operator>> = LazyLock::new(|| {
             let in_rust = [
@@ -99,12 +100,15 @@ impl Operator {
     pub fn named(name: &str) -> Result<&'static Self> {
         Self::all().iter().find(|operator| operator.name() == name).ok_or_else(|| {
             let valid = Self::all().iter().map(Self::name).collect::<Vec<_>>().join(", ");
-            Error::Usage(format!("there is no operator `{name}`; give the path of a .cu file, or choose one of {valid}"))
+            Error::Usage(format!(
+                "there is no operator `{name}`; give the path of a .cu file, or choose \
+                 one of {valid}"
+            ))
         })
     }
 
     /// What `--op` means by `word`: a `.cu` file, a built-in operator, or else a kernel in the
-    /// user's [`KernelFolder`].
+    /// folder that `MESHLENS_KERNELS` names, by default `meshlens/kernels` among the user's settings.
     pub fn find(word: &str) -> Result<Self> {
         if crate::io::extension(Path::new(word)) == "cu" {
             return Kernel::load(word).map(Self::from);
@@ -153,7 +157,7 @@ impl Operator {
     }
 
     /// Whether it is part of meshlens.
-    pub fn is_built_in(&self) -> bool {
+    pub(crate) fn is_built_in(&self) -> bool {
         !matches!(self.0, Body::Own(_))
     }
 
@@ -169,14 +173,12 @@ impl Operator {
 
     /// Whether it makes the attribute `domain.name`, or `name`.
     fn makes(&self, wanted: &str) -> bool {
+        let of_kernel =
+            |kernel: &Kernel| kernel.results().iter().map(ToString::to_string).collect();
         let results: Vec<_> = match &self.0 {
             Body::Rust(operator) => operator.results.iter().map(ToString::to_string).collect(),
-            _ => self
-                .kernel()
-                .into_iter()
-                .flat_map(Kernel::results)
-                .map(|id| id.to_string())
-                .collect(),
+            Body::BuiltIn(kernel) => of_kernel(kernel),
+            Body::Own(kernel) => of_kernel(kernel),
         };
         let is_wanted = |id: &String| {
             id == wanted || id.split_once('.').is_some_and(|(_, name)| name == wanted)
@@ -249,6 +251,16 @@ fn whole_number(name: &str, default: i32, range: Option<[f64; 2]>, help: &str) -
 fn choice(name: &str, words: &[&str], help: &str) -> Parameter {
     let kind = ParameterKind::Choice(words.iter().map(|&word| word.into()).collect());
     Parameter::new(name, kind, Some(words[0]), help)
+}
+
+/// `auto`, or the name of a domain. [`chosen_domain`] reads it.
+fn domain_or_auto(help: &str) -> Parameter {
+    choice("domain", &[["auto"].as_slice(), &Domain::ALL.map(Domain::name)].concat(), help)
+}
+
+/// `None` for `auto`.
+fn chosen_domain(arguments: &Arguments) -> Option<Domain> {
+    arguments.choice("domain", &[[None].as_slice(), &Domain::ALL.map(Some)].concat())
 }
 
 /// The first keyword is the default; without any, an attribute must be named.

@@ -11,7 +11,7 @@ use crate::{Finding, Result, error::refuse};
 /// Also a finding on each of those, with its worst element, and one on each macro property.
 ///
 /// A difference is that of the component that differs most. NaN equals NaN, and is infinitely far
-/// from any number.
+/// from any number. Fails unless both meshes have the same faces and number of vertices.
 pub fn compare(own: Outcome, other: &Outcome) -> Result<(Outcome, Vec<Finding>)> {
     let vertices = [&own, other].map(|outcome| outcome.mesh.count(Domain::Vertex));
     if vertices[0] != vertices[1] || own.mesh.topology().faces() != other.mesh.topology().faces() {
@@ -19,9 +19,11 @@ pub fn compare(own: Outcome, other: &Outcome) -> Result<(Outcome, Vec<Finding>)>
             "the two runs gave different vertices or faces, so their values cannot be compared"
         );
     }
-    let (mut outcome, mut findings) = (Outcome { results: Vec::new(), ..own.clone() }, Vec::new());
+    let mut outcome = Outcome { results: Vec::new(), ..own.clone() };
+    let mut findings = Vec::new();
+    // An operator without results has moved the vertices, if anything.
     let positions =
-        own.results.is_empty().then(|| own.mesh.positions().id()).filter(|_| own.macros.is_empty());
+        (own.results.is_empty() && own.macros.is_empty()).then(|| own.mesh.positions().id());
     for id in own.results.iter().chain(positions) {
         let [a, b] = [&own, other].map(|outcome| outcome.mesh.attribute(&id.to_string()));
         let (a, b) = (a?, b?);
@@ -37,7 +39,8 @@ pub fn compare(own: Outcome, other: &Outcome) -> Result<(Outcome, Vec<Finding>)>
                 let scale = summary.max.map_or(0.0, |max| max.value);
                 let (domain, all) = (id.domain, differences.len());
                 let message = format!(
-                    "{id} differs at {count} of {all} {}, most at {domain} {index}: by {most:.2e}, among values of up to {scale:.2e}",
+                    "{id} differs at {count} of {all} {}, most at {domain} {index}: by \
+                     {most:.2e}, among values of up to {scale:.2e}",
                     domain.plural()
                 );
                 Finding { message, element: Some((domain, index)) }
@@ -75,7 +78,9 @@ fn differences(value_type: ValueType, a: &Buffer, b: &Buffer) -> Result<Vec<f64>
 #[allow(clippy::unnecessary_cast, reason = "one of the types is f64 already")]
 fn entries(property: &MacroProperty) -> Vec<(u64, f64)> {
     let bits = |bytes: &[u8]| bytes.iter().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
-    with_entries!(property, values => values.iter().map(|value| (bits(bytemuck::bytes_of(value)), *value as f64)).collect())
+    with_entries!(property, values => {
+        values.iter().map(|value| (bits(bytemuck::bytes_of(value)), *value as f64)).collect()
+    })
 }
 
 fn distance(a: f64, b: f64) -> f64 {

@@ -85,15 +85,16 @@ impl Cuda {
     }
 
     /// Name, architecture, memory and driver version, in words.
-    pub fn describe(&self) -> Result<String> {
+    pub(crate) fn describe(&self) -> Result<String> {
         let Device { name, architecture, driver_version, .. } = &*self.device;
         let gibibytes = self.context().total_mem()? as f64 / f64::from(1 << 30);
-        let (major, minor) = (driver_version / 1000, driver_version % 1000 / 10);
+        let major = driver_version / 1000;
+        let minor = driver_version % 1000 / 10;
         Ok(format!("{name}, {architecture}, {gibibytes:.0} GiB, driver for CUDA {major}.{minor}"))
     }
 
     /// Waits until the stream is idle.
-    pub fn synchronize(&self) -> Result<()> {
+    pub(crate) fn synchronize(&self) -> Result<()> {
         Ok(self.stream.synchronize()?)
     }
 

@@ -6,7 +6,6 @@ use std::ops::Range;
 use super::Declarations;
 use super::lexer::Token;
 use super::parser::closing;
-use super::usage::reachable_from;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Use {
@@ -26,6 +25,17 @@ impl Use {
             Self::Update => "READS | WRITES",
         }
     }
+}
+
+/// A pass can reach its own body, every helper and every `#define`.
+pub fn reachable_from(file: &Declarations, pass: usize) -> impl Fn(&Token) -> bool {
+    let others = file.passes.iter().enumerate().filter(|other| other.0 != pass);
+    let unreachable: Vec<_> = (others.map(|(_, other)| other.header.start..other.end))
+        .chain([file.passes[pass].header.clone()])
+        .chain(file.macros.iter().map(|declared| declared.span.clone()))
+        .chain(file.attributes.iter().map(|declared| declared.span.clone()))
+        .collect();
+    move |token| token.is_directive || !unreachable.iter().any(|span| span.contains(&token.start))
 }
 
 /// Where the index of each certain use stands in the source.
@@ -66,8 +76,26 @@ pub fn contested_in(tokens: &[Token], file: &Declarations, pass: usize) -> Vec<u
         .collect()
 }
 
+/// The one line that indexes the pass's neighbours. `None` also if they are handed on, as to a
+/// function, which may index them under another name.
+pub fn indexing_line(tokens: &[Token], file: &Declarations, pass: usize) -> Option<usize> {
+    let name = file.passes[pass].variables.get(1)?;
+    let is_reachable = reachable_from(file, pass);
+    let mut line = None;
+    for three in tokens.windows(3).filter(|three| three[1].text == name && is_reachable(&three[1]))
+    {
+        match (three[0].text, three[2].text) {
+            (_, "[") if line.is_none_or(|line| line == three[1].line) => line = Some(three[1].line),
+            (_, ".") | (":", ")") => {}
+            _ => return None,
+        }
+    }
+    line
+}
+
 fn is_indexed(tokens: &[Token], name: usize) -> bool {
-    matches!(&tokens[name..], [_, bracket, first, ..] if bracket.text == "[" && !first.is_directive && !matches!(first.text, "{" | "]"))
+    let [_, bracket, first, ..] = &tokens[name..] else { return false };
+    bracket.text == "[" && !first.is_directive && !matches!(first.text, "{" | "]")
 }
 
 /// `None` where a reference may escape, as into a function.

@@ -51,8 +51,8 @@ impl Process {
         let unstarted =
             |cause| Error::file(program, format!("no worker could be started: {cause}"));
         let mut child = command.spawn().map_err(unstarted)?;
-        let (output, (sender, events)) =
-            (child.stdout.take().expect("piped"), mpsc::sync_channel(16));
+        let output = child.stdout.take().expect("piped");
+        let (sender, events) = mpsc::sync_channel(16);
         std::thread::spawn(move || listen(output, &sender));
         Ok(Self { child, events, is_cuda, is_alive: true, reached: None, pool: Pool::default() })
     }
@@ -117,7 +117,9 @@ impl Process {
 
     fn cause_of_death(&mut self, status: Option<ExitStatus>) -> String {
         let mut bytes = Vec::new();
-        self.child.stderr.take().map(|errors| errors.take(4096).read_to_end(&mut bytes));
+        if let Some(errors) = self.child.stderr.take() {
+            _ = errors.take(4096).read_to_end(&mut bytes);
+        }
         let last_words = String::from_utf8_lossy(&bytes);
         if last_words.contains("overflowed its stack") {
             return "its stack overflowed: look for endless recursion or a huge local array".into();

@@ -1,15 +1,13 @@
 //! Operators that edit an attribute.
 
-use clap::ValueEnum;
-
 use super::select::{channel_parameter, chosen_numbers, coverage, view_parameters};
 use super::{count, element, number, numbers, one_number, operator, text};
 use crate::color_map::{ColorMap, Coloring};
-use crate::compute::{Progress, Scalar};
+use crate::compute::{Channel, Progress, Scalar};
 use crate::edit::{self, Selection};
 use crate::kernel::{Arguments, Outcome, Parameter, ParameterKind};
 use crate::mesh::{Attribute, AttributeId, Domain, Mesh};
-use crate::ops::{RustOperator, choice, flag, input, whole_number};
+use crate::ops::{RustOperator, choice, chosen_domain, domain_or_auto, flag, input, whole_number};
 use crate::{Result, error::refuse};
 
 /// What a new colour is painted over.
@@ -44,11 +42,7 @@ pub(super) fn operators() -> Vec<RustOperator> {
     let attachment = vec![
         text("file", "values.npy", "An NPY or CSV file with a row for each element."),
         name("auto", "What to call it. Auto takes a table's headings, or else the file's name."),
-        choice(
-            "domain",
-            &["auto", "vertex", "edge", "face", "corner"],
-            "Auto is the one with as many elements as there are rows.",
-        ),
+        domain_or_auto("Auto is the one with as many elements as there are rows."),
     ];
     vec![
         operator("attach", "Adds the values of a file as an attribute.", attachment, attach),
@@ -68,7 +62,8 @@ pub(super) fn operators() -> Vec<RustOperator> {
         operator("remove", "Deletes an attribute.", vec![attribute()], remove),
         operator(
             "convert",
-            "Copies an attribute to another domain: the mean of the values that touch each element or, of integers, the commonest.",
+            "Copies an attribute to another domain: the mean of the values that touch each \
+             element or, of integers, the commonest.",
             vec![attribute(), domain],
             convert,
         ),
@@ -84,7 +79,8 @@ fn inheriting(mesh: &Mesh, result: Attribute, source: Option<&Attribute>) -> Res
 fn paint(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
     let value =
         numbers(arguments, "value", |all| (1..=4).contains(&all.len()), "one to four numbers")?;
-    let (name, vertices) = (arguments.name("name"), mesh.count(Domain::Vertex));
+    let name = arguments.name("name");
+    let vertices = mesh.count(Domain::Vertex);
     let existing = match mesh.attribute_preferring(name, Some(Domain::Vertex)) {
         Err(crate::Error::Missing { .. }) => None,
         found => Some(found?),
@@ -95,7 +91,8 @@ fn paint(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
         (None, 1) => Attribute::new(Domain::Vertex, name, vec![0f32; vertices]),
         (None, _) => Attribute::new(Domain::Vertex, name, vec![PRIMER; vertices]),
     };
-    let (domain, width) = (canvas.domain(), canvas.value_type().components());
+    let domain = canvas.domain();
+    let width = canvas.value_type().components();
     if canvas.is_position() || value.len() != width && (value.len(), width) != (3, 4) {
         refuse!(
             "{} holds {}, and cannot be painted with {} numbers",
@@ -118,12 +115,14 @@ fn paint(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
         _ => coverage(mesh, domain, arguments)?,
     };
     let strength = arguments.float("strength") as f32;
-    weights.iter_mut().for_each(|weight| *weight *= strength);
+    for weight in &mut weights {
+        *weight *= strength;
+    }
     inheriting(mesh, edit::painted(&canvas, &value, &weights)?, existing)
 }
 
 fn attach(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
-    let domain = arguments.choice("domain", &[[None].as_slice(), &Domain::ALL.map(Some)].concat());
+    let domain = chosen_domain(arguments);
     let name = Some(arguments.name("name")).filter(|&name| name != "auto");
     let id = name.and_then(|name| AttributeId::try_from(name.to_owned()).ok());
     let (domain, name) = id.as_ref().map_or((domain, name), |id| (Some(id.domain), Some(&id.name)));
@@ -140,8 +139,8 @@ fn attach(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
 fn set_value(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
     let attribute = mesh.attribute(arguments.name("attribute"))?;
     let index = element(mesh, attribute.domain(), arguments.int("index").into())? as usize;
-    let (component, width) =
-        (arguments.int("component") as usize, attribute.value_type().components());
+    let component = arguments.int("component") as usize;
+    let width = attribute.value_type().components();
     if component >= width {
         refuse!("{} has only {width} components", attribute.id());
     }
@@ -161,7 +160,8 @@ fn check_free(mesh: &Mesh, domain: Domain, name: &str) -> Result<()> {
 }
 
 fn rename(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
-    let (old, name) = (mesh.attribute(arguments.name("attribute"))?, arguments.name("name").trim());
+    let old = mesh.attribute(arguments.name("attribute"))?;
+    let name = arguments.name("name").trim();
     let name = name.strip_prefix(&format!("{}.", old.domain())).unwrap_or(name);
     if name.is_empty() {
         refuse!("the new name is empty");
@@ -174,23 +174,23 @@ fn rename(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
 }
 
 fn remove(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
-    let (id, mut outcome) =
-        (mesh.attribute(arguments.name("attribute"))?.id(), Outcome::new(mesh.clone()));
+    let id = mesh.attribute(arguments.name("attribute"))?.id();
+    let mut outcome = Outcome::new(mesh.clone());
     outcome.heirs.push((id.clone(), None));
     outcome.mesh.remove(id).map(|()| outcome)
 }
 
 fn convert(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
-    let (old, domain) =
-        (mesh.attribute(arguments.name("attribute"))?, arguments.choice("domain", &Domain::ALL));
+    let old = mesh.attribute(arguments.name("attribute"))?;
+    let domain = arguments.choice("domain", &Domain::ALL);
     check_free(mesh, domain, old.name())?;
     inheriting(mesh, edit::converted(mesh, &mesh.absolute(old)?, domain, old.name())?, Some(old))
 }
 
 fn bake(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
     let attribute = mesh.attribute(arguments.name("attribute"))?;
-    let (map, is_logarithmic) =
-        (arguments.choice("map", ColorMap::value_variants()), arguments.flag("log"));
+    let map = arguments.choice("map", &ColorMap::ALL);
+    let is_logarithmic = arguments.flag("log");
     let values = chosen_numbers(mesh, attribute, arguments)?;
     let values = match attribute.value_type().scalar() {
         Scalar::I32 | Scalar::U32 if map == ColorMap::Labels => Attribute::new(
@@ -200,21 +200,14 @@ fn bake(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
         ),
         _ => Attribute::new(attribute.domain(), "", values),
     };
-    let values = edit::numbers(
-        &edit::converted(mesh, &values, Domain::Vertex, "")?,
-        crate::compute::Channel::Component(0),
-    )?;
+    let values =
+        edit::numbers(&edit::converted(mesh, &values, Domain::Vertex, "")?, Channel::Component(0))?;
     let usable = values.iter().filter(|&&x| x.is_finite() && (x > 0.0 || !is_logarithmic));
     let is_range = |all: &[f64]| {
         all.is_empty() || matches!(all, [low, high] if low <= high && (high - low).is_finite())
     };
-    let range = match numbers(
-        arguments,
-        "range",
-        is_range,
-        "the lower and the higher end, as in 0,2.5",
-    )?[..]
-    {
+    let given = numbers(arguments, "range", is_range, "the lower and the higher end, as in 0,2.5")?;
+    let range = match given[..] {
         [low, high] => [low, high],
         _ => usable.fold([f64::MAX, f64::MIN], |[low, high], &x| [low.min(x), high.max(x)]),
     };

@@ -51,10 +51,13 @@ pub(super) fn run(
 
 /// The outcome of an edit that only takes away or merges, and leaves the rest of the surface be.
 fn trimmed(old: &Mesh, edited: impl Into<Edited>) -> Outcome {
-    let Edited { mesh, warnings } = edited.into();
-    let (reconnects, warnings) =
-        (mesh.numbering() != old.numbering(), warnings.into_iter().map(Finding::from).collect());
-    Outcome { reconnects, warnings, ..Outcome::new(mesh) }
+    let Edited { mesh, warnings, note } = edited.into();
+    Outcome {
+        reconnects: mesh.numbering() != old.numbering(),
+        warnings: warnings.into_iter().map(Finding::from).collect(),
+        notes: note.into_iter().map(Finding::from).collect(),
+        ..Outcome::new(mesh)
+    }
 }
 
 /// The outcome of an edit after which normals no longer hold.
@@ -125,7 +128,7 @@ fn selection_domain() -> Parameter {
     )
 }
 
-fn chosen_domain(mesh: &Mesh, arguments: &Arguments) -> Domain {
+fn domain_to_select(mesh: &Mesh, arguments: &Arguments) -> Domain {
     let current = Selection::attribute(mesh).map_or(Domain::Vertex, |found| found.domain());
     arguments.choice("domain", &[current, Domain::Vertex, Domain::Edge, Domain::Face])
 }
