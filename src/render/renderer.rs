@@ -188,7 +188,8 @@ impl Renderer {
                     &mut encoder,
                     scene,
                     &view.appearance,
-                    (samples, portion),
+                    samples,
+                    portion,
                     stamps,
                 );
             }
@@ -203,10 +204,7 @@ impl Renderer {
             }
             Ok::<_, Error>(graphics.queue.submit([encoder.finish()]))
         })??;
-        let points = scene.points.iter().flatten().map(|array| &**array);
-        for array in scene.arrays().into_iter().flatten().chain(points) {
-            array.mark_read(&submission);
-        }
+        scene.mark_read(&submission);
         Ok(())
     }
 

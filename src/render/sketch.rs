@@ -3,9 +3,12 @@
 //! Vertices are clustered on a grid (Rossignac and Borrel, 1993), and the faces that span three
 //! cells remain. Each keeps its number, so it is shaded with its own true values.
 
+use std::sync::Arc;
+
 use glam::{IVec3, Vec3};
 use rayon::prelude::*;
 
+use super::handover::Array;
 use crate::Result;
 use crate::compute::Buffer;
 use crate::mesh::Mesh;
@@ -16,9 +19,32 @@ const SIZE: usize = 40_000;
 const SAMPLE: usize = 4096;
 
 /// Positions, and beside each the number of the face or vertex that it stands for.
-pub(super) type Numbered<T> = [T; 2];
+#[derive(Clone)]
+pub(super) struct Numbered<T> {
+    pub positions: T,
+    pub numbers: T,
+}
 
-pub(super) fn triangles(mesh: &Mesh) -> Result<Numbered<Buffer>> {
+impl Numbered<Arc<Array>> {
+    pub fn count(&self) -> u32 {
+        (self.numbers.byte_len / 4) as u32
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Sketch<T> {
+    pub triangles: Numbered<T>,
+    pub points: Numbered<T>,
+}
+
+impl Sketch<Buffer> {
+    /// `strays` are the vertices that no face uses.
+    pub fn of(mesh: &Mesh, strays: &[u32]) -> Result<Self> {
+        Ok(Self { triangles: triangles(mesh)?, points: points(mesh, strays)? })
+    }
+}
+
+fn triangles(mesh: &Mesh) -> Result<Numbered<Buffer>> {
     let (points, faces) = (mesh.positions().values::<Vec3>()?, mesh.topology().faces());
     let corners = |face: usize| faces[face].map(|vertex| points[vertex as usize]);
     let step = faces.len().div_ceil(SAMPLE).max(1);
@@ -36,23 +62,24 @@ pub(super) fn triangles(mesh: &Mesh) -> Result<Numbered<Buffer>> {
             a != b && b != c && c != a
         };
         let kept: Vec<_> = (0..faces.len()).into_par_iter().filter(spans_three).collect();
-        match kept.len() as f32 / SIZE as f32 {
-            surplus if surplus > 2.0 => side *= surplus.sqrt().max(2.0),
-            _ => break kept,
+        let surplus = kept.len() as f32 / SIZE as f32;
+        if surplus <= 2.0 {
+            break kept;
         }
+        side *= surplus.sqrt().max(2.0);
     };
     let mut first_in = hashbrown::HashMap::<IVec3, Vec3, foldhash::fast::RandomState>::default();
     let moved = |point| *first_in.entry(cell(point, side)).or_insert(point);
     let positions: Vec<_> = kept.iter().flat_map(|&face| corners(face)).map(moved).collect();
     let numbers: Vec<_> = kept.iter().flat_map(|&face| [face as u32; 3]).collect();
-    Ok([positions.into(), numbers.into()])
+    Ok(Numbered { positions: positions.into(), numbers: numbers.into() })
 }
 
 /// Some of `vertices`, evenly.
-pub(super) fn points(mesh: &Mesh, vertices: &[u32]) -> Result<Numbered<Buffer>> {
+fn points(mesh: &Mesh, vertices: &[u32]) -> Result<Numbered<Buffer>> {
     let points = mesh.positions().values::<Vec3>()?;
     let numbers: Vec<_> =
         vertices.iter().copied().step_by(vertices.len().div_ceil(SIZE).max(1)).collect();
     let positions: Vec<_> = numbers.iter().map(|&vertex| points[vertex as usize]).collect();
-    Ok([positions.into(), numbers.into()])
+    Ok(Numbered { positions: positions.into(), numbers: numbers.into() })
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use wgpu::{TextureFormat, TextureUsages};
 
 use super::handover::Array;
-use super::sketch::Numbered;
+use super::sketch::{Numbered, Sketch};
 use super::{Appearance, Graphics, Scene};
 use crate::mesh::Domain;
 
@@ -71,6 +71,7 @@ impl Visibility {
             };
             // Points and sketches have a number beside each position.
             let buffers = [layout(12, &attributes[..1]), layout(4, &number[..])];
+            let buffer_count = if matches!(kind, "point" | "sketch") { 2 } else { 1 };
             let pipeline =
                 graphics.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                     label: Some(kind),
@@ -79,8 +80,7 @@ impl Visibility {
                         module: &module,
                         entry_point: Some(&format!("{kind}_vertex")),
                         compilation_options: Default::default(),
-                        buffers: &buffers
-                            [..if ["point", "sketch"].contains(&kind) { 2 } else { 1 }],
+                        buffers: &buffers[..buffer_count],
                     },
                     primitive: wgpu::PrimitiveState { topology, ..Default::default() },
                     depth_stencil: Some(wgpu::DepthStencilState {
@@ -125,7 +125,8 @@ impl Visibility {
         encoder: &mut wgpu::CommandEncoder,
         scene: &Scene,
         appearance: &Appearance,
-        (samples, portion): (&Samples, Portion),
+        samples: &Samples,
+        portion: Portion,
         timestamp_writes: Option<wgpu::RenderPassTimestampWrites>,
     ) {
         let is_first = portion.start() == 0;
@@ -144,42 +145,49 @@ impl Visibility {
             timestamp_writes,
             ..Default::default()
         });
-        let faces = scene.mesh.count(Domain::Face) as u32;
-        let draws_points = appearance.draws_points || faces == 0;
         match (portion, &scene.sketch) {
-            (Portion::Sketch, Some([triangles, points])) => {
-                let corners = bind_numbered(&mut pass, &self.sketched, triangles);
-                pass.draw(0..corners, 0..1);
-                if draws_points {
-                    let count = bind_numbered(&mut pass, &self.points, points);
-                    pass.draw(0..4, 0..count);
-                }
+            (Portion::Slice(range), _) => self.draw(&mut pass, scene, appearance, range),
+            (Portion::Sketch, None) => {
+                self.draw(&mut pass, scene, appearance, 0..scene.primitives())
             }
-            (portion, _) => {
-                let Range { start, end } = match portion {
-                    Portion::Slice(range) => range,
-                    Portion::Sketch => 0..scene.primitives(),
-                };
-                if start < faces {
-                    let (pipeline, group) =
-                        if appearance.clip.is_some() { &self.clipped } else { &self.faces };
-                    pass.set_pipeline(pipeline);
-                    pass.set_bind_group(0, group, &[]);
-                    pass.set_vertex_buffer(0, scene.positions.buffer.slice(..));
-                    pass.set_index_buffer(
-                        scene.corners.buffer.slice(..),
-                        wgpu::IndexFormat::Uint32,
-                    );
-                    pass.draw_indexed(3 * start..3 * end.min(faces), 0, 0..1);
-                }
-                if let Some(points) = scene.points.as_ref().filter(|_| draws_points && end > faces)
-                {
+            (Portion::Sketch, Some(Sketch { triangles, points })) => {
+                bind_numbered(&mut pass, &self.sketched, triangles);
+                pass.draw(0..triangles.count(), 0..1);
+                if draws_points(scene, appearance) {
                     bind_numbered(&mut pass, &self.points, points);
-                    pass.draw(0..4, start.saturating_sub(faces)..end - faces);
+                    pass.draw(0..4, 0..points.count());
                 }
             }
         }
     }
+
+    /// Some of [`Scene::primitives`].
+    fn draw(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        scene: &Scene,
+        appearance: &Appearance,
+        Range { start, end }: Range<u32>,
+    ) {
+        let faces = scene.mesh.count(Domain::Face) as u32;
+        if start < faces {
+            bind(pass, if appearance.clip.is_some() { &self.clipped } else { &self.faces });
+            pass.set_vertex_buffer(0, scene.positions.buffer.slice(..));
+            pass.set_index_buffer(scene.corners.buffer.slice(..), wgpu::IndexFormat::Uint32);
+            pass.draw_indexed(3 * start..3 * end.min(faces), 0, 0..1);
+        }
+        if let Some(points) = &scene.points
+            && end > faces
+            && draws_points(scene, appearance)
+        {
+            bind_numbered(pass, &self.points, points);
+            pass.draw(0..4, start.saturating_sub(faces)..end - faces);
+        }
+    }
+}
+
+fn draws_points(scene: &Scene, appearance: &Appearance) -> bool {
+    appearance.draws_points || scene.mesh.count(Domain::Face) == 0
 }
 
 /// Zero stands for nothing seen, and for the farthest depth.
@@ -188,15 +196,13 @@ fn operations<T: Default>(clears: bool) -> wgpu::Operations<T> {
     wgpu::Operations { load, store: wgpu::StoreOp::Store }
 }
 
-/// Gives how many there are.
-fn bind_numbered(
-    pass: &mut wgpu::RenderPass,
-    (pipeline, group): &Pipeline,
-    [positions, numbers]: &Numbered<Arc<Array>>,
-) -> u32 {
+fn bind(pass: &mut wgpu::RenderPass, (pipeline, group): &Pipeline) {
     pass.set_pipeline(pipeline);
     pass.set_bind_group(0, group, &[]);
-    pass.set_vertex_buffer(0, positions.buffer.slice(..));
-    pass.set_vertex_buffer(1, numbers.buffer.slice(..));
-    (numbers.byte_len / 4) as u32
+}
+
+fn bind_numbered(pass: &mut wgpu::RenderPass, pipeline: &Pipeline, items: &Numbered<Arc<Array>>) {
+    bind(pass, pipeline);
+    pass.set_vertex_buffer(0, items.positions.buffer.slice(..));
+    pass.set_vertex_buffer(1, items.numbers.buffer.slice(..));
 }

@@ -1,0 +1,258 @@
+//! Making a scene of a mesh, off the UI thread.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use glam::{DVec3, Vec3};
+
+use super::handover::{Array, Handover};
+use super::scene::Textures;
+use super::shown::{gathered, sample};
+use super::sketch::{Numbered, Sketch};
+use super::{Element, Graphics, Highlight, Marks, Reading, Scene, Shown, texels};
+use crate::Result;
+use crate::compute::{Buffer, Job, Value};
+use crate::edit::Selection;
+use crate::mesh::{Attribute, Domain, Mesh, Query};
+use crate::ops::Invocation;
+
+/// Beyond this, faces are too small on the screen for normals at every corner to be worth it.
+const MOST_CREASED_FACES: usize = 300_000;
+/// Beyond this, a mesh gets a sketch.
+const MOST_UNSKETCHED: usize = 200_000;
+/// So many highlighted elements are also ringed, as they may be tiny or hidden.
+const MOST_RINGED: usize = 2000;
+
+/// Makes scenes, and keeps what one can share with the next.
+pub struct Presenter {
+    handover: Handover,
+    /// A card with memory of its own draws whatever fits there fast enough.
+    makes_sketches: bool,
+    shape: Option<Shape>,
+    /// With the numbering that it was made for.
+    unreferenced: Option<(u64, Buffer)>,
+    mark_bits: Option<MarkBits>,
+    texels: Option<(Vec<u64>, Buffer)>,
+    /// For the scenes to come. Its elements must be those of their mesh.
+    pub marks: Marks,
+    /// The domains whose `normal` is stale, and must not shade the scenes to come.
+    pub stale_normals: Vec<Domain>,
+}
+
+struct MarkBits {
+    /// The numbering, the marks, and the ids of the selection's and the polygons' values.
+    key: (u64, Marks, [Option<u64>; 2]),
+    bits: Buffer,
+    selected: Option<(Domain, usize)>,
+}
+
+/// What follows from positions and faces alone.
+#[derive(Clone)]
+struct Shape {
+    sources: [u64; 2],
+    normals: Option<Attribute>,
+    sphere: (DVec3, f64),
+    sketch: Option<Sketch<Buffer>>,
+}
+
+impl Presenter {
+    pub fn new(graphics: &Graphics) -> Self {
+        Self {
+            handover: Handover::new(graphics),
+            makes_sketches: graphics.adapter.get_info().device_type
+                != wgpu::DeviceType::DiscreteGpu,
+            shape: None,
+            unreferenced: None,
+            mark_bits: None,
+            texels: None,
+            marks: Marks::default(),
+            stale_normals: Vec::new(),
+        }
+    }
+
+    /// Sends CUDA's results through the host, even where memory could be shared.
+    pub fn without_sharing(mut self) -> Self {
+        self.handover.allows_sharing = false;
+        self
+    }
+
+    /// A scene of `mesh`, coloured by one of its attributes if that is given.
+    pub fn present(
+        &mut self,
+        job: &mut Job,
+        mesh: &Mesh,
+        shown: Option<(&Attribute, Reading)>,
+    ) -> Result<Scene> {
+        let scene = self.build(job, mesh, shown);
+        let timings = job.finish();
+        let scene = scene.and_then(|scene| Ok(Scene { timings: timings?, ..scene }));
+        match scene {
+            Ok(_) => self.handover.trim(),
+            Err(_) => self.handover.clear(),
+        }
+        scene
+    }
+
+    fn build(
+        &mut self,
+        job: &mut Job,
+        mesh: &Mesh,
+        shown: Option<(&Attribute, Reading)>,
+    ) -> Result<Scene> {
+        static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
+        let own = [Domain::Corner, Domain::Vertex]
+            .into_iter()
+            .filter(|domain| !self.stale_normals.contains(domain))
+            .find_map(|domain| {
+                mesh.get(domain, "normal").filter(|found| found.value_type() == Vec3::TYPE)
+            });
+        let shape = self.shape(job, mesh, own.is_none() && mesh.count(Domain::Face) > 0)?;
+
+        let handover = &mut self.handover;
+        let positions = handover.array(job, "vertex.position", mesh.positions().buffer())?;
+        let corners = handover.array(job, "faces", mesh.topology().corners().buffer())?;
+        let normals = match own.or(shape.normals.as_ref()) {
+            Some(found) => Some((found.domain(), handover.array(job, "normals", found.buffer())?)),
+            None => None,
+        };
+        let mut sides = None;
+        if shown.is_some_and(|(attribute, _)| attribute.domain() == Domain::Edge) {
+            let items = &mesh.topology().prepare(job, Query::FE)?.items;
+            sides = Some(handover.array(job, "FE", items.buffer())?);
+        }
+        let shown = shown
+            .map(|(attribute, reading)| Shown::new(job, handover, mesh, attribute, reading))
+            .transpose()?;
+        let points = self.points(job, mesh)?;
+        let marks = self.marks(job, mesh)?;
+        let sketch = self.sketch(job, mesh)?;
+        let is_textured = shown.as_ref().is_some_and(|shown| shown.reading == Reading::Texture);
+        let textures = is_textured.then(|| self.textures(job, mesh)).transpose()?;
+        let few = self.marks.highlight.as_ref().filter(|found| found.elements.len() <= MOST_RINGED);
+        let ringed =
+            few.map_or(Ok(Vec::new()), |found| Element::many(mesh, found.domain, &found.elements))?;
+        Ok(Scene {
+            mesh: mesh.clone(),
+            shown,
+            timings: Vec::new(),
+            sphere: shape.sphere,
+            serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed),
+            positions,
+            corners,
+            normals,
+            sides,
+            points,
+            marks,
+            bounds: bounds(job, mesh)?,
+            textures,
+            sketch,
+            ringed,
+            selected: self.mark_bits.as_ref().and_then(|known| known.selected),
+        })
+    }
+
+    fn shape(&mut self, job: &mut Job, mesh: &Mesh, needs_normals: bool) -> Result<Shape> {
+        let sources = [mesh.positions().buffer().id(), mesh.numbering()];
+        let mut shape = match self.shape.take().filter(|shape| shape.sources == sources) {
+            Some(shape) => shape,
+            None => Shape { sources, normals: None, sphere: sphere(job, mesh)?, sketch: None },
+        };
+        if needs_normals && shape.normals.is_none() {
+            shape.normals = Some(normals(job, mesh)?);
+        }
+        Ok(self.shape.insert(shape).clone())
+    }
+
+    /// The positions and numbers of the vertices that no face uses, if there are any.
+    fn points(&mut self, job: &mut Job, mesh: &Mesh) -> Result<Option<Numbered<Arc<Array>>>> {
+        let known = self.unreferenced.take().filter(|known| known.0 == mesh.numbering());
+        let numbers = known.map_or_else(|| mesh.topology().unreferenced().into(), |known| known.1);
+        let numbers = &self.unreferenced.insert((mesh.numbering(), numbers)).1;
+        let positions = match numbers.byte_len() / 4 {
+            0 => return Ok(None),
+            count if count == mesh.count(Domain::Vertex) => mesh.positions().buffer().clone(),
+            _ => gathered(job, mesh.positions(), numbers)?,
+        };
+        Ok(Some(Numbered {
+            positions: self.handover.array(job, "points", &positions)?,
+            numbers: self.handover.array(job, "point numbers", numbers)?,
+        }))
+    }
+
+    /// Call after [`Self::shape`] and [`Self::points`].
+    fn sketch(&mut self, job: &mut Job, mesh: &Mesh) -> Result<Option<Sketch<Arc<Array>>>> {
+        let (Some(shape), Some((_, strays))) = (&mut self.shape, &self.unreferenced) else {
+            return Ok(None);
+        };
+        let strays = strays.host::<u32>()?;
+        if !self.makes_sketches || mesh.count(Domain::Face) + strays.len() <= MOST_UNSKETCHED {
+            return Ok(None);
+        }
+        let Sketch { triangles, points } = match &mut shape.sketch {
+            Some(known) => known,
+            unknown => unknown.insert(Sketch::of(mesh, strays)?),
+        };
+        let mut hand_over = |part: &Numbered<Buffer>| -> Result<_> {
+            Ok(Numbered {
+                positions: self.handover.array(job, "sketch", &part.positions)?,
+                numbers: self.handover.array(job, "sketch", &part.numbers)?,
+            })
+        };
+        Ok(Some(Sketch { triangles: hand_over(triangles)?, points: hand_over(points)? }))
+    }
+
+    fn textures(&mut self, job: &mut Job, mesh: &Mesh) -> Result<Textures> {
+        let materials = mesh.attribute("face.material")?;
+        let key = texels::key(mesh);
+        let known = self.texels.take().filter(|known| known.0 == key).map(|known| known.1);
+        let texels = known.map_or_else(|| texels::texels(mesh, materials.values()?), Ok)?;
+        let texels = &self.texels.insert((key, texels)).1;
+        Ok(Textures {
+            materials: self.handover.array(job, "face.material", materials.buffer())?,
+            texels: self.handover.array(job, "textures", texels)?,
+        })
+    }
+
+    fn marks(&mut self, job: &mut Job, mesh: &Mesh) -> Result<Option<Arc<Array>>> {
+        let sources = [Selection::attribute(mesh), mesh.get(Domain::Face, "polygon")]
+            .map(|found| Some(found?.buffer().id()));
+        let key = (mesh.numbering(), self.marks.clone(), sources);
+        let known = self.mark_bits.take().filter(|known| known.key == key);
+        if self.marks == Marks::default() && sources == [None; 2] {
+            return Ok(None);
+        }
+        let known = match known {
+            Some(known) => known,
+            None => {
+                let selection = Highlight::of_selection(mesh)?;
+                let bits = self.marks.bits(mesh, selection.as_ref())?.into();
+                let selected = selection.map(|found| (found.domain, found.elements.len()));
+                MarkBits { key, bits, selected }
+            }
+        };
+        self.handover.array(job, "marks", &self.mark_bits.insert(known).bits).map(Some)
+    }
+}
+
+fn normals(job: &mut Job, mesh: &Mesh) -> Result<Attribute> {
+    let mut run = |name, mesh: &Mesh| Invocation::new(name, Vec::new())?.run(job, mesh);
+    let mesh = run("vertex_normal", mesh)?.mesh;
+    if mesh.count(Domain::Face) > MOST_CREASED_FACES {
+        return mesh.attribute("vertex.normal").cloned();
+    }
+    run("corner_normal", &mesh)?.mesh.attribute("corner.normal").cloned()
+}
+
+fn bounds(job: &mut Job, mesh: &Mesh) -> Result<[DVec3; 2]> {
+    Ok(mesh.bounds(job)?.unwrap_or_default().map(|corner| corner.as_dvec3()))
+}
+
+/// About the box's centre. The box's own corners would leave a round mesh small in the view, so a
+/// sample of the vertices gives the radius, which the box's longest side keeps from falling short.
+fn sphere(job: &mut Job, mesh: &Mesh) -> Result<(DVec3, f64)> {
+    let [low, high] = bounds(job, mesh)?;
+    let centre = (low + high) / 2.0;
+    let sample = sample(job, mesh.positions())?;
+    let distances = sample.host::<Vec3>()?.iter().map(|point| point.as_dvec3().distance(centre));
+    Ok((centre, distances.filter(|d| d.is_finite()).fold((high - centre).max_element(), f64::max)))
+}
