@@ -72,14 +72,10 @@ impl std::str::FromStr for Clip {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let parse = || {
             let (axis, share) = text.split_once('=')?;
-            let (is_flipped, share) = (
-                axis.starts_with('-'),
-                share.parse().ok().filter(|share| (0.0..=1.0).contains(share))?,
-            );
             Some(Self {
                 axis: clap::ValueEnum::from_str(axis.trim_start_matches('-'), true).ok()?,
-                share,
-                is_flipped,
+                share: share.parse().ok().filter(|share| (0.0..=1.0).contains(share))?,
+                is_flipped: axis.starts_with('-'),
             })
         };
         parse().ok_or("expected an axis and a share of the box from 0 to 1, as in z=0.5 or -x=0.3")

@@ -60,8 +60,8 @@ impl Camera {
     /// Fills the view with a sphere, keeping the direction.
     pub fn frame(&mut self, centre: DVec3, radius: f64) {
         self.radius = if radius > 0.0 { radius } else { centre.length().max(1.0) };
-        (self.centre, self.distance) =
-            (centre, 1.08 * self.radius * HALF_VIEW.hypot(1.0) / HALF_VIEW);
+        self.centre = centre;
+        self.distance = 1.08 * self.radius * HALF_VIEW.hypot(1.0) / HALF_VIEW;
     }
 
     /// Brings a point to the middle of the view, coming nearer if a thing of `size` would be too small
@@ -69,19 +69,18 @@ impl Camera {
     pub fn look_at(&mut self, point: DVec3, size: f64) {
         if point.is_finite() {
             self.centre = point;
-            self.distance = self.distance.min(if size > 0.0 {
-                (25.0 * size).max(1e-4 * self.radius)
-            } else {
-                f64::MAX
-            });
+            if size > 0.0 {
+                self.distance = self.distance.min((25.0 * size).max(1e-4 * self.radius));
+            }
         }
     }
 
     /// Moves to where `direction` points at the camera.
     pub fn look_from(&mut self, direction: DVec3) {
         let upright = self.upright().transpose() * direction.normalize();
-        (self.yaw, self.pitch) =
-            (upright.x.atan2(upright.z + 0.0), upright.y.clamp(-1.0, 1.0).asin());
+        // Adding zero turns -0 into 0, or the view from straight above could be half a turn off.
+        self.yaw = upright.x.atan2(upright.z + 0.0);
+        self.pitch = upright.y.clamp(-1.0, 1.0).asin();
     }
 
     pub fn face(&mut self, side: Side) {
@@ -141,12 +140,10 @@ impl Camera {
         let along = |axis: DVec3| axis.extend(-axis.dot(self.centre)) / self.distance;
         let DMat3 { x_axis, y_axis, z_axis } = self.axes();
         let depth = DVec4::W - along(z_axis);
-        let (w, focal) =
-            (if self.is_orthographic { DVec4::W } else { depth }, focal_length(viewport));
-        let [x, y] = [
-            viewport.x / 2.0 * w + focal * along(x_axis),
-            viewport.y / 2.0 * w - focal * along(y_axis),
-        ];
+        let w = if self.is_orthographic { DVec4::W } else { depth };
+        let focal = focal_length(viewport);
+        let x = viewport.x / 2.0 * w + focal * along(x_axis);
+        let y = viewport.y / 2.0 * w - focal * along(y_axis);
         DMat4::from_cols(x, y, depth * self.distance, w).transpose()
     }
 

@@ -50,11 +50,8 @@ impl Graphics {
         let loss = Arc::<OnceLock<String>>::default();
         let slot = loss.clone();
         device.set_device_lost_callback(move |reason, message| {
-            _ = slot.set(if message.is_empty() {
-                format!("{reason:?}").to_lowercase()
-            } else {
-                message
-            });
+            let reason = format!("{reason:?}").to_lowercase();
+            _ = slot.set(if message.is_empty() { reason } else { message });
         });
         Ok(Self { instance, adapter, device, queue, failure, loss })
     }
@@ -119,8 +116,8 @@ impl Graphics {
     /// Waits in short spells, so as not to keep another thread from submitting.
     pub(crate) fn wait_for(&self, submission: &wgpu::SubmissionIndex) -> Result<()> {
         loop {
-            let (submission_index, timeout) =
-                (Some(submission.clone()), Some(Duration::from_millis(2)));
+            let submission_index = Some(submission.clone());
+            let timeout = Some(Duration::from_millis(2));
             match self.device.poll(wgpu::PollType::Wait { submission_index, timeout }) {
                 Ok(_) => return Ok(()),
                 Err(wgpu::PollError::Timeout) => std::thread::yield_now(),

@@ -98,10 +98,10 @@ impl Handover {
     fn transfer(&mut self, job: &mut Job, name: &str, source: &Buffer) -> Result<Array> {
         let limit = self.graphics.device.limits().max_buffer_size;
         if source.byte_len() as u64 > limit {
-            let (size, limit, adapter) =
-                (source.byte_len() >> 20, limit >> 20, self.graphics.name());
+            let (size, limit) = (source.byte_len() >> 20, limit >> 20);
             return Err(Error::Graphics(format!(
-                "{name} takes {size} MiB, but {adapter} can hold {limit} MiB in one array"
+                "{name} takes {size} MiB, but {} can hold {limit} MiB in one array",
+                self.graphics.name()
             )));
         }
         let obstacle = match job.backend().clone() {
@@ -139,14 +139,14 @@ impl Handover {
         let (mut gpu, device_copy) =
             job.gpu().zip(source.device()).expect("the caller checked both");
         gpu.copy(Phase::HandOver, name, device_copy, (mapping.address, source.byte_len()))?;
-        let (source, last_read) = (source.id(), Mutex::default());
+
         Ok(Ok(Array {
             mapping: Some(mapping),
             buffer,
             byte_len,
             route: Route::Shared,
-            source,
-            last_read,
+            source: source.id(),
+            last_read: Mutex::default(),
         }))
     }
 
@@ -166,7 +166,8 @@ impl Handover {
     }
 
     fn upload(&self, job: &mut Job, name: &str, source: &Buffer, route: Route) -> Result<Array> {
-        let (graphics, bytes) = (&self.graphics, job.host::<u8>(name, source)?);
+        let graphics = &self.graphics;
+        let bytes = job.host::<u8>(name, source)?;
         let byte_len = bytes.len() as u64;
         if graphics.is_software() {
             crate::compute::require_memory(

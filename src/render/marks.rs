@@ -57,20 +57,23 @@ impl Marks {
         let (of_faces, of_vertices) = bits.split_at_mut(faces.len());
         // Sets the bit of each of a face's three items that passes.
         let mut mark_three =
-            |items: &[[u32; 3]], first: usize, test: &(dyn Fn(usize, u32) -> bool + Sync)| {
-                of_faces.par_iter_mut().zip(items).enumerate().for_each(|(face, (bits, items))| {
-                    (0..3).for_each(|i| *bits |= u16::from(test(face, items[i])) << (first + i));
+            |items: &[[u32; 3]], first: usize, test: &(dyn Fn(u32) -> bool + Sync)| {
+                of_faces.par_iter_mut().zip(items).for_each(|(bits, items)| {
+                    for (i, &item) in items.iter().enumerate() {
+                        *bits |= u16::from(test(item)) << (first + i);
+                    }
                 });
             };
         if self.patch_borders {
-            let (beside, prefix) = (context.query::<EF>()?, context.prefix::<Face>());
-            let patches: Vec<u32> = prefix
+            let beside = context.query::<EF>()?;
+            let patches: Vec<u32> = context
+                .prefix::<Face>()
                 .windows(2)
                 .zip(0..)
                 .flat_map(|(ends, patch)| (ends[0]..ends[1]).map(move |_| patch))
                 .collect();
             // Faces are listed in order, and so are patches.
-            let is_border = |_, side: u32| {
+            let is_border = |side: u32| {
                 let all = beside.of(Edge(side >> 1));
                 patches[all.at(0).0 as usize] != patches[all.at(all.len() - 1).0 as usize]
             };
@@ -78,21 +81,30 @@ impl Marks {
         }
         if let Some(Highlight { domain, elements, .. }) = self.highlight.as_deref().or(selection) {
             let mut is_marked = vec![false; mesh.count(*domain)];
-            elements.iter().for_each(|&element| is_marked[element as usize] = true);
+            for &element in elements {
+                is_marked[element as usize] = true;
+            }
+            let elements = elements.iter().map(|&element| element as usize);
             match domain {
                 Domain::Vertex => {
-                    mark_three(faces, MARKED_CORNERS, &|_, vertex| is_marked[vertex as usize]);
-                    elements.iter().for_each(|&vertex| of_vertices[vertex as usize] = 1 << MARKED);
+                    mark_three(faces, MARKED_CORNERS, &|vertex| is_marked[vertex as usize]);
+                    for vertex in elements {
+                        of_vertices[vertex] = 1 << MARKED;
+                    }
                 }
-                Domain::Edge => mark_three(topology.face_edges(), MARKED_SIDES, &|_, side| {
+                Domain::Edge => mark_three(topology.face_edges(), MARKED_SIDES, &|side| {
                     is_marked[side as usize >> 1]
                 }),
                 Domain::Face => {
-                    elements.iter().for_each(|&face| of_faces[face as usize] |= 1 << MARKED)
+                    for face in elements {
+                        of_faces[face] |= 1 << MARKED;
+                    }
                 }
-                Domain::Corner => elements.iter().for_each(|&at| {
-                    of_faces[at as usize / 3] |= 1 << (MARKED_CORNERS + at as usize % 3)
-                }),
+                Domain::Corner => {
+                    for corner in elements {
+                        of_faces[corner / 3] |= 1 << (MARKED_CORNERS + corner % 3);
+                    }
+                }
             }
         }
         for side in mesh.polygons().into_iter().flat_map(|polygons| diagonals(faces, polygons)) {

@@ -31,24 +31,26 @@ impl Reading {
         if components == 1 || (attribute.is_position() && mesh.origin() != glam::DVec3::ZERO) {
             return options;
         }
+        let mut offer = |reading, is_best: bool| {
+            options.insert(if is_best { 0 } else { options.len() }, reading)
+        };
         let is_coordinate = attribute.is_position() || name == "uv";
-        options
-            .insert(if is_coordinate { components } else { 0 }, Self::Mapped(Channel::Magnitude));
+        offer(Self::Mapped(Channel::Magnitude), !is_coordinate);
         if components >= 3 && !value_type.scalar().is_integer() {
-            let named =
-                |words: &[&str]| words.iter().any(|word| name.to_lowercase().ends_with(word));
-            options
-                .insert(if named(&["color", "colour"]) { 0 } else { options.len() }, Self::Color);
-            options.insert(if named(&["normal"]) { 0 } else { options.len() }, Self::Direction);
-            options.extend((components == 3).then_some(Self::Arrows));
+            let name = name.to_lowercase();
+            offer(Self::Color, name.ends_with("color") || name.ends_with("colour"));
+            offer(Self::Direction, name.ends_with("normal"));
+            if components == 3 {
+                offer(Self::Arrows, false);
+            }
         }
         if components == 2 && !value_type.scalar().is_integer() {
-            options.insert(if is_coordinate { 0 } else { options.len() }, Self::Checker);
+            offer(Self::Checker, is_coordinate);
             let has_materials = mesh
                 .get(Domain::Face, "material")
                 .is_some_and(|found| found.value_type() == i32::TYPE);
             if has_materials && !mesh.dressing().textures.is_empty() {
-                options.insert(if is_coordinate { 0 } else { options.len() }, Self::Texture);
+                offer(Self::Texture, is_coordinate);
             }
         }
         options

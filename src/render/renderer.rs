@@ -37,6 +37,22 @@ struct Drawn {
     shaded: Option<u64>,
 }
 
+impl Drawn {
+    fn blank(graphics: &Graphics, view: &View) -> Self {
+        let usage = TextureUsages::STORAGE_BINDING
+            | TextureUsages::TEXTURE_BINDING
+            | TextureUsages::RENDER_ATTACHMENT
+            | TextureUsages::COPY_SRC;
+        Self {
+            samples: Samples::new(graphics, view.size),
+            picture: graphics.texture(view.size, wgpu::TextureFormat::Rgba8Unorm, 1, usage),
+            view: *view,
+            seen: None,
+            shaded: None,
+        }
+    }
+}
+
 /// All that decides what a sample sees. While it stays the same, a frame is only shaded again.
 #[derive(Clone, Copy, PartialEq)]
 struct Geometry {
@@ -102,7 +118,8 @@ impl Renderer {
     pub fn draw_slice(&mut self, scene: &Scene, view: &View, most: u32) -> Result<Frame> {
         let known = self.exact.take();
         let mut drawn = self.canvas(known, view)?;
-        let (geometry, total) = (Geometry::new(scene, view), scene.primitives());
+        let geometry = Geometry::new(scene, view);
+        let total = scene.primitives();
         let done = drawn.seen.filter(|seen| seen.0 == geometry).map(|seen| seen.1);
         let start = done.unwrap_or(0);
         let end = start.saturating_add(most).min(total);
@@ -158,10 +175,7 @@ impl Renderer {
                 shaded: known.shaded.filter(|_| known.view == *view),
                 ..known
             }),
-            None => {
-                let (samples, picture) = graphics.guarded(|| targets(graphics, view.size))?;
-                Ok(Drawn { samples, picture, view: *view, seen: None, shaded: None })
-            }
+            None => graphics.guarded(|| Drawn::blank(graphics, view)),
         }
     }
 
@@ -220,22 +234,12 @@ impl Renderer {
 
     /// Starts finding what the last picture shows at a position in its pixels.
     pub fn pick(&self, pixel: glam::DVec2) -> Result<Option<PendingPick>> {
-        let (drawn, pixel) = match self.is_rough {
-            true => (&self.rough, pixel / f64::from(COARSENESS)),
-            false => (&self.exact, pixel),
+        let (drawn, pixel) = if self.is_rough {
+            (&self.rough, pixel / f64::from(COARSENESS))
+        } else {
+            (&self.exact, pixel)
         };
         let start = |drawn: &Drawn| self.picker.start(&drawn.samples.ids, &drawn.view, pixel);
         self.graphics.guarded(|| drawn.as_ref().map(start))
     }
-}
-
-fn targets(graphics: &Graphics, size: [u32; 2]) -> (Samples, wgpu::TextureView) {
-    let usage = TextureUsages::STORAGE_BINDING
-        | TextureUsages::TEXTURE_BINDING
-        | TextureUsages::RENDER_ATTACHMENT
-        | TextureUsages::COPY_SRC;
-    (
-        Samples::new(graphics, size),
-        graphics.texture(size, wgpu::TextureFormat::Rgba8Unorm, 1, usage),
-    )
 }

@@ -29,9 +29,12 @@ pub(super) struct Shading {
 
 impl Shading {
     pub fn new(graphics: &Graphics, binding_limit: u64) -> Self {
-        let (graphics, piece_bytes) = (graphics.clone(), 1 << binding_limit.min(1 << 31).ilog2());
-        let nothing = graphics.buffer(4, wgpu::BufferUsages::STORAGE);
-        Self { graphics, piece_bytes, pipelines: HashMap::new(), nothing }
+        Self {
+            graphics: graphics.clone(),
+            piece_bytes: 1 << binding_limit.min(1 << 31).ilog2(),
+            pipelines: HashMap::new(),
+            nothing: graphics.buffer(4, wgpu::BufferUsages::STORAGE),
+        }
     }
 
     /// `fixed` are the uniforms, the ids and the picture.
@@ -109,10 +112,11 @@ fn declarations(counts: [usize; ARRAY_NAMES.len()], shift: u32) -> String {
                 "@group(0) @binding({binding}) var<storage, read> {name}_{piece}: array<u32>;\n"
             );
             let read = format!("return {name}_{piece}[i - {}u];", piece << shift);
-            body += &match piece + 1 == count {
-                true => read,
-                false => format!("if i < {}u {{ {read} }} ", (piece + 1) << shift),
-            };
+            if piece + 1 < count {
+                body += &format!("if i < {}u {{ {read} }} ", (piece + 1) << shift);
+            } else {
+                body += &read;
+            }
         }
         text += &format!("fn {name}(i: u32) -> u32 {{ {body} }}\n");
     }

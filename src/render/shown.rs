@@ -6,7 +6,7 @@ use super::handover::{Array, Handover};
 use super::{ColorMap, Coloring, Reading};
 use crate::Result;
 use crate::compute::{Backend, Buffer, Channel, Job, Summary, with_scalar};
-use crate::mesh::{Attribute, Mesh};
+use crate::mesh::{Attribute, Domain, Mesh};
 
 /// Values from which percentiles are taken, if there are more. Only these leave the GPU.
 const SAMPLE: usize = 1 << 14;
@@ -38,14 +38,14 @@ impl Shown {
         reading: Reading,
     ) -> Result<Self> {
         let values = handover.array(job, &attribute.id().to_string(), attribute.buffer())?;
-        let (channel, attribute) = (reading.channel(), attribute.clone());
+        let channel = reading.channel();
         let summary = attribute.summary(job, channel)?;
         let offset = match channel {
-            Channel::Component(component) => mesh.report_offset(&attribute, component),
+            Channel::Component(component) => mesh.report_offset(attribute, component),
             Channel::Magnitude => 0.0,
         };
         let mut sample = with_scalar!(attribute.value_type().scalar(), T => {
-            let sample = sample(job, &attribute)?;
+            let sample = sample(job, attribute)?;
             let elements = sample.host::<T>()?.chunks_exact(attribute.value_type().components());
             elements.map(|element| channel.of(element)).filter(|x| x.is_finite()).collect::<Vec<_>>()
         });
@@ -54,10 +54,10 @@ impl Shown {
             .dressing()
             .names
             .get(attribute.name())
-            .filter(|_| attribute.domain() == crate::mesh::Domain::Face);
+            .filter(|_| attribute.domain() == Domain::Face);
         Ok(Self {
             names: names.cloned().unwrap_or_default(),
-            attribute,
+            attribute: attribute.clone(),
             reading,
             summary,
             offset,

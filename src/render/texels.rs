@@ -3,7 +3,7 @@
 //! It starts with the number of records. Record `material + 1` is where that material's largest level
 //! starts, and its width and height. A material without a texture has one texel of its colour.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use image::RgbaImage;
 
@@ -31,29 +31,27 @@ pub(super) fn texels(mesh: &Mesh, materials: &[i32]) -> Result<Buffer> {
     let mut colors = vec![[0.8; 3]; count];
     let given = mesh.get(Domain::Face, "color").and_then(|found| found.values::<[f32; 3]>().ok());
     for (&material, &color) in materials.iter().zip(given.unwrap_or_default()) {
-        colors.get_mut(material.wrapping_add(1) as usize).into_iter().for_each(|own| *own = color);
+        if let Some(own) = colors.get_mut(material.wrapping_add(1) as usize) {
+            *own = color;
+        }
     }
-    let distinct: std::collections::HashSet<_> = textures.values().map(Buffer::id).collect();
-    let (mut words, mut known) = (vec![count as u32; 1 + 3 * count], HashMap::new());
+    let distinct: HashSet<_> = textures.values().map(Buffer::id).collect();
+    let mut words = vec![count as u32; 1 + 3 * count];
+    let mut places = HashMap::new();
     for (record, color) in colors.into_iter().enumerate() {
-        let texture = textures.get(&(record as i32 - 1));
-        let place = match (texture.and_then(|file| known.get(&file.id())), texture) {
-            (Some(&place), _) => place,
-            (_, Some(file)) => {
-                let broken = |cause| {
-                    Error::Invalid(format!(
-                        "the texture of material {} cannot be read: {cause}",
-                        record - 1
-                    ))
-                };
-                let image = image::load_from_memory(file.host()?).map_err(broken)?.into_rgba8();
-                *known.entry(file.id()).or_insert(append(
+        let material = record as i32 - 1;
+        let place = match textures.get(&material) {
+            Some(file) if places.contains_key(&file.id()) => places[&file.id()],
+            Some(file) => {
+                let place = append(
                     &mut words,
-                    image,
+                    decode(material, file)?,
                     MOST_TEXELS / distinct.len() as u64,
-                ))
+                );
+                places.insert(file.id(), place);
+                place
             }
-            _ => {
+            None => {
                 let [red, green, blue] = color.map(|part| (255.0 * part) as u8);
                 append(&mut words, RgbaImage::from_pixel(1, 1, [red, green, blue, 255].into()), 1)
             }
@@ -61,6 +59,13 @@ pub(super) fn texels(mesh: &Mesh, materials: &[i32]) -> Result<Buffer> {
         words[1 + 3 * record..][..3].copy_from_slice(&place);
     }
     Ok(words.into())
+}
+
+fn decode(material: i32, file: &Buffer) -> Result<RgbaImage> {
+    let broken = |cause| {
+        Error::Invalid(format!("the texture of material {material} cannot be read: {cause}"))
+    };
+    Ok(image::load_from_memory(file.host()?).map_err(broken)?.into_rgba8())
 }
 
 fn append(words: &mut Vec<u32>, mut image: RgbaImage, most: u64) -> [u32; 3] {

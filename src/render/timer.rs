@@ -69,8 +69,8 @@ impl FrameTimer {
 
     /// Of the latest frame that has finished.
     pub fn milliseconds(&mut self) -> Option<f64> {
-        while let Some((bytes, place)) =
-            self.pending.front().and_then(|(readback, place)| Some((readback.try_take()?, *place)))
+        while let Some(&(ref readback, place)) = self.pending.front()
+            && let Some(bytes) = readback.try_take()
         {
             self.pending.pop_front();
             let ticks = bytes.ok().map(|bytes| bytemuck::pod_read_unaligned::<[u64; 2]>(&bytes));

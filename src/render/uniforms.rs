@@ -68,7 +68,8 @@ struct Values {
 impl Uniforms {
     pub fn new(scene: &Scene, view: &View, first_face: u32) -> Self {
         let View { camera, backdrop, appearance, .. } = view;
-        let (axes, size) = (camera.axes().as_mat3(), UVec2::from(view.size).as_dvec2());
+        let axes = camera.axes().as_mat3();
+        let size = UVec2::from(view.size).as_dvec2();
         let focal = DVec2::splat(2.0 * focal_length(size)) / size;
         let shown = scene.shown.as_ref();
         let coloring =
