@@ -64,6 +64,11 @@ pub struct Benchmark {
     pub timings: Vec<Part>,
 }
 
+struct Run {
+    timings: Vec<Timing>,
+    wall_ms: f64,
+}
+
 impl Benchmark {
     /// Times `work`, and gives what it returned last. `repeats` must not be zero.
     pub fn run<T>(
@@ -75,12 +80,16 @@ impl Benchmark {
             let start = Instant::now();
             let result = work(job)?;
             let timings = job.finish()?;
-            Ok::<_, crate::Error>((result, (timings, start.elapsed().as_secs_f64() * 1e3)))
+            Ok::<_, crate::Error>((
+                result,
+                Run { timings, wall_ms: start.elapsed().as_secs_f64() * 1e3 },
+            ))
         };
         for _ in 0..WARM_UP_RUNS {
             once()?;
         }
-        let (start, mut runs) = (Instant::now(), Vec::new());
+        let start = Instant::now();
+        let mut runs = Vec::new();
         loop {
             let (result, run) = once()?;
             runs.push(run);
@@ -92,14 +101,13 @@ impl Benchmark {
         }
     }
 
-    fn summarize(runs: &[(Vec<Timing>, f64)]) -> Self {
-        let total = |counts: &dyn Fn(&Timing) -> bool| totals(runs, counts);
+    fn summarize(runs: &[Run]) -> Self {
         let mut timings = Vec::<Part>::new();
-        for Timing { phase, name, clock, .. } in &runs[0].0 {
+        for Timing { phase, name, clock, .. } in &runs[0].timings {
             match timings.iter_mut().find(|part| (part.phase, &part.name) == (*phase, name)) {
                 Some(part) => part.calls += 1,
                 None => {
-                    let ms = total(&|timing| (timing.phase, &timing.name) == (*phase, name));
+                    let ms = totals(runs, |timing| (timing.phase, &timing.name) == (*phase, name));
                     timings.push(Part {
                         phase: *phase,
                         name: name.clone(),
@@ -110,28 +118,32 @@ impl Benchmark {
                 }
             }
         }
-        let kernel_ms = total(&|timing| timing.phase == Phase::Kernel);
+
         Self {
             repeats: runs.len(),
             is_settled: is_settled(runs),
-            kernel_ms,
-            wall_ms: Statistics::of(runs.iter().map(|run| run.1)),
+            kernel_ms: kernel_totals(runs),
+            wall_ms: Statistics::of(runs.iter().map(|run| run.wall_ms)),
             timings,
         }
     }
 }
 
 /// Of each run's sum of the timings that count.
-fn totals(runs: &[(Vec<Timing>, f64)], counts: &dyn Fn(&Timing) -> bool) -> Statistics {
-    let sum = |timings: &[Timing]| {
-        timings.iter().filter(|t| counts(t)).fold(0.0, |sum, t| sum + t.milliseconds)
+fn totals(runs: &[Run], counts: impl Fn(&Timing) -> bool) -> Statistics {
+    let sum = |run: &Run| {
+        run.timings.iter().filter(|t| counts(t)).fold(0.0, |sum, t| sum + t.milliseconds)
     };
-    Statistics::of(runs.iter().map(|run| sum(&run.0)))
+    Statistics::of(runs.iter().map(sum))
+}
+
+fn kernel_totals(runs: &[Run]) -> Statistics {
+    totals(runs, |timing| timing.phase == Phase::Kernel)
 }
 
 /// By the notch of a box plot, which is about a 95% interval for the median.
-fn is_settled(runs: &[(Vec<Timing>, f64)]) -> bool {
-    let Statistics { median, spread, .. } = totals(runs, &|timing| timing.phase == Phase::Kernel);
+fn is_settled(runs: &[Run]) -> bool {
+    let Statistics { median, spread, .. } = kernel_totals(runs);
     runs.len() >= CONVINCING_RUNS
         && 1.58 * spread / (runs.len() as f64).sqrt() <= PRECISION * median
 }

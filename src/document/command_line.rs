@@ -11,7 +11,8 @@ const MOST_RUNS: usize = 100;
 impl Document {
     /// Up to the current step, and what it leaves out. That also stands before it, in comments.
     pub fn command_line(&self) -> (String, Vec<String>) {
-        let (mut words, mut omissions) = (vec!["meshlens".to_owned(), "run".into()], Vec::new());
+        let mut words = vec!["meshlens".to_owned(), "run".into()];
+        let mut omissions = Vec::new();
         match &self.source {
             Source::File(path) => words
                 .push(std::path::absolute(path).unwrap_or(path.clone()).to_string_lossy().into()),
@@ -65,5 +66,8 @@ fn text_of(invocation: &Invocation) -> Result<String, &'static str> {
     if !operator.is_built_in() && !operator.kernel().is_some_and(is_on_disk) {
         return Err("its kernel, as it was run, is in no file");
     }
-    Some(text).filter(|text| text.len() <= LONGEST_ARGUMENT).ok_or("it is too long")
+    if text.len() > LONGEST_ARGUMENT {
+        return Err("it is too long");
+    }
+    Ok(text)
 }

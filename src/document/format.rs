@@ -21,20 +21,16 @@ pub fn milliseconds(milliseconds: f64) -> String {
 /// `1.52 G`.
 pub fn rate(per_second: f64) -> String {
     let thousands = (per_second.max(1.0).log10() as usize / 3).min(4);
-    format!(
-        "{:.2} {}",
-        per_second / 1000f64.powi(thousands as i32),
-        ["", "k", "M", "G", "T"][thousands]
-    )
-    .trim_end()
-    .into()
+    let prefix = ["", " k", " M", " G", " T"][thousands];
+    format!("{:.2}{prefix}", per_second / 1000f64.powi(thousands as i32))
 }
 
 /// The components of one of the attribute's values, in full.
 pub fn components(mesh: &Mesh, attribute: &Attribute, value: &[f64]) -> Vec<String> {
+    let scalar = attribute.value_type().scalar();
     let text = |(component, &value): (usize, &f64)| match (
         mesh.report_offset(attribute, component),
-        attribute.value_type().scalar(),
+        scalar,
     ) {
         (0.0, Scalar::F32) => exact(value as f32),
         (0.0, _) => exact(value),
@@ -75,9 +71,10 @@ pub fn to_resolution(value: f64, resolution: f64) -> String {
 
 /// Six digits, or all of a whole number.
 pub fn brief(value: f64) -> String {
-    match value.fract() == 0.0 && value.abs() < PLAIN.end {
-        true => exact(value + 0.0),
-        false => exact(format!("{value:.5e}").parse::<f64>().unwrap_or(value)),
+    if value.fract() == 0.0 && value.abs() < PLAIN.end {
+        exact(value + 0.0)
+    } else {
+        exact(format!("{value:.5e}").parse::<f64>().unwrap_or(value))
     }
 }
 
@@ -86,10 +83,7 @@ pub fn entries(property: &MacroProperty, most: usize) -> String {
     let texts: Vec<_> = with_entries!(property, values => {
         values.iter().take(most + 1).map(|value| format!("{value:?}")).collect()
     });
-    match texts.get(most) {
-        Some(_) => texts[..most].join(", ") + ", …",
-        None => texts.join(", "),
-    }
+    if texts.len() > most { texts[..most].join(", ") + ", …" } else { texts.join(", ") }
 }
 
 /// `value + offset`, to the digits that [`brief`] would give `value`.

@@ -60,11 +60,6 @@ impl Document {
         }
     }
 
-    /// Where the first step's mesh came from.
-    pub fn source(&self) -> &Source {
-        &self.source
-    }
-
     /// Without any folder.
     pub fn name(&self) -> String {
         self.scene_path.clone().map_or(self.source.clone(), Source::File).name()
@@ -90,6 +85,10 @@ impl Document {
 
     pub fn mesh(&self) -> &Mesh {
         self.current().mesh.as_ref().expect("the current step keeps its mesh")
+    }
+
+    pub(super) fn source_mesh(&self) -> &Mesh {
+        self.steps[0].mesh.as_ref().expect("the first step keeps its mesh")
     }
 
     /// Before the current step, if that is kept.
@@ -137,8 +136,7 @@ impl Document {
     }
 
     pub(super) fn renew_lineage(&mut self) {
-        let mut lineage =
-            Lineage::of_file(self.steps[0].mesh.as_ref().expect("the first step keeps its mesh"));
+        let mut lineage = Lineage::of_file(self.source_mesh());
         self.steps[0].lineage = lineage.clone();
         for step in &mut self.steps[1..] {
             lineage = lineage.after(&step.change, step.recipe.single_run());
@@ -153,7 +151,9 @@ impl Document {
         let mut arrays: HashMap<_, _> =
             steps.flat_map(|step| &step.mesh).flat_map(Mesh::arrays).collect();
         let needed = [0, self.position].into_iter().flat_map(|index| &self.steps[index].mesh);
-        needed.flat_map(Mesh::arrays).for_each(|(id, _)| _ = arrays.remove(&id));
+        for (id, _) in needed.flat_map(Mesh::arrays) {
+            arrays.remove(&id);
+        }
         arrays.values().sum()
     }
 

@@ -65,8 +65,8 @@ impl Lineage {
             (Domain::Corner, ""),
         ];
         let derivation = |(domain, maker): (Domain, &str)| {
-            let (id, inputs) =
-                (mesh.get(domain, "normal")?.id().clone(), vec![mesh.positions().id().clone()]);
+            let id = mesh.get(domain, "normal")?.id().clone();
+            let inputs = vec![mesh.positions().id().clone()];
             let recipe = crate::ops::Operator::named(maker)
                 .and_then(|found| Invocation::of(found.clone(), Vec::new()));
             Some(Derivation { id, inputs, recipe: recipe.ok(), outdated_by: None })
@@ -88,11 +88,11 @@ impl Lineage {
             if !is_gone && !is_result(&old.id) && !is_heir(&old.id) {
                 let changed = old.inputs.iter().find(|input| is_result(input));
                 // Edits that only merge or take away carry normals across faithfully.
-                let cause =
-                    match change.reconnects && (old.id.name != "normal" || changed.is_some()) {
-                        true => Some("the faces are joined differently now".into()),
-                        false => changed.map(|input| format!("{input} has changed")),
-                    };
+                let cause = if change.reconnects && (old.id.name != "normal" || changed.is_some()) {
+                    Some("the faces are joined differently now".into())
+                } else {
+                    changed.map(|input| format!("{input} has changed"))
+                };
                 all.push(Derivation {
                     outdated_by: old.outdated_by.clone().or(cause),
                     ..old.clone()
@@ -137,7 +137,8 @@ impl Lineage {
 
     /// What to run, in order, to make a stale attribute and its stale inputs fresh, if that can be done.
     pub fn renewal(&self, id: &AttributeId) -> Option<Vec<Invocation>> {
-        let (mut needed, mut runs) = (vec![id], Vec::<Invocation>::new());
+        let mut needed = vec![id];
+        let mut runs = Vec::<Invocation>::new();
         for found in self.0.iter().rev().filter(|found| found.outdated_by.is_some()) {
             if needed.contains(&&found.id) {
                 needed.extend(&found.inputs);

@@ -13,6 +13,7 @@ mod step;
 mod study;
 pub mod table;
 mod task;
+mod timings;
 
 pub use backend_choice::BackendChoice;
 pub use bench::{Benchmark, Statistics};
@@ -21,6 +22,7 @@ pub use lineage::Lineage;
 pub use recipe::Recipe;
 pub use replay::Move;
 pub use scene::{SCENE_EXTENSION, is_scene};
-pub use step::{Source, Step, device_of, summed};
+pub use step::{Source, Step};
 pub use study::{Measurement, Study};
 pub use task::Task;
+pub use timings::{device_of, summed};

@@ -26,16 +26,22 @@ impl Recipe {
     /// Its invocation, if that was run just once.
     pub fn single_run(&self) -> Option<&Invocation> {
         match self {
-            Self::Runs(runs) => {
-                runs.first().filter(|run| run.1 == 1 && runs.len() == 1).map(|run| &run.0)
-            }
-            _ => self.invocations().pop(),
+            Self::Runs(runs) => match &runs[..] {
+                [(invocation, 1)] => Some(invocation),
+                _ => None,
+            },
+            Self::Verify(invocation) => Some(invocation),
+            Self::Open | Self::Comparison(..) => None,
         }
     }
 
     pub(super) fn trust(&mut self) {
         match self {
-            Self::Runs(runs) => runs.iter_mut().for_each(|run| run.0.is_foreign = false),
+            Self::Runs(runs) => {
+                for (invocation, _) in runs {
+                    invocation.is_foreign = false;
+                }
+            }
             Self::Verify(invocation) => invocation.is_foreign = false,
             Self::Open | Self::Comparison(..) => {}
         }

@@ -100,12 +100,13 @@ impl Document {
                 let mut all = runs
                     .iter()
                     .flat_map(|(invocation, times)| std::iter::repeat_n(invocation, *times));
-                let first =
-                    Step::apply(job, &guarded(all.next().expect("there is at least one")), mesh)?;
-                all.try_fold(first, |last, invocation| {
-                    Ok(Step::apply(job, &guarded(invocation), last.mesh.as_ref().unwrap_or(mesh))?
-                        .continuing(&last))
-                })
+                let first = all.next().expect("there is at least one");
+                let mut step = Step::apply(job, &guarded(first), mesh)?;
+                for invocation in all {
+                    let input = step.mesh.as_ref().unwrap_or(mesh);
+                    step = Step::apply(job, &guarded(invocation), input)?.continuing(&step);
+                }
+                Ok(step)
             }
         }
     }
@@ -120,7 +121,8 @@ impl Document {
         invocation: Invocation,
     ) -> Result<()> {
         let mut steps = self.steps.clone();
-        (steps[index].recipe, steps[index].basis) = (Recipe::Runs(vec![(invocation, 1)]), None);
+        steps[index].recipe = Recipe::Runs(vec![(invocation, 1)]);
+        steps[index].basis = None;
         let before = self.swap(steps);
         self.before_revisions.push(before);
         self.after_revisions.clear();
@@ -142,7 +144,8 @@ impl Document {
             opened.shown = self.steps[0].shown.clone().filter(has);
             self.steps[0] = opened;
         }
-        (self.before_revisions, self.after_revisions) = Default::default();
+        self.before_revisions.clear();
+        self.after_revisions.clear();
         self.replay_from(job, safeguards, 1, 0)
     }
 
@@ -160,7 +163,9 @@ impl Document {
         last_needed: usize,
     ) -> Result<()> {
         let mut mesh = self.mesh_of(job, safeguards, first - 1)?;
-        self.steps[first..].iter_mut().for_each(|step| step.mesh = None);
+        for step in &mut self.steps[first..] {
+            step.mesh = None;
+        }
         for index in first..self.steps.len() {
             let outcome = self.rerun(job, safeguards, index, &mesh);
             let old = &self.steps[index];
@@ -194,7 +199,9 @@ impl Document {
     }
 
     pub fn trust(&mut self) {
-        self.steps.iter_mut().for_each(|step| step.recipe.trust());
+        for step in &mut self.steps {
+            step.recipe.trust();
+        }
         self.renew_lineage();
     }
 }

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::Recipe;
 use super::lineage::{Change, Lineage};
-use crate::compute::{Backend, Clock, Job, Phase, Timing};
+use super::{Recipe, device_of};
+use crate::compute::{Backend, Job, Phase, Timing};
 use crate::edit::SELECTION;
 use crate::io::{self, Sample};
 use crate::kernel::Outcome;
@@ -59,36 +59,6 @@ pub struct Step {
     pub device: String,
     /// Of the last time that an array had to be handed to the renderer for it, and what did that.
     pub display_cost: Option<(Vec<Timing>, String)>,
-}
-
-/// One timing for each phase, clock and name, in the order they first came, with repeats summed.
-pub fn summed(timings: &[Timing]) -> Vec<Timing> {
-    let mut sums = Vec::<(Timing, usize)>::new();
-    for timing in timings {
-        match sums.iter_mut().find(|(sum, _)| {
-            (sum.phase, sum.clock, &sum.name) == (timing.phase, timing.clock, &timing.name)
-        }) {
-            Some((sum, calls)) => {
-                (sum.milliseconds, *calls) = (sum.milliseconds + timing.milliseconds, *calls + 1)
-            }
-            None => sums.push((timing.clone(), 1)),
-        }
-    }
-    let label = |(sum, calls): (Timing, usize)| match calls {
-        1 => sum,
-        _ => Timing { name: format!("{} ({calls} calls)", sum.name), ..sum },
-    };
-    sums.into_iter().map(label).collect()
-}
-
-/// What ran the kernels of these clocks. Some operators run on the host on either back end.
-pub fn device_of(backend: &Backend, kernel_clocks: &[Clock]) -> String {
-    let (on_gpu, cpu) = (kernel_clocks.contains(&Clock::CudaEvents), Backend::Cpu.device_name());
-    match (kernel_clocks.contains(&Clock::Host), on_gpu) {
-        (true, true) => format!("{} and {cpu}", backend.device_name()),
-        (true, false) => cpu,
-        (false, _) => backend.device_name(),
-    }
 }
 
 fn finished(job: &mut Job, invocation: &Invocation, mesh: &Mesh) -> Result<(Outcome, Vec<Timing>)> {
@@ -176,9 +146,10 @@ impl Step {
             refuse!("{id} cannot be compared: the elements have been renumbered since");
         }
         let (now, then) = (mesh.attribute(&id.to_string())?, earlier.attribute(&id.to_string())?);
-        let values = match mesh.origin() == earlier.origin() {
-            true => [now.clone(), then.clone()],
-            false => [mesh.absolute(now)?, earlier.absolute(then)?],
+        let values = if mesh.origin() == earlier.origin() {
+            [now.clone(), then.clone()]
+        } else {
+            [mesh.absolute(now)?, earlier.absolute(then)?]
         };
         let result = difference(job, values.each_ref(), &format!("{}_change", id.name))?;
         let outcome = Outcome::with(mesh.clone(), result)?.reading([now]);
@@ -224,7 +195,8 @@ impl Step {
                 None => runs.append(own),
             }
             self.label += &format!(" × {}", runs.iter().map(|run| run.1).sum::<usize>());
-            (*own, self.basis) = (runs, earlier.basis.clone());
+            *own = runs;
+            self.basis = earlier.basis.clone();
         }
         self
     }

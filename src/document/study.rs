@@ -86,20 +86,20 @@ impl Study {
             backend.name() == "cuda"
                 && invocation.operator().kernel().is_some_and(|kernel| kernel.has_free_block_size())
         };
-        let (mut measurements, mut result) = (Vec::new(), None);
+        let mut measurements = Vec::new();
+        let mut result = None;
         for backend in &backends {
             let copy_rate = copy_rate(&mut Job::watched(backend, progress))?;
             let usual = [Tuning::default().block_size];
-            for &block_size in
-                if self.sweeps && has_blocks(backend) { &BLOCK_SIZES[..] } else { &usual }
-            {
+            let sweeps = self.sweeps && has_blocks(backend);
+            let block_sizes = if sweeps { &BLOCK_SIZES[..] } else { &usual };
+            for &block_size in block_sizes {
                 let job = &mut Job::watched(backend, progress);
                 job.tuning = Tuning { block_size, flushes: self.flushes };
                 let (timed, outcome) = Benchmark::run(job, self.repeats.map(Into::into), |job| {
                     invocation.run(job, mesh)
                 })?;
-                let measured =
-                    Measurement::new(invocation, job, timed, (mesh, &outcome), copy_rate);
+                let measured = Measurement::new(invocation, job, timed, mesh, &outcome, copy_rate);
                 measurements.push(Measurement {
                     block_size: has_blocks(backend).then_some(block_size),
                     ..measured
@@ -113,14 +113,13 @@ impl Study {
 
 /// In GB/s, reads and writes both counted.
 fn copy_rate(job: &mut Job) -> Result<f64> {
-    let (mut source, mut target) = (
-        Writable::zeroed(job, "copy", COPIED_BYTES)?,
-        Writable::zeroed(job, "copy", COPIED_BYTES)?,
-    );
+    let mut source = Writable::zeroed(job, "copy", COPIED_BYTES)?;
+    let mut target = Writable::zeroed(job, "copy", COPIED_BYTES)?;
     // Until it has been written, the host serves all of it from one page.
     source.overwrite(job, "copy", &target)?;
     let copy = |job: &mut Job| job.as_one("copy", |job| target.overwrite(job, "copy", &source));
-    Ok(2.0 * COPIED_BYTES as f64 / Benchmark::run(job, Some(7), copy)?.0.kernel_ms.median / 1e6)
+    let (timed, _) = Benchmark::run(job, Some(7), copy)?;
+    Ok(2.0 * COPIED_BYTES as f64 / timed.kernel_ms.median / 1e6)
 }
 
 impl Measurement {
@@ -128,7 +127,8 @@ impl Measurement {
         invocation: &Invocation,
         job: &Job,
         timed: Benchmark,
-        (mesh, outcome): (&Mesh, &Outcome),
+        mesh: &Mesh,
+        outcome: &Outcome,
         copy_rate: f64,
     ) -> Self {
         let Benchmark { repeats, is_settled, kernel_ms, wall_ms, timings } = timed;

@@ -68,7 +68,8 @@ impl Listing {
             .iter()
             .map(|found| found.0.values)
             .chain(filter.iter().map(|found| found.0.values));
-        let (job, total) = (&mut Job::new(&Backend::holding(buffers)?), mesh.count(*domain));
+        let job = &mut Job::new(&Backend::holding(buffers)?);
+        let total = mesh.count(*domain);
         let order = sort.map(|(column, descends)| column.order(job, descends)).transpose()?;
         let (filtered, rows) = filter
             .map(|(column, wanted)| column.filter(job, order.as_ref(), wanted))
@@ -96,10 +97,8 @@ impl Listing {
     pub fn row_of(&self, element: u32) -> Result<Option<usize>> {
         let row = match &self.order {
             Some(order) => {
-                let (job, wanted) = (
-                    &mut Job::new(&Backend::holding([order])?),
-                    Wanted::Between(element.into(), element.into()),
-                );
+                let job = &mut Job::new(&Backend::holding([order])?);
+                let wanted = Wanted::Between(element.into(), element.into());
                 Column::of_indices(order).find_next(job, wanted, 0)?
             }
             None => Some(element),
@@ -133,12 +132,13 @@ pub fn cells(mesh: &Mesh, domain: Domain, elements: &[u32]) -> Result<Vec<Vec<St
 
 /// With a heading, as a spreadsheet takes it from the clipboard.
 pub fn tab_separated(mesh: &Mesh, domain: Domain, elements: &[u32]) -> Result<String> {
-    let titles =
-        columns(mesh, domain).into_iter().map(|column| crate::io::spreadsheet_text(&column.title));
-    let heading =
-        [domain.name().to_owned()].into_iter().chain(titles).collect::<Vec<_>>().join("\t");
-    let line =
-        |(element, row): (&u32, Vec<String>)| [vec![element.to_string()], row].concat().join("\t");
-    let lines = elements.iter().zip(cells(mesh, domain, elements)?).map(line);
-    Ok([heading].into_iter().chain(lines).collect::<Vec<_>>().join("\n") + "\n")
+    let mut text = domain.name().to_owned();
+    for column in columns(mesh, domain) {
+        text += &format!("\t{}", crate::io::spreadsheet_text(&column.title));
+    }
+    for (element, row) in elements.iter().zip(cells(mesh, domain, elements)?) {
+        text += &format!("\n{element}");
+        text.extend(row.iter().flat_map(|cell| ["\t", cell]));
+    }
+    Ok(text + "\n")
 }

@@ -174,7 +174,9 @@ impl<'a> ArrayReader<'a> {
         let mut mesh = Mesh::new(Vec::new(), Vec::new())?
             .with_origin(stored.origin.into())
             .with_elements(positions.clone(), topology);
-        attributes.into_iter().try_for_each(|found| mesh.insert(found))?;
+        for attribute in attributes {
+            mesh.insert(attribute)?;
+        }
         for StoredMacro { name, macro_type, shape, array } in &stored.macros {
             mesh.insert_macro(MacroProperty::checked(
                 name,

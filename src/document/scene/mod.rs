@@ -69,8 +69,7 @@ impl Document {
                 written_by: concat!("meshlens ", env!("CARGO_PKG_VERSION")).into(),
             },
             source,
-            source_mesh: arrays
-                .store(self.steps[0].mesh.as_ref().expect("the first step keeps its mesh")),
+            source_mesh: arrays.store(self.source_mesh()),
             steps: self.steps.iter().map(StoredStep::of).collect(),
             position: self.position,
             mesh: arrays.store(self.mesh()),
