@@ -23,7 +23,8 @@ pub(super) fn bench(arguments: BenchArguments, options: Options) -> Result<Strin
     let Applied { backend, document, .. } =
         Applied::new(Input { operators: Vec::new(), ..input }, options)?;
     let mut mesh = document.mesh().clone();
-    let (mut text, mut records) = (String::new(), Vec::new());
+    let mut text = String::new();
+    let mut records = Vec::new();
     let safeguards = options.safeguards().with_checks(false);
     for operator in operators {
         let operator = operator.with_safeguards(safeguards.clone());
@@ -50,11 +51,9 @@ fn read_baselines(path: &Path) -> Result<Vec<Measurement>> {
     }
     let bytes = std::fs::read(path).map_err(|cause| Error::file(path, cause))?;
     let saved = serde_json::from_str::<Saved>(&encoding_rs::UTF_8.decode(&bytes).0);
-    Ok(saved
-        .map_err(|cause| {
-            Error::file(path, format!("this is not what `bench --json` writes: {cause}"))
-        })?
-        .benchmarks)
+    let failed =
+        |cause| Error::file(path, format!("this is not what `bench --json` writes: {cause}"));
+    Ok(saved.map_err(failed)?.benchmarks)
 }
 
 /// The one of the same operator if there is any, under the most similar conditions.
@@ -91,8 +90,8 @@ fn table(measured: &Measurement, baseline: Option<&Measurement>) -> String {
         text +=
             &line(part.phase.name(), &format!("{}{calls}", part.name), &part.ms, part.clock.name());
     }
-    text += &(line("total", "all kernels", kernel_ms, &measured.clock)
-        + &line("total", "whole run", wall_ms, "host clock"));
+    text += &line("total", "all kernels", kernel_ms, &measured.clock);
+    text += &line("total", "whole run", wall_ms, "host clock");
     _ = write!(text, "  {} elements/s", rate(measured.elements_per_s));
     if let Some((own, copy)) = measured.gb_per_s.zip(measured.copy_gb_per_s) {
         _ = write!(

@@ -10,8 +10,8 @@ pub(super) fn describe(name: Option<&str>) -> Result<String> {
     if let Some(name) = name {
         return Ok(details(&Operator::find(name)?));
     }
-    let (mut text, folder) =
-        (Operator::all().iter().map(summary).collect::<String>(), KernelFolder::personal());
+    let mut text: String = Operator::all().iter().map(summary).collect();
+    let folder = KernelFolder::personal();
     _ = writeln!(text, "\nYour own kernels, from {}:", folder.path().display());
     let kernels = folder.kernels();
     for (name, path) in &kernels {
@@ -23,9 +23,10 @@ pub(super) fn describe(name: Option<&str>) -> Result<String> {
             Err(error) => format!("{name:<16} {error}\n"),
         };
     }
-    Ok(text
-        + if kernels.is_empty() { "none yet\n" } else { "" }
-        + "\n`meshlens ops NAME` says more.\n")
+    if kernels.is_empty() {
+        text += "none yet\n";
+    }
+    Ok(text + "\n`meshlens ops NAME` says more.\n")
 }
 
 fn summary(operator: &Operator) -> String {

@@ -9,43 +9,33 @@ use crate::render::{self, Graphics};
 
 pub(super) fn examine() -> String {
     let (graphics, cuda) = (Graphics::open(), Cuda::open());
-    let mut rows = vec![("CPU", try_kernel(&Backend::Cpu).map(|()| Backend::Cpu.device_name()))];
-    rows.push((
+    let mut text = row("CPU", try_kernel(&Backend::Cpu).map(|()| Backend::Cpu.device_name()));
+    text += &row(
         "NVRTC",
         Nvrtc::load().map(|nvrtc| format!("{}.{}", nvrtc.version.0, nvrtc.version.1)),
-    ));
-    rows.push((
-        "CUDA",
-        cuda.clone().and_then(|cuda| try_kernel(&Backend::Cuda(cuda.clone())).and(cuda.describe())),
-    ));
-    rows.push(("drawing", graphics.as_ref().map(Graphics::name).map_err(Clone::clone)));
-    let mut rows: Vec<_> = rows
-        .into_iter()
-        .map(|(name, row)| (name, row.map_err(|error| error.to_string())))
-        .collect();
-    rows.extend(Graphics::adapters().into_iter().map(|info| {
-        (
-            "adapter",
-            Ok(format!("{} ({}, {} {})", info.name, info.backend, info.driver, info.driver_info)),
-        )
-    }));
+    );
+    let try_cuda = |cuda: Cuda| try_kernel(&Backend::Cuda(cuda.clone())).and(cuda.describe());
+    text += &row("CUDA", cuda.clone().and_then(try_cuda));
+    text += &row("drawing", graphics.as_ref().map(Graphics::name));
+    for wgpu::AdapterInfo { name, backend, driver, driver_info, .. } in Graphics::adapters() {
+        text +=
+            &row::<String>("adapter", Ok(format!("{name} ({backend}, {driver} {driver_info})")));
+    }
     if let (Ok(graphics), Ok(cuda)) = (&graphics, &cuda) {
         let route = render::sharing(graphics, cuda).map(|()| "GPU to GPU".into());
-        rows.push((
+        text += &row(
             "hand-over",
             route.map_err(|reason| format!("results go through the host: {reason}")),
-        ));
+        );
     }
-    rows.extend([
-        ("display", display()),
-        ("compiler", compiler_version().map_err(|error| error.to_string())),
-    ]);
+    text + &row("display", display()) + &row("compiler", compiler_version())
+}
 
-    let line = |(name, row): (&str, Result<String, String>)| match row {
+fn row<E: std::fmt::Display>(name: &str, finding: Result<String, E>) -> String {
+    match finding {
         Ok(text) => format!("ok       {name:<10} {text}\n"),
-        Err(text) => format!("missing  {name:<10} {text}\n"),
-    };
-    rows.into_iter().map(line).collect()
+        Err(cause) => format!("missing  {name:<10} {cause}\n"),
+    }
 }
 
 fn try_kernel(backend: &Backend) -> Result<()> {

@@ -4,8 +4,10 @@ mod arguments;
 mod bench;
 mod catalogue;
 mod doctor;
+mod info;
 mod render;
 mod report;
+mod run;
 mod steps;
 mod suite;
 
@@ -45,9 +47,9 @@ pub fn main() -> ExitCode {
 
 fn execute(command: Command, options: Options) -> Result<String> {
     match command {
-        Command::Info { file, json } => report::info(file, options, json),
+        Command::Info { file, json } => info::info(file, options, json),
         Command::Run { input, outputs, verify, json } => {
-            report::run(input, &outputs, options, verify, json)
+            run::run(input, &outputs, options, verify, json)
         }
         Command::Render(arguments) => render::render(arguments, options),
         Command::Bench(arguments) if arguments.suite => {
@@ -73,7 +75,8 @@ fn open_window(
             "--replay and --trust go with a command; the window asks when it needs to".into(),
         ));
     }
-    let (operators, backend) = (steps::parse(&attachments, &operators)?, options.backend);
+    let operators = steps::parse(&attachments, &operators)?;
+    let backend = options.backend;
     if backend == BackendChoice::Cuda {
         backend.open()?;
     }

@@ -14,8 +14,8 @@ pub(super) fn render(arguments: RenderArguments, options: Options) -> Result<Str
     let RenderArguments { input, show, output, size, display } = arguments;
     Picture::check_destination(&output)?;
     let Applied { backend, document, mut costs, .. } = Applied::new(input, options)?;
-    let (mesh, lineage, stored) =
-        (document.mesh(), &document.current().lineage, Outlook::of(&document));
+    let (mesh, lineage) = (document.mesh(), &document.current().lineage);
+    let stored = Outlook::of(&document);
     let name = show.or(document.shown().map(ToString::to_string));
     let attribute = name.map(|name| mesh.attribute(&name)).transpose()?;
     let stored_look =
@@ -64,7 +64,9 @@ fn camera(display: &DisplayArguments, stored: Option<&Outlook>, scene: &Scene) -
     let mut camera = stored.map_or(framed, |stored| stored.camera);
     camera.up_axis = display.up.unwrap_or(camera.up_axis);
     camera.is_orthographic |= display.ortho;
-    display.view.into_iter().for_each(|side| camera.face(side));
+    if let Some(side) = display.view {
+        camera.face(side);
+    }
     camera
 }
 
@@ -79,8 +81,8 @@ fn appearance(display: &DisplayArguments, stored: Appearance) -> Appearance {
 }
 
 fn reading(mesh: &Mesh, attribute: &Attribute, word: &str) -> Result<Reading> {
-    let (options, word) =
-        (Reading::options(mesh, attribute), word.to_lowercase().replace("color", "colour"));
+    let options = Reading::options(mesh, attribute);
+    let word = word.to_lowercase().replace("color", "colour");
     options.iter().copied().find(|option| option.name() == word).ok_or_else(|| {
         let valid: Vec<_> = options.iter().map(|option| option.name()).collect();
         Error::Usage(format!("{} can be read as {}", attribute.id(), valid.join(", ")))
@@ -89,8 +91,8 @@ fn reading(mesh: &Mesh, attribute: &Attribute, word: &str) -> Result<Reading> {
 
 /// What the window would quietly put right is an error here.
 fn look(display: &DisplayArguments, shown: &Shown, stored: Look) -> Result<Look> {
-    let (id, range) =
-        (shown.attribute.id(), display.range.map(|ends| ends.map(|end| end - shown.offset)));
+    let id = shown.attribute.id();
+    let range = display.range.map(|ends| ends.map(|end| end - shown.offset));
     if display.log && !(shown.can_be_logarithmic() && range.is_none_or(|[low, _]| low > 0.0)) {
         refuse!(
             "{id} cannot have a logarithmic scale: that needs numbers, and a range, above zero"

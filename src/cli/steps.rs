@@ -5,7 +5,6 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-
 use serde::Serialize;
 
 use super::arguments::{Input, Options};
@@ -26,7 +25,8 @@ pub(super) fn parse(attachments: &[String], operators: &[String]) -> Result<Vec<
 /// Runs `work` with a job. On a terminal, work that takes a while gets a progress bar. What
 /// kernels print goes to standard error.
 pub(super) fn watched<T>(backend: &Backend, work: impl FnOnce(&mut Job) -> Result<T>) -> Result<T> {
-    let (progress, (running, finished)) = (&Progress::default(), mpsc::channel::<()>());
+    let progress = &Progress::default();
+    let (running, finished) = mpsc::channel::<()>();
     std::thread::scope(|scope| {
         scope.spawn(move || {
             let style =
@@ -51,8 +51,8 @@ pub(super) fn watched<T>(backend: &Backend, work: impl FnOnce(&mut Job) -> Resul
     })
 }
 
-pub(super) fn warn<'a>(warnings: impl IntoIterator<Item = &'a String>) {
-    warnings.into_iter().for_each(|warning| eprintln!("warning: {warning}"));
+pub(super) fn warn(warning: &str) {
+    eprintln!("warning: {warning}");
 }
 
 /// What one step cost.
@@ -66,9 +66,8 @@ impl Cost {
     pub fn table(&self) -> String {
         let mut text = format!("{}, on {}\n", self.label, self.device);
         for Timing { phase, name, milliseconds, clock } in &summed(&self.timings) {
-            let (phase, time, clock) =
-                (phase.name(), format::milliseconds(*milliseconds), clock.name());
-            _ = writeln!(text, "  {phase:<10} {name:<34} {time:>13}  {clock}");
+            let time = format::milliseconds(*milliseconds);
+            _ = writeln!(text, "  {:<10} {name:<34} {time:>13}  {}", phase.name(), clock.name());
         }
         text
     }
@@ -103,9 +102,10 @@ impl Applied {
         input: Input,
         options: Options,
     ) -> Result<Self> {
-        let (operators, backend) =
-            (parse(&input.attachments, &input.operators)?, options.backend.open()?);
-        let (source, safeguards) = (Source::File(input.file), options.safeguards());
+        let operators = parse(&input.attachments, &input.operators)?;
+        let backend = options.backend.open()?;
+        let source = Source::File(input.file);
+        let safeguards = options.safeguards();
         let (mut document, timings) =
             watched(&backend, |job| Ok((Document::open(job, &source)?, job.finish()?)))?;
         document.budget = 0;
@@ -121,7 +121,9 @@ impl Applied {
         }
         if options.replay {
             watched(&applied.backend, |job| applied.document.replay(job, &safeguards))?;
-            (1..=applied.document.position()).for_each(|index| applied.note(index));
+            for index in 1..=applied.document.position() {
+                applied.note(index);
+            }
         }
         for operator in operators {
             let operator = operator.with_safeguards(safeguards.clone());
@@ -136,7 +138,9 @@ impl Applied {
     fn note(&mut self, index: usize) {
         let Step { label, warnings, notes, timings, device, .. } =
             self.document.steps()[index].clone();
-        warn(warnings.iter().map(|warning| &warning.message));
+        for warning in &warnings {
+            warn(&warning.message);
+        }
         for (kind, findings) in [("warning", warnings), ("difference", notes)] {
             self.findings.extend(findings.into_iter().map(|Finding { message, element }| {
                 let (domain, index) = element.map(|(domain, index)| (domain.name(), index)).unzip();

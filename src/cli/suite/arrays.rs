@@ -23,8 +23,8 @@ fn noises(count: usize) -> impl IndexedParallelIterator<Item = u32> {
 }
 
 pub(super) fn copy(timer: &mut Timer, elements: usize) -> Result<()> {
-    let (work, words) =
-        (Work::new("copy", elements, 8 * elements), noises(elements).collect::<Vec<_>>());
+    let work = Work::new("copy", elements, 8 * elements);
+    let words: Vec<_> = noises(elements).collect();
     let mut source = Writable::unfilled(timer.job, "source", 4 * elements)?;
     source.load(timer.job, "source", &words.into())?;
     let mut target = Writable::zeroed(timer.job, "target", 4 * elements)?;
@@ -37,8 +37,8 @@ pub(super) fn copy(timer: &mut Timer, elements: usize) -> Result<()> {
 
 /// Of the mesh's corners, as packed vertices.
 pub(super) fn dedups(timer: &mut Timer, mesh: &Mesh) -> Result<()> {
-    let (positions, corners) =
-        (mesh.positions().values::<[f32; 3]>()?, mesh.topology().faces().as_flattened());
+    let positions = mesh.positions().values::<[f32; 3]>()?;
+    let corners = mesh.topology().faces().as_flattened();
     let packed = |&vertex: &u32| {
         let [x, y, z] = positions[vertex as usize];
         [x, y, z, 0., 0., 0., 0., 0.]
@@ -95,7 +95,8 @@ pub(super) fn scans(timer: &mut Timer, elements: usize) -> Result<()> {
 }
 
 fn check_sums(work: &Work, values: &[f32], offsets: &[u32], found: &[f32]) -> Result<()> {
-    let (mut starts, mut total) = (offsets.iter().peekable(), 0.0);
+    let mut starts = offsets.iter().peekable();
+    let mut total = 0.0;
     work.check(values.len(), |index| {
         while starts.next_if(|&&start| start as usize == index).is_some() {
             total = 0.0;
@@ -109,13 +110,15 @@ fn check_sums(work: &Work, values: &[f32], offsets: &[u32], found: &[f32]) -> Re
 pub(super) fn tally(timer: &mut Timer, elements: usize) -> Result<()> {
     const SOURCE: &str = "In<Vertex, uint32_t> key; Macro<uint32_t, 64> counts;
         FOR_EACH(V, v) { counts[key[v]] += 1; }";
-    let (keys, mut expected) =
-        (noises(elements).map(|bits| bits % 64).collect::<Vec<_>>(), [0; 64]);
-    keys.iter().for_each(|&key| expected[key as usize] += 1);
+    let keys: Vec<_> = noises(elements).map(|bits| bits % 64).collect();
+    let mut expected = [0; 64];
+    for &key in &keys {
+        expected[key as usize] += 1;
+    }
     let mut cloud = Mesh::new(bytemuck::zeroed_vec(elements), Vec::new())?;
     cloud.insert(Attribute::new(Domain::Vertex, "key", keys))?;
     let work = Work::new("+= into 64 entries", elements, 4 * elements);
-    time_kernel(timer, work, (&unchecked("tally", SOURCE)?, &[]), &cloud, |work, result| {
+    time_kernel(timer, work, &unchecked("tally", SOURCE)?, &[], &cloud, |work, result| {
         let counts: &[u32] = result.macro_property("counts")?.values()?;
         work.check(64, |entry| counts[entry] == expected[entry])
     })

@@ -38,14 +38,17 @@ pub(super) fn suite(
         arrays::copy(&mut timer, elements)?;
         let ordered = passes::first_query(&mut timer, &mesh)?;
         passes::operators(&mut timer, &ordered)?;
-        Query::ALL[..9].iter().try_for_each(|&query| passes::query(&mut timer, &ordered, query))?;
+        for &query in &Query::ALL[..9] {
+            passes::query(&mut timer, &ordered, query)?;
+        }
         arrays::dedups(&mut timer, &mesh)?;
         arrays::scans(&mut timer, elements)?;
         arrays::tally(&mut timer, elements)?;
         Ok((timer.rows, ordered.topology().adjacency_bytes()))
     })?;
 
-    let (device, copy_rate) = (backend.device_name(), rows[0].gigabytes_per_second());
+    let device = backend.device_name();
+    let copy_rate = rows[0].gigabytes_per_second();
     let per_face = adjacency_bytes as f64 / faces as f64;
     if as_json {
         let rows: Vec<_> = rows.iter().map(|row| row.json(copy_rate)).collect();

@@ -15,7 +15,8 @@ const TOLERANCE: f64 = 1e-5;
 /// From two arrays on the host to the answer of `VV` on the partitioned mesh, which is returned.
 pub(super) fn first_query(timer: &mut Timer, mesh: &Mesh) -> Result<Mesh> {
     let (positions, faces) = (mesh.positions().values::<[f32; 3]>()?, mesh.topology().faces());
-    let (partition, kernel) = ("partition".parse::<Invocation>()?, summing(Query::VV)?);
+    let partition: Invocation = "partition".parse()?;
+    let kernel = summing(Query::VV)?;
     let run = |job: &mut Job| {
         let ordered = partition.run(job, &Mesh::new(positions.to_vec(), faces.to_vec())?)?.mesh;
         Ok(kernel.run(job, &ordered, &[])?.mesh)
@@ -26,10 +27,11 @@ pub(super) fn first_query(timer: &mut Timer, mesh: &Mesh) -> Result<Mesh> {
 }
 
 pub(super) fn query(timer: &mut Timer, mesh: &Mesh, query: Query) -> Result<()> {
-    let (relation, seeds) = (mesh.topology().prepare(timer.job, query)?, mesh.count(query.seed()));
+    let relation = mesh.topology().prepare(timer.job, query)?;
+    let seeds = mesh.count(query.seed());
     let words = relation.items.len() + relation.offsets.as_deref().map_or(0, <[u32]>::len) + seeds;
     let work = Work::new(&format!("query {query:?}"), seeds, 4 * words);
-    time_kernel(timer, work, (&summing(query)?, &[]), mesh, |work, result| {
+    time_kernel(timer, work, &summing(query)?, &[], mesh, |work, result| {
         check_sums(work, result, query)
     })
 }
@@ -61,64 +63,79 @@ fn check_sums(work: &Work, mesh: &Mesh, query: Query) -> Result<()> {
 
 pub(super) fn operators(timer: &mut Timer, mesh: &Mesh) -> Result<()> {
     let points: Vec<_> = mesh.positions().values::<Vec3>()?.iter().map(|p| p.as_dvec3()).collect();
-    let (edges, faces) = (mesh.topology().edges(), mesh.topology().faces());
-    let (v, e, f) = (points.len(), edges.len(), faces.len());
-    let kernel =
-        |name| Ok::<_, crate::Error>(Operator::named(name)?.kernel().expect("it is a kernel file"));
+    colouring(timer, mesh, &points)?;
+    edge_lengths(timer, mesh, &points)?;
+    smoothing(timer, mesh, &points)?;
+    normals(timer, mesh, &points)
+}
 
+fn built_in(name: &str) -> Result<&'static Kernel> {
+    Ok(Operator::named(name)?.kernel().expect("it is a kernel file"))
+}
+
+fn colouring(timer: &mut Timer, mesh: &Mesh, points: &[DVec3]) -> Result<()> {
     let colour = |vertex: usize| (DVec3::new(0.9, points[vertex].y, 0.9), 1.0);
-    let work = Work::new("vertex colouring", v, 24 * v);
-    let launch = (kernel("vertex_color")?, &[("normalize", "false")][..]);
-    time_kernel(timer, work, launch, mesh, |work, result| {
-        check_vectors(work, result, "color", colour)
-    })?;
+    let work = Work::new("vertex colouring", points.len(), 24 * points.len());
+    let check = |work: &Work, result: &Mesh| check_vectors(work, result, "color", colour);
+    time_kernel(timer, work, built_in("vertex_color")?, &[("normalize", "false")], mesh, check)
+}
 
-    let work = Work::new("squared edge length", e, 12 * v + 12 * e);
-    time_kernel(
-        timer,
-        work,
-        (kernel("edge_length")?, &[("squared", "true")]),
-        mesh,
-        |work, result| {
-            let found: &[f32] = result.attribute("edge.edge_length")?.values()?;
-            work.check(e, |edge| {
-                let [a, b] = edges[edge].map(|end| points[end as usize]);
-                (f64::from(found[edge]) - a.distance_squared(b)).abs()
-                    <= TOLERANCE * a.distance_squared(b)
-            })
-        },
-    )?;
+fn edge_lengths(timer: &mut Timer, mesh: &Mesh, points: &[DVec3]) -> Result<()> {
+    let edges = mesh.topology().edges();
+    let work = Work::new("squared edge length", edges.len(), 12 * (points.len() + edges.len()));
+    let check = |work: &Work, result: &Mesh| {
+        let found: &[f32] = result.attribute("edge.edge_length")?.values()?;
+        work.check(edges.len(), |edge| {
+            let [a, b] = edges[edge].map(|end| points[end as usize]);
+            let expected = a.distance_squared(b);
+            (f64::from(found[edge]) - expected).abs() <= TOLERANCE * expected
+        })
+    };
+    time_kernel(timer, work, built_in("edge_length")?, &[("squared", "true")], mesh, check)
+}
 
+fn smoothing(timer: &mut Timer, mesh: &Mesh, points: &[DVec3]) -> Result<()> {
+    let edges = mesh.topology().edges();
+    let (v, e) = (points.len(), edges.len());
     let mut pulls = vec![(DVec3::ZERO, 0.0, 0.0); v];
     for [from, to] in
         edges.iter().flat_map(|&[a, b]| [[a, b], [b, a]].into_iter().take(1 + usize::from(a != b)))
     {
-        let (pull, span) = (&mut pulls[from as usize], points[to as usize] - points[from as usize]);
-        *pull = (pull.0 + span, pull.1 + 1.0, pull.2 + span.length());
+        let span = points[to as usize] - points[from as usize];
+        let (pull, count, size) = &mut pulls[from as usize];
+        *pull += span;
+        *count += 1.0;
+        *size += span.length();
     }
     let smoothed = |vertex: usize| {
         let (pull, count, size) = pulls[vertex];
         (points[vertex] + 0.5 * pull / f64::max(count, 1.0), points[vertex].length() + size)
     };
     let work = Work::new("Laplacian step", v, 28 * v + 8 * e);
-    time_kernel(timer, work, (kernel("smooth")?, &[]), mesh, |work, result| {
+    time_kernel(timer, work, built_in("smooth")?, &[], mesh, |work, result| {
         check_vectors(work, result, "position", smoothed)
-    })?;
+    })
+}
 
+fn normals(timer: &mut Timer, mesh: &Mesh, points: &[DVec3]) -> Result<()> {
+    let faces = mesh.topology().faces();
+    let (v, f) = (points.len(), faces.len());
     let mut areas = vec![(DVec3::ZERO, 0.0); v];
     for face in faces {
         let [a, b, c] = face.map(|vertex| points[vertex as usize]);
         for &vertex in face {
-            let area = &mut areas[vertex as usize];
-            *area = (area.0 + (b - a).cross(c - a), area.1 + a.distance(b) * a.distance(c));
+            let (area, size) = &mut areas[vertex as usize];
+            *area += (b - a).cross(c - a);
+            *size += a.distance(b) * a.distance(c);
         }
     }
     // Where the faces all but cancel, so little is left that rounding decides its direction.
     let normal = |vertex: usize| {
-        (areas[vertex].0.normalize_or_zero(), (areas[vertex].1 / areas[vertex].0.length()).max(1.0))
+        let (area, size) = areas[vertex];
+        (area.normalize_or_zero(), (size / area.length()).max(1.0))
     };
     let work = Work::new("unit vertex normals", v, 28 * v + 24 * f);
-    time_kernel(timer, work, (kernel("vertex_normal")?, &[]), mesh, |work, result| {
+    time_kernel(timer, work, built_in("vertex_normal")?, &[], mesh, |work, result| {
         check_vectors(work, result, "normal", normal)
     })
 }
@@ -140,7 +157,8 @@ fn check_vectors(
 pub(super) fn time_kernel(
     timer: &mut Timer,
     work: Work,
-    (kernel, arguments): (&Kernel, &[(&str, &str)]),
+    kernel: &Kernel,
+    arguments: &[(&str, &str)],
     mesh: &Mesh,
     check: impl FnOnce(&Work, &Mesh) -> Result<()>,
 ) -> Result<()> {

@@ -1,0 +1,75 @@
+//! `info`: what a mesh measures, and what is irregular about it.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::arguments::{Input, Options};
+use super::report::attributes_table;
+use super::steps::Applied;
+use crate::Result;
+use crate::compute::Job;
+use crate::document::BackendChoice;
+use crate::document::format::{brief, count, reported};
+use crate::mesh::{Health, Measures, Mesh};
+
+pub(super) fn info(file: PathBuf, options: Options, as_json: bool) -> Result<String> {
+    // Nothing here runs on the GPU, so the driver is started only to check a demand for it.
+    let is_auto = options.backend == BackendChoice::Auto;
+    let options =
+        Options { backend: if is_auto { BackendChoice::Cpu } else { options.backend }, ..options };
+    let Applied { document, backend, .. } =
+        Applied::new(Input { file, operators: Vec::new(), attachments: Vec::new() }, options)?;
+    let mesh = document.mesh();
+    let (measures, health) = (mesh.measures()?, mesh.health()?);
+    if as_json {
+        let counts = health.lines.iter().map(|line| (line.key.into(), json!(line.count)));
+        let health: serde_json::Map<_, _> =
+            counts.chain([("genus".into(), json!(health.genus))]).collect();
+        return Ok(super::json(&json!({ "mesh": measures, "health": health })));
+    }
+    let attributes = attributes_table(&mut Job::new(&backend), mesh)?;
+    Ok([measures_table(mesh, &measures), health_table(&health), attributes].join("\n"))
+}
+
+fn health_table(health: &Health) -> String {
+    let mut text = String::new();
+    for line in &health.lines {
+        let first = line.elements.first().filter(|_| line.is_defect);
+        let first =
+            first.map(|index| format!(", first {} {index}", line.domain)).unwrap_or_default();
+        _ = writeln!(text, "{:<27} {}{first}", line.title, count(line.count));
+    }
+    let genus = health.genus.map_or("undefined: not a consistently wound manifold".into(), count);
+    text + &format!("{:<27} {genus}\n", "genus")
+}
+
+fn measures_table(mesh: &Mesh, measures: &Measures) -> String {
+    let point = |point: [f64; 3]| {
+        [0, 1, 2]
+            .map(|axis| reported(point[axis] - mesh.origin()[axis], mesh.origin()[axis]))
+            .join(", ")
+    };
+    let lengths = measures
+        .edge_length
+        .map(|l| format!("{} to {}, mean {}", brief(l.min), brief(l.max), brief(l.mean)));
+    let volume =
+        measures.volume.map_or("undefined: not closed and consistently wound".into(), brief);
+    let rows = [
+        ("vertices", Some(count(measures.vertices))),
+        ("edges", Some(count(measures.edges))),
+        ("faces", Some(count(measures.faces))),
+        ("boundary edges", Some(count(measures.boundary_edges))),
+        ("area", Some(brief(measures.area))),
+        ("volume", Some(volume)),
+        ("box from", measures.bbox_min.map(point)),
+        ("box to", measures.bbox_max.map(point)),
+        ("edge length", lengths),
+    ];
+    let mut text = String::new();
+    for (name, value) in rows {
+        _ = writeln!(text, "{name:<27} {}", value.as_deref().unwrap_or("undefined"));
+    }
+    text
+}

@@ -1,0 +1,98 @@
+//! `run`: applying operators, writing the results, and reporting on them.
+
+use std::path::PathBuf;
+
+use serde_json::{Map, Value, json};
+
+use super::arguments::{Input, Options};
+use super::report::{attribute_json, attributes_table};
+use super::steps::{Applied, Cost, warn, watched};
+use crate::compute::Job;
+use crate::document::format::entries;
+use crate::document::{Step, is_scene};
+use crate::mesh::{MacroProperty, with_entries};
+use crate::{Result, io};
+
+pub(super) fn run(
+    input: Input,
+    outputs: &[PathBuf],
+    options: Options,
+    verifies: bool,
+    as_json: bool,
+) -> Result<String> {
+    for path in outputs {
+        if is_scene(path) {
+            io::require_folder(path)?;
+        } else {
+            io::check_destination(path)?;
+        }
+    }
+    let applied = Applied::by(if verifies { Step::verify } else { Step::apply }, input, options)?;
+    let Applied { backend, document, .. } = &applied;
+    let mesh = document.mesh();
+    for id in mesh.attributes().iter().map(|found| found.id()) {
+        if let Some(cause) = document.current().lineage.staleness(id) {
+            warn(&format!("{id} is stale: {cause}"));
+        }
+    }
+    for path in outputs {
+        if is_scene(path) {
+            watched(backend, |job| document.write_scene(path, job.progress()))?;
+        } else {
+            for warning in watched(backend, |job| io::write(job, path, mesh))? {
+                warn(&warning);
+            }
+        }
+    }
+    if as_json { Ok(super::json(&json_report(&applied)?)) } else { text_report(&applied) }
+}
+
+fn text_report(Applied { backend, document, costs, findings }: &Applied) -> Result<String> {
+    let mut text = attributes_table(&mut Job::new(backend), document.mesh())? + "\n";
+    text.extend(document.mesh().macros().iter().map(macro_text));
+    text.extend(costs.iter().map(Cost::table));
+    let notes = findings.iter().filter(|found| found.kind == "difference");
+    text.extend(notes.map(|note| format!("verify: {}\n", note.message)));
+    Ok(text)
+}
+
+fn json_report(Applied { backend, document, costs, findings }: &Applied) -> Result<Value> {
+    let mesh = document.mesh();
+    let job = &mut Job::new(backend);
+    let mut attributes = Map::new();
+    for attribute in mesh.attributes() {
+        let mut record = attribute_json(job, mesh, attribute)?;
+        record["stale"] = document.current().lineage.staleness(attribute.id()).is_some().into();
+        attributes.insert(attribute.id().to_string(), record);
+    }
+    let mut timings = Vec::new();
+    for (index, cost) in costs.iter().enumerate() {
+        for timing in &cost.timings {
+            let mut record = json!({ "step": index, "op": cost.label, "device": cost.device });
+            for (key, value) in json!(timing).as_object().into_iter().flatten() {
+                record[key] = value.clone();
+            }
+            timings.push(record);
+        }
+    }
+    Ok(json!({
+        "mesh": mesh.measures()?,
+        "attributes": attributes,
+        "macros": mesh.macros().iter().map(macro_json).collect::<Map<_, _>>(),
+        "findings": findings,
+        "backend": backend.name(),
+        "timings": timings,
+    }))
+}
+
+fn macro_json(property: &MacroProperty) -> (String, Value) {
+    const MOST_ENTRIES: usize = 1 << 20;
+    let values = with_entries!(property, values => json!(Some(values).filter(|all| all.len() <= MOST_ENTRIES)));
+    let (name, kind) = (format!("macro.{}", property.name()), property.macro_type().to_string());
+    (name, json!({ "type": kind, "shape": property.shape(), "values": values }))
+}
+
+fn macro_text(property: &MacroProperty) -> String {
+    let (name, kind) = (property.name().escape_debug(), property.describe());
+    format!("macro.{name}, {kind}\n  {}\n\n", entries(property, 64))
+}
