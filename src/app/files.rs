@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use super::widgets::is_entered;
 use crate::document::{SCENE_EXTENSION, Task};
 use crate::io::{READ_EXTENSIONS, WRITE_EXTENSIONS};
 
@@ -172,8 +173,7 @@ impl FileChooser {
         let mut output =
             egui::TextEdit::singleline(&mut self.text).desired_width(f32::INFINITY).show(ui);
         let field = output.response.response.clone().labelled_by(label);
-        let is_entered =
-            field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+        let is_entered = is_entered(&field);
         if field.has_focus() && std::mem::take(&mut self.is_fresh) {
             output
                 .state

@@ -25,6 +25,7 @@ mod theme;
 mod tools;
 mod viewport;
 mod watch;
+mod widgets;
 mod window;
 mod workspace;
 

@@ -5,6 +5,7 @@ use egui::text_edit::TextEditOutput;
 use egui::{Align2, FontId, Margin, Rect, TextBuffer, TextEdit, Ui, pos2, vec2};
 
 use super::highlight::highlighted;
+use crate::app::widgets::set_label;
 
 const GUTTER: i8 = 44;
 
@@ -48,8 +49,8 @@ impl CodeView {
         let field =
             field.frame(egui::Frame::new().inner_margin(margin)).min_size(ui.available_size());
         let mut output = field.desired_width(ui.available_width()).show(ui);
-        let (id, is_changed) = (output.response.id, output.response.changed());
-        ui.ctx().accesskit_node_builder(id, |node| node.set_label("Kernel source"));
+        let is_changed = output.response.changed();
+        set_label(&output.response, "Kernel source");
         self.has_focus = output.response.has_focus();
         annotate(ui, &output, &font, mistakes);
 
@@ -71,7 +72,7 @@ impl CodeView {
         }
         if let Some(cursor) = cursor {
             output.state.cursor.set_char_range(Some(CCursorRange::one(cursor)));
-            output.state.store(ui.ctx(), id);
+            output.state.store(ui.ctx(), output.response.id);
         }
         is_changed
     }

@@ -3,6 +3,7 @@
 use egui::Ui;
 
 use crate::app::Workspace;
+use crate::app::widgets::{is_entered, set_label};
 use crate::compute::Channel;
 use crate::mesh::{Attribute, Domain};
 use crate::render::{ColorMap, Reading, Shown};
@@ -82,10 +83,8 @@ fn new_name(ui: &mut Ui, attribute: &Attribute) -> Option<String> {
     let mut name: String = ui.data(|data| data.get_temp(key)).unwrap_or_default();
     let field =
         ui.add(egui::TextEdit::singleline(&mut name).hint_text("Rename to…").desired_width(170.0));
-    ui.ctx().accesskit_node_builder(field.id, |node| node.set_label("New name"));
-    let is_entered = field.lost_focus()
-        && ui.input(|input| input.key_pressed(egui::Key::Enter))
-        && !name.is_empty();
+    set_label(&field, "New name");
+    let is_entered = is_entered(&field) && !name.is_empty();
     ui.data_mut(|data| {
         data.insert_temp(key, if is_entered { String::new() } else { name.clone() })
     });

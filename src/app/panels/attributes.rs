@@ -4,6 +4,7 @@ use egui::{RichText, Ui};
 
 use super::entry;
 use crate::app::Workspace;
+use crate::app::widgets::{from_left, from_right, set_label};
 use crate::mesh::AttributeId;
 
 pub(in crate::app) fn attributes(ui: &mut Ui, workspace: &mut Workspace) {
@@ -33,7 +34,7 @@ pub(in crate::app) fn attributes(ui: &mut Ui, workspace: &mut Workspace) {
             };
             let (id, kind) = (attribute.id(), attribute.value_type().to_string());
             ui.horizontal(|ui| {
-                ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                from_right(ui, |ui| {
                     if let Some(reason) = step.lineage.staleness(id) {
                         let can_renew = step.lineage.renewal(id).is_some();
                         let badge = egui::Button::new(
@@ -42,19 +43,13 @@ pub(in crate::app) fn attributes(ui: &mut Ui, workspace: &mut Workspace) {
                         let badge = ui
                             .add_enabled(can_renew, badge)
                             .on_hover_text(format!("{reason}. Click to recompute it"));
-                        ui.ctx().accesskit_node_builder(badge.id, |node| {
-                            node.set_label(format!("Recompute {id}"))
-                        });
+                        set_label(&badge, &format!("Recompute {id}"));
                         renewed = renewed
                             .take()
                             .or(badge.on_disabled_hover_text(reason).clicked().then(|| id.clone()));
                     }
                     let is_shown = workspace.shown() == Some(id);
-                    let response = ui
-                        .with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
-                            entry(ui, is_shown, id.to_string(), &kind)
-                        })
-                        .inner;
+                    let response = from_left(ui, |ui| entry(ui, is_shown, id.to_string(), &kind));
                     if is_shown && is_new {
                         response.scroll_to_me(None);
                     }

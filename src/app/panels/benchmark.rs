@@ -4,6 +4,7 @@ use egui::{RichText, Ui};
 
 use crate::app::Workspace;
 use crate::app::commands::Command;
+use crate::app::widgets::set_label;
 use crate::document::format::rate;
 use crate::document::{Measurement, Study};
 
@@ -82,9 +83,7 @@ pub(super) fn table(ui: &mut Ui, workspace: &mut Workspace) {
                 let is_pinned = records.baseline == Some(index);
                 let pin =
                     ui.selectable_label(is_pinned, "Pin").on_hover_text("Make this the baseline");
-                ui.ctx().accesskit_node_builder(pin.id, |node| {
-                    node.set_label(format!("Pin measurement {}", index + 1))
-                });
+                set_label(&pin, &format!("Pin measurement {}", index + 1));
                 if pin.clicked() {
                     records.baseline = (!is_pinned).then_some(index);
                 }

@@ -7,6 +7,7 @@ use super::{drop_down, field};
 use crate::app::Workspace;
 use crate::app::commands::Command;
 use crate::app::look::Look;
+use crate::app::widgets::{from_right, set_label};
 use crate::document::format;
 use crate::render::{ColorMap, Reading, Shown};
 
@@ -77,7 +78,7 @@ fn mapping(ui: &mut Ui, shown: &Shown, look: &mut Look) {
                     .custom_formatter(|value, _| format::to_resolution(value + shown.offset, step))
                     .custom_parser(|text| Some(format::typed_number(text)? - shown.offset));
                 let response = ui.add_sized([width, ui.spacing().interact_size.y], drag);
-                ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(name));
+                set_label(&response, name);
             }
         },
     );
@@ -133,13 +134,11 @@ fn statistics(ui: &mut Ui, shown: &Shown) -> Option<Command> {
         {
             field(ui, name, "", |ui, _| {
                 ui.label(RichText::new(text).monospace());
-                ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                from_right(ui, |ui| {
                     clicked = clicked.or(command.filter(|command| {
                         let link =
                             ui.link(if *command == Command::FindNan { "next" } else { "find" });
-                        ui.ctx().accesskit_node_builder(link.id, |node| {
-                            node.set_label(command.label())
-                        });
+                        set_label(&link, command.label());
                         link.on_hover_text(command.tooltip(ui.ctx())).clicked()
                     }));
                 });

@@ -5,6 +5,7 @@ use egui::{RichText, Ui};
 use super::{entry, section};
 use crate::app::Workspace;
 use crate::app::commands::Command;
+use crate::app::widgets::{from_left, from_right, set_label};
 use crate::app::workspace::Intent;
 use crate::document::{Move, Step, format};
 
@@ -28,12 +29,7 @@ pub(in crate::app) fn history(ui: &mut Ui, workspace: &mut Workspace) -> Option<
     egui::ScrollArea::vertical().id_salt("steps").max_height(height).show(ui, |ui| {
         ui.spacing_mut().item_spacing = egui::vec2(5.0, 1.0);
         for (index, step) in document.steps().iter().enumerate() {
-            let row = ui.horizontal(|ui| {
-                ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-                    row(ui, step, index, position)
-                })
-                .inner
-            });
+            let row = ui.horizontal(|ui| from_right(ui, |ui| row(ui, step, index, position)));
             if has_moved && index == position {
                 row.response.scroll_to_me(None);
             }
@@ -48,8 +44,7 @@ fn row(ui: &mut Ui, step: &Step, index: usize, position: usize) -> Option<Intent
     let has_parameters =
         step.recipe.single_run().is_some_and(|run| !run.operator().parameters().is_empty());
     let edit = ui.add_visible(has_parameters, egui::Link::new(RichText::new("edit").small()));
-    ui.ctx()
-        .accesskit_node_builder(edit.id, |node| node.set_label(format!("Edit step {}", index + 1)));
+    set_label(&edit, &format!("Edit step {}", index + 1));
     let edit = edit.on_hover_text("Change its parameters, and run the later steps again");
 
     let mut text = RichText::new(format!("{}  {}", index + 1, step.label));
@@ -62,9 +57,7 @@ fn row(ui: &mut Ui, step: &Step, index: usize, position: usize) -> Option<Intent
         tip += "\nIts mesh is not in memory: going there runs steps again";
     }
     let text = if index > position { text.weak().italics() } else { text };
-    let entry = ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
-        entry(ui, index == position, text, &remark)
-    });
-    let moved = entry.inner.on_hover_text(tip).clicked().then_some(Intent::Move(Move::To(index)));
+    let entry = from_left(ui, |ui| entry(ui, index == position, text, &remark));
+    let moved = entry.on_hover_text(tip).clicked().then_some(Intent::Move(Move::To(index)));
     edit.clicked().then_some(Intent::Edit(index)).or(moved)
 }

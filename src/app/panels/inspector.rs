@@ -7,6 +7,7 @@ use crate::app::Workspace;
 use crate::app::commands::Command;
 use crate::app::picked::Picked;
 use crate::app::probe::{Neighbours, Probe};
+use crate::app::widgets::{from_right, set_label};
 use crate::document::format;
 use crate::mesh::Domain;
 
@@ -86,7 +87,7 @@ fn heading(ui: &mut Ui, probe: &mut Probe, Picked { element, patch, local_id, ..
         ui.label(
             RichText::new(format!("{} {}", element.domain, element.index)).strong().size(15.0),
         );
-        ui.with_layout(egui::Layout::right_to_left(Align::Center), |ui| {
+        from_right(ui, |ui| {
             let button = egui::Button::new(Command::Measure.label()).selected(probe.is_measuring());
             if ui.add(button).on_hover_text(Command::Measure.tooltip(ui.ctx())).clicked() {
                 probe.toggle_anchor();
@@ -129,6 +130,6 @@ fn neighbours(ui: &mut Ui, Neighbours { total, listed, .. }: &Neighbours) -> Opt
 fn link(ui: &mut Ui, (domain, index): (Domain, u32)) -> Option<(Domain, u32)> {
     let (link, label) =
         (ui.link(RichText::new(index.to_string()).monospace()), format!("Pick {domain} {index}"));
-    ui.ctx().accesskit_node_builder(link.id, |node| node.set_label(&*label));
+    set_label(&link, &label);
     link.on_hover_text(label).clicked().then_some((domain, index))
 }

@@ -6,6 +6,7 @@ use crate::app::Workspace;
 use crate::app::commands::Command;
 use crate::app::editor::{CodeView, KernelText};
 use crate::app::live::Live;
+use crate::app::widgets::set_label;
 use crate::kernel::{Template, mistakes};
 use crate::ops::Operator;
 
@@ -40,7 +41,7 @@ pub(super) fn toolbar(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) -
                 egui::TextEdit::singleline(&mut live.editor.name)
                     .desired_width(ui.available_width().min(130.0)),
             );
-            ui.ctx().accesskit_node_builder(name.id, |node| node.set_label("Kernel name"));
+            set_label(&name, "Kernel name");
             if name
                 .on_hover_text(format!("Save puts it in {}", live.folder.path().display()))
                 .changed()

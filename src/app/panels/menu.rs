@@ -6,6 +6,7 @@ use crate::app::Workspace;
 use crate::app::commands::Command;
 use crate::app::live::Live;
 use crate::app::settings::Settings;
+use crate::app::widgets::from_right;
 use crate::compute::Backend;
 use crate::document::{BackendChoice, Move, Source};
 use crate::io::Sample;
@@ -94,9 +95,7 @@ pub(in crate::app) fn menu(
             item(ui, Command::Measure, workspace.picked().is_some(), false);
         });
         ui.menu_button("Help", |ui| item(ui, Command::Help, true, false));
-        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            backend(ui, workspace)
-        });
+        from_right(ui, |ui| backend(ui, workspace));
     });
     clicked
 }

@@ -7,6 +7,7 @@ use egui::{Align2, Rect, RichText, Ui, vec2};
 use crate::app::Workspace;
 use crate::app::commands::Command;
 use crate::app::log::{Entry, Severity};
+use crate::app::widgets::{from_left, from_right, set_label};
 use crate::mesh::{Domain, Mesh};
 
 /// Work that is over sooner gets no card, which would only flicker.
@@ -65,14 +66,14 @@ fn progress(ui: &mut Ui, workspace: &mut Workspace) {
     let Some((label, progress)) = workspace.activity() else { return };
     let (label, (stage, share)) = (label.to_owned(), progress.stage());
     ui.horizontal(|ui| {
-        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+        from_right(ui, |ui| {
             let cancel = Command::Cancel;
             if workspace.is_working()
                 && ui.button(cancel.label()).on_hover_text(cancel.tooltip(ui.ctx())).clicked()
             {
                 workspace.cancel();
             }
-            ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+            from_left(ui, |ui| {
                 ui.add(egui::Label::new(RichText::new(label).strong()).truncate());
                 ui.add(egui::Label::new(RichText::new(stage).weak()).truncate());
             });
@@ -82,7 +83,7 @@ fn progress(ui: &mut Ui, workspace: &mut Workspace) {
         let bar = ui.add(
             egui::ProgressBar::new(share).desired_height(6.0).fill(crate::app::theme::accent(ui)),
         );
-        ui.ctx().accesskit_node_builder(bar.id, |node| node.set_label("Progress"));
+        set_label(&bar, "Progress");
     }
 }
 

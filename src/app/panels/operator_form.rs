@@ -7,6 +7,7 @@ use super::parameter::{flag, widget};
 use crate::app::Workspace;
 use crate::app::commands::Command;
 use crate::app::live::Live;
+use crate::app::widgets::{from_left, from_right, is_entered};
 use crate::kernel::{Parameter, ParameterKind};
 use crate::ops::Operator;
 
@@ -22,13 +23,13 @@ pub(in crate::app) fn operator_form(
     let chosen = live.form.operator.clone();
     ui.add_space(4.0);
     ui.horizontal(|ui| {
-        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+        from_right(ui, |ui| {
             let tip = "Open its kernel in the editor; of a built-in one, a copy";
             if chosen.kernel().is_some() && ui.small_button("Source").on_hover_text(tip).clicked() {
                 live.edit_operator(&chosen, workspace);
                 command = Some(Command::ShowKernel);
             }
-            ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+            from_left(ui, |ui| {
                 ui.add(egui::Label::new(RichText::new(chosen.name()).strong()).truncate());
             });
         });
@@ -93,7 +94,7 @@ fn row(
             live.rerun(workspace);
         }
     }
-    let is_entered = response.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+    let is_entered = is_entered(&response);
     (is_entered && parameter.kind == ParameterKind::Text).then_some(Command::Run)
 }
 

@@ -8,6 +8,7 @@ use super::{entry, section};
 use crate::app::Workspace;
 use crate::app::commands::Command;
 use crate::app::live::Live;
+use crate::app::widgets::{is_entered, set_label};
 use crate::ops::Operator;
 
 #[derive(Default)]
@@ -69,7 +70,7 @@ impl OperatorList {
         section(ui, "Operators");
         let search = egui::TextEdit::singleline(&mut self.search).hint_text("Search");
         let search = ui.add(search.desired_width(f32::INFINITY));
-        search.ctx.accesskit_node_builder(search.id, |node| node.set_label("Search operators"));
+        set_label(&search, "Search operators");
         let wanted = self.search.trim().to_lowercase();
         let mut found: Vec<_> =
             items(live).filter_map(|item| Some((item.rank(&wanted)?, item))).collect();
@@ -78,8 +79,7 @@ impl OperatorList {
             ui.weak("No operator matches.");
         }
 
-        let is_entered = search.lost_focus()
-            && ui.input(|input| input.key_pressed(egui::Key::Enter) && input.modifiers.is_none());
+        let is_entered = is_entered(&search) && ui.input(|input| input.modifiers.is_none());
         let mut taken =
             found.first().map(|(_, item)| item).filter(|_| is_entered && !wanted.is_empty());
         let is_newly_chosen =

@@ -4,6 +4,7 @@ use egui::{RichText, Ui};
 
 use crate::app::Workspace;
 use crate::app::viewport::FrameTime;
+use crate::app::widgets::from_right;
 use crate::document::format::{count, milliseconds};
 use crate::mesh::{Domain, Query};
 use crate::render::Route;
@@ -58,7 +59,7 @@ pub(in crate::app) fn status(ui: &mut Ui, workspace: &Workspace, frame_time: &Fr
                 .on_hover_text(format!("On {}", frame_time.adapter));
         }
         if let Some(Err(error)) = workspace.cuda() {
-            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            from_right(ui, |ui| {
                 ui.add(
                     egui::Label::new(RichText::new(format!("On the CPU: {error}")).weak())
                         .truncate(),

@@ -4,6 +4,7 @@ use egui::{Align, RichText, Ui};
 
 use super::{cell, scrolled};
 use crate::app::viewport::FrameTime;
+use crate::app::widgets::from_right;
 use crate::app::{Workspace, theme};
 use crate::compute::{Phase, Timing};
 use crate::document::format::milliseconds;
@@ -30,9 +31,7 @@ pub(super) fn totals(ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime)
         line.size().x < ui.available_width() - 16.0
     };
     let text = (0..=parts.len()).rev().map(|count| parts[..count].join("   ·   ")).find(fits);
-    ui.with_layout(egui::Layout::right_to_left(Align::Center), |ui| {
-        ui.weak(text.unwrap_or_default())
-    });
+    from_right(ui, |ui| ui.weak(text.unwrap_or_default()));
 }
 
 /// The current step's timeline, beside its operator's earlier runs if there is room.

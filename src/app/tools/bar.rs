@@ -5,6 +5,7 @@ use egui::{DragValue, Pos2, Rect, Ui, vec2};
 use super::{Tool, Tools};
 use crate::app::Workspace;
 use crate::app::commands::Command;
+use crate::app::widgets::set_label;
 use crate::document::format::{brief, typed_number};
 use crate::edit::Selection;
 
@@ -114,7 +115,7 @@ impl Tools {
 
     fn paint_options(&mut self, ui: &mut Ui, workspace: &Workspace) {
         let field = ui.add(egui::TextEdit::singleline(&mut self.paint.name).desired_width(64.0));
-        ui.ctx().accesskit_node_builder(field.id, |node| node.set_label("Painted attribute"));
+        set_label(&field, "Painted attribute");
         field.on_hover_text("The attribute to paint. A new one holds colours if its name ends in color, and else numbers");
         if self.paints_color(workspace.mesh()) {
             ui.color_edit_button_srgb(&mut self.paint.color);

@@ -2,6 +2,7 @@
 
 use egui::{ComboBox, Ui};
 
+use crate::app::widgets::set_label;
 use crate::compute::Wanted;
 use crate::document::format::typed_number;
 use crate::document::table::ColumnId;
@@ -58,7 +59,7 @@ impl Filter {
                     ui.selectable_value(&mut self.column, column, text);
                 }
             });
-        let mut labels = vec![(list.response.id, "Filter column")];
+        set_label(&list.response, "Filter column");
         if self.column.is_some() {
             let list = ComboBox::from_id_salt("test")
                 .width(72.0)
@@ -66,19 +67,17 @@ impl Filter {
             let list = list.show_ui(ui, |ui| {
                 TESTS.map(|(test, name)| ui.selectable_value(&mut self.test, test, name))
             });
-            labels.push((list.response.id, "Filter test"));
+            set_label(&list.response, "Filter test");
             if self.test != Test::Nan {
                 let color = (!self.text.is_empty() && typed_number(&self.text).is_none())
                     .then(|| ui.visuals().error_fg_color);
                 let field = egui::TextEdit::singleline(&mut self.text)
                     .hint_text("number")
                     .text_color_opt(color);
-                labels.push((ui.add(field.desired_width(64.0)).id, "Filter value"));
+                set_label(&ui.add(field.desired_width(64.0)), "Filter value");
             }
         }
-        labels.into_iter().for_each(|(id, label)| {
-            _ = ui.ctx().accesskit_node_builder(id, |node| node.set_label(label))
-        });
+
         *self != before
     }
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use egui::{Align2, FontId, Rect, Sense, Ui, UiBuilder, pos2, vec2};
 
 use super::Page;
+use crate::app::widgets::{is_entered, set_label};
 use crate::document::table::ColumnId;
 use crate::mesh::Domain;
 
@@ -215,10 +216,10 @@ fn type_in(ui: &mut Ui, cell: Rect, typing: &mut Typing, is_new: bool) -> bool {
         .id(egui::Id::unique("cell"))
         .font(FontId::monospace(12.0));
     let field = ui.place(cell, field.align(Align2::RIGHT_CENTER));
-    ui.ctx().accesskit_node_builder(field.id, |node| node.set_label("Cell value"));
+    set_label(&field, "Cell value");
     if is_new {
         field.request_focus();
     }
-    typing.is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+    typing.is_entered = is_entered(&field);
     is_new || typing.is_entered || field.has_focus()
 }

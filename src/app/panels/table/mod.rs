@@ -10,6 +10,7 @@ use filter::Filter;
 
 use crate::app::Workspace;
 use crate::app::fetch::Fetch;
+use crate::app::widgets::{is_entered, set_label};
 use crate::document::Task;
 use crate::document::format::count;
 use crate::document::table::{self, Arrangement, ColumnId, Listing};
@@ -174,7 +175,7 @@ impl Table {
         let list = list.show_ui(ui, |ui| {
             Domain::ALL.map(|domain| ui.selectable_value(&mut chosen, domain, domain.plural()))
         });
-        ui.ctx().accesskit_node_builder(list.response.id, |node| node.set_label("Domain"));
+        set_label(&list.response, "Domain");
         if self.filter.show(ui, columns) || chosen != domain {
             (self.domain, self.top, self.selection) = (Some(chosen), 0.0, None);
         }
@@ -184,8 +185,8 @@ impl Table {
                 .hint_text("Go to index")
                 .desired_width(88.0),
         );
-        ui.ctx().accesskit_node_builder(field.id, |node| node.set_label("Go to index"));
-        if field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)) {
+        set_label(&field, "Go to index");
+        if is_entered(&field) {
             match self.typed_index.replace([',', ' '], "").parse() {
                 Ok(index) => workspace.jump_to((domain, index)),
                 Err(_) => workspace.fail(crate::Error::Usage(format!(
