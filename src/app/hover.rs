@@ -4,10 +4,11 @@ use egui::{Pos2, Ui};
 
 use super::Workspace;
 use super::fetch::Fetch;
-use super::viewport::precise;
+use super::overlay::precise;
+use crate::Result;
 use crate::document::format;
-use crate::mesh::Domain;
-use crate::render::{Camera, Renderer};
+use crate::mesh::{Attribute, Domain, Mesh};
+use crate::render::{Camera, PendingPick, Renderer, View};
 
 #[derive(PartialEq)]
 struct Key {
@@ -29,12 +30,15 @@ impl Hover {
         &mut self,
         ui: &Ui,
         workspace: &Workspace,
-        (renderer, camera): (&Renderer, Camera),
-        [pointer, pixel]: [Pos2; 2],
+        renderer: &Renderer,
+        view: &View,
+        pointer: Pos2,
+        pixel: Pos2,
     ) {
         let Some(scene) = workspace.scene() else { return };
-        let (domain, attribute) =
-            (workspace.picked_domain(), scene.shown.as_ref().map(|shown| &shown.attribute));
+        let camera = view.camera;
+        let domain = workspace.picked_domain();
+        let attribute = scene.shown.as_ref().map(|shown| &shown.attribute);
         let stage = (ui.max_rect().size(), scene.mesh.numbering());
         let key = Key {
             pixel,
@@ -44,27 +48,11 @@ impl Hover {
             values: scene.mesh.fingerprint(),
             shown: attribute.map(|found| found.buffer().id()),
         };
-        let start = || {
-            let (pending, mesh, attribute) =
-                (renderer.pick(precise(pixel.to_vec2())), scene.mesh.clone(), attribute.cloned());
-            move || {
-                let Some(click) = pending?.map(|pending| pending.wait()).transpose()?.flatten()
-                else {
-                    return Ok(None);
-                };
-                let element = click.element(&mesh, domain)?;
-                let mut text = format!("{} {}", element.domain, element.index);
-                if let Some(found) = attribute.filter(|found| found.domain() == element.domain) {
-                    text += &format!(
-                        "   {}",
-                        format::components(&mesh, &found, &found.value_at(element.index)?)
-                            .join(", ")
-                    );
-                }
-                Ok(Some(text))
-            }
-        };
-        self.0.want(workspace, key, start);
+        self.0.want(workspace, key, || {
+            let pending = renderer.pick(precise(pixel.to_vec2()));
+            let (mesh, attribute) = (scene.mesh.clone(), attribute.cloned());
+            move || describe(pending?, &mesh, domain, attribute)
+        });
         // An answer for a place a little way back keeps the read-out from blinking as the pointer moves.
         let is_near = |key: &Key| {
             key.pixel.distance(pixel) < 40.0
@@ -83,4 +71,23 @@ impl Hover {
             });
         }
     }
+}
+
+/// The element that is found, with its value if the attribute has one for it.
+fn describe(
+    pending: Option<PendingPick>,
+    mesh: &Mesh,
+    domain: Domain,
+    attribute: Option<Attribute>,
+) -> Result<Option<String>> {
+    let Some(click) = pending.map(PendingPick::wait).transpose()?.flatten() else {
+        return Ok(None);
+    };
+    let element = click.element(mesh, domain)?;
+    let mut text = format!("{} {}", element.domain, element.index);
+    if let Some(found) = attribute.filter(|found| found.domain() == element.domain) {
+        let components = format::components(mesh, &found, &found.value_at(element.index)?);
+        text += &format!("   {}", components.join(", "));
+    }
+    Ok(Some(text))
 }

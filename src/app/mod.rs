@@ -6,6 +6,7 @@ mod fetch;
 mod files;
 mod form;
 mod hover;
+mod layout;
 mod legend;
 mod live;
 mod log;
@@ -29,10 +30,10 @@ mod widgets;
 mod window;
 mod workspace;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use commands::Command;
-use egui::{Panel, Ui};
+use egui::Ui;
 use files::{FileChooser, Purpose};
 use live::Live;
 pub use look::Look;
@@ -102,13 +103,18 @@ impl App {
         if kernel_file.is_some() {
             launch.source = Source::Sample(Sample::ALL[0]);
         }
-        let (folder, last) = (launch.kernels.clone(), launch.operators.last().cloned());
+        let folder = launch.kernels.clone();
+        let last = launch.operators.last().cloned();
         let recovery = Recovery::new(launch.recovery.take());
         let mut workspace = Workspace::new(&context.egui_ctx, presenter, launch);
         let mut live =
             Live::new(&context.egui_ctx, folder, settings.kernel.clone(), &mut workspace);
-        last.iter().for_each(|invocation| live.adopt(invocation, &mut workspace));
-        kernel_file.iter().for_each(|path| live.open(path, &mut workspace));
+        if let Some(invocation) = last {
+            live.adopt(&invocation, &mut workspace);
+        }
+        if let Some(path) = kernel_file {
+            live.open(&path, &mut workspace);
+        }
         let mut tabs = panels::Tabs::default();
         if live.is_editor_chosen || live.offered.is_some() {
             tabs.open = Tab::Kernel;
@@ -143,24 +149,9 @@ impl App {
     fn take_results(&mut self, context: &egui::Context) {
         let dropped = context
             .input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
-        match dropped.map(|path| (Purpose::Open, path)).or(self.files.poll(context)) {
-            Some((Purpose::SaveScene, path)) => self.save_scene_as(path),
-            Some((Purpose::Export, path)) => self.workspace.export(path),
-            Some((Purpose::Screenshot, path)) => self.save_screenshot(path),
-            Some((Purpose::Timings, path)) => self.export_timings(path),
-            Some((purpose, path))
-                if purpose == Purpose::OpenKernel || io::extension(&path) == "cu" =>
-            {
-                self.live.open(&path, &mut self.workspace);
-                self.tabs.open = Tab::Kernel;
-            }
-            Some((_, path))
-                if io::ATTRIBUTE_EXTENSIONS.contains(&io::extension(&path).as_str()) =>
-            {
-                self.attach(&path)
-            }
-            Some((_, path)) => self.workspace.open(Source::File(path)),
-            None => {}
+        let chosen = self.files.poll(context);
+        if let Some((purpose, path)) = dropped.map(|path| (Purpose::Open, path)).or(chosen) {
+            self.use_path(purpose, path);
         }
         self.live.poll(context, &mut self.workspace);
         if let Some(source) = self.workspace.poll() {
@@ -171,76 +162,31 @@ impl App {
         self.probe.poll(&self.workspace);
     }
 
+    fn use_path(&mut self, purpose: Purpose, path: PathBuf) {
+        let extension = io::extension(&path);
+        match purpose {
+            Purpose::SaveScene => self.save_scene_as(path),
+            Purpose::Export => self.workspace.export(path),
+            Purpose::Screenshot => self.save_screenshot(path),
+            Purpose::Timings => self.export_timings(path),
+            _ if purpose == Purpose::OpenKernel || extension == "cu" => {
+                self.live.open(&path, &mut self.workspace);
+                self.tabs.open = Tab::Kernel;
+            }
+            _ if io::ATTRIBUTE_EXTENSIONS.contains(&extension.as_str()) => self.attach(&path),
+            _ => self.workspace.open(Source::File(path)),
+        }
+    }
+
     /// It also goes into the form, where its domain can be named if it has to be.
-    fn attach(&mut self, path: &std::path::Path) {
+    fn attach(&mut self, path: &Path) {
         match Invocation::attaching(path, None) {
             Ok(invocation) => {
-                self.live.choose(invocation.operator().clone());
-                self.live.form.adopt(&invocation);
+                self.live.choose_invocation(&invocation);
                 self.workspace.edit("attach", &[("file", invocation.given()[0].1.clone())]);
             }
             Err(error) => self.workspace.fail(error),
         }
-    }
-
-    fn lay_out(&mut self, ui: &mut Ui) -> Option<Command> {
-        let Self { workspace, settings, viewport, operators, live, tabs, probe, .. } = self;
-        let (bar, side) = (theme::bar_frame(ui), theme::panel_frame(ui));
-        let frame_time = viewport.frame_time(ui.ctx());
-        let menu = Panel::top("menu")
-            .frame(bar)
-            .show(ui, |ui| panels::menu(ui, workspace, settings, live));
-        Panel::bottom("status")
-            .frame(bar)
-            .show(ui, |ui| panels::status(ui, workspace, &frame_time));
-        // However small the window, the viewport keeps its share.
-        let (widest, tallest) =
-            ((0.27 * ui.available_width()).max(240.0), (ui.available_height() - 200.0).max(70.0));
-        let left = Panel::left("left").frame(side).default_size(270.0).size_range(200.0..=widest);
-        let left = left.show(ui, |ui| {
-            panels::scrolled(ui, |ui| {
-                let command = operators.show(ui, live, workspace);
-                let command = panels::operator_form(ui, live, workspace).or(command);
-                let command = panels::history(ui, workspace).or(command);
-                panels::folding(ui, "Surface", |ui| panels::display(ui, workspace, settings));
-                command
-            })
-        });
-        let right =
-            Panel::right("right").frame(side).default_size(290.0).size_range(220.0..=widest);
-        let right = right.show(ui, |ui| {
-            panels::scrolled(ui, |ui| {
-                panels::folding(ui, "Attributes", |ui| panels::attributes(ui, workspace));
-                let command = panels::folding(ui, "Colours", |ui| panels::colors(ui, workspace));
-                if let Some(all) =
-                    workspace.mesh().map(|mesh| mesh.macros()).filter(|all| !all.is_empty())
-                {
-                    panels::folding(ui, "Macro properties", |ui| {
-                        all.iter().for_each(|found| panels::macro_property(ui, found))
-                    });
-                }
-                panels::folding(ui, "Picked element", |ui| panels::inspector(ui, probe, workspace));
-                command.flatten()
-            })
-        });
-        // Code needs more room than timings, so each has a height of its own.
-        let (id, height) = if tabs.open == Tab::Kernel {
-            ("editor", 0.45 * ui.available_height())
-        } else {
-            ("bottom", 222.0)
-        };
-        let bottom = Panel::bottom(id)
-            .frame(side)
-            .resizable(true)
-            .default_size(height)
-            .size_range(70.0..=tallest);
-        let bottom = bottom.show(ui, |ui| tabs.show(ui, live, workspace, &frame_time));
-        egui::CentralPanel::no_frame().show(ui, |ui| {
-            let area = ui.max_rect();
-            viewport.show(ui, workspace, settings, probe);
-            panels::notices(ui, area, workspace);
-        });
-        menu.inner.or(left.inner).or(right.inner).or(bottom.inner)
     }
 }
 

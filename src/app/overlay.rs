@@ -1,18 +1,22 @@
 //! What is painted over the picture: the pick, its surroundings and the axes.
 //! The painter's clip is the viewport.
 
-use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, Visuals, vec2};
-use glam::DVec3;
+use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, Vec2, Visuals, vec2};
+use glam::{DVec2, DVec3};
 
 use super::probe::Probe;
 use super::theme::{self, HIGHLIGHT, NEIGHBOUR};
-use super::viewport::precise;
+
 use crate::document::format;
 use crate::mesh::Domain;
 use crate::render::{Camera, Element, MARK_COLOR};
 
 /// An element smaller than this many points also gets a ring, so that it can be found.
 const TOO_SMALL: f32 = 8.0;
+
+pub(super) fn precise(vector: Vec2) -> DVec2 {
+    DVec2::new(vector.x.into(), vector.y.into())
+}
 
 pub(super) fn project(camera: &Camera, area: Rect, point: DVec3) -> Option<Pos2> {
     let offset = camera.project(point, precise(area.size()))?.as_vec2();

@@ -5,9 +5,10 @@ use std::time::Duration;
 use eframe::egui_wgpu::RenderState;
 use egui::emath::GuiRounding;
 use egui::{Color32, PointerButton, Pos2, Rect, Response, Sense, TextureId, Ui, Vec2, pos2};
-use glam::{DVec2, DVec3};
+use glam::DVec3;
 
 use super::hover::Hover;
+use super::overlay::precise;
 use super::pacing::{Paced, Pacing};
 use super::picked::Picked;
 use super::probe::Probe;
@@ -15,7 +16,7 @@ use super::settings::Settings;
 use super::tools::{Stage, Tool, Tools};
 use super::{Workspace, legend, overlay, theme};
 use crate::Result;
-use crate::render::{Camera, Graphics, Renderer, UpAxis, View};
+use crate::render::{Camera, Graphics, Renderer, Scene, UpAxis, View};
 
 const RADIANS_PER_POINT: f64 = 0.007;
 /// Scrolling this far magnifies by e.
@@ -43,14 +44,13 @@ pub(super) struct Viewport {
 
 impl Viewport {
     pub fn new(graphics: &Graphics, egui: RenderState, up_axis: UpAxis) -> Result<Self> {
-        let (renderer, camera) = (Renderer::new(graphics)?, Camera::new(up_axis));
         Ok(Self {
-            renderer,
+            renderer: Renderer::new(graphics)?,
             pacing: Pacing::new(graphics),
             adapter: graphics.name(),
             egui,
             texture: None,
-            camera,
+            camera: Camera::new(up_axis),
             area: Rect::ZERO,
             hover: Hover::default(),
             tools: Tools::default(),
@@ -84,13 +84,11 @@ impl Viewport {
     }
 
     /// A click on the end of an axis looks from there.
-    fn gizmo(&mut self, ui: &Ui) {
+    fn axis_buttons(&mut self, ui: &Ui) {
         for tip in overlay::axis_tips(&self.camera, self.area) {
             let target = Rect::from_center_size(tip.place, Vec2::splat(2.0 * overlay::TIP_RADIUS));
-            let (response, label) = (
-                ui.interact(target, ui.scope_id().with(tip.name), Sense::click()),
-                format!("Look from {}", tip.name),
-            );
+            let response = ui.interact(target, ui.scope_id().with(tip.name), Sense::click());
+            let label = format!("Look from {}", tip.name);
             response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, &label));
             if response.on_hover_text(&label).clicked() {
                 let is_there = self.camera.axes().z_axis.dot(tip.direction) > 0.9999;
@@ -127,6 +125,53 @@ impl Viewport {
         self.area = ui.max_rect().round_to_pixels(pixels_per_point);
         let response = ui.allocate_rect(self.area, Sense::click_and_drag());
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, "Viewport"));
+        self.follow(workspace, settings);
+        self.axis_buttons(ui);
+
+        let painter = ui.painter_at(self.area);
+        let backdrop = theme::backdrop(settings.theme());
+        painter.rect_filled(self.area, 0.0, theme::color(backdrop.ground));
+        let size = self.size(ui.ctx());
+        let Some(scene) = workspace.scene().filter(|_| !size.contains(&0)).cloned() else { return };
+        // The tools must see a drag before the camera does, but be painted over the picture.
+        let place = painter.add(egui::Shape::Noop);
+        let clip = settings.appearance.clip.map(|clip| clip.plane(scene.bounds));
+        let stage = Stage { camera: self.camera, area: self.area, clip };
+        self.tools.interact(ui, &response, stage, workspace);
+        self.tools.bar(ui.ctx(), self.area, workspace);
+        self.steer(ui, &response, workspace.picked());
+        if self.camera != stage.camera {
+            self.pacing.note_steering(ui.ctx());
+        }
+
+        let shown = scene.shown.as_ref();
+        let view = View {
+            camera: self.camera,
+            size,
+            pixels_per_point,
+            appearance: settings.appearance,
+            backdrop,
+            coloring: shown.map(|shown| workspace.look(shown.attribute.id()).coloring(shown)),
+        };
+        let Paced { picture, caveat } =
+            match self.pacing.draw(ui.ctx(), &mut self.renderer, &scene, &view) {
+                Ok(paced) => paced,
+                Err(error) => return workspace.drop_scene(error),
+            };
+        self.wake_for_timer(ui.ctx());
+        let texture = self.register(picture, caveat.is_some());
+        let whole = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
+        painter.set(place, egui::Shape::image(texture, self.area, whole, Color32::WHITE));
+        self.annotate(ui, &scene, &view, workspace, probe);
+        match caveat {
+            Some(caveat) => self.show_caveat(ui, caveat),
+            None => self.read_out(ui, &response, &view, workspace),
+        }
+        self.pick(ui, &response, workspace);
+    }
+
+    /// Moves the camera for a new mesh, a new origin, a jump or a setting.
+    fn follow(&mut self, workspace: &mut Workspace, settings: &Settings) {
         if let Some(origin) = workspace.scene().map(|scene| scene.mesh.origin()) {
             self.camera.shift(self.origin.replace(origin).unwrap_or(origin) - origin);
         }
@@ -136,91 +181,60 @@ impl Viewport {
         if let Some(picked) = workspace.take_jump() {
             self.fly_to(picked);
         }
-        (self.camera.up_axis, self.camera.is_orthographic) =
-            (settings.up_axis, settings.is_orthographic);
-        self.gizmo(ui);
+        self.camera.up_axis = settings.up_axis;
+        self.camera.is_orthographic = settings.is_orthographic;
+    }
 
-        let (painter, backdrop) = (ui.painter_at(self.area), theme::backdrop(settings.theme()));
-        painter.rect_filled(self.area, 0.0, theme::color(backdrop.ground));
-        let size = self.size(ui.ctx());
-        let Some(scene) = workspace.scene().filter(|_| !size.contains(&0)).cloned() else { return };
-        // The tools must see a drag before the camera does, but be painted over the picture.
-        let picture = painter.add(egui::Shape::Noop);
-        let clip = settings.appearance.clip.map(|clip| clip.plane(scene.bounds));
-        self.tools.interact(
-            ui,
-            &response,
-            Stage { camera: self.camera, area: self.area, clip },
-            workspace,
-        );
-        self.tools.bar(ui.ctx(), self.area, workspace);
-        let pivot = workspace.picked().map(|picked| picked.element.centre());
-        let is_in_view =
-            |&pivot: &DVec3| self.project(pivot).is_some_and(|at| self.area.contains(at));
-        let before = self.camera;
-        self.steer(ui, &response, pivot.filter(is_in_view));
-        if self.camera != before {
-            self.pacing.note_steering(ui.ctx());
-        }
-
-        let shown = scene.shown.as_ref();
-        let coloring = shown.map(|shown| workspace.look(shown.attribute.id()).coloring(shown));
-        let (camera, appearance) = (self.camera, settings.appearance);
-        let view = View { camera, size, pixels_per_point, appearance, backdrop, coloring };
-        let (texture, caveat) = match self.pacing.draw(ui.ctx(), &mut self.renderer, &scene, &view)
-        {
-            Ok(Paced { picture, caveat }) => (self.register(picture, caveat.is_some()), caveat),
-            Err(error) => return workspace.drop_scene(error),
-        };
-        self.wake_for_timer(ui.ctx());
-        let whole = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
-        painter.set(picture, egui::Shape::image(texture, self.area, whole, Color32::WHITE));
-        overlay::rings(&painter, &camera, &scene.ringed);
+    fn annotate(&self, ui: &Ui, scene: &Scene, view: &View, workspace: &Workspace, probe: &Probe) {
+        let painter = ui.painter_at(self.area);
+        overlay::rings(&painter, &view.camera, &scene.ringed);
         if let Some(picked) = workspace.picked() {
-            overlay::pick(&painter, &camera, &picked.element, probe);
+            overlay::pick(&painter, &view.camera, &picked.element, probe);
         }
-        overlay::axes(&painter, &camera, ui.visuals());
-        if let Some((shown, coloring)) = shown.zip(coloring) {
-            legend::paint(
-                &painter,
-                ui.visuals(),
-                shown,
-                coloring,
-                workspace.is_stale(shown.attribute.id()),
-            );
-        }
-        if let Some(caveat) = caveat {
-            let line = Rect::from_center_size(
-                self.area.center_bottom() - egui::vec2(0.0, 18.0),
-                egui::vec2(260.0, 20.0),
-            );
-            ui.place(line, egui::Label::new(caveat).selectable(false));
-        } else if let Some(pointer) =
-            response.hover_pos().filter(|_| !response.dragged() && self.tools.tool == Tool::Look)
-        {
-            let pixel = ((pointer - self.area.min) * pixels_per_point).to_pos2();
-            self.hover.show(ui, workspace, (&self.renderer, camera), [pointer, pixel]);
-        }
-
-        if let Some(position) = response
-            .interact_pointer_pos()
-            .filter(|_| response.clicked() && self.tools.tool != Tool::Paint)
-        {
-            match self.renderer.pick(precise((position - self.area.min) * pixels_per_point)) {
-                Ok(pending) => pending
-                    .into_iter()
-                    .for_each(|pending| workspace.pick(pending, self.tools.click_selects(ui))),
-                Err(error) => workspace.fail(error),
-            }
+        overlay::axes(&painter, &view.camera, ui.visuals());
+        if let Some((shown, coloring)) = scene.shown.as_ref().zip(view.coloring) {
+            let is_stale = workspace.is_stale(shown.attribute.id());
+            legend::paint(&painter, ui.visuals(), shown, coloring, is_stale);
         }
     }
 
-    /// Orbits about `pivot` if there is one.
-    fn steer(&mut self, ui: &Ui, response: &Response, pivot: Option<DVec3>) {
+    fn show_caveat(&self, ui: &mut Ui, caveat: String) {
+        let centre = self.area.center_bottom() - egui::vec2(0.0, 18.0);
+        let line = Rect::from_center_size(centre, egui::vec2(260.0, 20.0));
+        ui.place(line, egui::Label::new(caveat).selectable(false));
+    }
+
+    fn read_out(&mut self, ui: &Ui, response: &Response, view: &View, workspace: &Workspace) {
+        if self.tools.tool == Tool::Look
+            && !response.dragged()
+            && let Some(pointer) = response.hover_pos()
+        {
+            let pixel = ((pointer - self.area.min) * view.pixels_per_point).to_pos2();
+            self.hover.show(ui, workspace, &self.renderer, view, pointer, pixel);
+        }
+    }
+
+    fn pick(&self, ui: &Ui, response: &Response, workspace: &mut Workspace) {
+        if !response.clicked() || self.tools.tool == Tool::Paint {
+            return;
+        }
+        let Some(pointer) = response.interact_pointer_pos() else { return };
+        match self.renderer.pick(precise((pointer - self.area.min) * ui.pixels_per_point())) {
+            Ok(Some(pending)) => workspace.pick(pending, self.tools.click_selects(ui)),
+            Ok(None) => {}
+            Err(error) => workspace.fail(error),
+        }
+    }
+
+    /// Orbits about the pick if that is in view.
+    fn steer(&mut self, ui: &Ui, response: &Response, picked: Option<&Picked>) {
         let (drag, size) = (precise(response.drag_delta()), precise(self.area.size()));
         if size.min_element() <= 0.0 {
             return;
         }
+        let is_in_view =
+            |&point: &DVec3| self.project(point).is_some_and(|at| self.area.contains(at));
+        let pivot = picked.map(|picked| picked.element.centre()).filter(is_in_view);
         let orbiting = self.tools.orbiting_button();
         let is_the_tools =
             response.dragged_by(PointerButton::Primary) && orbiting != Some(PointerButton::Primary);
@@ -243,7 +257,8 @@ impl Viewport {
     }
 
     fn register(&mut self, picture: wgpu::TextureView, is_enlarged: bool) -> TextureId {
-        let (mut renderer, device) = (self.egui.renderer.write(), &self.egui.device);
+        let mut renderer = self.egui.renderer.write();
+        let device = &self.egui.device;
         let filter = if is_enlarged { wgpu::FilterMode::Linear } else { wgpu::FilterMode::Nearest };
         let id = match &self.texture {
             Some((id, known)) if *known == picture => *id,
@@ -256,8 +271,4 @@ impl Viewport {
         self.texture = Some((id, picture));
         id
     }
-}
-
-pub(super) fn precise(vector: Vec2) -> DVec2 {
-    DVec2::new(vector.x.into(), vector.y.into())
 }

@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use super::{Given, Stage, Tool, listed};
 use crate::app::fetch::Fetch;
-use crate::app::viewport::precise;
+use crate::app::overlay::precise;
 use crate::app::{Workspace, overlay, theme};
 use crate::edit::{Selection, pivot};
 

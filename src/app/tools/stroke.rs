@@ -4,7 +4,7 @@ use egui::{Color32, PointerButton, Rect, Response, Shape, Stroke, Ui};
 
 use super::{Given, Stage, Tool, Tools, listed, selecting_mode};
 use crate::app::Workspace;
-use crate::app::viewport::precise;
+use crate::app::overlay::precise;
 use crate::document::format::exact;
 use crate::mesh::{Domain, Mesh};
 

@@ -2,7 +2,11 @@
 //!
 //! Nothing runs a kernel but Run, Play, Verify or Benchmark, or a change to one that they have run.
 
+mod files;
+
 use std::path::{Path, PathBuf};
+
+use files::Followed;
 
 use super::Workspace;
 use super::editor::KernelText;
@@ -15,14 +19,6 @@ use crate::kernel::Kernel;
 use crate::ops::{Invocation, KernelFolder, Operator};
 
 const QUIET: std::time::Duration = std::time::Duration::from_millis(15);
-
-/// The user's kernel that was run last.
-struct Followed {
-    name: String,
-    path: Option<PathBuf>,
-    /// The file's text when it was last looked at.
-    text: String,
-}
 
 pub(super) struct Live {
     pub form: Form,
@@ -75,7 +71,14 @@ impl Live {
 
     pub fn choose(&mut self, operator: Operator) {
         self.stop_revising();
-        (self.form.operator, self.is_editor_chosen) = (operator, false);
+        self.form.operator = operator;
+        self.is_editor_chosen = false;
+    }
+
+    /// With its parameters.
+    pub fn choose_invocation(&mut self, invocation: &Invocation) {
+        self.choose(invocation.operator().clone());
+        self.form.adopt(invocation);
     }
 
     pub fn stop_revising(&mut self) {
@@ -107,56 +110,6 @@ impl Live {
         }
     }
 
-    pub fn open(&mut self, path: &Path, workspace: &mut Workspace) {
-        match KernelText::open(path) {
-            Ok(text) => self.edit(text, workspace),
-            Err(error) => workspace.fail(error),
-        }
-    }
-
-    /// Opens a user's kernel, or a copy of a built-in one.
-    pub fn edit_operator(&mut self, operator: &Operator, workspace: &mut Workspace) {
-        match operator.kernel().map(|kernel| (kernel, kernel.path())) {
-            Some((_, Some(path))) => self.open(path, workspace),
-            Some((kernel, None)) if operator.is_built_in() => {
-                self.edit(
-                    KernelText::new(&format!("my_{}", kernel.name()), kernel.source()),
-                    workspace,
-                );
-            }
-            _ => {}
-        }
-    }
-
-    pub fn edit(&mut self, text: KernelText, workspace: &mut Workspace) {
-        self.offered = Some(text);
-        if !self.editor.is_edited() {
-            self.accept_offer(workspace);
-        }
-    }
-
-    pub fn accept_offer(&mut self, workspace: &mut Workspace) {
-        if let Some(text) = self.offered.take() {
-            self.editor = text;
-            workspace.compile_error = None;
-            self.choose_editor();
-            self.watch_folders(workspace);
-        }
-    }
-
-    pub fn save(&mut self, workspace: &mut Workspace) {
-        if let Err(error) = self.editor.save(&self.folder) {
-            return workspace.fail(error);
-        }
-        if let Some(followed) =
-            self.followed.as_mut().filter(|found| found.name == self.editor.name)
-        {
-            followed.path.clone_from(&self.editor.path);
-        }
-        self.offered = None;
-        self.look_at_files(workspace);
-    }
-
     pub fn run(&mut self, mode: Mode, workspace: &mut Workspace) {
         if let Some(index) = self.form.revised_index(workspace).filter(|_| mode == Mode::Add) {
             return match self.form.invocation(&self.form.operator.clone(), workspace) {
@@ -173,10 +126,8 @@ impl Live {
                 let is_retry = workspace
                     .predecessor(name)
                     .is_some_and(|last| source_of(last) != source_of(&invocation));
-                workspace.run(
-                    invocation,
-                    if is_retry && mode == Mode::Add { Mode::Replace } else { mode },
-                );
+                let mode = if is_retry && mode == Mode::Add { Mode::Replace } else { mode };
+                workspace.run(invocation, mode);
             }
             Err(error) => workspace.fail(error),
         }
@@ -196,13 +147,12 @@ impl Live {
 
     /// After a slider has moved. Only a source that has been run already is run again.
     pub fn rerun(&mut self, workspace: &mut Workspace) {
-        let name = self.form.operator.name();
-        let last = workspace
-            .predecessor(name)
-            .filter(|_| self.form.revised.is_none())
-            .filter(|_| self.follows_sliders || workspace.playing().is_some());
-        if let Some(operator) = last.map(|last| last.operator().clone()) {
-            self.replace_with(Ok(operator), workspace);
+        let is_live = self.follows_sliders || workspace.playing().is_some();
+        if is_live
+            && self.form.revised.is_none()
+            && let Some(last) = workspace.predecessor(self.form.operator.name())
+        {
+            self.replace_with(Ok(last.operator().clone()), workspace);
         }
     }
 
@@ -220,20 +170,6 @@ impl Live {
             Some(path) => Kernel::load(path).map(Operator::from),
             None => Ok(self.form.operator.clone()),
         }
-    }
-
-    fn follow(&mut self, workspace: &mut Workspace) {
-        let (name, path) = match self.is_editor_chosen {
-            true => (self.editor.name.as_str(), self.editor.path.as_deref()),
-            false => {
-                (self.form.operator.name(), self.form.operator.kernel().and_then(Kernel::path))
-            }
-        };
-        let text = path
-            .and_then(|path| Kernel::read_source(path).ok())
-            .unwrap_or(self.editor.text.clone());
-        self.followed = Some(Followed { name: name.into(), path: path.map(Path::to_owned), text });
-        self.watch_folders(workspace);
     }
 
     /// Call at every frame.
@@ -263,54 +199,8 @@ impl Live {
             step.recipe.single_run().is_some_and(|run| run.operator().name() == "transform")
         });
         if let Some(invocation) = edited.or(dragged).and_then(|step| step.recipe.single_run()) {
-            self.choose(invocation.operator().clone());
-            self.form.adopt(invocation);
+            self.choose_invocation(invocation);
             self.form.revised = edited.map(|step| step.serial);
-        }
-    }
-
-    fn look_at_files(&mut self, workspace: &mut Workspace) {
-        self.personal = self.folder.kernels();
-        self.watch_folders(workspace);
-        match self.editor.newer_on_disk() {
-            Some(newer) if self.editor.is_edited() => self.offered = Some(newer),
-            Some(newer) => {
-                self.editor = newer;
-                if self.is_editor_chosen {
-                    self.choose_editor();
-                }
-            }
-            None => {}
-        }
-        let Some(Followed { path: Some(path), text, name }) = &mut self.followed else { return };
-        if let Some(saved) =
-            Kernel::read_source(path).ok().filter(|saved| saved != text && !saved.is_empty())
-        {
-            *text = saved;
-            let operator = Kernel::load(path).map(Operator::from);
-            if let Some(operator) = operator
-                .as_ref()
-                .ok()
-                .filter(|_| !self.is_editor_chosen && self.form.operator.name() == name)
-            {
-                self.form.operator = operator.clone();
-            }
-            self.replace_with(operator, workspace);
-        }
-    }
-
-    fn watch_folders(&mut self, workspace: &mut Workspace) {
-        let files =
-            self.editor.path.iter().chain(self.followed.iter().flat_map(|found| &found.path));
-        let folders = files.filter_map(|file| {
-            let target = file.canonicalize().or_else(|_| std::path::absolute(file)).ok()?;
-            target.parent().map(Path::to_owned)
-        });
-        let folders = folders.chain([self.folder.path().into()]).filter(|folder| folder.is_dir());
-        if let Err(error) =
-            self.watch.cover(folders.collect(), |path| crate::io::extension(path) == "cu")
-        {
-            workspace.fail(error);
         }
     }
 }
