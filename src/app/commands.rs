@@ -180,16 +180,10 @@ impl Command {
 
     pub fn menu_item(self, ui: &mut Ui, is_enabled: bool, is_on: bool) -> Option<Self> {
         // From the menu, those keys save the scene.
-        let keys = egui::RichText::new(if self == Self::SaveKernel {
-            String::new()
-        } else {
-            self.keys(ui.ctx())
-        });
-        let button = egui::Button::selectable(is_on, self.label()).right_text(if is_on {
-            keys
-        } else {
-            keys.weak()
-        });
+        let keys = if self == Self::SaveKernel { String::new() } else { self.keys(ui.ctx()) };
+        let keys = egui::RichText::new(keys);
+        let keys = if is_on { keys } else { keys.weak() };
+        let button = egui::Button::selectable(is_on, self.label()).right_text(keys);
         ui.add_enabled(is_enabled, button)
             .on_hover_text(self.description())
             .clicked()
@@ -215,7 +209,9 @@ impl Command {
                 let (text, omissions) =
                     workspace.document().map(Document::command_line).unwrap_or_default();
                 context.copy_text(text);
-                omissions.into_iter().for_each(|omission| workspace.warn(omission));
+                for omission in omissions {
+                    workspace.warn(omission);
+                }
             }
             Self::Tool(tool) => app.viewport.tools.tool = tool,
             Self::Select(action) => {

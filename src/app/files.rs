@@ -37,24 +37,33 @@ impl Purpose {
 
     /// A file that is to be written gets the usual extension if it has none.
     fn completed(self, path: PathBuf) -> PathBuf {
-        match self.files().2.and_then(|name| Path::new(name).extension()) {
+        match self.suggestion().and_then(|name| Path::new(name).extension()) {
             Some(usual) if path.extension().is_none() => path.with_extension(usual),
             _ => path,
         }
     }
 
-    /// What the files are called, their extensions, and for one that is to be written a name.
-    fn files(self) -> (&'static str, Vec<&'static str>, Option<&'static str>) {
+    /// What the files are called, and their extensions.
+    fn files(self) -> (&'static str, Vec<&'static str>) {
         match self {
-            Self::Open => {
-                ("Meshes and scenes", [READ_EXTENSIONS, &[SCENE_EXTENSION]].concat(), None)
-            }
-            Self::Attach => ("NPY or CSV", crate::io::ATTRIBUTE_EXTENSIONS.into(), None),
-            Self::OpenKernel => ("Kernels", vec!["cu"], None),
-            Self::SaveScene => ("Scenes", vec![SCENE_EXTENSION], Some("scene.meshlens")),
-            Self::Export => ("Meshes", WRITE_EXTENSIONS.into(), Some("mesh.ply")),
-            Self::Screenshot => ("Pictures", vec!["png"], Some("screenshot.png")),
-            Self::Timings => ("CSV or JSON", vec!["csv", "json"], Some("timings.csv")),
+            Self::Open => ("Meshes and scenes", [READ_EXTENSIONS, &[SCENE_EXTENSION]].concat()),
+            Self::Attach => ("NPY or CSV", crate::io::ATTRIBUTE_EXTENSIONS.into()),
+            Self::OpenKernel => ("Kernels", vec!["cu"]),
+            Self::SaveScene => ("Scenes", vec![SCENE_EXTENSION]),
+            Self::Export => ("Meshes", WRITE_EXTENSIONS.into()),
+            Self::Screenshot => ("Pictures", vec!["png"]),
+            Self::Timings => ("CSV or JSON", vec!["csv", "json"]),
+        }
+    }
+
+    /// A name for the file, if it is to be written.
+    fn suggestion(self) -> Option<&'static str> {
+        match self {
+            Self::Open | Self::Attach | Self::OpenKernel => None,
+            Self::SaveScene => Some("scene.meshlens"),
+            Self::Export => Some("mesh.ply"),
+            Self::Screenshot => Some("screenshot.png"),
+            Self::Timings => Some("timings.csv"),
         }
     }
 }
@@ -80,16 +89,17 @@ impl FileChooser {
             return;
         }
         // Made on this thread, as macOS demands, and awaited on another.
-        let (title, extensions, suggestion) = purpose.files();
+        let (title, extensions) = purpose.files();
         let cases: Vec<String> =
             extensions.iter().flat_map(|&end| [end.into(), end.to_uppercase()]).collect();
         let dialog =
             rfd::AsyncFileDialog::new().set_title(purpose.title()).add_filter(title, &cases);
-        let answer: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = match suggestion {
+        let answer: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = match purpose.suggestion() {
             Some(name) => Box::pin(dialog.set_file_name(name).save_file()),
             None => Box::pin(dialog.pick_file()),
         };
-        let (start, context) = (Instant::now(), context.clone());
+        let start = Instant::now();
+        let context = context.clone();
         let wait = move |_: &_| {
             Ok(match pollster::block_on(answer) {
                 Some(file) => Answer::Chosen(purpose, file.path().into()),
@@ -101,7 +111,7 @@ impl FileChooser {
     }
 
     pub fn ask_for_path(&mut self, purpose: Purpose) {
-        let suggestion = purpose.files().2.and_then(|name| std::path::absolute(name).ok());
+        let suggestion = purpose.suggestion().and_then(|name| std::path::absolute(name).ok());
         self.offer(purpose, &suggestion.unwrap_or_default());
     }
 
@@ -134,13 +144,13 @@ impl FileChooser {
     }
 
     fn form(&mut self, ui: &mut egui::Ui, purpose: Purpose) -> bool {
-        let (_, extensions, suggestion) = purpose.files();
+        let (_, extensions) = purpose.files();
         ui.set_width(520.0);
         ui.strong(purpose.title());
         let label = ui.weak(format!("Path of the file (.{})", extensions.join(", .")));
         let is_entered = self.field(ui, label.id);
         let path = purpose.completed(typed_path(&self.text));
-        let is_writing = suggestion.is_some();
+        let is_writing = purpose.suggestion().is_some();
         let is_typed = !self.text.trim().is_empty();
         let is_known = extensions.contains(&crate::io::extension(&path).as_str());
         let is_fit = is_typed && (is_known || !is_writing);
@@ -175,10 +185,8 @@ impl FileChooser {
         let field = output.response.response.clone().labelled_by(label);
         let is_entered = is_entered(&field);
         if field.has_focus() && std::mem::take(&mut self.is_fresh) {
-            output
-                .state
-                .cursor
-                .set_char_range(Some(egui::text::CCursorRange::select_all(&output.galley)));
+            let all = egui::text::CCursorRange::select_all(&output.galley);
+            output.state.cursor.set_char_range(Some(all));
             output.state.store(ui.ctx(), field.id);
         }
         if ui.memory(|memory| memory.focused().is_none()) {

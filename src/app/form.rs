@@ -27,7 +27,9 @@ impl Form {
     pub fn adopt(&mut self, invocation: &Invocation) {
         self.operator = invocation.operator().clone();
         self.reset();
-        invocation.given().iter().for_each(|(key, value)| self.set(key, value.clone()));
+        for (key, value) in invocation.given() {
+            self.set(key, value.clone());
+        }
     }
 
     /// Gives the operator its defaults again.
@@ -72,7 +74,8 @@ impl Form {
     pub fn invocation(&mut self, operator: &Operator, workspace: &Workspace) -> Result<Invocation> {
         let mut given = Vec::new();
         for parameter in operator.parameters() {
-            let (key, value) = (parameter.name.clone(), self.value(operator, parameter, workspace));
+            let key = parameter.name.clone();
+            let value = self.value(operator, parameter, workspace);
             // The result is about to be shown, and must not become the input of a second try.
             if parameter.default.is_none() {
                 self.values.insert((operator.name().into(), key.clone()), value.clone());

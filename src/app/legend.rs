@@ -35,7 +35,7 @@ pub(super) fn paint(
         );
     }
     card.y += 4.0;
-    let rgb = [[255, 0, 0], [0, 255, 0], [0, 0, 255]];
+
     match (shown.reading, shown.extent()) {
         (Reading::Color | Reading::Texture, _) | (_, None) => {}
         (Reading::Checker, _) => card.note("16 checks to the unit".into()),
@@ -43,9 +43,11 @@ pub(super) fn paint(
             "full length from {} on",
             format::to_resolution(shown.arrow_length(), shown.arrow_length() / 100.0)
         )),
-        (Reading::Direction, _) => rgb.iter().zip(["+x", "+y", "+z"]).for_each(|(axis, name)| {
-            card.swatch(axis.map(|part: u8| part.max(128)), name.into());
-        }),
+        (Reading::Direction, _) => {
+            card.swatch([255, 128, 128], "+x".into());
+            card.swatch([128, 255, 128], "+y".into());
+            card.swatch([128, 128, 255], "+z".into());
+        }
         (_, Some(extent)) if coloring.map == ColorMap::Labels => card.labels(shown, extent),
         (_, Some(extent)) => card.bar(shown, coloring, extent),
     }
@@ -123,11 +125,12 @@ impl Card<'_> {
         let text = |value: f64| {
             let resolution =
                 if is_logarithmic { (high - low).min(2.0 * value) } else { high - low } / 200.0;
-            match (shown.is_discrete() && value.fract() == 0.0)
-                || (is_logarithmic && value.log10().fract() == 0.0)
-            {
-                true => format::exact(value),
-                false => format::to_resolution(value + shown.offset, resolution),
+            let is_whole = shown.is_discrete() && value.fract() == 0.0;
+            let is_power = is_logarithmic && value.log10().fract() == 0.0;
+            if is_whole || is_power {
+                format::exact(value)
+            } else {
+                format::to_resolution(value + shown.offset, resolution)
             }
         };
         if (least, low) == (greatest, high) && least == low {
@@ -141,28 +144,14 @@ impl Card<'_> {
         self.shapes.push(gradient(bar, map));
         let y_of = |value: f64| bar.bottom() - height * coloring.place_of(value) as f32;
         let end = |value, is_exceeded, sign| {
-            format!(
-                "{}{}",
-                if is_exceeded && map != ColorMap::Cyclic { sign } else { "" },
-                text(value)
-            )
+            let sign = if is_exceeded && map != ColorMap::Cyclic { sign } else { "" };
+            format!("{sign}{}", text(value))
         };
         let mut marks = vec![
             (bar.top(), end(high, greatest > high, "≥ ")),
             (bar.bottom(), end(low, least < low, "≤ ")),
         ];
-        let steps = (1..Coloring::ISOLINE_STEPS)
-            .map(|step| coloring.value_at(step as f64 / Coloring::ISOLINE_STEPS as f64));
-        let ticks: Vec<_> = match (has_isolines, is_logarithmic && high > 30.0 * low) {
-            (true, _) => steps.collect(),
-            (_, true) => round_values([low, high].map(f64::log10), true)
-                .map(|power| format!("1e{power}").parse().unwrap_or(low))
-                .collect(),
-            _ => round_values([low, high].map(|end| end + shown.offset), shown.is_discrete())
-                .map(|tick| tick - shown.offset)
-                .collect(),
-        };
-        for tick in ticks {
+        for tick in ticks(shown, coloring) {
             let y = y_of(tick);
             if has_isolines {
                 self.shapes.push(Shape::hline(
@@ -181,12 +170,27 @@ impl Card<'_> {
             self.label(y, text);
         }
         self.y = bar.bottom() + 12.0;
-        for (holds, note) in [(is_logarithmic, "logarithmic"), (map == ColorMap::Cyclic, "repeats")]
-        {
-            if holds {
-                self.note(note.into());
-            }
+        if is_logarithmic {
+            self.note("logarithmic".into());
         }
+        if map == ColorMap::Cyclic {
+            self.note("repeats".into());
+        }
+    }
+}
+
+/// The values to mark between the bar's ends.
+fn ticks(shown: &Shown, coloring: Coloring) -> Vec<f64> {
+    let [low, high] = coloring.range;
+    if coloring.has_isolines {
+        let steps = Coloring::ISOLINE_STEPS;
+        (1..steps).map(|step| coloring.value_at(step as f64 / steps as f64)).collect()
+    } else if coloring.is_logarithmic && high > 30.0 * low {
+        let powers = round_values([low, high].map(f64::log10), true);
+        powers.map(|power| format!("1e{power}").parse().unwrap_or(low)).collect()
+    } else {
+        let reported = round_values([low, high].map(|end| end + shown.offset), shown.is_discrete());
+        reported.map(|tick| tick - shown.offset).collect()
     }
 }
 

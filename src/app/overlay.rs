@@ -40,7 +40,9 @@ pub(super) fn pick(painter: &Painter, camera: &Camera, element: &Element, probe:
         probe.drawn().and_then(|found| found.listed.as_ref().ok()).map_or(&[][..], Vec::as_slice);
     let neighbours =
         listed.iter().enumerate().filter_map(|(turn, found)| Some((turn, found.as_ref()?)));
-    neighbours.clone().for_each(|(_, found)| outline(painter, camera, found, NEIGHBOUR));
+    for (_, found) in neighbours.clone() {
+        outline(painter, camera, found, NEIGHBOUR);
+    }
     outline(painter, camera, element, HIGHLIGHT);
     let Some(own) = place(element) else { return };
     for (turn, at) in neighbours.filter_map(|(turn, found)| Some((turn, place(found)?))) {
@@ -57,12 +59,8 @@ pub(super) fn pick(painter: &Painter, camera: &Camera, element: &Element, probe:
             painter.line_segment([start, own], stroke);
         }
         outline(painter, camera, anchor, HIGHLIGHT);
-        tag(
-            painter,
-            start.lerp(own, 0.5),
-            format::brief(anchor.centre().distance(element.centre())),
-            HIGHLIGHT,
-        );
+        let distance = format::brief(anchor.centre().distance(element.centre()));
+        tag(painter, start.lerp(own, 0.5), distance, HIGHLIGHT);
     }
 }
 
@@ -123,10 +121,8 @@ pub(super) fn axis_tips(camera: &Camera, area: Rect) -> [AxisTip; 6] {
     let mut tips: [AxisTip; 6] = std::array::from_fn(|at| {
         let direction = DVec3::AXES[at % 3] * if at < 3 { 1.0 } else { -1.0 };
         let in_view = (camera.axes().transpose() * direction).as_vec3();
-        let (name, place) = (
-            ["x", "y", "z", "-x", "-y", "-z"][at],
-            gizmo_centre(area) + 28.0 * vec2(in_view.x, -in_view.y),
-        );
+        let name = ["x", "y", "z", "-x", "-y", "-z"][at];
+        let place = gizmo_centre(area) + 28.0 * vec2(in_view.x, -in_view.y);
         AxisTip { direction, name, place, color: colors[at % 3], nearness: in_view.z }
     });
     tips.sort_by(|a, b| a.nearness.total_cmp(&b.nearness));

@@ -43,7 +43,7 @@ impl Picture {
         let view = View { camera, size, pixels_per_point, appearance, backdrop, coloring };
         let mut renderer = Renderer::new(graphics)?;
         let target = renderer.draw(scene, &view)?;
-        graphics.guarded(|| annotate(graphics, &target, scene, &view, (theme, self.is_stale)))?;
+        graphics.guarded(|| annotate(graphics, &target, scene, &view, theme, self.is_stale))?;
         let mut image = read_texture(graphics, &target)?;
         // PNG's colours are not multiplied by their alpha.
         for image::Rgba(pixel) in image.pixels_mut().filter(|pixel| pixel[3] < 255) {
@@ -63,7 +63,8 @@ fn annotate(
     target: &wgpu::TextureView,
     scene: &Scene,
     view: &View,
-    (theme, is_stale): (Theme, bool),
+    theme: Theme,
+    is_stale: bool,
 ) {
     let View { size, pixels_per_point, .. } = *view;
     let context = egui::Context::default();
@@ -87,7 +88,9 @@ fn annotate(
     let mut painter =
         egui_wgpu::Renderer::new(device, target.texture().format(), Default::default());
     for (id, changes) in output.textures_delta.set.drain() {
-        changes.iter().for_each(|change| painter.update_texture(device, queue, id, change));
+        for change in &changes {
+            painter.update_texture(device, queue, id, change);
+        }
     }
     let triangles = context.tessellate(output.shapes, pixels_per_point);
     let screen = ScreenDescriptor { size_in_pixels: size, pixels_per_point };

@@ -51,14 +51,13 @@ impl Probe {
     pub fn poll(&mut self, workspace: &Workspace) {
         self.pick = None;
         let Some(picked) = workspace.picked() else { return };
-        let (mesh, Element { domain, index, .. }) = (&picked.mesh, &picked.element);
-        let pick = *self.pick.insert(Place {
-            numbering: mesh.numbering(),
-            domain: *domain,
-            index: *index,
-        });
+        let mesh = &picked.mesh;
+        let Element { domain, index, .. } = picked.element;
+        let pick = Place { numbering: mesh.numbering(), domain, index };
+        self.pick = Some(pick);
         self.anchor.take_if(|anchor| anchor.numbering != pick.numbering);
-        let (anchor, positions) = (self.anchor, mesh.positions().buffer().id());
+        let anchor = self.anchor;
+        let positions = mesh.positions().buffer().id();
         self.fetch.want(workspace, Key { pick, anchor, positions }, || {
             let mesh = mesh.clone();
             move || {

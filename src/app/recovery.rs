@@ -81,18 +81,23 @@ impl Recovery {
 
     /// For edits that are saved or given up.
     pub fn clear(&mut self) {
-        (self.writing, self.written) = (None, None);
-        self.own.take().into_iter().for_each(Slot::discard);
+        self.writing = None;
+        self.written = None;
+        if let Some(slot) = self.own.take() {
+            slot.discard();
+        }
     }
 
     /// Call at every frame. Tells whether it is time to [`Self::write`].
     pub fn is_due(&mut self, context: &egui::Context, workspace: &mut Workspace) -> bool {
-        if let Some((start, result)) =
-            self.writing.as_ref().and_then(|(start, task)| Some((*start, task.try_take()?)))
+        if let Some((start, task)) = &self.writing
+            && let Some(result) = task.try_take()
         {
-            (self.writing, self.next_write) =
-                (None, Instant::now() + PAUSE.max(4 * start.elapsed()));
-            result.unwrap_or_else(|error| self.give_up(workspace, error));
+            self.next_write = Instant::now() + PAUSE.max(4 * start.elapsed());
+            self.writing = None;
+            if let Err(error) = result {
+                warn(workspace, error);
+            }
         }
         let Some(document) = workspace.document().filter(|found| found.is_unsaved()) else {
             self.clear();
@@ -115,7 +120,7 @@ impl Recovery {
                 let task = workspace.spawn(move |progress| document.write_scene(&path, progress));
                 self.writing = Some((Instant::now(), task));
             }
-            Err(error) => self.give_up(workspace, error),
+            Err(error) => warn(workspace, error),
         }
     }
 
@@ -144,9 +149,8 @@ impl Recovery {
             self.own.take().map_or_else(create, Ok).map_err(|cause| Error::file(folder, cause))?;
         Ok(self.own.insert(slot).scene())
     }
+}
 
-    fn give_up(&self, workspace: &mut Workspace, error: Error) {
-        workspace
-            .warn(format!("these edits would not outlive a crash, so save them soon: {error}"));
-    }
+fn warn(workspace: &mut Workspace, error: Error) {
+    workspace.warn(format!("these edits would not outlive a crash, so save them soon: {error}"));
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::files::Purpose;
 use super::workspace::Leaving;
 use super::{App, Picture};
-use crate::document::{Source, is_scene};
+use crate::document::{Document, Source, is_scene};
 use crate::{Error, io};
 
 impl App {
@@ -21,9 +21,8 @@ impl App {
 
     pub(super) fn save_scene_as(&mut self, path: PathBuf) {
         if !is_scene(&path) {
-            return self
-                .workspace
-                .fail(Error::file(&path, "nothing was written: the extension must be .meshlens"));
+            let cause = "nothing was written: the extension must be .meshlens";
+            return self.workspace.fail(Error::file(&path, cause));
         }
         self.settings.remember(&path);
         self.workspace.save(path, self.outlook());
@@ -42,21 +41,26 @@ impl App {
     /// Call at every frame.
     pub(super) fn guard_edits(&mut self, context: &egui::Context) {
         let Some(document) = self.workspace.document() else { return };
-        let title = format!(
-            "{}{} - meshlens",
-            document.name(),
-            if document.is_unsaved() { " (edited)" } else { "" }
-        );
-        if std::mem::replace(&mut self.title, title.clone()) != title {
+        let mark = if document.is_unsaved() { " (edited)" } else { "" };
+        let title = format!("{}{mark} - meshlens", document.name());
+        if self.title != title {
+            self.title.clone_from(&title);
             context.send_viewport_cmd(egui::ViewportCommand::Title(title));
         }
         if self.workspace.is_quitting {
             self.recovery.clear();
-        } else if self.recovery.is_due(context, &mut self.workspace) {
-            let mut document = self.workspace.document().expect("it was there just now").clone();
-            document.outlook = self.outlook();
+        } else if self.recovery.is_due(context, &mut self.workspace)
+            && let Some(document) = self.snapshot()
+        {
             self.recovery.write(document, &mut self.workspace);
         }
+    }
+
+    /// The document, with the view as it is now.
+    fn snapshot(&self) -> Option<Document> {
+        let mut document = self.workspace.document()?.clone();
+        document.outlook = self.outlook();
+        Some(document)
     }
 
     /// Call at every frame, even while the window is hidden.
@@ -92,9 +96,8 @@ impl App {
         let text = match io::extension(&path).as_str() {
             kind @ ("csv" | "json") => self.workspace.records.export(kind == "csv"),
             _ => {
-                return self
-                    .workspace
-                    .fail(Error::file(&path, "the extension must be .csv or .json"));
+                let cause = "the extension must be .csv or .json";
+                return self.workspace.fail(Error::file(&path, cause));
             }
         };
         let fill = move |out: &mut std::io::BufWriter<&_>| out.write_all(text.as_bytes());
@@ -105,11 +108,8 @@ impl App {
 impl Drop for App {
     fn drop(&mut self) {
         let is_dying = std::thread::panicking() || self.graphics.loss().is_some();
-        let unsaved = self.workspace.document().filter(|document| document.is_unsaved());
-        if let Some(mut document) =
-            unsaved.filter(|_| is_dying && !self.workspace.is_quitting).cloned()
-        {
-            document.outlook = self.outlook();
+        let is_at_risk = is_dying && self.workspace.is_unsaved() && !self.workspace.is_quitting;
+        if is_at_risk && let Some(document) = self.snapshot() {
             self.recovery.rescue(&document);
         }
     }

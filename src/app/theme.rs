@@ -43,12 +43,15 @@ pub(super) fn install(context: &egui::Context) {
 
 fn paint(visuals: &mut egui::Visuals, colors: [Color32; 10]) {
     let [panel, field, button, hovered, line, text, strong, weak, selection, selected] = colors;
-    (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (panel, panel, field);
+    visuals.panel_fill = panel;
+    visuals.window_fill = panel;
+    visuals.extreme_bg_color = field;
     visuals.window_stroke = Stroke::new(1.0, line);
     visuals.weak_text_color = Some(weak);
     let alarms = if visuals.dark_mode { [0xff8a80, 0xf0b262] } else { [0xc4281c, 0xa65400] };
     [visuals.error_fg_color, visuals.warn_fg_color] = alarms.map(from_hex);
-    (visuals.selection.bg_fill, visuals.selection.stroke.color) = (selection, selected);
+    visuals.selection.bg_fill = selection;
+    visuals.selection.stroke.color = selected;
     visuals.hyperlink_color = from_hex(if visuals.dark_mode { 0x6aa8f7 } else { 0x2566bd });
     let widgets = &mut visuals.widgets;
     widgets.noninteractive.bg_stroke.color = line;
@@ -59,7 +62,9 @@ fn paint(visuals: &mut egui::Visuals, colors: [Color32; 10]) {
         (&mut widgets.active, hovered, strong),
         (&mut widgets.open, hovered, strong),
     ] {
-        (widget.bg_fill, widget.weak_bg_fill, widget.fg_stroke.color) = (fill, fill, ink);
+        widget.bg_fill = fill;
+        widget.weak_bg_fill = fill;
+        widget.fg_stroke.color = ink;
         widget.corner_radius = CornerRadius::same(4);
     }
 }

@@ -84,10 +84,10 @@ impl Watch {
         let config = notify::Config::default()
             .with_event_kinds(notify::EventKindMask::CORE | notify::EventKindMask::ACCESS_CLOSE);
         let watcher = self.watcher.insert(RecommendedWatcher::new(note, config).map_err(failed)?);
-        self.folders
-            .iter()
-            .try_for_each(|folder| watcher.watch(folder, RecursiveMode::NonRecursive))
-            .map_err(failed)
+        for folder in &self.folders {
+            watcher.watch(folder, RecursiveMode::NonRecursive).map_err(failed)?;
+        }
+        Ok(())
     }
 
     fn events(&self) -> MutexGuard<'_, Events> {

@@ -30,10 +30,10 @@ pub fn run(graphics: &Graphics, launch: Launch) -> Result<()> {
         eframe::run_native("meshlens", options, Box::new(create))
     }));
     match (graphics.loss(), ending) {
-        (Some(loss), _) => Err(after_loss(loss, rescued.get())),
+        (Some(loss), _) => Err(after_failure(loss, rescued.get())),
         (None, Err(_)) => {
             let failure = Error::Graphics("the window failed, as told above".into());
-            Err(after_loss(failure, rescued.get()))
+            Err(after_failure(failure, rescued.get()))
         }
         (None, Ok(result)) => result.map_err(|cause| {
             let advice =
@@ -44,16 +44,19 @@ pub fn run(graphics: &Graphics, launch: Launch) -> Result<()> {
 }
 
 /// Starts another window if there are edits for it to offer. That one has none, so this ends.
-fn after_loss(loss: Error, rescued: Option<&Result<std::path::PathBuf>>) -> Error {
+fn after_failure(failure: Error, rescued: Option<&Result<std::path::PathBuf>>) -> Error {
     Error::Graphics(match rescued {
-        None => return loss,
+        None => return failure,
         Some(Ok(scene)) => {
             _ = std::env::current_exe()
                 .and_then(|program| std::process::Command::new(program).spawn());
-            format!("{loss}. The next window offers your edits, which are in {}", scene.display())
+            format!(
+                "{failure}. The next window offers your edits, which are in {}",
+                scene.display()
+            )
         }
         Some(Err(error)) => {
-            format!("{loss}, and only edits older than a few seconds were kept: {error}")
+            format!("{failure}, and only edits older than a few seconds were kept: {error}")
         }
     })
 }

@@ -13,7 +13,8 @@ const TYPES: &str = "Vertex Edge Face Corner V E F C VV VE VF EV EF EVDiamond FV
     bool float double int uint unsigned uint16_t uint32_t uint64_t int64_t";
 
 pub(super) fn highlighted(text: &str, font: &FontId, visuals: &Visuals) -> LayoutJob {
-    let (mut job, mut done) = (LayoutJob::default(), 0);
+    let mut job = LayoutJob::default();
+    let mut done = 0;
     let mut append =
         |piece: &str, color| job.append(piece, 0.0, TextFormat::simple(font.clone(), color));
     for token in tokenize(text) {

@@ -38,8 +38,8 @@ impl KernelText {
     }
 
     pub fn open(path: &Path) -> Result<Self> {
-        let (name, text) =
-            (path.file_stem().unwrap_or_default().to_string_lossy(), Kernel::read_source(path)?);
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        let text = Kernel::read_source(path)?;
         Ok(Self { path: std::path::absolute(path).ok(), ..Self::new(&name, &text) })
     }
 
@@ -61,12 +61,14 @@ impl KernelText {
     pub fn save(&mut self, folder: &KernelFolder) -> Result<()> {
         let path = self.path.clone().map_or_else(|| self.new_path(folder), Ok)?;
         crate::io::replace_file(&path, |out| out.write_all(self.text.as_bytes()))?;
-        (self.path, self.original) = (Some(path), self.text.clone());
+        self.path = Some(path);
+        self.original = self.text.clone();
         Ok(())
     }
 
     fn new_path(&self, folder: &KernelFolder) -> Result<PathBuf> {
-        let (name, path) = (&self.name, folder.path().join(format!("{}.cu", self.name)));
+        let name = &self.name;
+        let path = folder.path().join(format!("{name}.cu"));
         if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c)) {
             refuse!("nothing was saved: a kernel's name can have letters, digits, _ and -");
         }

@@ -60,14 +60,8 @@ impl CodeView {
         if let Some(line) = self.wanted_line.take() {
             let before = text.split_inclusive('\n').take(line - 1).map(|line| line.chars().count());
             let start = *cursor.insert(CCursor::new(before.sum::<usize>()));
-            ui.scroll_to_rect(
-                output
-                    .galley
-                    .pos_from_cursor(start)
-                    .translate(output.galley_pos.to_vec2())
-                    .expand(GUTTER.into()),
-                None,
-            );
+            let place = output.galley.pos_from_cursor(start).translate(output.galley_pos.to_vec2());
+            ui.scroll_to_rect(place.expand(GUTTER.into()), None);
             output.response.request_focus();
         }
         if let Some(cursor) = cursor {

@@ -48,7 +48,8 @@ impl Gizmo {
         &mut self,
         ui: &Ui,
         response: &Response,
-        (tool, falloff): (Tool, f64),
+        tool: Tool,
+        falloff: f64,
         stage: Stage,
         workspace: &mut Workspace,
     ) {
@@ -69,15 +70,13 @@ impl Gizmo {
             });
             workspace.begin_gesture();
         }
-        let held = self
-            .grip
-            .zip(response.interact_pointer_pos())
-            .zip(handles_at(self.grip.map(|grip| grip.pivot)));
-        if let Some(((grip, pointer), handles)) =
-            held.filter(|_| response.drag_delta() != Vec2::ZERO)
+        if response.drag_delta() != Vec2::ZERO
+            && let Some(grip) = self.grip
+            && let Some(pointer) = response.interact_pointer_pos()
+            && let Some(handles) = handles_at(Some(grip.pivot))
         {
-            let mut given =
-                handles.motion(tool, grip, pointer, ui.input(|input| input.modifiers.command));
+            let snaps = ui.input(|input| input.modifiers.command);
+            let mut given = handles.motion(tool, grip, pointer, snaps);
             given.extend((falloff > 0.0).then(|| ("falloff", falloff.to_string())));
             workspace.continue_gesture("transform", &given);
         }
@@ -141,7 +140,8 @@ impl Handles {
         pointer: Pos2,
         snaps: bool,
     ) -> Given {
-        let (drag, view) = (precise(pointer - start), self.stage.camera.axes());
+        let drag = precise(pointer - start);
+        let view = self.stage.camera.axes();
         let direction = axis.map_or(DVec3::ONE, |axis| DVec3::AXES[axis]);
         let arm = precise(self.place(direction) - self.centre);
         let arms = if axis.is_some() {
@@ -156,16 +156,12 @@ impl Handles {
         };
         let unit = 10f64.powf(self.length.log10().floor());
         vec![match tool {
-            Tool::Move if axis.is_none() => (
-                "translate",
-                rounded(
-                    view * DVec3::new(drag.x, -drag.y, 0.0) * self.length / ARM,
-                    unit / 1000.0,
-                    unit / 10.0,
-                ),
-            ),
             Tool::Move => {
-                ("translate", rounded(direction * arms * self.length, unit / 1000.0, unit / 10.0))
+                let shift = match axis {
+                    Some(_) => direction * arms * self.length,
+                    None => view * DVec3::new(drag.x, -drag.y, 0.0) * self.length / ARM,
+                };
+                ("translate", rounded(shift, unit / 1000.0, unit / 10.0))
             }
             Tool::Scale => {
                 ("scale", rounded(DVec3::ONE + direction * (arms.exp2() - 1.0), 0.001, 0.1))
@@ -180,7 +176,8 @@ impl Handles {
     }
 
     fn paint(&self, ui: &Ui, tool: Tool, lit: Option<Option<usize>>) {
-        let (painter, shadow) = (ui.painter_at(self.stage.area), Color32::from_black_alpha(140));
+        let painter = ui.painter_at(self.stage.area);
+        let shadow = Color32::from_black_alpha(140);
         for axis in 0..3 {
             let color = if lit == Some(Some(axis)) {
                 Color32::WHITE
@@ -188,8 +185,8 @@ impl Handles {
                 theme::color(theme::AXES[axis])
             };
             let line = self.line(tool, axis);
-            let (tip, along) =
-                (line[line.len() - 1], (line[line.len() - 1] - self.centre).normalized());
+            let tip = line[line.len() - 1];
+            let along = (tip - self.centre).normalized();
             painter.extend(
                 [Stroke::new(4.5, shadow), Stroke::new(2.5, color)]
                     .map(|stroke| Shape::line(line.clone(), stroke)),

@@ -99,15 +99,16 @@ impl Tools {
         match self.tool {
             Tool::Look => {}
             tool if tool.strokes() => self.stroke(ui, response, stage, workspace),
-            tool => self.gizmo.interact(ui, response, (tool, self.falloff), stage, workspace),
+            tool => self.gizmo.interact(ui, response, tool, self.falloff, stage, workspace),
         }
     }
 
     /// The button that orbits now.
     pub fn orbiting_button(&self) -> Option<PointerButton> {
-        match self.tool {
-            tool if tool.strokes() => Some(PointerButton::Secondary),
-            _ => (!self.gizmo.is_held()).then_some(PointerButton::Primary),
+        if self.tool.strokes() {
+            Some(PointerButton::Secondary)
+        } else {
+            (!self.gizmo.is_held()).then_some(PointerButton::Primary)
         }
     }
 

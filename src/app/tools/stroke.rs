@@ -31,7 +31,9 @@ impl Tools {
             }
             let is_new = is_over
                 || self.path.last().is_none_or(|last| last.distance(pointer) > self.radius / 4.0);
-            self.path.extend((is_new || self.tool == Tool::Box).then_some(pointer));
+            if is_new || self.tool == Tool::Box {
+                self.path.push(pointer);
+            }
             if is_over || is_new && self.tool != Tool::Box {
                 self.send(ui, stage, workspace);
             }
@@ -39,7 +41,11 @@ impl Tools {
         if is_over {
             self.path.clear();
         }
-        let painter = ui.painter_at(stage.area);
+        self.paint_outline(&ui.painter_at(stage.area), response);
+    }
+
+    /// Of the box, or of the brush.
+    fn paint_outline(&self, painter: &egui::Painter, response: &Response) {
         for stroke in
             [Stroke::new(3.0, Color32::from_black_alpha(150)), Stroke::new(1.2, Color32::WHITE)]
         {
@@ -88,9 +94,10 @@ impl Tools {
     }
 
     fn paint_arguments(&self, mesh: Option<&Mesh>) -> Given {
-        let value = match self.paints_color(mesh) {
-            true => listed(self.paint.color.map(|byte| format!("{:.3}", f32::from(byte) / 255.0))),
-            false => exact(self.paint.scalar),
+        let value = if self.paints_color(mesh) {
+            listed(self.paint.color.map(|byte| format!("{:.3}", f32::from(byte) / 255.0)))
+        } else {
+            exact(self.paint.scalar)
         };
         vec![
             ("name", self.paint.name.clone()),

@@ -82,16 +82,12 @@ impl Workspace {
     /// Adds the attribute's change since the step of this index.
     pub(in crate::app) fn compare_with_step(&mut self, id: AttributeId, step: usize) {
         let Some(document) = self.document().filter(|_| !self.is_working()) else { return };
-        let (mesh, backend) = (document.mesh().clone(), self.backend);
+        let mesh = document.mesh().clone();
+        let backend = self.backend;
         let Some(earlier) = document.steps()[step].mesh.clone() else { return };
         self.start(format!("Comparing {id}"), move |progress| {
-            Step::change_since(
-                &mut Job::watched(&backend.open()?, progress),
-                &mesh,
-                (step, &earlier),
-                &id,
-            )
-            .map(Done::Applied)
+            let job = &mut Job::watched(&backend.open()?, progress);
+            Step::change_since(job, &mesh, (step, &earlier), &id).map(Done::Applied)
         });
     }
 }

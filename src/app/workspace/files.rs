@@ -24,9 +24,10 @@ impl Workspace {
     }
 
     pub(in crate::app) fn ask_to_leave(&mut self, leaving: Leaving) {
-        match self.is_unsaved() {
-            true => self.question = Some(Question::Unsaved(leaving)),
-            false => self.leave(leaving),
+        if self.is_unsaved() {
+            self.question = Some(Question::Unsaved(leaving));
+        } else {
+            self.leave(leaving);
         }
     }
 
@@ -46,13 +47,15 @@ impl Workspace {
     /// For a scene that was only kept against a crash.
     pub(in crate::app) fn disown_scene(&mut self) {
         if let Some(document) = &mut self.document {
-            (document.scene_path, document.saved) = (None, None);
+            document.scene_path = None;
+            document.saved = None;
         }
     }
 
     pub(in crate::app) fn save(&mut self, path: PathBuf, outlook: serde_json::Value) {
         let Some(mut document) = self.document.clone() else { return };
-        (document.outlook, document.scene_path) = (outlook, Some(path.clone()));
+        document.outlook = outlook;
+        document.scene_path = Some(path.clone());
         self.start_writing(path, move |path, progress| {
             document.write_scene(path, progress)?;
             Ok(Done::Saved(path.into(), document.edits()))
@@ -75,11 +78,8 @@ impl Workspace {
         write: impl FnOnce(&Path) -> Result<()> + Send + 'static,
     ) {
         self.start_writing(path, move |path, _| {
-            write(path).map(|()| Done::Written {
-                path: path.into(),
-                holds_all: false,
-                warnings: Vec::new(),
-            })
+            write(path)?;
+            Ok(Done::Written { path: path.into(), holds_all: false, warnings: Vec::new() })
         });
     }
 

@@ -1,6 +1,6 @@
 //! Undoing, revising and renewing, and asking before a scene's code is run for that.
 
-use super::{Done, Mode, Workspace};
+use super::{Done, Mode, Queued, Workspace};
 use crate::Result;
 use crate::compute::Job;
 use crate::document::{Document, Move};
@@ -49,7 +49,7 @@ impl Workspace {
                 let runs = document.current().lineage.renewal(&id).unwrap_or_default();
                 if let Some((first, rest)) = runs.split_first() {
                     self.run(first.clone(), Mode::Add);
-                    self.queued = (rest.iter().cloned().collect(), Some(id.to_string()));
+                    self.queued = Queued { runs: rest.to_vec().into(), show: Some(id.to_string()) };
                 }
             }
             Intent::Edit(index) => {
@@ -74,10 +74,8 @@ impl Workspace {
     }
 
     pub(in crate::app) fn reload(&mut self) {
-        let (Some(document), has_file) = (self.document.clone(), self.followed_file.is_some())
-        else {
-            return;
-        };
+        let Some(document) = self.document.clone() else { return };
+        let has_file = self.followed_file.is_some();
         self.replay("Reading the changed file", document, move |document, job, safeguards| {
             document.reload(job, safeguards, has_file).map_err(|error| match error {
                 crate::Error::File { .. } => {
@@ -102,7 +100,9 @@ impl Workspace {
     }
 
     pub(in crate::app) fn trust_and_attempt(&mut self, intent: Intent) {
-        self.document.iter_mut().for_each(Document::trust);
+        if let Some(document) = &mut self.document {
+            document.trust();
+        }
         self.attempt(intent);
     }
 }

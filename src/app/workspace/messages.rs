@@ -7,7 +7,8 @@ use crate::{Error, Finding};
 
 impl Workspace {
     pub(in crate::app) fn fail(&mut self, error: Error) {
-        (self.queued, self.after_saving) = Default::default();
+        self.queued = Default::default();
+        self.after_saving = None;
         match error {
             Error::Untrusted(_) if self.intent.is_some() => {
                 self.question = self.intent.take().map(Question::Trust)

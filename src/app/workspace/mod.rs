@@ -39,6 +39,14 @@ pub(super) enum Question {
     Trust(Intent),
 }
 
+/// What the command line or a renewal asked for, and is still to come.
+#[derive(Default)]
+struct Queued {
+    runs: VecDeque<Invocation>,
+    /// The attribute to show after them.
+    show: Option<String>,
+}
+
 pub struct Workspace {
     context: egui::Context,
     pub(super) backend: BackendChoice,
@@ -49,8 +57,7 @@ pub struct Workspace {
     document: Option<Document>,
     work: Option<Work>,
     next: Option<Next>,
-    /// What the command line asked for, and is still to come.
-    queued: (VecDeque<Invocation>, Option<String>),
+    queued: Queued,
 
     gestures: Gestures,
     /// The latest, which may have to be tried again once its code is trusted.
@@ -133,7 +140,7 @@ impl Workspace {
         };
         workspace.probe = Some(workspace.spawn(|_| Cuda::open()));
         workspace.open(launch.source);
-        workspace.queued = (launch.operators.into(), launch.show);
+        workspace.queued = Queued { runs: launch.operators.into(), show: launch.show };
         workspace
     }
 

@@ -29,44 +29,36 @@ impl Workspace {
         let Some(mesh) = self.scene().map(|scene| scene.mesh.clone()) else { return };
         let domain = selects.map_or(self.picked_domain(), |found| found.0);
         self.selecting = selects.map(|found| found.1);
-        let read = move |_: &_| {
-            pending
-                .wait()?
-                .map(|click| Picked::read(&mesh, click.element(&mesh, domain)?))
-                .transpose()
-        };
-        (self.picking, self.is_jumping) = (Some(self.spawn(read)), false);
+        self.is_jumping = false;
+        self.picking = Some(self.spawn(move |_| {
+            let Some(click) = pending.wait()? else { return Ok(None) };
+            Picked::read(&mesh, click.element(&mesh, domain)?).map(Some)
+        }));
     }
 
     /// Picks an element of the current mesh, leaving the view alone.
-    pub(in crate::app) fn select(&mut self, (domain, index): (Domain, u32)) {
-        self.find(false, move |_| Ok(Some((domain, index))));
+    pub(in crate::app) fn select(&mut self, element: (Domain, u32)) {
+        self.find(false, move |_| Ok(Some(element)));
     }
 
     /// Picks an element of the current mesh, and has the view turn to it.
-    pub(in crate::app) fn jump_to(&mut self, (domain, index): (Domain, u32)) {
-        self.find(true, move |_| Ok(Some((domain, index))));
+    pub(in crate::app) fn jump_to(&mut self, element: (Domain, u32)) {
+        self.find(true, move |_| Ok(Some(element)));
     }
 
     /// Of what is shown.
     pub(in crate::app) fn jump_to_extreme(&mut self, which: fn(&Summary) -> Option<Extreme>) {
-        let shown = self.scene().and_then(|scene| scene.shown.as_ref());
-        if let Some(element) =
-            shown.and_then(|shown| Some((shown.attribute.domain(), which(&shown.summary)?.index)))
+        if let Some(shown) = self.scene().and_then(|scene| scene.shown.as_ref())
+            && let Some(extreme) = which(&shown.summary)
         {
-            self.jump_to(element);
+            self.jump_to((shown.attribute.domain(), extreme.index));
         }
     }
 
     /// Of what is shown, after the pick.
     pub(in crate::app) fn jump_to_next_nan(&mut self) {
-        let Some(shown) = self
-            .scene()
-            .and_then(|scene| scene.shown.as_ref())
-            .filter(|shown| shown.summary.nan > 0)
-        else {
-            return;
-        };
+        let shown = self.scene().and_then(|scene| scene.shown.as_ref());
+        let Some(shown) = shown.filter(|shown| shown.summary.nan > 0) else { return };
         let (attribute, channel) = (shown.attribute.clone(), shown.reading.channel());
         let picked = self
             .picked()
@@ -98,14 +90,15 @@ impl Workspace {
             let face = if is_jump { element.face(&mesh)? } else { None };
             Ok(Some(Picked { face, ..Picked::read(&mesh, element)? }))
         };
-        (self.picking, self.is_jumping, self.selecting) = (Some(self.spawn(read)), is_jump, None);
+        self.picking = Some(self.spawn(read));
+        self.is_jumping = is_jump;
+        self.selecting = None;
     }
 
     /// The pick, once after each jump.
     pub(in crate::app) fn take_jump(&mut self) -> Option<&Picked> {
-        self.picked
-            .as_ref()
-            .filter(|_| self.picking.is_none() && std::mem::take(&mut self.is_jumping))
+        let picked = self.picked.as_ref()?;
+        (self.picking.is_none() && std::mem::take(&mut self.is_jumping)).then_some(picked)
     }
 
     fn add_to_selection(&mut self, picked: Option<Picked>, mode: &str) {
@@ -139,11 +132,8 @@ impl Workspace {
             }
             None => {}
         }
-        let Some((numbering, fingerprint)) =
-            self.mesh().map(|mesh| (mesh.numbering(), mesh.fingerprint()))
-        else {
-            return;
-        };
+        let Some(mesh) = self.mesh() else { return };
+        let (numbering, fingerprint) = (mesh.numbering(), mesh.fingerprint());
         self.picked.take_if(|picked| picked.mesh.numbering() != numbering);
         // It stays while its values are read again, or it would flicker at every frame of Play.
         let outdated = self

@@ -153,22 +153,25 @@ impl Workspace {
         };
         let mesh = document.mesh_before().filter(|_| redoes).unwrap_or(document.mesh()).clone();
         let played_so_far = (played > 0).then(|| document.current().clone());
-        let (backend, guarded) =
-            (self.backend, invocation.clone().with_safeguards(self.safeguards.clone()));
+        let backend = self.backend;
+        let guarded = invocation.clone().with_safeguards(self.safeguards.clone());
         let task = self.spawn(move |progress| {
             let job = &mut Job::watched(&backend.open()?, progress);
-            let step = if mode == Mode::Verify { Step::verify } else { Step::apply }(
-                job, &guarded, &mesh,
-            )?;
+            let make = if mode == Mode::Verify { Step::verify } else { Step::apply };
+            let step = make(job, &guarded, &mesh)?;
             Ok(Done::Applied(match played_so_far {
                 Some(earlier) => step.continuing(&earlier),
                 None => step,
             }))
         });
         let verb = if mode == Mode::Play { "Playing" } else { "Running" };
-        let (label, replaces) = (format!("{verb} {}", invocation.label()), redoes || played > 0);
-        let is_live = matches!(mode, Mode::Replace | Mode::Play | Mode::Gesture(_));
-        self.work =
-            Some(Work { label, task, invocation: Some(invocation), replaces, is_live, gesture });
+        self.work = Some(Work {
+            label: format!("{verb} {}", invocation.label()),
+            task,
+            invocation: Some(invocation),
+            replaces: redoes || played > 0,
+            is_live: matches!(mode, Mode::Replace | Mode::Play | Mode::Gesture(_)),
+            gesture,
+        });
     }
 }

@@ -1,5 +1,6 @@
 //! What is shown of the document: the attribute and its look, and the scene.
 
+use std::collections::HashMap;
 use std::sync::{Arc, PoisonError};
 
 use super::Workspace;
@@ -56,7 +57,8 @@ impl Workspace {
         self.presenting = Some(self.spawn(move |progress| {
             let mut presenter = presenter.lock().unwrap_or_else(PoisonError::into_inner);
             progress.check()?;
-            (presenter.marks, presenter.stale_normals) = (marks, stale_normals);
+            presenter.marks = marks;
+            presenter.stale_normals = stale_normals;
             // A stream of its own keeps this work out of the timings of an operator that is running.
             let backend = match backend.open()? {
                 Backend::Cuda(cuda) => Backend::Cuda(cuda.with_new_stream()?),
@@ -84,11 +86,9 @@ impl Workspace {
     }
 
     /// For a document that comes with a view of its own.
-    pub(in crate::app) fn keep_view(
-        &mut self,
-        looks: std::collections::HashMap<AttributeId, Look>,
-    ) {
-        (self.looks, self.is_first_scene) = (looks, false);
+    pub(in crate::app) fn keep_view(&mut self, looks: HashMap<AttributeId, Look>) {
+        self.looks = looks;
+        self.is_first_scene = false;
         self.present();
     }
 

@@ -57,13 +57,16 @@ impl Workspace {
 
     /// Stops the running work; without any, clears the messages and the pick.
     pub(in crate::app) fn cancel(&mut self) {
-        (self.queued, self.next) = Default::default();
+        self.queued = Default::default();
+        self.next = None;
         self.gestures.waiting.clear();
         match &self.work {
             Some(work) => work.task.progress().cancel(),
             None => {
                 self.dismiss();
-                (self.picking, self.picked, self.highlight) = (None, None, None);
+                self.picking = None;
+                self.picked = None;
+                self.highlight = None;
             }
         }
     }
@@ -75,12 +78,9 @@ impl Workspace {
         if let Some(result) = Task::take_finished(&mut self.presenting) {
             self.take_scene(result);
         }
-        let result = self
-            .work
-            .as_ref()
-            .filter(|work| !work.is_live || self.presenting.is_none())?
-            .task
-            .try_take()?;
+        // Each result of a series is seen before the next takes its place.
+        let work = self.work.as_ref().filter(|work| !work.is_live || self.presenting.is_none())?;
+        let result = work.task.try_take()?;
         let Work { task, replaces, is_live, invocation, gesture, .. } = self.work.take()?;
         if is_live {
             self.dismiss();
@@ -93,56 +93,37 @@ impl Workspace {
         if let Ok(Done::Applied(step)) = &result {
             self.gestures.last_step = gesture.map(|gesture| (gesture, step.serial));
         }
-        let opened = result.and_then(|done| self.take_work(done, replaces));
-        let opened = opened.map_err(|error| self.fail(error));
-        if opened.is_err() {
-            self.stop_playing();
-        }
+        let opened =
+            result.and_then(|done| self.take_work(done, replaces)).unwrap_or_else(|error| {
+                self.fail(error);
+                self.stop_playing();
+                None
+            });
         self.start_next();
-        opened.ok().flatten()
+        opened
     }
 
     fn take_work(&mut self, done: Done, replaces: bool) -> Result<Option<Source>> {
         match done {
             Done::Opened(source, document) => {
-                (self.scene, self.picking, self.picked) = (None, None, None);
-                self.is_first_scene = true;
-                self.looks.clear();
-                self.gestures.waiting.clear();
-                self.follows_files = document.scene_path.is_none();
-                self.followed_file =
-                    if let Source::File(path) = &source { Some(path.clone()) } else { None };
-                self.document = Some(document);
-                self.announce_step()?;
+                self.take_opened(&source, document)?;
                 return Ok(Some(source));
             }
             Done::Applied(step) => self.take_step(step, replaces)?,
-            Done::Replayed(document) => {
-                let is_new = |step: &Step| {
-                    self.document()
-                        .is_none_or(|old| old.steps().iter().all(|old| old.serial != step.serial))
-                };
-                let steps = (1..).zip(document.steps()).filter(|(_, step)| is_new(step));
-                let failures = steps.filter_map(|(number, step)| {
-                    Some(format!(
-                        "step {number}, {}, no longer applies and was skipped: {}",
-                        step.label,
-                        step.failure.as_ref()?
-                    ))
-                });
-                failures.collect::<Vec<_>>().into_iter().for_each(|text| self.warn(text));
-                self.document = Some(document);
-                self.present();
-            }
+            Done::Replayed(document) => self.take_replayed(document),
             Done::Saved(path, edits) => {
                 if let Some(document) = &mut self.document {
-                    (document.scene_path, document.saved) = (Some(path), Some(edits));
+                    document.scene_path = Some(path);
+                    document.saved = Some(edits);
                 }
-                self.after_saving.take().into_iter().for_each(|leaving| self.leave(leaving));
+                if let Some(leaving) = self.after_saving.take() {
+                    self.leave(leaving);
+                }
             }
             Done::Written { path, holds_all, warnings } => {
-                if let Some(document) =
-                    self.document.as_mut().filter(|found| holds_all && found.scene_path.is_none())
+                if holds_all
+                    && let Some(document) = &mut self.document
+                    && document.scene_path.is_none()
                 {
                     document.saved = Some(document.edits());
                 }
@@ -150,11 +131,42 @@ impl Workspace {
                 self.followed_file
                     .take_if(|file| file.canonicalize().ok() == path.canonicalize().ok());
                 self.report(Severity::Note, format!("wrote {}", path.display()).into());
-                warnings.into_iter().for_each(|warning| self.warn(warning));
+                for warning in warnings {
+                    self.warn(warning);
+                }
             }
             Done::Measured(measurements) => self.records.measurements.extend(measurements),
         }
         Ok(None)
+    }
+
+    fn take_opened(&mut self, source: &Source, document: Document) -> Result<()> {
+        self.scene = None;
+        self.picking = None;
+        self.picked = None;
+        self.is_first_scene = true;
+        self.looks.clear();
+        self.gestures.waiting.clear();
+        self.follows_files = document.scene_path.is_none();
+        self.followed_file =
+            if let Source::File(path) = source { Some(path.clone()) } else { None };
+        self.document = Some(document);
+        self.announce_step()
+    }
+
+    fn take_replayed(&mut self, document: Document) {
+        for (number, Step { serial, label, failure, .. }) in (1..).zip(document.steps()) {
+            let mut known = self.document().into_iter().flat_map(Document::steps);
+            if let Some(cause) = failure
+                && known.all(|old| old.serial != *serial)
+            {
+                self.warn(format!(
+                    "step {number}, {label}, no longer applies and was skipped: {cause}"
+                ));
+            }
+        }
+        self.document = Some(document);
+        self.present();
     }
 
     fn take_step(&mut self, step: Step, replaces: bool) -> Result<()> {
@@ -165,9 +177,10 @@ impl Workspace {
             .shown()
             .filter(|&id| replaces && Some(id) != document.current().result.as_ref())
             .cloned();
-        match replaces {
-            true => document.replace(step),
-            false => document.push(step),
+        if replaces {
+            document.replace(step);
+        } else {
+            document.push(step);
         }
         if let Some(id) = chosen.filter(|id| document.mesh().get(id.domain, &id.name).is_some()) {
             document.current_mut().shown = Some(id);
@@ -178,16 +191,20 @@ impl Workspace {
     fn announce_step(&mut self) -> Result<()> {
         let step = self.document.as_ref().expect("it has just been set").current();
         let (warnings, notes) = (step.warnings.clone(), step.notes.clone());
-        warnings.into_iter().for_each(|warning| self.report(Severity::Warning, warning));
-        notes.into_iter().for_each(|note| self.report(Severity::Note, note));
+        for warning in warnings {
+            self.report(Severity::Warning, warning);
+        }
+        for note in notes {
+            self.report(Severity::Note, note);
+        }
         self.go_on_with_queue()
     }
 
     fn go_on_with_queue(&mut self) -> Result<()> {
         self.present();
-        if let Some(next) = self.queued.0.pop_front() {
+        if let Some(next) = self.queued.runs.pop_front() {
             self.start_run(next, Mode::Add, 0);
-        } else if let Some((name, mesh)) = self.queued.1.take().zip(self.mesh()) {
+        } else if let Some((name, mesh)) = self.queued.show.take().zip(self.mesh()) {
             self.show(Some(mesh.attribute(&name)?.id().clone()));
         }
         Ok(())
