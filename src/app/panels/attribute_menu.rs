@@ -5,8 +5,9 @@ use egui::Ui;
 use crate::app::Workspace;
 use crate::app::widgets::{is_entered, set_label};
 use crate::compute::Channel;
+use crate::document::format::exact;
 use crate::mesh::{Attribute, Domain};
-use crate::render::{ColorMap, Reading, Shown};
+use crate::render::{ColorMap, Coloring, Reading, Shown};
 
 pub(super) fn attribute_menus(ui: &mut Ui, workspace: &mut Workspace, shown: &Shown) {
     ui.horizontal(|ui| {
@@ -28,41 +29,10 @@ pub(super) fn attribute_menus(ui: &mut Ui, workspace: &mut Workspace, shown: &Sh
 type Edit = (&'static str, Vec<(&'static str, String)>);
 
 fn chosen_edit(ui: &mut Ui, workspace: &Workspace, shown: &Shown) -> Option<Edit> {
-    let (attribute, mut chosen) = (&shown.attribute, None);
-    let coloring = workspace.look(attribute.id()).coloring(shown);
+    let attribute = &shown.attribute;
+    let mut chosen = None;
     if let Reading::Mapped(channel) = shown.reading {
-        let [low, high] =
-            coloring.range.map(|end| crate::document::format::exact(end + shown.offset));
-        let is_scalar =
-            channel == Channel::Component(0) && attribute.value_type().components() == 1;
-        let component =
-            Vec::from_iter((!is_scalar).then(|| ("component", shown.reading.name().to_owned())));
-        let with = |given: &[(&'static str, &str)]| {
-            given
-                .iter()
-                .map(|&(key, value)| (key, value.to_owned()))
-                .chain(component.clone())
-                .collect()
-        };
-        let (range, log) = (format!("{low},{high}"), coloring.is_logarithmic.to_string());
-        let is_measured = coloring.map != ColorMap::Labels;
-        for (label, is_offered, edit) in [
-            (
-                "Select within the range",
-                is_measured,
-                ("select", with(&[("min", &low), ("max", &high)])),
-            ),
-            ("Select above the range", is_measured, ("select", with(&[("min", &high)]))),
-            ("Select below the range", is_measured, ("select", with(&[("max", &low)]))),
-            ("Select the NaN", shown.summary.nan > 0, ("select", with(&[("min", "nan")]))),
-            (
-                "Bake into vertex colours",
-                true,
-                ("bake", with(&[("map", coloring.map.name()), ("range", &range), ("log", &log)])),
-            ),
-        ] {
-            chosen = chosen.or((is_offered && ui.button(label).clicked()).then_some(edit));
-        }
+        chosen = edit_by_range(ui, shown, channel, workspace.look(attribute.id()).coloring(shown));
         ui.separator();
     }
     for domain in Domain::ALL.into_iter().filter(|&domain| domain != attribute.domain()) {
@@ -76,6 +46,36 @@ fn chosen_edit(ui: &mut Ui, workspace: &Workspace, shown: &Shown) -> Option<Edit
     ui.separator();
     let renamed = new_name(ui, attribute).map(|name| ("rename", vec![("name", name)]));
     ui.button("Delete attribute").clicked().then(|| ("remove", Vec::new())).or(renamed).or(chosen)
+}
+
+fn edit_by_range(ui: &mut Ui, shown: &Shown, channel: Channel, coloring: Coloring) -> Option<Edit> {
+    let [low, high] = coloring.range.map(|end| exact(end + shown.offset));
+    let is_scalar =
+        channel == Channel::Component(0) && shown.attribute.value_type().components() == 1;
+    let component = (!is_scalar).then(|| ("component", shown.reading.name()));
+    let mut chosen = None;
+    let mut offer = |label: &str, operator, given: &[(&'static str, &str)]| {
+        if ui.button(label).clicked() {
+            let given = given.iter().chain(&component).map(|&(key, value)| (key, value.into()));
+            chosen = Some((operator, given.collect()));
+        }
+    };
+    if coloring.map != ColorMap::Labels {
+        offer("Select within the range", "select", &[("min", &low), ("max", &high)]);
+        offer("Select above the range", "select", &[("min", &high)]);
+        offer("Select below the range", "select", &[("max", &low)]);
+    }
+    if shown.summary.nan > 0 {
+        offer("Select the NaN", "select", &[("min", "nan")]);
+    }
+    let range = format!("{low},{high}");
+    let log = coloring.is_logarithmic.to_string();
+    offer(
+        "Bake into vertex colours",
+        "bake",
+        &[("map", coloring.map.name()), ("range", &range), ("log", &log)],
+    );
+    chosen
 }
 
 fn new_name(ui: &mut Ui, attribute: &Attribute) -> Option<String> {
@@ -101,8 +101,8 @@ fn comparison(ui: &mut Ui, workspace: &mut Workspace, own: &Attribute) {
         return;
     }
     let menu = ui.menu_button("Compare with…", |ui| {
-        if let Some(step) =
-            earlier.filter(|step| ui.button(format!("its values at step {}", step + 1)).clicked())
+        if let Some(step) = earlier
+            && ui.button(format!("its values at step {}", step + 1)).clicked()
         {
             workspace.compare_with_step(own.id().clone(), step);
         }

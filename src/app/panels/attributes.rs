@@ -5,16 +5,15 @@ use egui::{RichText, Ui};
 use super::entry;
 use crate::app::Workspace;
 use crate::app::widgets::{from_left, from_right, set_label};
+use crate::app::workspace::Intent;
+use crate::document::Lineage;
 use crate::mesh::AttributeId;
 
 pub(in crate::app) fn attributes(ui: &mut Ui, workspace: &mut Workspace) {
-    let Some((step, mesh)) = workspace.document().map(|found| (found.current(), found.mesh()))
-    else {
-        return;
-    };
-    let mut attributes: Vec<_> = mesh.attributes().iter().collect();
+    let Some(document) = workspace.document() else { return };
+    let mut attributes: Vec<_> = document.mesh().attributes().iter().collect();
     attributes.sort_by_key(|attribute| attribute.domain());
-    let (mut wanted, mut renewed) = (None, None::<AttributeId>);
+    let (mut wanted, mut renewed) = (None, None);
     let height = (0.36 * ui.ctx().content_rect().height() - 100.0).max(110.0);
     let is_new = super::has_changed(ui, "last shown", workspace.shown().cloned());
     egui::ScrollArea::vertical().id_salt("attributes").max_height(height).show(ui, |ui| {
@@ -35,18 +34,8 @@ pub(in crate::app) fn attributes(ui: &mut Ui, workspace: &mut Workspace) {
             let (id, kind) = (attribute.id(), attribute.value_type().to_string());
             ui.horizontal(|ui| {
                 from_right(ui, |ui| {
-                    if let Some(reason) = step.lineage.staleness(id) {
-                        let can_renew = step.lineage.renewal(id).is_some();
-                        let badge = egui::Button::new(
-                            RichText::new("stale").small().color(ui.visuals().warn_fg_color),
-                        );
-                        let badge = ui
-                            .add_enabled(can_renew, badge)
-                            .on_hover_text(format!("{reason}. Click to recompute it"));
-                        set_label(&badge, &format!("Recompute {id}"));
-                        renewed = renewed
-                            .take()
-                            .or(badge.on_disabled_hover_text(reason).clicked().then(|| id.clone()));
+                    if stale_badge(ui, &document.current().lineage, id) {
+                        renewed = Some(id.clone());
                     }
                     let is_shown = workspace.shown() == Some(id);
                     let response = from_left(ui, |ui| entry(ui, is_shown, id.to_string(), &kind));
@@ -65,6 +54,17 @@ pub(in crate::app) fn attributes(ui: &mut Ui, workspace: &mut Workspace) {
         workspace.show(attribute);
     }
     if let Some(id) = renewed {
-        workspace.attempt(crate::app::workspace::Intent::Renew(id));
+        workspace.attempt(Intent::Renew(id));
     }
+}
+
+/// Shown only if the attribute is stale. Tells whether it was clicked.
+fn stale_badge(ui: &mut Ui, lineage: &Lineage, id: &AttributeId) -> bool {
+    let Some(reason) = lineage.staleness(id) else { return false };
+    let text = RichText::new("stale").small().color(ui.visuals().warn_fg_color);
+    let badge = ui
+        .add_enabled(lineage.renewal(id).is_some(), egui::Button::new(text))
+        .on_hover_text(format!("{reason}. Click to recompute it"));
+    set_label(&badge, &format!("Recompute {id}"));
+    badge.on_disabled_hover_text(reason).clicked()
 }

@@ -8,6 +8,19 @@ use crate::app::widgets::set_label;
 use crate::document::format::rate;
 use crate::document::{Measurement, Study};
 
+const TITLES: [&str; 10] = [
+    "",
+    "operator",
+    "after step",
+    "median ms",
+    "spread ms",
+    "against the pin",
+    "elements/s",
+    "GB/s",
+    "of copy",
+    "conditions",
+];
+
 pub(super) fn toolbar(
     ui: &mut Ui,
     study: &mut Study,
@@ -41,7 +54,8 @@ pub(super) fn toolbar(
             clicked = Some(Command::ExportTimings);
         }
         if ui.button("Clear").on_hover_text("Forget these measurements").clicked() {
-            (workspace.records.measurements, workspace.records.baseline) = (Vec::new(), None);
+            workspace.records.measurements.clear();
+            workspace.records.baseline = None;
         }
     });
     clicked
@@ -54,47 +68,35 @@ pub(super) fn table(ui: &mut Ui, workspace: &mut Workspace) {
         return;
     }
     ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-    egui::Grid::new("measurements").striped(true).spacing([14.0, 1.0]).min_col_width(0.0).show(
-        ui,
-        |ui| {
-            for title in [
-                "",
-                "operator",
-                "after step",
-                "median ms",
-                "spread ms",
-                "against the pin",
-                "elements/s",
-                "GB/s",
-                "of copy",
-                "conditions",
-            ] {
-                ui.label(RichText::new(title).small().weak());
+    let grid = egui::Grid::new("measurements").striped(true).spacing([14.0, 1.0]);
+    grid.min_col_width(0.0).show(ui, |ui| {
+        for title in TITLES {
+            ui.label(RichText::new(title).small().weak());
+        }
+        ui.end_row();
+        let baseline = records.baseline;
+        let mut last_place = String::new();
+        for (index, measured) in records.measurements.iter().enumerate().rev() {
+            let place = format!("On {}, by {}", measured.device, measured.clock);
+            if place != last_place {
+                spanning(ui, &place);
+                last_place = place;
             }
+            let is_pinned = records.baseline == Some(index);
+            let pin = ui.selectable_label(is_pinned, "Pin").on_hover_text("Make this the baseline");
+            set_label(&pin, &format!("Pin measurement {}", index + 1));
+            if pin.clicked() {
+                records.baseline = (!is_pinned).then_some(index);
+            }
+            let verdict = match baseline {
+                Some(at) if at == index => "baseline".into(),
+                Some(at) => measured.against(&records.measurements[at]),
+                None => String::new(),
+            };
+            row(ui, measured, verdict);
             ui.end_row();
-            let baseline =
-                records.baseline.map(|index| (index, records.measurements[index].clone()));
-            let mut place = String::new();
-            for (index, measured) in records.measurements.iter().enumerate().rev() {
-                let own_place = format!("On {}, by {}", measured.device, measured.clock);
-                if std::mem::replace(&mut place, own_place.clone()) != own_place {
-                    spanning(ui, &place);
-                }
-                let is_pinned = records.baseline == Some(index);
-                let pin =
-                    ui.selectable_label(is_pinned, "Pin").on_hover_text("Make this the baseline");
-                set_label(&pin, &format!("Pin measurement {}", index + 1));
-                if pin.clicked() {
-                    records.baseline = (!is_pinned).then_some(index);
-                }
-                let verdict = baseline.as_ref().map(|(at, base)| {
-                    if *at == index { "baseline".into() } else { measured.against(base) }
-                });
-                row(ui, measured, verdict.unwrap_or_default());
-                ui.end_row();
-            }
-        },
-    );
+        }
+    });
 }
 
 fn row(ui: &mut Ui, measured: &Measurement, verdict: String) {

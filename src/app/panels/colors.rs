@@ -9,7 +9,7 @@ use crate::app::commands::Command;
 use crate::app::look::Look;
 use crate::app::widgets::{from_right, set_label};
 use crate::document::format;
-use crate::render::{ColorMap, Reading, Shown};
+use crate::render::{ColorMap, Coloring, Reading, Shown};
 
 pub(in crate::app) fn colors(ui: &mut Ui, workspace: &mut Workspace) -> Option<Command> {
     let scene = workspace.scene()?.clone();
@@ -18,8 +18,8 @@ pub(in crate::app) fn colors(ui: &mut Ui, workspace: &mut Workspace) -> Option<C
         return None;
     };
     let id = shown.attribute.id().clone();
-    let (mut look, options) =
-        (workspace.look(&id), Reading::options(&scene.mesh, &shown.attribute));
+    let mut look = workspace.look(&id);
+    let options = Reading::options(&scene.mesh, &shown.attribute);
     if options.len() > 1 {
         let mut reading = shown.reading;
         field(ui, "Read as", "What of each vector is shown", |ui, label| {
@@ -53,35 +53,8 @@ fn mapping(ui: &mut Ui, shown: &Shown, look: &mut Look) {
     }
     histogram(ui, shown, &mut after);
 
-    let [low, high] = before.range;
-    let step = (high - low).max(low.abs() * 1e-6).max(1e-30) / 200.0;
-    let steps = if before.is_logarithmic {
-        [low, high].map(|end| step.min(end / 100.0))
-    } else {
-        [step; 2]
-    };
-    let floor = if before.is_logarithmic { f64::MIN_POSITIVE } else { f64::MIN };
-    field(
-        ui,
-        "Range",
-        "The values at the two ends of the map. Drag one, or click and type.",
-        |ui, _| {
-            let width = (ui.available_width() - ui.spacing().item_spacing.x) / 2.0;
-            let limits = [("Lowest value", floor..=high), ("Highest value", low..=f64::MAX)];
-            for ((end, (name, limit)), step) in after.range.iter_mut().zip(limits).zip(steps) {
-                let drag = egui::DragValue::new(end)
-                    .speed(step)
-                    .range(limit)
-                    .update_while_editing(false)
-                    .max_decimals(15);
-                let drag = drag
-                    .custom_formatter(|value, _| format::to_resolution(value + shown.offset, step))
-                    .custom_parser(|text| Some(format::typed_number(text)? - shown.offset));
-                let response = ui.add_sized([width, ui.spacing().interact_size.y], drag);
-                set_label(&response, name);
-            }
-        },
-    );
+    let help = "The values at the two ends of the map. Drag one, or click and type.";
+    field(ui, "Range", help, |ui, _| range_ends(ui, shown.offset, before, &mut after.range));
     if after.range != before.range {
         look.range = Some(after.range);
     }
@@ -112,8 +85,33 @@ fn mapping(ui: &mut Ui, shown: &Shown, look: &mut Look) {
     });
 }
 
+/// The range as it was `before` bounds each end, and sets how fast a drag moves it.
+fn range_ends(ui: &mut Ui, offset: f64, before: Coloring, range: &mut [f64; 2]) {
+    let [low, high] = before.range;
+    let step = (high - low).max(low.abs() * 1e-6).max(1e-30) / 200.0;
+    let steps = if before.is_logarithmic {
+        [low, high].map(|end| step.min(end / 100.0))
+    } else {
+        [step; 2]
+    };
+    let floor = if before.is_logarithmic { f64::MIN_POSITIVE } else { f64::MIN };
+    let width = (ui.available_width() - ui.spacing().item_spacing.x) / 2.0;
+    let limits = [("Lowest value", floor..=high), ("Highest value", low..=f64::MAX)];
+    for ((end, (name, limit)), step) in range.iter_mut().zip(limits).zip(steps) {
+        let drag = egui::DragValue::new(end)
+            .speed(step)
+            .range(limit)
+            .update_while_editing(false)
+            .max_decimals(15)
+            .custom_formatter(|value, _| format::to_resolution(value + offset, step))
+            .custom_parser(|text| Some(format::typed_number(text)? - offset));
+        set_label(&ui.add_sized([width, ui.spacing().interact_size.y], drag), name);
+    }
+}
+
 fn statistics(ui: &mut Ui, shown: &Shown) -> Option<Command> {
-    let (summary, is_mapped) = (shown.summary, matches!(shown.reading, Reading::Mapped(_)));
+    let summary = shown.summary;
+    let is_mapped = matches!(shown.reading, Reading::Mapped(_));
     let number = |value: Option<f64>| {
         value.filter(|_| is_mapped).map(|value| format::reported(value, shown.offset))
     };
@@ -129,18 +127,17 @@ fn statistics(ui: &mut Ui, shown: &Shown) -> Option<Command> {
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         ui.spacing_mut().interact_size.y = 18.0;
-        for (name, text, command) in
-            rows.into_iter().filter_map(|(name, text, command)| Some((name, text?, command)))
-        {
+        for (name, text, command) in rows {
+            let Some(text) = text else { continue };
             field(ui, name, "", |ui, _| {
                 ui.label(RichText::new(text).monospace());
                 from_right(ui, |ui| {
-                    clicked = clicked.or(command.filter(|command| {
-                        let link =
-                            ui.link(if *command == Command::FindNan { "next" } else { "find" });
-                        set_label(&link, command.label());
-                        link.on_hover_text(command.tooltip(ui.ctx())).clicked()
-                    }));
+                    let Some(command) = command else { return };
+                    let link = ui.link(if command == Command::FindNan { "next" } else { "find" });
+                    set_label(&link, command.label());
+                    if link.on_hover_text(command.tooltip(ui.ctx())).clicked() {
+                        clicked = Some(command);
+                    }
                 });
             });
         }

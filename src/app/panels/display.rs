@@ -19,10 +19,8 @@ pub(in crate::app) fn display(ui: &mut Ui, workspace: &mut Workspace, settings: 
             }
         }
     });
-    let (mut is_clipped, has_points) = (
-        appearance.clip.is_some(),
-        workspace.scene().is_some_and(|scene| scene.has_stray_points()),
-    );
+    let mut is_clipped = appearance.clip.is_some();
+    let has_points = workspace.scene().is_some_and(|scene| scene.has_stray_points());
     ui.horizontal_wrapped(|ui| {
         let points = has_points.then_some((Command::TogglePoints, &mut appearance.draws_points));
         let boxes = [

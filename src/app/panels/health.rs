@@ -47,10 +47,10 @@ impl HealthTab {
 
 fn line_of(ui: &mut Ui, line: &HealthLine, workspace: &mut Workspace) {
     let is_lit = workspace.highlight().is_some_and(|lit| lit.title == line.title);
-    let text = match line.is_defect && line.count > 0 && !is_lit {
-        true => RichText::new(line.title).color(ui.visuals().warn_fg_color),
-        false => RichText::new(line.title),
-    };
+    let mut text = RichText::new(line.title);
+    if line.is_defect && line.count > 0 && !is_lit {
+        text = text.color(ui.visuals().warn_fg_color);
+    }
     let tip = format!("Highlight {} {}", count(line.elements.len()), line.domain.plural());
     if entry(ui, is_lit, text, &count(line.count)).on_hover_text(tip).clicked() {
         let highlight = Highlight {
@@ -82,14 +82,12 @@ fn next_link(ui: &mut Ui, health: &Health, workspace: &mut Workspace) {
             workspace.set_highlight(None);
             workspace.edit("select_health", &[("line", line.key.into())]);
         }
-        match remedy(line) {
-            Some(operator) if ui.link(format!("Run {operator}")).clicked() => {
-                workspace.edit(operator, &[])
+        if let Some(operator) = remedy(line) {
+            if ui.link(format!("Run {operator}")).clicked() {
+                workspace.edit(operator, &[]);
             }
-            None if line.is_defect => {
-                _ = ui.weak("No operator mends all of these: select and delete them.")
-            }
-            _ => {}
+        } else if line.is_defect {
+            ui.weak("No operator mends all of these: select and delete them.");
         }
     });
 }

@@ -17,21 +17,16 @@ pub(in crate::app) fn help(context: &egui::Context, is_open: &mut bool) {
         let keys = Command::all().map(|command| (command.keys(context), command.description()));
         let controls =
             MOUSE.into_iter().map(|(control, effect)| (control.into(), effect)).chain(keys);
-        egui::ScrollArea::vertical().max_height(0.75 * context.content_rect().height()).show(
-            ui,
-            |ui| {
-                egui::Grid::new("controls").min_row_height(0.0).spacing([24.0, 4.0]).show(
-                    ui,
-                    |ui| {
-                        for (control, effect) in controls {
-                            ui.strong(control);
-                            ui.label(effect);
-                            ui.end_row();
-                        }
-                    },
-                );
-            },
-        );
+        let height = 0.75 * context.content_rect().height();
+        egui::ScrollArea::vertical().max_height(height).show(ui, |ui| {
+            egui::Grid::new("controls").min_row_height(0.0).spacing([24.0, 4.0]).show(ui, |ui| {
+                for (control, effect) in controls {
+                    ui.strong(control);
+                    ui.label(effect);
+                    ui.end_row();
+                }
+            });
+        });
         ui.weak(concat!("meshlens ", env!("CARGO_PKG_VERSION")));
     });
 }

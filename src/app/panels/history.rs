@@ -12,7 +12,8 @@ use crate::document::{Move, Step, format};
 pub(in crate::app) fn history(ui: &mut Ui, workspace: &mut Workspace) -> Option<Command> {
     section(ui, "History");
     let document = workspace.document()?;
-    let (position, mut intent, mut command) = (document.position(), None, None);
+    let position = document.position();
+    let (mut intent, mut command) = (None, None);
     ui.horizontal(|ui| {
         for (button, label, is_possible) in [
             (Command::Undo, "Undo", workspace.can(Move::Undo)),
@@ -20,8 +21,9 @@ pub(in crate::app) fn history(ui: &mut Ui, workspace: &mut Workspace) -> Option<
             (Command::CopyCommandLine, "Copy", true),
         ] {
             let response = ui.add_enabled(is_possible, egui::Button::new(label));
-            command = command
-                .or(response.on_hover_text(button.tooltip(ui.ctx())).clicked().then_some(button));
+            if response.on_hover_text(button.tooltip(ui.ctx())).clicked() {
+                command = Some(button);
+            }
         }
     });
     let has_moved = super::has_changed(ui, "current step", document.current().serial);
@@ -36,7 +38,9 @@ pub(in crate::app) fn history(ui: &mut Ui, workspace: &mut Workspace) -> Option<
             intent = intent.take().or(row.inner);
         }
     });
-    intent.into_iter().for_each(|intent| workspace.attempt(intent));
+    if let Some(intent) = intent {
+        workspace.attempt(intent);
+    }
     command
 }
 
@@ -52,7 +56,8 @@ fn row(ui: &mut Ui, step: &Step, index: usize, position: usize) -> Option<Intent
     let mut tip = format!("{}\non {}", step.label, step.device);
     if let Some(cause) = &step.failure {
         text = text.strikethrough().color(ui.visuals().error_fg_color);
-        (remark, tip) = ("skipped".into(), format!("{}\nno longer applies: {cause}", step.label));
+        remark = "skipped".into();
+        tip = format!("{}\nno longer applies: {cause}", step.label);
     } else if step.mesh.is_none() {
         tip += "\nIts mesh is not in memory: going there runs steps again";
     }

@@ -22,9 +22,10 @@ pub(in crate::app) fn inspector(ui: &mut Ui, probe: &mut Probe, workspace: &mut 
         return;
     };
     heading(ui, probe, picked);
-    let (element, mut clicked) = (&picked.element, None);
-    let (index, surgery) =
-        (element.index, (element.domain == Domain::Edge).then(|| edge_buttons(ui)).flatten());
+    let element = &picked.element;
+    let index = element.index;
+    let surgery = if element.domain == Domain::Edge { edge_buttons(ui) } else { None };
+    let mut clicked = None;
     ui.spacing_mut().item_spacing.y = 2.0;
     ui.spacing_mut().interact_size.y = 18.0;
     for (name, components) in &picked.values {
@@ -45,7 +46,8 @@ pub(in crate::app) fn inspector(ui: &mut Ui, probe: &mut Probe, workspace: &mut 
             field(ui, domain.name(), "", |ui, _| clicked = clicked.or(link(ui, (domain, index))));
         }
     }
-    let (drawn, mut query) = (probe.drawn().map(|found| found.query), probe.query);
+    let drawn = probe.drawn().map(|found| found.query);
+    let mut query = probe.query;
     for found in probe.surroundings().iter().flat_map(|found| &found.neighbours) {
         ui.horizontal_top(|ui| {
             ui.spacing_mut().button_padding = egui::vec2(4.0, 1.0);
@@ -75,11 +77,16 @@ pub(in crate::app) fn inspector(ui: &mut Ui, probe: &mut Probe, workspace: &mut 
 /// The operator whose button was clicked.
 fn edge_buttons(ui: &mut Ui) -> Option<&'static str> {
     let all = [("Flip", "flip_edge"), ("Split", "split_edge"), ("Collapse", "collapse_edge")];
-    let is_clicked = |ui: &mut Ui, (label, operator)| {
-        let tip = crate::ops::Operator::named(operator).map_or("", |found| found.description());
-        ui.button(label).on_hover_text(tip).clicked().then_some(operator)
-    };
-    ui.horizontal(|ui| all.map(|button| is_clicked(ui, button))).inner.into_iter().flatten().next()
+    let mut clicked = None;
+    ui.horizontal(|ui| {
+        for (label, operator) in all {
+            let tip = crate::ops::Operator::named(operator).map_or("", |found| found.description());
+            if ui.button(label).on_hover_text(tip).clicked() {
+                clicked = Some(operator);
+            }
+        }
+    });
+    clicked
 }
 
 fn heading(ui: &mut Ui, probe: &mut Probe, Picked { element, patch, local_id, .. }: &Picked) {
@@ -108,10 +115,13 @@ fn heading(ui: &mut Ui, probe: &mut Probe, Picked { element, patch, local_id, ..
 
 /// Gives the one that was clicked.
 fn neighbours(ui: &mut Ui, Neighbours { total, listed, .. }: &Neighbours) -> Option<(Domain, u32)> {
-    let listed = listed
-        .as_ref()
-        .inspect_err(|cause| _ = ui.weak("refused").on_hover_text(cause.to_string()))
-        .ok()?;
+    let listed = match listed {
+        Ok(listed) => listed,
+        Err(cause) => {
+            ui.weak("refused").on_hover_text(cause.to_string());
+            return None;
+        }
+    };
     let mut clicked = None;
     for neighbour in listed {
         match neighbour {
@@ -128,8 +138,8 @@ fn neighbours(ui: &mut Ui, Neighbours { total, listed, .. }: &Neighbours) -> Opt
 }
 
 fn link(ui: &mut Ui, (domain, index): (Domain, u32)) -> Option<(Domain, u32)> {
-    let (link, label) =
-        (ui.link(RichText::new(index.to_string()).monospace()), format!("Pick {domain} {index}"));
+    let link = ui.link(RichText::new(index.to_string()).monospace());
+    let label = format!("Pick {domain} {index}");
     set_label(&link, &label);
     link.on_hover_text(label).clicked().then_some((domain, index))
 }

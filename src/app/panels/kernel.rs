@@ -16,25 +16,19 @@ pub(super) fn toolbar(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) -
         .on_hover_text("Start from a template or a built-in kernel");
     let mut clicked = None;
     for (command, label) in [(Command::OpenKernel, "Open…"), (Command::SaveKernel, "Save")] {
-        clicked = clicked.or(ui
-            .button(label)
-            .on_hover_text(command.tooltip(ui.ctx()))
-            .clicked()
-            .then_some(command));
+        if ui.button(label).on_hover_text(command.tooltip(ui.ctx())).clicked() {
+            clicked = Some(command);
+        }
     }
-    if ui
-        .add_enabled(workspace.mesh().is_some(), egui::Button::new("Run kernel"))
-        .on_hover_text(Command::Run.tooltip(ui.ctx()))
-        .clicked()
-    {
+    let run = ui.add_enabled(workspace.mesh().is_some(), egui::Button::new("Run kernel"));
+    if run.on_hover_text(Command::Run.tooltip(ui.ctx())).clicked() {
         live.choose_editor();
         clicked = Some(Command::Run);
     }
     match &live.editor.path {
         Some(path) => {
-            _ = ui
-                .add(egui::Label::new(format!("{}.cu", live.editor.name)).truncate())
-                .on_hover_text(path.to_string_lossy())
+            let name = egui::Label::new(format!("{}.cu", live.editor.name)).truncate();
+            ui.add(name).on_hover_text(path.to_string_lossy());
         }
         None => {
             let name = ui.add(
@@ -42,10 +36,8 @@ pub(super) fn toolbar(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) -
                     .desired_width(ui.available_width().min(130.0)),
             );
             set_label(&name, "Kernel name");
-            if name
-                .on_hover_text(format!("Save puts it in {}", live.folder.path().display()))
-                .changed()
-            {
+            let tip = format!("Save puts it in {}", live.folder.path().display());
+            if name.on_hover_text(tip).changed() {
                 live.choose_editor();
             }
         }
@@ -83,9 +75,10 @@ fn starts(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) {
 
 pub(super) fn editor(ui: &mut Ui, view: &mut CodeView, live: &mut Live, workspace: &mut Workspace) {
     if let Some(offered) = &live.offered {
-        let question = match offered.path.is_some() && offered.path == live.editor.path {
-            true => "The file differs from your unsaved changes here.".into(),
-            false => format!("Opening {} would lose the unsaved changes here.", offered.name),
+        let question = if offered.path.is_some() && offered.path == live.editor.path {
+            "The file differs from your unsaved changes here.".into()
+        } else {
+            format!("Opening {} would lose the unsaved changes here.", offered.name)
         };
         ui.horizontal(|ui| {
             ui.colored_label(ui.visuals().warn_fg_color, question);
@@ -100,8 +93,8 @@ pub(super) fn editor(ui: &mut Ui, view: &mut CodeView, live: &mut Live, workspac
     let log = workspace.compile_error.clone().unwrap_or_default();
     let found = mistakes(&log, &live.editor.name);
     let list_height = if found.is_empty() { 0.0 } else { 6.0 + 22.0 * found.len().min(3) as f32 };
-    let (lines, height) =
-        (live.editor.text.matches('\n').count(), ui.available_height() - list_height);
+    let height = ui.available_height() - list_height;
+    let lines = live.editor.text.matches('\n').count();
     if view.show(ui, height, &mut live.editor.text, &found) {
         live.choose_editor();
         // The marks would now be on the wrong lines.
@@ -119,14 +112,15 @@ pub(super) fn editor(ui: &mut Ui, view: &mut CodeView, live: &mut Live, workspac
 /// Gives the line of the one that was clicked.
 fn mistake_list(ui: &mut Ui, found: &[(usize, &str)]) -> Option<usize> {
     ui.spacing_mut().item_spacing.y = 1.0;
-    let list =
-        egui::ScrollArea::vertical().id_salt("mistakes").min_scrolled_height(0.0).show(ui, |ui| {
-            let is_clicked = |&&(line, message): &&(usize, &str)| {
-                let text = RichText::new(format!("Line {line}: {message}"))
-                    .color(ui.visuals().error_fg_color);
-                super::entry(ui, false, text, "").on_hover_text(message).clicked()
-            };
-            found.iter().filter(is_clicked).fold(None, |_, mistake| Some(mistake.0))
-        });
-    list.inner
+    let mut clicked = None;
+    egui::ScrollArea::vertical().id_salt("mistakes").min_scrolled_height(0.0).show(ui, |ui| {
+        for &(line, message) in found {
+            let text =
+                RichText::new(format!("Line {line}: {message}")).color(ui.visuals().error_fg_color);
+            if super::entry(ui, false, text, "").on_hover_text(message).clicked() {
+                clicked = Some(line);
+            }
+        }
+    });
+    clicked
 }

@@ -5,7 +5,7 @@ use egui::{Rect, RichText, Sense, Ui, vec2};
 use crate::app::theme;
 use crate::document::format;
 use crate::mesh::{MacroProperty, with_entries};
-use crate::render::{ColorMap, Coloring, NAN_COLOR};
+use crate::render::{ColorMap, Coloring, INFINITY_COLOR, NAN_COLOR};
 
 const MOST_BARS: usize = 256;
 /// Rows, and columns.
@@ -18,20 +18,21 @@ pub(in crate::app) fn macro_property(ui: &mut Ui, property: &MacroProperty) {
         ui.add(egui::Label::new(format!("macro.{}", property.name())).truncate());
         ui.label(RichText::new(property.describe()).monospace().size(11.0).weak());
     });
-    let (shape, entries) = (property.shape(), property.shape().iter().product::<usize>());
-    if entries <= FEW {
-        ui.add(
-            egui::Label::new(RichText::new(format::entries(property, FEW)).monospace())
-                .selectable(true),
-        );
-        return;
+    if property.shape().iter().product::<usize>() <= FEW {
+        let text = RichText::new(format::entries(property, FEW)).monospace();
+        ui.add(egui::Label::new(text).selectable(true));
+    } else {
+        plot(ui, property);
     }
+}
+
+fn plot(ui: &mut Ui, property: &MacroProperty) {
+    let shape = property.shape();
+    let entries: usize = shape.iter().product();
     let width = shape[shape.len() - 1];
     let is_chart = width == entries;
-    let (rows, columns) = (
-        (entries / width).min(MOST_CELLS),
-        width.min(if is_chart { MOST_BARS } else { MOST_CELLS }),
-    );
+    let rows = (entries / width).min(MOST_CELLS);
+    let columns = width.min(if is_chart { MOST_BARS } else { MOST_CELLS });
     let drawn: Vec<_> = (0..rows * columns)
         .map(|at| number(property, at / columns * width + at % columns))
         .collect();
@@ -60,24 +61,14 @@ pub(in crate::app) fn macro_property(ui: &mut Ui, property: &MacroProperty) {
             area.min + cell * vec2((at % columns) as f32, (at / columns) as f32),
             cell,
         );
-        let (shape, color) = match (value.is_finite(), is_chart) {
-            (false, _) => (
-                whole,
-                theme::color(if value.is_nan() {
-                    NAN_COLOR
-                } else {
-                    crate::render::INFINITY_COLOR
-                }),
-            ),
-            (true, false) => (whole, theme::color(scale.color_at(scale.place_of(value)))),
-            (true, true) => {
-                let heights =
-                    egui::Rangef::new(y_of(value.max(0.0)) - 0.5, y_of(value.min(0.0)) + 0.5);
-                (
-                    Rect::from_x_y_ranges(whole.x_range().shrink(cell.x * 0.08), heights),
-                    theme::accent(ui),
-                )
-            }
+        let (shape, color) = if !value.is_finite() {
+            (whole, theme::color(if value.is_nan() { NAN_COLOR } else { INFINITY_COLOR }))
+        } else if is_chart {
+            let widths = whole.x_range().shrink(cell.x * 0.08);
+            let heights = y_of(value.max(0.0)) - 0.5..=y_of(value.min(0.0)) + 0.5;
+            (Rect::from_x_y_ranges(widths, heights), theme::accent(ui))
+        } else {
+            (whole, theme::color(scale.color_at(scale.place_of(value))))
         };
         ui.painter().rect_filled(shape, 0.0, color);
     }

@@ -67,9 +67,9 @@ pub(in crate::app) fn menu(
             item(ui, Command::Frame, has_mesh, false);
             item(ui, Command::ShowKernel, true, false);
             ui.separator();
-            Command::STYLES
-                .into_iter()
-                .for_each(|c| item(ui, c, true, c == Command::Style(settings.appearance.style)));
+            for style in Command::STYLES {
+                item(ui, style, true, style == Command::Style(settings.appearance.style));
+            }
             ui.separator();
             item(ui, Command::ToggleEdges, true, settings.appearance.draws_edges);
             item(ui, Command::TogglePoints, true, settings.appearance.draws_points);
@@ -79,12 +79,14 @@ pub(in crate::app) fn menu(
             ui.separator();
             item(ui, Command::ToggleOrthographic, true, settings.is_orthographic);
             ui.menu_button("Look from", |ui| {
-                Command::SIDES.into_iter().for_each(|c| item(ui, c, true, false))
+                for side in Command::SIDES {
+                    item(ui, side, true, false);
+                }
             });
             ui.separator();
-            Command::UP_AXES
-                .into_iter()
-                .for_each(|c| item(ui, c, true, c == Command::Up(settings.up_axis)));
+            for axis in Command::UP_AXES {
+                item(ui, axis, true, axis == Command::Up(settings.up_axis));
+            }
             ui.separator();
             item(ui, Command::ToggleTheme, true, settings.is_light);
         });

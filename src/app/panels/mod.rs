@@ -64,7 +64,8 @@ pub(super) fn folding<R>(
     title: &str,
     contents: impl FnOnce(&mut Ui) -> R,
 ) -> Option<R> {
-    let (key, response) = (egui::Id::unique(("folded", title)), section(ui, title));
+    let key = egui::Id::unique(("folded", title));
+    let response = section(ui, title);
     // Asking a response locks the context, as `data_mut` does.
     let is_clicked = response.clicked();
     let is_folded = ui.data_mut(|data| {
@@ -72,8 +73,8 @@ pub(super) fn folding<R>(
         *is_folded ^= is_clicked;
         *is_folded
     });
-    let (centre, color) =
-        (response.rect.right_center() + egui::vec2(9.0, 0.0), ui.visuals().weak_text_color());
+    let centre = response.rect.right_center() + egui::vec2(9.0, 0.0);
+    let color = ui.visuals().weak_text_color();
     let corners = [[-3.0, -1.5], [3.0, -1.5], [0.0, 2.5]]
         .map(|[x, y]| centre + if is_folded { egui::vec2(y, -x) } else { egui::vec2(x, y) });
     ui.painter().add(egui::Shape::convex_polygon(corners.into(), color, egui::Stroke::NONE));

@@ -17,27 +17,13 @@ const MOST_MESSAGES: usize = 4;
 const MOST_LINES: usize = 6;
 
 pub(in crate::app) fn notices(ui: &Ui, area: Rect, workspace: &mut Workspace) {
-    let context = ui.ctx();
-    let (now, key) = (ui.input(|input| input.time), egui::Id::unique("idle until"));
-    let idle_until = ui
-        .data(|data| data.get_temp(key))
-        .filter(|_| workspace.activity().is_some())
-        .unwrap_or(now);
-    match workspace.activity() {
-        Some(_) => {
-            ui.data_mut(|data| data.insert_temp(key, idle_until));
-            context.request_repaint_after(Duration::from_millis(100));
-        }
-        None => ui.data_mut(|data| data.remove::<f64>(key)),
-    }
-
+    let is_slow = is_slow(ui, workspace);
     fade_notes(ui, workspace);
-    let is_slow = now - idle_until > PATIENCE;
     if is_slow || !workspace.unread().is_empty() {
         let card = egui::Area::new(egui::Id::unique("notices"))
             .pivot(Align2::CENTER_BOTTOM)
             .fade_in(false);
-        card.fixed_pos(area.center_bottom() - vec2(0.0, 8.0)).show(context, |ui| {
+        card.fixed_pos(area.center_bottom() - vec2(0.0, 8.0)).show(ui.ctx(), |ui| {
             egui::Frame::popup(ui.style()).inner_margin(8).show(ui, |ui| {
                 let width = (area.width() - 60.0).clamp(160.0, 560.0);
                 if is_slow {
@@ -50,12 +36,28 @@ pub(in crate::app) fn notices(ui: &Ui, area: Rect, workspace: &mut Workspace) {
         });
     }
 
-    let hint = match ui.input(|input| input.raw.hovered_files.is_empty()) {
-        false => "Drop the file to open it",
-        true if workspace.document().is_none() && !workspace.is_working() => {
-            "Drop a mesh here, or use the File menu"
-        }
-        true => return,
+    drop_hint(ui, area, workspace);
+}
+
+/// Whether work has gone on for long enough to get a card.
+fn is_slow(ui: &Ui, workspace: &Workspace) -> bool {
+    let key = egui::Id::unique("idle until");
+    if workspace.is_settled() {
+        ui.data_mut(|data| data.remove::<f64>(key));
+        return false;
+    }
+    ui.ctx().request_repaint_after(Duration::from_millis(100));
+    let now = ui.input(|input| input.time);
+    now - ui.data_mut(|data| *data.get_temp_mut_or(key, now)) > PATIENCE
+}
+
+fn drop_hint(ui: &Ui, area: Rect, workspace: &Workspace) {
+    let hint = if ui.input(|input| !input.raw.hovered_files.is_empty()) {
+        "Drop the file to open it"
+    } else if workspace.document().is_none() && !workspace.is_working() {
+        "Drop a mesh here, or use the File menu"
+    } else {
+        return;
     };
     let (font, color) = (egui::FontId::proportional(20.0), ui.visuals().strong_text_color());
     ui.painter().rect_filled(area, 0.0, ui.visuals().panel_fill.gamma_multiply(0.6));
@@ -64,7 +66,8 @@ pub(in crate::app) fn notices(ui: &Ui, area: Rect, workspace: &mut Workspace) {
 
 fn progress(ui: &mut Ui, workspace: &mut Workspace) {
     let Some((label, progress)) = workspace.activity() else { return };
-    let (label, (stage, share)) = (label.to_owned(), progress.stage());
+    let label = label.to_owned();
+    let (stage, share) = progress.stage();
     ui.horizontal(|ui| {
         from_right(ui, |ui| {
             let cancel = Command::Cancel;
@@ -89,7 +92,9 @@ fn progress(ui: &mut Ui, workspace: &mut Workspace) {
 
 /// Plain notes go by themselves.
 fn fade_notes(ui: &Ui, workspace: &mut Workspace) {
-    let (unread, now, key) = (workspace.unread(), ui.ctx().time(), egui::Id::unique("notes since"));
+    let unread = workspace.unread();
+    let now = ui.ctx().time();
+    let key = egui::Id::unique("notes since");
     let is_plain = |entry: &Entry| {
         entry.severity == Severity::Note
             && workspace.mesh().and_then(|mesh| entry.element_in(mesh)).is_none()

@@ -116,23 +116,15 @@ fn revising_buttons(ui: &mut Ui, live: &mut Live, index: usize) -> Option<Comman
 }
 
 fn buttons(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) -> Option<Command> {
-    let (is_ready, is_playing) =
-        (workspace.mesh().is_some() && !workspace.is_working(), workspace.playing().is_some());
+    let is_ready = workspace.mesh().is_some() && !workspace.is_working();
+    let is_playing = workspace.playing().is_some();
     let lacks_cuda = workspace.cuda().and_then(|cuda| cuda.as_ref().err());
     let text = RichText::new(Command::Run.label()).color(ui.visuals().selection.stroke.color);
+    let run = egui::Button::new(text).fill(ui.visuals().selection.bg_fill);
+    let play = egui::Button::new(if is_playing { "Stop" } else { "Play" });
     let all = [
-        (
-            Command::Run,
-            egui::Button::new(text).fill(ui.visuals().selection.bg_fill),
-            is_ready,
-            0.44,
-        ),
-        (
-            Command::Play,
-            egui::Button::new(if is_playing { "Stop" } else { "Play" }),
-            is_ready || is_playing,
-            0.28,
-        ),
+        (Command::Run, run, is_ready, 0.44),
+        (Command::Play, play, is_ready || is_playing, 0.28),
         (Command::Verify, egui::Button::new("Verify"), is_ready && lacks_cuda.is_none(), 0.28),
     ];
     let mut clicked = None;
@@ -140,28 +132,33 @@ fn buttons(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) -> Option<Co
         ui.spacing_mut().item_spacing.x = 4.0;
         let width = ui.available_width() - 8.0;
         for (command, button, is_enabled, share) in all {
-            let response = ui
-                .add_enabled_ui(is_enabled, |ui| {
-                    ui.add_sized([(share * width).floor(), 26.0], button)
-                })
-                .inner;
+            let size = [(share * width).floor(), 26.0];
+            let response = ui.add_enabled_ui(is_enabled, |ui| ui.add_sized(size, button)).inner;
             let response = match lacks_cuda.filter(|_| command == Command::Verify) {
                 Some(cause) => {
                     response.on_disabled_hover_text(format!("It needs both back ends, but {cause}"))
                 }
                 None => response.on_hover_text(command.tooltip(ui.ctx())),
             };
-            clicked = clicked.or(response.clicked().then_some(command));
+            if response.clicked() {
+                clicked = Some(command);
+            }
         }
     });
-    ui.horizontal(|ui| {
-        ui.checkbox(&mut live.follows_sliders, "Live").on_hover_text("Changing a value reruns the last step, if this operator made it");
-        let (operator, mut checks) = (&live.form.operator, workspace.safeguards.checks());
-        let tip = "Catch bad indices, races, unwritten elements and NaN. Turn this off to time the kernel";
-        if (!operator.is_built_in() || operator.name() == "expr") && ui.checkbox(&mut checks, "Checks").on_hover_text(tip).changed() {
-            workspace.safeguards = workspace.safeguards.clone().with_checks(checks);
-            live.rerun(workspace);
-        }
-    });
+    ui.horizontal(|ui| switches(ui, live, workspace));
     clicked
+}
+
+fn switches(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) {
+    ui.checkbox(&mut live.follows_sliders, "Live")
+        .on_hover_text("Changing a value reruns the last step, if this operator made it");
+    let operator = &live.form.operator;
+    let is_users_code = !operator.is_built_in() || operator.name() == "expr";
+    let mut checks = workspace.safeguards.checks();
+    let tip =
+        "Catch bad indices, races, unwritten elements and NaN. Turn this off to time the kernel";
+    if is_users_code && ui.checkbox(&mut checks, "Checks").on_hover_text(tip).changed() {
+        workspace.safeguards = workspace.safeguards.clone().with_checks(checks);
+        live.rerun(workspace);
+    }
 }

@@ -52,10 +52,10 @@ impl Item {
         let is_described = || {
             matches!(self.origin, Origin::BuiltIn(_)) && self.help().to_lowercase().contains(wanted)
         };
-        match () {
-            _ if name.starts_with(wanted) => Some(0),
-            _ if name.contains(wanted) => Some(1),
-            _ => is_described().then_some(2),
+        match name.find(wanted) {
+            Some(0) => Some(0),
+            Some(_) => Some(1),
+            None => is_described().then_some(2),
         }
     }
 }

@@ -57,7 +57,8 @@ fn numbers(ui: &mut Ui, label: egui::Id, parameter: &Parameter, value: &mut Stri
     if parameter.kind == ParameterKind::Float3 {
         numbers.resize(3, numbers[0]);
     }
-    let (is_whole, count) = (parameter.kind == ParameterKind::Int, numbers.len() as f32);
+    let is_whole = parameter.kind == ParameterKind::Int;
+    let count = numbers.len() as f32;
     let limit = if is_whole { i32::MAX.into() } else { f64::from(f32::MAX) };
     ui.spacing_mut().item_spacing.x = 4.0;
     let width = (ui.available_width() + 4.0) / count - 4.0;
@@ -81,14 +82,12 @@ fn numbers(ui: &mut Ui, label: egui::Id, parameter: &Parameter, value: &mut Stri
                     .speed(speed)
                     .custom_parser(typed_number)
                     .update_while_editing(false);
-                ui.add_sized(
-                    [width, ui.spacing().interact_size.y],
-                    if is_whole {
-                        drag.fixed_decimals(0)
-                    } else {
-                        drag.max_decimals(15).custom_formatter(|x, _| brief(x))
-                    },
-                )
+                let drag = if is_whole {
+                    drag.fixed_decimals(0)
+                } else {
+                    drag.max_decimals(15).custom_formatter(|x, _| brief(x))
+                };
+                ui.add_sized([width, ui.spacing().interact_size.y], drag)
             }
         };
         response.labelled_by(label)

@@ -51,14 +51,10 @@ fn unsaved(
     leaving: Leaving,
 ) -> Option<Leaving> {
     let name = workspace.document()?.name();
-    let answer = ask(
-        context,
-        "Save your edits first?",
-        &["Save scene", "Discard edits", "Go back"],
-        |ui| {
-            ui.label(format!("{name} has edits that are in no file."));
-        },
-    )?;
+    let answers = ["Save scene", "Discard edits", "Go back"];
+    let answer = ask(context, "Save your edits first?", &answers, |ui| {
+        ui.label(format!("{name} has edits that are in no file."));
+    })?;
     workspace.question = None;
     if answer == 1 {
         workspace.leave(leaving.clone());
@@ -111,7 +107,8 @@ fn restore(context: &egui::Context, workspace: &mut Workspace, recovery: &mut Re
         Some((0, slot)) => {
             workspace.open(Source::File(slot.scene()));
             // Any others wait for the next start, as there is only one window.
-            (recovery.restoring, recovery.orphans) = (Some(slot), Vec::new());
+            recovery.orphans.clear();
+            recovery.restoring = Some(slot);
         }
         Some((1, slot)) => slot.discard(),
         _ => {}

@@ -12,9 +12,8 @@ use crate::render::Route;
 pub(in crate::app) fn status(ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime) {
     ui.horizontal(|ui| {
         ui.style_mut().override_font_id = Some(egui::FontId::proportional(12.5));
-        if let Some((step, mesh)) =
-            workspace.document().map(|found| (found.current(), found.mesh()))
-        {
+        if let Some(document) = workspace.document() {
+            let (step, mesh) = (document.current(), document.mesh());
             // Counting edges would build them, here on the UI thread.
             let is_known =
                 |domain: &Domain| *domain != Domain::Edge || mesh.topology().is_built(Query::EV);
@@ -39,19 +38,8 @@ pub(in crate::app) fn status(ui: &mut Ui, workspace: &Workspace, frame_time: &Fr
         }
         if let Some(scene) = workspace.scene() {
             ui.separator();
-            ui.label(format!("values {}", scene.route().name())).on_hover_text(
-                match scene.route() {
-                    Route::Shared => {
-                        "CUDA copied what is shown into memory that the renderer shares".into()
-                    }
-                    Route::FromHost => {
-                        "What is shown was on the host, and was uploaded to the renderer".into()
-                    }
-                    Route::ThroughHost(reason) => {
-                        format!("CUDA's result was downloaded and uploaded again: {reason}")
-                    }
-                },
-            );
+            let route = scene.route();
+            ui.label(format!("values {}", route.name())).on_hover_text(explanation(route));
         }
         if let Some(time) = frame_time.milliseconds {
             ui.separator();
@@ -67,6 +55,16 @@ pub(in crate::app) fn status(ui: &mut Ui, workspace: &Workspace, frame_time: &Fr
             });
         }
     });
+}
+
+fn explanation(route: &Route) -> String {
+    match route {
+        Route::Shared => "CUDA copied what is shown into memory that the renderer shares".into(),
+        Route::FromHost => "What is shown was on the host, and was uploaded to the renderer".into(),
+        Route::ThroughHost(reason) => {
+            format!("CUDA's result was downloaded and uploaded again: {reason}")
+        }
+    }
 }
 
 /// Why the picture may not look like the count, and a tooltip.

@@ -39,15 +39,13 @@ pub(super) fn show(ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime) {
     let made_by =
         workspace.document().and_then(|document| document.current().recipe.invocations().pop());
     let name = made_by.map_or("", |invocation| invocation.operator().name());
-    let (runs, whole) = (workspace.records.runs_of(name), ui.available_rect_before_wrap());
+    let runs = workspace.records.runs_of(name);
+    let whole = ui.available_rect_before_wrap();
     let plot_width = if runs.len() > 1 { (0.22 * whole.width()).clamp(120.0, 240.0) } else { 0.0 };
     let (left, right) = whole.split_left_right_at_x(whole.right() - plot_width);
     if runs.len() > 1 {
-        plot(
-            &mut ui
-                .new_child(egui::UiBuilder::new().max_rect(right.with_min_x(right.left() + 10.0))),
-            runs,
-        );
+        let area = right.with_min_x(right.left() + 10.0);
+        plot(&mut ui.new_child(egui::UiBuilder::new().max_rect(area)), runs);
     }
     ui.scope_builder(egui::UiBuilder::new().max_rect(left), |ui| {
         scrolled(ui, |ui| table(ui, workspace, frame_time))
@@ -58,29 +56,22 @@ pub(super) fn show(ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime) {
 fn plot(ui: &mut Ui, runs: &[(f64, String)]) {
     let longest = runs.iter().map(|run| run.0).fold(1e-9, f64::max);
     ui.add_space(5.0);
-    ui.add(
-        egui::Label::new(
-            RichText::new(format!("{} runs, up to {}", runs.len(), milliseconds(longest)))
-                .small()
-                .weak(),
-        )
-        .truncate(),
-    );
+    let title = format!("{} runs, up to {}", runs.len(), milliseconds(longest));
+    ui.add(egui::Label::new(RichText::new(title).small().weak()).truncate());
     let (area, response) = ui.allocate_exact_size(
         egui::vec2(ui.available_width(), ui.available_height().min(110.0)),
         egui::Sense::hover(),
     );
-    let (width, latest) = ((area.width() / runs.len() as f32).min(16.0), &runs[runs.len() - 1].1);
+    let width = (area.width() / runs.len() as f32).min(16.0);
+    let (_, latest) = &runs[runs.len() - 1];
     ui.painter().hline(
         area.x_range(),
         area.bottom(),
         ui.visuals().widgets.noninteractive.bg_stroke,
     );
     for (at, (time, device)) in runs.iter().enumerate() {
-        let (left, top) = (
-            area.left() + width * at as f32,
-            area.bottom() - (area.height() * (time / longest) as f32).max(1.0),
-        );
+        let left = area.left() + width * at as f32;
+        let top = area.bottom() - (area.height() * (time / longest) as f32).max(1.0);
         let color = if device == latest {
             theme::accent(ui)
         } else {
@@ -111,9 +102,7 @@ fn table(ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime) {
     }
     title(ui, "Drawing it", &frame_time.adapter);
     match frame_time.milliseconds {
-        Some(time) => {
-            row(ui, ["frame", "visibility and shading", "adapter timestamps"], time, None)
-        }
+        Some(time) => row(ui, "frame", "visibility and shading", "adapter timestamps", time, None),
         None => _ = ui.weak("No frame has been timed."),
     }
 }
@@ -142,14 +131,16 @@ fn group(ui: &mut Ui, what: &str, device: &str, timings: &[Timing]) {
             _ => ui.visuals().weak_text_color().gamma_multiply(0.5),
         };
         let span = [start, start + milliseconds].map(|time| (time / whole) as f32);
-        row(ui, [phase.name(), name, clock.name()], *milliseconds, Some((span, color)));
+        row(ui, phase.name(), name, clock.name(), *milliseconds, Some((span, color)));
     }
 }
 
 /// `bar` is its stretch of the group's timeline, on which the parts lie end to end.
 fn row(
     ui: &mut Ui,
-    [phase, name, clock]: [&str; 3],
+    phase: &str,
+    name: &str,
+    clock: &str,
     time: f64,
     bar: Option<([f32; 2], egui::Color32)>,
 ) {
@@ -167,10 +158,8 @@ fn row(
         );
         let room = ui.available_rect_before_wrap();
         if let Some((span, color)) = bar.filter(|_| room.width() > 30.0) {
-            let ([start, end], heights) = (
-                span.map(|share| room.left() + share * (room.width() - 16.0)),
-                egui::Rangef::point(room.center().y),
-            );
+            let [start, end] = span.map(|share| room.left() + share * (room.width() - 16.0));
+            let heights = egui::Rangef::point(room.center().y);
             ui.painter().hline(
                 room.left()..=room.right() - 14.0,
                 room.center().y,
