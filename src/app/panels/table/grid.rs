@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use egui::{Align2, FontId, Rect, Sense, Ui, UiBuilder, pos2, vec2};
+use egui::{Align2, Color32, FontId, Painter, Rect, Sense, Ui, UiBuilder, vec2};
 
 use super::Page;
 use crate::app::widgets::{is_entered, set_label};
@@ -37,6 +37,49 @@ pub(super) struct Typing {
     pub is_entered: bool,
 }
 
+#[derive(Clone, Copy)]
+struct Row<'a> {
+    /// On the sheet.
+    line: usize,
+    /// Among all rows.
+    number: usize,
+    element: u32,
+    texts: &'a [String],
+}
+
+/// Where the cells lie. Line 0 is the heading, and column 0 holds the elements' numbers.
+struct Sheet {
+    area: Rect,
+    widths: Vec<f32>,
+    painter: Painter,
+}
+
+impl Sheet {
+    fn new(ui: &mut Ui, columns: &[ColumnId], page: &Page, visible: usize) -> Self {
+        let mut widths = vec![INDEX_WIDTH];
+        for (at, column) in columns.iter().enumerate() {
+            let longest = page.cells.iter().map(|row| row[at].len()).max().unwrap_or(0);
+            // Most numbers are no longer than this, so columns hold still while the rows scroll.
+            let characters = longest.max(column.title.chars().count() + 2).max(13);
+            widths.push(CHARACTER * characters as f32 + 14.0);
+        }
+        let width = widths.iter().sum::<f32>().max(ui.available_width());
+        let (area, _) =
+            ui.allocate_exact_size(vec2(width, ROW * (visible + 1) as f32), Sense::hover());
+        Self { area, widths, painter: ui.painter_at(area) }
+    }
+
+    fn cell(&self, line: usize, column: usize) -> Rect {
+        let offset = vec2(self.widths[..column].iter().sum(), ROW * line as f32);
+        Rect::from_min_size(self.area.min + offset, vec2(self.widths[column], ROW))
+    }
+
+    fn write(&self, line: usize, column: usize, text: &str, color: Color32) {
+        let end = self.cell(line, column).right_center() - vec2(8.0, 0.0);
+        self.painter.text(end, Align2::RIGHT_CENTER, text, FontId::monospace(12.0), color);
+    }
+}
+
 impl View<'_> {
     /// Gives the row and element that were clicked.
     pub fn show(
@@ -46,7 +89,8 @@ impl View<'_> {
         sort: &mut Option<(ColumnId, bool)>,
         typing: &mut Option<Typing>,
     ) -> Option<(usize, u32)> {
-        let (whole, visible) = (ui.available_rect_before_wrap(), rows_that_fit(ui));
+        let whole = ui.available_rect_before_wrap();
+        let visible = rows_that_fit(ui);
         let (area, bar) = whole.split_left_right_at_x(whole.right() - BAR_WIDTH);
         if ui.rect_contains_pointer(whole) {
             *top -= f64::from(
@@ -54,11 +98,25 @@ impl View<'_> {
             );
         }
         self.scroll_bar(ui, bar.with_min_y(bar.top() + ROW), top, visible);
+        let cells = |ui: &mut Ui| {
+            let (first, page) = self.page?;
+            let sheet = Sheet::new(ui, self.columns, page, visible);
+            if self.heading(ui, &sheet, sort) {
+                *top = 0.0;
+            }
+            let mut clicked = None;
+            for (line, (&element, texts)) in
+                (1..=visible).zip(page.elements.iter().zip(&page.cells))
+            {
+                let row = Row { line, number: first + line - 1, element, texts };
+                if self.row(ui, &sheet, row, typing) {
+                    clicked = Some((row.number, element));
+                }
+            }
+            clicked
+        };
         let body = ui.scope_builder(UiBuilder::new().max_rect(area), |ui| {
-            egui::ScrollArea::horizontal()
-                .auto_shrink(false)
-                .show(ui, |ui| self.cells(ui, visible, top, sort, typing))
-                .inner
+            egui::ScrollArea::horizontal().auto_shrink(false).show(ui, cells).inner
         });
         body.inner
     }
@@ -67,10 +125,8 @@ impl View<'_> {
         let hidden = self.rows.saturating_sub(visible) as f64;
         let length = (track.height() * visible as f32 / self.rows.max(1) as f32)
             .clamp(24f32.min(track.height()), track.height().max(24.0));
-        let (response, travel) = (
-            ui.interact(track, ui.scope_id().with("bar"), Sense::click_and_drag()),
-            (track.height() - length).max(1.0),
-        );
+        let response = ui.interact(track, ui.scope_id().with("bar"), Sense::click_and_drag());
+        let travel = (track.height() - length).max(1.0);
         if let Some(pointer) = response.interact_pointer_pos() {
             *top = hidden * f64::from((pointer.y - track.top() - length / 2.0) / travel);
         }
@@ -88,49 +144,14 @@ impl View<'_> {
         }
     }
 
-    fn cells(
-        &self,
-        ui: &mut Ui,
-        visible: usize,
-        top: &mut f64,
-        sort: &mut Option<(ColumnId, bool)>,
-        typing: &mut Option<Typing>,
-    ) -> Option<(usize, u32)> {
-        let (first, (elements, cells)) = self.page?;
-        let width_of = |(at, column): (usize, &ColumnId)| {
-            let longest = cells.iter().map(|row| row[at].len()).max().unwrap_or(0);
-            // Most numbers are no longer than this, so columns hold still while the rows scroll.
-            CHARACTER * longest.max(column.title.chars().count() + 2).max(13) as f32 + 14.0
-        };
-        let widths: Vec<_> = [INDEX_WIDTH]
-            .into_iter()
-            .chain(self.columns.iter().enumerate().map(width_of))
-            .collect();
-        let size =
-            vec2(widths.iter().sum::<f32>().max(ui.available_width()), ROW * (visible + 1) as f32);
-        let (area, _) = ui.allocate_exact_size(size, Sense::hover());
-        let (painter, visuals, font) =
-            (ui.painter_at(area), ui.visuals().clone(), FontId::monospace(12.0));
-        let cell_of = |line: usize, column: usize| {
-            Rect::from_min_size(
-                area.min + vec2(widths[..column].iter().sum(), ROW * line as f32),
-                vec2(widths[column], ROW),
-            )
-        };
-        let write = |cell: Rect, text: &str, color| {
-            painter.text(
-                cell.right_center() - vec2(8.0, 0.0),
-                Align2::RIGHT_CENTER,
-                text,
-                font.clone(),
-                color,
-            )
-        };
-
+    /// Whether the order was changed.
+    fn heading(&self, ui: &Ui, sheet: &Sheet, sort: &mut Option<(ColumnId, bool)>) -> bool {
+        let visuals = ui.visuals();
+        let mut is_changed = false;
         for (at, column) in [None].into_iter().chain(self.columns.iter().map(Some)).enumerate() {
             let title = column.map_or(self.domain.name(), |column| &column.title);
             let response =
-                ui.interact(cell_of(0, at), ui.scope_id().with(("heading", at)), Sense::click());
+                ui.interact(sheet.cell(0, at), ui.scope_id().with(("heading", at)), Sense::click());
             response.widget_info(|| {
                 egui::WidgetInfo::labeled(egui::Role::Button, true, format!("Sort by {title}"))
             });
@@ -141,72 +162,63 @@ impl View<'_> {
             } else {
                 visuals.weak_text_color()
             };
-            write(
-                response.rect,
-                &format!(
-                    "{}{title}",
-                    descends.map_or("", |descends| if descends { "↓ " } else { "↑ " })
-                ),
-                color,
-            );
+            let arrow = descends.map_or("", |descends| if descends { "↓ " } else { "↑ " });
+            sheet.write(0, at, &format!("{arrow}{title}"), color);
             if response.on_hover_text("Sort: rising, then falling").clicked() {
-                (*sort, *top) =
-                    (column.map(|column| (column.clone(), descends == Some(false))), 0.0);
+                *sort = column.map(|column| (column.clone(), descends == Some(false)));
+                is_changed = true;
             }
         }
-        painter.hline(area.x_range(), area.top() + ROW, visuals.widgets.noninteractive.bg_stroke);
+        let rule = visuals.widgets.noninteractive.bg_stroke;
+        sheet.painter.hline(sheet.area.x_range(), sheet.area.top() + ROW, rule);
+        is_changed
+    }
 
-        let mut clicked = None;
-        for (line, (&element, row)) in (1..=visible).zip(elements.iter().zip(cells)) {
-            let (number, strip) = (
-                first + line - 1,
-                Rect::from_min_size(pos2(area.left(), cell_of(line, 0).top()), vec2(size.x, ROW)),
-            );
-            let response = ui.interact(strip, ui.scope_id().with(("row", line)), Sense::click());
-            response.widget_info(|| {
-                egui::WidgetInfo::labeled(
-                    egui::Role::Button,
-                    true,
-                    format!("Row of {} {element}: {}", self.domain, row.join(", ")),
-                )
-            });
-            let fill = match (self.picked == Some(element), self.selected.contains(&number)) {
-                (true, _) => visuals.selection.bg_fill,
-                (_, true) => visuals.selection.bg_fill.gamma_multiply(0.5),
-                _ if response.hovered() => visuals.widgets.inactive.bg_fill,
-                _ => visuals.faint_bg_color.gamma_multiply((number % 2) as f32),
-            };
-            painter.rect_filled(strip, 0.0, fill);
-            write(cell_of(line, 0), &element.to_string(), visuals.weak_text_color());
-            for (at, text) in row.iter().enumerate() {
-                write(
-                    cell_of(line, at + 1),
-                    text,
-                    if text == "NaN" { visuals.warn_fg_color } else { visuals.text_color() },
-                );
-            }
-            for (at, (column, text)) in self.columns.iter().zip(row).enumerate() {
-                let cell = cell_of(line, at + 1);
-                if response.double_clicked()
-                    && response.interact_pointer_pos().is_some_and(|pointer| cell.contains(pointer))
-                {
-                    *typing = Some(Typing {
-                        element,
-                        column: column.clone(),
-                        text: text.clone(),
-                        is_entered: false,
-                    });
-                }
-                if let Some(own) =
-                    typing.as_mut().filter(|own| (own.element, &own.column) == (element, column))
-                    && !type_in(ui, cell, own, response.double_clicked())
-                {
-                    *typing = None;
-                }
-            }
-            clicked = clicked.or(response.clicked().then_some((number, element)));
+    /// Whether it was clicked.
+    fn row(&self, ui: &mut Ui, sheet: &Sheet, row: Row, typing: &mut Option<Typing>) -> bool {
+        let Row { line, number, element, texts } = row;
+        let strip = sheet.cell(line, 0).with_max_x(sheet.area.right());
+        let response = ui.interact(strip, ui.scope_id().with(("row", line)), Sense::click());
+        response.widget_info(|| {
+            let label = format!("Row of {} {element}: {}", self.domain, texts.join(", "));
+            egui::WidgetInfo::labeled(egui::Role::Button, true, label)
+        });
+        let visuals = ui.visuals();
+        let fill = if self.picked == Some(element) {
+            visuals.selection.bg_fill
+        } else if self.selected.contains(&number) {
+            visuals.selection.bg_fill.gamma_multiply(0.5)
+        } else if response.hovered() {
+            visuals.widgets.inactive.bg_fill
+        } else {
+            visuals.faint_bg_color.gamma_multiply((number % 2) as f32)
+        };
+        sheet.painter.rect_filled(strip, 0.0, fill);
+        sheet.write(line, 0, &element.to_string(), visuals.weak_text_color());
+        for (at, text) in (1..).zip(texts) {
+            let color = if text == "NaN" { visuals.warn_fg_color } else { visuals.text_color() };
+            sheet.write(line, at, text, color);
         }
-        clicked
+
+        let double_click = response.interact_pointer_pos().filter(|_| response.double_clicked());
+        for (at, (column, text)) in (1..).zip(self.columns.iter().zip(texts)) {
+            let cell = sheet.cell(line, at);
+            if double_click.is_some_and(|pointer| cell.contains(pointer)) {
+                *typing = Some(Typing {
+                    element,
+                    column: column.clone(),
+                    text: text.clone(),
+                    is_entered: false,
+                });
+            }
+            if let Some(own) = typing
+                && (own.element, &own.column) == (element, column)
+                && !type_in(ui, cell, own, response.double_clicked())
+            {
+                *typing = None;
+            }
+        }
+        response.clicked()
     }
 }
 

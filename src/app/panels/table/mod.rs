@@ -20,7 +20,10 @@ use crate::mesh::{Domain, Mesh};
 const MOST_COPIED: usize = 100_000;
 
 /// The rows in view: their elements, and the text of each cell.
-type Page = (Vec<u32>, Vec<Vec<String>>);
+struct Page {
+    elements: Vec<u32>,
+    cells: Vec<Vec<String>>,
+}
 
 /// What a page or a search holds for.
 #[derive(Clone, PartialEq)]
@@ -76,7 +79,7 @@ impl Table {
             self.listing.latest().filter(|(key, _)| is_usable(key)).map(|(_, found)| found.clone());
 
         ui.horizontal_wrapped(|ui| {
-            self.toolbar(ui, workspace, (&mesh, domain), &columns, listing.as_ref())
+            self.toolbar(ui, workspace, &mesh, domain, &columns, listing.as_ref())
         });
         let Some(listing) = listing else {
             ui.weak(failure.map_or("Arranging the rows…".into(), |error| error.to_string()));
@@ -86,17 +89,16 @@ impl Table {
         self.follow(workspace, &listing, picked.filter(|found| found.0 == domain), visible);
         self.top = self.top.clamp(0.0, listing.rows.saturating_sub(visible) as f64);
 
-        let (rows, source) = (self.top as usize..self.top as usize + visible + 1, listing.clone());
+        let rows = self.top as usize..self.top as usize + visible + 1;
+        let source = listing.clone();
         self.page.want(workspace, (contents.clone(), listing.id(), rows.clone()), || {
             move || {
-                source
-                    .elements(rows)
-                    .and_then(|elements| Ok((table::cells(&mesh, domain, &elements)?, elements)))
-                    .map(|(cells, elements)| (elements, cells))
+                let elements = source.elements(rows)?;
+                Ok(Page { cells: table::cells(&mesh, domain, &elements)?, elements })
             }
         });
-        let page = self.page.latest().filter(|((key, ..), (_, cells))| {
-            is_usable(key) && cells.iter().all(|row| row.len() == columns.len())
+        let page = self.page.latest().filter(|((key, ..), page)| {
+            is_usable(key) && page.cells.iter().all(|row| row.len() == columns.len())
         });
         let view = grid::View {
             domain,
@@ -112,17 +114,14 @@ impl Table {
             self.selection = Some([anchor.map_or(row, |ends| ends[0]), row]);
             workspace.select((domain, element));
         }
-        if let Some(grid::Typing { element, column, text, .. }) =
-            self.typing.take_if(|typing| typing.is_entered)
-        {
-            let (attribute, value) =
-                (format!("{domain}.{}", column.name), text.trim().replace(',', "."));
-            let place =
-                [("index", element.to_string()), ("component", column.component.to_string())];
-            workspace.edit(
-                "set_value",
-                &[&[("attribute", attribute)], &place[..], &[("value", value)]].concat(),
-            );
+        if let Some(typed) = self.typing.take_if(|typing| typing.is_entered) {
+            let given = [
+                ("attribute", format!("{domain}.{}", typed.column.name)),
+                ("index", typed.element.to_string()),
+                ("component", typed.column.component.to_string()),
+                ("value", typed.text.trim().replace(',', ".")),
+            ];
+            workspace.edit("set_value", &given);
         }
     }
 
@@ -139,7 +138,8 @@ impl Table {
         visible: usize,
     ) {
         let Some((domain, index)) = picked else { return };
-        let (key, source) = ((domain, index, listing.id()), listing.clone());
+        let key = (domain, index, listing.id());
+        let source = listing.clone();
         let is_new_pick = self.followed.is_none_or(|old| (old.0, old.1) != (domain, index));
         if self.followed == Some(key) {
             return;
@@ -154,9 +154,8 @@ impl Table {
             self.selection = row.map(|row| [row; 2]);
         }
         // After sorting, it is the top that the user wants to see.
-        if let Some(row) = row.filter(|row| {
-            is_new_pick && !(self.top as usize..self.top as usize + visible).contains(row)
-        }) {
+        let in_view = self.top as usize..self.top as usize + visible;
+        if let Some(row) = row.filter(|row| is_new_pick && !in_view.contains(row)) {
             self.top = row.saturating_sub(visible / 2) as f64;
         }
     }
@@ -165,7 +164,8 @@ impl Table {
         &mut self,
         ui: &mut Ui,
         workspace: &mut Workspace,
-        (mesh, domain): (&Mesh, Domain),
+        mesh: &Mesh,
+        domain: Domain,
         columns: &[ColumnId],
         listing: Option<&Listing>,
     ) {
@@ -177,7 +177,9 @@ impl Table {
         });
         set_label(&list.response, "Domain");
         if self.filter.show(ui, columns) || chosen != domain {
-            (self.domain, self.top, self.selection) = (Some(chosen), 0.0, None);
+            self.domain = Some(chosen);
+            self.top = 0.0;
+            self.selection = None;
         }
 
         let field = ui.add(
@@ -197,31 +199,19 @@ impl Table {
         }
 
         let Some(listing) = listing else { return };
-        let rows = Some(self.selected()).filter(|rows| rows.len() > 1).unwrap_or(0..listing.rows);
-        for (label, rows) in [("Copy row", self.selected()), ("Copy rows", rows)]
-            .into_iter()
-            .filter(|(label, rows)| *label == "Copy rows" || rows.len() == 1)
-        {
-            let button =
-                ui.add_enabled((1..=MOST_COPIED).contains(&rows.len()), egui::Button::new(label));
-            let button = button.on_disabled_hover_text(format!(
-                "Filter the rows, or Shift-click to select up to {}",
-                count(MOST_COPIED)
-            ));
-            if button
-                .on_hover_text(format!(
-                    "Copy {} for a spreadsheet. Shift-click selects a range",
-                    count(rows.len())
-                ))
-                .clicked()
-            {
+        let selected = self.selected();
+        let mut copy_button = |label: &str, rows: Range<usize>| {
+            if is_copy_clicked(ui, label, rows.len()) {
                 let (mesh, listing) = (mesh.clone(), listing.clone());
-                self.copying =
-                    Some(workspace.spawn(move |_| {
-                        table::tab_separated(&mesh, domain, &listing.elements(rows)?)
-                    }));
+                let copy =
+                    move |_: &_| table::tab_separated(&mesh, domain, &listing.elements(rows)?);
+                self.copying = Some(workspace.spawn(copy));
             }
+        };
+        if selected.len() == 1 {
+            copy_button("Copy row", selected.clone());
         }
+        copy_button("Copy rows", if selected.len() > 1 { selected } else { 0..listing.rows });
         match Task::take_finished(&mut self.copying) {
             Some(Ok(text)) => ui.ctx().copy_text(text),
             Some(Err(error)) => workspace.fail(error),
@@ -231,4 +221,11 @@ impl Table {
             if listing.rows < listing.total { &format!("{} of ", count(listing.rows)) } else { "" };
         ui.weak(format!("{of}{} rows", count(listing.total)));
     }
+}
+
+fn is_copy_clicked(ui: &mut Ui, label: &str, rows: usize) -> bool {
+    let advice = format!("Filter the rows, or Shift-click to select up to {}", count(MOST_COPIED));
+    let tip = format!("Copy {} for a spreadsheet. Shift-click selects a range", count(rows));
+    let button = ui.add_enabled((1..=MOST_COPIED).contains(&rows), egui::Button::new(label));
+    button.on_disabled_hover_text(advice).on_hover_text(tip).clicked()
 }
