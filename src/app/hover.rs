@@ -8,12 +8,14 @@ use super::overlay::precise;
 use crate::Result;
 use crate::document::format;
 use crate::mesh::{Attribute, Domain, Mesh};
-use crate::render::{Camera, PendingPick, Renderer, View};
+use crate::render::{Appearance, Camera, PendingPick, Renderer, View};
 
 #[derive(PartialEq)]
 struct Key {
     pixel: Pos2,
     camera: Camera,
+    /// It decides what is cut away or hidden.
+    appearance: Appearance,
     /// With the mesh's numbering.
     stage: (egui::Vec2, u64),
     domain: Domain,
@@ -43,6 +45,7 @@ impl Hover {
         let key = Key {
             pixel,
             camera,
+            appearance: view.appearance,
             stage,
             domain,
             values: scene.mesh.fingerprint(),
