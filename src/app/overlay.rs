@@ -1,18 +1,22 @@
 //! What is painted over the picture: the pick, its surroundings and the axes.
 //! The painter's clip is the viewport.
 
-use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, Visuals, vec2};
-use glam::DVec3;
+use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, Vec2, Visuals, vec2};
+use glam::{DVec2, DVec3};
 
 use super::probe::Probe;
 use super::theme::{self, HIGHLIGHT, NEIGHBOUR};
-use super::viewport::precise;
+
 use crate::document::format;
 use crate::mesh::Domain;
 use crate::render::{Camera, Element, MARK_COLOR};
 
 /// An element smaller than this many points also gets a ring, so that it can be found.
 const TOO_SMALL: f32 = 8.0;
+
+pub(super) fn precise(vector: Vec2) -> DVec2 {
+    DVec2::new(vector.x.into(), vector.y.into())
+}
 
 pub(super) fn project(camera: &Camera, area: Rect, point: DVec3) -> Option<Pos2> {
     let offset = camera.project(point, precise(area.size()))?.as_vec2();
@@ -36,7 +40,9 @@ pub(super) fn pick(painter: &Painter, camera: &Camera, element: &Element, probe:
         probe.drawn().and_then(|found| found.listed.as_ref().ok()).map_or(&[][..], Vec::as_slice);
     let neighbours =
         listed.iter().enumerate().filter_map(|(turn, found)| Some((turn, found.as_ref()?)));
-    neighbours.clone().for_each(|(_, found)| outline(painter, camera, found, NEIGHBOUR));
+    for (_, found) in neighbours.clone() {
+        outline(painter, camera, found, NEIGHBOUR);
+    }
     outline(painter, camera, element, HIGHLIGHT);
     let Some(own) = place(element) else { return };
     for (turn, at) in neighbours.filter_map(|(turn, found)| Some((turn, place(found)?))) {
@@ -53,12 +59,8 @@ pub(super) fn pick(painter: &Painter, camera: &Camera, element: &Element, probe:
             painter.line_segment([start, own], stroke);
         }
         outline(painter, camera, anchor, HIGHLIGHT);
-        tag(
-            painter,
-            start.lerp(own, 0.5),
-            format::brief(anchor.centre().distance(element.centre())),
-            HIGHLIGHT,
-        );
+        let distance = format::brief(anchor.centre().distance(element.centre()));
+        tag(painter, start.lerp(own, 0.5), distance, HIGHLIGHT);
     }
 }
 
@@ -119,10 +121,8 @@ pub(super) fn axis_tips(camera: &Camera, area: Rect) -> [AxisTip; 6] {
     let mut tips: [AxisTip; 6] = std::array::from_fn(|at| {
         let direction = DVec3::AXES[at % 3] * if at < 3 { 1.0 } else { -1.0 };
         let in_view = (camera.axes().transpose() * direction).as_vec3();
-        let (name, place) = (
-            ["x", "y", "z", "-x", "-y", "-z"][at],
-            gizmo_centre(area) + 28.0 * vec2(in_view.x, -in_view.y),
-        );
+        let name = ["x", "y", "z", "-x", "-y", "-z"][at];
+        let place = gizmo_centre(area) + 28.0 * vec2(in_view.x, -in_view.y);
         AxisTip { direction, name, place, color: colors[at % 3], nearness: in_view.z }
     });
     tips.sort_by(|a, b| a.nearness.total_cmp(&b.nearness));

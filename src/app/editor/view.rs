@@ -5,6 +5,7 @@ use egui::text_edit::TextEditOutput;
 use egui::{Align2, FontId, Margin, Rect, TextBuffer, TextEdit, Ui, pos2, vec2};
 
 use super::highlight::highlighted;
+use crate::app::widgets::set_label;
 
 const GUTTER: i8 = 44;
 
@@ -48,8 +49,8 @@ impl CodeView {
         let field =
             field.frame(egui::Frame::new().inner_margin(margin)).min_size(ui.available_size());
         let mut output = field.desired_width(ui.available_width()).show(ui);
-        let (id, is_changed) = (output.response.id, output.response.changed());
-        ui.ctx().accesskit_node_builder(id, |node| node.set_label("Kernel source"));
+        let is_changed = output.response.changed();
+        set_label(&output.response, "Kernel source");
         self.has_focus = output.response.has_focus();
         annotate(ui, &output, &font, mistakes);
 
@@ -59,19 +60,13 @@ impl CodeView {
         if let Some(line) = self.wanted_line.take() {
             let before = text.split_inclusive('\n').take(line - 1).map(|line| line.chars().count());
             let start = *cursor.insert(CCursor::new(before.sum::<usize>()));
-            ui.scroll_to_rect(
-                output
-                    .galley
-                    .pos_from_cursor(start)
-                    .translate(output.galley_pos.to_vec2())
-                    .expand(GUTTER.into()),
-                None,
-            );
+            let place = output.galley.pos_from_cursor(start).translate(output.galley_pos.to_vec2());
+            ui.scroll_to_rect(place.expand(GUTTER.into()), None);
             output.response.request_focus();
         }
         if let Some(cursor) = cursor {
             output.state.cursor.set_char_range(Some(CCursorRange::one(cursor)));
-            output.state.store(ui.ctx(), id);
+            output.state.store(ui.ctx(), output.response.id);
         }
         is_changed
     }

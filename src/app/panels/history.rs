@@ -5,13 +5,15 @@ use egui::{RichText, Ui};
 use super::{entry, section};
 use crate::app::Workspace;
 use crate::app::commands::Command;
+use crate::app::widgets::{from_left, from_right, set_label};
 use crate::app::workspace::Intent;
 use crate::document::{Move, Step, format};
 
 pub(in crate::app) fn history(ui: &mut Ui, workspace: &mut Workspace) -> Option<Command> {
     section(ui, "History");
     let document = workspace.document()?;
-    let (position, mut intent, mut command) = (document.position(), None, None);
+    let position = document.position();
+    let (mut intent, mut command) = (None, None);
     ui.horizontal(|ui| {
         for (button, label, is_possible) in [
             (Command::Undo, "Undo", workspace.can(Move::Undo)),
@@ -19,8 +21,9 @@ pub(in crate::app) fn history(ui: &mut Ui, workspace: &mut Workspace) -> Option<
             (Command::CopyCommandLine, "Copy", true),
         ] {
             let response = ui.add_enabled(is_possible, egui::Button::new(label));
-            command = command
-                .or(response.on_hover_text(button.tooltip(ui.ctx())).clicked().then_some(button));
+            if response.on_hover_text(button.tooltip(ui.ctx())).clicked() {
+                command = Some(button);
+            }
         }
     });
     let has_moved = super::has_changed(ui, "current step", document.current().serial);
@@ -28,19 +31,16 @@ pub(in crate::app) fn history(ui: &mut Ui, workspace: &mut Workspace) -> Option<
     egui::ScrollArea::vertical().id_salt("steps").max_height(height).show(ui, |ui| {
         ui.spacing_mut().item_spacing = egui::vec2(5.0, 1.0);
         for (index, step) in document.steps().iter().enumerate() {
-            let row = ui.horizontal(|ui| {
-                ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-                    row(ui, step, index, position)
-                })
-                .inner
-            });
+            let row = ui.horizontal(|ui| from_right(ui, |ui| row(ui, step, index, position)));
             if has_moved && index == position {
                 row.response.scroll_to_me(None);
             }
             intent = intent.take().or(row.inner);
         }
     });
-    intent.into_iter().for_each(|intent| workspace.attempt(intent));
+    if let Some(intent) = intent {
+        workspace.attempt(intent);
+    }
     command
 }
 
@@ -48,8 +48,7 @@ fn row(ui: &mut Ui, step: &Step, index: usize, position: usize) -> Option<Intent
     let has_parameters =
         step.recipe.single_run().is_some_and(|run| !run.operator().parameters().is_empty());
     let edit = ui.add_visible(has_parameters, egui::Link::new(RichText::new("edit").small()));
-    ui.ctx()
-        .accesskit_node_builder(edit.id, |node| node.set_label(format!("Edit step {}", index + 1)));
+    set_label(&edit, &format!("Edit step {}", index + 1));
     let edit = edit.on_hover_text("Change its parameters, and run the later steps again");
 
     let mut text = RichText::new(format!("{}  {}", index + 1, step.label));
@@ -57,14 +56,13 @@ fn row(ui: &mut Ui, step: &Step, index: usize, position: usize) -> Option<Intent
     let mut tip = format!("{}\non {}", step.label, step.device);
     if let Some(cause) = &step.failure {
         text = text.strikethrough().color(ui.visuals().error_fg_color);
-        (remark, tip) = ("skipped".into(), format!("{}\nno longer applies: {cause}", step.label));
+        remark = "skipped".into();
+        tip = format!("{}\nno longer applies: {cause}", step.label);
     } else if step.mesh.is_none() {
         tip += "\nIts mesh is not in memory: going there runs steps again";
     }
     let text = if index > position { text.weak().italics() } else { text };
-    let entry = ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
-        entry(ui, index == position, text, &remark)
-    });
-    let moved = entry.inner.on_hover_text(tip).clicked().then_some(Intent::Move(Move::To(index)));
+    let entry = from_left(ui, |ui| entry(ui, index == position, text, &remark));
+    let moved = entry.on_hover_text(tip).clicked().then_some(Intent::Move(Move::To(index)));
     edit.clicked().then_some(Intent::Edit(index)).or(moved)
 }

@@ -6,6 +6,7 @@ use crate::app::Workspace;
 use crate::app::commands::Command;
 use crate::app::live::Live;
 use crate::app::settings::Settings;
+use crate::app::widgets::from_right;
 use crate::compute::Backend;
 use crate::document::{BackendChoice, Move, Source};
 use crate::io::Sample;
@@ -66,9 +67,9 @@ pub(in crate::app) fn menu(
             item(ui, Command::Frame, has_mesh, false);
             item(ui, Command::ShowKernel, true, false);
             ui.separator();
-            Command::STYLES
-                .into_iter()
-                .for_each(|c| item(ui, c, true, c == Command::Style(settings.appearance.style)));
+            for style in Command::STYLES {
+                item(ui, style, true, style == Command::Style(settings.appearance.style));
+            }
             ui.separator();
             item(ui, Command::ToggleEdges, true, settings.appearance.draws_edges);
             item(ui, Command::TogglePoints, true, settings.appearance.draws_points);
@@ -78,12 +79,14 @@ pub(in crate::app) fn menu(
             ui.separator();
             item(ui, Command::ToggleOrthographic, true, settings.is_orthographic);
             ui.menu_button("Look from", |ui| {
-                Command::SIDES.into_iter().for_each(|c| item(ui, c, true, false))
+                for side in Command::SIDES {
+                    item(ui, side, true, false);
+                }
             });
             ui.separator();
-            Command::UP_AXES
-                .into_iter()
-                .for_each(|c| item(ui, c, true, c == Command::Up(settings.up_axis)));
+            for axis in Command::UP_AXES {
+                item(ui, axis, true, axis == Command::Up(settings.up_axis));
+            }
             ui.separator();
             item(ui, Command::ToggleTheme, true, settings.is_light);
         });
@@ -94,9 +97,7 @@ pub(in crate::app) fn menu(
             item(ui, Command::Measure, workspace.picked().is_some(), false);
         });
         ui.menu_button("Help", |ui| item(ui, Command::Help, true, false));
-        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            backend(ui, workspace)
-        });
+        from_right(ui, |ui| backend(ui, workspace));
     });
     clicked
 }
