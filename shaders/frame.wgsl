@@ -1,4 +1,4 @@
-// What every shader knows of the frame. `render/uniforms.rs` fills it.
+// What every shader knows of the frame. `render/uniforms.rs` fills it, and each pass binds it as `frame`.
 
 struct Frame {
     // The camera's axes. View space is scaled so that the point looked at lies at z = -1.
@@ -59,8 +59,6 @@ const TRANSPARENT = 8u;
 const MARKS = 16u;
 const LOGARITHMIC = 32u;
 const CYCLIC = 64u;
-
-@group(0) @binding(0) var<uniform> frame: Frame;
 
 fn has(flag: u32) -> bool {
     return (frame.flags & flag) != 0u;

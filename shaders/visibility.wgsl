@@ -3,6 +3,8 @@
 
 const POINT_RADIUS = 1.9;
 
+@group(0) @binding(0) var<uniform> frame: Frame;
+
 fn as_bytes(id: u32) -> vec4u {
     return (vec4u(id) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(255u);
 }

@@ -42,7 +42,7 @@ pub fn window(
     })
 }
 
-/// Runs frames until no work is left. Any warning or error is a failure.
+/// Runs frames until no work is left. Any message is a failure.
 pub fn settle(window: &mut Window) -> Outcome {
     window.step();
     while !window.state().workspace().is_idle() {

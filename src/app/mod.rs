@@ -173,7 +173,11 @@ impl App {
                 self.live.open(&path, &mut self.workspace);
                 self.tabs.open = Tab::Kernel;
             }
-            _ if io::ATTRIBUTE_EXTENSIONS.contains(&extension.as_str()) => self.attach(&path),
+            _ if purpose == Purpose::Attach
+                || io::ATTRIBUTE_EXTENSIONS.contains(&extension.as_str()) =>
+            {
+                self.attach(&path)
+            }
             _ => self.workspace.open(Source::File(path)),
         }
     }

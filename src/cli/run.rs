@@ -51,8 +51,13 @@ fn text_report(Applied { backend, document, costs, findings }: &Applied) -> Resu
     let mut text = attributes_table(&mut Job::new(backend), document.mesh())? + "\n";
     text.extend(document.mesh().macros().iter().map(macro_text));
     text.extend(costs.iter().map(Cost::table));
-    let notes = findings.iter().filter(|found| found.kind == "difference");
-    text.extend(notes.map(|note| format!("verify: {}\n", note.message)));
+    for found in findings {
+        match found.kind {
+            "note" => text += &format!("{}: {}\n", costs[found.step].label, found.message),
+            "difference" => text += &format!("verify: {}\n", found.message),
+            _ => {}
+        }
+    }
     Ok(text)
 }
 

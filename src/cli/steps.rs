@@ -85,7 +85,7 @@ pub(super) struct Applied {
 /// A step's warning, or what verifying it showed.
 #[derive(Serialize)]
 pub(super) struct Found {
-    step: usize,
+    pub step: usize,
     pub kind: &'static str,
     pub message: String,
     domain: Option<&'static str>,
@@ -136,12 +136,14 @@ impl Applied {
     }
 
     fn note(&mut self, index: usize) {
-        let Step { label, warnings, notes, timings, device, .. } =
+        let Step { label, warnings, notes, differences, timings, device, .. } =
             self.document.steps()[index].clone();
         for warning in &warnings {
             warn(&warning.message);
         }
-        for (kind, findings) in [("warning", warnings), ("difference", notes)] {
+        for (kind, findings) in
+            [("warning", warnings), ("note", notes), ("difference", differences)]
+        {
             self.findings.extend(findings.into_iter().map(|Finding { message, element }| {
                 let (domain, index) = element.map(|(domain, index)| (domain.name(), index)).unzip();
                 Found { step: self.costs.len(), kind, message, domain, index }

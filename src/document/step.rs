@@ -49,8 +49,10 @@ pub struct Step {
     pub result: Option<AttributeId>,
     pub shown: Option<AttributeId>,
     pub warnings: Vec<Finding>,
-    /// How the back ends differ, if that was asked.
+    /// What a repair did.
     pub notes: Vec<Finding>,
+    /// How the back ends differ, if that was asked.
+    pub differences: Vec<Finding>,
     pub(super) change: Change,
     /// Complete once the step is in a history.
     pub lineage: Lineage,
@@ -83,6 +85,7 @@ impl Step {
             shown: None,
             warnings: Vec::new(),
             notes: Vec::new(),
+            differences: Vec::new(),
             change: Change::default(),
             lineage: Lineage::default(),
             timings: Vec::new(),
@@ -128,11 +131,11 @@ impl Step {
             finished(&mut Job::watched(&other, job.progress()), invocation, mesh)?;
         timings.extend(other_timings);
         let mut change = Change::of(&own);
-        let (outcome, notes) = compare(own, &other)?;
+        let (outcome, differences) = compare(own, &other)?;
         change.results.extend(outcome.results.iter().map(|id| (id.clone(), false)));
         change.survivors = Change::of(&outcome).survivors;
         let step = Self::new(invocation.label(), Recipe::Verify(invocation.clone()));
-        Ok(Self { notes, change, ..step.giving(outcome, timings, &cuda) })
+        Ok(Self { differences, change, ..step.giving(outcome, timings, &cuda) })
     }
 
     /// Adds `<name>_change`: how much the attribute has changed since the step of this index and mesh.
@@ -161,11 +164,11 @@ impl Step {
         let kernels = timings.iter().filter(|timing| timing.phase == Phase::Kernel);
         let device = device_of(backend, &kernels.map(|timing| timing.clock).collect::<Vec<_>>());
         let change = Change::of(&outcome);
-        let Outcome { mesh, results, warnings, .. } = outcome;
+        let Outcome { mesh, results, warnings, notes, .. } = outcome;
         // Moved vertices show in the shape itself, and the selection is drawn over it.
         let result =
             results.into_iter().find(|id| id != mesh.positions().id() && id.name != SELECTION);
-        Self { mesh: Some(mesh), result, warnings, change, timings, device, ..self }
+        Self { mesh: Some(mesh), result, warnings, notes, change, timings, device, ..self }
     }
 
     /// The same step, as one that passes `mesh` on unchanged.

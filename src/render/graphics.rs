@@ -1,5 +1,7 @@
 //! The graphics adapter, opened the same way for the window, for `render` and for tests.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
@@ -22,6 +24,10 @@ pub struct Graphics {
     failure: Arc<Mutex<Option<String>>>,
     loss: Arc<OnceLock<String>>,
 }
+
+/// Work that the adapter has been given, and whether it is done.
+#[derive(Clone, Default)]
+pub(crate) struct Submission(Arc<AtomicBool>);
 
 impl Graphics {
     /// The fastest adapter, or the one that `WGPU_ADAPTER_NAME` names.
@@ -113,16 +119,36 @@ impl Graphics {
         self.loss().or(error.or(earlier).map(Error::Graphics)).map_or(Ok(result), Err)
     }
 
-    /// Waits in short spells, so as not to keep another thread from submitting.
-    pub(crate) fn wait_for(&self, submission: &wgpu::SubmissionIndex) -> Result<()> {
+    pub(crate) fn submit(
+        &self,
+        commands: impl IntoIterator<Item = wgpu::CommandBuffer>,
+    ) -> Submission {
+        self.queue.submit(commands);
+        let submission = Submission::default();
+        let is_done = submission.0.clone();
+        self.queue.on_submitted_work_done(move || is_done.store(true, Ordering::Release));
+        submission
+    }
+
+    /// Runs the callbacks of finished work. wgpu panics here on finding the device lost, but tells
+    /// of the loss first.
+    pub(super) fn poll(&self) {
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.device.poll(wgpu::PollType::Poll)));
+        if let (Err(panic), None) = (outcome, self.loss.get()) {
+            resume_unwind(panic);
+        }
+    }
+
+    /// By polling. wgpu's own wait keeps other threads from submitting, and with a time limit it
+    /// panics if another thread polls at the wrong moment.
+    pub(crate) fn wait_for(&self, submission: &Submission) -> Result<()> {
         loop {
-            let submission_index = Some(submission.clone());
-            let timeout = Some(Duration::from_millis(2));
-            match self.device.poll(wgpu::PollType::Wait { submission_index, timeout }) {
-                Ok(_) => return Ok(()),
-                Err(wgpu::PollError::Timeout) => std::thread::yield_now(),
-                Err(cause) => return Err(Error::Graphics(format!("the adapter failed: {cause}"))),
+            self.poll();
+            if submission.0.load(Ordering::Acquire) {
+                return Ok(());
             }
+            self.loss().map_or(Ok(()), Err)?;
+            std::thread::sleep(Duration::from_micros(200));
         }
     }
 

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use wgpu::BufferUsages as Usage;
 
+use super::graphics::Submission;
 use super::{Graphics, interop};
 use crate::compute::{Backend, Buffer, Cuda, Job, Phase};
 use crate::{Error, Result};
@@ -53,12 +54,12 @@ pub(super) struct Array {
     pub route: Route,
     /// The id of the [`Buffer`].
     pub source: u64,
-    last_read: Mutex<Option<wgpu::SubmissionIndex>>,
+    last_read: Mutex<Option<Submission>>,
 }
 
 impl Array {
     /// Call for every frame that reads the array, while the scene is still held.
-    pub fn mark_read(&self, submission: &wgpu::SubmissionIndex) {
+    pub fn mark_read(&self, submission: &Submission) {
         *self.last_read.lock().unwrap_or_else(PoisonError::into_inner) = Some(submission.clone());
     }
 }
@@ -179,7 +180,7 @@ impl Handover {
             let buffer = graphics.guarded(|| graphics.buffer(byte_len.max(4), USAGE))?;
             for (offset, piece) in (0..).step_by(UPLOAD_PIECE).zip(bytes.chunks(UPLOAD_PIECE)) {
                 graphics.guarded(|| graphics.queue.write_buffer(&buffer, offset, piece))?;
-                graphics.wait_for(&graphics.queue.submit([]))?;
+                graphics.wait_for(&graphics.submit([]))?;
             }
             Ok::<_, Error>(buffer)
         })??;

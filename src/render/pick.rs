@@ -3,6 +3,7 @@
 use glam::{DVec2, UVec2};
 use wgpu::BufferUsages as Usage;
 
+use super::graphics::Submission;
 use super::readback::Readback;
 use super::{Element, Graphics, View};
 use crate::Result;
@@ -39,7 +40,7 @@ impl Picker {
         let readback = Readback::of_buffer(graphics, &mut encoder, &buffer);
         PendingPick {
             readback,
-            submission: graphics.queue.submit([encoder.finish()]),
+            submission: graphics.submit([encoder.finish()]),
             view: *view,
             pixel,
         }
@@ -49,7 +50,7 @@ impl Picker {
 /// A click that the adapter is still looking up.
 pub struct PendingPick {
     readback: Readback,
-    submission: wgpu::SubmissionIndex,
+    submission: Submission,
     view: View,
     pixel: DVec2,
 }

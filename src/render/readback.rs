@@ -3,6 +3,7 @@
 use std::sync::mpsc;
 
 use super::Graphics;
+use super::graphics::Submission;
 use crate::{Error, Result};
 
 /// Bytes on their way to the host.
@@ -43,14 +44,14 @@ impl Readback {
 
     /// The bytes, if they have come. Never waits.
     pub fn try_take(&self) -> Option<Result<Vec<u8>>> {
-        _ = self.graphics.device.poll(wgpu::PollType::Poll);
+        self.graphics.poll();
         match self.mapped.try_recv() {
             Err(mpsc::TryRecvError::Empty) => None,
             outcome => Some(self.bytes(matches!(outcome, Ok(Ok(()))))),
         }
     }
 
-    pub fn wait(self, submission: &wgpu::SubmissionIndex) -> Result<Vec<u8>> {
+    pub fn wait(self, submission: &Submission) -> Result<Vec<u8>> {
         self.graphics.wait_for(submission)?;
         self.bytes(matches!(self.mapped.recv(), Ok(Ok(()))))
     }
@@ -76,7 +77,7 @@ pub fn read_texture(graphics: &Graphics, view: &wgpu::TextureView) -> Result<ima
             let target = wgpu::TexelCopyBufferInfo { buffer, layout };
             encoder.copy_texture_to_buffer(texture.as_image_copy(), target, texture.size());
         });
-        (readback, graphics.queue.submit([encoder.finish()]))
+        (readback, graphics.submit([encoder.finish()]))
     })?;
     let bytes = readback.wait(&submission)?;
     let rows: Vec<_> =

@@ -90,7 +90,7 @@ impl Renderer {
     /// Binds at most `bytes` of an array at once, as a smaller adapter would.
     pub fn with_binding_limit(graphics: &Graphics, bytes: u64) -> Result<Self> {
         graphics.guarded(|| {
-            let usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
+            let usage = BufferUsages::UNIFORM | BufferUsages::STORAGE | BufferUsages::COPY_DST;
             let uniforms = graphics.buffer(size_of::<Uniforms>() as u64, usage);
             Self {
                 graphics: graphics.clone(),
@@ -216,7 +216,7 @@ impl Renderer {
             if let Some(timer) = timer {
                 timer.resolve(&mut encoder, place);
             }
-            Ok::<_, Error>(graphics.queue.submit([encoder.finish()]))
+            Ok::<_, Error>(graphics.submit([encoder.finish()]))
         })??;
         scene.mark_read(&submission);
         Ok(())

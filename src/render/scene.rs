@@ -3,6 +3,7 @@
 use glam::DVec3;
 use std::sync::Arc;
 
+use super::graphics::Submission;
 use super::handover::Array;
 use super::sketch::{Numbered, Sketch};
 use super::{Element, Route, Shown};
@@ -69,7 +70,7 @@ impl Scene {
     }
 
     /// Call for every frame that draws it, so that CUDA writes none of its arrays too soon.
-    pub(super) fn mark_read(&self, submission: &wgpu::SubmissionIndex) {
+    pub(super) fn mark_read(&self, submission: &Submission) {
         let points = self.points.iter().flat_map(|points| [&*points.positions, &*points.numbers]);
         for array in self.arrays().into_iter().flatten().chain(points) {
             array.mark_read(submission);

@@ -51,7 +51,11 @@ impl Shading {
             None => vec![self.nothing.as_entire_binding()],
         });
         let counts = pieces.each_ref().map(Vec::len);
-        let most = self.graphics.device.limits().max_storage_buffers_per_shader_stage as usize;
+        // Given uniforms, Mesa 22's software driver compiles their values into the shader anew for
+        // every view, which takes up to a second, and never frees the result.
+        let frame_is_storage = self.graphics.is_software();
+        let most = self.graphics.device.limits().max_storage_buffers_per_shader_stage as usize
+            - usize::from(frame_is_storage);
         if counts.iter().sum::<usize>() > most {
             let (adapter, size) = (self.graphics.name(), self.piece_bytes >> 20);
             let cause = format!(
@@ -62,6 +66,10 @@ impl Shading {
         let has_arrows = scene.shown.as_ref().is_some_and(|shown| shown.reading == Reading::Arrows);
         let pipeline = self.pipelines.entry((counts, has_arrows)).or_insert_with(|| {
             self.graphics.compute_pipeline(&[
+                &format!(
+                    "@group(0) @binding(0) var<{}> frame: Frame;\n",
+                    if frame_is_storage { "storage" } else { "uniform" }
+                ),
                 &format!("const HAS_ARROWS = {has_arrows};\n"),
                 &declarations(counts, (self.piece_bytes / 4).ilog2()),
                 include_str!("../../shaders/frame.wgsl"),

@@ -234,5 +234,15 @@ fn enter_takes_the_best_match_and_health_offers_a_remedy() {
     window.click("Health");
     window.click("duplicate vertices");
     window.follow("Run weld");
+    assert!(window.last_message().contains("2 vertices"), "{}", window.last_message());
     assert_eq!(window.vertices(), 4);
+}
+
+#[test]
+fn a_failed_check_marks_its_line() {
+    let mut window = Window::with_rectangle(BackendChoice::Cpu);
+    window.write_and_run(
+        "Out<Vertex, int> n;\nFOR_EACH(VV, v, ring) {\n n[v] = context.linear_id(ring[7]);\n}",
+    );
+    assert!(window.shows_text("Line 3: "), "{}", window.last_message());
 }

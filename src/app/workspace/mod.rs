@@ -96,7 +96,7 @@ pub struct Workspace {
     busy: Arc<()>,
 
     log: Log,
-    /// Of the latest run.
+    /// Of the latest run. A failed check counts too.
     pub(super) compile_error: Option<String>,
 }
 

@@ -190,7 +190,8 @@ impl Workspace {
 
     fn announce_step(&mut self) -> Result<()> {
         let step = self.document.as_ref().expect("it has just been set").current();
-        let (warnings, notes) = (step.warnings.clone(), step.notes.clone());
+        let warnings = step.warnings.clone();
+        let notes = [&step.notes[..], &step.differences].concat();
         for warning in warnings {
             self.report(Severity::Warning, warning);
         }
