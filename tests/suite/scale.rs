@@ -118,10 +118,33 @@ fn too_little_memory_is_a_message() {
         ("huge.ply", "huge.ply: not enough memory for reading it"),
     ] {
         let line = format!("ulimit -d 500000; exec \"$0\" run --backend cpu {words}");
-        let mut shell = std::process::Command::new("sh");
-        shell.args(["-c", &line, env!("CARGO_BIN_EXE_meshlens")]).current_dir(&folder);
-        let output = shell.env("RAYON_NUM_THREADS", "2").output().unwrap();
-        assert_mentions(&String::from_utf8_lossy(&output.stderr), &[cause]);
-        assert_eq!(output.status.code(), Some(1));
+        assert_mentions(&failure_in_shell(&folder, &line), &[cause]);
     }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_endless_recursion_ends_however_large_the_stack_may_be() {
+    let folder = crate::command_line::folder();
+    let source = "Out<Vertex, float> x;
+        __attribute__((noinline)) float sink(int depth) {
+            volatile float held = depth;
+            return depth < 0 ? 0 : sink(depth + 1) * held;
+        }
+        FOR_EACH(V, v) { x[v] = sink(v.id); }";
+    std::fs::write(folder.path().join("deep.cu"), source).unwrap();
+    // The second limit keeps a failure of this test from taking the machine's memory.
+    let line = "ulimit -s $(ulimit -Hs); ulimit -v 2000000; exec \"$0\" run a.obj --backend cpu --op deep.cu";
+    assert_mentions(&failure_in_shell(&folder, line), &["stack overflowed"]);
+}
+
+/// `$0` is the program.
+#[cfg(target_os = "linux")]
+fn failure_in_shell(folder: &tempfile::TempDir, line: &str) -> String {
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", line, env!("CARGO_BIN_EXE_meshlens")]).current_dir(folder);
+    let output =
+        shell.env("RAYON_NUM_THREADS", "2").env("XDG_CACHE_HOME", folder.path()).output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    String::from_utf8_lossy(&output.stderr).into()
 }

@@ -94,6 +94,8 @@ pub struct Workspace {
     pub records: Records,
     /// Every task holds a clone.
     busy: Arc<()>,
+    /// Whether this frame started a task. Even if that is over, its result has yet to be shown.
+    has_spawned: std::cell::Cell<bool>,
 
     log: Log,
     /// Of the latest run. A failed check counts too.
@@ -135,6 +137,7 @@ impl Workspace {
             presented_marks: Marks::default(),
             records: Records::default(),
             busy: Arc::default(),
+            has_spawned: false.into(),
             log: Log::default(),
             compile_error: None,
         };
@@ -168,6 +171,7 @@ impl Workspace {
             && self.activity().is_none()
             && self.picking.is_none()
             && Arc::strong_count(&self.busy) == 1
+            && !self.has_spawned.get()
     }
 
     /// Whether the scene shows the current step, and no other is to come.
@@ -190,6 +194,7 @@ impl Workspace {
         &self,
         work: impl FnOnce(&Progress) -> Result<T> + Send + 'static,
     ) -> Task<T> {
+        self.has_spawned.set(true);
         let (context, busy) = (self.context.clone(), self.busy.clone());
         Task::spawn(work, move || {
             drop(busy);

@@ -73,6 +73,7 @@ impl Workspace {
 
     /// Takes in what has finished. Gives the source of a mesh that has just been opened.
     pub(in crate::app) fn poll(&mut self) -> Option<Source> {
+        self.has_spawned.set(false);
         self.cuda = Task::take_finished(&mut self.probe).or(self.cuda.take());
         self.poll_pick();
         if let Some(result) = Task::take_finished(&mut self.presenting) {

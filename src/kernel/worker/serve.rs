@@ -102,6 +102,11 @@ impl State {
                 self.mapped.retain(|address, _| !addresses.contains(address));
                 Ok(Answer::default())
             }
+            // The pool's stacks are bounded. Under `ulimit -s unlimited` this thread's is not, and
+            // an endless recursion would take all memory.
+            Request::Run(calls) if matches!(self.backend, Backend::Cpu) => {
+                rayon::scope(|_| self.run(&calls))
+            }
             Request::Run(calls) => self.run(&calls),
         }
     }
