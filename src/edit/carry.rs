@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::{Selection, widened};
 use crate::Result;
 use crate::compute::{Value, with_scalar};
-use crate::mesh::{Attribute, Domain, Mesh, Topology};
+use crate::mesh::{Attribute, Domain, Mesh, Topology, next_corner};
 
 /// A weighted mean of up to three old elements.
 #[derive(Clone, Copy)]
@@ -165,7 +165,7 @@ fn source_edges(old: &Mesh, new: &Mesh, origins: &Origins) -> Vec<u32> {
     let corners = old.topology().faces().as_flattened();
     let old = old.topology();
     let source = |side: usize| {
-        let ends = [side, side - side % 3 + (side + 1) % 3].map(origins.corner);
+        let ends = [side, next_corner(side as u32) as usize].map(origins.corner);
         let parts =
             || ends.iter().flat_map(|end| end.parts()).map(|(at, w)| (corners[at as usize], w));
         let weight =

@@ -31,7 +31,7 @@ pub use holes::fill_holes;
 pub use orient::orient;
 pub use remesh::remesh;
 pub use selection::{SELECTION, Selection};
-pub use sight::{Region, Sight};
+pub use sight::{Region, Sight, squared_distance_to_segment};
 pub use subdivide::subdivide;
 pub use surgery::Surgery;
 pub use transform::{Motion, pivot, transform};

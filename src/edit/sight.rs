@@ -33,10 +33,7 @@ impl Region {
     /// For a point within the bounds: 1 in the middle of a stroke, falling to 0 at its edge.
     fn weight_at(&self, point: DVec2) -> f64 {
         let Self::Stroke(path, radius) = self else { return 1.0 };
-        let squared_distance = |(&a, &b): (&DVec2, &DVec2)| {
-            let share = (point - a).dot(b - a) / a.distance_squared(b).max(f64::MIN_POSITIVE);
-            point.distance_squared(a.lerp(b, share.clamp(0.0, 1.0)))
-        };
+        let squared_distance = |(&a, &b)| squared_distance_to_segment(point, a, b);
         let segments = path.iter().zip(path[1..].iter().chain(path.last()));
         let away = segments.map(squared_distance).fold(f64::MAX, f64::min).sqrt() / radius;
         super::transform::fade(2.0 * away - 1.0)
@@ -180,4 +177,9 @@ impl<'a> Grid<'a> {
 
 fn bounds(points: impl Iterator<Item = DVec2>) -> [DVec2; 2] {
     points.fold([DVec2::MAX, DVec2::MIN], |[low, high], point| [low.min(point), high.max(point)])
+}
+
+pub fn squared_distance_to_segment(point: DVec2, a: DVec2, b: DVec2) -> f64 {
+    let share = (point - a).dot(b - a) / a.distance_squared(b).max(f64::MIN_POSITIVE);
+    point.distance_squared(a.lerp(b, share.clamp(0.0, 1.0)))
 }

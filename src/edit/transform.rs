@@ -32,22 +32,28 @@ fn selected_vertices(mesh: &Mesh) -> Result<Option<Selection>> {
 
 /// The centre of the box around what would be moved, if anything would.
 pub fn pivot(mesh: &Mesh) -> Result<Option<DVec3>> {
-    let points = mesh.positions().values::<Vec3>()?;
-    let selection = selected_vertices(mesh)?;
+    Ok(centre_of(mesh.positions().values()?, selected_vertices(mesh)?.as_ref()))
+}
+
+fn centre_of(points: &[Vec3], selection: Option<&Selection>) -> Option<DVec3> {
     let moves = |vertex: usize| {
-        points[vertex].is_finite() && selection.as_ref().is_none_or(|found| found.flags[vertex])
+        points[vertex].is_finite() && selection.is_none_or(|found| found.flags[vertex])
     };
     let boxes = (0..points.len())
         .into_par_iter()
         .filter(|&vertex| moves(vertex))
         .map(|vertex| [points[vertex]; 2]);
     let bounds = boxes.reduce_with(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
-    Ok(bounds.map(|[low, high]| low.as_dvec3().midpoint(high.as_dvec3())))
+    bounds.map(|[low, high]| low.as_dvec3().midpoint(high.as_dvec3()))
 }
 
 /// A whole mesh takes its normals along, and if it is mirrored still faces the same way.
 pub fn transform(mesh: &Mesh, motion: &Motion, progress: &Progress) -> Result<Mesh> {
-    let Some(centre) = pivot(mesh)? else { refuse!("nothing is selected") };
+    let points = mesh.positions().values::<Vec3>()?;
+    let selection = selected_vertices(mesh)?;
+    let Some(centre) = centre_of(points, selection.as_ref()) else {
+        refuse!("nothing is selected")
+    };
     let centre = if motion.is_about_origin { -mesh.origin() } else { centre };
     let matrix = |share: f64| {
         DMat3::from_quat(DQuat::IDENTITY.slerp(motion.rotation, share))
@@ -59,8 +65,7 @@ pub fn transform(mesh: &Mesh, motion: &Motion, progress: &Progress) -> Result<Me
         let change = if share == 1.0 { whole } else { matrix(share) } - DMat3::IDENTITY;
         point.as_dvec3() + change * (point.as_dvec3() - centre) + share * motion.translation
     };
-    let points = mesh.positions().values::<Vec3>()?;
-    let Some(selection) = selected_vertices(mesh)? else {
+    let Some(selection) = selection else {
         let absolute =
             points.par_iter().map(|&point| (moved(point, 1.0) + mesh.origin()).to_array());
         let (origin, moved) = about_origin(absolute.collect(), Some(mesh.origin()));

@@ -43,10 +43,10 @@ impl Outlines {
             is_same
         };
         let mut outlines = Self { starts: vec![0], corners: Vec::with_capacity(vertices.len()) };
+        let polygons = mesh.polygons();
         let mut first = 0;
         while 3 * first < vertices.len() {
-            let count = mesh
-                .polygons()
+            let count = polygons
                 .map_or(1, |all| all[first..].iter().take_while(|&&own| own == all[first]).count());
             let corners = 3 * first..3 * (first + count);
             let mut guesses =

@@ -204,6 +204,15 @@ impl Mesh {
         Ok(())
     }
 
+    /// The index, if the mesh has such an element.
+    pub(crate) fn checked_index(&self, domain: Domain, index: i64) -> Result<u32> {
+        let count = self.count(domain);
+        if !(0..count as i64).contains(&index) {
+            refuse!("there is no {domain} {index}: the mesh has {count}");
+        }
+        Ok(index as u32)
+    }
+
     /// The number of each face's polygon in the file, if that had any but triangles.
     pub(crate) fn polygons(&self) -> Option<&[u32]> {
         self.get(Domain::Face, "polygon")?.values().ok()

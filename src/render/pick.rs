@@ -7,6 +7,7 @@ use super::graphics::Submission;
 use super::readback::Readback;
 use super::{Element, Graphics, View};
 use crate::Result;
+use crate::edit::squared_distance_to_segment;
 use crate::mesh::{Domain, Mesh};
 
 /// How far, in points, a click may miss the mesh.
@@ -81,7 +82,7 @@ impl Click {
         let viewport = UVec2::from(self.view.size).as_dvec2();
         let distance = |from: usize, to: usize| {
             let [a, b] = [from, to].map(|i| self.view.camera.project(face.points[i], viewport));
-            Some(distance_to_segment(self.pixel, a?, b?))
+            Some(squared_distance_to_segment(self.pixel, a?, b?))
         };
         let step = usize::from(domain == Domain::Edge);
         let distances = (0..3).map(|i| (i, distance(i, (i + step) % 3).unwrap_or(f64::INFINITY)));
@@ -94,9 +95,4 @@ impl Click {
         };
         Element::new(mesh, domain, index)
     }
-}
-
-fn distance_to_segment(point: DVec2, a: DVec2, b: DVec2) -> f64 {
-    let share = if a == b { 0.0 } else { (point - a).dot(b - a) / a.distance_squared(b) };
-    point.distance(a.lerp(b, share.clamp(0.0, 1.0)))
 }

@@ -80,12 +80,7 @@ impl Workspace {
         let Some(mesh) = self.mesh().cloned() else { return };
         let read = move |_: &_| {
             let Some((domain, index)) = which(&mesh)? else { return Ok(None) };
-            if index as usize >= mesh.count(domain) {
-                crate::error::refuse!(
-                    "there is no {domain} {index}: the mesh has {}",
-                    mesh.count(domain)
-                );
-            }
+            mesh.checked_index(domain, index.into())?;
             let element = Element::new(&mesh, domain, index)?;
             let face = if is_jump { element.face(&mesh)? } else { None };
             Ok(Some(Picked { face, ..Picked::read(&mesh, element)? }))

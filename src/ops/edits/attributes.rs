@@ -1,7 +1,7 @@
 //! Operators that edit an attribute.
 
 use super::select::{channel_parameter, chosen_numbers, coverage, view_parameters};
-use super::{count, element, number, numbers, one_number, operator, text};
+use super::{count, number, numbers, one_number, operator, text};
 use crate::color_map::{ColorMap, Coloring};
 use crate::compute::{Channel, Progress, Scalar};
 use crate::edit::{self, Selection};
@@ -138,7 +138,7 @@ fn attach(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
 
 fn set_value(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
     let attribute = mesh.attribute(arguments.name("attribute"))?;
-    let index = element(mesh, attribute.domain(), arguments.int("index").into())? as usize;
+    let index = mesh.checked_index(attribute.domain(), arguments.int("index").into())? as usize;
     let component = arguments.int("component") as usize;
     let width = attribute.value_type().components();
     if component >= width {

@@ -11,7 +11,7 @@ use crate::compute::{Job, Phase, Progress};
 use crate::edit::{Edited, Selection};
 use crate::kernel::{Arguments, Outcome, Parameter, ParameterKind};
 use crate::mesh::{Domain, Mesh};
-use crate::{Error, Finding, Result, error::refuse};
+use crate::{Error, Finding, Result};
 
 pub(super) use select::follow_result;
 
@@ -109,14 +109,6 @@ fn numbers(
 
 fn one_number(arguments: &Arguments, key: &str) -> Result<f64> {
     Ok(numbers(arguments, key, |all| all.len() == 1, "one number, with a decimal point")?[0])
-}
-
-fn element(mesh: &Mesh, domain: Domain, index: i64) -> Result<u32> {
-    let count = mesh.count(domain);
-    if !(0..count as i64).contains(&index) {
-        refuse!("there is no {domain} {index}: the mesh has {count}");
-    }
-    Ok(index as u32)
 }
 
 /// `auto` is the selection's, or else vertices.

@@ -1,6 +1,6 @@
 //! Operators that give a surface other faces.
 
-use super::{count, distance, element, number, operator, reshaped};
+use super::{count, distance, number, operator, reshaped};
 use crate::compute::Progress;
 use crate::edit::{self, Surgery};
 use crate::kernel::{Arguments, Outcome};
@@ -108,6 +108,6 @@ fn at_edge<'a>(
     arguments: &Arguments,
     change: fn(Surgery<'a>, u32) -> Result<Mesh>,
 ) -> Result<Outcome> {
-    let edge = element(mesh, Domain::Edge, arguments.int("edge").into())?;
+    let edge = mesh.checked_index(Domain::Edge, arguments.int("edge").into())?;
     Ok(reshaped(mesh, change(Surgery::new(mesh)?, edge)?))
 }

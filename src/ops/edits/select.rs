@@ -2,9 +2,7 @@
 
 use glam::{DMat4, DVec2, DVec4};
 
-use super::{
-    domain_to_select, element, number, numbers, one_number, operator, selection_domain, text,
-};
+use super::{domain_to_select, number, numbers, one_number, operator, selection_domain, text};
 use crate::compute::{Channel, Progress, Scalar};
 use crate::edit::{self, Region, SELECTION, Selection, Sight};
 use crate::kernel::{Arguments, Outcome, Parameter};
@@ -171,7 +169,8 @@ fn by_number(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome
         let (first, last) = ends.ok_or_else(|| {
             Error::Usage(format!("`{word}` is no number and no range, as in 3,10-20"))
         })?;
-        flags[element(mesh, domain, first)? as usize..=element(mesh, domain, last)? as usize]
+        flags[mesh.checked_index(domain, first)? as usize
+            ..=mesh.checked_index(domain, last)? as usize]
             .fill(true);
     }
     combined(mesh, Selection::new(domain, flags), arguments)
