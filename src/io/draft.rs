@@ -8,6 +8,10 @@ use crate::compute::{Backend, Buffer, Job, Progress, Scalar};
 use crate::mesh::{Attribute, Domain, Dressing, MacroProperty, Mesh, about_origin};
 use crate::{Result, error::refuse};
 
+/// Which other encoding it is cannot be told from the bytes.
+const NOT_UNICODE: &str = "some names are not UTF-8 (Latin-1, perhaps), so their accented letters \
+    are read as \u{fffd}, and files so named are not found: save the file as UTF-8";
+
 #[derive(Default)]
 pub(super) struct Draft {
     pub points: Vec<[f64; 3]>,
@@ -59,6 +63,11 @@ impl Draft {
         let Self { points, polygons, attributes, edges, macros, dressing, mut warnings } = self;
         if points.is_empty() {
             refuse!("the file holds no vertices");
+        }
+        let names = dressing.names.values().flatten().chain(&warnings).map(String::as_str);
+        if names.chain(attributes.iter().map(Attribute::name)).any(|name| name.contains('\u{fffd}'))
+        {
+            warnings.push(NOT_UNICODE.into());
         }
         let (origin, positions) = about_origin(points, None);
         let sources = polygons.triangulate(&positions, progress)?;

@@ -195,3 +195,12 @@ fn the_samples_are_what_they_claim() {
     }
     assert!(all[2].boundary_edges > 0 && all[2].nonmanifold_edges > 0);
 }
+
+#[test]
+fn names_that_are_not_unicode_are_warned_of() {
+    let warnings = |start: &[u8]| read("a.obj", [start, OBJ.as_bytes()].concat()).unwrap().warnings;
+    for latin in [&b"g gr\xfcn\n"[..], b"mtllib caf\xe9.mtl\nusemtl a\n"] {
+        assert_mentions(&warnings(latin).concat(), &["not UTF-8"]);
+    }
+    assert_eq!(warnings(&["g grün\n".as_bytes(), b"# caf\xe9\n"].concat()), [""; 0]);
+}
