@@ -6,11 +6,13 @@ use std::{env, fs};
 
 #[path = "src/compute/value_type.rs"]
 mod compute;
+#[path = "src/domain.rs"]
+mod domain;
 #[path = "src/mesh"]
 mod mesh {
-    mod domain;
     mod macro_type;
-    pub use {domain::*, macro_type::*};
+    mod query_kind;
+    pub use {crate::domain::*, macro_type::*, query_kind::*};
 }
 #[path = "src/kernel/syntax/mod.rs"]
 mod syntax;

@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::mesh::Domain;
+use crate::domain::Domain;
 
 /// Why something could not be done. The inputs of a failed call are always left as they were.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]

@@ -17,6 +17,7 @@
 //! ```
 
 mod color_map;
+mod domain;
 mod edit;
 mod error;
 

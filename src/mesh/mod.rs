@@ -4,7 +4,6 @@ mod adjacency;
 mod attribute;
 mod components;
 mod context;
-mod domain;
 mod dressing;
 mod edges;
 mod fans;
@@ -20,6 +19,7 @@ mod partition;
 mod patches;
 mod polygon;
 pub mod query;
+mod query_kind;
 mod relation;
 mod topology;
 
@@ -29,7 +29,6 @@ use std::sync::Arc;
 pub use attribute::{Attribute, AttributeId};
 pub(crate) use components::{component_sizes, components, roots};
 pub use context::Context;
-pub use domain::{Domain, Query};
 pub(crate) use dressing::Dressing;
 pub(crate) use edges::next_corner;
 pub(crate) use geodesic::geodesic_distances;
@@ -46,7 +45,10 @@ pub use measures::{Measures, Spread};
 pub(crate) use origin::{about_origin, lies_far};
 pub(crate) use partition::Partition;
 pub(crate) use polygon::cut_polygon;
+pub use query_kind::Query;
 pub use topology::Topology;
+
+pub use crate::domain::Domain;
 
 use crate::compute::{Buffer, Cells, Channel, Job, Value};
 use crate::{Error, Result, error::refuse};

@@ -1,45 +1,6 @@
-//! The kinds of element, and the queries between them. `build.rs` shares this file: use only `std`.
+//! The queries between the kinds of element. `build.rs` shares this file: use only `std`.
 
-use std::fmt;
-
-/// A kind of mesh element.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Domain {
-    /// Vertices, in the file's order.
-    Vertex,
-    /// The distinct pairs (lower vertex, higher vertex), ascending.
-    Edge,
-    /// Triangles, in the file's order.
-    Face,
-    /// Corner `i` of face `f` is number `3f + i`.
-    Corner,
-}
-
-impl Domain {
-    /// Every domain.
-    pub const ALL: [Self; 4] = [Self::Vertex, Self::Edge, Self::Face, Self::Corner];
-
-    /// `"vertex"`, `"edge"`, `"face"` or `"corner"`.
-    pub fn name(self) -> &'static str {
-        ["vertex", "edge", "face", "corner"][self as usize]
-    }
-
-    /// The one of this [name](Self::name).
-    pub(crate) fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|domain| domain.name() == name)
-    }
-
-    /// The name's plural.
-    pub(crate) fn plural(self) -> &'static str {
-        ["vertices", "edges", "faces", "corners"][self as usize]
-    }
-}
-
-impl fmt::Display for Domain {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
+use super::Domain;
 
 /// A relation from each element of one domain, the seed, to its neighbours. All are defined on any
 /// mesh, and their order is the same in every run and on both back ends.
