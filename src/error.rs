@@ -64,11 +64,19 @@ pub struct Finding {
     pub message: String,
     /// The first or worst element concerned.
     pub element: Option<(Domain, u32)>,
+    /// The line of the kernel file concerned, from 1.
+    pub line: Option<usize>,
+}
+
+impl Finding {
+    pub(crate) fn at(domain: Domain, index: u32, message: String) -> Self {
+        Self { element: Some((domain, index)), ..message.into() }
+    }
 }
 
 impl From<String> for Finding {
     fn from(message: String) -> Self {
-        Self { message, element: None }
+        Self { message, element: None, line: None }
     }
 }
 

@@ -82,10 +82,24 @@ impl Checks {
         let about = usize::from(subject as u16);
         let seed = if matches!(pass.kind, PassKind::Patch) { rank / PATCH_THREADS } else { rank };
         Err(Error::Check(match bad_index(file, pass, (kind, about), index as u32, limit as u32) {
-            Some(what) => at_seed(file, number, &what, seed),
+            Some(what) => Finding {
+                line: Some(indexing_line(file, pass, (kind, about)).unwrap_or(pass.line)),
+                ..at_seed(file, number, &what, seed)
+            },
             None => race(file, number, about, rank),
         }))
     }
+}
+
+/// What the pass calls the neighbours by this query, if they can only be its own.
+fn own_neighbours<'a>(file: &Declarations, pass: &'a Pass, query: Query) -> Option<&'a String> {
+    pass.variables.get(1).filter(|_| !file.words.contains(&format!("{query:?}")))
+}
+
+/// Where a fault happened, if that is known and is not the pass's first line.
+fn indexing_line(file: &Declarations, pass: &Pass, (kind, about): (u32, usize)) -> Option<usize> {
+    let is_own = kind == NEIGHBOURS_OF && own_neighbours(file, pass, Query::ALL[about]).is_some();
+    pass.indexing_line.filter(|&line| is_own && line != pass.line)
 }
 
 /// `None` for a race.
@@ -113,12 +127,12 @@ fn bad_index(
             format!("gives query<{:?}> {}", Query::ALL[about], handle(Query::ALL[about].seed()))
         }
         NEIGHBOURS_OF => {
-            let query = format!("{:?}", Query::ALL[about]);
-            let own = pass.variables.get(1).filter(|_| !file.words.contains(&query));
-            entry(&match (own, pass.indexing_line.filter(|&line| line != pass.line)) {
+            let query = Query::ALL[about];
+            let line = indexing_line(file, pass, (kind, about));
+            entry(&match (own_neighbours(file, pass, query), line) {
                 (Some(name), Some(line)) => format!("`{name}` (line {line})"),
                 (Some(name), None) => format!("`{name}`"),
-                (None, _) => format!("a {query} query"),
+                (None, _) => format!("a {query:?} query"),
             })
         }
         PATCH_OF => format!("asks for the patch of {}", handle(Domain::ALL[about])),
@@ -142,7 +156,7 @@ fn race(file: &Declarations, pass: usize, attribute: usize, element: u32) -> Fin
          chance: write to a Temp first, or use atomic_add; first at {domain} {element}",
         file.describe_pass(pass)
     );
-    Finding { message, element: Some((domain, element)) }
+    Finding { line: Some(file.passes[pass].line), ..Finding::at(domain, element, message) }
 }
 
 /// That the pass of this index does `what`, first at `seed`.
@@ -159,6 +173,7 @@ pub(super) fn at_seed(file: &Declarations, pass: usize, what: &str, seed: u32) -
     Finding {
         message: format!("{culprit} {what}; first at {noun} {seed}"),
         element: domain.map(|domain| (domain, seed)),
+        line: Some(file.passes[pass].line),
     }
 }
 
@@ -208,10 +223,7 @@ impl Inspection {
                 1 => format!("{domain} {first}"),
                 _ => format!("{count} {}; first at {domain} {first}", domain.plural()),
             };
-            Some(Finding {
-                message: format!("{id} {complaint} at {place}"),
-                element: Some((domain, first)),
-            })
+            Some(Finding::at(domain, first, format!("{id} {complaint} at {place}")))
         };
         Ok(totals.host()?.iter().zip(complaints).filter_map(warning).collect())
     }

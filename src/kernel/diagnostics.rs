@@ -1,6 +1,7 @@
 //! A compiler's log, cut down to the user's own mistakes. Knows the logs of g++, clang and NVRTC.
 
 use crate::mesh::Domain;
+use crate::{Error, Finding};
 
 /// What compilers are told that the file is called, whatever characters its real name has.
 pub(super) const ALIAS: &str = "kernel.cu";
@@ -44,13 +45,19 @@ pub(super) fn tidy(log: &str, name: &str, source: &str) -> String {
     text.join("\n")
 }
 
-/// The lines and messages in the text of an [`Error::Compile`](crate::Error::Compile).
-pub(crate) fn mistakes<'a>(text: &'a str, name: &str) -> Vec<(usize, &'a str)> {
+/// The lines of the kernel of this name that the error blames, each with its message.
+pub(crate) fn mistakes<'a>(error: &'a Error, name: &str) -> Vec<(usize, &'a str)> {
     let located = |line: &'a str| {
         let (number, message) = line.strip_prefix(name)?.strip_prefix(".cu:")?.split_once(": ")?;
         Some((number.parse().ok()?, message))
     };
-    text.lines().filter_map(located).collect()
+    match error {
+        Error::Compile(log) => log.lines().filter_map(located).collect(),
+        Error::Check(Finding { message, line, .. }) => {
+            Vec::from_iter(line.zip(message.strip_prefix(&format!("{name}: "))))
+        }
+        _ => Vec::new(),
+    }
 }
 
 fn message_of(line: &str) -> Option<&str> {

@@ -6,7 +6,7 @@ use super::syntax::Declarations;
 use super::syntax::members::MacroUse;
 use crate::compute::Job;
 use crate::mesh::{MacroProperty, Mesh};
-use crate::{Error, Result, error::refuse};
+use crate::{Error, Finding, Result, error::refuse};
 
 /// `MacroReport` in `gathering.cuh`: the first stray index, how the property was used, and the
 /// first seed that read it.
@@ -114,7 +114,10 @@ fn check(reports: &[Report], file: &Declarations) -> Result<()> {
             );
             return Err(Error::Check(match file.is_checked {
                 true => at_seed(file, pass, &what, !(reader as u32)),
-                false => format!("{} {what}", file.describe_pass(pass)).into(),
+                false => Finding {
+                    line: Some(file.passes[pass].line),
+                    ..format!("{} {what}", file.describe_pass(pass)).into()
+                },
             }));
         }
     }

@@ -167,8 +167,8 @@ fn function(
 
 /// In terms of what was typed, not of the kernel that was made of it.
 fn explained(error: Error, mesh: &Mesh, text: &str, unknown: &[Mention]) -> Error {
-    let Error::Compile(log) = &error else { return error };
-    let Some(&(_, message)) = mistakes(log, "expr").first() else { return error };
+    let Error::Compile(_) = &error else { return error };
+    let Some(&(_, message)) = mistakes(&error, "expr").first() else { return error };
     let is_blamed = |mention: &&Mention| {
         let first_word = mention.domain.map_or(mention.name, |domain| domain.name());
         let is_undeclared =

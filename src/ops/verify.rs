@@ -43,7 +43,7 @@ pub fn compare(own: Outcome, other: &Outcome) -> Result<(Outcome, Vec<Finding>)>
                      {most:.2e}, among values of up to {scale:.2e}",
                     domain.plural()
                 );
-                Finding { message, element: Some((domain, index)) }
+                Finding::at(domain, index, message)
             }
         });
         outcome.add(Attribute::new(id.domain, &format!("{}_difference", id.name), differences))?;

@@ -111,6 +111,7 @@ fn assert_check_fails(
         &["my trial: pass 2 (line 3)", part, &format!("first at {} {}", element.0, element.1)],
     );
     assert_eq!(finding.element, Some(element));
+    assert_eq!(finding.line, Some(if part.contains("(line 5)") { 5 } else { 3 }));
 }
 
 fn bad_indices_name_the_first_element(job: &mut Job) {

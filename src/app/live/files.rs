@@ -45,7 +45,7 @@ impl Live {
     pub fn accept_offer(&mut self, workspace: &mut Workspace) {
         if let Some(text) = self.offered.take() {
             self.editor = text;
-            workspace.compile_error = None;
+            workspace.kernel_error = None;
             self.choose_editor();
             self.watch_folders(workspace);
         }

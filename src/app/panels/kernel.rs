@@ -2,6 +2,7 @@
 
 use egui::{RichText, Ui};
 
+use crate::Error;
 use crate::app::Workspace;
 use crate::app::commands::Command;
 use crate::app::editor::{CodeView, KernelText};
@@ -90,8 +91,8 @@ pub(super) fn editor(ui: &mut Ui, view: &mut CodeView, live: &mut Live, workspac
             }
         });
     }
-    let log = workspace.compile_error.clone().unwrap_or_default();
-    let found = mistakes(&log, &live.editor.name);
+    let error = workspace.kernel_error.clone();
+    let found = error.as_ref().map_or(Vec::new(), |error| mistakes(error, &live.editor.name));
     let list_height = if found.is_empty() { 0.0 } else { 6.0 + 22.0 * found.len().min(3) as f32 };
     let height = ui.available_height() - list_height;
     let lines = live.editor.text.matches('\n').count();
@@ -99,12 +100,12 @@ pub(super) fn editor(ui: &mut Ui, view: &mut CodeView, live: &mut Live, workspac
         live.choose_editor();
         // The marks would now be on the wrong lines.
         if live.editor.text.matches('\n').count() != lines {
-            workspace.compile_error = None;
+            workspace.kernel_error = None;
         }
     }
     if !found.is_empty() {
         // They are in plain view here, and need not cover the mesh too.
-        workspace.dismiss_if(|text| text == log);
+        workspace.dismiss_if(|text| matches!(&error, Some(Error::Compile(log)) if log == text));
         view.wanted_line = mistake_list(ui, &found);
     }
 }

@@ -9,19 +9,15 @@ impl Workspace {
     pub(in crate::app) fn fail(&mut self, error: Error) {
         self.queued = Default::default();
         self.after_saving = None;
+        if matches!(error, Error::Check(_) | Error::Compile(_)) {
+            self.kernel_error = Some(error.clone());
+        }
         match error {
             Error::Untrusted(_) if self.intent.is_some() => {
                 self.question = self.intent.take().map(Question::Trust)
             }
             Error::Cancelled => self.report(Severity::Note, error.to_string().into()),
-            Error::Check(finding) => {
-                self.compile_error = as_mistake(&finding.message);
-                self.report(Severity::Error, finding);
-            }
-            Error::Compile(log) => {
-                self.compile_error = Some(log.clone());
-                self.report(Severity::Error, log.into());
-            }
+            Error::Check(finding) => self.report(Severity::Error, finding),
             _ => self.report(Severity::Error, error.to_string().into()),
         }
     }
@@ -54,11 +50,4 @@ impl Workspace {
             self.dismiss();
         }
     }
-}
-
-/// A failed check as a compiler would have it, so that the editor marks the last line that it names.
-fn as_mistake(message: &str) -> Option<String> {
-    let (kernel, cause) = message.split_once(": ")?;
-    let (line, _) = cause.rsplit_once("(line ")?.1.split_once(')')?;
-    Some(format!("{kernel}.cu:{line}: {cause}"))
 }

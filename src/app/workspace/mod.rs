@@ -98,8 +98,8 @@ pub struct Workspace {
     has_spawned: std::cell::Cell<bool>,
 
     log: Log,
-    /// Of the latest run. A failed check counts too.
-    pub(super) compile_error: Option<String>,
+    /// The compiler's complaints about the latest run, or the check that it failed.
+    pub(super) kernel_error: Option<crate::Error>,
 }
 
 impl Workspace {
@@ -139,7 +139,7 @@ impl Workspace {
             busy: Arc::default(),
             has_spawned: false.into(),
             log: Log::default(),
-            compile_error: None,
+            kernel_error: None,
         };
         workspace.probe = Some(workspace.spawn(|_| Cuda::open()));
         workspace.open(launch.source);

@@ -86,7 +86,7 @@ impl Workspace {
         if is_live {
             self.dismiss();
         }
-        self.compile_error.take_if(|_| invocation.is_some());
+        self.kernel_error.take_if(|_| invocation.is_some());
         match task.progress().take_printed().trim_end() {
             "" => {}
             printed => self.report(Severity::Printed, printed.to_owned().into()),
