@@ -70,6 +70,9 @@ pub fn converted(
     name: &str,
 ) -> Result<Attribute> {
     let value_type = attribute.value_type();
+    if domain == attribute.domain() {
+        return Ok(Attribute::from_buffer(domain, name, value_type, attribute.buffer().clone()));
+    }
     let mut pairs = incidences(mesh, [domain, attribute.domain()]);
     pairs.par_sort_unstable();
     pairs.dedup();
@@ -99,11 +102,8 @@ fn typical(values: &mut [f64], scalar: Scalar) -> f64 {
     values.chunk_by(|a, b| a == b).rev().max_by_key(|run| run.len()).map_or(0.0, |run| run[0])
 }
 
-/// Pairs of elements of the two domains that touch, perhaps more than once.
+/// Pairs of elements of two different domains that touch, perhaps more than once.
 fn incidences(mesh: &Mesh, domains: [Domain; 2]) -> Vec<[u32; 2]> {
-    if domains[0] == domains[1] {
-        return (0..mesh.count(domains[0]) as u32).map(|element| [element; 2]).collect();
-    }
     let has_edges = domains.contains(&Domain::Edge);
     let sides = if has_edges { mesh.topology().face_edges().as_flattened() } else { &[] };
     // A corner touches the side that leaves it and the one that arrives.

@@ -191,7 +191,7 @@ fn bake(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
     let attribute = mesh.attribute(arguments.name("attribute"))?;
     let map = arguments.choice("map", &ColorMap::ALL);
     let is_logarithmic = arguments.flag("log");
-    let values = chosen_numbers(mesh, attribute, arguments)?;
+    let values = chosen_numbers(&mesh.absolute(attribute)?, arguments)?;
     let values = match attribute.value_type().scalar() {
         Scalar::I32 | Scalar::U32 if map == ColorMap::Labels => Attribute::new(
             attribute.domain(),

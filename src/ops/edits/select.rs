@@ -81,12 +81,8 @@ pub(super) fn channel_parameter() -> Parameter {
     )
 }
 
-/// The numbers that `component` asks for, as they are reported.
-pub(super) fn chosen_numbers(
-    mesh: &Mesh,
-    attribute: &Attribute,
-    arguments: &Arguments,
-) -> Result<Vec<f64>> {
+/// The numbers that `component` asks for.
+pub(super) fn chosen_numbers(attribute: &Attribute, arguments: &Arguments) -> Result<Vec<f64>> {
     let [x, y, z, w] = [0, 1, 2, 3].map(Channel::Component);
     let width = attribute.value_type().components();
     let auto = if width == 1 { x } else { Channel::Magnitude };
@@ -94,7 +90,7 @@ pub(super) fn chosen_numbers(
         Channel::Component(index) if index >= width => {
             refuse!("{} has only {width} components", attribute.id())
         }
-        channel => edit::numbers(&mesh.absolute(attribute)?, channel),
+        channel => edit::numbers(attribute, channel),
     }
 }
 
@@ -141,15 +137,15 @@ pub(super) fn coverage(mesh: &Mesh, domain: Domain, arguments: &Arguments) -> Re
 }
 
 fn by_range(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
-    let attribute = mesh.attribute(arguments.name("attribute"))?;
+    let attribute = &mesh.absolute(mesh.attribute(arguments.name("attribute"))?)?;
     let [low, high] = [one_number(arguments, "min")?, one_number(arguments, "max")?];
     // A typed 0.1 must equal the `f32` that is shown as 0.1.
-    let is_single = mesh.absolute(attribute)?.value_type().scalar() == Scalar::F32;
+    let is_single = attribute.value_type().scalar() == Scalar::F32;
     let stored = |x: f64| if is_single { f64::from(x as f32) } else { x };
     let is_wanted = |x: f64| {
         if low.is_nan() { x.is_nan() } else { (stored(low)..=stored(high)).contains(&stored(x)) }
     };
-    let flags = chosen_numbers(mesh, attribute, arguments)?.into_iter().map(is_wanted).collect();
+    let flags = chosen_numbers(attribute, arguments)?.into_iter().map(is_wanted).collect();
     let found = Selection::new(attribute.domain(), flags);
     let is_empty = !found.flags.contains(&true);
     let mut outcome = combined(mesh, found, arguments)?;
