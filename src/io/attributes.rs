@@ -10,6 +10,16 @@ use crate::{Result, error::refuse};
 /// The extensions that [`read_attributes`] knows, in any case.
 pub(crate) const ATTRIBUTE_EXTENSIONS: &[&str] = &["npy", "csv", "tsv", "txt"];
 
+/// Attributes fresh from a file.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct LoadedAttributes {
+    /// At least one, in the file's order.
+    pub attributes: Vec<Attribute>,
+    /// What was ignored.
+    pub warnings: Vec<String>,
+}
+
 /// Values for `mesh` from an NPY or CSV file, with a row for each element.
 ///
 /// Without a `domain`, it is the one that has as many elements as there are rows. Without a `name`,
@@ -21,7 +31,7 @@ pub fn read_attributes(
     mesh: &Mesh,
     domain: Option<Domain>,
     name: Option<&str>,
-) -> Result<Vec<Attribute>> {
+) -> Result<LoadedAttributes> {
     let read = || {
         if !ATTRIBUTE_EXTENSIONS.contains(&extension(path).as_str()) {
             refuse!("the extension must be one of .{}", ATTRIBUTE_EXTENSIONS.join(", ."));
@@ -31,11 +41,15 @@ pub fn read_attributes(
         if extension(path) == "npy" {
             let array = numpy::Array::parse(bytes)?;
             let domain = domain_with(mesh, array.rows(), domain)?;
-            return Ok(vec![array.into_attribute(domain, name.unwrap_or(&stem))?]);
+            let attributes = vec![array.into_attribute(domain, name.unwrap_or(&stem))?];
+            return Ok(LoadedAttributes { attributes, warnings: Vec::new() });
         }
         let table = csv::Table::parse(&bytes)?;
         match domain_with(mesh, table.rows, domain.or(table.domain)) {
-            Ok(domain) => table.attributes(domain, name, &stem),
+            Ok(domain) => Ok(LoadedAttributes {
+                attributes: table.attributes(domain, name, &stem)?,
+                warnings: Vec::from_iter(table.passed_over(name)),
+            }),
             Err(misfit) => match table.doubt()? {
                 Some(doubt) => refuse!("{misfit} ({doubt})"),
                 None => Err(misfit),

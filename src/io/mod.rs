@@ -25,7 +25,7 @@ use std::time::Instant;
 
 pub(crate) use self::csv::spreadsheet_text;
 pub(crate) use attributes::ATTRIBUTE_EXTENSIONS;
-pub use attributes::read_attributes;
+pub use attributes::{LoadedAttributes, read_attributes};
 pub(crate) use disk::{
     archive_entry, extension, replace_file, require_folder, require_regular_file,
 };

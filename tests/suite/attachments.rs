@@ -28,7 +28,7 @@ fn attached(
             (0..found.count() as u32).flat_map(|index| found.value_at(index).unwrap()).collect();
         format!("{} {} {numbers:?}", found.id(), found.value_type())
     };
-    Ok(all.iter().map(describe).collect::<Vec<_>>().join("; "))
+    Ok(all.attributes.iter().map(describe).chain(all.warnings).collect::<Vec<_>>().join("; "))
 }
 
 #[test]
@@ -65,6 +65,19 @@ fn tables_are_read_as_spreadsheets_save_them() {
         attached(&square(), "b.csv", "0.1234567890123 1\n2  3\n", None).unwrap(),
         "face.b f64x2 [0.1234567890123, 1.0, 2.0, 3.0]"
     );
+}
+
+#[test]
+fn columns_of_words_are_named_unless_another_was_asked_for() {
+    let text = "gap,heat\n1 mm,1.5\n2 mm,-2\n";
+    let left_out = "; the column `gap` has no numbers, and was left out";
+    for (name, expected) in [
+        (None, format!("face.heat f32 [1.5, -2.0]{left_out}")),
+        (Some("mine"), format!("face.mine f32 [1.5, -2.0]{left_out}")),
+        (Some("heat"), "face.heat f32 [1.5, -2.0]".into()),
+    ] {
+        assert_eq!(attached(&square(), "a.csv", text, name).unwrap(), expected);
+    }
 }
 
 #[test]

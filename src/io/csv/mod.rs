@@ -14,6 +14,8 @@ use crate::mesh::{Attribute, Domain};
 use crate::{Result, error::refuse};
 
 const COMPONENTS: [&str; 4] = ["x", "y", "z", "w"];
+/// Of headings, in one message.
+const MOST_NAMED: usize = 20;
 
 struct Column {
     heading: String,
@@ -99,6 +101,27 @@ impl Table {
         vectors
     }
 
+    /// The vector that has `name` for its heading, in any case if none has it exactly.
+    fn headed(&self, name: &str) -> Option<&[Column]> {
+        let vectors = self.vectors();
+        let in_any_case =
+            || vectors.iter().find(|vector| vector.0.to_lowercase() == name.to_lowercase());
+        Some(vectors.iter().find(|vector| vector.0 == name).or_else(in_any_case)?.1)
+    }
+
+    /// A warning of the columns of words, unless `name` asks for just one other column.
+    pub fn passed_over(&self, name: Option<&str>) -> Option<String> {
+        let is_chosen = name.is_some_and(|name| self.headed(name).is_some());
+        let prose = self.columns.iter().filter(|column| !is_chosen && column.is_prose());
+        let headings: Vec<_> = prose.map(|column| quote(&column.heading)).collect();
+        let listed = headings[..headings.len().min(MOST_NAMED)].join(", ");
+        match headings.len() {
+            0 => None,
+            1 => Some(format!("the column {listed} has no numbers, and was left out")),
+            count => Some(format!("{count} columns have no numbers, and were left out: {listed}")),
+        }
+    }
+
     pub fn attributes(
         &self,
         domain: Domain,
@@ -111,11 +134,7 @@ impl Table {
             !["position", "vertices"].contains(heading) && !columns[0].is_prose()
         };
         let own: Vec<_> = vectors.iter().filter(is_values).copied().collect();
-        let headed = name.and_then(|name| {
-            let in_any_case =
-                || vectors.iter().find(|vector| vector.0.to_lowercase() == name.to_lowercase());
-            Some((name, vectors.iter().find(|vector| vector.0 == name).or_else(in_any_case)?.1))
-        });
+        let headed = name.and_then(|name| Some((name, self.headed(name)?)));
         let chosen = match (name, headed) {
             (_, Some(found)) => vec![found],
             (None, _) if !own.is_empty() && own.iter().all(|vector| !vector.0.is_empty()) => own,
@@ -127,7 +146,7 @@ impl Table {
             ),
             _ => {
                 let headings: Vec<_> =
-                    vectors.iter().take(20).map(|vector| quote(vector.0)).collect();
+                    vectors.iter().take(MOST_NAMED).map(|vector| quote(vector.0)).collect();
                 refuse!(
                     "it has more than 4 columns, so the name must be one of {}",
                     headings.join(", ")

@@ -127,7 +127,10 @@ fn attach(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
     let id = name.and_then(|name| AttributeId::try_from(name.to_owned()).ok());
     let (domain, name) = id.as_ref().map_or((domain, name), |id| (Some(id.domain), Some(&id.name)));
     let mut outcome = Outcome::new(mesh.clone());
-    for found in crate::io::read_attributes(arguments.name("file").as_ref(), mesh, domain, name)? {
+    let file = arguments.name("file");
+    let loaded = crate::io::read_attributes(file.as_ref(), mesh, domain, name)?;
+    outcome.warnings.extend(loaded.warnings.iter().map(|text| format!("{file}: {text}").into()));
+    for found in loaded.attributes {
         if found.is_position() {
             refuse!("vertex.position cannot be attached: give it another name");
         }
