@@ -14,21 +14,19 @@ float3 coordinates(Vertex v) {
                 position[v] - context.bbox_min(), extent);
 }
 
-float3 direction(Vertex v) {
+FOR_EACH(V, v) {
+    if (mode == Mode::normal) return;
+    color[v] = mode == Mode::height ? float3{0.9f, coordinates(v).y, 0.9f} : coordinates(v);
+}
+
+FOR_EACH(VF, v, faces) {
+    if (mode != Mode::normal) return;
     float3 sum = {0, 0, 0};
-    for (Face f : context.query<VF>(v)) {
+    for (Face f : faces) {
         auto corners = context.query<FV>(f);
         float3 a = position[corners[0]];
         sum += cross(position[corners[1]] - a, position[corners[2]] - a);
     }
     float3 normal = meshlens::normalize(sum);
-    return normalize ? 0.5f * normal + 0.5f : normal;
-}
-
-FOR_EACH(V, v) {
-    if (mode == Mode::height) {
-        color[v] = {0.9f, coordinates(v).y, 0.9f};
-    } else {
-        color[v] = mode == Mode::position ? coordinates(v) : direction(v);
-    }
+    color[v] = normalize ? 0.5f * normal + 0.5f : normal;
 }

@@ -3,6 +3,7 @@
 use super::binding::Bindings;
 use super::checks::{Checks, Inspection};
 use super::macros::Macros;
+use super::mesh_slots::MeshSlots;
 use super::scan::ScanPlan;
 use super::site::Site;
 use super::streams::Streams;
@@ -45,8 +46,7 @@ pub struct Launch {
     macros: Macros,
     /// By pass, once it has been planned.
     scans: Vec<Option<ScanPlan>>,
-    /// The slots that never change; the others are zero.
-    fixed: Vec<u64>,
+    mesh_slots: MeshSlots,
     /// Whether a run has begun, and whether one has reached its passes.
     has_run: bool,
     has_written: bool,
@@ -73,9 +73,12 @@ impl Launch {
             mesh.topology().prepare(job, Query::EV)?;
         }
         let bindings = Bindings::new(job, &mut site, mesh, &file.attributes, &arguments)?;
-        let fixed = kernel.slots().iter().map(|&slot| mesh_slot(job, &mut site, mesh, slot));
+        let running = file.passes.iter().filter(|pass| !is_skipped(kernel, &arguments, pass));
+        let queries: Vec<_> = running.flat_map(|pass| &pass.queries).copied().collect();
+        let mut mesh_slots = MeshSlots::new(kernel.slots());
+        mesh_slots.fill(job, &mut site, mesh, &queries)?;
         Ok(Self {
-            fixed: fixed.collect::<Result<_>>()?,
+            mesh_slots,
             macros: Macros::new(job, &mut site, mesh, file)?,
             checks: file
                 .is_checked
@@ -196,12 +199,11 @@ impl Launch {
     }
 
     fn run_pass(&mut self, job: &mut Job, index: usize, pass: &Pass) -> Result<()> {
-        let skips = |Guard { parameter, value, skips_if_equal }| {
-            (self.parameter_bits(parameter, 0) == value) == skips_if_equal
-        };
-        if pass.guard.is_some_and(skips) {
+        if is_skipped(&self.kernel, &self.arguments, pass) {
             return Ok(());
         }
+        // `set` may have let in a pass that was skipped so far.
+        self.mesh_slots.fill(job, &mut self.site, &self.mesh, &pass.queries)?;
         let seeds = match &pass.kind {
             PassKind::Each { domain, query } => {
                 if let Some(query) = *query {
@@ -267,48 +269,35 @@ impl Launch {
     fn launch(&mut self, job: &mut Job, stage: Stage, seeds: usize, own: OwnSlots) -> Result<()> {
         self.pass = stage.pass_index().unwrap_or(self.pass);
         let rank = self.checks.as_mut().map_or(0, |checks| checks.next_rank(self.pass));
-        let fill = |(&slot, &fixed)| match (slot, &self.checks) {
+        let fill = |(slot, from_mesh)| match (slot, &self.checks) {
             (Slot::Seeds, _) => seeds as u64,
             (Slot::Attribute(index), _) => self.bindings.address(index),
             (Slot::Macro(index), _) => self.macros.address(index),
             (Slot::Reports, _) => self.macros.reports_address(),
-            (Slot::Parameter(index, component), _) => self.parameter_bits(index, component),
+            (Slot::Parameter(index, component), _) => {
+                parameter_bits(&self.kernel, &self.arguments, index, component)
+            }
             (Slot::Own(index), _) => own[index],
             (Slot::LaunchRank, _) => rank,
             (Slot::Faults | Slot::Written(_) | Slot::Touches(_), Some(checks)) => {
                 checks.address(slot)
             }
-            _ => fixed,
+            _ => from_mesh,
         };
-        let slots = self.kernel.slots().iter().zip(&self.fixed).map(fill).collect();
+        let slots = self.mesh_slots.iter().map(fill).collect();
         // SAFETY: the slots follow this kernel's layout, and point to arrays of the mesh's sizes
         // that `self` keeps, on the side where `Streams` has found the job to run.
         unsafe { self.site.launch(job, stage, seeds, slots) }
     }
-
-    fn parameter_bits(&self, index: usize, component: usize) -> u64 {
-        let setting = self.arguments.get(&self.kernel.parameters()[index].name);
-        setting.expect("every parameter has a value").bits(component)
-    }
 }
 
-/// What a slot holds if that follows from the mesh alone, else zero.
-fn mesh_slot(job: &mut Job, site: &mut Site, mesh: &Mesh, slot: Slot) -> Result<u64> {
-    let topology = mesh.topology();
-    let (name, array) = match slot {
-        Slot::Count(domain) => return Ok(mesh.count(domain) as u64),
-        Slot::PatchCount => return Ok(topology.patch_count() as u64),
-        Slot::Bound(corner, axis) => {
-            return Ok(mesh.bounds(job)?.unwrap_or_default()[corner][axis].to_bits().into());
-        }
-        Slot::Offsets(query) => {
-            (format!("{query:?} offsets"), topology.prepare(job, query)?.starts())
-        }
-        Slot::Items(query) => (format!("{query:?}"), &topology.prepare(job, query)?.items),
-        Slot::Prefix(domain) => (format!("{domain} prefix"), topology.prefix(domain)),
-        Slot::RibbonOffsets => ("ribbon offsets".into(), topology.ribbons().starts()),
-        Slot::RibbonItems => ("ribbons".into(), &topology.ribbons().items),
-        _ => return Ok(0),
-    };
-    site.input(job, &name, array.buffer())
+fn parameter_bits(kernel: &Kernel, arguments: &Arguments, index: usize, component: usize) -> u64 {
+    let setting = arguments.get(&kernel.parameters()[index].name);
+    setting.expect("every parameter has a value").bits(component)
+}
+
+fn is_skipped(kernel: &Kernel, arguments: &Arguments, pass: &Pass) -> bool {
+    pass.guard.is_some_and(|Guard { parameter, value, skips_if_equal }| {
+        (parameter_bits(kernel, arguments, parameter, 0) == value) == skips_if_equal
+    })
 }

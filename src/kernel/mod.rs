@@ -8,6 +8,7 @@ mod diagnostics;
 mod dispatch;
 mod launch;
 mod macros;
+mod mesh_slots;
 mod native;
 mod outcome;
 mod safeguards;

@@ -9,6 +9,7 @@ use crate::support::*;
 on_both_backends!(
     every_declaration_does_what_it_says,
     a_prepared_launch_only_launches,
+    a_skipped_pass_costs_no_relation,
     an_output_feeds_the_input_of_its_name,
     mistakes_point_into_the_file,
     files_are_read_as_editors_save_them,
@@ -50,6 +51,29 @@ fn launch_repeatedly(job: &mut Job, kernel: &Kernel) {
     assert_mentions(&launch.set("position", "rest").unwrap_err().to_string(), &["another launch"]);
     assert_eq!(values::<f32>(&launch.finish(job).unwrap().mesh, "gathered"), [12., 4., 12., 8.]);
     assert_eq!(values::<f32>(&first, "gathered"), [3., 1., 3., 2.]);
+}
+
+fn a_skipped_pass_costs_no_relation(job: &mut Job) {
+    let source = "InOut<Vertex, int> n; Param<bool> wanted = false;
+        int faces_at(Vertex v) { return context.query<VF>(v).size(); }
+        FOR_EACH(V, v) { n[v] = faces_at(v); }
+        FOR_EACH(VV, v, ring) { if (!wanted) return; n[v] = 10 * ring.size() + context.query<VE>(v).size(); }";
+    let builds = |job: &mut Job, query: &str| {
+        job.finish().unwrap().iter().any(|timing| timing.name.starts_with(query))
+    };
+    for safeguards in [Safeguards::default(), Safeguards::default().with_worker(worker())] {
+        let kernel = Kernel::from_source("trial", source).unwrap().with_safeguards(safeguards);
+        let mut launch = kernel.prepare(job, &square(), &[]).unwrap();
+        launch.run(job).unwrap();
+        assert_eq!(values::<i32>(&launch.snapshot(job).unwrap().mesh, "n"), [2, 1, 2, 1]);
+        assert!(!builds(job, "VV"));
+        launch.set("wanted", "true").unwrap();
+        launch.run(job).unwrap();
+        assert_eq!(values::<i32>(&launch.finish(job).unwrap().mesh, "n"), [33, 22, 33, 22]);
+        assert!(builds(job, "VV"));
+    }
+    run(job, &square(), "vertex_color");
+    assert!(!builds(job, "VF"));
 }
 
 fn an_output_feeds_the_input_of_its_name(job: &mut Job) {

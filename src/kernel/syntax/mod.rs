@@ -94,6 +94,7 @@ pub fn parse(source: &str) -> Result<Declarations, Fault> {
     });
     found.queries = named.chain(own).copied().collect();
     for index in 0..found.passes.len() {
+        found.passes[index].queries = uses::queries_of_pass(&all, &found, index);
         found.passes[index].macros = tallies::macros_of_pass(&all, &found, index);
         found.passes[index].contested = uses::contested_in(&all, &found, index);
         found.passes[index].indexing_line = uses::indexing_line(&all, &found, index);

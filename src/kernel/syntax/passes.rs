@@ -19,6 +19,8 @@ pub struct Pass {
     pub end: usize,
     pub line: usize,
     pub guard: Option<Guard>,
+    /// The queries that it can reach: its own, and those named in it or outside all passes.
+    pub queries: Vec<Query>,
     /// The macro properties that it may touch, and whether their `+=` are gathered.
     pub macros: Vec<(usize, bool)>,
     /// The attributes in which one of its seeds might read what another writes.
@@ -131,6 +133,7 @@ impl Parser<'_> {
             end,
             line,
             guard,
+            queries: Vec::new(),
             macros: Vec::new(),
             contested: Vec::new(),
             visits_neighbours,

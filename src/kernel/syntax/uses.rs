@@ -6,6 +6,8 @@ use std::ops::Range;
 use super::Declarations;
 use super::lexer::Token;
 use super::parser::closing;
+use super::passes::PassKind;
+use crate::mesh::Query;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Use {
@@ -36,6 +38,16 @@ pub fn reachable_from(file: &Declarations, pass: usize) -> impl Fn(&Token) -> bo
         .chain(file.attributes.iter().map(|declared| declared.span.clone()))
         .collect();
     move |token| token.is_directive || !unreachable.iter().any(|span| span.contains(&token.start))
+}
+
+pub fn queries_of_pass(tokens: &[Token], file: &Declarations, pass: usize) -> Vec<Query> {
+    let is_reachable = reachable_from(file, pass);
+    let is_used = |query: &Query| {
+        let name = format!("{query:?}");
+        matches!(file.passes[pass].kind, PassKind::Each { query: Some(own), .. } if own == *query)
+            || tokens.iter().any(|token| token.text == name && is_reachable(token))
+    };
+    file.queries.iter().copied().filter(is_used).collect()
 }
 
 /// Where the index of each certain use stands in the source.
