@@ -6,7 +6,7 @@ use wgpu::BufferUsages as Usage;
 
 use super::graphics::Submission;
 use super::{Graphics, interop};
-use crate::compute::{Backend, Buffer, Cuda, Job, Phase};
+use crate::compute::{Backend, Buffer, Cuda, Job, Phase, Timing};
 use crate::{Error, Result};
 
 const USAGE: Usage = Usage::STORAGE.union(Usage::VERTEX).union(Usage::INDEX).union(Usage::COPY_DST);
@@ -68,20 +68,49 @@ pub(super) struct Handover {
     graphics: Graphics,
     /// Least recently wanted first.
     arrays: Vec<Arc<Array>>,
+    /// Those that CUDA has written, and the adapter has yet to take over.
+    arriving: Vec<Arc<Array>>,
     pub allows_sharing: bool,
 }
 
 impl Handover {
     pub fn new(graphics: &Graphics) -> Self {
-        Self { graphics: graphics.clone(), arrays: Vec::new(), allows_sharing: true }
+        Self {
+            graphics: graphics.clone(),
+            arrays: Vec::new(),
+            arriving: Vec::new(),
+            allows_sharing: true,
+        }
     }
 
-    /// The array for `source`. It may be drawn once the job has finished.
+    /// The array for `source`. It may be drawn after [`Self::receive`].
     pub fn array(&mut self, job: &mut Job, name: &str, source: &Buffer) -> Result<Arc<Array>> {
         let known = self.arrays.extract_if(.., |array| array.source == source.id()).next();
+        let is_new = known.is_none();
         let array = known.map_or_else(|| self.transfer(job, name, source).map(Arc::new), Ok)?;
+        if is_new && array.mapping.is_some() {
+            self.arriving.push(array.clone());
+        }
         self.arrays.push(array.clone());
         Ok(array)
+    }
+
+    /// Waits for the job, and has the adapter take over what CUDA wrote. Gives the job's timings.
+    pub fn receive(&mut self, job: &mut Job) -> Result<Vec<Timing>> {
+        let mut timings = job.finish()?;
+        let arrived = std::mem::take(&mut self.arriving);
+        if arrived.is_empty() {
+            return Ok(timings);
+        }
+        let buffers = arrived.iter().map(|array| array.buffer.clone()).collect();
+        let submission = job.time(Phase::HandOver, "ownership", || {
+            self.graphics.guarded(|| interop::acquire(&self.graphics, buffers))
+        })??;
+        for array in &arrived {
+            array.mark_read(&submission);
+        }
+        timings.extend(job.finish()?);
+        Ok(timings)
     }
 
     /// Frees the oldest of the arrays that no scene uses.
@@ -94,6 +123,7 @@ impl Handover {
     /// Forgets everything, as a job that failed may have left an array half written.
     pub fn clear(&mut self) {
         self.arrays.clear();
+        self.arriving.clear();
     }
 
     fn transfer(&mut self, job: &mut Job, name: &str, source: &Buffer) -> Result<Array> {

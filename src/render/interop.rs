@@ -9,9 +9,15 @@ use cudarc::driver::{DevicePtr, MappedBuffer};
 use wgpu::hal::{api::Vulkan, vulkan};
 
 use super::Graphics;
+use super::graphics::Submission;
 use crate::compute::Cuda;
 
 const HANDLE_TYPE: vk::ExternalMemoryHandleTypeFlags = vk::ExternalMemoryHandleTypeFlags::OPAQUE_FD;
+
+fn buffer_usage() -> vk::BufferUsageFlags {
+    use vk::BufferUsageFlags as Usage;
+    Usage::STORAGE_BUFFER | Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::TRANSFER_DST
+}
 
 /// CUDA's side of a shared buffer. Drop it before the wgpu buffer.
 pub(super) struct Mapping {
@@ -44,10 +50,71 @@ pub(super) fn check(graphics: &Graphics, cuda: &Cuda) -> Result<(), String> {
     if uuid.bytes.map(|byte| byte as u8) != identity.device_uuid {
         return Err(format!("the picture is drawn by another device, {}", graphics.name()));
     }
-    if !device.enabled_device_extensions().contains(&ash::khr::external_memory_fd::NAME) {
+    let kind = vk::PhysicalDeviceExternalBufferInfo::default()
+        .usage(buffer_usage())
+        .handle_type(HANDLE_TYPE);
+    let mut offered = vk::ExternalBufferProperties::default();
+    // SAFETY: as for the properties above.
+    unsafe {
+        instance.get_physical_device_external_buffer_properties(
+            device.raw_physical_device(),
+            &kind,
+            &mut offered,
+        )
+    };
+    let features = offered.external_memory_properties.external_memory_features;
+    if !device.enabled_device_extensions().contains(&ash::khr::external_memory_fd::NAME)
+        || !features.contains(vk::ExternalMemoryFeatureFlags::EXPORTABLE)
+    {
         return Err("the Vulkan driver cannot export memory".into());
     }
+    // CUDA would have to be told of that, and cudarc has no way to.
+    if features.contains(vk::ExternalMemoryFeatureFlags::DEDICATED_ONLY) {
+        return Err("the Vulkan driver exports only dedicated memory".into());
+    }
     Ok(())
+}
+
+/// Takes buffers of [`allocate`] over from CUDA, which must have finished writing them. Without
+/// that, Vulkan leaves their contents undefined. None is handed back, as CUDA only overwrites.
+pub(super) fn acquire(graphics: &Graphics, buffers: Vec<wgpu::Buffer>) -> Submission {
+    // SAFETY: the raw device only records into an encoder of its own.
+    let device = unsafe { graphics.device.as_hal::<Vulkan>() }.expect("only Vulkan shares memory");
+    let barrier = |buffer: &wgpu::Buffer| {
+        // SAFETY: the buffer is not destroyed until the barrier has run.
+        let raw = unsafe { buffer.as_hal::<Vulkan>()?.raw_handle() };
+        Some(
+            vk::BufferMemoryBarrier::default()
+                .buffer(raw)
+                .size(vk::WHOLE_SIZE)
+                .src_queue_family_index(vk::QUEUE_FAMILY_EXTERNAL)
+                .dst_queue_family_index(device.queue_family_index())
+                .dst_access_mask(vk::AccessFlags::MEMORY_READ),
+        )
+    };
+    let barriers: Vec<_> = buffers.iter().filter_map(barrier).collect();
+    let mut encoder = graphics.device.create_command_encoder(&Default::default());
+    // SAFETY: wgpu has begun the command buffer, records nothing else into it, and ends it.
+    unsafe {
+        encoder.as_hal_mut::<Vulkan, _, _>(|encoder| {
+            // There is none if the device is lost.
+            let Some(encoder) = encoder else { return };
+            device.raw_device().cmd_pipeline_barrier(
+                encoder.raw_handle(),
+                vk::PipelineStageFlags::TOP_OF_PIPE,
+                vk::PipelineStageFlags::ALL_COMMANDS,
+                vk::DependencyFlags::empty(),
+                &[],
+                &barriers,
+                &[],
+            );
+        });
+    }
+    drop(device);
+    let submission = graphics.submit([encoder.finish()]);
+    // wgpu cannot see that the barriers use them.
+    graphics.queue.on_submitted_work_done(move || drop(buffers));
+    submission
 }
 
 /// A buffer of `size` bytes with arbitrary contents. [`check`] must have passed.
@@ -92,13 +159,10 @@ fn create_exportable(
     device: &vulkan::Device,
     size: u64,
 ) -> Result<(vk::Buffer, vk::DeviceMemory, u64), vk::Result> {
-    use vk::BufferUsageFlags as Usage;
     let (raw, instance) = (device.raw_device(), device.shared_instance().raw_instance());
-    let usage =
-        Usage::STORAGE_BUFFER | Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::TRANSFER_DST;
     let mut external = vk::ExternalMemoryBufferCreateInfo::default().handle_types(HANDLE_TYPE);
     let description =
-        vk::BufferCreateInfo::default().size(size).usage(usage).push_next(&mut external);
+        vk::BufferCreateInfo::default().size(size).usage(buffer_usage()).push_next(&mut external);
     // SAFETY: every handle is of this device, and is destroyed only if it is not returned.
     unsafe {
         let buffer = raw.create_buffer(&description, None)?;

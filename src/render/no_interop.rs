@@ -1,6 +1,7 @@
 //! Stands in for `interop.rs` where there are no file descriptors to share memory through.
 
 use super::Graphics;
+use super::graphics::Submission;
 use crate::compute::Cuda;
 
 const REASON: &str = "meshlens shares GPU memory only on Linux";
@@ -20,4 +21,8 @@ pub(super) fn allocate(
     _: wgpu::BufferUsages,
 ) -> Result<(Mapping, wgpu::Buffer), String> {
     Err(REASON.into())
+}
+
+pub(super) fn acquire(graphics: &Graphics, _: Vec<wgpu::Buffer>) -> Submission {
+    graphics.submit([])
 }

@@ -84,7 +84,7 @@ impl Presenter {
         shown: Option<(&Attribute, Reading)>,
     ) -> Result<Scene> {
         let scene = self.build(job, mesh, shown);
-        let timings = job.finish();
+        let timings = self.handover.receive(job);
         let scene = scene.and_then(|scene| Ok(Scene { timings: timings?, ..scene }));
         match scene {
             Ok(_) => self.handover.trim(),
