@@ -41,6 +41,7 @@ impl Region {
 }
 
 /// A view of the mesh.
+#[derive(Clone, Copy)]
 pub struct Sight {
     /// From a stored position to `x w`, `y w`, the depth, and `w`.
     pub camera: DMat4,
@@ -105,21 +106,40 @@ impl Sight {
         };
         let margin = MARGIN * corners[0].distance(corners[1]).max(corners[0].distance(corners[2]));
         let depths = DVec3::from_array(seen.map(|corner| corner.z));
-        let cuts = DVec3::from_array(corners.map(|corner| self.clip.dot(corner)));
         for candidate in
             grid.within(area).filter(|found| found.depth > depths.min_element() + margin)
         {
-            let around = seen.map(|corner| corner.xy() - candidate.place * corner.w);
-            let weights = DVec3::from_array(
-                [0, 1, 2].map(|i| around[(i + 1) % 3].perp_dot(around[(i + 2) % 3])),
-            );
-            let weights = weights / weights.element_sum();
-            let is_in_front = weights.dot(DVec3::from_array(seen.map(|corner| corner.w))) > 0.0;
-            let is_covered = weights.cmpge(DVec3::splat(-1e-9)).all() && weights.dot(cuts) <= 0.0;
-            if is_covered && is_in_front && weights.dot(depths) < candidate.depth - margin {
+            let depth = self.depth_at(candidate.place, corners, seen);
+            if depth.is_some_and(|depth| depth < candidate.depth - margin) {
                 candidate.is_hidden.store(true, Relaxed);
             }
         }
+    }
+
+    /// The nearest face at a place in the picture.
+    pub fn face_at(&self, mesh: &Mesh, place: DVec2) -> Result<Option<u32>> {
+        let points = mesh.positions().values::<Vec3>()?;
+        let hit = |(index, face): (usize, &[u32; 3])| {
+            let corners = face.map(|vertex| points[vertex as usize].as_dvec3().extend(1.0));
+            let depth =
+                self.depth_at(place, corners, corners.map(|corner| self.camera * corner))?;
+            Some((depth, index as u32))
+        };
+        let hits = mesh.topology().faces().par_iter().enumerate().filter_map(hit);
+        Ok(hits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, face)| face))
+    }
+
+    /// Of a face, if it covers the place. `seen` are its corners as the camera has them.
+    fn depth_at(&self, place: DVec2, corners: [DVec4; 3], seen: [DVec4; 3]) -> Option<f64> {
+        let around = seen.map(|corner| corner.xy() - place * corner.w);
+        let weights =
+            DVec3::from_array([0, 1, 2].map(|i| around[(i + 1) % 3].perp_dot(around[(i + 2) % 3])));
+        let weights = weights / weights.element_sum();
+        let mean = |values: [f64; 3]| weights.dot(values.into());
+        let is_covered = weights.cmpge(DVec3::splat(-1e-9)).all()
+            && mean(seen.map(|corner| corner.w)) > 0.0
+            && mean(corners.map(|corner| self.clip.dot(corner))) <= 0.0;
+        is_covered.then(|| mean(seen.map(|corner| corner.z)))
     }
 }
 

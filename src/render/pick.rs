@@ -7,7 +7,7 @@ use super::graphics::Submission;
 use super::readback::Readback;
 use super::{Element, Graphics, View};
 use crate::Result;
-use crate::edit::squared_distance_to_segment;
+use crate::edit::{Sight, squared_distance_to_segment};
 use crate::mesh::{Domain, Mesh};
 
 /// How far, in points, a click may miss the mesh.
@@ -24,7 +24,13 @@ impl Picker {
         Self { graphics: graphics.clone(), pipeline }
     }
 
-    pub fn start(&self, ids: &wgpu::TextureView, view: &View, pixel: DVec2) -> PendingPick {
+    pub fn start(
+        &self,
+        ids: &wgpu::TextureView,
+        view: &View,
+        pixel: DVec2,
+        behind_sketch: Option<(Sight, DVec2)>,
+    ) -> PendingPick {
         let Self { graphics, pipeline } = self;
         let request = [pixel.x as i32, pixel.y as i32, (REACH * view.pixels_per_point) as i32, 0];
         let buffer = graphics.buffer(16, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST);
@@ -44,6 +50,7 @@ impl Picker {
             submission: graphics.submit([encoder.finish()]),
             view: *view,
             pixel,
+            behind_sketch,
         }
     }
 }
@@ -54,6 +61,9 @@ pub struct PendingPick {
     submission: Submission,
     view: View,
     pixel: DVec2,
+    /// For a click on a sketch, whose faces are not where the mesh's are: the exact view, and the
+    /// click's place in it.
+    behind_sketch: Option<(Sight, DVec2)>,
 }
 
 impl PendingPick {
@@ -61,7 +71,8 @@ impl PendingPick {
     pub fn wait(self) -> Result<Option<Click>> {
         let [.., id] =
             bytemuck::pod_read_unaligned::<[u32; 4]>(&self.readback.wait(&self.submission)?);
-        Ok(id.checked_sub(1).map(|seen| Click { seen, view: self.view, pixel: self.pixel }))
+        let Self { view, pixel, behind_sketch, .. } = self;
+        Ok(id.checked_sub(1).map(|seen| Click { seen, view, pixel, behind_sketch }))
     }
 }
 
@@ -70,6 +81,7 @@ pub struct Click {
     seen: u32,
     view: View,
     pixel: DVec2,
+    behind_sketch: Option<(Sight, DVec2)>,
 }
 
 impl Click {
@@ -78,7 +90,9 @@ impl Click {
         if let Some(vertex) = self.seen.checked_sub(mesh.count(Domain::Face) as u32) {
             return Element::new(mesh, Domain::Vertex, vertex);
         }
-        let face = Element::new(mesh, Domain::Face, self.seen)?;
+        let exact = self.behind_sketch.map(|(sight, place)| sight.face_at(mesh, place));
+        let seen = exact.transpose()?.flatten().unwrap_or(self.seen);
+        let face = Element::new(mesh, Domain::Face, seen)?;
         let viewport = UVec2::from(self.view.size).as_dvec2();
         let distance = |from: usize, to: usize| {
             let [a, b] = [from, to].map(|i| self.view.camera.project(face.points[i], viewport));
@@ -89,9 +103,9 @@ impl Click {
         let nearest = distances.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |found| found.0);
         let index = match domain {
             Domain::Vertex => face.vertices[nearest],
-            Domain::Edge => mesh.topology().face_edges()[self.seen as usize][nearest] >> 1,
-            Domain::Face => self.seen,
-            Domain::Corner => 3 * self.seen + nearest as u32,
+            Domain::Edge => mesh.topology().face_edges()[seen as usize][nearest] >> 1,
+            Domain::Face => seen,
+            Domain::Corner => 3 * seen + nearest as u32,
         };
         Element::new(mesh, domain, index)
     }

@@ -1,5 +1,6 @@
 //! Draws scenes into a texture of its own, and only when something has changed.
 
+use glam::{DVec2, DVec4, UVec2};
 use wgpu::{BindingResource, BufferUsages, TextureUsages};
 
 use super::pick::{PendingPick, Picker};
@@ -8,6 +9,7 @@ use super::timer::{FrameTimer, Place};
 use super::uniforms::Uniforms;
 use super::visibility::{Portion, Samples, Visibility};
 use super::{Camera, Clip, Graphics, Scene, Style, View};
+use crate::edit::Sight;
 use crate::{Error, Result};
 
 /// A rough picture has this many times fewer pixels along each side.
@@ -24,6 +26,8 @@ pub struct Renderer {
     rough: Option<Drawn>,
     /// Which of the two was given out last.
     is_rough: bool,
+    /// The exact view, if the rough picture shows a sketch.
+    sketched: Option<Sight>,
 }
 
 /// The textures, and what they show.
@@ -101,6 +105,7 @@ impl Renderer {
                 exact: None,
                 rough: None,
                 is_rough: false,
+                sketched: None,
                 uniforms,
             }
         })
@@ -140,6 +145,10 @@ impl Renderer {
 
     /// A quick likeness: fewer pixels, and the scene's sketch if it has one.
     pub fn draw_rough(&mut self, scene: &Scene, view: &View) -> Result<wgpu::TextureView> {
+        self.sketched = scene.sketch.as_ref().map(|_| Sight {
+            camera: view.camera.matrix(UVec2::from(view.size).as_dvec2()),
+            clip: view.appearance.clip.map_or(DVec4::ZERO, |clip| clip.plane(scene.bounds)),
+        });
         let mut view = View {
             size: view.size.map(|side| side.div_ceil(COARSENESS)),
             pixels_per_point: view.pixels_per_point / COARSENESS as f32,
@@ -233,13 +242,16 @@ impl Renderer {
     }
 
     /// Starts finding what the last picture shows at a position in its pixels.
-    pub fn pick(&self, pixel: glam::DVec2) -> Result<Option<PendingPick>> {
+    pub fn pick(&self, pixel: DVec2) -> Result<Option<PendingPick>> {
+        let behind_sketch = self.sketched.filter(|_| self.is_rough).map(|sight| (sight, pixel));
         let (drawn, pixel) = if self.is_rough {
             (&self.rough, pixel / f64::from(COARSENESS))
         } else {
             (&self.exact, pixel)
         };
-        let start = |drawn: &Drawn| self.picker.start(&drawn.samples.ids, &drawn.view, pixel);
+        let start = |drawn: &Drawn| {
+            self.picker.start(&drawn.samples.ids, &drawn.view, pixel, behind_sketch)
+        };
         self.graphics.guarded(|| drawn.as_ref().map(start))
     }
 }

@@ -8,7 +8,7 @@ use meshlens::io::Sample;
 use meshlens::mesh::{Domain, Mesh};
 use meshlens::render::*;
 
-use crate::drawing::{draw, scene, view};
+use crate::drawing::{VIEWPORT, draw, scene, view};
 use crate::driver::Window;
 use crate::shapes::{sphere, torus};
 use crate::support::{assert_mentions, bytes_of, edited, graphics, points};
@@ -69,6 +69,33 @@ fn a_sketch_looks_like_its_mesh() {
     let exact = fresh(&scene, &View { size: rough.dimensions().into(), ..view });
     let unlike = rough.iter().zip(exact.iter()).filter(|(a, b)| a.abs_diff(**b) > 12).count();
     assert!(unlike < exact.len() / 100, "{unlike} of {}", exact.len());
+}
+
+#[test]
+fn a_click_on_a_sketch_picks_the_true_face() {
+    let scene = colored(&sphere(1.0, 8), "face_area", "area");
+    let mut renderer = Renderer::new(graphics()).unwrap();
+    let mut view = view(&scene);
+    view.camera.face(Side::Front);
+    let faces = (0..scene.mesh.count(Domain::Face) as u32).step_by(9973);
+    let faces = Element::many(&scene.mesh, Domain::Face, &Vec::from_iter(faces)).unwrap();
+    // With the near half cut away, the inside of the far half is seen.
+    for (clip, side) in [(None, 1.0), ("z=0.5".parse().ok(), -1.0)] {
+        view.appearance.clip = clip;
+        renderer.draw_rough(&scene, &view).unwrap();
+        let seen: Vec<_> = faces.iter().filter(|face| side * face.centre().z > 0.5).collect();
+        assert!(seen.len() > 5);
+        for face in seen {
+            let pixel = view.camera.project(face.centre(), VIEWPORT).unwrap();
+            let click = renderer.pick(pixel).unwrap().unwrap().wait().unwrap().unwrap();
+            let picked = click.element(&scene.mesh, Domain::Face).unwrap();
+            if graphics().is_software() {
+                assert_eq!(picked.index, face.index);
+            }
+            // A card of its own draws no sketch, only pixels of twice the size.
+            assert!(picked.centre().distance(face.centre()) < 0.05);
+        }
+    }
 }
 
 #[test]
