@@ -9,7 +9,7 @@ use super::theme::{self, HIGHLIGHT, NEIGHBOUR};
 
 use crate::document::format;
 use crate::mesh::Domain;
-use crate::render::{Camera, Element, MARK_COLOR};
+use crate::render::{Camera, Element, MARK_COLOR, NAN_COLOR, Scene};
 
 /// An element smaller than this many points also gets a ring, so that it can be found.
 const TOO_SMALL: f32 = 8.0;
@@ -23,13 +23,16 @@ pub(super) fn project(camera: &Camera, area: Rect, point: DVec3) -> Option<Pos2>
     Some(area.min + vec2(offset.x, offset.y))
 }
 
-pub(super) fn rings(painter: &Painter, camera: &Camera, elements: &[Element]) {
-    // Many rings would hide the mesh, so they shrink to dots.
-    let radius = if elements.len() <= 100 { 7.0 } else { 1.0 };
-    for place in
-        elements.iter().filter_map(|element| project(camera, painter.clip_rect(), element.centre()))
-    {
-        painter.circle_stroke(place, radius, Stroke::new(1.5, theme::color(MARK_COLOR)));
+/// About what is highlighted and what is NaN, even where that is hidden.
+pub(super) fn rings(painter: &Painter, camera: &Camera, scene: &Scene) {
+    let nan = scene.shown.as_ref().map_or(&[][..], |shown| &shown.ringed);
+    for (elements, color) in [(nan, NAN_COLOR), (&scene.ringed, MARK_COLOR)] {
+        // Many rings would hide the mesh, so they shrink to dots.
+        let radius = if elements.len() <= 100 { 7.0 } else { 1.0 };
+        let place = |element: &Element| project(camera, painter.clip_rect(), element.centre());
+        for place in elements.iter().filter_map(place) {
+            painter.circle_stroke(place, radius, Stroke::new(1.5, theme::color(color)));
+        }
     }
 }
 

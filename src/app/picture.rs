@@ -78,7 +78,7 @@ fn annotate(
     let mut output = context.run_ui(input, |ui| {
         let painter = ui.painter_at(area);
         overlay::axes(&painter, &view.camera, ui.visuals());
-        overlay::rings(&painter, &view.camera, &scene.ringed);
+        overlay::rings(&painter, &view.camera, scene);
         if let Some((shown, coloring)) = scene.shown.as_ref().zip(view.coloring) {
             legend::paint(&painter, ui.visuals(), shown, coloring, is_stale);
         }

@@ -187,7 +187,7 @@ impl Viewport {
 
     fn annotate(&self, ui: &Ui, scene: &Scene, view: &View, workspace: &Workspace, probe: &Probe) {
         let painter = ui.painter_at(self.area);
-        overlay::rings(&painter, &view.camera, &scene.ringed);
+        overlay::rings(&painter, &view.camera, scene);
         if let Some(picked) = workspace.picked() {
             overlay::pick(&painter, &view.camera, &picked.element, probe);
         }

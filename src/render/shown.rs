@@ -3,15 +3,17 @@
 use std::sync::Arc;
 
 use super::handover::{Array, Handover};
-use super::{ColorMap, Coloring, Reading};
+use super::{ColorMap, Coloring, Element, Reading};
 use crate::Result;
-use crate::compute::{Backend, Buffer, Channel, Job, Summary, with_scalar};
+use crate::compute::{Backend, Buffer, Channel, Job, Summary, Wanted, with_scalar};
 use crate::mesh::{Attribute, Domain, Mesh};
 
 /// Values from which percentiles are taken, if there are more. Only these leave the GPU.
 const SAMPLE: usize = 1 << 14;
 /// The share of values at each end that the default range leaves out.
 const TAIL: f64 = 0.02;
+/// So many NaN are ringed, as each may be smaller than a pixel.
+const MOST_RINGED: usize = 32;
 /// Integers under such names tell things apart rather than measure them.
 const LABEL_NAMES: [&str; 8] =
     ["material", "polygon", "component", "patch", "group", "object", "label", "part"];
@@ -26,6 +28,8 @@ pub struct Shown {
     pub sample: Vec<f64>,
     /// What its values from 0 up are called, if they are labels from a file.
     pub names: Vec<String>,
+    /// The elements that are NaN, if they are few.
+    pub ringed: Vec<Element>,
     pub(super) values: Arc<Array>,
 }
 
@@ -57,6 +61,7 @@ impl Shown {
             .filter(|_| attribute.domain() == Domain::Face);
         Ok(Self {
             names: names.cloned().unwrap_or_default(),
+            ringed: few_nan(mesh, attribute, channel, summary.nan)?,
             attribute: attribute.clone(),
             reading,
             summary,
@@ -128,6 +133,25 @@ impl Shown {
             Coloring { is_logarithmic, ..Coloring::new(ColorMap::Viridis, [low, high]) }
         }
     }
+}
+
+/// Searched for where the values are.
+fn few_nan(
+    mesh: &Mesh,
+    attribute: &Attribute,
+    channel: Channel,
+    count: usize,
+) -> Result<Vec<Element>> {
+    if !(1..=MOST_RINGED).contains(&count) {
+        return Ok(Vec::new());
+    }
+    let job = &mut Job::new(&Backend::holding([attribute.buffer()])?);
+    let mut found = Vec::new();
+    for _ in 0..count {
+        let from = found.last().map_or(0, |last| last + 1);
+        found.extend(attribute.column(channel).find_next(job, Wanted::NotANumber, from)?);
+    }
+    Element::many(mesh, attribute.domain(), &found)
 }
 
 /// Some of the values, spread by the golden ratio so that no pattern in the mesh can bias them.

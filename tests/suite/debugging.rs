@@ -14,6 +14,7 @@ in_both_windows!(
     the_table_and_the_pick_follow_each_other,
     stale_values_are_marked_recomputed_and_compared,
     health_neighbours_and_distances,
+    a_few_nan_are_ringed,
     a_screenshot_has_the_size_asked_for,
 );
 
@@ -103,6 +104,15 @@ fn stale_values_are_marked_recomputed_and_compared(mut window: Window) {
     window.click("its values at step 3");
     assert_eq!(window.shown().as_deref(), Some("face.area_change"));
     assert_close(window.workspace().mesh().unwrap(), "area_change", [18.0; 2], 1e-6);
+}
+
+fn a_few_nan_are_ringed(mut window: Window) {
+    window.write_and_run(
+        "Out<Vertex, float> x; FOR_EACH(V, v) { x[v] = sqrt(v.id % 3 == 0 ? -1.0f : 1.0f); }",
+    );
+    let ringed = &window.workspace().scene().unwrap().shown.as_ref().unwrap().ringed;
+    let places: Vec<_> = ringed.iter().map(|found| (found.index, found.centre())).collect();
+    assert_eq!(places, [(0, dvec3(0.0, 0.0, 0.0)), (3, dvec3(0.0, 4.0, 0.0))]);
 }
 
 fn health_neighbours_and_distances(mut window: Window) {
