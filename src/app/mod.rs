@@ -31,6 +31,7 @@ mod window;
 mod workspace;
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use commands::Command;
 use egui::Ui;
@@ -53,6 +54,10 @@ use crate::io::{self, Sample};
 use crate::kernel::Safeguards;
 use crate::ops::{Invocation, KernelFolder};
 use crate::render::{Graphics, Presenter};
+
+/// How long typing in the kernel editor may go unstored, and how long all other settings may.
+const UNSTORED_TYPING: Duration = Duration::from_secs(1);
+const UNSTORED_SETTINGS: Duration = Duration::from_secs(30);
 
 /// What the window does first.
 pub struct Launch {
@@ -146,6 +151,10 @@ impl App {
         self.viewport.project(point)
     }
 
+    fn has_unstored_typing(&self) -> bool {
+        self.settings.kernel.text != self.live.editor.text
+    }
+
     fn take_results(&mut self, context: &egui::Context) {
         let dropped = context
             .input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
@@ -202,7 +211,7 @@ impl eframe::App for App {
         }
     }
 
-    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+    fn ui(&mut self, ui: &mut Ui, frame: &mut eframe::Frame) {
         let context = ui.ctx().clone();
         self.take_results(&context);
         let is_asking = context.memory(|memory| memory.top_modal_layer().is_some());
@@ -225,6 +234,14 @@ impl eframe::App for App {
             command.execute(self, &context);
             context.request_repaint();
         }
+        // eframe stores only after a frame.
+        if self.has_unstored_typing() && frame.storage().is_some() {
+            context.request_repaint_after(UNSTORED_TYPING);
+        }
+    }
+
+    fn auto_save_interval(&self) -> Duration {
+        if self.has_unstored_typing() { UNSTORED_TYPING } else { UNSTORED_SETTINGS }
     }
 
     fn save(&mut self, storage: &mut dyn eframe::Storage) {
