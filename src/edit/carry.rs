@@ -101,7 +101,7 @@ pub(super) fn subset(
         vertex: &|vertex| Blend::of(vertices[vertex]),
         face: &|face| source_faces[face],
         corner: &|corner| Blend::of(3 * source_faces[corner / 3] + corner as u32 % 3),
-        renumbers: [vertices.len() < points.len(), faces.len() < old.count(Domain::Face)],
+        renumbers: [vertices.len() != points.len(), faces.len() < old.count(Domain::Face)],
     };
     rebuilt(old, vertices.par_iter().map(|&v| points[v as usize]).collect(), faces, origins)
 }

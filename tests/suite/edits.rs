@@ -37,6 +37,30 @@ fn smoothing_keeps_to_the_selection(job: &mut Job) {
 }
 
 #[test]
+fn splitting_leaves_a_manifold_of_the_same_triangles() {
+    let bow_tie = with_faces(&cloud(5), vec![[0, 1, 2], [0, 3, 4]]);
+    let split = edited(&bow_tie, &["split_nonmanifold"]);
+    assert_eq!(split.topology().faces(), [[0, 1, 2], [5, 3, 4]]);
+    assert_eq!(values::<u32>(&split, "source_vertex"), [0, 1, 2, 3, 4, 0]);
+    assert!(bytes_of(&edited(&torus(), &["split_nonmanifold"])) == bytes_of(&torus()));
+    let repeating = with_faces(&cloud(2), vec![[0, 0, 1]]);
+    assert_mentions(&warnings(&repeating, "split_nonmanifold"), &["1 face", "`clean`"]);
+
+    let triangles = |mesh: &Mesh| {
+        let points = points(mesh);
+        Vec::from_iter(mesh.topology().faces().as_flattened().iter().map(|&v| points[v as usize]))
+    };
+    for mesh in dirty_meshes(200) {
+        let mut faces = mesh.topology().faces().to_vec();
+        faces.retain(|[a, b, c]| a != b && b != c && c != a);
+        let mesh = with_faces(&mesh, faces);
+        let split = edited(&mesh, &["split_nonmanifold"]);
+        assert_eq!(triangles(&split), triangles(&mesh));
+        assert!(health(&split).0.iter().all(|line| !line.0.starts_with("nonmanifold")));
+    }
+}
+
+#[test]
 fn transforms_scale_then_turn_then_move() {
     let moved = edited(
         &square(),

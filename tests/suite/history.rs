@@ -33,7 +33,8 @@ const GENTLE: [&str; 16] = [
     "select_elements domain=face indices=0-2",
     "paint",
 ];
-const ROUGH: [&str; 9] = [
+const ROUGH: [&str; 10] = [
+    "split_nonmanifold",
     "weld tolerance=0.4",
     "clean min_faces=2",
     "delete",

@@ -82,12 +82,10 @@ fn next_link(ui: &mut Ui, health: &Health, workspace: &mut Workspace) {
             workspace.set_highlight(None);
             workspace.edit("select_health", &[("line", line.key.into())]);
         }
-        if let Some(operator) = remedy(line) {
-            if ui.link(format!("Run {operator}")).clicked() {
-                workspace.edit(operator, &[]);
-            }
-        } else if line.is_defect {
-            ui.weak("No operator mends all of these: select and delete them.");
+        if let Some(operator) = remedy(line)
+            && ui.link(format!("Run {operator}")).clicked()
+        {
+            workspace.edit(operator, &[]);
         }
     });
 }
@@ -95,6 +93,7 @@ fn next_link(ui: &mut Ui, health: &Health, workspace: &mut Workspace) {
 fn remedy(line: &HealthLine) -> Option<&'static str> {
     match line.key {
         "boundary_loops" => Some("fill_holes"),
+        "nonmanifold_edges" | "nonmanifold_vertices" => Some("split_nonmanifold"),
         "duplicate_vertices" => Some("weld"),
         "unreferenced_vertices" | "duplicate_faces" | "degenerate_faces" => Some("clean"),
         "miswound_edges" => Some("orient"),

@@ -59,7 +59,7 @@ pub(in crate::app) fn menu(
             operators(ui, live, &["select", "select_health", "select_elements"]);
         });
         ui.menu_button("Mesh", |ui| {
-            operators(ui, live, &["weld", "clean", "orient", "fill_holes"]);
+            operators(ui, live, &["weld", "clean", "split_nonmanifold", "orient", "fill_holes"]);
             ui.separator();
             operators(ui, live, &["subdivide", "decimate", "remesh", "delaunay"]);
         });

@@ -36,6 +36,12 @@ pub(super) fn operators() -> Vec<RustOperator> {
             },
         ),
         operator(
+            "split_nonmanifold",
+            "Cuts the mesh apart at non-manifold edges and vertices, by copying vertices. Every face stays.",
+            Vec::new(),
+            |mesh, _, _| Ok(reshaped(mesh, edit::split_nonmanifold(mesh)?)),
+        ),
+        operator(
             "orient",
             "Winds neighbouring faces alike: closed parts outwards, open ones as most of their faces are.",
             vec![flag("reverse", false, "Has everything face the other way.")],
