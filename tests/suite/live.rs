@@ -92,6 +92,12 @@ fn the_window_outlives_mistakes(mut window: Window) {
 
     window.write(ENDLESS);
     window.harness.key_press_modifiers(Modifiers::COMMAND, Key::Enter);
+    // The card takes the place of one of another size, and must not jump into position.
+    let cancel = |window: &Window| Some(window.harness.query_by_label("Cancel")?.rect().right());
+    window.until_busy(|window| cancel(window).is_some());
+    let first_place = cancel(&window);
+    window.harness.step();
+    assert_eq!(cancel(&window), first_place);
     window.until_busy(|window| window.shows_text("kernel: my_kernel"));
     window.click("Cancel");
     assert_eq!((window.last_message(), window.top()), ("cancelled", Some(4.)));

@@ -23,7 +23,7 @@ pub(in crate::app) fn notices(ui: &Ui, area: Rect, workspace: &mut Workspace) {
         let card = egui::Area::new(egui::Id::unique("notices"))
             .pivot(Align2::CENTER_BOTTOM)
             .fade_in(false);
-        card.fixed_pos(area.center_bottom() - vec2(0.0, 8.0)).show(ui.ctx(), |ui| {
+        let card = card.fixed_pos(area.center_bottom() - vec2(0.0, 8.0)).show(ui.ctx(), |ui| {
             egui::Frame::popup(ui.style()).inner_margin(8).show(ui, |ui| {
                 let width = (area.width() - 60.0).clamp(160.0, 560.0);
                 if is_slow {
@@ -34,6 +34,10 @@ pub(in crate::app) fn notices(ui: &Ui, area: Rect, workspace: &mut Workspace) {
                 }
             });
         });
+        // egui has placed it by the size that it had before.
+        if super::has_changed(ui, "notices size", card.response.rect.size()) {
+            ui.ctx().request_discard("the card has another size");
+        }
     }
 
     drop_hint(ui, area, workspace);
