@@ -76,6 +76,10 @@ enum Answer {
 
 #[derive(Default)]
 pub(super) struct FileChooser {
+    /// A window that is on no desktop, as in a test, must open no dialog there.
+    pub is_on_desktop: bool,
+    /// Where a dialog starts: beside the file that was last opened or chosen.
+    folder: Option<PathBuf>,
     dialog: Option<Task<Answer>>,
     typing_for: Option<Purpose>,
     text: String,
@@ -85,6 +89,9 @@ pub(super) struct FileChooser {
 
 impl FileChooser {
     pub fn choose(&mut self, context: &egui::Context, purpose: Purpose) {
+        if !self.is_on_desktop {
+            return self.ask_for_path(purpose);
+        }
         if self.dialog.is_some() {
             return;
         }
@@ -92,8 +99,11 @@ impl FileChooser {
         let (title, extensions) = purpose.files();
         let cases: Vec<String> =
             extensions.iter().flat_map(|&end| [end.into(), end.to_uppercase()]).collect();
-        let dialog =
+        let mut dialog =
             rfd::AsyncFileDialog::new().set_title(purpose.title()).add_filter(title, &cases);
+        if let Some(folder) = &self.folder {
+            dialog = dialog.set_directory(folder);
+        }
         let answer: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = match purpose.suggestion() {
             Some(name) => Box::pin(dialog.set_file_name(name).save_file()),
             None => Box::pin(dialog.pick_file()),
@@ -108,6 +118,10 @@ impl FileChooser {
             })
         };
         self.dialog = Some(Task::spawn(wait, move || context.request_repaint()));
+    }
+
+    pub fn start_beside(&mut self, file: &Path) {
+        self.folder = std::path::absolute(file).ok().and_then(|file| Some(file.parent()?.into()));
     }
 
     pub fn ask_for_path(&mut self, purpose: Purpose) {

@@ -172,6 +172,7 @@ impl App {
     }
 
     fn use_path(&mut self, purpose: Purpose, path: PathBuf) {
+        self.files.start_beside(&path);
         let extension = io::extension(&path);
         match purpose {
             Purpose::SaveScene => self.save_scene_as(path),

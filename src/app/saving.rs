@@ -33,7 +33,10 @@ impl App {
         self.adopt_outlook();
         match source {
             Source::File(path) if self.recovery.adopt(&path) => self.workspace.disown_scene(),
-            Source::File(path) => self.settings.remember(&path),
+            Source::File(path) => {
+                self.settings.remember(&path);
+                self.files.start_beside(&path);
+            }
             Source::Sample(_) => {}
         }
     }

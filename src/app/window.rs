@@ -23,6 +23,7 @@ pub fn run(graphics: &Graphics, launch: Launch) -> Result<()> {
     let create = |context: &eframe::CreationContext| {
         let mut app = App::new(context, graphics, Presenter::new(graphics), launch)?;
         app.recovery.rescued = rescued.clone();
+        app.files.is_on_desktop = true;
         Ok(Box::new(app) as Box<dyn eframe::App>)
     };
     // egui panics if it finds the device gone in the middle of a frame.
