@@ -49,7 +49,7 @@ pub(super) fn run(
     job.time(Phase::Kernel, name, || edit(mesh, arguments, &progress))?
 }
 
-/// The outcome of an edit that only takes away or merges, and leaves the rest of the surface be.
+/// The outcome of an edit that only takes away, merges or cuts, and leaves the rest of the surface be.
 fn trimmed(old: &Mesh, edited: impl Into<Edited>) -> Outcome {
     let Edited { mesh, warnings, note } = edited.into();
     Outcome {

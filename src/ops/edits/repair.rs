@@ -39,7 +39,7 @@ pub(super) fn operators() -> Vec<RustOperator> {
             "split_nonmanifold",
             "Cuts the mesh apart at non-manifold edges and vertices, by copying vertices. Every face stays.",
             Vec::new(),
-            |mesh, _, _| Ok(reshaped(mesh, edit::split_nonmanifold(mesh)?)),
+            |mesh, _, _| Ok(trimmed(mesh, edit::split_nonmanifold(mesh)?)),
         ),
         operator(
             "orient",
