@@ -1,9 +1,10 @@
 //! The time from saving a kernel file to the window's first frame with the new result, drawn and
-//! read back. Every save must be compiled.
+//! read back, and how much of that is the hand-over. Every save must be compiled.
 
 use std::path::Path;
 use std::time::{Instant, SystemTime};
 
+use meshlens::compute::Phase;
 use meshlens::kernel::Kernel;
 use meshlens::ops::Invocation;
 use meshlens::render::Graphics;
@@ -23,7 +24,7 @@ pub fn measure(mesh: &Path) -> Outcome {
     let operators = vec![Invocation::of(Kernel::load(&path)?.into(), Vec::new())?];
     let mut window = headless::window(&graphics, mesh, operators, folder.path());
 
-    let (mut times, mut start) = (Vec::new(), Instant::now());
+    let (mut times, mut hand_overs, mut start) = (Vec::new(), Vec::new(), Instant::now());
     for turn in 0..=SAVES {
         loop {
             window.step();
@@ -38,16 +39,23 @@ pub fn measure(mesh: &Path) -> Outcome {
             std::thread::sleep(std::time::Duration::from_millis(4));
         }
         window.render()?;
-        times.extend((turn > 0).then(|| start.elapsed().as_secs_f64()));
+        if turn > 0 {
+            times.push(start.elapsed().as_secs_f64());
+            let timings = &window.state().workspace().scene().ok_or("no scene")?.timings;
+            let parts = timings.iter().filter(|timing| timing.phase == Phase::HandOver);
+            hand_overs.push(parts.map(|timing| timing.milliseconds).sum::<f64>());
+        }
         start = Instant::now();
         save(turn + 1)?;
     }
-    times.sort_by(f64::total_cmp);
     let device = &window.state().workspace().document().ok_or("no mesh")?.current().device;
-    let [least, median, most] = [0, SAVES / 2, SAVES - 1].map(|place| times[place]);
-    println!(
-        "{median:.3} s (from {least:.3} to {most:.3}), on {device}, drawn by {}",
-        graphics.name()
-    );
+    println!("{}, on {device}, drawn by {}", spread(times, "s"), graphics.name());
+    println!("hand-over: {}", spread(hand_overs, "ms"));
     Ok(())
+}
+
+fn spread(mut times: Vec<f64>, unit: &str) -> String {
+    times.sort_by(f64::total_cmp);
+    let [least, median, most] = [0, SAVES / 2, SAVES - 1].map(|place| times[place]);
+    format!("{median:.3} {unit} (from {least:.3} to {most:.3})")
 }
