@@ -20,7 +20,7 @@ PEERS = ("libigl", "Open3D", "PyMeshLab", "trimesh")
 
 def peer(name: str, job: str, *paths: Path) -> float:
     command = [sys.executable, str(HERE / "peers.py"), name, job, *map(str, paths)]
-    return float(subprocess.run(command, check=True, capture_output=True).stdout.split()[-1])
+    return float(subprocess.check_output(command).split()[-1])
 
 
 def meshlens(mesh: Path, *words: str) -> bytes:
