@@ -16,7 +16,7 @@ pub(crate) const ATTRIBUTE_EXTENSIONS: &[&str] = &["npy", "csv", "tsv", "txt"];
 pub struct LoadedAttributes {
     /// At least one, in the file's order.
     pub attributes: Vec<Attribute>,
-    /// What was ignored.
+    /// What was ignored or assumed.
     pub warnings: Vec<String>,
 }
 
@@ -48,7 +48,11 @@ pub fn read_attributes(
         match domain_with(mesh, table.rows, domain.or(table.domain)) {
             Ok(domain) => Ok(LoadedAttributes {
                 attributes: table.attributes(domain, name, &stem)?,
-                warnings: Vec::from_iter(table.passed_over(name)),
+                warnings: table
+                    .passed_over(name)
+                    .into_iter()
+                    .chain(table.unused_order(domain))
+                    .collect(),
             }),
             Err(misfit) => match table.doubt()? {
                 Some(doubt) => refuse!("{misfit} ({doubt})"),

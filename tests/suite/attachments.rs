@@ -81,6 +81,13 @@ fn columns_of_words_are_named_unless_another_was_asked_for() {
 }
 
 #[test]
+fn row_numbers_that_are_not_first_are_pointed_out() {
+    let read = |text| attached(&square(), "a.csv", text, Some("heat")).unwrap();
+    assert_eq!(read("heat,face\n1.5,0\n-2,1\n"), "face.heat f32 [1.5, -2.0]");
+    assert_mentions(&read("heat,face\n-2,1\n1.5,0\n"), &["[-2.0, 1.5]", "if `face` numbers them"]);
+}
+
+#[test]
 fn what_is_ambiguous_or_wrong_is_named() {
     for (text, cause) in [
         ("1,5\n2,5\n", "decimal comma"),

@@ -51,6 +51,8 @@ pub(super) struct Table {
     /// As the heading of the first column names it.
     pub domain: Option<Domain>,
     pub rows: usize,
+    /// Whether a first column has said which element each row is for.
+    is_placed: bool,
 }
 
 impl Table {
@@ -62,16 +64,16 @@ impl Table {
         let (rows, first) = (columns[0].values.len(), columns[0].heading.to_lowercase());
         let domain = Domain::named(&first).filter(|_| columns.len() > 1);
         // Rows may have been sorted in a spreadsheet. pandas leaves this heading empty.
-        if has_headings
+        let is_placed = has_headings
             && columns.len() > 1
-            && (domain.is_some() || ["index", ""].contains(&first.as_str()))
-        {
+            && (domain.is_some() || ["index", ""].contains(&first.as_str()));
+        if is_placed {
             let order = order_of(columns.remove(0).numbers()?)?;
             for column in &mut columns {
                 column.values = order.iter().map(|&row| column.values[row]).collect();
             }
         }
-        Ok(Self { columns, domain, rows })
+        Ok(Self { columns, domain, rows, is_placed })
     }
 
     /// What may explain a number of rows that fits nothing.
@@ -107,6 +109,20 @@ impl Table {
         let in_any_case =
             || vectors.iter().find(|vector| vector.0.to_lowercase() == name.to_lowercase());
         Some(vectors.iter().find(|vector| vector.0 == name).or_else(in_any_case)?.1)
+    }
+
+    /// A warning of a column that would put the rows in another order if it were the first.
+    pub fn unused_order(&self, domain: Domain) -> Option<String> {
+        let reorders = |column: &&Column| {
+            ["index", domain.name()].contains(&column.heading.to_lowercase().as_str())
+                && order_of(&column.values).is_ok_and(|order| !order.is_sorted())
+        };
+        let could_be_placed = !self.is_placed && self.columns.len() > 1;
+        let heading =
+            quote(&self.columns.iter().filter(|_| could_be_placed).find(reorders)?.heading);
+        Some(format!(
+            "the rows were taken as they come: if {heading} numbers them, make it the first column"
+        ))
     }
 
     /// A warning of the columns of words, unless `name` asks for just one other column.
