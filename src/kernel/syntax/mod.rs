@@ -19,7 +19,7 @@ use lexer::{Token, tokenize};
 use members::{Access, AttributeUse, MacroUse};
 use parameter::Parameter;
 use parser::Parser;
-use passes::{Pass, PassKind};
+use passes::Pass;
 use uses::Use;
 
 use crate::mesh::Query;
@@ -87,18 +87,13 @@ pub fn parse(source: &str) -> Result<Declarations, Fault> {
         |token: &&Token| found.passes.iter().any(|pass| pass.header.contains(&token.start));
     found.words =
         all.iter().filter(|token| !in_header(token)).map(|token| token.text.to_owned()).collect();
-    let named = Query::ALL.iter().filter(|query| found.words.contains(&format!("{query:?}")));
-    let own = found.passes.iter().filter_map(|pass| match &pass.kind {
-        PassKind::Each { query, .. } => query.as_ref(),
-        _ => None,
-    });
-    found.queries = named.chain(own).copied().collect();
     for index in 0..found.passes.len() {
         found.passes[index].queries = uses::queries_of_pass(&all, &found, index);
         found.passes[index].macros = tallies::macros_of_pass(&all, &found, index);
         found.passes[index].contested = uses::contested_in(&all, &found, index);
         found.passes[index].indexing_line = uses::indexing_line(&all, &found, index);
     }
+    found.queries = found.passes.iter().flat_map(|pass| &pass.queries).copied().collect();
     found.uses = uses::certain_uses(&all, &found);
     Ok(found)
 }

@@ -47,7 +47,7 @@ pub fn queries_of_pass(tokens: &[Token], file: &Declarations, pass: usize) -> Ve
         matches!(file.passes[pass].kind, PassKind::Each { query: Some(own), .. } if own == *query)
             || tokens.iter().any(|token| token.text == name && is_reachable(token))
     };
-    file.queries.iter().copied().filter(is_used).collect()
+    Query::ALL.iter().copied().filter(is_used).collect()
 }
 
 /// Where the index of each certain use stands in the source.
