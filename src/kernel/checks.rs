@@ -82,34 +82,22 @@ impl Checks {
         let about = usize::from(subject as u16);
         let seed = if matches!(pass.kind, PassKind::Patch) { rank / PATCH_THREADS } else { rank };
         Err(Error::Check(match bad_index(file, pass, (kind, about), index as u32, limit as u32) {
-            Some(what) => Finding {
-                line: Some(indexing_line(file, pass, (kind, about)).unwrap_or(pass.line)),
-                ..at_seed(file, number, &what, seed)
-            },
+            Some((what, line)) => {
+                Finding { line: Some(line), ..at_seed(file, number, &what, seed) }
+            }
             None => race(file, number, about, rank),
         }))
     }
 }
 
-/// What the pass calls the neighbours by this query, if they can only be its own.
-fn own_neighbours<'a>(file: &Declarations, pass: &'a Pass, query: Query) -> Option<&'a String> {
-    pass.variables.get(1).filter(|_| !file.words.contains(&format!("{query:?}")))
-}
-
-/// Where a fault happened, if that is known and is not the pass's first line.
-fn indexing_line(file: &Declarations, pass: &Pass, (kind, about): (u32, usize)) -> Option<usize> {
-    let is_own = kind == NEIGHBOURS_OF && own_neighbours(file, pass, Query::ALL[about]).is_some();
-    pass.indexing_line.filter(|&line| is_own && line != pass.line)
-}
-
-/// `None` for a race.
+/// What the pass did, and on which line: its first, unless another is known. `None` for a race.
 fn bad_index(
     file: &Declarations,
     pass: &Pass,
     (kind, about): (u32, usize),
     index: u32,
     limit: u32,
-) -> Option<String> {
+) -> Option<(String, usize)> {
     let handle = |domain: Domain| match index {
         u32::MAX => "an invalid handle: test is_valid() first".into(),
         _ => format!("{domain} {}, but there are {limit} {}", index as i32, domain.plural()),
@@ -122,18 +110,20 @@ fn bad_index(
         };
         format!("uses index {} of {list}, which {size}", index as i32)
     };
-    Some(match kind {
+    let what = match kind {
         SEED_OF => {
             format!("gives query<{:?}> {}", Query::ALL[about], handle(Query::ALL[about].seed()))
         }
         NEIGHBOURS_OF => {
-            let query = Query::ALL[about];
-            let line = indexing_line(file, pass, (kind, about));
-            entry(&match (own_neighbours(file, pass, query), line) {
-                (Some(name), Some(line)) => format!("`{name}` (line {line})"),
-                (Some(name), None) => format!("`{name}`"),
-                (None, _) => format!("a {query:?} query"),
-            })
+            let query = format!("{:?}", Query::ALL[about]);
+            let own = pass.variables.get(1).filter(|_| !file.words.contains(&query));
+            match (own, pass.indexing_line.filter(|&line| line != pass.line)) {
+                (Some(name), Some(line)) => {
+                    return Some((entry(&format!("`{name}` (line {line})")), line));
+                }
+                (Some(name), None) => entry(&format!("`{name}`")),
+                (None, _) => entry(&format!("a {query} query")),
+            }
         }
         PATCH_OF => format!("asks for the patch of {}", handle(Domain::ALL[about])),
         RIBBON_OF => format!("asks for ribbon {}, but there are {limit} patches", index as i32),
@@ -145,7 +135,8 @@ fn bad_index(
             declared => format!("gives `{}` {}", declared.variable, handle(declared.domain)),
         },
         _ => return None,
-    })
+    };
+    Some((what, pass.line))
 }
 
 fn race(file: &Declarations, pass: usize, attribute: usize, element: u32) -> Finding {
