@@ -113,13 +113,14 @@ impl Table {
 
     /// A warning of a column that would put the rows in another order if it were the first.
     pub fn unused_order(&self, domain: Domain) -> Option<String> {
+        if self.is_placed || self.columns.len() == 1 {
+            return None;
+        }
         let reorders = |column: &&Column| {
             ["index", domain.name()].contains(&column.heading.to_lowercase().as_str())
                 && order_of(&column.values).is_ok_and(|order| !order.is_sorted())
         };
-        let could_be_placed = !self.is_placed && self.columns.len() > 1;
-        let heading =
-            quote(&self.columns.iter().filter(|_| could_be_placed).find(reorders)?.heading);
+        let heading = quote(&self.columns.iter().find(reorders)?.heading);
         Some(format!(
             "the rows were taken as they come: if {heading} numbers them, make it the first column"
         ))
@@ -127,8 +128,10 @@ impl Table {
 
     /// A warning of the columns of words, unless `name` asks for just one other column.
     pub fn passed_over(&self, name: Option<&str>) -> Option<String> {
-        let is_chosen = name.is_some_and(|name| self.headed(name).is_some());
-        let prose = self.columns.iter().filter(|column| !is_chosen && column.is_prose());
+        if name.is_some_and(|name| self.headed(name).is_some()) {
+            return None;
+        }
+        let prose = self.columns.iter().filter(|column| column.is_prose());
         let headings: Vec<_> = prose.map(|column| quote(&column.heading)).collect();
         let listed = headings[..headings.len().min(MOST_NAMED)].join(", ");
         match headings.len() {
