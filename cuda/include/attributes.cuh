@@ -1,5 +1,7 @@
 // What a kernel file declares. The name in braces is read by meshlens, not by the compiler.
 
+#define JOIN_SEAMS static_assert(true, "only meshlens reads this")
+
 namespace meshlens {
 
 template <class T>

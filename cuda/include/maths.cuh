@@ -11,6 +11,8 @@ namespace meshlens {
 // away from them.
 template <class V>
 struct Vector {};
+template <class T, int N>
+struct VectorOf {};
 
 #define VECTOR(V, T, N)                \
     template <>                        \
@@ -18,6 +20,10 @@ struct Vector {};
         using Type = V##N;             \
         using Scalar = T;              \
         static constexpr int SIZE = N; \
+    };                                 \
+    template <>                        \
+    struct VectorOf<T, N> {            \
+        using Type = V##N;             \
     };
 #define VECTORS(V, T) VECTOR(V, T, 2) VECTOR(V, T, 3) VECTOR(V, T, 4)
 VECTORS(float, float)
@@ -133,8 +139,13 @@ T clamp(T x, Low low, High high) {
     return x < low ? low : x > high ? high : x;
 }
 
-template <class T, class Share>
-T lerp(T a, T b, Share share) {
+template <class A, class B, class Share>
+auto lerp(A a, B b, Share share) -> decltype(void(a < b), a + b) {
+    return a + (b - a) * share;
+}
+
+template <class V, class Share>
+IfVector<V> lerp(V a, V b, Share share) {
     return a + (b - a) * share;
 }
 
@@ -184,6 +195,27 @@ IfVector<V> normalize(V v) {
     const auto size = length(v);
     return size == 0 ? v : v / size;
 }
+
+// Two vectors of one size but of different types are first widened, as two numbers would be.
+template <class A, class B>
+using Widened =
+    typename VectorOf<decltype(ScalarOf<A>() + ScalarOf<B>()),
+                      !IS_SAME<A, B> && Vector<A>::SIZE == Vector<B>::SIZE ? Vector<A>::SIZE
+                                                                           : 0>::Type;
+
+#define MIXED(name)                                      \
+    template <class A, class B, class W = Widened<A, B>> \
+    auto name(A a, B b) {                                \
+        return name(cast<W>(a), cast<W>(b));             \
+    }
+// clang-format off
+MIXED(operator+) MIXED(operator-) MIXED(operator*) MIXED(operator/) MIXED(operator==) MIXED(operator!=)
+MIXED(min) MIXED(max) MIXED(dot) MIXED(cross) MIXED(distance)
+#undef MIXED
+
+template <class A, class B, class Share, class W = Widened<A, B>>
+W lerp(A a, B b, Share share) { return lerp(cast<W>(a), cast<W>(b), share); }
+// clang-format on
 
 // The angle at `apex` of a triangle. Unlike acos, atan2 keeps its digits near 0 and pi. The three
 // angles add up to pi even where corners coincide.

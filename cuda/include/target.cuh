@@ -131,10 +131,30 @@ VECTORS(float, float) VECTORS(double, double) VECTORS(int, int) VECTORS(uint, ui
     template <class A, class B> double name(A x, B y) { return __builtin_##name(x, y); }
 UNARY(acos) UNARY(asin) UNARY(atan) UNARY(cbrt) UNARY(ceil) UNARY(cos) UNARY(cosh) UNARY(exp)
 UNARY(exp2) UNARY(fabs) UNARY(floor) UNARY(log) UNARY(log10) UNARY(log2) UNARY(round) UNARY(sin)
-UNARY(sinh) UNARY(sqrt) UNARY(tan) UNARY(tanh) UNARY(trunc)
+UNARY(sinh) UNARY(sqrt) UNARY(tan) UNARY(tanh) UNARY(trunc) UNARY(acosh) UNARY(asinh) UNARY(atanh)
+UNARY(erf) UNARY(erfc) UNARY(expm1) UNARY(lgamma) UNARY(log1p) UNARY(logb) UNARY(nearbyint)
+UNARY(rint) UNARY(tgamma) BINARY(fdim) BINARY(nextafter) BINARY(remainder)
 BINARY(atan2) BINARY(copysign) BINARY(fmax) BINARY(fmin) BINARY(fmod) BINARY(hypot) BINARY(pow)
 #undef UNARY
 #undef BINARY
+
+#define BY_TYPE(T, name, builtin)                                                 \
+    inline T name(fma)(T x, T y, T z) { return builtin(fma)(x, y, z); }           \
+    inline T name(ldexp)(T x, int power) { return builtin(ldexp)(x, power); }     \
+    inline T name(frexp)(T x, int* power) { return builtin(frexp)(x, power); }    \
+    inline T name(modf)(T x, T* whole) { return builtin(modf)(x, whole); }        \
+    inline long name(lround)(T x) { return builtin(lround)(x); }                  \
+    inline long name(lrint)(T x) { return builtin(lrint)(x); }
+#define PLAIN(name) name
+#define SINGLE(name) name##f
+#define BUILT_IN(name) __builtin_##name
+#define BUILT_IN_SINGLE(name) __builtin_##name##f
+BY_TYPE(float, SINGLE, BUILT_IN_SINGLE) BY_TYPE(float, PLAIN, BUILT_IN_SINGLE) BY_TYPE(double, PLAIN, BUILT_IN)
+#undef BY_TYPE
+#undef PLAIN
+#undef SINGLE
+#undef BUILT_IN
+#undef BUILT_IN_SINGLE
 
 inline float rsqrtf(float x) { return 1 / sqrtf(x); }
 template <class T> auto rsqrt(T x) { return 1 / sqrt(x); }
@@ -142,6 +162,7 @@ inline float abs(float x) { return fabs(x); }
 inline double abs(double x) { return fabs(x); }
 inline int abs(int x) { return __builtin_abs(x); }
 template <class T> bool isnan(T x) { return __builtin_isnan(x); }
+template <class T> bool signbit(T x) { return __builtin_signbit(x); }
 template <class T> bool isinf(T x) { return __builtin_isinf(x); }
 template <class T> bool isfinite(T x) { return __builtin_isfinite(x); }
 // clang-format on

@@ -1,10 +1,15 @@
 // Mean and Gaussian curvature over mixed Voronoi areas, and the angle defect. Mean curvature is
-// positive where the surface is convex. A vertex without area gets zero.
+// positive where the surface is convex. A vertex without area gets zero. At a border, Gaussian
+// curvature is that of the nearest inner vertices, or NaN if none is within two edges.
 //
 // After Meyer, Desbrun, Schröder and Barr (2003). A defect is a small difference of large angles,
 // so the sums are in double.
+JOIN_SEAMS;
 In<Vertex, float3> position;
 Out<Vertex, float> mean_curvature, gaussian_curvature, angle_defect;
+Temp<Vertex, int> on_border;
+Temp<Vertex, float2> inner;   // The defect and the area of an inner vertex.
+Temp<Vertex, float2> nearby;  // The sum of those over the neighbours.
 
 struct Sums {
     double angle = 0, area = 0;
@@ -48,4 +53,27 @@ FOR_EACH(VF, v, faces) {
     angle_defect[v] = defect;
     gaussian_curvature[v] = sums.area == 0 ? 0 : defect / sums.area;
     mean_curvature[v] = sums.area == 0 ? 0 : growth / (2 * sums.area);
+    on_border[v] = on_boundary && sums.area > 0;
+    if (!on_boundary) inner[v] = {float(defect), float(sums.area)};
+}
+
+// The defect at a border is the turn of the border itself, and says nothing of the surface.
+template <class Field>
+float2 sum_around(Vertex v, const Field& field) {
+    float2 sum = {0, 0};
+    for (Edge e : context.query<VE>(v)) {
+        auto ends = context.query<EV>(e);
+        sum += field[ends[ends[0] == v]];
+    }
+    return sum;
+}
+
+FOR_EACH(V, v) {
+    if (on_border[v]) nearby[v] = sum_around(v, inner);
+}
+
+FOR_EACH(V, v) {
+    if (!on_border[v]) return;
+    float2 sum = nearby[v].y > 0 ? nearby[v] : sum_around(v, nearby);
+    gaussian_curvature[v] = sum.y > 0 ? sum.x / sum.y : NAN;
 }

@@ -1,40 +1,134 @@
-// Moves each vertex towards the mean of its neighbours. Laplacian smoothing shrinks the mesh;
-// Taubin's follows each step by a slightly larger one back, and does not. If there is a selection,
-// only that moves.
+// Moves each vertex towards the mean of its neighbours. Laplacian smoothing shrinks the mesh.
+// Taubin's takes out the noise, but keeps the volume and the borders. If there is a selection, only
+// that moves.
 //
 // A pass must not move the positions that its neighbours are reading, so they go in as one array
 // and come out as another. Both name the same attribute, and change places at each iteration.
 enum class Method { laplacian, taubin };
 
+JOIN_SEAMS;
 In<Vertex, float3> position;
 OptionalIn<Vertex, int> selection;
 Out<Vertex, float3> smoothed{"position"};
-Temp<Vertex, float3> shrunk;
 Param<int> iterations = 1;                 // [0, 10000] How many steps to take.
 Param<float> step = 0.5f;                  // [0, 1] The share of the way to go.
 Param<Method> method = Method::laplacian;  // Taubin's keeps the volume.
 
-template <class Points>
-float3 moved(const Points& points, Vertex v, VV::Neighbours ring, float share) {
-    float3 own = points[v], pull = {0, 0, 0};
-    for (Vertex other : ring) pull += points[other] - own;
-    bool stays = selection.exists() && !selection[v];
-    return stays ? own : own + share / max(ring.size(), 1) * pull;
-}
+bool is_selected(Vertex v) { return !selection.exists() || selection[v]; }
 
 // A pass that opens with such a test of a parameter is not even launched.
 FOR_EACH(VV, v, ring) {
     if (method != Method::laplacian) return;
-    smoothed[v] = moved(position, v, ring, step);
+    float3 own = position[v], pull = {0, 0, 0};
+    for (Vertex other : ring) pull += position[other] - own;
+    smoothed[v] = is_selected(v) ? own + step / max(ring.size(), 1) * pull : own;
+}
+
+// Taubin (1995) follows each step by one back. If the two are equal, they come to one step against
+// the Laplacian of the Laplacian, which lets nothing grow. The volume that this takes from a vertex
+// is then given back to the vertices around it, along their normals.
+Temp<Vertex, float> spacing;  // The geometric mean of its edges at the start.
+Temp<Edge, float> weight;
+Temp<Vertex, float3> laplacian, shift;
+Temp<Vertex, float3> gradient;  // Of the volume; zero where the vertex stays.
+Temp<Vertex, float> area;       // The length of that.
+Temp<Vertex, float> owed;       // The volume that it has yet to give back.
+Temp<Vertex, float> rise;       // What it asks of the vertices around it.
+
+// Borders and non-manifold edges stay. So do the hubs of fans, such as a cone's tip, which would
+// drag all the rest along.
+bool is_anchor(Vertex v) {
+    int faces = context.query<VF>(v).size();
+    return faces == 0 || faces > 12 || faces != int(context.query<VV>(v).size());
+}
+
+// Calls `visit` with the other two vertices of each face at `v`, in winding order.
+template <class Visit>
+void for_each_wedge(Vertex v, Visit visit) {
+    for (Face f : context.query<VF>(v)) {
+        auto at = context.query<FV>(f);
+        Vertex a = at[0], b = at[1], c = at[2];
+        visit(a == v ? b : b == v ? c : a, a == v ? c : b == v ? a : b);
+    }
+}
+
+template <class Field>
+float3 laplacian_of(const Field& field, Vertex v) {
+    auto ring = context.query<VV>(v);
+    auto edges = context.query<VE>(v);
+    float3 own = field[v], sum = {0, 0, 0};
+    float total = 0;
+    for (int i = 0; i < int(ring.size()); ++i) {
+        float share = weight[edges[i]];
+        sum += share * (field[ring[i]] - own);
+        total += share;
+    }
+    return total > 0 ? sum / total : sum;
 }
 
 FOR_EACH(VV, v, ring) {
     if (method != Method::taubin) return;
-    shrunk[v] = moved(position, v, ring, step);
+    if (spacing[v] > 0) return;
+    float logarithms = 0, count = 0;
+    for (Vertex other : ring) {
+        float side = distance(position[other], position[v]);
+        if (side > 0) logarithms += log(side), count += 1;
+    }
+    spacing[v] = count > 0 ? exp(logarithms / count) : 0;
+}
+
+// Long edges pull less, or the slivers of a machined part would fold it up.
+FOR_EACH(EV, e, v) {
+    if (method != Method::taubin) return;
+    if (weight[e] > 0) return;
+    float reach = distance(position[v[0]], position[v[1]]) + min(spacing[v[0]], spacing[v[1]]);
+    weight[e] = reach > 0 ? 1 / reach : 0;
+}
+
+FOR_EACH(V, v) {
+    if (method != Method::taubin) return;
+    float3 own = position[v], sum = {0, 0, 0};
+    if (is_anchor(v)) return;
+    laplacian[v] = laplacian_of(position, v);
+    if (!is_selected(v)) return;
+    for_each_wedge(v,
+                   [&](Vertex a, Vertex b) { sum += cross(position[a] - own, position[b] - own); });
+    gradient[v] = sum / 6;
+    area[v] = length(sum) / 6;
 }
 
 FOR_EACH(VV, v, ring) {
     if (method != Method::taubin) return;
-    // Taubin (1995) asks for 1 / step + 1 / back = 0.1.
-    smoothed[v] = moved(shrunk, v, ring, step / (0.1f * step - 1));
+    if (is_anchor(v) || !is_selected(v)) return;
+    // At the default step this is Taubin's 0.5 * 0.5, and at no step enough to overshoot.
+    float3 move = -step / (1 + 2 * step) * laplacian_of(laplacian, v);
+    float size = length(move), most = spacing[v] / 4;
+    if (size > most) move *= most / size;
+    float taken = dot(move, gradient[v]), around = 3 * area[v];
+    for (Vertex other : ring) around += area[other];
+    shift[v] = move;
+    rise[v] = around > 0 ? (owed[v] - taken) / around : 0;
+    owed[v] = taken;
+}
+
+FOR_EACH(VV, v, ring) {
+    if (method != Method::taubin) return;
+    float height = 3 * rise[v], most = spacing[v] / 4;
+    for (Vertex other : ring) height += rise[other];
+    float3 normal = area[v] > 0 ? gradient[v] / area[v] : float3{0, 0, 0};
+    smoothed[v] = position[v] + (shift[v] + clamp(height, -most, most) * normal);
+    owed[v] += height * area[v];
+}
+
+// The gradient changed on the way. Its mean gives the exact volume, and what is amiss stays owed.
+FOR_EACH(V, v) {
+    if (method != Method::taubin) return;
+    if (area[v] == 0) return;
+    float3 from = position[v], to = smoothed[v], mean = {0, 0, 0};
+    for_each_wedge(v, [&](Vertex a, Vertex b) {
+        float3 a0 = position[a] - from, b0 = position[b] - from;
+        float3 a1 = smoothed[a] - to, b1 = smoothed[b] - to;
+        mean += cross(a0, 2 * b0 + b1) + cross(a1, b0 + 2 * b1);
+    });
+    owed[v] -= dot(to - from, mean) / 36;
 }

@@ -169,10 +169,7 @@ impl Command {
         Self::all().find(|&command| {
             let shortcut = command.row().1;
             let is_theirs = !shortcut.modifiers.command
-                || matches!(
-                    command,
-                    Self::Undo | Self::Redo | Self::ShowKernel | Self::CopyCommandLine
-                );
+                || matches!(command, Self::Undo | Self::Redo | Self::CopyCommandLine);
             !(is_typing && is_theirs)
                 && context.input_mut(|input| input.consume_shortcut(&shortcut))
         })
@@ -229,6 +226,7 @@ impl Command {
             Self::Verify => live.run(Mode::Verify, workspace),
             Self::ShowKernel => {
                 tabs.open = Tab::Kernel;
+                tabs.code.wants_focus = true;
                 live.choose_editor();
             }
             Self::OpenKernel => app.files.choose(context, Purpose::OpenKernel),

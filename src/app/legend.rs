@@ -133,11 +133,13 @@ impl Card<'_> {
                 format::to_resolution(value + shown.offset, resolution)
             }
         };
-        if (least, low) == (greatest, high) && least == low {
-            return self.swatch(
-                map.color(0.5),
-                format!("{} everywhere", format::reported(low, shown.offset)),
-            );
+        if low == high && (least..=greatest).contains(&low) && shown.is_rounding([least, greatest])
+        {
+            let value = match greatest - least {
+                0.0 => format::reported(low, shown.offset),
+                noise => format::to_resolution(low + shown.offset, 10.0 * noise),
+            };
+            return self.swatch(map.color(0.5), format!("{value} everywhere"));
         }
         let height = (self.painter.clip_rect().height() - 170.0).clamp(60.0, 220.0);
         let bar = Rect::from_min_size(pos2(0.0, self.y + 8.0), vec2(BAR_WIDTH, height));

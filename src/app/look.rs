@@ -1,5 +1,7 @@
 //! How the user wants one attribute shown. It is kept by name, and so outlives a re-run.
 
+use crate::Result;
+use crate::compute::Job;
 use crate::mesh::{Attribute, Mesh};
 use crate::render::{ColorMap, Coloring, Reading, Shown};
 
@@ -16,9 +18,10 @@ pub struct Look {
 }
 
 impl Look {
-    pub fn reading(&self, mesh: &Mesh, attribute: &Attribute) -> Reading {
-        let options = Reading::options(mesh, attribute);
-        self.reading.filter(|reading| options.contains(reading)).unwrap_or(options[0])
+    pub fn reading(&self, job: &mut Job, mesh: &Mesh, attribute: &Attribute) -> Result<Reading> {
+        let chosen =
+            self.reading.filter(|reading| Reading::options(mesh, attribute).contains(reading));
+        chosen.map_or_else(|| Reading::best(job, mesh, attribute), Ok)
     }
 
     /// What does not suit the values gives way to the default.

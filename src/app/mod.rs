@@ -19,7 +19,6 @@ mod picked;
 mod picture;
 mod probe;
 mod recovery;
-mod reloading;
 mod saving;
 mod settings;
 mod theme;
@@ -85,7 +84,6 @@ pub struct App {
     graphics: Graphics,
     shows_help: bool,
     recovery: Recovery,
-    reloading: reloading::Reloading,
     title: String,
 }
 
@@ -136,7 +134,6 @@ impl App {
             graphics: graphics.clone(),
             shows_help: false,
             recovery,
-            reloading: reloading::Reloading::new(&context.egui_ctx),
             title: String::new(),
             settings,
         })
@@ -166,7 +163,6 @@ impl App {
         if let Some(source) = self.workspace.poll() {
             self.take_opened(source);
         }
-        self.reloading.poll(&mut self.workspace);
         self.guard_edits(context);
         self.probe.poll(&self.workspace);
     }
@@ -176,7 +172,7 @@ impl App {
         let extension = io::extension(&path);
         match purpose {
             Purpose::SaveScene => self.save_scene_as(path),
-            Purpose::Export => self.workspace.export(path),
+            Purpose::Export => self.workspace.export(path, self.settings.exports_selection),
             Purpose::Screenshot => self.save_screenshot(path),
             Purpose::Timings => self.export_timings(path),
             _ if purpose == Purpose::OpenKernel || extension == "cu" => {

@@ -29,7 +29,7 @@ impl Picture {
         if io::extension(path) != "png" {
             return Err(Error::Usage(format!("{}: the extension must be .png", path.display())));
         }
-        io::require_folder(path)
+        io::require_writable(path)
     }
 
     /// Writes a PNG file. Gives the adapter's time for the frame, if it can tell.

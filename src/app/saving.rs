@@ -103,7 +103,7 @@ impl App {
                 return self.workspace.fail(Error::file(&path, cause));
             }
         };
-        let fill = move |out: &mut std::io::BufWriter<&_>| out.write_all(text.as_bytes());
+        let fill = move |out: &mut io::Output| out.write_all(text.as_bytes());
         self.workspace.write(path, |path| io::replace_file(path, fill));
     }
 }

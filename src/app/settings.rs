@@ -18,6 +18,7 @@ pub(super) struct Settings {
     pub is_light: bool,
     pub appearance: Appearance,
     pub is_orthographic: bool,
+    pub exports_selection: bool,
     pub up_axis: UpAxis,
     pub kernel: KernelText,
 }

@@ -25,6 +25,24 @@ struct Events {
     latest: Option<Instant>,
     /// Written to and not yet closed. Only Linux tells.
     open: BTreeSet<PathBuf>,
+    has_closed: bool,
+}
+
+/// Tells another thread whether a watched file is half written.
+pub(super) struct Writers {
+    events: Arc<Mutex<Events>>,
+    quiet: Duration,
+}
+
+impl Writers {
+    pub fn are_writing(&self) -> bool {
+        let events = self.events.lock().unwrap_or_else(PoisonError::into_inner);
+        if cfg!(target_os = "linux") {
+            !events.open.is_empty()
+        } else {
+            events.latest.is_some_and(|time| time.elapsed() < self.quiet)
+        }
+    }
 }
 
 impl Events {
@@ -37,6 +55,7 @@ impl Events {
             | EventKind::Remove(_)
             | EventKind::Modify(ModifyKind::Name(_)) => {
                 self.open.remove(&path);
+                self.has_closed = true;
             }
             EventKind::Access(_) => return,
             _ => {}
@@ -54,10 +73,6 @@ impl Watch {
             folders: BTreeSet::new(),
             events: Arc::default(),
         }
-    }
-
-    pub fn forget(&mut self) {
-        *self = Self::new(&self.context, self.quiet);
     }
 
     /// Watches just these from now on, unless they are the ones watched already.
@@ -104,8 +119,13 @@ impl Watch {
         is_over
     }
 
-    pub fn is_being_written(&self) -> bool {
-        let events = self.events();
-        events.latest.is_some() || !events.open.is_empty()
+    /// As [`Self::has_changed`], but also as soon as a file is closed or renamed into place.
+    pub fn has_new_version(&self) -> bool {
+        let has_closed = std::mem::take(&mut self.events().has_closed);
+        self.has_changed() || has_closed
+    }
+
+    pub fn writers(&self) -> Writers {
+        Writers { events: self.events.clone(), quiet: self.quiet }
     }
 }

@@ -88,6 +88,9 @@ pub(super) enum Command {
         /// A mesh or a .meshlens scene to write. May be given many times
         #[arg(short = 'o', long = "output", value_name = "OUT")]
         outputs: Vec<PathBuf>,
+        /// Write the selection into meshes too. A scene always has it
+        #[arg(long)]
+        with_selection: bool,
         /// Run each operator on both back ends, and add their differences as attributes
         #[arg(long)]
         verify: bool,

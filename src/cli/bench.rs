@@ -6,9 +6,9 @@ use std::path::Path;
 use serde_json::json;
 
 use super::arguments::{BenchArguments, Input, Options};
-use super::steps::{Applied, parse, watched};
+use super::steps::{Applied, parse, warn, watched};
 use crate::document::format::{count, milliseconds, rate};
-use crate::document::{Measurement, Statistics};
+use crate::document::{Measurement, Statistics, Step};
 use crate::{Error, Result};
 
 pub(super) fn bench(arguments: BenchArguments, options: Options) -> Result<String> {
@@ -20,17 +20,21 @@ pub(super) fn bench(arguments: BenchArguments, options: Options) -> Result<Strin
         ));
     }
     let baselines = baseline.as_deref().map(read_baselines).transpose()?.unwrap_or_default();
-    let Applied { backend, document, .. } =
+    let Applied { backend, mut document, .. } =
         Applied::new(Input { operators: Vec::new(), ..input }, options)?;
-    let mut mesh = document.mesh().clone();
     let mut text = String::new();
     let mut records = Vec::new();
     let safeguards = options.safeguards().with_checks(false);
     for operator in operators {
         let operator = operator.with_safeguards(safeguards.clone());
-        let (measurements, outcome) =
-            watched(&backend, |job| study.run(&backend, job.progress(), &operator, &mesh))?;
-        mesh = outcome.mesh;
+        let before = document.state();
+        let (measurements, step) = watched(&backend, |job| {
+            let mesh = before.fit_for(job, &operator)?.mesh;
+            let measurements = study.run(&backend, job.progress(), &operator, &mesh)?;
+            Ok((measurements, Step::apply(job, &operator, &before)?))
+        })?;
+        step.warnings.iter().for_each(|warning| warn(&warning.message));
+        document.push(step);
         for measured in &measurements {
             let baseline = nearest(&baselines, measured);
             text += &table(measured, baseline);

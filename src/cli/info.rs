@@ -25,8 +25,12 @@ pub(super) fn info(file: PathBuf, options: Options, as_json: bool) -> Result<Str
     let (measures, health) = (mesh.measures()?, mesh.health()?);
     if as_json {
         let counts = health.lines.iter().map(|line| (line.key.into(), json!(line.count)));
-        let health: serde_json::Map<_, _> =
-            counts.chain([("genus".into(), json!(health.genus))]).collect();
+        let health: serde_json::Map<_, _> = counts
+            .chain([
+                ("genus".into(), json!(health.genus)),
+                ("closed".into(), json!(health.is_closed)),
+            ])
+            .collect();
         return Ok(super::json(&json!({ "mesh": measures, "health": health })));
     }
     let attributes = attributes_table(&mut Job::new(&backend), mesh)?;
@@ -42,7 +46,7 @@ fn health_table(health: &Health) -> String {
         _ = writeln!(text, "{:<27} {}{first}", line.title, count(line.count));
     }
     let genus = health.genus.map_or("undefined: not a consistently wound manifold".into(), count);
-    text + &format!("{:<27} {genus}\n", "genus")
+    text + &format!("{:<27} {genus}\n{:<27} {}\n", "genus", "surface", health.verdict())
 }
 
 fn measures_table(mesh: &Mesh, measures: &Measures) -> String {

@@ -16,6 +16,7 @@ use std::process::ExitCode;
 
 use arguments::{Arguments, Command, Options, WindowArguments};
 use clap::{CommandFactory, Parser};
+use run::Outputs;
 
 use crate::app::{self, Launch};
 use crate::document::{BackendChoice, Source};
@@ -27,6 +28,11 @@ use crate::{Error, Result};
 /// Exits with 0 on success, 1 on failure and 2 on wrong usage.
 pub fn main() -> ExitCode {
     let Arguments { command, window, options } = Arguments::parse();
+    if !matches!(command, Some(Command::Worker))
+        && let Err(cause) = crate::io::clean_up_on_interrupt()
+    {
+        steps::warn(&format!("an interrupted save may leave a temporary file: {cause}"));
+    }
     let output = match command {
         None => open_window(window, options).map(|()| String::new()),
         Some(_) if window != WindowArguments::default() => {
@@ -48,8 +54,8 @@ pub fn main() -> ExitCode {
 fn execute(command: Command, options: Options) -> Result<String> {
     match command {
         Command::Info { file, json } => info::info(file, options, json),
-        Command::Run { input, outputs, verify, json } => {
-            run::run(input, &outputs, options, verify, json)
+        Command::Run { input, outputs, with_selection, verify, json } => {
+            run::run(input, &Outputs { paths: outputs, with_selection }, options, verify, json)
         }
         Command::Render(arguments) => render::render(arguments, options),
         Command::Bench(arguments) if arguments.suite => {

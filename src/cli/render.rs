@@ -23,7 +23,10 @@ pub(super) fn render(arguments: RenderArguments, options: Options) -> Result<Str
     let stored_look = stored_look.filter(|_| display.read.is_none()).unwrap_or_default();
     let shown = match (attribute, &display.read) {
         (Some(found), Some(word)) => Some((found, reading(mesh, found, word)?)),
-        (found, _) => found.map(|found| (found, stored_look.reading(mesh, found))),
+        (Some(found), None) => {
+            Some((found, watched(&backend, |job| stored_look.reading(job, mesh, found))?))
+        }
+        (None, _) => None,
     };
 
     let graphics = Graphics::open()?;

@@ -11,37 +11,58 @@ use crate::compute::Job;
 use crate::document::format::entries;
 use crate::document::{Step, is_scene};
 use crate::mesh::{MacroProperty, with_entries};
-use crate::{Result, io};
+use crate::{Error, Result, io};
+
+pub(super) struct Outputs {
+    pub paths: Vec<PathBuf>,
+    pub with_selection: bool,
+}
 
 pub(super) fn run(
     input: Input,
-    outputs: &[PathBuf],
+    outputs: &Outputs,
     options: Options,
     verifies: bool,
     as_json: bool,
 ) -> Result<String> {
-    for path in outputs {
+    let source = (input.file.canonicalize().ok(), io::FileVersion::of(&input.file));
+    for path in &outputs.paths {
         if is_scene(path) {
-            io::require_folder(path)?;
+            io::require_writable(path)?;
         } else {
             io::check_destination(path)?;
         }
     }
     let applied = Applied::by(if verifies { Step::verify } else { Step::apply }, input, options)?;
     let Applied { backend, document, .. } = &applied;
-    let mesh = document.mesh();
-    for id in mesh.attributes().iter().map(|found| found.id()) {
-        if let Some(cause) = document.current().lineage.staleness(id) {
+    for path in outputs.paths.iter().filter(|path| path.canonicalize().ok() == source.0) {
+        if io::FileVersion::of(path) != source.1 {
+            return Err(Error::file(
+                path,
+                "nothing was written, as another program has changed it since it was read",
+            ));
+        }
+    }
+    let mut exported = None;
+    if outputs.paths.iter().any(|path| !is_scene(path)) {
+        exported = Some(watched(backend, |job| {
+            document.state().fit_for_export(job, &options.safeguards())
+        })?);
+    }
+    for id in document.mesh().attributes().iter().map(|found| found.id()) {
+        let is_renewed = exported.as_ref().is_some_and(|fresh| fresh.ids.contains(id));
+        if let Some(cause) = document.current().lineage.staleness(id).filter(|_| !is_renewed) {
             warn(&format!("{id} is stale: {cause}"));
         }
     }
-    for path in outputs {
-        if is_scene(path) {
-            watched(backend, |job| document.write_scene(path, job.progress()))?;
-        } else {
-            for warning in watched(backend, |job| io::write(job, path, mesh))? {
-                warn(&warning);
-            }
+    exported.iter().flat_map(|fresh| &fresh.notes).for_each(|note| warn(&note.message));
+    let write = if outputs.with_selection { io::write_with_selection } else { io::write };
+    for path in &outputs.paths {
+        match exported.as_ref().filter(|_| !is_scene(path)) {
+            Some(fresh) => watched(backend, |job| write(job, path, &fresh.mesh))?
+                .iter()
+                .for_each(|text| warn(text)),
+            None => watched(backend, |job| document.write_scene(path, job.progress()))?,
         }
     }
     if as_json { Ok(super::json(&json_report(&applied)?)) } else { text_report(&applied) }

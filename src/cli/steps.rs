@@ -9,8 +9,7 @@ use serde::Serialize;
 
 use super::arguments::{Input, Options};
 use crate::compute::{Backend, Job, Progress, Timing};
-use crate::document::{Document, Source, Step, format, summed};
-use crate::mesh::Mesh;
+use crate::document::{Document, Source, State, Step, format, summed};
 use crate::ops::Invocation;
 use crate::{Finding, Result};
 
@@ -98,7 +97,7 @@ impl Applied {
     }
 
     pub fn by(
-        apply: fn(&mut Job, &Invocation, &Mesh) -> Result<Step>,
+        apply: fn(&mut Job, &Invocation, &State) -> Result<Step>,
         input: Input,
         options: Options,
     ) -> Result<Self> {
@@ -128,7 +127,7 @@ impl Applied {
         for operator in operators {
             let operator = operator.with_safeguards(safeguards.clone());
             let step =
-                watched(&applied.backend, |job| apply(job, &operator, applied.document.mesh()))?;
+                watched(&applied.backend, |job| apply(job, &operator, &applied.document.state()))?;
             applied.document.push(step);
             applied.note(applied.document.position());
         }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use super::{Lineage, Source, Step, is_scene};
+use super::{Lineage, Source, State, Step, is_scene};
 use crate::Result;
 use crate::compute::Job;
 use crate::mesh::{AttributeId, Mesh};
@@ -91,9 +91,14 @@ impl Document {
         self.steps[0].mesh.as_ref().expect("the first step keeps its mesh")
     }
 
-    /// Before the current step, if that is kept.
-    pub fn mesh_before(&self) -> Option<&Mesh> {
-        self.steps[self.position.checked_sub(1)?].mesh.as_ref()
+    /// What the next step would start from.
+    pub fn state(&self) -> State {
+        self.current().state().expect("the current step keeps its mesh")
+    }
+
+    /// What the current step started from, if that is kept.
+    pub fn state_before(&self) -> Option<State> {
+        self.steps[self.position.checked_sub(1)?].state()
     }
 
     /// The attribute that is chosen to be shown.
@@ -139,7 +144,7 @@ impl Document {
         let mut lineage = Lineage::of_file(self.source_mesh());
         self.steps[0].lineage = lineage.clone();
         for step in &mut self.steps[1..] {
-            lineage = lineage.after(&step.change, step.recipe.single_run());
+            lineage = lineage.after(step);
             step.lineage = lineage.clone();
         }
     }

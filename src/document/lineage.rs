@@ -1,8 +1,10 @@
 //! Where each computed attribute came from, and whether that has changed since.
 
+use super::Step;
+use crate::compute::Value;
 use crate::edit::SELECTION;
 use crate::kernel::Outcome;
-use crate::mesh::{AttributeId, Domain, Mesh};
+use crate::mesh::{Attribute, AttributeId, Domain, Mesh};
 use crate::ops::Invocation;
 
 #[derive(Clone, Debug)]
@@ -11,8 +13,26 @@ struct Derivation {
     inputs: Vec<AttributeId>,
     /// `None` if no single run gives it again.
     recipe: Option<Invocation>,
+    /// If that names elements by number, the hash of the faces that it was meant for.
+    basis: Option<String>,
+    /// The operator that wrote it last.
+    maker: String,
     /// What has changed, if anything has.
     outdated_by: Option<String>,
+}
+
+impl Derivation {
+    /// Of normals that no step has computed.
+    fn of_normals(id: &AttributeId) -> Self {
+        Self {
+            id: id.clone(),
+            inputs: vec![AttributeId { domain: Domain::Vertex, name: "position".into() }],
+            recipe: Some(Invocation::refitting(id)),
+            basis: None,
+            maker: String::new(),
+            outdated_by: None,
+        }
+    }
 }
 
 /// Each attribute stands after those that it was made from.
@@ -30,6 +50,9 @@ pub struct Change {
     /// All that the mesh has afterwards.
     pub survivors: Vec<AttributeId>,
     pub reconnects: bool,
+    /// The stale attributes that were recomputed before it ran.
+    #[serde(default)]
+    pub renewed: Vec<AttributeId>,
 }
 
 fn is_position(id: &AttributeId) -> bool {
@@ -38,14 +61,16 @@ fn is_position(id: &AttributeId) -> bool {
 
 impl Change {
     pub fn of(outcome: &Outcome) -> Self {
-        // Running such a step again would move or rebuild the mesh once more.
-        let is_repeatable = !outcome.reconnects && !outcome.results.iter().any(is_position);
+        // Running such a step again would move or rebuild the mesh once more, or go on from itself.
+        let is_repeatable = !outcome.reconnects
+            && !outcome.results.iter().any(|id| is_position(id) || outcome.inputs.contains(id));
         Self {
             inputs: outcome.inputs.clone(),
             results: outcome.results.iter().map(|id| (id.clone(), is_repeatable)).collect(),
             heirs: outcome.heirs.clone(),
             survivors: outcome.mesh.attributes().iter().map(|found| found.id().clone()).collect(),
             reconnects: outcome.reconnects,
+            renewed: Vec::new(),
         }
     }
 
@@ -59,58 +84,76 @@ impl Change {
 impl Lineage {
     /// Of a mesh from a file, whose normals hold only while its vertices stay.
     pub fn of_file(mesh: &Mesh) -> Self {
-        let makers = [
-            (Domain::Vertex, "vertex_normal"),
-            (Domain::Face, "face_normal"),
-            (Domain::Corner, ""),
-        ];
-        let derivation = |(domain, maker): (Domain, &str)| {
-            let id = mesh.get(domain, "normal")?.id().clone();
-            let inputs = vec![mesh.positions().id().clone()];
-            let recipe = crate::ops::Operator::named(maker)
-                .and_then(|found| Invocation::of(found.clone(), Vec::new()));
-            Some(Derivation { id, inputs, recipe: recipe.ok(), outdated_by: None })
-        };
-        Self(makers.into_iter().filter_map(derivation).collect())
+        Self(normals_of(mesh).map(|found| Derivation::of_normals(found.id())).collect())
     }
 
     /// As it stands after a step.
-    pub fn after(&self, change: &Change, recipe: Option<&Invocation>) -> Self {
+    pub fn after(&self, Step { change, recipe, basis, .. }: &Step) -> Self {
         let is_result = |id: &AttributeId| change.results.iter().any(|result| result.0 == *id);
         let is_heir = |id: &AttributeId| change.heirs.iter().any(|heir| heir.0 == *id);
+        let selects = change.results.iter().any(|result| result.0.name == SELECTION);
         let mut all = Vec::new();
         for old in &self.0 {
-            let is_gone = !change.survivors.contains(&old.id);
+            let mut old = old.clone();
+            old.outdated_by.take_if(|_| change.renewed.contains(&old.id));
+            // A selection is an argument more than an input: the result stands, but cannot be made again.
+            old.recipe
+                .take_if(|_| selects && old.inputs.iter().any(|input| input.name == SELECTION));
             for (id, _) in change.heirs.iter().filter(|heir| heir.1.as_ref() == Some(&old.id)) {
-                let recipe = old.recipe.clone().filter(|_| *id == old.id);
+                // Computing it again would undo what was done to it by hand.
+                let recipe = old.recipe.clone().filter(|_| *id == old.id && !is_result(id));
                 all.push(Derivation { id: id.clone(), recipe, ..old.clone() });
             }
-            if !is_gone && !is_result(&old.id) && !is_heir(&old.id) {
-                let changed = old.inputs.iter().find(|input| is_result(input));
+            if change.survivors.contains(&old.id) && !is_result(&old.id) && !is_heir(&old.id) {
+                let changed =
+                    old.inputs.iter().find(|input| is_result(input) && input.name != SELECTION);
                 // Edits that only merge or take away carry normals across faithfully.
                 let cause = if change.reconnects && (old.id.name != "normal" || changed.is_some()) {
                     Some("the faces are joined differently now".into())
                 } else {
                     changed.map(|input| format!("{input} has changed"))
                 };
-                all.push(Derivation {
-                    outdated_by: old.outdated_by.clone().or(cause),
-                    ..old.clone()
-                });
+                all.push(Derivation { outdated_by: old.outdated_by.clone().or(cause), ..old });
             }
         }
-        let inputs: Vec<_> =
-            change.inputs.iter().filter(|input| !is_result(input)).cloned().collect();
-        let is_computed =
-            |id: &AttributeId| !is_position(id) && !is_heir(id) && id.name != SELECTION;
+        // What goes on from its own earlier values also depends on what those came from.
+        let continued =
+            self.0.iter().filter(|old| is_result(&old.id) && change.inputs.contains(&old.id));
+        let mut inputs = Vec::new();
+        for input in change.inputs.iter().chain(continued.flat_map(|old| &old.inputs)) {
+            if !is_result(input) && !inputs.contains(input) {
+                inputs.push(input.clone());
+            }
+        }
+        let last_run = recipe.invocations().pop();
+        // Values from a file are the user's own, and edits carry them along.
+        let is_attachment = last_run.is_some_and(|run| run.attached_file().is_some());
+        let is_computed = |id: &AttributeId| {
+            !is_attachment && !is_position(id) && !is_heir(id) && id.name != SELECTION
+        };
         for (id, is_repeatable) in change.results.iter().filter(|result| is_computed(&result.0)) {
-            let recipe = recipe.filter(|_| *is_repeatable).cloned();
             all.push(Derivation {
                 id: id.clone(),
                 inputs: inputs.clone(),
-                recipe,
+                recipe: recipe.single_run().filter(|_| *is_repeatable).cloned(),
+                basis: basis.clone(),
+                maker: last_run.map_or("", |run| run.operator().name()).into(),
                 outdated_by: None,
             });
+        }
+        // Normals that were attached, renamed, or moved to another domain as `weld` moves them.
+        let is_normal = |id: &AttributeId| id.name == "normal" && id.domain != Domain::Edge;
+        let moved =
+            self.0.iter().find(|old| is_normal(&old.id) && !change.survivors.contains(&old.id));
+        for id in change.survivors.iter().filter(|id| is_normal(id)) {
+            if all.iter().all(|found| found.id != *id) {
+                let mut normals = Derivation::of_normals(id);
+                normals.outdated_by =
+                    moved.filter(|_| !is_result(id)).and_then(|old| old.outdated_by.clone());
+                let is_frozen = is_heir(id) && !is_result(id);
+                normals.inputs.retain(|_| !is_frozen);
+                all.insert(0, normals);
+            }
         }
         for at in 0..all.len() {
             let is_stale = |input: &&AttributeId| {
@@ -123,9 +166,24 @@ impl Lineage {
         Self(all)
     }
 
+    /// The stale ones among the attributes that `invocation` would read. What a kernel only carries
+    /// on from its own last run is its state, and does not count.
+    pub fn stale_inputs(&self, invocation: &Invocation, mesh: &Mesh) -> Vec<AttributeId> {
+        let is_stale = |(id, continues): &(AttributeId, bool)| {
+            let found = self.0.iter().find(|found| found.id == *id && found.outdated_by.is_some());
+            found.is_some_and(|found| !continues || found.maker != invocation.operator().name())
+        };
+        invocation.inputs(mesh).into_iter().filter(is_stale).map(|input| input.0).collect()
+    }
+
     /// Why the attribute is stale, if it is.
     pub fn staleness(&self, id: &AttributeId) -> Option<&str> {
         self.0.iter().find(|found| found.id == *id)?.outdated_by.as_deref()
+    }
+
+    /// Whether a step is known that makes it. [`Self::renewal`] also looks at its inputs.
+    pub fn has_recipe(&self, id: &AttributeId) -> bool {
+        self.0.iter().any(|found| found.id == *id && found.recipe.is_some())
     }
 
     /// The domains whose `normal` must not be used for shading.
@@ -135,18 +193,39 @@ impl Lineage {
         stale.map(|found| found.id.domain).collect()
     }
 
-    /// What to run, in order, to make a stale attribute and its stale inputs fresh, if that can be done.
-    pub fn renewal(&self, id: &AttributeId) -> Option<Vec<Invocation>> {
-        let mut needed = vec![id];
-        let mut runs = Vec::<Invocation>::new();
+    /// What to run on `mesh`, in order, to make these and their stale inputs fresh. Else the one for
+    /// which no step is known.
+    pub fn renewal(&self, ids: &[AttributeId], mesh: &Mesh) -> Result<Vec<Renewal>, AttributeId> {
+        let mut needed = Vec::from_iter(ids);
+        let mut runs = Vec::<Renewal>::new();
         for found in self.0.iter().rev().filter(|found| found.outdated_by.is_some()) {
-            if needed.contains(&&found.id) {
-                needed.extend(&found.inputs);
-                runs.push(found.recipe.clone()?);
+            if !needed.contains(&&found.id) {
+                continue;
+            }
+            needed.extend(&found.inputs);
+            let applies =
+                found.basis.as_ref().is_none_or(|basis| *basis == mesh.connectivity_hash());
+            let invocation = found.recipe.clone().filter(|_| applies).ok_or(found.id.clone())?;
+            match runs.last_mut().filter(|last| last.invocation.is_same(&invocation)) {
+                Some(last) => last.results.push(found.id.clone()),
+                None => runs.push(Renewal { invocation, results: vec![found.id.clone()] }),
             }
         }
-        runs.dedup_by_key(|invocation| invocation.to_string());
         runs.reverse();
-        Some(runs)
+        Ok(runs)
     }
+}
+
+/// A run, and those of its results that are wanted of it.
+pub struct Renewal {
+    pub invocation: Invocation,
+    pub results: Vec<AttributeId>,
+}
+
+/// The attributes that files and shading take for its normals.
+pub(super) fn normals_of(mesh: &Mesh) -> impl Iterator<Item = &Attribute> {
+    let all = [Domain::Vertex, Domain::Face, Domain::Corner]
+        .into_iter()
+        .filter_map(|domain| mesh.get(domain, "normal"));
+    all.filter(|found| found.value_type() == glam::Vec3::TYPE)
 }

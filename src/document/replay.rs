@@ -3,7 +3,7 @@
 //! A failure can leave a document half changed, so call these on a clone, which is cheap.
 
 use super::history::Timeline;
-use super::{Document, Recipe, Step};
+use super::{Document, Lineage, Recipe, State, Step};
 use crate::compute::Job;
 use crate::kernel::Safeguards;
 use crate::mesh::Mesh;
@@ -68,7 +68,10 @@ impl Document {
         let (start, mut mesh) = kept.expect("the first step keeps its mesh");
         for at in start + 1..=index {
             if self.steps[at].failure.is_none() {
-                mesh = self.rerun(job, safeguards, at, &mesh)?.mesh.expect("it was just made");
+                // A step that recomputed nothing when it was made is to give the same mesh again.
+                let renews = !self.steps[at].change.renewed.is_empty();
+                mesh =
+                    self.rerun(job, safeguards, at, &mesh, renews)?.mesh.expect("it was just made");
             }
             self.steps[at].mesh = Some(mesh.clone());
             self.trim(at);
@@ -82,6 +85,7 @@ impl Document {
         safeguards: &Safeguards,
         index: usize,
         mesh: &Mesh,
+        renews: bool,
     ) -> Result<Step> {
         let Step { recipe, basis, .. } = self.steps[index].clone();
         if basis.is_some_and(|basis| basis != mesh.connectivity_hash()) {
@@ -89,9 +93,15 @@ impl Document {
         }
         let guarded =
             |invocation: &Invocation| invocation.clone().with_safeguards(safeguards.clone());
+        let earlier = self.steps[index - 1].lineage.clone();
+        let state = |mesh: &Mesh, lineage| State {
+            mesh: mesh.clone(),
+            lineage: if renews { lineage } else { Lineage::default() },
+        };
+        let before = state(mesh, earlier.clone());
         match recipe {
             Recipe::Open => refuse!("only the first step can open a mesh"),
-            Recipe::Verify(invocation) => Step::verify(job, &guarded(&invocation), mesh),
+            Recipe::Verify(invocation) => Step::verify(job, &guarded(&invocation), &before),
             Recipe::Comparison(id, with) => {
                 let earlier = self.mesh_of(job, safeguards, with)?;
                 Step::change_since(job, mesh, (with, &earlier), &id)
@@ -101,10 +111,10 @@ impl Document {
                     .iter()
                     .flat_map(|(invocation, times)| std::iter::repeat_n(invocation, *times));
                 let first = all.next().expect("there is at least one");
-                let mut step = Step::apply(job, &guarded(first), mesh)?;
+                let mut step = Step::apply(job, &guarded(first), &before)?;
                 for invocation in all {
-                    let input = step.mesh.as_ref().unwrap_or(mesh);
-                    step = Step::apply(job, &guarded(invocation), input)?.continuing(&step);
+                    let input = state(step.mesh.as_ref().unwrap_or(mesh), earlier.after(&step));
+                    step = Step::apply(job, &guarded(invocation), &input)?.continuing(&step);
                 }
                 Ok(step)
             }
@@ -136,8 +146,10 @@ impl Document {
         safeguards: &Safeguards,
         has_changed: bool,
     ) -> Result<()> {
+        let shown = self.mesh().clone();
         if has_changed {
             let mut opened = Step::open(job, &self.source)?;
+            opened.mesh.iter_mut().for_each(|mesh| mesh.share_numbering(self.source_mesh()));
             let has = |id: &_| {
                 opened.mesh.iter().flat_map(Mesh::attributes).any(|found| found.id() == id)
             };
@@ -146,7 +158,10 @@ impl Document {
         }
         self.before_revisions.clear();
         self.after_revisions.clear();
-        self.replay_from(job, safeguards, 1, 0)
+        self.replay_from(job, safeguards, 1, 0)?;
+        // So that a pick stays.
+        self.current_mut().mesh.iter_mut().for_each(|mesh| mesh.share_numbering(&shown));
+        Ok(())
     }
 
     /// Runs the steps up to the current one again, and fails if one does.
@@ -167,7 +182,7 @@ impl Document {
             step.mesh = None;
         }
         for index in first..self.steps.len() {
-            let outcome = self.rerun(job, safeguards, index, &mesh);
+            let outcome = self.rerun(job, safeguards, index, &mesh, true);
             let old = &self.steps[index];
             let mut step = match outcome {
                 Ok(step) => step,

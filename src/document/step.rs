@@ -4,12 +4,13 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::lineage::{Change, Lineage};
-use super::{Recipe, device_of};
+use super::state::Renewed;
+use super::{Recipe, State, device_of};
 use crate::compute::{Backend, Job, Phase, Timing};
 use crate::edit::SELECTION;
 use crate::io::{self, Sample};
 use crate::kernel::Outcome;
-use crate::mesh::{AttributeId, Domain, Mesh};
+use crate::mesh::{AttributeId, Domain, Material, Mesh};
 use crate::ops::{Invocation, compare, difference};
 use crate::{Error, Finding, Result, error::refuse};
 
@@ -43,6 +44,8 @@ pub struct Step {
     pub recipe: Recipe,
     /// If the recipe names elements by number, the hash of the faces that it was meant for.
     pub(super) basis: Option<String>,
+    /// Of the file that it opened.
+    pub(crate) version: Option<io::FileVersion>,
     /// Why it no longer applies, since an earlier step was revised.
     pub failure: Option<String>,
     /// What is worth showing of it: an operator's main result, or a file's colours.
@@ -63,11 +66,21 @@ pub struct Step {
     pub display_cost: Option<(Vec<Timing>, String)>,
 }
 
-fn finished(job: &mut Job, invocation: &Invocation, mesh: &Mesh) -> Result<(Outcome, Vec<Timing>)> {
-    let outcome = invocation.run(job, mesh);
+fn finished<T>(
+    job: &mut Job,
+    work: impl FnOnce(&mut Job) -> Result<T>,
+) -> Result<(T, Vec<Timing>)> {
+    let result = work(job);
     // Even after a failure, the GPU must be done with the inputs before they can be let go.
     let timings = job.finish();
-    Ok((outcome?, timings?))
+    Ok((result?, timings?))
+}
+
+/// The mesh that `invocation` was given, with its stale inputs recomputed, and what it made of that.
+fn run(job: &mut Job, invocation: &Invocation, before: &State) -> Result<(Renewed, Outcome)> {
+    let fresh = before.fit_for(job, invocation)?;
+    let outcome = invocation.run(job, &fresh.mesh)?;
+    Ok((fresh, outcome))
 }
 
 impl Step {
@@ -80,6 +93,7 @@ impl Step {
             mesh: None,
             recipe,
             basis: None,
+            version: None,
             failure: None,
             result: None,
             shown: None,
@@ -95,15 +109,17 @@ impl Step {
     }
 
     pub fn open(job: &mut Job, source: &Source) -> Result<Self> {
-        let io::Loaded { mesh, warnings } = match source {
+        let io::Loaded { mesh, warnings, version } = match source {
             Source::File(path) => io::read(job, path)?,
             Source::Sample(sample) => sample.load(job)?,
         };
-        let first = |name| Domain::ALL.into_iter().find_map(|domain| mesh.get(domain, name));
-        let colors =
-            first("uv").filter(|_| !mesh.dressing().textures.is_empty()).or(first("color"));
+        let first = |name: &str| Domain::ALL.into_iter().find_map(|domain| mesh.get(domain, name));
+        let textured =
+            mesh.dressing().color_maps().find_map(|map| first(&Material::uv_name(map.uv_set)));
+        let colors = textured.or(first("color"));
         let result = colors.map(|found| found.id().clone());
         Ok(Self {
+            version,
             shown: result.clone(),
             result,
             warnings: warnings.into_iter().map(Finding::from).collect(),
@@ -114,28 +130,38 @@ impl Step {
         })
     }
 
-    pub fn apply(job: &mut Job, invocation: &Invocation, mesh: &Mesh) -> Result<Self> {
-        let (outcome, timings) = finished(job, invocation, mesh)?;
+    /// Stale inputs are recomputed first, as part of the step.
+    pub fn apply(job: &mut Job, invocation: &Invocation, before: &State) -> Result<Self> {
+        let ((fresh, outcome), timings) = finished(job, |job| run(job, invocation, before))?;
         let step = Self::new(invocation.label(), Recipe::Runs(vec![(invocation.clone(), 1)]));
-        let basis = invocation.names_elements().then(|| mesh.connectivity_hash());
-        Ok(Self { basis, ..step.giving(outcome, timings, job.backend()) })
+        let basis = invocation.names_elements().then(|| before.mesh.connectivity_hash());
+        Ok(Self { basis, ..step.giving(outcome, timings, job.backend()) }.after_renewing(fresh))
+    }
+
+    fn after_renewing(mut self, Renewed { ids, notes, .. }: Renewed) -> Self {
+        self.change.renewed = ids;
+        // A script may have meant the old values, so this must not pass unseen.
+        self.warnings.splice(..0, notes);
+        self
     }
 
     /// Runs on both back ends. The mesh is that of the job's own, with the differences added.
-    pub fn verify(job: &mut Job, invocation: &Invocation, mesh: &Mesh) -> Result<Self> {
+    pub fn verify(job: &mut Job, invocation: &Invocation, before: &State) -> Result<Self> {
         let cuda = Backend::cuda()
             .map_err(|cause| Error::Cuda(format!("verifying needs both back ends, but {cause}")))?;
         let other = if matches!(job.backend(), Backend::Cpu) { cuda.clone() } else { Backend::Cpu };
-        let (own, mut timings) = finished(job, invocation, mesh)?;
-        let (other, other_timings) =
-            finished(&mut Job::watched(&other, job.progress()), invocation, mesh)?;
+        let ((fresh, own), mut timings) = finished(job, |job| run(job, invocation, before))?;
+        let (other, other_timings) = finished(&mut Job::watched(&other, job.progress()), |job| {
+            invocation.run(job, &fresh.mesh)
+        })?;
         timings.extend(other_timings);
         let mut change = Change::of(&own);
         let (outcome, differences) = compare(own, &other)?;
         change.results.extend(outcome.results.iter().map(|id| (id.clone(), false)));
         change.survivors = Change::of(&outcome).survivors;
         let step = Self::new(invocation.label(), Recipe::Verify(invocation.clone()));
-        Ok(Self { differences, change, ..step.giving(outcome, timings, &cuda) })
+        Ok(Self { differences, change, ..step.giving(outcome, timings, &cuda) }
+            .after_renewing(fresh))
     }
 
     /// Adds `<name>_change`: how much the attribute has changed since the step of this index and mesh.
@@ -184,7 +210,7 @@ impl Step {
 
     /// Works out what is stale now. It shows its own result, or else what was shown before.
     pub(super) fn follow(&mut self, before: &Self) {
-        self.lineage = before.lineage.after(&self.change, self.recipe.single_run());
+        self.lineage = before.lineage.after(self);
         let survivor = before.shown.as_ref().filter(|id| self.change.survivors.contains(id));
         self.shown = self.result.as_ref().or(survivor).cloned();
     }
@@ -200,8 +226,16 @@ impl Step {
             self.label += &format!(" × {}", runs.iter().map(|run| run.1).sum::<usize>());
             *own = runs;
             self.basis = earlier.basis.clone();
+            let renewed = &mut self.change.renewed;
+            renewed.retain(|id| !earlier.change.renewed.contains(id));
+            renewed.extend(earlier.change.renewed.iter().cloned());
         }
         self
+    }
+
+    /// `None` once the history has let go of its mesh.
+    pub fn state(&self) -> Option<State> {
+        Some(State { mesh: self.mesh.clone()?, lineage: self.lineage.clone() })
     }
 
     /// Whether it changes the mesh or something that the user made, and does not just compute.

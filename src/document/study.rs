@@ -68,14 +68,13 @@ pub struct Measurement {
 }
 
 impl Study {
-    /// Also gives the operator's result on `backend`.
     pub fn run(
         &self,
         backend: &Backend,
         progress: &Progress,
         invocation: &Invocation,
         mesh: &Mesh,
-    ) -> Result<(Vec<Measurement>, Outcome)> {
+    ) -> Result<Vec<Measurement>> {
         let mut backends = vec![backend.clone()];
         if self.uses_both {
             let cuda = Backend::cuda()
@@ -87,7 +86,6 @@ impl Study {
                 && invocation.operator().kernel().is_some_and(|kernel| kernel.has_free_block_size())
         };
         let mut measurements = Vec::new();
-        let mut result = None;
         for backend in &backends {
             let copy_rate = copy_rate(&mut Job::watched(backend, progress))?;
             let usual = [Tuning::default().block_size];
@@ -104,10 +102,9 @@ impl Study {
                     block_size: has_blocks(backend).then_some(block_size),
                     ..measured
                 });
-                result.get_or_insert(outcome);
             }
         }
-        Ok((measurements, result.expect("there is at least one")))
+        Ok(measurements)
     }
 }
 

@@ -66,10 +66,13 @@ pub fn clean(old: &Mesh, cleaning: &Cleaning) -> Result<Edited> {
     let (mesh, flips) =
         if cleaning.degenerate { dissolve_flat_faces(old)? } else { (old.clone(), 0) };
     let topology = mesh.topology();
-    let (labels, count) = components(topology);
-    let sizes = component_sizes(&labels, count);
-    let mut is_kept: Vec<_> =
-        labels.iter().map(|&label| sizes[label as usize] >= cleaning.least_faces).collect();
+    let mut is_kept = vec![true; topology.faces().len()];
+    if cleaning.least_faces > 1 {
+        let (labels, count) = components(&*mesh.joined_topology()?);
+        let sizes = component_sizes(&labels, count);
+        is_kept =
+            labels.iter().map(|&label| sizes[label as usize] >= cleaning.least_faces).collect();
+    }
     if cleaning.duplicate {
         for face in duplicate_faces(topology.faces()) {
             is_kept[face as usize] = false;
@@ -77,7 +80,9 @@ pub fn clean(old: &Mesh, cleaning: &Cleaning) -> Result<Edited> {
     }
     let uses = edge_uses(topology);
     if cleaning.fins {
-        for (is_kept, sides) in is_kept.iter_mut().zip(topology.face_edges()) {
+        let joined = mesh.joined_topology()?;
+        let uses = edge_uses(&joined);
+        for (is_kept, sides) in is_kept.iter_mut().zip(joined.face_edges()) {
             let mut counts = sides.map(|side| uses[(side >> 1) as usize].faces);
             counts.sort_unstable();
             let is_fin = counts[1] <= 1 && counts[2] >= 3;

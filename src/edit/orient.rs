@@ -3,56 +3,39 @@
 use glam::DVec3;
 
 use super::carry::{Blend, Origins, rebuilt};
+use super::nesting::{Part, containers};
 use super::{Edited, NONE, counted, finite_points, has_repeats};
 use crate::Result;
-use crate::mesh::{Domain, Mesh};
+use crate::mesh::{Domain, Mesh, Points};
 
-/// Closed parts face outwards, and open ones the way that most of their faces did; all the other
-/// way if `reverses`.
+/// Closed parts face outwards, those inside them inwards, and so on by turns. Open parts, and closed
+/// ones inside those, face the way that most of their faces did. All face the other way if `reverses`.
 pub fn orient(mesh: &Mesh, reverses: bool) -> Result<Edited> {
-    let points = finite_points(mesh)?;
-    let faces = mesh.topology().faces();
-    let sides = mesh.topology().face_edges().as_flattened();
-    let twins = twins(mesh);
-    let (mut turns, mut one_sided) = (vec![None; faces.len()], 0);
-    for start in 0..faces.len() {
-        if turns[start].is_some() {
-            continue;
-        }
-        turns[start] = Some(false);
-        let mut part = vec![start];
-        let mut is_closed = true;
-        let mut is_one_sided = false;
-        let anchor = points[faces[start][0] as usize].as_dvec3();
-        let mut volume = 0.0;
-        let mut next = 0;
-        while let Some(&face) = part.get(next) {
-            let is_turned = turns[face] == Some(true);
-            let [a, b, c] = faces[face].map(|vertex| points[vertex as usize].as_dvec3() - anchor);
-            volume += DVec3::dot(a, b.cross(c)) * if is_turned { -1.0 } else { 1.0 };
-            for side in 3 * face..3 * face + 3 {
-                let twin = twins[side] as usize;
-                is_closed &= twins[side] != NONE;
-                if twins[side] != NONE {
-                    let wanted = is_turned != (sides[side] == sides[twin]);
-                    if turns[twin / 3].is_none() {
-                        part.push(twin / 3);
-                    }
-                    is_one_sided |= *turns[twin / 3].get_or_insert(wanted) != wanted;
-                }
+    finite_points(mesh)?;
+    let (points, faces) = (mesh.points()?, mesh.topology().faces());
+    let Winding { mut turns, parts, one_sided } = Winding::new(mesh, points)?;
+    let outward = |part: &Part, face: u32| {
+        let [a, b, c] = faces[face as usize].map(|vertex| points.at(vertex));
+        if turns[face as usize] == (part.volume < Some(0.0)) { [a, b, c] } else { [a, c, b] }
+    };
+    let containers = match parts.len() {
+        0 | 1 => vec![None; parts.len()],
+        _ => containers(&parts, (faces, points), outward),
+    };
+    for (number, part) in parts.iter().enumerate() {
+        let chain = std::iter::successors(Some(number), |&inner| containers[inner]);
+        let depth = chain.clone().skip(1).count();
+        let is_inside_out = match chain.map(|at| parts[at].volume).collect::<Option<Vec<_>>>() {
+            Some(volumes) => (volumes[0] < 0.0) != (depth % 2 == 1),
+            None => {
+                2 * part.faces.iter().filter(|&&face| turns[face as usize]).count()
+                    > part.faces.len()
             }
-            next += 1;
-        }
-        let turned = part.iter().filter(|&&face| turns[face] == Some(true)).count();
-        let is_inside_out =
-            if is_closed && !is_one_sided { volume < 0.0 } else { 2 * turned > part.len() };
-        for &face in &part {
-            turns[face] = turns[face].map(|turn| turn ^ is_inside_out ^ reverses);
-        }
-        one_sided += usize::from(is_one_sided);
+        };
+        part.faces.iter().for_each(|&face| turns[face as usize] ^= is_inside_out ^ reverses);
     }
-    let oriented = turned(mesh, |face| turns[face] == Some(true))?;
-    let note = match turns.iter().filter(|&&turn| turn == Some(true)).count() {
+    let oriented = turned(mesh, |face| turns[face])?;
+    let note = match turns.iter().filter(|&&turn| turn).count() {
         0 => "no face to turn over".into(),
         faces => format!("turned over {}", counted(faces, Domain::Face)),
     };
@@ -61,8 +44,56 @@ pub fn orient(mesh: &Mesh, reverses: bool) -> Result<Edited> {
     }))
 }
 
-/// For each side the other on its edge, if there are just two.
-fn twins(mesh: &Mesh) -> Vec<u32> {
+/// The parts of a mesh, and which faces must be turned over to be wound as the first of their part.
+struct Winding {
+    turns: Vec<bool>,
+    parts: Vec<Part>,
+    one_sided: usize,
+}
+
+impl Winding {
+    fn new(mesh: &Mesh, points: Points) -> Result<Self> {
+        let (faces, twins) = (mesh.topology().faces(), twins(mesh)?);
+        let (mut turns, mut parts, mut one_sided) = (vec![None; faces.len()], Vec::new(), 0);
+        for start in 0..faces.len() {
+            if turns[start].is_some() {
+                continue;
+            }
+            turns[start] = Some(false);
+            let mut part = vec![start as u32];
+            let (mut is_closed, mut is_one_sided) = (true, false);
+            let anchor = points.at(faces[start][0]);
+            let (mut volume, mut next) = (0.0, 0);
+            while let Some(face) = part.get(next).map(|&face| face as usize) {
+                let is_turned = turns[face] == Some(true);
+                let [a, b, c] = faces[face].map(|vertex| points.at(vertex) - anchor);
+                volume += DVec3::dot(a, b.cross(c)) * if is_turned { -1.0 } else { 1.0 };
+                for &twin in &twins[3 * face..][..3] {
+                    is_closed &= twin != NONE;
+                    if twin != NONE {
+                        let (other, wanted) = (twin >> 1, is_turned != (twin & 1 == 1));
+                        if turns[other as usize].is_none() {
+                            part.push(other);
+                        }
+                        is_one_sided |= *turns[other as usize].get_or_insert(wanted) != wanted;
+                    }
+                }
+                next += 1;
+            }
+            parts
+                .push(Part { faces: part, volume: (is_closed && !is_one_sided).then_some(volume) });
+            one_sided += usize::from(is_one_sided);
+        }
+        Ok(Self {
+            turns: turns.into_iter().map(|turn| turn == Some(true)).collect(),
+            parts,
+            one_sided,
+        })
+    }
+}
+
+/// For each side the one other face on its edge or beyond its seam, as `face << 1 | runs_alike`.
+fn twins(mesh: &Mesh) -> Result<Vec<u32>> {
     let faces = mesh.topology().faces();
     let sides = mesh.topology().face_edges().as_flattened();
     let mut on_edges = vec![(0u32, [NONE; 2]); mesh.count(Domain::Edge)];
@@ -73,10 +104,17 @@ fn twins(mesh: &Mesh) -> Vec<u32> {
         (*count, *pair) = (*count + 1, [side, pair[0]]);
     }
     let mut twins = vec![NONE; sides.len()];
+    let mut join = |[a, b]: [u32; 2], runs_alike: bool| {
+        for (own, other) in [(a, b), (b, a)] {
+            twins[own as usize] = (other / 3) << 1 | u32::from(runs_alike);
+        }
+    };
     for (_, [a, b]) in on_edges.into_iter().filter(|found| found.0 == 2) {
-        (twins[a as usize], twins[b as usize]) = (b, a);
+        join([a, b], sides[a as usize] == sides[b as usize]);
     }
-    twins
+    mesh.seams()?.iter().flat_map(|seams| &seams.pairs).for_each(|&pair| join(pair, false));
+    mesh.miswound_seams()?.into_iter().for_each(|pair| join(pair, true));
+    Ok(twins)
 }
 
 /// With the last two corners of some faces swapped.

@@ -8,7 +8,7 @@ use super::carry::{Blend, Origins, rebuilt};
 use super::{check_size, finite_points};
 use crate::Result;
 use crate::compute::Progress;
-use crate::mesh::{Attribute, Domain, Mesh, edge_uses};
+use crate::mesh::{Attribute, Domain, Mesh, Topology, edge_sources, edge_uses};
 
 /// Each child's corners, as two of its parent's that they lie between.
 const CHILDREN: [[[usize; 2]; 3]; 4] = [
@@ -39,7 +39,7 @@ fn once(old: &Mesh, is_smooth: bool) -> Result<Mesh> {
         points[a as usize].as_dvec3().midpoint(points[b as usize].as_dvec3()).as_vec3()
     };
     let new_points = match is_smooth {
-        true => by_loop(old, points),
+        true => by_loop_across_seams(old, points)?,
         false => points.par_iter().copied().chain(edges.par_iter().map(middle)).collect(),
     };
     let children = |(face, sides): (&[u32; 3], &[u32; 3])| {
@@ -63,8 +63,16 @@ fn once(old: &Mesh, is_smooth: bool) -> Result<Mesh> {
     rebuilt(old, new_points, faces.into_flattened(), origins)
 }
 
-fn by_loop(old: &Mesh, points: &[Vec3]) -> Vec<Vec3> {
-    let topology = old.topology();
+/// Both sides of a seam get the very same points, and so it stays one.
+fn by_loop_across_seams(old: &Mesh, points: &[Vec3]) -> Result<Vec<Vec3>> {
+    let Some(seams) = old.seams()? else { return Ok(by_loop(old.topology(), points)) };
+    let joined = by_loop(&seams.topology, points);
+    let edges = edge_sources(old.topology(), &seams.topology);
+    let on_edges = edges.host::<u32>()?.iter().map(|&edge| joined[points.len() + edge as usize]);
+    Ok(seams.first_copy.iter().map(|&first| joined[first as usize]).chain(on_edges).collect())
+}
+
+fn by_loop(topology: &Topology, points: &[Vec3]) -> Vec<Vec3> {
     let point = |vertex: u32| points[vertex as usize].as_dvec3();
     let (edges, uses) = (topology.edges(), edge_uses(topology));
     let mut apexes = vec![[0; 2]; edges.len()];

@@ -7,7 +7,7 @@ use super::{Selection, orient};
 use crate::Result;
 use crate::compute::{Progress, Value};
 use crate::error::refuse;
-use crate::mesh::{Attribute, Domain, Mesh, about_origin, geodesic_distances};
+use crate::mesh::{Attribute, Domain, Mesh, geodesic_distances, turned_tangent};
 
 /// Scaling comes first, then turning, then moving.
 pub struct Motion {
@@ -60,44 +60,42 @@ pub fn transform(mesh: &Mesh, motion: &Motion, progress: &Progress) -> Result<Me
             * DMat3::from_diagonal(DVec3::ONE.lerp(motion.scale, share))
     };
     let whole = DMat3::from_quat(motion.rotation) * DMat3::from_diagonal(motion.scale);
+    let exact = mesh.points()?;
     // As an offset, so that what the motion leaves alone keeps its very bits.
-    let moved = |point: Vec3, share: f64| {
+    let moved = |vertex: usize, share: f64| {
         let change = if share == 1.0 { whole } else { matrix(share) } - DMat3::IDENTITY;
-        point.as_dvec3() + change * (point.as_dvec3() - centre) + share * motion.translation
+        let point = exact.at(vertex as u32);
+        point + change * (point - centre) + share * motion.translation
     };
+    let vertices = (0..points.len()).into_par_iter();
     let Some(selection) = selection else {
-        let absolute =
-            points.par_iter().map(|&point| (moved(point, 1.0) + mesh.origin()).to_array());
-        let (origin, moved) = about_origin(absolute.collect(), Some(mesh.origin()));
-        let result = with_normals(
-            with_points(mesh, points, bytemuck::cast_vec(moved))?.with_origin(origin),
-            whole,
-        )?;
-        return orient::turned(&result, |_| whole.determinant() < 0.0);
+        let absolute = vertices.map(|vertex| (moved(vertex, 1.0) + mesh.origin()).to_array());
+        let placed = checked(points, mesh.placed_at(&absolute.collect::<Vec<_>>())?)?;
+        return orient::turned(&with_directions(placed, whole)?, |_| whole.determinant() < 0.0);
     };
     let shares: Vec<_> = if motion.falloff > 0.0 {
         let sources: Vec<_> = selection.elements().collect();
-        let distances =
-            geodesic_distances(mesh.topology(), points, &sources, motion.falloff, progress)?;
+        let distances = geodesic_distances(mesh, &sources, motion.falloff, progress)?;
         distances.iter().map(|&distance| fade(f64::from(distance) / motion.falloff)).collect()
     } else {
         selection.flags.iter().map(|&flag| f64::from(u8::from(flag))).collect()
     };
-    let place = |(&point, share): (&Vec3, f64)| {
-        if share > 0.0 { moved(point, share).as_vec3() } else { point }
+    let place = |(vertex, share): (usize, f64)| {
+        if share > 0.0 { moved(vertex, share) } else { exact.at(vertex as u32) }
     };
-    with_points(mesh, points, points.par_iter().zip(shares).map(place).collect())
+    checked(points, mesh.with_points(&vertices.zip(shares).map(place).collect::<Vec<_>>())?)
 }
 
-fn with_points(mesh: &Mesh, old: &[Vec3], new: Vec<Vec3>) -> Result<Mesh> {
-    if old.par_iter().zip(&new).any(|(old, new)| old.is_finite() && !new.is_finite()) {
+fn checked(old: &[Vec3], moved: Mesh) -> Result<Mesh> {
+    let new = moved.positions().values::<Vec3>()?;
+    if old.par_iter().zip(new).any(|(old, new)| old.is_finite() && !new.is_finite()) {
         refuse!("the positions would be too large for a float");
     }
-    let mut mesh = mesh.clone();
-    mesh.insert(Attribute::new(Domain::Vertex, "position", new)).map(|()| mesh)
+    Ok(moved)
 }
 
-fn with_normals(mut mesh: Mesh, matrix: DMat3) -> Result<Mesh> {
+/// With its normals and glTF's tangents turned.
+fn with_directions(mut mesh: Mesh, matrix: DMat3) -> Result<Mesh> {
     if matrix == DMat3::IDENTITY {
         return Ok(mesh);
     }
@@ -117,6 +115,16 @@ fn with_normals(mut mesh: Mesh, matrix: DMat3) -> Result<Mesh> {
                 normals.values::<Vec3>()?.par_iter().map(turn).collect(),
             ))?;
         }
+    }
+    if let Some(Ok(tangents)) =
+        mesh.get(Domain::Vertex, "tangent").map(Attribute::values::<[f32; 4]>)
+    {
+        let turn = |&tangent: &[f32; 4]| turned_tangent(matrix, tangent.into()).to_array();
+        mesh.insert(Attribute::new(
+            Domain::Vertex,
+            "tangent",
+            tangents.par_iter().map(turn).collect(),
+        ))?;
     }
     Ok(mesh)
 }

@@ -4,7 +4,7 @@
 use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 use rayon::prelude::*;
 
 use super::carry::{Blend, blended, renumbered, subset};
@@ -12,14 +12,15 @@ use super::{Edited, Map, NONE, finite_points, has_repeats, removed};
 use crate::Result;
 use crate::compute::Progress;
 use crate::error::refuse;
-use crate::mesh::{Attribute, Domain, Mesh};
+use crate::mesh::{Attribute, Domain, Mesh, Points, RESIDUAL};
 
 /// A grid cell's side, in tolerances. Survivors keep their distance, so a cell holds few.
 const CELL: f64 = 8.0;
 
 /// Faces that lose a side go too.
 pub fn weld(mesh: &Mesh, tolerance: f64, progress: &Progress) -> Result<Edited> {
-    let survivors = survivors(finite_points(mesh)?, tolerance, progress)?;
+    finite_points(mesh)?;
+    let survivors = survivors(mesh.points()?, tolerance, progress)?;
     let (vertices, places) =
         renumbered(survivors.len(), |vertex| survivors[vertex] == vertex as u32);
     let old_faces = mesh.topology().faces();
@@ -35,7 +36,9 @@ pub fn weld(mesh: &Mesh, tolerance: f64, progress: &Progress) -> Result<Edited> 
     for attribute in mesh.attributes()[1..].iter().filter(|found| found.domain() == Domain::Vertex)
     {
         let name = attribute.name();
-        if name == super::SELECTION || name == "source_vertex" || agrees(attribute, &survivors)? {
+        if [super::SELECTION, "source_vertex", RESIDUAL].contains(&name)
+            || agrees(attribute, &survivors)?
+        {
             continue;
         }
         // On corners, the two sides of a seam can keep their own values.
@@ -70,7 +73,7 @@ fn agrees(attribute: &Attribute, survivors: &[u32]) -> Result<bool> {
 }
 
 /// For each vertex the one that it joins, which may be itself.
-fn survivors(points: &[Vec3], tolerance: f64, progress: &Progress) -> Result<Vec<u32>> {
+fn survivors(points: Points, tolerance: f64, progress: &Progress) -> Result<Vec<u32>> {
     let cell_of = |point: DVec3| {
         let cell = if tolerance > 0.0 { (point / (CELL * tolerance) + 0.5).floor() } else { point };
         (cell + 0.0).to_array().map(f64::to_bits)
@@ -78,11 +81,11 @@ fn survivors(points: &[Vec3], tolerance: f64, progress: &Progress) -> Result<Vec
     // A hash stands for its cell: a collision only lengthens a list.
     let hash = |cell: [u64; 3]| FixedState::default().hash_one(cell) as u32;
     let mut last_in_cell = Map::<u32, u32>::default();
-    let mut earlier = vec![NONE; points.len()];
-    let mut survivors = Vec::with_capacity(points.len());
-    for (vertex, point) in (0u32..).zip(points.iter().map(|point| point.as_dvec3())) {
+    let mut earlier = vec![NONE; points.count()];
+    let mut survivors = Vec::with_capacity(points.count());
+    for (vertex, point) in (0..points.count() as u32).map(|vertex| (vertex, points.at(vertex))) {
         if vertex.is_multiple_of(1 << 16) {
-            progress.report("welding", vertex as usize, points.len())?;
+            progress.report("welding", vertex as usize, points.count())?;
         }
         let ends = [cell_of(point - tolerance), cell_of(point + tolerance)];
         let mut found = vertex;
@@ -92,9 +95,7 @@ fn survivors(points: &[Vec3], tolerance: f64, progress: &Progress) -> Result<Vec
             let cell = [0, 1, 2].map(|axis| ends[choice >> axis & 1][axis]);
             let mut other = last_in_cell.get(&hash(cell)).copied().unwrap_or(NONE);
             while other != NONE {
-                if points[other as usize].as_dvec3().distance_squared(point)
-                    <= tolerance * tolerance
-                {
+                if points.at(other).distance_squared(point) <= tolerance * tolerance {
                     found = found.min(other);
                 }
                 other = earlier[other as usize];

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{contents, csv, extension, in_file, numpy};
 use crate::compute::Progress;
 use crate::mesh::{Attribute, Domain, Mesh};
-use crate::{Result, error::refuse};
+use crate::{Error, Result, error::refuse};
 
 /// The extensions that [`read_attributes`] knows, in any case.
 pub(crate) const ATTRIBUTE_EXTENSIONS: &[&str] = &["npy", "csv", "tsv", "txt"];
@@ -25,7 +25,7 @@ pub struct LoadedAttributes {
 /// Without a `domain`, it is the one that has as many elements as there are rows. Without a `name`,
 /// each column under a heading is an attribute, and anything else is named after the file. The
 /// attributes are not yet [inserted](Mesh::insert). Rows that fit no domain, or several, are an
-/// [`Error::File`](crate::Error::File).
+/// [`Error::File`].
 pub fn read_attributes(
     path: &Path,
     mesh: &Mesh,
@@ -36,11 +36,18 @@ pub fn read_attributes(
         if !ATTRIBUTE_EXTENSIONS.contains(&extension(path).as_str()) {
             refuse!("the extension must be one of .{}", ATTRIBUTE_EXTENSIONS.join(", ."));
         }
-        let bytes = contents(path, &Progress::default())?;
+        let (bytes, _) = contents(path, &Progress::default())?;
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         if extension(path) == "npy" {
-            let array = numpy::Array::parse(bytes)?;
-            let domain = domain_with(mesh, array.rows(), domain)?;
+            let fits = |rows| {
+                Domain::ALL.iter().any(|&own| {
+                    domain.is_none_or(|wanted| wanted == own) && mesh.count(own) == rows
+                })
+            };
+            let array = numpy::Array::parse(bytes)?.with_rows(fits);
+            let domain = domain_with(mesh, array.rows(), domain);
+            let domain = domain
+                .map_err(|misfit| Error::Invalid(format!("{}: {misfit}", array.describe())))?;
             let attributes = vec![array.into_attribute(domain, name.unwrap_or(&stem))?];
             return Ok(LoadedAttributes { attributes, warnings: Vec::new() });
         }

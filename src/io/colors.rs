@@ -19,9 +19,13 @@ impl Colors {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Adds `color` for the `count` elements of `domain`, unless none of them has one.
     pub fn add_to(self, draft: &mut Draft, domain: Domain, count: usize) {
-        if self.0.is_empty() {
+        if self.is_empty() {
             return;
         }
         if self.0.len() < count {
@@ -40,9 +44,13 @@ impl Colors {
     }
 }
 
-/// Whole numbers of which some are above 1 run to 255.
-fn full_scale(mut values: impl Iterator<Item = f32> + Clone) -> f32 {
-    let is_bytes = values.clone().any(|value| value > 1.0) && values.all(|v| v.fract() == 0.0);
+/// Floats run to 255 if they are whole and some are above 1, or if most are far above it. A few
+/// bright values among fractions are high dynamic range.
+pub(super) fn full_scale(values: impl Iterator<Item = f32> + Clone) -> f32 {
+    let above = |bound: f32| values.clone().filter(|&value| value > bound).count();
+    let is_bytes = above(1.0) > 0
+        && above(255.0) == 0
+        && (values.clone().all(|value| value.fract() == 0.0) || 2 * above(8.0) > above(0.0));
     if is_bytes { 255.0 } else { 1.0 }
 }
 

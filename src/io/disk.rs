@@ -1,8 +1,9 @@
-//! Reading only what is safe to read, and writing whole or not at all.
+//! Finding the files that a file names, and reading only what is safe to read.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use crate::compute::{Progress, require_memory};
 use crate::{Error, Result, error::refuse};
@@ -16,7 +17,43 @@ pub(super) fn named_by(file: &Path, name: &str) -> Result<PathBuf> {
     if name.contains("://") || name.starts_with("//") {
         refuse!("{} is no local file, and only those are read", super::words::quote(&name));
     }
-    Ok(file.with_file_name("").join(name))
+    // Side files lie beside the real file, but a store of links keeps them beside the link.
+    let folders = [file.canonicalize().ok().filter(|_| file.is_symlink()), Some(file.to_owned())];
+    let mut folders = folders.into_iter().flatten().map(|file| file.with_file_name(""));
+    let found = folders.find_map(|folder| in_any_case(folder, name.as_ref()));
+    Ok(found.unwrap_or_else(|| file.with_file_name("").join(name)))
+}
+
+/// Windows and macOS find a file whatever the case of its letters, and exporters there rely on it.
+fn in_any_case(folder: PathBuf, name: &Path) -> Option<PathBuf> {
+    name.iter().try_fold(folder, |folder, part| {
+        if folder.join(part).exists() {
+            return Some(folder.join(part));
+        }
+        let wanted = part.to_string_lossy().to_lowercase();
+        let names = folder.join(".").read_dir().ok()?.flatten().map(|entry| entry.file_name());
+        Some(
+            folder
+                .join(names.filter(|name| name.to_string_lossy().to_lowercase() == wanted).min()?),
+        )
+    })
+}
+
+/// Tells one content of a file from the next: its length, and when it was made and last changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FileVersion(u64, [Option<SystemTime>; 2]);
+
+impl FileVersion {
+    /// `None` if there is no such file.
+    pub fn of(path: &Path) -> Option<Self> {
+        path.metadata().ok().as_ref().map(Self::from)
+    }
+}
+
+impl From<&std::fs::Metadata> for FileVersion {
+    fn from(found: &std::fs::Metadata) -> Self {
+        Self(found.len(), [found.created().ok(), found.modified().ok()])
+    }
 }
 
 /// A pipe or device could block or never end.
@@ -29,58 +66,42 @@ pub(crate) fn require_regular_file(path: &Path) -> Result<usize> {
 }
 
 pub(super) fn contents(path: &Path, progress: &Progress) -> Result<Vec<u8>> {
-    let length = require_regular_file(path)?;
-    // For the bytes, and for what is parsed from them.
-    require_memory(length / 4 * 9, "reading it")?;
-    let mut bytes = Vec::with_capacity(length);
-    let failed = |cause| Error::file(path, cause);
-    let file = File::open(path).map_err(failed)?;
-    // No more than its stated length: some of the system's files state none, and never end.
-    let mut file = file.take(length as u64);
-    while (&mut file).take(BLOCK as u64).read_to_end(&mut bytes).map_err(failed)? > 0 {
-        progress.report("reading", bytes.len(), length)?;
-    }
-    Ok(bytes)
+    Ok(versioned_contents(path, progress)?.0)
 }
 
-/// Writes beside `path` and renames, so that a full disk or a kill leaves the old file whole.
-pub(crate) fn replace_file<T>(
+pub(super) fn bounded_contents(path: &Path, most: usize, progress: &Progress) -> Result<Vec<u8>> {
+    if require_regular_file(path)? > most {
+        refuse!("it is larger than the limit of {} MiB", most >> 20);
+    }
+    contents(path, progress)
+}
+
+pub(super) fn versioned_contents(
     path: &Path,
-    fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<T>,
-) -> Result<T> {
-    require_folder(path)?;
-    let attempt = || {
-        // A link keeps pointing at its file, and the file keeps its permissions.
-        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let create = |name: &Path| File::create_new(name);
-        let file = tempfile::Builder::new().make_in(folder_of(&target), create)?;
-        if let Ok(old) = target.metadata() {
-            file.as_file().set_permissions(old.permissions())?;
-        }
-        let mut out = BufWriter::with_capacity(1 << 20, file.as_file());
-        let result = fill(&mut out)?;
-        out.into_inner()?.sync_data()?;
-        file.persist(&target)?;
-        Ok::<_, io::Error>(result)
-    };
-    attempt().map_err(|cause| Error::file(path, cause))
+    progress: &Progress,
+) -> Result<(Vec<u8>, FileVersion)> {
+    // For the bytes, and for what is parsed from them.
+    require_memory(require_regular_file(path)? / 4 * 9, "reading it")?;
+    let failed = |cause| Error::file(path, cause);
+    let file = File::open(path).map_err(failed)?;
+    let version = || file.metadata().map(|found| FileVersion::from(&found)).map_err(failed);
+    let before @ FileVersion(length, _) = version()?;
+    let mut bytes = Vec::with_capacity(length as usize);
+    // No more than its stated length: some of the system's files state none, and never end.
+    let mut rest = (&file).take(length);
+    while (&mut rest).take(BLOCK as u64).read_to_end(&mut bytes).map_err(failed)? > 0 {
+        progress.report("reading", bytes.len(), length as usize)?;
+    }
+    if version()? != before {
+        refuse!("another program wrote to it while it was being read");
+    }
+    Ok((bytes, before))
 }
 
 /// For an entry of a ZIP archive that is written as it is.
 pub(crate) fn archive_entry(bytes: usize) -> zip::write::SimpleFileOptions {
     let options = zip::write::SimpleFileOptions::default();
     options.compression_method(zip::CompressionMethod::Stored).large_file(bytes >= 1 << 31)
-}
-
-pub(crate) fn require_folder(path: &Path) -> Result<()> {
-    match folder_of(path) {
-        folder if folder.is_dir() => Ok(()),
-        folder => Err(Error::file(path, format!("there is no folder {}", folder.display()))),
-    }
-}
-
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 pub(crate) fn extension(path: &Path) -> String {

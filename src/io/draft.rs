@@ -5,12 +5,17 @@ use rayon::prelude::*;
 use super::Loaded;
 use super::polygons::Polygons;
 use crate::compute::{Backend, Buffer, Job, Progress, Scalar};
-use crate::mesh::{Attribute, Domain, Dressing, MacroProperty, Mesh, about_origin};
+use crate::mesh::{Attribute, Domain, Dressing, MacroProperty, Mesh, Placement};
 use crate::{Result, error::refuse};
 
 /// Which other encoding it is cannot be told from the bytes.
 const NOT_UNICODE: &str = "some names are not UTF-8 (Latin-1, perhaps), so their accented letters \
     are read as \u{fffd}, and files so named are not found: save the file as UTF-8";
+
+/// In typical edges: from here on, rounding shows in what is drawn and computed.
+const COARSE_ROUNDING: f64 = 0.05;
+const TOO_FAR_APART: &str = "its vertices lie too far apart for 32-bit floats, so kernels and the view \
+    see the farthest ones rounded; saving keeps all their digits";
 
 #[derive(Default)]
 pub(super) struct Draft {
@@ -69,16 +74,23 @@ impl Draft {
         {
             warnings.push(NOT_UNICODE.into());
         }
-        let (origin, positions) = about_origin(points, None);
-        let sources = polygons.triangulate(&positions, progress)?;
+        let placement = Placement::new(&points, || polygons.some_edges(), None);
+        drop(points);
+        if placement.rounding > COARSE_ROUNDING && polygons.count() > 0 {
+            warnings.push(TOO_FAR_APART.into());
+        }
+        match polygons.without_area() {
+            0 => {}
+            count => warnings.push(format!("left out {count} faces of fewer than three corners")),
+        }
+        let sources = polygons.triangulate(placement.points(), progress)?;
         let sources = sources.map(|sources| [sources.polygons, sources.corners].map(Buffer::from));
         let job = &mut Job::watched(&Backend::Cpu, progress);
         let mut faces = Buffer::from(polygons.corners);
         if let Some([_, corners]) = &sources {
             faces = crate::compute::gather(job, &faces, 4, corners)?;
         }
-        let mut mesh =
-            Mesh::from_corners(positions, faces)?.with_origin(origin).with_dressing(dressing);
+        let mut mesh = Mesh::from_corners(placement, faces)?.with_dressing(dressing);
         for property in macros {
             mesh.insert_macro(property);
         }
@@ -101,7 +113,7 @@ impl Draft {
                 _ => attribute,
             })?;
         }
-        Ok(Loaded { mesh, warnings })
+        Ok(Loaded { mesh, warnings, version: None })
     }
 }
 

@@ -7,6 +7,7 @@ mod disk;
 mod draft;
 mod gltf;
 mod labels;
+mod materials;
 mod numpy;
 mod obj;
 mod off;
@@ -16,6 +17,7 @@ mod ply;
 mod polygons;
 mod rows;
 mod samples;
+mod saving;
 mod stl;
 mod vtu;
 mod words;
@@ -26,12 +28,12 @@ use std::time::Instant;
 pub(crate) use self::csv::spreadsheet_text;
 pub(crate) use attributes::ATTRIBUTE_EXTENSIONS;
 pub use attributes::{LoadedAttributes, read_attributes};
-pub(crate) use disk::{
-    archive_entry, extension, replace_file, require_folder, require_regular_file,
-};
+pub(crate) use disk::{FileVersion, archive_entry, extension, require_regular_file};
 pub use samples::Sample;
+pub(crate) use saving::{Output, clean_up_on_interrupt, replace_file, require_writable};
 
 use crate::compute::{Job, Phase, Progress};
+use crate::edit::Selection;
 use crate::mesh::Mesh;
 use crate::{Error, Result, error::refuse};
 
@@ -49,6 +51,8 @@ pub struct Loaded {
     pub mesh: Mesh,
     /// What was ignored or assumed.
     pub warnings: Vec<String>,
+    /// Of the file as it was read.
+    pub(crate) version: Option<FileVersion>,
 }
 
 /// Reads a mesh, in the format that the extension names: one of [`READ_EXTENSIONS`].
@@ -62,28 +66,30 @@ pub fn read(job: &mut Job, path: &Path) -> Result<Loaded> {
     Ok(loaded)
 }
 
-fn contents(path: &Path, progress: &Progress) -> Result<Vec<u8>> {
-    match disk::contents(path, progress)? {
-        bytes if bytes.trim_ascii().is_empty() => refuse!("the file is empty"),
-        bytes => Ok(bytes),
+fn contents(path: &Path, progress: &Progress) -> Result<(Vec<u8>, FileVersion)> {
+    match disk::versioned_contents(path, progress)? {
+        (bytes, _) if bytes.trim_ascii().is_empty() => refuse!("the file is empty"),
+        found => Ok(found),
     }
 }
 
 fn read_file(path: &Path, progress: &Progress) -> Result<Loaded> {
-    let bytes = || contents(path, progress);
-    let draft = match extension(path).as_str() {
-        "obj" => obj::read(&bytes()?, path, progress),
-        "ply" => ply::read(&bytes()?, progress),
-        "stl" => stl::read(&bytes()?, progress),
-        "off" => off::read(&bytes()?, progress),
-        "gltf" | "glb" => gltf::read(&bytes()?, path, progress),
-        "npz" => numpy::read_mesh(&bytes()?, progress),
+    let read: fn(&[u8], &Path, &Progress) -> Result<draft::Draft> = match extension(path).as_str() {
+        "obj" => obj::read,
+        "ply" => ply::read,
+        "stl" => |bytes, _, progress| stl::read(bytes, progress),
+        "off" => |bytes, _, progress| off::read(bytes, progress),
+        "gltf" | "glb" => gltf::read,
+        "npz" => |bytes, _, progress| numpy::read_mesh(bytes, progress),
         _ => {
             require_regular_file(path)?;
             refuse!("the extension must be one of .{}", READ_EXTENSIONS.join(", ."))
         }
     };
-    draft?.finish(progress)
+    let (bytes, version) = contents(path, progress)?;
+    let draft = read(&bytes, path, progress)?;
+    drop(bytes);
+    Ok(Loaded { version: Some(version), ..draft.finish(progress)? })
 }
 
 /// Fails as [`write()`] would for this name, so that work need not be done in vain.
@@ -93,15 +99,32 @@ pub(crate) fn check_destination(path: &Path) -> Result<()> {
         let valid = WRITE_EXTENSIONS.join(", .");
         return Err(Error::Usage(format!("{path}: the extension must be one of .{valid}")));
     }
-    require_folder(path)
+    require_writable(path)
 }
 
 /// Writes the mesh in the format that the extension names: PLY, OBJ, STL, OFF, GLB, VTU, NPZ or CSV.
 /// Any other is an [`Error::Usage`].
 ///
-/// The file appears whole or not at all, in place of any that was there. Gives warnings, which name
-/// all that the format cannot hold.
+/// The file and its side files appear together or not at all, in place of any that were there, unless
+/// those are read-only. Gives warnings, which name all that was left out. That includes the selection,
+/// which would narrow every later operator on the file: [`write_with_selection`] keeps it.
+///
+/// Normals are written as they are, except in STL. After moving vertices, run `refit_normals`.
 pub fn write(job: &mut Job, path: &Path, mesh: &Mesh) -> Result<Vec<String>> {
+    // A table is no mesh, and cannot be opened as one.
+    if Selection::attribute(mesh).is_none() || extension(path) == "csv" {
+        return write_with_selection(job, path, mesh);
+    }
+    let mut warnings = write_with_selection(job, path, &Selection::put(None, mesh)?)?;
+    warnings.push(
+        "the selection is left out; `--with-selection`, or that switch in the File menu, keeps it"
+            .into(),
+    );
+    Ok(warnings)
+}
+
+/// As [`write()`], but with the selection among the attributes.
+pub fn write_with_selection(job: &mut Job, path: &Path, mesh: &Mesh) -> Result<Vec<String>> {
     check_destination(path)?;
     for attribute in mesh.attributes() {
         job.host::<u8>(&attribute.id().to_string(), attribute.buffer())?;
@@ -109,9 +132,9 @@ pub fn write(job: &mut Job, path: &Path, mesh: &Mesh) -> Result<Vec<String>> {
     mesh.topology().require_memory(48, "writing the mesh")?;
     job.progress().report("writing", 0, 0)?;
     let mut omissions = omissions::Omissions::new(mesh);
-    replace_file(path, |out| match extension(path).as_str() {
-        "ply" => ply::write(out, mesh, &mut omissions),
-        "obj" => obj::write(out, mesh, path, &mut omissions),
+    saving::replace_files(path, |out, side_files| match extension(path).as_str() {
+        "ply" => ply::write(out, mesh, side_files, &mut omissions),
+        "obj" => obj::write(out, mesh, side_files, &mut omissions),
         "stl" => stl::write(out, mesh, &mut omissions),
         "off" => off::write(out, mesh),
         "glb" => gltf::write(out, mesh, &mut omissions),

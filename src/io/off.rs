@@ -49,7 +49,8 @@ pub(super) fn read(bytes: &[u8], progress: &Progress) -> Result<Draft> {
     for face in 0..faces {
         words.start_record("face", face, faces)?;
         for _ in 0..words.count("the number of corners")? {
-            let index = words.count("a vertex index")?;
+            // A record may go on in the next line.
+            let index = words.advance().and_then(|_| words.count("a vertex index"))?;
             if index >= vertices {
                 let cause =
                     format_args!("vertex index {index} is out of range: the file has {vertices}");

@@ -1,27 +1,37 @@
 //! What a writer has not written. It starts as everything, so that nothing can be lost unsaid.
 
+use std::collections::BTreeSet;
+
 use crate::compute::ValueType;
 use crate::mesh::{Attribute, Domain, Mesh};
+
+/// Of materials, in one warning.
+const MOST_PARTS: usize = 24;
 
 pub(super) struct Omissions<'a> {
     attributes: Vec<&'a Attribute>,
     pub macros: Vec<String>,
     pub has_names: bool,
-    pub has_textures: bool,
+    pub has_materials: bool,
+    /// What a writer that took the materials could not keep of them.
+    pub material_parts: BTreeSet<String>,
     pub notes: Vec<String>,
 }
 
 impl<'a> Omissions<'a> {
     pub fn new(mesh: &'a Mesh) -> Self {
-        // Polygons are written as such, or said to be triangles.
+        // Polygons are written as such, or said to be triangles. Residuals are part of the positions.
         let is_values = |found: &&Attribute| {
-            mesh.polygons().is_none() || (found.domain(), found.name()) != (Domain::Face, "polygon")
+            (mesh.polygons().is_none()
+                || (found.domain(), found.name()) != (Domain::Face, "polygon"))
+                && mesh.residuals().is_none_or(|residuals| residuals.id() != found.id())
         };
         Self {
             attributes: mesh.attributes()[1..].iter().filter(is_values).collect(),
             macros: mesh.macros().iter().map(|found| format!("macro.{}", found.name())).collect(),
             has_names: !mesh.dressing().names.is_empty(),
-            has_textures: !mesh.dressing().textures.is_empty(),
+            has_materials: !mesh.dressing().materials.is_empty(),
+            material_parts: BTreeSet::new(),
             notes: Vec::new(),
         }
     }
@@ -54,7 +64,11 @@ impl<'a> Omissions<'a> {
             .collect();
         left.append(&mut self.macros);
         left.extend(self.has_names.then(|| "the names of groups and materials".into()));
-        left.extend(self.has_textures.then(|| "the textures".into()));
+        left.extend(self.has_materials.then(|| "the materials and their textures".into()));
+        if !self.material_parts.is_empty() {
+            let parts: Vec<_> = self.material_parts.into_iter().take(MOST_PARTS).collect();
+            left.push(format!("the materials' {}", parts.join(", ")));
+        }
         let format = extension.to_uppercase();
         if !left.is_empty() {
             let left = left.join(", ");

@@ -1,8 +1,6 @@
 //! The faces as they are to be written: as their polygons, wherever reading those back gives the very
 //! same triangles and values.
 
-use glam::Vec3;
-
 use super::rows::Values;
 use crate::mesh::{Attribute, Domain, Mesh, cut_polygon};
 
@@ -26,14 +24,12 @@ impl Outlines {
         let agree = |all: &[Values], a: usize, b: usize| {
             all.iter().all(|values| values.bytes_at(a) == values.bytes_at(b))
         };
-        let points = mesh.positions().values::<Vec3>()?;
+        let points = mesh.points()?;
         let vertices = mesh.topology().faces().as_flattened();
         let is_faithful = |outline: &[usize], first: usize| {
             let (mut face, mut is_same) = (first, true);
-            let places: Vec<_> = outline
-                .iter()
-                .map(|&corner| points[vertices[corner] as usize].as_dvec3())
-                .collect();
+            let places: Vec<_> =
+                outline.iter().map(|&corner| points.at(vertices[corner])).collect();
             cut_polygon(&places, |triangle| {
                 let mut pairs = (3 * face..).zip(triangle.map(|place| outline[place]));
                 is_same &= agree(&of_faces, first, face)

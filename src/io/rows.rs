@@ -79,12 +79,16 @@ pub(super) fn write_lines(
     Ok(())
 }
 
-/// In `f64` if the mesh lies far out, where a reader would take the short digits of an `f32` at their word.
+/// In `f64` wherever a reader would go wrong by taking the short digits of an `f32` at their word.
 pub(super) fn positions_for_text(mesh: &Mesh) -> io::Result<Attribute> {
     let positions = mesh.absolute(mesh.positions())?;
     let points = mesh.positions().values::<Vec3>()?;
-
-    if positions.value_type().scalar() == Scalar::F64 || !box_around(points).is_some_and(lies_far) {
+    let tolerance = mesh.rounding_tolerance()?;
+    let is_short_enough = |bounds @ [low, high]: [DVec3; 2]| {
+        let half_step = |x: f64| f64::from((x as f32).next_up() - x as f32) / 2.0;
+        !lies_far(bounds) && low.abs().max(high.abs()).map(half_step).length() <= tolerance
+    };
+    if mesh.needs_doubles() || box_around(points).is_none_or(is_short_enough) {
         return Ok(positions);
     }
     let doubles = points.iter().map(|point| point.as_dvec3().to_array());

@@ -47,7 +47,8 @@ impl Sample {
     /// Reads it.
     pub fn load(&self, job: &mut Job) -> Result<Loaded> {
         let start = Instant::now();
-        let loaded = ply::read(self.file, job.progress())?.finish(job.progress())?;
+        let loaded =
+            ply::read(self.file, self.name.as_ref(), job.progress())?.finish(job.progress())?;
         job.record(Phase::Read, self.name, start);
         Ok(loaded)
     }

@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 use std::io::{self, Write};
 
-use glam::{DVec3, Vec3};
+use glam::Vec3;
 use hashbrown::HashTable;
 
 use super::colors::Colors;
@@ -24,7 +24,7 @@ pub(super) fn read(bytes: &[u8], progress: &Progress) -> Result<Draft> {
     // Binary headers may start with "solid" too, but only they fit the length or hold a NUL.
     let start = decode(&bytes[..bytes.len().min(1024)]).to_lowercase();
     let is_text = declared.is_none_or(|count| bytes.len() != HEADER_BYTES + count * FACET_BYTES)
-        && start.contains("solid")
+        && (start.contains("solid") || start.trim_start().starts_with("facet"))
         && !start.contains('\0');
     let mut reader = Reader::default();
     match declared {
@@ -113,7 +113,14 @@ impl Reader {
     fn text(&mut self, words: &mut Words) -> Result<()> {
         let (mut normal, mut is_in_solid) = (None, false);
         while let Some(word) = words.next_word()? {
-            let is = |keyword: &str| word.eq_ignore_ascii_case(keyword);
+            // Some exporters write `end loop`, `end facet` and `end solid`.
+            let ended = if word.eq_ignore_ascii_case("end") { words.word() } else { None };
+            let is = |keyword: &str| match ended {
+                Some(word) => {
+                    keyword.strip_prefix("end").is_some_and(|rest| word.eq_ignore_ascii_case(rest))
+                }
+                None => word.eq_ignore_ascii_case(keyword),
+            };
             if is("vertex") && normal.is_some() {
                 self.corner(words.point()?);
             } else if is("facet") && normal.is_none() {
@@ -127,7 +134,10 @@ impl Reader {
                 self.normals.extend(normal.take());
             } else if (is("solid") || is("endsolid")) && normal.is_none() {
                 is_in_solid = is("solid");
-                words.rest();
+                // Its name, unless the facets follow on the same line.
+                words.skip_line_until(|word, next| {
+                    word.eq_ignore_ascii_case("facet") && next.eq_ignore_ascii_case("normal")
+                });
             } else if !(is("outer") || is("loop") || is("endloop")) {
                 return Err(words.fault(format_args!("{} is not expected here", quote(word))));
             }
@@ -159,16 +169,15 @@ pub(super) fn write(
     let loss = "STL holds loose triangles, so the vertices' numbers, unused vertices and polygons \
                 are lost";
     omissions.notes.push(loss.into());
-    let given = omissions
-        .take(&[Domain::Face], "normal", Vec3::TYPE)
-        .map(Attribute::values::<Vec3>)
-        .transpose()?;
+    // A facet's normal follows from its corners, whatever the mesh holds.
+    omissions.take(&[Domain::Face], "normal", Vec3::TYPE);
+    let exact = mesh.points()?;
     let corners = |face: usize| faces[face].map(|vertex| points[vertex as usize]);
     let normal = |face: usize| {
-        let [a, b, c] = corners(face).map(|corner| corner.as_dvec3());
-        given.map_or_else(|| (b - a).cross(c - a).normalize_or_zero().as_vec3(), |all| all[face])
+        let [a, b, c] = faces[face].map(|vertex| exact.at(vertex));
+        (b - a).cross(c - a).normalize_or_zero().as_vec3()
     };
-    if mesh.origin() == DVec3::ZERO {
+    if !mesh.needs_doubles() {
         write!(out, "{:80}", "meshlens")?;
         out.write_all(&(faces.len() as u32).to_le_bytes())?;
         return (0..faces.len()).try_for_each(|face| {

@@ -83,6 +83,16 @@ impl<'a> Words<'a> {
         rest[..length].split(" # ").next().unwrap_or_default().trim()
     }
 
+    /// Skips what is left of this line as it stands, or only up to two words that pass.
+    pub fn skip_line_until(&mut self, passes: impl Fn(&str, &str) -> bool) {
+        let rest = &self.text[self.at..];
+        let line = &rest[..memchr::memchr2(b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len())];
+        let words = line.split_ascii_whitespace();
+        let found = words.clone().zip(words.skip(1)).find(|&(word, next)| passes(word, next));
+        self.at +=
+            found.map_or(line.len(), |(word, _)| word.as_ptr().addr() - line.as_ptr().addr());
+    }
+
     /// Skips what is left of this line.
     #[inline]
     pub fn finish_line(&mut self) {

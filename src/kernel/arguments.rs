@@ -73,12 +73,12 @@ impl Arguments {
 
     pub fn float(&self, key: &str) -> f64 {
         let Some(&Setting::Float(value)) = self.get(key) else { panic!("`{key}` is no number") };
-        as_typed(value)
+        value
     }
 
     pub fn vector(&self, key: &str) -> glam::DVec3 {
         let Some(&Setting::Float3(value)) = self.get(key) else { panic!("`{key}` is no vector") };
-        value.map(as_typed).into()
+        value.into()
     }
 
     /// The entry of `options` that stands where the chosen word does.
@@ -91,9 +91,4 @@ impl Arguments {
         let Some(Setting::Name(name)) = self.get(key) else { panic!("`{key}` is no name") };
         name
     }
-}
-
-/// The double with the same shortest digits, so that 0.1 is 0.1 again.
-fn as_typed(value: f32) -> f64 {
-    value.to_string().parse().expect("it was just written")
 }

@@ -14,6 +14,8 @@ struct Binding {
     /// Null for an optional input that is missing.
     address: u64,
     starts_unwritten: bool,
+    /// Whether it is an `InOut` that starts from earlier values.
+    continues: bool,
     /// What the kernel writes.
     array: Option<Array>,
     /// For an output that is also read as an input, what it held after the last iteration.
@@ -70,9 +72,10 @@ impl Bindings {
         self.0[index].declared.value_type
     }
 
-    /// Those that are read, even if an optional one is missing.
+    /// Those that are read, even if an optional one is missing, and those that are continued.
     pub fn inputs(&self) -> impl Iterator<Item = AttributeId> {
-        self.0.iter().filter(|found| found.declared.access.is_input()).map(|found| found.id.clone())
+        let is_read = |found: &&Binding| found.declared.access.is_input() || found.continues;
+        self.0.iter().filter(is_read).map(|found| found.id.clone())
     }
 
     /// The bytes of going once through each input and each result.
@@ -162,6 +165,7 @@ impl Binding {
             id,
             address,
             starts_unwritten,
+            continues: declared.access == Access::InOut && existing.is_some(),
             array,
             previous: None,
         })
@@ -176,7 +180,7 @@ fn feeds(output: &AttributeUse, input: &AttributeUse, arguments: &Arguments) -> 
         && id_of(output, arguments) == id_of(input, arguments)
 }
 
-fn id_of(
+pub(super) fn id_of(
     AttributeUse { access, domain, variable, .. }: &AttributeUse,
     arguments: &Arguments,
 ) -> AttributeId {

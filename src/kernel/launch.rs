@@ -1,6 +1,8 @@
 //! A kernel bound to a mesh: its arrays in place, its passes ready to run again and again.
 
-use super::binding::Bindings;
+use std::sync::Arc;
+
+use super::binding::{Bindings, id_of};
 use super::checks::{Checks, Inspection};
 use super::macros::Macros;
 use super::mesh_slots::MeshSlots;
@@ -12,7 +14,7 @@ use super::syntax::passes::{Guard, Pass, PassKind};
 use super::syntax::slots::{OWN_SLOTS, Slot, Stage};
 use super::{Arguments, Kernel, Outcome};
 use crate::compute::{Job, Scalar, ValueType};
-use crate::mesh::{Domain, Mesh, Query};
+use crate::mesh::{Domain, Mesh, Query, Seams};
 use crate::{Error, Finding, Result, error::refuse};
 
 type OwnSlots = [u64; OWN_SLOTS];
@@ -41,6 +43,8 @@ pub struct Launch {
     kernel: Kernel,
     /// Keeps alive every array that the slots point to and that the launch does not own.
     mesh: Mesh,
+    /// If that is joined at seams: the mesh as it was given, and those.
+    split: Option<(Mesh, Arc<Seams>)>,
     arguments: Arguments,
     bindings: Bindings,
     macros: Macros,
@@ -69,6 +73,14 @@ impl Launch {
         let kernel = &kernel.tuned_for(job);
         let file = kernel.file();
         let mut site = Site::open(job, kernel)?;
+        let seams = if file.joins_seams { mesh.prepare_seams(job)? } else { None };
+        let split = seams.map(|seams| (mesh.clone(), seams));
+        let is_declared =
+            |id: &_| file.attributes.iter().any(|declared| id_of(declared, &arguments) == *id);
+        let mesh = &match &split {
+            Some((_, seams)) => seams.join(job, mesh, |found| is_declared(found.id()))?,
+            None => mesh.clone(),
+        };
         if kernel.slots().contains(&Slot::Count(Domain::Edge)) {
             mesh.topology().prepare(job, Query::EV)?;
         }
@@ -87,6 +99,7 @@ impl Launch {
             streams: Streams::new(job.backend()),
             kernel: kernel.clone(),
             mesh: mesh.clone(),
+            split,
             arguments,
             bindings,
             scans: file.passes.iter().map(|_| None).collect(),
@@ -165,7 +178,8 @@ impl Launch {
     fn outcome(&mut self, job: &mut Job, is_last: bool) -> Result<Outcome> {
         self.streams.enter(job.backend())?;
         self.streams.settle()?;
-        let mut outcome = Outcome::new(self.mesh.clone());
+        let mut outcome =
+            Outcome::new(self.split.as_ref().map_or(&self.mesh, |split| &split.0).clone());
         let kernel = self.kernel.clone();
         let bounded =
             kernel.slots().contains(&Slot::Bound(0, 0)).then(|| self.mesh.positions().id().clone());
@@ -183,7 +197,10 @@ impl Launch {
             }
         }
         for attribute in self.bindings.results(job, &mut self.site, is_last)? {
-            outcome.add(attribute)?;
+            outcome.add(match &self.split {
+                Some((split, seams)) => seams.spread(job, split.topology(), &attribute)?,
+                None => attribute,
+            })?;
         }
         Ok(outcome)
     }

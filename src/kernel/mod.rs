@@ -181,6 +181,15 @@ impl Kernel {
         results.filter_map(id).collect()
     }
 
+    /// The attributes that a run would read, each with whether it is an `InOut`.
+    pub(crate) fn inputs(&self, arguments: &Arguments) -> Vec<(AttributeId, bool)> {
+        use syntax::members::Access;
+        let declared = self.parsed.file.attributes.iter();
+        let read = declared.filter(|found| !matches!(found.access, Access::Out | Access::Temp));
+        read.map(|found| (binding::id_of(found, arguments), found.access == Access::InOut))
+            .collect()
+    }
+
     /// The file's name, without `.cu`.
     pub fn name(&self) -> &str {
         &self.parsed.name

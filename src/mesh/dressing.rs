@@ -2,18 +2,24 @@
 
 use std::collections::BTreeMap;
 
-use super::{Attribute, Domain};
-use crate::compute::Buffer;
+use super::{Attribute, Domain, Image, Material, TextureMap};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Dressing {
     /// For a face attribute such as `material`, what its values from 0 up are called.
     pub names: BTreeMap<String, Vec<String>>,
-    /// By the value of `face.material`: a PNG or JPEG file.
-    pub textures: BTreeMap<i32, Buffer>,
+    /// By the value of `face.material`.
+    pub materials: BTreeMap<i32, Material>,
+    /// Those that the materials refer to.
+    pub images: Vec<Image>,
 }
 
 impl Dressing {
+    /// The textures that are drawn.
+    pub fn color_maps(&self) -> impl Iterator<Item = &TextureMap> {
+        self.materials.values().flat_map(|material| &material.color_map)
+    }
+
     pub fn name_of(&self, attribute: &Attribute, value: f64) -> Option<&str> {
         let names = self
             .names

@@ -7,9 +7,9 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use glam::{DVec2, DVec3, Vec3};
+use glam::{DVec2, DVec3};
 
-use super::{Query, Topology};
+use super::{Mesh, Points, Query, Topology};
 use crate::Result;
 use crate::compute::Progress;
 
@@ -29,16 +29,30 @@ struct Label {
 /// From the nearest of `sources`; infinite where none is connected. Beyond `reach`, a distance is
 /// only known to be greater than that.
 pub(crate) fn geodesic_distances(
+    mesh: &Mesh,
+    sources: &[u32],
+    reach: f64,
+    progress: &Progress,
+) -> Result<Vec<f32>> {
+    let Some(seams) = mesh.seams()? else {
+        return march(mesh.topology(), mesh.points()?, sources, reach, progress);
+    };
+    let sources: Vec<_> = sources.iter().map(|&source| seams.first_copy[source as usize]).collect();
+    let joined = march(&seams.topology, mesh.points()?, &sources, reach, progress)?;
+    Ok(seams.first_copy.iter().map(|&first| joined[first as usize]).collect())
+}
+
+fn march(
     topology: &Topology,
-    positions: &[Vec3],
+    points: Points,
     sources: &[u32],
     reach: f64,
     progress: &Progress,
 ) -> Result<Vec<f32>> {
     let around = topology.relation(Query::VF).lists();
     let faces = topology.faces();
-    let point = |vertex: u32| positions[vertex as usize].as_dvec3();
-    let mut labels = vec![Label { distance: f64::INFINITY, source: 0, visits: 0 }; positions.len()];
+    let point = |vertex: u32| points.at(vertex);
+    let mut labels = vec![Label { distance: f64::INFINITY, source: 0, visits: 0 }; points.count()];
     // Floats that are not negative rise with their bits.
     let mut front: BinaryHeap<_> = sources.iter().map(|&source| Reverse((0, source))).collect();
     for &source in sources {
@@ -54,7 +68,7 @@ pub(crate) fn geodesic_distances(
         labels[vertex as usize].visits += 1;
         if own.visits == 0 {
             if settled.is_multiple_of(1 << 14) {
-                progress.report("geodesic", settled, positions.len())?;
+                progress.report("geodesic", settled, points.count())?;
             }
             settled += 1;
         }

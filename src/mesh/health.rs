@@ -1,6 +1,5 @@
 //! What is irregular about a mesh, and where.
 
-use glam::Vec3;
 use rayon::prelude::*;
 
 use super::components::{component_sizes, roots};
@@ -9,7 +8,8 @@ use super::{Domain, Mesh, Query, Topology, components};
 use crate::Result;
 use crate::compute::{self, Backend, DedupMethod, Field, Job};
 
-/// The result of [`Mesh::health`].
+/// The result of [`Mesh::health`]. Two border edges that coincide exactly and run opposite ways are a
+/// seam, and the surface counts as joined there.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Health {
@@ -17,6 +17,8 @@ pub struct Health {
     pub lines: Vec<HealthLine>,
     /// The sum over all components, if the mesh has faces and is a consistently wound manifold.
     pub genus: Option<usize>,
+    /// Whether the mesh has faces, and no border but at seams.
+    pub is_closed: bool,
 }
 
 /// One count, and the elements behind it.
@@ -29,7 +31,7 @@ pub struct HealthLine {
     pub title: &'static str,
     /// How many were found.
     pub count: usize,
-    /// Whether any at all is a defect. Boundaries and components are not.
+    /// Whether any at all is a defect. Boundaries, seams and components are not.
     pub is_defect: bool,
     /// The domain of `elements`.
     pub domain: Domain,
@@ -38,7 +40,7 @@ pub struct HealthLine {
 }
 
 impl Health {
-    pub(crate) const KEYS: [&str; 9] = [
+    pub(crate) const KEYS: [&str; 10] = [
         "boundary_loops",
         "nonmanifold_edges",
         "nonmanifold_vertices",
@@ -48,31 +50,55 @@ impl Health {
         "degenerate_faces",
         "miswound_edges",
         "components",
+        "seam_edges",
     ];
+
+    /// What the counts come to, as in "closed, but split at seams".
+    pub fn verdict(&self) -> &'static str {
+        let has = |key| self.lines.iter().any(|line| line.key == key && line.count > 0);
+        match (has("components"), self.is_closed, has("seam_edges")) {
+            (false, ..) => "without faces",
+            (_, true, false) => "closed",
+            (_, true, true) => "closed, but split at seams",
+            (_, false, false) => "open",
+            (_, false, true) => "open, and split at seams",
+        }
+    }
 }
 
 impl Mesh {
     /// Examines the mesh, on the host. Fails only for want of memory, or if a download does.
     pub fn health(&self) -> Result<Health> {
         self.topology().require_memory(110, "the health report")?;
-        let topology = self.topology();
-        let positions = self.positions().values::<Vec3>()?;
-        let (faces, uses) = (topology.faces(), edge_uses(topology));
-        let boundary = those(uses.len(), |edge| uses[edge].faces == 1);
+        let (own, seams, joined) = (self.topology(), self.seams()?, self.joined_topology()?);
+        let (faces, uses) = (own.faces(), edge_uses(own));
+        let pairs = seams.as_ref().map_or(&[][..], |seams| &seams.pairs);
+        let mut is_seam = vec![false; uses.len()];
+        for &side in pairs.as_flattened() {
+            is_seam[(own.face_edges().as_flattened()[side as usize] >> 1) as usize] = true;
+        }
+        let boundary = those(uses.len(), |edge| uses[edge].faces == 1 && !is_seam[edge]);
         let crowded = those(uses.len(), |edge| uses[edge].faces > 2);
-        let pinched = pinched_vertices(topology);
+        let pinched = pinched_vertices(own);
         let miswound =
             those(uses.len(), |edge| uses[edge].faces == 2 && uses[edge].winding.abs() == 2);
-        let loops = loops_among(topology, &boundary);
-        let (parts, lesser_parts) = lesser_components(topology);
-        let unused = topology.unreferenced();
+        let first_copy =
+            |vertex: u32| seams.as_ref().map_or(vertex, |seams| seams.first_copy[vertex as usize]);
+        let vertices = self.count(Domain::Vertex);
+        let ends = boundary.iter().map(|&edge| own.edges()[edge as usize].map(first_copy));
+        let loops = loops_among(vertices, ends);
+        let (parts, lesser_parts) = lesser_components(&joined);
+        let unused = own.unreferenced();
+        let duplicates = duplicate_vertices(self)?;
+        let copies = duplicates.iter().filter(|&&vertex| first_copy(vertex) != vertex).count();
 
         let is_surface = [&crowded, &pinched, &miswound].iter().all(|found| found.is_empty())
-            && topology.edges().iter().all(|[a, b]| a != b);
+            && own.edges().iter().all(|[a, b]| a != b);
         // The Euler characteristic is 2 for each component, less 2 for each handle and 1 for each hole.
-        let twice_genus = (2 * parts + uses.len() + unused.len())
-            .checked_sub(loops + positions.len() + faces.len());
+        let twice_genus = (2 * parts + uses.len() - pairs.len() + unused.len() + copies)
+            .checked_sub(loops + vertices + faces.len());
         let genus = twice_genus.filter(|_| is_surface && !faces.is_empty()).map(|twice| twice / 2);
+        let is_closed = boundary.is_empty() && !faces.is_empty();
 
         let defect = |key, title, domain, elements: Vec<u32>| HealthLine {
             key,
@@ -90,12 +116,10 @@ impl Mesh {
             },
             defect("nonmanifold_edges", "non-manifold edges", Domain::Edge, crowded),
             defect("nonmanifold_vertices", "non-manifold vertices", Domain::Vertex, pinched),
-            defect(
-                "duplicate_vertices",
-                "duplicate vertices",
-                Domain::Vertex,
-                duplicate_vertices(self)?,
-            ),
+            HealthLine {
+                is_defect: duplicates.is_empty() || duplicates.len() > copies,
+                ..defect("duplicate_vertices", "duplicate vertices", Domain::Vertex, duplicates)
+            },
             defect("unreferenced_vertices", "unreferenced vertices", Domain::Vertex, unused),
             defect("duplicate_faces", "duplicate faces", Domain::Face, duplicate_faces(faces)),
             defect("degenerate_faces", "degenerate faces", Domain::Face, degenerate_faces(self)?),
@@ -105,8 +129,18 @@ impl Mesh {
                 is_defect: false,
                 ..defect("components", "components", Domain::Face, lesser_parts)
             },
+            HealthLine {
+                count: pairs.len(),
+                is_defect: false,
+                ..defect(
+                    "seam_edges",
+                    "edges split at seams",
+                    Domain::Edge,
+                    those(uses.len(), |edge| is_seam[edge]),
+                )
+            },
         ];
-        Ok(Health { lines, genus })
+        Ok(Health { lines, genus, is_closed })
     }
 }
 
@@ -126,10 +160,9 @@ fn those(count: usize, test: impl Fn(usize) -> bool + Sync) -> Vec<u32> {
 }
 
 /// The independent cycles of these edges: their number, less that of a spanning forest's.
-fn loops_among(topology: &Topology, edges: &[u32]) -> usize {
-    let all = topology.edges();
-    let roots = roots(topology.count(Domain::Vertex), edges.iter().map(|&edge| all[edge as usize]));
-    edges.len() - (0..).zip(roots).filter(|(vertex, root)| vertex != root).count()
+fn loops_among(vertices: usize, edges: impl ExactSizeIterator<Item = [u32; 2]>) -> usize {
+    let count = edges.len();
+    count - (0..).zip(roots(vertices, edges)).filter(|(vertex, root)| vertex != root).count()
 }
 
 /// Those whose faces fall into several groups that share no edge there.
@@ -152,8 +185,11 @@ fn pinched_vertices(topology: &Topology) -> Vec<u32> {
 fn duplicate_vertices(mesh: &Mesh) -> Result<Vec<u32>> {
     let job = &mut Job::new(&Backend::Cpu);
     let count = mesh.count(Domain::Vertex);
-    let field = Field { values: mesh.positions().buffer().clone(), indices: None };
-    let records = compute::pack_records(job, &[Some(field), None, None], count)?;
+    let field = |values| Field { values, indices: None };
+    let narrowed = |all: &[[f64; 3]]| Vec::from_iter(all.iter().map(|rest| rest.map(|x| x as f32)));
+    let residuals = mesh.residuals().map(|found| found.values().map(narrowed)).transpose()?;
+    let fields = [Some(mesh.positions().buffer().clone()), None, residuals.map(Into::into)];
+    let records = compute::pack_records(job, &fields.map(|found| found.map(field)), count)?;
     let first = compute::dedup(job, &records, DedupMethod::Hash)?.first;
     let first: &[u32] = first.host()?;
     Ok(those(count, |vertex| first[vertex] as usize != vertex))
@@ -161,10 +197,10 @@ fn duplicate_vertices(mesh: &Mesh) -> Result<Vec<u32>> {
 
 /// Those without any area.
 pub(crate) fn degenerate_faces(mesh: &Mesh) -> Result<Vec<u32>> {
-    let positions = mesh.positions().values::<Vec3>()?;
+    let points = mesh.points()?;
     let faces = mesh.topology().faces();
     Ok(those(faces.len(), |face| {
-        let [a, b, c] = faces[face].map(|vertex| positions[vertex as usize].as_dvec3());
+        let [a, b, c] = faces[face].map(|vertex| points.at(vertex));
         (b - a).cross(c - a) == glam::DVec3::ZERO
     }))
 }

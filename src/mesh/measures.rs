@@ -1,6 +1,6 @@
 //! Counts and sizes of a whole mesh, computed on the host in `f64`.
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -54,12 +54,12 @@ impl Mesh {
     pub fn measures(&self) -> Result<Measures> {
         self.topology().require_memory(64, "measuring the mesh")?;
         let topology = self.topology();
-        let positions = self.positions().values::<Vec3>()?;
+        let points = self.points()?;
         let bounds = self.bounds(&mut Job::new(&Backend::Cpu))?;
         // Volume is summed about a nearby point, as far ones cancel away its digits.
         let centre =
             bounds.map_or(DVec3::ZERO, |[low, high]| (low.as_dvec3() + high.as_dvec3()) / 2.0);
-        let point = |vertex: u32| positions[vertex as usize].as_dvec3() - centre;
+        let point = |vertex: u32| points.at(vertex) - centre;
 
         let [area, volume] = in_batches(
             topology.faces(),
@@ -87,7 +87,7 @@ impl Mesh {
         let absolute =
             |corner: usize| Some((bounds?[corner].as_dvec3() + self.origin()).to_array());
         Ok(Measures {
-            vertices: positions.len(),
+            vertices: points.count(),
             edges: edges.len(),
             faces: topology.faces().len(),
             boundary_edges: uses.iter().filter(|edge| edge.faces == 1).count(),

@@ -2,6 +2,7 @@
 
 mod adjacency;
 mod attribute;
+mod bvh;
 mod components;
 mod context;
 mod dressing;
@@ -13,6 +14,7 @@ mod handle;
 mod health;
 mod macro_property;
 mod macro_type;
+mod material;
 mod measures;
 mod origin;
 mod partition;
@@ -21,12 +23,14 @@ mod polygon;
 pub mod query;
 mod query_kind;
 mod relation;
+mod seams;
 mod topology;
 
 use std::marker::PhantomData;
 use std::sync::Arc;
 
 pub use attribute::{Attribute, AttributeId};
+pub(crate) use bvh::{Bounds, Bvh, crosses, line_through};
 pub(crate) use components::{component_sizes, components, roots};
 pub use context::Context;
 pub(crate) use dressing::Dressing;
@@ -40,12 +44,17 @@ pub(crate) use macro_property::with_entries;
 pub use macro_property::{MacroProperty, MacroValue};
 pub(crate) use macro_type::MAX_MACRO_ENTRIES;
 pub use macro_type::MacroType;
+pub(crate) use material::{
+    Definition, Image, Material, TextureMap, Wrap, linear_from_srgb, srgb_from_linear,
+    turned_tangent,
+};
 pub(crate) use measures::edge_uses;
 pub use measures::{Measures, Spread};
-pub(crate) use origin::{about_origin, lies_far};
+pub(crate) use origin::{Placement, Points, RESIDUAL, lies_far, sample};
 pub(crate) use partition::Partition;
 pub(crate) use polygon::cut_polygon;
 pub use query_kind::Query;
+pub(crate) use seams::{Seams, edge_sources};
 pub use topology::Topology;
 
 pub use crate::domain::Domain;
@@ -70,19 +79,25 @@ impl Mesh {
     /// A mesh about the origin zero. Fails if a face refers to a vertex that is not there, or if
     /// there are 2³⁰ vertices or corners, or more.
     pub fn new(positions: Vec<[f32; 3]>, faces: Vec<[u32; 3]>) -> Result<Self> {
-        Self::from_corners(positions, faces.into())
+        let topology = Topology::new(positions.len(), faces.into())?;
+        let mut mesh = Self::without_positions(topology);
+        mesh.insert(Attribute::new(Domain::Vertex, "position", positions)).map(|()| mesh)
     }
 
-    pub(crate) fn from_corners(positions: Vec<[f32; 3]>, corners: Buffer) -> Result<Self> {
-        let topology = Arc::new(Topology::new(positions.len(), corners)?);
-        let positions = Attribute::new(Domain::Vertex, "position", positions);
-        Ok(Self {
-            topology,
-            attributes: vec![positions],
+    /// They must be inserted next.
+    fn without_positions(topology: Topology) -> Self {
+        Self {
+            topology: Arc::new(topology),
+            attributes: Vec::new(),
             macros: Vec::new(),
             origin: DVec3::ZERO,
             dressing: Arc::default(),
-        })
+        }
+    }
+
+    pub(crate) fn from_corners(placement: Placement, corners: Buffer) -> Result<Self> {
+        let topology = Topology::new(placement.positions.len(), corners)?;
+        placement.apply_to(Self::without_positions(topology))
     }
 
     /// Other elements, with this mesh's origin, macro properties and dressing.
@@ -279,6 +294,17 @@ impl Mesh {
         self.topology.corners().buffer().id()
     }
 
+    /// Takes over the connectivity of `earlier` if that is the same, with all that was built for it.
+    pub(crate) fn share_numbering(&mut self, earlier: &Self) {
+        let [own, other] = [&*self, earlier].map(|mesh| {
+            let topology = mesh.topology();
+            (topology.count(Domain::Vertex), topology.faces(), topology.patch_offsets(Domain::Face))
+        });
+        if own == other {
+            self.topology = earlier.topology.clone();
+        }
+    }
+
     /// Equal, in any process, for meshes whose elements are numbered alike.
     pub(crate) fn connectivity_hash(&self) -> String {
         let mut hasher = blake3::Hasher::new();
@@ -299,21 +325,6 @@ impl Mesh {
     /// Equal for meshes with the same elements and values.
     pub(crate) fn fingerprint(&self) -> Vec<u64> {
         self.attributes.iter().map(|found| found.buffer().id()).chain([self.numbering()]).collect()
-    }
-
-    /// The attribute as it is exported: positions get the origin added, in `f64`, if there is one.
-    pub(crate) fn absolute(&self, attribute: &Attribute) -> Result<Attribute> {
-        if !attribute.is_position() || self.origin == DVec3::ZERO {
-            return Ok(attribute.clone());
-        }
-        let place = |offset: &Vec3| (offset.as_dvec3() + self.origin).to_array();
-        let points = attribute.values::<Vec3>()?.iter().map(place).collect();
-        Ok(Attribute::new(Domain::Vertex, "position", points))
-    }
-
-    /// What to add to a component of `attribute` to report it: the origin, for positions.
-    pub(crate) fn report_offset(&self, attribute: &Attribute, component: usize) -> f64 {
-        if attribute.is_position() { self.origin[component] } else { 0.0 }
     }
 }
 

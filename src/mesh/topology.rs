@@ -7,7 +7,8 @@ use rayon::prelude::*;
 
 use super::patches::Patches;
 use super::relation::Relation;
-use super::{Domain, Query, adjacency, edges, fans};
+use super::seams::KnownSeams;
+use super::{Domain, Query, adjacency, edges, fans, seams};
 use crate::compute::{Buffer, HostArray, Job, MAX_ELEMENTS, Phase};
 use crate::{Result, error::refuse};
 
@@ -21,6 +22,8 @@ pub struct Topology {
     vertex_count: usize,
     relations: [OnceLock<Relation>; Query::ALL.len()],
     pub(super) patches: Patches,
+    border: OnceLock<Vec<u32>>,
+    pub(super) seams: KnownSeams,
 }
 
 impl Topology {
@@ -35,8 +38,13 @@ impl Topology {
             let (face, vertex) = (corner / 3, corners[corner]);
             refuse!("face {face} refers to vertex {vertex}, but there are only {vertex_count}");
         }
-        let topology =
-            Self { vertex_count, relations: Default::default(), patches: Patches::default() };
+        let topology = Self {
+            vertex_count,
+            relations: Default::default(),
+            patches: Patches::default(),
+            border: OnceLock::new(),
+            seams: KnownSeams::default(),
+        };
         topology.slot(Query::FV).get_or_init(|| Relation { offsets: None, items: corners });
         Ok(topology)
     }
@@ -76,6 +84,11 @@ impl Topology {
         &self.relation(Query::FV).items
     }
 
+    /// The sides of proper faces that are alone on their edge, ascending.
+    pub(crate) fn border(&self) -> &[u32] {
+        get_or_build::<Vec<_>>(&self.border, || seams::border(self))
+    }
+
     /// For work that takes so many bytes for each face, or for half as many vertices.
     pub(crate) fn require_memory(&self, bytes_per_face: usize, purpose: &str) -> Result<()> {
         let size = self.faces().len().max(self.vertex_count / 2);
@@ -95,7 +108,9 @@ impl Topology {
     pub(super) fn arrays(&self) -> impl Iterator<Item = (u64, usize)> {
         let built = self.relations.iter().filter_map(OnceLock::get);
         let arrays = built.flat_map(|relation| relation.offsets.iter().chain([&relation.items]));
-        arrays.map(|array| (array.buffer().id(), array.buffer().byte_len()))
+        let joined: Vec<_> =
+            self.seams.latest().map_or_else(Vec::new, |seams| seams.topology.arrays().collect());
+        arrays.map(|array| (array.buffer().id(), array.buffer().byte_len())).chain(joined)
     }
 
     /// The relation, with a timing if it had to be built.

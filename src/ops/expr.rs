@@ -4,12 +4,15 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use super::{Run, RustOperator, chosen_domain, domain_or_auto};
-use crate::compute::{Job, ValueType};
+use crate::compute::{Job, Scalar, Value, ValueType};
 use crate::kernel::{
     Arguments, Kernel, Outcome, Parameter, ParameterKind, Safeguards, Token, mistakes, tokenize,
 };
-use crate::mesh::{Attribute, Domain, Mesh};
+use crate::mesh::{Attribute, AttributeId, Domain, Mesh};
 use crate::{Error, Result, error::refuse};
+
+/// While an expression runs, the positions in `f64` with the origin added.
+const ABSOLUTE: &str = "absolute position";
 
 pub(super) fn operator() -> RustOperator {
     RustOperator {
@@ -68,12 +71,20 @@ fn mentions<'a>(tokens: &[Token<'a>]) -> Vec<Mention<'a>> {
     (0..tokens.len()).filter_map(mention).collect()
 }
 
-fn run(
-    job: &mut Job,
-    mesh: &Mesh,
-    arguments: &Arguments,
-    safeguards: &Safeguards,
-) -> Result<Outcome> {
+/// The expression's text and domain, the attributes that it names, and its other words.
+struct Expression<'a> {
+    text: &'a str,
+    domain: Domain,
+    known: Vec<Mention<'a>>,
+    unknown: Vec<Mention<'a>>,
+}
+
+pub(super) fn inputs<'m>(mesh: &'m Mesh, arguments: &Arguments) -> Vec<&'m Attribute> {
+    let Ok(Expression { domain, known, .. }) = parse(mesh, arguments) else { return Vec::new() };
+    known.iter().filter_map(|mention| mention.seen_from(mesh, domain)).collect()
+}
+
+fn parse<'a>(mesh: &Mesh, arguments: &'a Arguments) -> Result<Expression<'a>> {
     let text = arguments.name("value").trim().trim_end_matches(';');
     let (known, unknown): (Vec<_>, Vec<_>) =
         mentions(&tokenize(text)).into_iter().partition(|mention| {
@@ -94,8 +105,65 @@ fn run(
             names.join(", ")
         );
     };
+    Ok(Expression { text, domain, known, unknown })
+}
 
-    let (function, inputs) = function(mesh, domain, text, &known);
+fn run(
+    job: &mut Job,
+    mesh: &Mesh,
+    arguments: &Arguments,
+    safeguards: &Safeguards,
+) -> Result<Outcome> {
+    let read = inputs(mesh, arguments);
+    let position = mesh.positions();
+    let name = arguments.name("name");
+    // Doubles come from the user's own program, which knows nothing of an origin.
+    let has_doubles = read.iter().any(|found| found.value_type().scalar() == Scalar::F64);
+    let mut extended = mesh.clone();
+    if has_doubles && mesh.needs_doubles() {
+        let found = mesh.absolute(position)?;
+        let values = found.buffer().clone();
+        extended.insert(Attribute::from_buffer(
+            Domain::Vertex,
+            ABSOLUTE,
+            found.value_type(),
+            values,
+        ))?;
+    }
+    let moves = has_doubles && name.trim_start_matches("vertex.") == "position";
+    let expression = parse(mesh, arguments)?;
+    let result = if moves && expression.domain == Domain::Vertex { ABSOLUTE } else { name };
+    let mut outcome = evaluate(job, &extended, &expression, result, safeguards)?;
+    let id = AttributeId { domain: Domain::Vertex, name: ABSOLUTE.into() };
+    if let Some(moved) = outcome.mesh.get(id.domain, ABSOLUTE).filter(|_| result == ABSOLUTE) {
+        let points: Vec<_> = match moved.value_type() {
+            found if found == position.value_type() => {
+                moved.values::<[f32; 3]>()?.iter().map(|point| point.map(f64::from)).collect()
+            }
+            found if found == <[f64; 3]>::TYPE => moved.values()?.to_vec(),
+            other => refuse!("vertex.position must hold three floats, not {other}"),
+        };
+        outcome.mesh = outcome.mesh.placed_at(&points)?;
+        outcome.results = vec![position.id().clone()];
+    }
+    outcome.mesh.remove(&id)?;
+    outcome
+        .inputs
+        .iter_mut()
+        .filter(|input| **input == id)
+        .for_each(|input| *input = position.id().clone());
+    Ok(outcome)
+}
+
+/// As the attribute `name`.
+fn evaluate(
+    job: &mut Job,
+    mesh: &Mesh,
+    Expression { text, domain, known, unknown }: &Expression,
+    name: &str,
+    safeguards: &Safeguards,
+) -> Result<Outcome> {
+    let (function, inputs) = function(mesh, *domain, text, known);
     let mut bound: Vec<_> =
         inputs.iter().map(|(key, name)| (key.as_str(), name.as_str())).collect();
     let mut launch = |ending: &str, bound: &[(&str, &str)], checks| {
@@ -104,7 +172,7 @@ fn run(
             kernel.map(|kernel| kernel.with_safeguards(safeguards.clone().with_checks(checks)));
         kernel
             .and_then(|kernel| kernel.run(job, mesh, bound))
-            .map_err(|error| explained(error, mesh, text, &unknown))
+            .map_err(|error| explained(error, mesh, text, unknown))
     };
     // Only the compiler knows the expression's type, so a first kernel asks it.
     let question = format!(
@@ -115,7 +183,7 @@ fn run(
     );
     let kind = value_type.cpp_name();
     let letter = &domain.name()[..1].to_uppercase();
-    bound.push(("result_", arguments.name("name")));
+    bound.push(("result_", name));
     let pass = format!(
         "Out<{domain:?}, {kind}> result_; FOR_EACH({letter}, at) {{ result_[at] = expression_(at); }}"
     );
@@ -135,6 +203,8 @@ fn function(
     let mut expression = text.to_owned();
     for (number, mention) in known.iter().enumerate().rev() {
         let found = mention.seen_from(mesh, domain).expect("the domain sees all");
+        let found =
+            mesh.get(Domain::Vertex, ABSOLUTE).filter(|_| found.is_position()).unwrap_or(found);
         let key = format!("input{number}_");
         _ = writeln!(
             declarations,

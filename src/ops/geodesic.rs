@@ -1,12 +1,10 @@
 //! `geodesic`: distance along the surface.
 
-use glam::Vec3;
-
 use super::{Run, RustOperator, whole_number};
 use crate::compute::{Job, Phase};
 use crate::edit::{SELECTION, Selection};
 use crate::kernel::{Arguments, Outcome};
-use crate::mesh::{Attribute, Domain, Mesh, Query, geodesic_distances};
+use crate::mesh::{Attribute, AttributeId, Domain, Mesh, Query, geodesic_distances};
 use crate::{Result, error::refuse};
 
 const NO_SOURCE: i32 = -1;
@@ -41,13 +39,17 @@ fn run(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
         }
         sources.push(source as u32);
     }
-    let positions: &[Vec3] = job.host("vertex.position", mesh.positions().buffer())?;
-    mesh.topology().prepare(job, Query::VF)?;
+    job.host::<f32>("vertex.position", mesh.positions().buffer())?;
+    mesh.prepare_seams(job)?;
+    mesh.joined_topology()?.prepare(job, Query::VF)?;
     let progress = job.progress().clone();
-    let march =
-        || geodesic_distances(mesh.topology(), positions, &sources, f64::INFINITY, &progress);
+    let march = || geodesic_distances(mesh, &sources, f64::INFINITY, &progress);
     let distances = job.time(Phase::Kernel, "geodesic", march)??;
     let outcome =
         Outcome::with(mesh.clone(), Attribute::new(Domain::Vertex, "geodesic", distances))?;
-    Ok(outcome.reading(selection.into_iter().chain([mesh.positions()])))
+    let mut outcome = outcome.reading([mesh.positions()]);
+    // Even if there is none now, as one that came later would change the result.
+    let selection = AttributeId { domain: Domain::Vertex, name: SELECTION.into() };
+    outcome.inputs.extend((source == NO_SOURCE).then_some(selection));
+    Ok(outcome)
 }

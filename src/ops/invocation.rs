@@ -6,7 +6,7 @@ use std::str::FromStr;
 use super::Operator;
 use crate::compute::Job;
 use crate::kernel::{Arguments, Kernel, Outcome, Parameter, Safeguards};
-use crate::mesh::Mesh;
+use crate::mesh::{AttributeId, Mesh};
 use crate::{Error, Result};
 
 /// An operator with valid arguments. It is parsed from, and displays as, `name key=value ...`, with
@@ -65,6 +65,15 @@ impl Invocation {
         self.operator.run(job, mesh, &self.arguments, &self.safeguards)
     }
 
+    /// The attributes whose values a run on `mesh` would use, each with whether it would go on from them.
+    pub(crate) fn inputs(&self, mesh: &Mesh) -> Vec<(AttributeId, bool)> {
+        self.operator.inputs(mesh, &self.arguments)
+    }
+
+    pub(crate) fn safeguards(&self) -> &Safeguards {
+        &self.safeguards
+    }
+
     pub(crate) fn check_trusted(&self) -> Result<()> {
         if self.is_foreign {
             let name = self.operator.name();
@@ -92,6 +101,12 @@ impl Invocation {
         let file = path.to_str().ok_or_else(|| Error::file(&path, "its path is not Unicode"))?;
         let given = name.map(|name| ("name", name)).into_iter().chain([("file", file)]);
         Self::new("attach", given.map(|(key, value)| (key.into(), value.into())).collect())
+    }
+
+    /// For normals that no longer fit the surface.
+    pub(crate) fn refitting(normals: &AttributeId) -> Self {
+        let given = vec![("attribute".into(), normals.to_string())];
+        Self::new("refit_normals", given).expect("the operator takes any name")
     }
 
     pub(crate) fn attached_file(&self) -> Option<&std::path::Path> {

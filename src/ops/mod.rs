@@ -27,7 +27,7 @@ pub use verify::compare;
 
 use crate::compute::{Job, Progress};
 use crate::kernel::{Arguments, Kernel, Outcome, Parameter, ParameterKind, Safeguards};
-use crate::mesh::{Domain, Mesh};
+use crate::mesh::{Attribute, AttributeId, Domain, Mesh};
 use crate::{Error, Finding, Result};
 
 /// Something that can be done to a mesh.
@@ -184,6 +184,34 @@ impl Operator {
             id == wanted || id.split_once('.').is_some_and(|(_, name)| name == wanted)
         };
         results.iter().any(|id| id != "vertex.position" && is_wanted(id))
+    }
+
+    /// The attributes of `mesh` whose values a run would use, each with whether it would go on from
+    /// them, as an `InOut` does.
+    fn inputs(&self, mesh: &Mesh, arguments: &Arguments) -> Vec<(AttributeId, bool)> {
+        let ids: Vec<_> = match (self.kernel(), self.name()) {
+            (Some(kernel), _) => return kernel.inputs(arguments),
+            (_, "expr") => expr::inputs(mesh, arguments),
+            // These only handle an attribute.
+            (_, "rename" | "remove" | "freeze" | "set_value" | "refit_normals") => Vec::new(),
+            (_, "dedup") if arguments.choice("key", &[true, false]) => {
+                let normals = [Domain::Corner, Domain::Vertex].into_iter();
+                normals.filter_map(|domain| mesh.get(domain, "normal")).take(1).collect()
+            }
+            _ => {
+                let mut found = Vec::<&Attribute>::new();
+                for Parameter { name, kind, .. } in self.parameters() {
+                    if let ParameterKind::Input { keywords, .. } = kind
+                        && !keywords.iter().any(|word| word == arguments.name(name))
+                    {
+                        let domain = found.first().map(|first| first.domain());
+                        found.extend(mesh.attribute_preferring(arguments.name(name), domain));
+                    }
+                }
+                found
+            }
+        };
+        ids.into_iter().map(|found| (found.id().clone(), false)).collect()
     }
 
     fn run(

@@ -1,6 +1,8 @@
 //! The ways in which an attribute's values can be turned into a colour.
 
-use crate::compute::{Channel, Value};
+use super::shown::sorted_sample;
+use crate::Result;
+use crate::compute::{Channel, Job, Value};
 use crate::mesh::{Attribute, Domain, Mesh};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -21,7 +23,21 @@ pub enum Reading {
 }
 
 impl Reading {
-    /// Those that make sense for `attribute`, the best first.
+    /// The default. Of unit vectors that is the direction, as their length is only rounding noise.
+    pub fn best(job: &mut Job, mesh: &Mesh, attribute: &Attribute) -> Result<Self> {
+        let options = Self::options(mesh, attribute);
+        if options[0] == Self::Mapped(Channel::Magnitude) && options.contains(&Self::Arrows) {
+            // Zero stands where there is no direction. The tolerance lets in half precision.
+            let mut lengths = sorted_sample(job, attribute, Channel::Magnitude)?;
+            lengths.retain(|&length| length != 0.0);
+            if !lengths.is_empty() && lengths.iter().all(|length| (length - 1.0).abs() < 1e-3) {
+                return Ok(Self::Direction);
+            }
+        }
+        Ok(options[0])
+    }
+
+    /// Those that make sense for `attribute`, first the one that its name and type suggest.
     pub fn options(mesh: &Mesh, attribute: &Attribute) -> Vec<Self> {
         let (value_type, name) = (attribute.value_type(), attribute.name());
         let components = value_type.components();
@@ -34,12 +50,13 @@ impl Reading {
         let mut offer = |reading, is_best: bool| {
             options.insert(if is_best { 0 } else { options.len() }, reading)
         };
-        let is_coordinate = attribute.is_position() || name == "uv";
+        let is_coordinate =
+            attribute.is_position() || name == "uv" || name.starts_with("texcoord_");
         offer(Self::Mapped(Channel::Magnitude), !is_coordinate);
         if components >= 3 && !value_type.scalar().is_integer() {
             let name = name.to_lowercase();
             offer(Self::Color, name.ends_with("color") || name.ends_with("colour"));
-            offer(Self::Direction, name.ends_with("normal"));
+            offer(Self::Direction, name.ends_with("normal") || name == "tangent");
             if components == 3 {
                 offer(Self::Arrows, false);
             }
@@ -49,7 +66,7 @@ impl Reading {
             let has_materials = mesh
                 .get(Domain::Face, "material")
                 .is_some_and(|found| found.value_type() == i32::TYPE);
-            if has_materials && !mesh.dressing().textures.is_empty() {
+            if has_materials && mesh.dressing().color_maps().next().is_some() {
                 offer(Self::Texture, is_coordinate);
             }
         }

@@ -5,13 +5,15 @@ use std::sync::Arc;
 use super::handover::{Array, Handover};
 use super::{ColorMap, Coloring, Element, Reading};
 use crate::Result;
-use crate::compute::{Backend, Buffer, Channel, Job, Summary, Wanted, with_scalar};
+use crate::compute::{Backend, Buffer, Channel, Job, Scalar, Summary, Wanted, with_scalar};
 use crate::mesh::{Attribute, Domain, Mesh};
 
 /// Values from which percentiles are taken, if there are more. Only these leave the GPU.
 const SAMPLE: usize = 1 << 14;
 /// The share of values at each end that the default range leaves out.
 const TAIL: f64 = 0.02;
+/// Values that differ by at most this many units in the last place are shown as one.
+const ROUNDING_STEPS: f64 = 16.0;
 /// So many NaN are ringed, as each may be smaller than a pixel.
 const MOST_RINGED: usize = 32;
 /// Integers under such names tell things apart rather than measure them.
@@ -48,12 +50,7 @@ impl Shown {
             Channel::Component(component) => mesh.report_offset(attribute, component),
             Channel::Magnitude => 0.0,
         };
-        let mut sample = with_scalar!(attribute.value_type().scalar(), T => {
-            let sample = sample(job, attribute)?;
-            let elements = sample.host::<T>()?.chunks_exact(attribute.value_type().components());
-            elements.map(|element| channel.of(element)).filter(|x| x.is_finite()).collect::<Vec<_>>()
-        });
-        sample.sort_unstable_by(f64::total_cmp);
+        let sample = sorted_sample(job, attribute, channel)?;
         let names = mesh
             .dressing()
             .names
@@ -97,6 +94,16 @@ impl Shown {
         is_component && self.attribute.value_type().scalar().is_integer()
     }
 
+    /// Whether the ends differ by no more than a few operations would round away.
+    pub fn is_rounding(&self, [low, high]: [f64; 2]) -> bool {
+        let epsilon = match self.attribute.value_type().scalar() {
+            Scalar::F32 => f32::EPSILON.into(),
+            Scalar::F64 => f64::EPSILON,
+            _ => 0.0,
+        };
+        high - low <= ROUNDING_STEPS * epsilon * low.abs().max(high.abs())
+    }
+
     /// Whether the values can be coloured with `map`.
     pub fn accepts(&self, map: ColorMap) -> bool {
         map != ColorMap::Labels || self.is_discrete()
@@ -119,8 +126,10 @@ impl Shown {
         let sample = if is_logarithmic { self.positive() } else { &self.sample };
         let tail = (sample.len() as f64 * TAIL) as usize;
         let percentiles = sample.get(tail).map(|&low| [low, sample[sample.len() - 1 - tail]]);
-        let robust = percentiles.filter(|[low, high]| low < high && !self.is_discrete());
-        let [low, high] = robust.or(self.full_range(is_logarithmic)).unwrap_or([0.0, 1.0]);
+        let robust = percentiles.filter(|&range| !self.is_rounding(range) && !self.is_discrete());
+        let range = robust.or(self.full_range(is_logarithmic)).unwrap_or([0.0, 1.0]);
+        let [low, high] =
+            if self.is_rounding(range) { [range[0].midpoint(range[1]); 2] } else { range };
         let name = self.attribute.name().to_lowercase();
         if self.is_discrete()
             && !is_logarithmic
@@ -152,6 +161,21 @@ fn few_nan(
         found.extend(attribute.column(channel).find_next(job, Wanted::NotANumber, from)?);
     }
     Element::many(mesh, attribute.domain(), &found)
+}
+
+/// The finite values of a [`sample`], ascending.
+pub(super) fn sorted_sample(
+    job: &mut Job,
+    attribute: &Attribute,
+    channel: Channel,
+) -> Result<Vec<f64>> {
+    let mut sample = with_scalar!(attribute.value_type().scalar(), T => {
+        let sample = sample(job, attribute)?;
+        let elements = sample.host::<T>()?.chunks_exact(attribute.value_type().components());
+        elements.map(|element| channel.of(element)).filter(|x| x.is_finite()).collect::<Vec<_>>()
+    });
+    sample.sort_unstable_by(f64::total_cmp);
+    Ok(sample)
 }
 
 /// Some of the values, spread by the golden ratio so that no pattern in the mesh can bias them.

@@ -1,71 +1,91 @@
 //! A mesh's textures, with their smaller levels, in one array for `texture.wgsl`.
 //!
-//! It starts with the number of records. Record `material + 1` is where that material's largest level
-//! starts, and its width and height. A material without a texture has one texel of its colour.
+//! It starts with the number of records, and the lowest material, whose record is the second. The
+//! first is for all others. A material without a texture has one white texel, tinted with its colour.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use bytemuck::{Pod, Zeroable};
 use image::RgbaImage;
 
 use crate::compute::Buffer;
-use crate::mesh::{Domain, Mesh};
-use crate::{Error, Result};
+use crate::mesh::{Domain, Material, Mesh, TextureMap};
+use crate::{Result, error::refuse};
 
 /// Of the largest levels together. Beyond this, each texture is made smaller.
 const MOST_TEXELS: u64 = 24 << 20;
+const MOST_RECORDS: usize = 1 << 20;
+const PLAIN: [f32; 3] = [0.8; 3];
+
+/// As `texture.wgsl` reads it.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Record {
+    /// Where the largest level starts, and its width and height.
+    place: [u32; 3],
+    wrap: [u32; 2],
+    is_nearest: u32,
+    tint: [f32; 3],
+    /// The columns of the transform of uv.
+    transform: [f32; 6],
+}
 
 /// Equal for meshes that give the same array.
 pub(super) fn key(mesh: &Mesh) -> Vec<u64> {
     let attributes =
         ["material", "color"].into_iter().filter_map(|name| mesh.get(Domain::Face, name));
-    attributes
-        .map(|found| found.buffer())
-        .chain(mesh.dressing().textures.values())
-        .map(Buffer::id)
-        .collect()
+    let images = mesh.dressing().images.iter().map(|image| &image.file);
+    attributes.map(|found| found.buffer()).chain(images).map(Buffer::id).collect()
 }
 
-pub(super) fn texels(mesh: &Mesh, materials: &[i32]) -> Result<Buffer> {
-    let textures = &mesh.dressing().textures;
-    let count = mesh.dressing().names.get("material").map_or(0, Vec::len) + 1;
-    let mut colors = vec![[0.8; 3]; count];
+pub(super) fn texels(mesh: &Mesh, of_faces: &[i32]) -> Result<Buffer> {
+    let dressing = mesh.dressing();
     let given = mesh.get(Domain::Face, "color").and_then(|found| found.values::<[f32; 3]>().ok());
-    for (&material, &color) in materials.iter().zip(given.unwrap_or_default()) {
-        if let Some(own) = colors.get_mut(material.wrapping_add(1) as usize) {
-            *own = color;
-        }
-    }
-    let distinct: HashSet<_> = textures.values().map(Buffer::id).collect();
-    let mut words = vec![count as u32; 1 + 3 * count];
-    let mut places = HashMap::new();
-    for (record, color) in colors.into_iter().enumerate() {
-        let material = record as i32 - 1;
-        let place = match textures.get(&material) {
-            Some(file) if places.contains_key(&file.id()) => places[&file.id()],
-            Some(file) => {
-                let place = append(
-                    &mut words,
-                    decode(material, file)?,
-                    MOST_TEXELS / distinct.len() as u64,
-                );
-                places.insert(file.id(), place);
-                place
-            }
-            None => {
-                let [red, green, blue] = color.map(|part| (255.0 * part) as u8);
-                append(&mut words, RgbaImage::from_pixel(1, 1, [red, green, blue, 255].into()), 1)
-            }
-        };
-        words[1 + 3 * record..][..3].copy_from_slice(&place);
-    }
-    Ok(words.into())
-}
+    let mut colors = BTreeMap::new();
+    colors.extend(of_faces.iter().copied().zip(given.unwrap_or_default().iter().copied()));
+    let labels = || dressing.materials.keys().chain(colors.keys()).copied();
+    let (lowest, highest) = (labels().min().unwrap_or(0), labels().max().unwrap_or(0));
+    let labels = (lowest..=highest).take(MOST_RECORDS).map(Some);
+    let count = 1 + labels.clone().count();
 
-fn decode(material: i32, file: &Buffer) -> Result<RgbaImage> {
-    let broken = |cause| {
-        Error::Invalid(format!("the texture of material {material} cannot be read: {cause}"))
+    let images: BTreeSet<_> = dressing.color_maps().map(|map| map.image).collect();
+    let mut words = vec![count as u32, lowest as u32];
+    words.resize(2 + count * size_of::<Record>() / 4, 0);
+    let white = append(&mut words, RgbaImage::from_pixel(1, 1, [255; 4].into()), 1);
+    let mut places = HashMap::new();
+    for &number in &images {
+        let Some(image) = dressing.images.get(number) else {
+            refuse!("a material's image is missing")
+        };
+        places.insert(
+            number,
+            append(&mut words, image.decode()?.into_rgba8(), MOST_TEXELS / images.len() as u64),
+        );
+    }
+    let plain = Material::default();
+    let record = |label: Option<i32>| {
+        let material = label.and_then(|label| dressing.materials.get(&label)).unwrap_or(&plain);
+        let color = label.and_then(|label| colors.get(&label).copied()).or(material.color);
+        let TextureMap { transform, wrap, is_nearest, .. } = material.color_map.unwrap_or_default();
+        let (place, tint) = match material.color_map {
+            Some(map) => {
+                (places[&map.image], color.filter(|_| material.is_tinted).unwrap_or([1.0; 3]))
+            }
+            None => (white, color.unwrap_or(PLAIN)),
+        };
+        let transform = transform.to_cols_array().map(|entry| entry as f32);
+        Record {
+            place,
+            wrap: wrap.map(|wrap| wrap as u32),
+            is_nearest: is_nearest.into(),
+            tint,
+            transform,
+        }
     };
-    Ok(image::load_from_memory(file.host()?).map_err(broken)?.into_rgba8())
+    let records: Vec<_> = [None].into_iter().chain(labels).map(record).collect();
+    let records: &[u32] = bytemuck::cast_slice(&records);
+    words[2..][..records.len()].copy_from_slice(records);
+    Ok(words.into())
 }
 
 fn append(words: &mut Vec<u32>, mut image: RgbaImage, most: u64) -> [u32; 3] {

@@ -153,9 +153,9 @@ impl Values {
             _ if is_logarithmic => [low, high].map(f64::log2),
             _ => [low, high].map(|end| end * 2f64.powi(-exponent)),
         };
-        // A range of one value puts it in the middle, and all others at an end.
+        // A range of one value puts it and its rounding errors in the middle, and all others at an end.
         let [low, high] = if low == high {
-            let margin = if is_logarithmic { 1e-2 } else { 1e-6 };
+            let margin = if is_logarithmic { 1e-2 } else { 1e-4 };
             [low - margin, high + margin]
         } else {
             [low, high]

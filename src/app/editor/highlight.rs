@@ -6,7 +6,7 @@ use egui::{Color32, FontId, TextFormat, Visuals};
 use crate::kernel::{Token, tokenize};
 
 const OURS: &str = "In OptionalIn Out InOut Temp Param Macro ReadOnlyMacro FOR_EACH \
-    FOR_EACH_ORIENTED FOR_EACH_PATCH SCAN context";
+    FOR_EACH_ORIENTED FOR_EACH_PATCH SCAN JOIN_SEAMS context";
 const KEYWORDS: &str = "if else for while do return break continue switch case default const \
     constexpr static struct class enum template using true false sizeof volatile __shared__";
 const TYPES: &str = "Vertex Edge Face Corner V E F C VV VE VF EV EF EVDiamond FV FE FF auto void \

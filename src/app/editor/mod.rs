@@ -57,6 +57,13 @@ impl KernelText {
         (found.text != self.original && !found.text.is_empty()).then_some(found)
     }
 
+    /// From now on, saving may replace `other`, if that is what its file holds.
+    pub fn overrule(&mut self, other: &Self) {
+        if self.path.is_some() && self.path == other.path {
+            self.original.clone_from(&other.text);
+        }
+    }
+
     /// To its file, or else to a new one in `folder`.
     pub fn save(&mut self, folder: &KernelFolder) -> Result<()> {
         let path = self.path.clone().map_or_else(|| self.new_path(folder), Ok)?;

@@ -13,6 +13,7 @@ const GUTTER: i8 = 44;
 pub(in crate::app) struct CodeView {
     /// The line to put the cursor on at the next frame.
     pub wanted_line: Option<usize>,
+    pub wants_focus: bool,
     pub has_focus: bool,
 }
 
@@ -51,6 +52,9 @@ impl CodeView {
         let mut output = field.desired_width(ui.available_width()).show(ui);
         let is_changed = output.response.changed();
         set_label(&output.response, "Kernel source");
+        if std::mem::take(&mut self.wants_focus) {
+            output.response.request_focus();
+        }
         self.has_focus = output.response.has_focus();
         annotate(ui, &output, &font, mistakes);
 

@@ -51,7 +51,19 @@ impl Live {
         }
     }
 
+    pub fn decline_offer(&mut self) {
+        if let Some(offered) = self.offered.take() {
+            self.editor.overrule(&offered);
+        }
+    }
+
     pub fn save(&mut self, workspace: &mut Workspace) {
+        if let Some(newer) = self.editor.newer_on_disk() {
+            self.offered = Some(newer);
+            return workspace.warn(
+                "nothing was saved, as the file has changed: choose which text to keep".into(),
+            );
+        }
         if let Err(error) = self.editor.save(&self.folder) {
             return workspace.fail(error);
         }

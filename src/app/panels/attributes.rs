@@ -63,7 +63,7 @@ fn stale_badge(ui: &mut Ui, lineage: &Lineage, id: &AttributeId) -> bool {
     let Some(reason) = lineage.staleness(id) else { return false };
     let text = RichText::new("stale").small().color(ui.visuals().warn_fg_color);
     let badge = ui
-        .add_enabled(lineage.renewal(id).is_some(), egui::Button::new(text))
+        .add_enabled(lineage.has_recipe(id), egui::Button::new(text))
         .on_hover_text(format!("{reason}. Click to recompute it"));
     set_label(&badge, &format!("Recompute {id}"));
     badge.on_disabled_hover_text(reason).clicked()

@@ -35,11 +35,13 @@ impl HealthTab {
         ui.spacing_mut().item_spacing = egui::vec2(24.0, 1.0);
         ui.columns(2, |columns| {
             for (at, line) in health.lines.iter().enumerate() {
-                line_of(&mut columns[at / 5], line, workspace);
+                line_of(&mut columns[at / 6], line, workspace);
             }
             let genus = health.genus.map_or("undefined".into(), count);
             let tip = "The number of handles. Only a consistently wound manifold has one";
             entry(&mut columns[1], false, "genus", &genus).on_hover_text(tip);
+            let tip = "A seam is two border edges that coincide exactly and run opposite ways";
+            entry(&mut columns[1], false, "surface", health.verdict()).on_hover_text(tip);
         });
         next_link(ui, health, workspace);
     }
@@ -94,7 +96,7 @@ fn remedy(line: &HealthLine) -> Option<&'static str> {
     match line.key {
         "boundary_loops" => Some("fill_holes"),
         "nonmanifold_edges" | "nonmanifold_vertices" => Some("split_nonmanifold"),
-        "duplicate_vertices" => Some("weld"),
+        "duplicate_vertices" | "seam_edges" => Some("weld"),
         "unreferenced_vertices" | "duplicate_faces" | "degenerate_faces" => Some("clean"),
         "miswound_edges" => Some("orient"),
         _ => None,

@@ -87,7 +87,7 @@ pub(super) fn editor(ui: &mut Ui, view: &mut CodeView, live: &mut Live, workspac
                 live.accept_offer(workspace);
             }
             if ui.button("Keep mine").clicked() {
-                live.offered = None;
+                live.decline_offer();
             }
         });
     }

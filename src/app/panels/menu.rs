@@ -39,6 +39,10 @@ pub(in crate::app) fn menu(
             item(ui, Command::SaveScene, is_free && has_mesh, false);
             item(ui, Command::SaveSceneAs, is_free && has_mesh, false);
             item(ui, Command::Export, is_free && has_mesh, false);
+            ui.checkbox(&mut settings.exports_selection, "Export with the selection")
+                .on_hover_text(
+                    "Operators on the exported file will then act on its selection alone",
+                );
             item(ui, Command::Screenshot, is_free && has_mesh, false);
             ui.separator();
             item(ui, Command::Quit, true, false);

@@ -3,7 +3,7 @@
 use egui::{DragValue, Response, Slider, Ui};
 
 use super::drop_down;
-use crate::document::format::{brief, typed_number};
+use crate::document::format::{exact, typed_number};
 use crate::kernel::{Parameter, ParameterKind};
 use crate::mesh::{Attribute, Mesh};
 
@@ -85,7 +85,7 @@ fn numbers(ui: &mut Ui, label: egui::Id, parameter: &Parameter, value: &mut Stri
                 let drag = if is_whole {
                     drag.fixed_decimals(0)
                 } else {
-                    drag.max_decimals(15).custom_formatter(|x, _| brief(x))
+                    drag.max_decimals(15).custom_formatter(|x, _| exact(x))
                 };
                 ui.add_sized([width, ui.spacing().interact_size.y], drag)
             }
@@ -96,7 +96,7 @@ fn numbers(ui: &mut Ui, label: egui::Id, parameter: &Parameter, value: &mut Stri
         numbers.iter_mut().map(widget).reduce(|a, b| a | b).expect("there is at least one");
     if response.changed() {
         let text = |&number: &f64| {
-            if is_whole { (number.round() as i32).to_string() } else { (number as f32).to_string() }
+            if is_whole { (number.round() as i32).to_string() } else { number.to_string() }
         };
         *value = numbers.iter().map(text).collect::<Vec<_>>().join(",");
     }

@@ -17,6 +17,7 @@ pub(in crate::app) fn questions(
     match workspace.question.clone() {
         Some(Question::Unsaved(leaving)) => return unsaved(context, workspace, leaving),
         Some(Question::Trust(intent)) => trust(context, workspace, intent),
+        Some(Question::Overwrite(path)) => overwrite(context, workspace, path),
         None if !recovery.orphans.is_empty() && recovery.restoring.is_none() => {
             restore(context, workspace, recovery)
         }
@@ -60,6 +61,20 @@ fn unsaved(
         workspace.leave(leaving.clone());
     }
     (answer == 0).then_some(leaving)
+}
+
+fn overwrite(context: &egui::Context, workspace: &mut Workspace, path: std::path::PathBuf) {
+    let answer = ask(context, "Overwrite a changed file?", &["Overwrite it", "Go back"], |ui| {
+        ui.label(format!(
+            "Another program or window has changed {} since it was last read or written here. To keep \
+             both versions, go back and save under another name.",
+            path.display()
+        ));
+    });
+    if let Some(answer) = answer {
+        workspace.question = None;
+        workspace.overwrite(path, answer == 0);
+    }
 }
 
 fn trust(context: &egui::Context, workspace: &mut Workspace, intent: Intent) {

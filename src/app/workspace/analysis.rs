@@ -2,7 +2,7 @@
 
 use super::{Done, Workspace};
 use crate::compute::Job;
-use crate::document::{Document, Measurement, Step, Study};
+use crate::document::{Measurement, Step, Study};
 use crate::mesh::{AttributeId, Mesh};
 use crate::ops::Invocation;
 
@@ -50,9 +50,10 @@ impl Workspace {
     /// On the mesh before the last step if this operator made that, else on the current one.
     pub(in crate::app) fn benchmark(&mut self, invocation: Invocation, study: Study) {
         let is_redone = self.replaceable(invocation.operator().name()).is_some();
-        let mesh =
-            if is_redone { self.document().and_then(Document::mesh_before) } else { self.mesh() };
-        let Some(mesh) = mesh.filter(|_| !self.is_working()).cloned() else { return };
+        let state = self.document().filter(|_| !self.is_working());
+        let state = state
+            .and_then(|found| if is_redone { found.state_before() } else { Some(found.state()) });
+        let Some(state) = state else { return };
         let after = self.document().map(|document| {
             let index = document.position() - usize::from(is_redone);
             format!("{} {}", index + 1, document.steps()[index].label)
@@ -60,7 +61,9 @@ impl Workspace {
         let backend = self.backend;
         let invocation = invocation.with_safeguards(self.safeguards.clone().with_checks(false));
         self.start(format!("Timing {}", invocation.label()), move |progress| {
-            let (found, _) = study.run(&backend.open()?, progress, &invocation, &mesh)?;
+            let backend = backend.open()?;
+            let mesh = state.fit_for(&mut Job::watched(&backend, progress), &invocation)?.mesh;
+            let found = study.run(&backend, progress, &invocation, &mesh)?;
             let placed = |measured| Measurement { after: after.clone(), ..measured };
             Ok(Done::Measured(found.into_iter().map(placed).collect()))
         });

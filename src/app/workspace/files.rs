@@ -1,5 +1,7 @@
 //! Opening and writing, and asking before unsaved edits are left.
 
+use crate::io::{self, FileVersion};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::{Done, Question, Workspace};
@@ -14,7 +16,34 @@ pub(in crate::app) enum Leaving {
     Quit,
 }
 
+/// The version in which each file was last read or written here.
+#[derive(Default)]
+pub(super) struct KnownFiles(HashMap<PathBuf, Option<FileVersion>>);
+
+impl KnownFiles {
+    pub fn note(&mut self, path: &Path, version: Option<FileVersion>) {
+        self.0.extend(path.canonicalize().map(|path| (path, version)));
+    }
+
+    fn has_changed(&self, path: &Path) -> bool {
+        let known = path.canonicalize().ok().and_then(|path| self.0.get(&path));
+        known.is_some_and(|&version| version != FileVersion::of(path))
+    }
+}
+
+pub(super) type Writing = Box<dyn FnOnce(&Path, &Progress) -> Result<Done> + Send>;
+
 impl Workspace {
+    /// Once its file is gone or holds another scene, this one is in no file.
+    pub(super) fn notice_replaced_scene(&mut self) {
+        if let Some(document) = self.document.as_mut().filter(|_| self.work.is_none())
+            && let Some(path) = &document.scene_path
+            && (self.known_files.has_changed(path) || !path.exists())
+        {
+            document.saved = None;
+        }
+    }
+
     pub fn is_unsaved(&self) -> bool {
         self.document().is_some_and(Document::is_unsaved)
     }
@@ -39,8 +68,10 @@ impl Workspace {
         };
         self.queued = Default::default();
         self.start(format!("Opening {}", source.name()), move |progress| {
+            let version =
+                if let Source::File(path) = &source { FileVersion::of(path) } else { None };
             let document = Document::open(&mut Job::watched(&Backend::Cpu, progress), &source)?;
-            Ok(Done::Opened(source, document))
+            Ok(Done::Opened(source, document, version))
         });
     }
 
@@ -62,12 +93,17 @@ impl Workspace {
         });
     }
 
-    pub(in crate::app) fn export(&mut self, path: PathBuf) {
-        let Some(mesh) = self.mesh().cloned() else { return };
+    pub(in crate::app) fn export(&mut self, path: PathBuf, with_selection: bool) {
+        let Some(state) = self.document().map(Document::state) else { return };
+        let (backend, safeguards) = (self.backend, self.safeguards.clone());
         self.start_writing(path, move |path, progress| {
-            let warnings =
-                crate::io::write(&mut Job::watched(&Backend::Cpu, progress), path, &mesh)?;
-            Ok(Done::Written { path: path.into(), holds_all: warnings.is_empty(), warnings })
+            let job = &mut Job::watched(&backend.open()?, progress);
+            let fresh = state.fit_for_export(job, &safeguards)?;
+            let write = if with_selection { io::write_with_selection } else { io::write };
+            let mut warnings = write(job, path, &fresh.mesh)?;
+            let holds_all = warnings.is_empty();
+            warnings.extend(fresh.notes.into_iter().map(|note| note.message));
+            Ok(Done::Written { path: path.into(), holds_all, warnings })
         });
     }
 
@@ -91,6 +127,22 @@ impl Workspace {
         if self.is_working() {
             return self.fail(Error::file(&path, "nothing was written, as other work is running"));
         }
+        if self.known_files.has_changed(&path) {
+            self.held_writing = Some(Box::new(write));
+            self.question = Some(Question::Overwrite(path));
+            return;
+        }
         self.start(format!("Writing {}", path.display()), move |progress| write(&path, progress));
+    }
+
+    /// Answers [`Question::Overwrite`].
+    pub(in crate::app) fn overwrite(&mut self, path: PathBuf, is_wanted: bool) {
+        match self.held_writing.take().filter(|_| is_wanted) {
+            Some(write) => {
+                self.known_files.note(&path, FileVersion::of(&path));
+                self.start_writing(path, write);
+            }
+            None => self.after_saving = None,
+        }
     }
 }

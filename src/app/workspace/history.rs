@@ -46,7 +46,15 @@ impl Workspace {
                 },
             ),
             Intent::Renew(id) => {
-                let runs = document.current().lineage.renewal(&id).unwrap_or_default();
+                let runs =
+                    document.current().lineage.renewal(std::slice::from_ref(&id), document.mesh());
+                let runs: Vec<_> = match runs {
+                    Ok(runs) => runs.into_iter().map(|run| run.invocation).collect(),
+                    Err(input) => {
+                        return self
+                            .warn(format!("{id} cannot be recomputed: no step gives {input} anew"));
+                    }
+                };
                 if let Some((first, rest)) = runs.split_first() {
                     self.run(first.clone(), Mode::Add);
                     self.queued = Queued { runs: rest.to_vec().into(), show: Some(id.to_string()) };
@@ -59,31 +67,6 @@ impl Workspace {
                 }
             }
         }
-    }
-
-    pub(in crate::app) fn watched_files(&self) -> std::collections::BTreeSet<std::path::PathBuf> {
-        let steps = self.document().into_iter().flat_map(Document::steps);
-        let attached =
-            steps.filter_map(|step| step.recipe.single_run()?.attached_file()).map(Into::into);
-        self.followed_file
-            .clone()
-            .into_iter()
-            .chain(attached)
-            .filter(|_| self.follows_files)
-            .collect()
-    }
-
-    pub(in crate::app) fn reload(&mut self) {
-        let Some(document) = self.document.clone() else { return };
-        let has_file = self.followed_file.is_some();
-        self.replay("Reading the changed file", document, move |document, job, safeguards| {
-            document.reload(job, safeguards, has_file).map_err(|error| match error {
-                crate::Error::File { .. } => {
-                    crate::Error::Invalid(format!("the last good state is kept: {error}"))
-                }
-                other => other,
-            })
-        });
     }
 
     fn replay(

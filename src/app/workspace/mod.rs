@@ -5,6 +5,7 @@ mod files;
 mod history;
 mod messages;
 mod picking;
+mod reloading;
 mod runs;
 mod view;
 mod work;
@@ -15,7 +16,9 @@ use std::sync::{Arc, Mutex};
 
 use analysis::Records;
 pub(super) use files::Leaving;
+use files::{KnownFiles, Writing};
 pub(super) use history::Intent;
+use reloading::Reloading;
 use runs::{Gestures, Next};
 pub(super) use runs::{Mode, source_of};
 use work::{Done, Work};
@@ -37,6 +40,8 @@ use crate::render::{Highlight, Marks, Presenter, Scene};
 pub(super) enum Question {
     Unsaved(Leaving),
     Trust(Intent),
+    /// Whether to save over a file that another program has changed.
+    Overwrite(PathBuf),
 }
 
 /// What the command line or a renewal asked for, and is still to come.
@@ -70,6 +75,10 @@ pub struct Workspace {
     followed_file: Option<PathBuf>,
     /// Whether the document is one whose files are followed: a scene stands alone.
     follows_files: bool,
+    reloading: Reloading,
+    known_files: KnownFiles,
+    /// Waits for the answer to [`Question::Overwrite`].
+    held_writing: Option<Writing>,
 
     pub(super) looks: HashMap<AttributeId, Look>,
     presenter: Arc<Mutex<Presenter>>,
@@ -122,6 +131,9 @@ impl Workspace {
             is_quitting: false,
             followed_file: None,
             follows_files: false,
+            reloading: Reloading::new(context),
+            known_files: KnownFiles::default(),
+            held_writing: None,
             looks: HashMap::new(),
             presenter: Arc::new(Mutex::new(presenter)),
             presenting: None,
@@ -187,7 +199,10 @@ impl Workspace {
     /// What is being done, and how far it is.
     pub(super) fn activity(&self) -> Option<(&str, &Progress)> {
         let work = self.work.as_ref().map(|work| (work.label.as_str(), work.task.progress()));
-        work.or(self.presenting.as_ref().map(|task| ("Preparing the view", task.progress())))
+        let reload =
+            self.reloading.task.as_ref().map(|task| ("Reading the changed file", task.progress()));
+        work.or(reload)
+            .or(self.presenting.as_ref().map(|task| ("Preparing the view", task.progress())))
     }
 
     pub(super) fn spawn<T: Send + 'static>(

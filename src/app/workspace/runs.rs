@@ -73,7 +73,7 @@ impl Workspace {
     pub(super) fn replaceable(&self, operator: &str) -> Option<&Invocation> {
         let document =
             self.document().filter(|found| found.position() + 1 == found.steps().len())?;
-        let invocation = document.mesh_before().and(document.current().recipe.single_run())?;
+        let invocation = document.state_before().and(document.current().recipe.single_run())?;
         (invocation.operator().name() == operator && !invocation.is_foreign).then_some(invocation)
     }
 
@@ -151,14 +151,14 @@ impl Workspace {
                 mode == Mode::Replace && self.replaceable(invocation.operator().name()).is_some()
             }
         };
-        let mesh = document.mesh_before().filter(|_| redoes).unwrap_or(document.mesh()).clone();
+        let before = document.state_before().filter(|_| redoes).unwrap_or_else(|| document.state());
         let played_so_far = (played > 0).then(|| document.current().clone());
         let backend = self.backend;
         let guarded = invocation.clone().with_safeguards(self.safeguards.clone());
         let task = self.spawn(move |progress| {
             let job = &mut Job::watched(&backend.open()?, progress);
             let make = if mode == Mode::Verify { Step::verify } else { Step::apply };
-            let step = make(job, &guarded, &mesh)?;
+            let step = make(job, &guarded, &before)?;
             Ok(Done::Applied(match played_so_far {
                 Some(earlier) => step.continuing(&earlier),
                 None => step,

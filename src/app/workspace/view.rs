@@ -46,7 +46,7 @@ impl Workspace {
     pub(super) fn present(&mut self) {
         let Some(mesh) = self.mesh().cloned() else { return };
         let attribute = self.shown().and_then(|id| mesh.get(id.domain, &id.name)).cloned();
-        let reading = attribute.as_ref().map(|found| self.look(found.id()).reading(&mesh, found));
+        let look = self.shown().map(|id| self.look(id)).unwrap_or_default();
         let (presenter, backend) = (self.presenter.clone(), self.backend);
         let stale_normals = self
             .document()
@@ -65,6 +65,8 @@ impl Workspace {
                 Backend::Cpu => Backend::Cpu,
             };
             let job = &mut Job::watched(&backend, progress);
+            let reading =
+                attribute.as_ref().map(|found| look.reading(job, &mesh, found)).transpose()?;
             let scene = presenter.present(job, &mesh, attribute.as_ref().zip(reading))?;
             Ok((scene, backend.device_name()))
         }));

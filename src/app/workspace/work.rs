@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::{Mode, Workspace};
+use super::{Mode, Reloading, Workspace};
 use crate::Result;
 use crate::app::log::Severity;
 use crate::compute::Progress;
 use crate::document::{Document, Measurement, Source, Step, Task};
+use crate::io::FileVersion;
 use crate::ops::Invocation;
 
 pub(super) struct Work {
@@ -23,7 +24,8 @@ pub(super) struct Work {
 
 #[expect(clippy::large_enum_variant, reason = "there is one at a time")]
 pub(super) enum Done {
-    Opened(Source, Document),
+    /// With the version that its file had before it was read.
+    Opened(Source, Document, Option<FileVersion>),
     Applied(Step),
     Replayed(Document),
     /// With the edits that the scene holds.
@@ -60,6 +62,7 @@ impl Workspace {
         self.queued = Default::default();
         self.next = None;
         self.gestures.waiting.clear();
+        self.reloading.task = None;
         match &self.work {
             Some(work) => work.task.progress().cancel(),
             None => {
@@ -79,6 +82,13 @@ impl Workspace {
         if let Some(result) = Task::take_finished(&mut self.presenting) {
             self.take_scene(result);
         }
+        self.notice_replaced_scene();
+        let opened = self.poll_work();
+        self.poll_reload();
+        opened
+    }
+
+    fn poll_work(&mut self) -> Option<Source> {
         // Each result of a series is seen before the next takes its place.
         let work = self.work.as_ref().filter(|work| !work.is_live || self.presenting.is_none())?;
         let result = work.task.try_take()?;
@@ -106,13 +116,17 @@ impl Workspace {
 
     fn take_work(&mut self, done: Done, replaces: bool) -> Result<Option<Source>> {
         match done {
-            Done::Opened(source, document) => {
+            Done::Opened(source, document, version) => {
+                if let Source::File(path) = &source {
+                    self.known_files.note(path, version);
+                }
                 self.take_opened(&source, document)?;
                 return Ok(Some(source));
             }
             Done::Applied(step) => self.take_step(step, replaces)?,
             Done::Replayed(document) => self.take_replayed(document),
             Done::Saved(path, edits) => {
+                self.known_files.note(&path, FileVersion::of(&path));
                 if let Some(document) = &mut self.document {
                     document.scene_path = Some(path);
                     document.saved = Some(edits);
@@ -122,6 +136,7 @@ impl Workspace {
                 }
             }
             Done::Written { path, holds_all, warnings } => {
+                self.known_files.note(&path, FileVersion::of(&path));
                 if holds_all
                     && let Some(document) = &mut self.document
                     && document.scene_path.is_none()
@@ -147,6 +162,7 @@ impl Workspace {
         self.picked = None;
         self.is_first_scene = true;
         self.looks.clear();
+        self.reloading = Reloading::new(&self.context);
         self.gestures.waiting.clear();
         self.follows_files = document.scene_path.is_none();
         self.followed_file =
@@ -155,7 +171,7 @@ impl Workspace {
         self.announce_step()
     }
 
-    fn take_replayed(&mut self, document: Document) {
+    pub(super) fn take_replayed(&mut self, document: Document) {
         for (number, Step { serial, label, failure, .. }) in (1..).zip(document.steps()) {
             let mut known = self.document().into_iter().flat_map(Document::steps);
             if let Some(cause) = failure

@@ -12,7 +12,8 @@ use super::damaged;
 use crate::Result;
 use crate::compute::{Buffer, Progress, Scalar, ValueType};
 use crate::mesh::{
-    Attribute, AttributeId, Domain, Dressing, MacroProperty, MacroType, Mesh, Topology,
+    Attribute, AttributeId, Domain, Dressing, Image, MacroProperty, MacroType, Material, Mesh,
+    Topology,
 };
 
 /// Bytes that cross from the GPU at once. No copy stays on the host.
@@ -30,6 +31,12 @@ pub(super) struct StoredMesh {
     #[serde(default)]
     names: BTreeMap<String, Vec<String>>,
     #[serde(default)]
+    materials: BTreeMap<i32, Material>,
+    /// The extension and the entry of each.
+    #[serde(default)]
+    images: Vec<(String, String)>,
+    /// What version 1 had in place of those two: the entry of each material's image.
+    #[serde(default, skip_serializing)]
     textures: Vec<(i32, String)>,
 }
 
@@ -83,12 +90,14 @@ impl ArrayWriter {
             patches: self.add(mesh.topology().prefix(Domain::Face).buffer()),
             attributes,
             names: mesh.dressing().names.clone(),
-            textures: mesh
+            materials: mesh.dressing().materials.clone(),
+            images: mesh
                 .dressing()
-                .textures
+                .images
                 .iter()
-                .map(|(&material, file)| (material, self.add(file)))
+                .map(|image| (image.extension.clone(), self.add(&image.file)))
                 .collect(),
+            textures: Vec::new(),
         }
     }
 
@@ -185,12 +194,24 @@ impl<'a> ArrayReader<'a> {
                 self.entry(array)?,
             )?);
         }
-        let textures =
-            stored.textures.iter().map(|(material, file)| Ok((*material, self.entry(file)?)));
-        Ok(mesh.with_dressing(Dressing {
+        Ok(mesh.with_dressing(self.dressing(stored)?))
+    }
+
+    fn dressing(&mut self, stored: &StoredMesh) -> Result<Dressing> {
+        let (mut materials, mut files) = (stored.materials.clone(), stored.images.clone());
+        for (label, entry) in &stored.textures {
+            materials.insert(*label, Material::textured(files.len()));
+            files.push((String::new(), entry.clone()));
+        }
+        let image = |(extension, entry): &(String, String)| {
+            Image::new(self.entry(entry)?, extension)
+                .ok_or_else(|| damaged(format!("{entry} is no image")))
+        };
+        Ok(Dressing {
             names: stored.names.clone(),
-            textures: textures.collect::<Result<_>>()?,
-        }))
+            materials,
+            images: files.iter().map(image).collect::<Result<_>>()?,
+        })
     }
 }
 

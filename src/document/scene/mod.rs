@@ -19,7 +19,7 @@ use crate::io::{self, Sample};
 use crate::{Error, Result, error::refuse};
 
 pub const SCENE_EXTENSION: &str = "meshlens";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const MANIFEST: &str = "scene.json";
 
 pub fn is_scene(path: &Path) -> bool {

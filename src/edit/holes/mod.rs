@@ -1,128 +1,230 @@
 //! Closing holes with faces that are wound as those around them.
 
+mod islands;
+mod overlap;
 mod patch;
 mod rims;
 
-use glam::{DVec3, Vec3};
-use rims::{Post, rims};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use glam::DVec3;
+use rayon::prelude::*;
+use rims::{Post, Rim, area_vector, cycles};
 
 use super::carry::{Blend, Origins, rebuilt};
-
 use super::{Cleaning, Edited, SELECTION, Set, clean, counted, edge_key, finite_points, orient};
 use crate::Result;
 use crate::compute::Progress;
-use crate::mesh::{Domain, Mesh, edge_uses};
+use crate::mesh::{Domain, Mesh, Topology, components};
 
-/// Those of up to `most_edges`. New vertices and faces come last.
-pub fn fill_holes(mesh: &Mesh, most_edges: usize, progress: &Progress) -> Result<Edited> {
-    let mut filling = Filling::new(mesh)?;
-    let rims = rims(mesh);
-    let holes: Vec<_> = rims.iter().filter(|rim| rim.len() <= most_edges).collect();
-    for (done, rim) in holes.iter().enumerate() {
-        progress.report("filling holes", done, holes.len())?;
-        filling.close(rim);
+/// What is to be filled.
+pub struct Filling {
+    /// Of a hole, its islands included.
+    pub most_edges: usize,
+    /// Whether the outer rim of a sheet is closed too, and a patch may lie on other faces.
+    pub overlaps: bool,
+}
+
+/// New vertices and faces come last.
+pub fn fill_holes(mesh: &Mesh, filling: &Filling, progress: &Progress) -> Result<Edited> {
+    finite_points(mesh)?;
+    let (points, joined) = (mesh.points()?, mesh.joined_topology()?);
+    let cycles = cycles(&joined);
+    let off_rims = joined.border().len() - cycles.iter().map(Vec::len).sum::<usize>();
+    let (parts, count) = if cycles.is_empty() { (Vec::new(), 0) } else { components(&joined) };
+    let mut areas = vec![0.0; count];
+    for (face, &part) in joined.faces().iter().zip(&parts) {
+        areas[part as usize] += area_vector(face.map(|vertex| points.at(vertex))).length();
     }
-    let faces = counted(filling.corners.len() / 3, Domain::Face);
-    let note = match holes.len() {
-        0 if rims.is_empty() => "no hole to fill".into(),
-        0 => format!("no hole has as few as {}", counted(most_edges, Domain::Edge)),
+    let rim = |posts: Vec<Post>| {
+        let area = areas[parts[posts[0].corner as usize / 3] as usize];
+        Rim::new(posts, &joined, points, area)
+    };
+    let rims: Vec<_> = cycles.into_par_iter().map(rim).collect();
+    let (mut holes, sheets) = holes_among(&rims, filling.overlaps);
+    let found = holes.len();
+    holes
+        .retain(|hole| hole.iter().map(|rim| rim.posts.len()).sum::<usize>() <= filling.most_edges);
+
+    let mut patches = patches_for(&holes, &joined, progress)?;
+    if !filling.overlaps && !patches.is_empty() {
+        let mut overlaps =
+            overlap::overlapping(&patches, (joined.faces(), points), &parts).into_iter();
+        patches.retain(|patch| overlaps.next() == Some(false) && !patch.lies_on_sheet());
+    }
+    let faces = counted(patches.iter().map(|patch| patch.faces.len()).sum(), Domain::Face);
+    let note = match patches.len() {
+        0 if found > 0 && holes.is_empty() => {
+            format!("no hole has as few as {}", counted(filling.most_edges, Domain::Edge))
+        }
+        0 => "no hole to fill".into(),
         1 => format!("filled 1 hole with {faces}"),
         count => format!("filled {count} holes with {faces}"),
     };
-    let mut edited = Edited::noted(filling.finish()?, note);
-    if !holes.is_empty() {
+    let mut edited = Edited::noted(with_patches(mesh, &patches)?, note);
+    if !patches.is_empty() {
         edited.warnings.extend(guessed_values(mesh));
     }
-    let left = edges_on_no_rim(mesh, &rims);
-    Ok(edited.warning(left, |left| advice(mesh, left)))
+    let edited = edited.warning(sheets + holes.len() - patches.len(), |count| {
+        let rims = if count == 1 { "rim is" } else { "rims are" };
+        format!(
+            "{count} {rims} left open, as a patch there would lie on existing faces, like the back \
+             of a sheet; `overlap=true` allows that"
+        )
+    });
+    Ok(edited.warning(off_rims, |left| advice(mesh, left)))
 }
 
-/// A mesh, and what has been added to it so far.
-struct Filling<'a> {
-    old: &'a Mesh,
-    points: Vec<Vec3>,
-    faces: Vec<[u32; 3]>,
-    /// Where each new vertex, and each new corner, takes its values from.
-    centres: Vec<Blend>,
-    corners: Vec<u32>,
-    /// The edges of the patches, which no later one may have too.
-    edges: Set<[u32; 2]>,
-}
-
-impl<'a> Filling<'a> {
-    fn new(old: &'a Mesh) -> Result<Self> {
-        Ok(Self {
-            old,
-            points: finite_points(old)?.to_vec(),
-            faces: old.topology().faces().to_vec(),
-            centres: Vec::new(),
-            corners: Vec::new(),
-            edges: Set::default(),
-        })
+/// Each hole's own rim, followed by those of its islands. Also how many rims bound sheets.
+fn holes_among(rims: &[Rim], closes_sheets: bool) -> (Vec<Vec<&Rim>>, usize) {
+    let is_sheet: Vec<_> = rims.par_iter().map(Rim::bounds_sheet).collect();
+    let surrounding = islands::surrounding_holes(rims, &is_sheet);
+    let mut largest_first = Vec::from_iter(0..rims.len());
+    largest_first.sort_by(|&a, &b| rims[b].area.length().total_cmp(&rims[a].area.length()));
+    let (mut holes, mut sheets) = (vec![Vec::new(); rims.len()], 0);
+    for rim in largest_first {
+        // What lies within an island is a hole again.
+        match surrounding[rim].filter(|&hole| !holes[hole].is_empty()) {
+            Some(hole) => holes[hole].push(&rims[rim]),
+            // Closing a lone face would only double it.
+            None if is_sheet[rim] && (!closes_sheets || rims[rim].is_of_lone_face()) => sheets += 1,
+            None => holes[rim].push(&rims[rim]),
+        }
     }
+    holes.retain(|hole| !hole.is_empty());
+    (holes, sheets)
+}
 
-    fn close(&mut self, rim: &[Post]) {
-        let point = |vertex: u32| self.points[vertex as usize].as_dvec3();
-        let outline: Vec<_> = rim.iter().map(|post| point(post.vertex)).collect();
-        let edge = |i: usize, j: usize| edge_key([rim[i].vertex, rim[j].vertex]);
+/// The faces for one hole.
+struct Patch<'a> {
+    rims: &'a [&'a Rim],
+    /// Those of the rims, end to end.
+    posts: Vec<Post>,
+    /// Their positions, and then that of a new vertex if there is one.
+    points: Vec<DVec3>,
+    /// As places in `points`.
+    faces: Vec<[usize; 3]>,
+}
+
+impl<'a> Patch<'a> {
+    /// `is_taken` tells the edges that exist. `None` if its islands cannot be bridged.
+    fn new(rims: &'a [&'a Rim], is_taken: impl Fn([u32; 2]) -> bool) -> Option<Self> {
+        let posts: Vec<_> = rims.iter().flat_map(|rim| &rim.posts).copied().collect();
+        let points = rims.iter().flat_map(|rim| &rim.outline).copied().collect();
+        let mut patch = Self { rims, posts, points, faces: Vec::new() };
+        let [Rim { outline, beside, posts, .. }] = rims else {
+            patch.faces = islands::bridge(rims)?;
+            let is_free = !patch.inner_edges().any(is_taken);
+            return is_free.then_some(patch);
+        };
+        let n = outline.len();
         let is_free = |i: usize, j: usize| {
-            let [a, b] = edge(i, j);
-            let is_on_rim = i.abs_diff(j) == 1 || i.abs_diff(j) == rim.len() - 1;
-            is_on_rim
-                || self.old.topology().find_edge(a, b).is_none() && !self.edges.contains(&[a, b])
+            [1, n - 1].contains(&i.abs_diff(j))
+                || !is_taken(edge_key([posts[i].vertex, posts[j].vertex]))
         };
-        let normal_beside = |i: usize| {
-            let sum: DVec3 = self.faces[rim[i].corner as usize / 3].into_iter().map(point).sum();
-            let [a, b] = [outline[i], outline[(i + 1) % rim.len()]];
-            (a - b).cross(sum - a - 2.0 * b).normalize_or_zero()
-        };
-        let centre = (outline.iter().sum::<DVec3>() / rim.len() as f64).as_vec3();
+        let centre = (outline.iter().sum::<DVec3>() / n as f64).as_vec3().as_dvec3();
         let is_no_worse_than_fan = |faces: &Vec<[usize; 3]>| {
-            faces.iter().all(|&face| patch::has_area(&outline, face))
-                || !patch::can_fan(&outline, centre.as_dvec3())
+            faces.iter().all(|&face| patch::has_area(outline, face))
+                || !patch::can_fan(outline, centre)
         };
-        match patch::triangulate(&outline, normal_beside, is_free).filter(is_no_worse_than_fan) {
-            Some(faces) => {
-                for face @ [i, j, k] in faces {
-                    self.edges.extend([edge(i, j), edge(j, k), edge(k, i)]);
-                    self.faces.push(face.map(|place| rim[place].vertex));
-                    self.corners.extend(face.map(|place| rim[place].corner));
-                }
+        match patch::triangulate(outline, beside, is_free).filter(is_no_worse_than_fan) {
+            Some(faces) => patch.faces = faces,
+            // About a new vertex, it can double no edge that is there.
+            None => {
+                patch.points.push(centre);
+                patch.faces = (0..n).map(|i| [i, (i + 1) % n, n]).collect();
             }
-            None => self.add_fan(rim, centre),
         }
+        Some(patch)
     }
 
-    /// About a new vertex, it can double no edge that is there.
-    fn add_fan(&mut self, rim: &[Post], centre: Vec3) {
-        for (post, next) in rim.iter().zip(rim.iter().cycle().skip(1)) {
-            self.faces.push([post.vertex, next.vertex, self.points.len() as u32]);
-            self.corners.extend([post.corner, next.corner, rim[0].corner]);
-        }
-        self.centres.push(Blend::between(rim[0].vertex, rim[rim.len() / 2].vertex));
-        self.points.push(centre);
+    fn sides(&self) -> impl Iterator<Item = [usize; 2]> {
+        self.faces.iter().flat_map(|&[i, j, k]| [[i, j], [j, k], [k, i]])
     }
 
-    fn finish(self) -> Result<Mesh> {
-        let Self { old, points, faces, centres, corners, .. } = self;
-        if corners.is_empty() {
-            return Ok(old.clone());
-        }
-        let [old_vertices, old_corners] =
-            [Domain::Vertex, Domain::Corner].map(|domain| old.count(domain));
-        let corner = |at: usize| at.checked_sub(old_corners).map_or(at as u32, |new| corners[new]);
-        let origins = Origins {
-            vertex: &|vertex| {
-                vertex
-                    .checked_sub(old_vertices)
-                    .map_or(Blend::of(vertex as u32), |new| centres[new])
-            },
-            face: &|face| corner(3 * face) / 3,
-            corner: &|at| Blend::of(corner(at)),
-            renumbers: [false, false],
-        };
-        rebuilt(old, points, faces, origins)
+    /// The edges that it adds between old vertices.
+    fn inner_edges(&self) -> impl Iterator<Item = [u32; 2]> {
+        let sides: Set<_> = self.sides().collect();
+        let inner = self.sides().filter(move |&[i, j]| i < j && sides.contains(&[j, i]));
+        inner.filter_map(|[i, j]| Some(edge_key([self.posts[i].vertex, self.posts.get(j)?.vertex])))
     }
+
+    fn triangles(&self) -> impl Iterator<Item = [DVec3; 3]> {
+        self.faces.iter().map(|face| face.map(|place| self.points[place]))
+    }
+
+    fn area(&self) -> f64 {
+        self.triangles().map(|triangle| area_vector(triangle).length()).sum()
+    }
+
+    /// As the patch of a bent sheet does, which follows the bend.
+    fn lies_on_sheet(&self) -> bool {
+        let mut normals = vec![DVec3::ZERO; self.rims[0].posts.len()];
+        let of_sides = self.triangles().flat_map(|triangle| [area_vector(triangle); 3]);
+        for ([i, j], normal) in self.sides().zip(of_sides) {
+            if i < normals.len() && j == (i + 1) % normals.len() {
+                normals[i] = normal;
+            }
+        }
+        self.rims[0].lies_under(|edge| normals[edge], self.area())
+    }
+}
+
+fn patches_for<'a>(
+    holes: &'a [Vec<&'a Rim>],
+    topology: &Topology,
+    progress: &Progress,
+) -> Result<Vec<Patch<'a>>> {
+    let exists = |[a, b]: [u32; 2]| topology.find_edge(a, b).is_some();
+    let done = AtomicUsize::new(0);
+    let alone = |hole: &'a Vec<&Rim>| {
+        progress.report("filling holes", done.fetch_add(1, Ordering::Relaxed), holes.len())?;
+        Ok(Patch::new(hole, exists))
+    };
+    let patches: Vec<_> = holes.par_iter().map(alone).collect::<Result<_>>()?;
+    // Holes that touch in two vertices may both have joined them.
+    let mut added = Set::default();
+    let agreed = |mut patch: Patch<'a>| {
+        if patch.inner_edges().any(|edge| added.contains(&edge)) {
+            patch = Patch::new(patch.rims, |edge| exists(edge) || added.contains(&edge))?;
+        }
+        added.extend(patch.inner_edges());
+        Some(patch)
+    };
+    Ok(patches.into_iter().flatten().filter_map(agreed).collect())
+}
+
+fn with_patches(old: &Mesh, patches: &[Patch]) -> Result<Mesh> {
+    if patches.is_empty() {
+        return Ok(old.clone());
+    }
+    let (mut points, mut faces) = (finite_points(old)?.to_vec(), old.topology().faces().to_vec());
+    let own_corners = old.topology().faces().as_flattened();
+    // Where each new vertex, and each new corner, takes its values from.
+    let (mut centres, mut corners) = (Vec::new(), Vec::new());
+    for Patch { posts, points: places, faces: triangles, .. } in patches {
+        let own = |post: &Post| own_corners[post.corner as usize];
+        for face in triangles {
+            faces.push(face.map(|place| posts.get(place).map_or(points.len() as u32, own)));
+            corners.extend(face.map(|place| posts.get(place).unwrap_or(&posts[0]).corner));
+        }
+        if let Some(centre) = places.get(posts.len()) {
+            centres.push(Blend::between(own(&posts[0]), own(&posts[posts.len() / 2])));
+            points.push(centre.as_vec3());
+        }
+    }
+    let [old_vertices, old_corners] =
+        [Domain::Vertex, Domain::Corner].map(|domain| old.count(domain));
+    let corner = |at: usize| at.checked_sub(old_corners).map_or(at as u32, |new| corners[new]);
+    let origins = Origins {
+        vertex: &|vertex| {
+            vertex.checked_sub(old_vertices).map_or(Blend::of(vertex as u32), |new| centres[new])
+        },
+        face: &|face| corner(3 * face) / 3,
+        corner: &|at| Blend::of(corner(at)),
+        renumbers: [false, false],
+    };
+    rebuilt(old, points, faces, origins)
 }
 
 fn guessed_values(mesh: &Mesh) -> Option<String> {
@@ -139,9 +241,9 @@ fn guessed_values(mesh: &Mesh) -> Option<String> {
     })
 }
 
-fn edges_on_no_rim(mesh: &Mesh, rims: &[Vec<Post>]) -> usize {
-    let boundary = edge_uses(mesh.topology()).iter().filter(|edge| edge.faces == 1).count();
-    boundary - rims.iter().map(Vec::len).sum::<usize>()
+fn edges_on_no_rim(mesh: &Mesh) -> Result<usize> {
+    let joined = mesh.joined_topology()?;
+    Ok(joined.border().len() - cycles(&joined).iter().map(Vec::len).sum::<usize>())
 }
 
 /// Each remedy is tried, so that none is named that would not help.
@@ -154,7 +256,7 @@ fn advice(mesh: &Mesh, left: usize) -> String {
         least_faces: 2,
     };
     let left_after = |remedy: Result<Edited>| {
-        remedy.map_or(left, |Edited { mesh, .. }| edges_on_no_rim(&mesh, &rims(&mesh)))
+        remedy.and_then(|edited| edges_on_no_rim(&edited.mesh)).unwrap_or(left)
     };
     let by_orienting = (left_after(orient(mesh, false)), "orient");
     let by_cleaning = (left_after(clean(mesh, &cleaning)), "clean fins=true min_faces=2");
@@ -165,7 +267,7 @@ fn advice(mesh: &Mesh, left: usize) -> String {
         format!("{found}: run `{remedy}` first, which brings that to {fewest}")
     } else {
         format!(
-            "{found}, on lone faces or on rims that break off or change direction: \
+            "{found}, on rims that break off or change direction: \
              `select_health line=boundary_loops` shows where"
         )
     }

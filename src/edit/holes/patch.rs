@@ -14,15 +14,14 @@ const RIM_WEIGHT: f64 = 0.25;
 const LENGTH_WEIGHT: f64 = 0.02;
 
 /// Each face as three places in `outline`; `None` if that takes an edge that is not free.
-/// `normal_beside` gives the normal of the face at each edge of the rim.
+/// `beside` has the normal of the face at each edge of the rim.
 pub(super) fn triangulate(
     outline: &[DVec3],
-    normal_beside: impl Fn(usize) -> DVec3,
+    beside: &[DVec3],
     is_free: impl Fn(usize, usize) -> bool,
 ) -> Option<Vec<[usize; 3]>> {
     if outline.len() <= LONGEST_SEARCHED {
-        let beside: Vec<_> = (0..outline.len()).map(normal_beside).collect();
-        return least_bent(outline, &beside, is_free);
+        return least_bent(outline, beside, is_free);
     }
     let mut patch = Vec::new();
     cut_polygon(outline, |face| patch.push(face));
@@ -98,27 +97,40 @@ fn least_bent(
     let flat_cost = 3.0 * n as f64 * (0..n).map(|i| length(i, (i + 1) % n)).sum::<f64>();
     let mut spans =
         vec![Span { cost: f64::INFINITY, apex: 0, normal: DVec3::ZERO, weight: 0.0 }; n * n];
+    // The costs again, at `i * n + j` and `j * n + i`, so that the search reads two plain rows.
+    let mut costs = vec![f64::INFINITY; n * n];
     for i in 0..n - 1 {
         spans[i * n + i + 1] =
-            Span { cost: 0.0, apex: 0, normal: beside[i], weight: RIM_WEIGHT * length(i, i + 1) };
+            Span { cost: 0.0, apex: i, normal: beside[i], weight: RIM_WEIGHT * length(i, i + 1) };
+        (costs[i * n + i + 1], costs[(i + 1) * n + i]) = (0.0, 0.0);
     }
-    let narrowest_first = (2..n).flat_map(|width| (0..n - width).map(move |i| (i, i + width)));
-    for (i, j) in narrowest_first.filter(|&(i, j)| is_free(i, j)) {
+    let rows_upwards = (0..n - 2).rev().flat_map(|i| (i + 2..n).map(move |j| (i, j)));
+    for (i, j) in rows_upwards.filter(|&(i, j)| is_free(i, j)) {
         let weight = length(i, j);
-        for apex in i + 1..j {
+        let through = |apex: usize| {
             let normal =
                 (outline[apex] - outline[i]).cross(outline[j] - outline[i]).normalize_or_zero();
-            let bend = |span: &Span| span.cost + span.weight * (1.0 - span.normal.dot(normal));
+            let bend =
+                |span: &Span| span.cost + span.weight * (1.0 - span.normal.dot(normal)).max(0.0);
             let closing =
                 if j - i == n - 1 { RIM_WEIGHT * (1.0 - beside[n - 1].dot(normal)) } else { 0.0 };
             let cost = bend(&spans[i * n + apex])
                 + bend(&spans[apex * n + j])
-                + (LENGTH_WEIGHT + closing) * weight
+                + closing * weight
                 + if normal == DVec3::ZERO { flat_cost } else { 0.0 };
-            if cost < spans[i * n + j].cost {
-                spans[i * n + j] = Span { cost, apex, normal, weight };
+            Span { cost, apex, normal, weight }
+        };
+        // Bending only adds to the cost of the two halves. So a good guess, the apex of a span
+        // that is one shorter, rules out most others before their faces are looked at.
+        let mut best = through(spans[i * n + j - 1].apex.max(i + 1));
+        let (left, right) = (&costs[i * n..][i + 1..j], &costs[j * n..][i + 1..j]);
+        for (apex, (left, right)) in (i + 1..).zip(left.iter().zip(right)) {
+            if left + right < best.cost {
+                best = Some(through(apex)).filter(|span| span.cost < best.cost).unwrap_or(best);
             }
         }
+        best.cost += LENGTH_WEIGHT * weight;
+        (spans[i * n + j], costs[i * n + j], costs[j * n + i]) = (best, best.cost, best.cost);
     }
     let mut patch = Vec::new();
     let mut open = vec![(0, n - 1)];

@@ -1,41 +1,109 @@
-//! Finding the holes of a mesh.
+//! Finding the rims of a mesh, and telling those of holes from those of sheets.
 
-use crate::edit::{Map, has_repeats};
-use crate::mesh::{Mesh, edge_uses, next_corner};
+use glam::DVec3;
+
+use crate::edit::Map;
+use crate::mesh::{Bounds, Points, Topology, next_corner};
+
+/// The mean cosine between a patch and the faces at its rim, below which it lies back on them. It is
+/// just beyond 135°, so that a pyramid with slopes of 45° still gets its base.
+const FOLDED_BACK: f64 = -0.72;
+/// A part with more area than so many times its patch is no sheet.
+const SHEET_AREA: f64 = 3.0;
 
 /// One vertex of a rim, in the order in which the new faces must run.
 #[derive(Clone, Copy)]
 pub(super) struct Post {
+    /// In the joined surface.
     pub vertex: u32,
     /// Its corner in the face on the edge to the next.
     pub corner: u32,
 }
 
+pub(super) struct Rim {
+    pub posts: Vec<Post>,
+    pub outline: Vec<DVec3>,
+    /// The unit normal of the face at each edge.
+    pub beside: Vec<DVec3>,
+    /// The sum over any patch of its faces' areas along their normals.
+    pub area: DVec3,
+    pub bounds: Bounds,
+    /// The area of the whole part that it belongs to.
+    part_area: f64,
+}
+
+/// Half the cross product of two sides.
+pub(super) fn area_vector([a, b, c]: [DVec3; 3]) -> DVec3 {
+    (b - a).cross(c - a) / 2.0
+}
+
+impl Rim {
+    pub fn new(posts: Vec<Post>, topology: &Topology, points: Points, part_area: f64) -> Self {
+        let outline: Vec<_> = posts.iter().map(|post| points.at(post.vertex)).collect();
+        let normal = |post: &Post| {
+            let face = topology.faces()[post.corner as usize / 3];
+            area_vector(face.map(|vertex| points.at(vertex))).normalize_or_zero()
+        };
+        Self {
+            beside: posts.iter().map(normal).collect(),
+            area: outline.windows(2).map(|side| area_vector([outline[0], side[0], side[1]])).sum(),
+            bounds: Bounds::around(outline.iter().copied()),
+            posts,
+            outline,
+            part_area,
+        }
+    }
+
+    pub fn is_of_lone_face(&self) -> bool {
+        self.posts.iter().all(|post| post.corner / 3 == self.posts[0].corner / 3)
+    }
+
+    /// Whether it is the outer border of a sheet, on which any patch would lie.
+    pub fn bounds_sheet(&self) -> bool {
+        self.is_of_lone_face() || self.folds_back(|_| self.area, self.area.length(), FOLDED_BACK)
+    }
+
+    /// The same for the patch of this area that has these normals along the rim.
+    pub fn lies_under(&self, normal_at: impl Fn(usize) -> DVec3, area: f64) -> bool {
+        self.folds_back(normal_at, area, FOLDED_BACK)
+    }
+
+    /// Whether it may bound a sheet that is too wavy for [`Self::bounds_sheet`] to tell.
+    pub fn may_bound_sheet(&self) -> bool {
+        self.folds_back(|_| self.area, self.area.length(), -0.1)
+    }
+
+    fn folds_back(&self, normal_at: impl Fn(usize) -> DVec3, area: f64, cosine: f64) -> bool {
+        let n = self.outline.len();
+        let excess = |i: usize| {
+            let length = self.outline[i].distance(self.outline[(i + 1) % n]);
+            length * (self.beside[i].dot(normal_at(i).normalize_or_zero()) - cosine)
+        };
+        self.part_area < SHEET_AREA * area && (0..n).map(excess).sum::<f64>() < 0.0
+    }
+}
+
 /// The cycles of boundary edges that run against their faces all the way: no other can be closed
 /// without a miswound edge. None passes a vertex twice.
-pub(super) fn rims(mesh: &Mesh) -> Vec<Vec<Post>> {
-    let vertex_of = |corner: u32| mesh.topology().faces().as_flattened()[corner as usize];
-    let sides = open_sides(mesh);
+pub(super) fn cycles(topology: &Topology) -> Vec<Vec<Post>> {
+    let vertex_of = |corner: u32| topology.faces().as_flattened()[corner as usize];
     // For each vertex, the sides that end there and have not been walked.
     let mut arrivals = Map::<u32, Vec<u32>>::default();
-    for &side in &sides {
+    for &side in topology.border() {
         arrivals.entry(vertex_of(next_corner(side))).or_default().push(side);
     }
-    let mut rims = Vec::new();
+    let mut cycles = Vec::new();
     let mut path = Vec::<Post>::new();
     let mut places_in_path = Map::default();
-    for &start in &sides {
+    for &start in topology.border() {
         let mut vertex = vertex_of(start);
         loop {
             if let Some(&place) = places_in_path.get(&vertex) {
-                let rim = path.split_off(place);
-                for post in &rim {
+                let cycle = path.split_off(place);
+                for post in &cycle {
                     places_in_path.remove(&post.vertex);
                 }
-                // Closing a lone face would only double it.
-                if rim.iter().any(|post| post.corner / 3 != rim[0].corner / 3) {
-                    rims.push(rim);
-                }
+                cycles.push(cycle);
             }
             if let Some(side) = arrivals.get_mut(&vertex).and_then(Vec::pop) {
                 places_in_path.insert(vertex, path.len());
@@ -49,17 +117,5 @@ pub(super) fn rims(mesh: &Mesh) -> Vec<Vec<Post>> {
             }
         }
     }
-    rims
-}
-
-/// The sides of proper faces that are alone on their edge.
-fn open_sides(mesh: &Mesh) -> Vec<u32> {
-    let topology = mesh.topology();
-    let uses = edge_uses(topology);
-    let edges = topology.face_edges().as_flattened();
-    let is_open = |&side: &u32| {
-        uses[(edges[side as usize] >> 1) as usize].faces == 1
-            && !has_repeats(&topology.faces()[side as usize / 3])
-    };
-    (0..edges.len() as u32).filter(is_open).collect()
+    cycles
 }

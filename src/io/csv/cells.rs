@@ -83,6 +83,7 @@ fn delimiter(text: &str) -> Result<u8> {
         Some(delimiter) => delimiter,
         None if is_blank_parted && !second.unwrap_or(first).contains(", ") => b' ',
         None if !unquoted.contains(',') => 0,
+        None if first == ",0" => b',',
         None => {
             let is_decimal = |line: &str| {
                 !line.contains('.')
@@ -140,8 +141,12 @@ impl Cells {
                 continue;
             }
             if cells.columns.is_empty() {
-                cells.has_headings = row.iter().any(|cell| number(cell).is_none());
-                let heading = |cell| if cells.has_headings { cell } else { "" };
+                // pandas numbers the columns that have no names, after an empty cell for its index.
+                let is_numbered = row[0].is_empty()
+                    && (0..).zip(&row[1..]).all(|(at, cell)| *cell == format!("{at}"));
+                let is_named = row.iter().any(|cell| number(cell).is_none());
+                cells.has_headings = is_named || is_numbered;
+                let heading = |cell| if is_named { cell } else { "" };
                 cells.columns = row.iter().map(|&cell| Column::new(heading(cell))).collect();
                 if cells.has_headings {
                     continue;

@@ -40,6 +40,13 @@ impl Column {
         }
     }
 
+    /// Whether it is an `id` that only counts up from 0 or 1.
+    fn counts_rows(&self) -> bool {
+        let counts_from =
+            |first| (first..).zip(&self.values).all(|(row, &value)| f64::from(row) == value);
+        self.heading.eq_ignore_ascii_case("id") && (counts_from(0) || counts_from(1))
+    }
+
     /// Names or remarks, as opposed to numbers with a slip among them.
     fn is_prose(&self) -> bool {
         self.complaint.is_some() && self.values.iter().all(|value| value.is_nan())
@@ -83,8 +90,15 @@ impl Table {
         }
         let heading =
             self.columns.iter().map(|column| &column.heading).find(|text| !text.is_empty());
+        let is_numbered = !self.is_placed
+            && (0..).zip(&self.columns).all(|(at, column)| column.values[0] == f64::from(at));
+        let numbered = is_numbered.then(|| {
+            "if its first line numbers the columns, as pandas does, save it with header=False"
+                .into()
+        });
         Ok(heading
-            .map(|heading| format!("the line with {} was taken for headings", quote(heading))))
+            .map(|heading| format!("the line with {} was taken for headings", quote(heading)))
+            .or(numbered))
     }
 
     /// Runs of `name.x`, `name.y` and so on, or single columns, each with its name.
@@ -158,6 +172,17 @@ impl Table {
             (_, Some(found)) => vec![found],
             (None, _) if !own.is_empty() && own.iter().all(|vector| !vector.0.is_empty()) => own,
             (Some(name), _) if own.len() == 1 => vec![(name, own[0].1)],
+            (Some(name), _) if own.len() == 2 && own[0].1[0].counts_rows() => {
+                vec![(name, own[1].1)]
+            }
+            (Some(name), _) if self.columns.len() <= 4 && !are_components(&self.columns) => {
+                let headings: Vec<_> = vectors.iter().map(|vector| quote(vector.0)).collect();
+                refuse!(
+                    "it has no column {}, so the name must be one of {}",
+                    quote(name),
+                    headings.join(", ")
+                )
+            }
             _ if self.columns.len() <= 4 => vec![(name.unwrap_or(file_name), &self.columns[..])],
             _ if vectors[0].0.is_empty() => refuse!(
                 "it has {} columns, and an attribute can have 4: add a line of headings",
@@ -188,6 +213,33 @@ impl Table {
         };
         Ok(chosen.into_iter().map(attribute).collect())
     }
+}
+
+/// Whether the columns have no headings, or those of one vector: `nx, ny, nz`, `red, green, blue`.
+fn are_components(columns: &[Column]) -> bool {
+    let series = [
+        "x y z w",
+        "r g b a",
+        "u v w",
+        "s t",
+        "i j k",
+        "0 1 2 3",
+        "1 2 3 4",
+        "red green blue alpha",
+    ];
+    let headings: Vec<_> = columns.iter().map(|column| column.heading.to_lowercase()).collect();
+    let follows = |series: &str| {
+        let parts: Vec<_> = series.split(' ').collect();
+        let around = headings[0]
+            .match_indices(parts[0])
+            .map(|(at, part)| (&headings[0][..at], &headings[0][at + part.len()..]));
+        around.into_iter().any(|(before, after)| {
+            headings.iter().enumerate().all(|(i, heading)| {
+                parts.get(i).is_some_and(|part| *heading == [before, part, after].concat())
+            })
+        })
+    };
+    headings.iter().all(String::is_empty) || series.into_iter().any(follows)
 }
 
 /// The row of each element.

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use super::COMPONENTS;
 use crate::io::omissions::Omissions;
-use crate::io::rows::{Values, put, write_lines};
-use crate::mesh::{Attribute, Domain, Mesh};
+use crate::io::rows::{Values, positions_for_text, put, write_lines};
+use crate::mesh::{Attribute, Domain, Mesh, RESIDUAL};
 
 /// So that a spreadsheet takes it for one cell of text, and never for a formula.
 pub(crate) fn spreadsheet_text(text: &str) -> String {
@@ -26,7 +26,7 @@ pub(in crate::io) fn write(
         Domain::ALL.into_iter().find(|domain| [domain.name(), domain.plural()].contains(&word));
     let domain = named.unwrap_or(Domain::Vertex);
     let own = match domain {
-        Domain::Vertex => mesh.absolute(mesh.positions())?,
+        Domain::Vertex => positions_for_text(mesh)?,
         Domain::Edge => Attribute::new(domain, "vertices", mesh.topology().edges().to_vec()),
         Domain::Face => Attribute::new(domain, "vertices", mesh.topology().faces().to_vec()),
         Domain::Corner => {
@@ -38,7 +38,9 @@ pub(in crate::io) fn write(
         "this CSV file holds the {} alone; a name such as a.face.csv chooses another domain",
         domain.plural()
     ));
-    let others = mesh.attributes()[1..].iter().filter(|found| found.domain() == domain);
+    let others = mesh.attributes()[1..]
+        .iter()
+        .filter(|found| found.domain() == domain && found.name() != RESIDUAL);
     let attributes: Vec<_> = [&own].into_iter().chain(others).collect();
     let headings = attributes.iter().flat_map(|found| match found.value_type().components() {
         1 => vec![spreadsheet_text(found.name())],

@@ -3,42 +3,42 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-use glam::{DMat3, DMat4, DVec3};
+use glam::{DAffine2, DVec2};
 
-use super::data::Data;
+use super::compression::Draco;
+use super::data::{Data, Numbers};
 use super::instances::Instance;
-use super::materials::add_materials;
 use super::schema::{POINTS, Primitive, Root, TRIANGLE_FAN, TRIANGLE_STRIP, TRIANGLES};
-use super::{item, reserve};
+use super::vertices::Vertices;
+use super::{item, materials, reserve};
 use crate::compute::{Scalar, ValueType};
 use crate::io::draft::{Draft, check_point};
 use crate::io::labels::Labels;
+use crate::io::materials::add_material_colors;
 use crate::io::polygons::Polygons;
-use crate::io::words::quote;
-use crate::mesh::{Attribute, Domain};
+use crate::mesh::{Attribute, Domain, srgb_from_linear};
 use crate::{Error, Result, error::refuse};
-
-/// Vertex attributes of different names.
-const MOST_ATTRIBUTES: usize = 64;
 
 pub(super) struct Builder<'a> {
     root: &'a Root,
-    data: Data<'a>,
     draft: Draft,
     corners: Vec<u32>,
     /// By attribute: the components, and four numbers for each vertex so far.
     values: BTreeMap<String, (usize, Vec<[f32; 4]>)>,
     materials: Vec<i32>,
+    /// By material: what gives quantised uv their true values.
+    dequantizations: Vec<Option<DAffine2>>,
     objects: Labels,
     pub has_lines: bool,
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(root: &'a Root, data: Data<'a>) -> Self {
+    pub fn new(root: &'a Root, data: &mut Data) -> Self {
+        let mut draft = Draft::default();
         Self {
             root,
-            data,
-            draft: Draft::default(),
+            dequantizations: materials::read(&mut draft, root, data),
+            draft,
             corners: Vec::new(),
             values: BTreeMap::new(),
             materials: Vec::new(),
@@ -48,37 +48,40 @@ impl<'a> Builder<'a> {
     }
 
     /// Primitives with the same attributes share their vertices.
-    pub fn place(&mut self, Instance { name, primitives, matrix }: &Instance) -> Result<()> {
-        self.objects.switch(name, self.materials.len());
+    pub fn place(&mut self, data: &mut Data, instance: &Instance) -> Result<()> {
+        self.objects.switch(&instance.name, self.materials.len());
         let mut placed = HashMap::new();
-        for primitive @ Primitive { attributes, .. } in *primitives {
-            let Some(&positions) = attributes.get("POSITION") else { continue };
-            if !placed.contains_key(attributes) {
-                let vertices = self.add_points(positions, matrix)?;
-                for (semantic, &accessor) in attributes {
-                    if semantic != "POSITION" {
-                        self.add_values(semantic, accessor, &vertices, matrix)?;
-                    }
+        for primitive in instance.primitives {
+            let Some(&positions) = primitive.attributes.get("POSITION") else { continue };
+            let draco = data.draco(primitive)?;
+            let dequantization =
+                primitive.material.and_then(|index| *self.dequantizations.get(index)?);
+            let key = (
+                primitive.vertex_source(),
+                dequantization.map(|found| found.to_cols_array().map(f64::to_bits)),
+            );
+            if !placed.contains_key(&key) {
+                let mut vertices = Vertices::read(data, primitive, draco.as_ref(), instance)?;
+                let points = vertices.attributes.remove("POSITION").expect("it was looked for");
+                let range = self.add_points(positions, &points)?;
+                for (semantic, numbers) in &vertices.attributes {
+                    self.add_values(semantic, numbers, &range, dequantization)?;
                 }
-                placed.insert(attributes, vertices);
+                placed.insert(key, (range, vertices.is_mirrored));
             }
-            self.add_faces(primitive, &placed[attributes], matrix.determinant() < 0.0)?;
+            let (vertices, is_mirrored) = &placed[&key];
+            let indices = indices(data, primitive, draco.as_ref(), vertices.len())?;
+            self.add_faces(primitive, indices, vertices, *is_mirrored)?;
         }
         Ok(())
     }
 
     /// Gives the new vertices.
-    fn add_points(&mut self, accessor: usize, matrix: &DMat4) -> Result<Range<usize>> {
-        let (numbers, width) = self.data.numbers(accessor)?;
-        if width != 3 {
-            refuse!("accessor {accessor}: positions must be VEC3");
-        }
+    fn add_points(&mut self, accessor: usize, numbers: &Numbers) -> Result<Range<usize>> {
         let points = &mut self.draft.points;
         let first = points.len();
-        let is_moved = *matrix != DMat4::IDENTITY;
-        reserve(points, numbers.len() / 3)?;
-        for (index, &point) in numbers.as_chunks().0.iter().enumerate() {
-            let point = if is_moved { matrix.transform_point3(point.into()).into() } else { point };
+        reserve(points, numbers.count())?;
+        for (index, &point) in numbers.values.as_chunks().0.iter().enumerate() {
             let fault =
                 |cause| Error::Invalid(format!("accessor {accessor}, vertex {index}: {cause}"));
             points.push(check_point(point).map_err(fault)?);
@@ -89,76 +92,53 @@ impl<'a> Builder<'a> {
     fn add_values(
         &mut self,
         semantic: &str,
-        accessor: usize,
+        numbers: &Numbers,
         vertices: &Range<usize>,
-        matrix: &DMat4,
+        dequantization: Option<DAffine2>,
     ) -> Result<()> {
-        let count = item(&self.root.accessors, accessor, "accessor")?.count as usize;
-        if count != vertices.len() {
-            let semantic = quote(semantic);
-            let positions = vertices.len();
-            refuse!(
-                "accessor {accessor} has {count} values of {semantic}, for {positions} positions"
-            );
-        }
         let name = match semantic {
             "TEXCOORD_0" => "uv".into(),
             "COLOR_0" => "color".into(),
             other => other.strip_prefix('_').map_or(other.to_lowercase(), String::from),
         };
         let blank = blank_of(&name);
-        let linear = DMat3::from_mat4(*matrix);
-        let for_normals = (linear != DMat3::IDENTITY).then(|| linear.inverse().transpose());
+        let dequantization = dequantization.filter(|_| semantic == "TEXCOORD_0");
+        let (is_uv, is_color) = (semantic.starts_with("TEXCOORD_"), semantic.starts_with("COLOR_"));
         let convert = |element: &[f64]| {
             let mut value = blank;
-            for (own, &number) in value.iter_mut().zip(element) {
-                *own = number as f32;
-            }
-            match (semantic, element, for_normals) {
+            value.iter_mut().zip(element).for_each(|(own, &number)| *own = number as f32);
+            if let (true, &[u, v]) = (is_uv, element) {
                 // Here v runs upwards, as in the other formats.
-                ("TEXCOORD_0", ..) => value[1] = 1.0 - value[1],
-                ("NORMAL", &[x, y, z], Some(turn)) => {
-                    let normal = (turn * DVec3::new(x, y, z)).normalize_or_zero();
-                    value = normal.as_vec3().extend(0.0).into();
-                }
-                _ => {}
+                let uv = DVec2::new(u, 1.0 - v);
+                dequantization
+                    .map_or(uv, |found| found.transform_point2(uv))
+                    .as_vec2()
+                    .write_to_slice(&mut value);
+            } else if is_color {
+                value[..3].iter_mut().for_each(|part| *part = srgb_from_linear(*part));
             }
             value
         };
-        let (numbers, width) = self.data.numbers(accessor)?;
         let (widest, values) = self.values.entry(name).or_default();
-        *widest = width.max(*widest);
+        *widest = numbers.width.max(*widest);
         reserve(values, vertices.end - values.len().min(vertices.start))?;
         values.resize(vertices.start, blank);
-        values.extend(numbers.chunks(width).map(convert));
-        if self.values.len() > MOST_ATTRIBUTES {
-            refuse!("it has more than {MOST_ATTRIBUTES} kinds of vertex attribute");
-        }
+        values.extend(numbers.elements().map(convert));
         Ok(())
-    }
-
-    fn indices(&mut self, accessor: usize, vertices: usize) -> Result<Vec<f64>> {
-        let (indices, _) = self.data.numbers(accessor)?;
-        if let Some(index) = indices.iter().find(|&index| !(0.0..vertices as f64).contains(index)) {
-            refuse!(
-                "accessor {accessor}: vertex index {index} is out of range: the primitive has \
-                 {vertices}"
-            );
-        }
-        Ok(indices)
     }
 
     fn add_faces(
         &mut self,
         primitive: &Primitive,
+        indices: Option<Vec<f64>>,
         vertices: &Range<usize>,
         is_mirrored: bool,
     ) -> Result<()> {
-        let indices =
-            primitive.indices.map(|accessor| self.indices(accessor, vertices.len())).transpose()?;
         let count = indices.as_ref().map_or(vertices.len(), Vec::len);
-        let (faces, places_of): (_, fn(usize) -> [usize; 3]) = match primitive.mode() {
-            mode @ POINTS..TRIANGLES => {
+        // Draco gives triangles, even for a strip.
+        let mode = if primitive.extensions.draco.is_some() { TRIANGLES } else { primitive.mode() };
+        let (faces, places_of): (_, fn(usize) -> [usize; 3]) = match mode {
+            POINTS..TRIANGLES => {
                 self.has_lines |= mode != POINTS;
                 return Ok(());
             }
@@ -166,7 +146,7 @@ impl<'a> Builder<'a> {
             TRIANGLES => refuse!("a primitive of triangles has {count} corners"),
             TRIANGLE_STRIP => (count.saturating_sub(2), |i| [i, i + 1 + i % 2, i + 2 - i % 2]),
             TRIANGLE_FAN => (count.saturating_sub(2), |i| [i + 1, i + 2, 0]),
-            mode => refuse!("there is no primitive mode {mode}"),
+            _ => refuse!("there is no primitive mode {mode}"),
         };
         let material = match primitive.material {
             Some(index) => item(&self.root.materials, index, "material").map(|_| index as i32)?,
@@ -183,7 +163,7 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    pub fn finish(mut self) -> Draft {
+    pub fn finish(self) -> Draft {
         let mut draft = self.draft;
         draft.polygons = Polygons::of_triangles(self.corners);
         for (name, (width, mut values)) in self.values {
@@ -203,10 +183,32 @@ impl<'a> Builder<'a> {
             self.objects.add_to(&mut draft, "object");
         }
         if self.materials.iter().any(|&material| material >= 0) {
-            add_materials(&mut draft, self.root, &mut self.data, self.materials);
+            add_material_colors(&mut draft, &self.materials, Some([1.0; 3]));
+            draft.attributes.push(Attribute::new(Domain::Face, "material", self.materials));
+        } else {
+            draft.dressing.names.remove("material");
+            draft.dressing.materials.clear();
+            draft.dressing.images.clear();
         }
         draft
     }
+}
+
+fn indices(
+    data: &mut Data,
+    primitive: &Primitive,
+    draco: Option<&Draco>,
+    vertices: usize,
+) -> Result<Option<Vec<f64>>> {
+    let (indices, place) = match (draco, primitive.indices) {
+        (Some(draco), _) => (draco.indices(), "its Draco data".into()),
+        (None, Some(accessor)) => (data.numbers(accessor)?.values, format!("accessor {accessor}")),
+        (None, None) => return Ok(None),
+    };
+    if let Some(index) = indices.iter().find(|&index| !(0.0..vertices as f64).contains(index)) {
+        refuse!("{place}: vertex index {index} is out of range: the primitive has {vertices}");
+    }
+    Ok(Some(indices))
 }
 
 /// For vertices whose primitive lacks the attribute.

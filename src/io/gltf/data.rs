@@ -7,8 +7,9 @@ use std::rc::Rc;
 
 use base64::Engine;
 
+use super::compression::{self, Draco};
 use super::item;
-use super::schema::{Place, Resource, Root, SHAPES};
+use super::schema::{Place, Primitive, Resource, Root, SHAPES};
 use crate::compute::Progress;
 use crate::io::disk::{contents, named_by};
 use crate::io::in_file;
@@ -29,12 +30,57 @@ pub(super) fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     match (word(4), word(8).filter(|&length| length <= bytes.len()).and(chunk(12, b"JSON"))) {
         (Some(2), Some(json)) => Ok((json, chunk(20 + json.len(), b"BIN\0"))),
         (Some(version), _) if version != 2 => {
-            refuse!("byte 4: it is GLB version {version}, and only version 2 is read")
+            refuse!("byte 4: it is glTF {version}, and only version 2 is read: convert it first")
         }
         _ => {
             refuse!("the file ends early, at byte {}, or its first chunk is not JSON", bytes.len())
         }
     }
+}
+
+/// The values of an accessor.
+pub(super) struct Numbers {
+    pub values: Vec<f64>,
+    /// How many make one element.
+    pub width: usize,
+}
+
+impl Numbers {
+    pub fn count(&self) -> usize {
+        self.values.len() / self.width
+    }
+
+    pub fn elements(&self) -> impl Iterator<Item = &[f64]> {
+        self.values.chunks(self.width)
+    }
+}
+
+type Decode = fn(&[u8]) -> f64;
+
+/// Its size, the value that stands for 1 if it is normalised, and how to read it.
+fn component(component_type: u32) -> Result<(usize, f64, Decode)> {
+    Ok(match component_type {
+        5120 => (1, 127.0, |bytes| bytes[0].cast_signed().into()),
+        5121 => (1, 255.0, |bytes| bytes[0].into()),
+        5122 => (2, 32767.0, |bytes| i16::from_le_bytes([bytes[0], bytes[1]]).into()),
+        5123 => (2, 65535.0, |bytes| u16::from_le_bytes([bytes[0], bytes[1]]).into()),
+        UNSIGNED_INT => {
+            (4, 1.0, |bytes| u32::from_le_bytes(bytemuck::pod_read_unaligned(bytes)).into())
+        }
+        FLOAT => (4, 1.0, |bytes| f32::from_le_bytes(bytemuck::pod_read_unaligned(bytes)).into()),
+        other => refuse!("there is no component type {other}"),
+    })
+}
+
+fn normalized(value: f64, full: f64) -> f64 {
+    (value / full).max(-1.0)
+}
+
+fn within<T>(place: String, result: Result<T>) -> Result<T> {
+    result.map_err(|error| match error {
+        Error::Invalid(cause) => Error::Invalid(format!("{place}: {cause}")),
+        other => other,
+    })
 }
 
 pub(super) struct Data<'a> {
@@ -45,6 +91,7 @@ pub(super) struct Data<'a> {
     /// Each is read when it is first needed, and each file once.
     buffers: HashMap<usize, Rc<Cow<'a, [u8]>>>,
     files: HashMap<PathBuf, Rc<Cow<'a, [u8]>>>,
+    decompressed: HashMap<usize, Vec<u8>>,
 }
 
 impl<'a> Data<'a> {
@@ -54,7 +101,15 @@ impl<'a> Data<'a> {
         path: &'a Path,
         progress: &'a Progress,
     ) -> Self {
-        Self { root, path, progress, binary, buffers: HashMap::new(), files: HashMap::new() }
+        Self {
+            root,
+            path,
+            progress,
+            binary,
+            buffers: HashMap::new(),
+            files: HashMap::new(),
+            decompressed: HashMap::new(),
+        }
     }
 
     fn at_uri(&mut self, uri: &str) -> Result<Rc<Cow<'a, [u8]>>> {
@@ -79,27 +134,55 @@ impl<'a> Data<'a> {
         Ok(self.files[&path].clone())
     }
 
-    /// Its bytes, and its stride if it has one.
-    fn view(&mut self, index: usize) -> Result<(&[u8], Option<usize>)> {
-        let view = item(&self.root.buffer_views, index, "buffer view")?;
-        if !self.buffers.contains_key(&view.buffer) {
-            let bytes = match (&item(&self.root.buffers, view.buffer, "buffer")?.uri, self.binary) {
+    fn bytes(&mut self, buffer: usize, offset: usize, length: usize, view: usize) -> Result<&[u8]> {
+        if !self.buffers.contains_key(&buffer) {
+            let bytes = match (&item(&self.root.buffers, buffer, "buffer")?.uri, self.binary) {
                 (Some(uri), _) => self.at_uri(uri)?,
                 (None, Some(binary)) => Rc::new(binary.into()),
                 (None, None) => {
-                    refuse!("buffer {} has no uri, and the file has no binary chunk", view.buffer)
+                    refuse!("buffer {buffer} has no uri, and the file has no binary chunk")
                 }
             };
-            self.buffers.insert(view.buffer, bytes);
+            self.buffers.insert(buffer, bytes);
         }
-        let buffer = &self.buffers[&view.buffer];
-        match buffer.get(view.byte_offset..).and_then(|rest| rest.get(..view.byte_length)) {
-            Some(bytes) => Ok((bytes, view.byte_stride.map(usize::from))),
+        let buffer = &self.buffers[&buffer];
+        match buffer.get(offset..).and_then(|rest| rest.get(..length)) {
+            Some(bytes) => Ok(bytes),
             None => refuse!(
-                "buffer view {index} runs past the end of its buffer, at byte {}",
+                "buffer view {view} runs past the end of its buffer, at byte {}",
                 buffer.len()
             ),
         }
+    }
+
+    /// Its bytes, and its stride if it has one.
+    fn view(&mut self, index: usize) -> Result<(&[u8], Option<usize>)> {
+        let view = item(&self.root.buffer_views, index, "buffer view")?;
+        let stride = view.byte_stride.map(usize::from);
+        let Some(packed) = &view.extensions.meshopt else {
+            return Ok((
+                self.bytes(view.buffer, view.byte_offset, view.byte_length, index)?,
+                stride,
+            ));
+        };
+        if !self.decompressed.contains_key(&index) {
+            let encoded =
+                self.bytes(packed.buffer, packed.byte_offset, packed.byte_length, index)?;
+            let bytes =
+                within(format!("buffer view {index}"), compression::meshopt(packed, encoded))?;
+            self.decompressed.insert(index, bytes);
+        }
+        Ok((&self.decompressed[&index], stride))
+    }
+
+    /// `None` unless the primitive is compressed with it.
+    pub fn draco(&mut self, primitive: &Primitive) -> Result<Option<Draco>> {
+        let Some(source) = &primitive.extensions.draco else { return Ok(None) };
+        let accessors = primitive.indices.iter().chain(primitive.attributes.get("POSITION"));
+        let counts =
+            accessors.filter_map(|&index| self.root.accessors.get(index)).map(|found| found.count);
+        let (corners, view) = (counts.max().unwrap_or(0) as usize, source.buffer_view);
+        within(format!("buffer view {view}"), Draco::decode(self.view(view)?.0, corners)).map(Some)
     }
 
     pub fn image(&mut self, image: &Resource) -> Result<Vec<u8>> {
@@ -110,18 +193,32 @@ impl<'a> Data<'a> {
         }
     }
 
-    /// Its values, and how many make one element.
-    pub fn numbers(&mut self, index: usize) -> Result<(Vec<f64>, usize)> {
-        let accessor = item(&self.root.accessors, index, "accessor")?;
-        let Some(shape) = SHAPES.iter().position(|&shape| shape == accessor.shape) else {
-            refuse!("accessor {index} is neither a scalar nor a vector");
-        };
-        let width = shape + 1;
+    fn width(&self, index: usize) -> Result<usize> {
+        match item(&self.root.accessors, index, "accessor")?.shape.as_str() {
+            "MAT4" => Ok(16),
+            own => match SHAPES.iter().position(|&shape| shape == own) {
+                Some(place) => Ok(place + 1),
+                None => refuse!("accessor {index} is neither a scalar nor a vector"),
+            },
+        }
+    }
+
+    /// For an accessor whose values are Draco's attribute `id`.
+    pub fn decoded_numbers(&self, index: usize, draco: &Draco, id: u32) -> Result<Numbers> {
+        let (width, accessor) = (self.width(index)?, &self.root.accessors[index]);
+        let mut values = draco.numbers(id, width)?;
+        if accessor.normalized {
+            let (_, full, _) = component(accessor.place.component_type)?;
+            values.iter_mut().for_each(|value| *value = normalized(*value, full));
+        }
+        Ok(Numbers { values, width })
+    }
+
+    pub fn numbers(&mut self, index: usize) -> Result<Numbers> {
+        let (width, accessor) = (self.width(index)?, &self.root.accessors[index]);
         let mut read = |place, count: u32, width, is_normalized| {
-            self.read(place, count as usize, width, is_normalized).map_err(|error| match error {
-                Error::Invalid(cause) => Error::Invalid(format!("accessor {index}: {cause}")),
-                other => other,
-            })
+            self.read(place, count as usize, width, is_normalized)
+                .or_else(|error| within(format!("accessor {index}"), Err(error)))
         };
         let mut numbers = read(accessor.place, accessor.count, width, accessor.normalized)?;
         if let Some(sparse) = &accessor.sparse {
@@ -138,7 +235,7 @@ impl<'a> Data<'a> {
                 own.copy_from_slice(value);
             }
         }
-        Ok((numbers, width))
+        Ok(Numbers { values: numbers, width })
     }
 
     fn read(
@@ -148,20 +245,7 @@ impl<'a> Data<'a> {
         width: usize,
         is_normalized: bool,
     ) -> Result<Vec<f64>> {
-        type Decode = fn(&[u8]) -> f64;
-        let (size, full, number): (usize, f64, Decode) = match place.component_type {
-            5120 => (1, 127.0, |bytes| bytes[0].cast_signed().into()),
-            5121 => (1, 255.0, |bytes| bytes[0].into()),
-            5122 => (2, 32767.0, |bytes| i16::from_le_bytes([bytes[0], bytes[1]]).into()),
-            5123 => (2, 65535.0, |bytes| u16::from_le_bytes([bytes[0], bytes[1]]).into()),
-            UNSIGNED_INT => {
-                (4, 1.0, |bytes| u32::from_le_bytes(bytemuck::pod_read_unaligned(bytes)).into())
-            }
-            FLOAT => {
-                (4, 1.0, |bytes| f32::from_le_bytes(bytemuck::pod_read_unaligned(bytes)).into())
-            }
-            other => refuse!("there is no component type {other}"),
-        };
+        let (size, full, number) = component(place.component_type)?;
         let mut numbers = Vec::new();
         let Some(view) = place.buffer_view.filter(|_| count > 0) else {
             super::reserve(&mut numbers, count * width)?;
@@ -182,7 +266,7 @@ impl<'a> Data<'a> {
         super::reserve(&mut numbers, count * width)?;
         let all =
             bytes.chunks(stride).flat_map(|element| element.chunks(size).take(width)).map(number);
-        numbers.extend(all.map(|x| if is_normalized { (x / full).max(-1.0) } else { x }));
+        numbers.extend(all.map(|x| if is_normalized { normalized(x, full) } else { x }));
         Ok(numbers)
     }
 }

@@ -3,8 +3,8 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
 
 /// The modes of a primitive. Those between the first two are lines.
 pub(super) const POINTS: u32 = 0;
@@ -28,11 +28,12 @@ pub(super) struct Root {
     pub accessors: Vec<Accessor>,
     pub buffer_views: Vec<BufferView>,
     pub buffers: Vec<Resource>,
-    pub materials: Vec<Material>,
+    pub materials: Vec<serde_json::Map<String, serde_json::Value>>,
     pub textures: Vec<Texture>,
+    pub samplers: Vec<Sampler>,
     pub images: Vec<Resource>,
     pub animations: Vec<IgnoredAny>,
-    pub skins: Vec<IgnoredAny>,
+    pub skins: Vec<Skin>,
     pub cameras: Vec<IgnoredAny>,
 }
 
@@ -57,24 +58,74 @@ pub(super) struct Node {
     pub translation: [f64; 3],
     pub rotation: Option<[f64; 4]>,
     pub scale: Option<[f64; 3]>,
+    pub skin: Option<usize>,
+    pub weights: Option<Vec<f64>>,
+    pub extensions: NodeExtensions,
 }
+
+#[derive(Default, Deserialize)]
+pub(super) struct NodeExtensions {
+    #[serde(rename = "EXT_mesh_gpu_instancing")]
+    pub instancing: Option<Instancing>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Instancing {
+    pub attributes: Accessors,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Skin {
+    pub joints: Vec<usize>,
+    pub inverse_bind_matrices: Option<usize>,
+}
+
+/// By semantic.
+type Accessors = BTreeMap<String, usize>;
 
 #[derive(Deserialize)]
 pub(super) struct Mesh {
     pub primitives: Vec<Primitive>,
+    #[serde(default)]
+    pub weights: Vec<f64>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Primitive {
-    pub attributes: BTreeMap<String, usize>,
+    pub attributes: Accessors,
     pub indices: Option<usize>,
     pub material: Option<usize>,
     mode: Option<u32>,
-    pub targets: Vec<IgnoredAny>,
+    pub targets: Vec<Accessors>,
+    pub extensions: PrimitiveExtensions,
+}
+
+#[derive(Default, Deserialize)]
+pub(super) struct PrimitiveExtensions {
+    #[serde(rename = "KHR_draco_mesh_compression")]
+    pub draco: Option<DracoSource>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct DracoSource {
+    pub buffer_view: usize,
+    /// Draco's own ids, by semantic.
+    pub attributes: BTreeMap<String, u32>,
 }
 
 impl Primitive {
+    /// Equal for primitives that have the same vertices.
+    pub fn vertex_source(&self) -> (&Accessors, &[Accessors], Option<usize>) {
+        (
+            &self.attributes,
+            &self.targets,
+            self.extensions.draco.as_ref().map(|draco| draco.buffer_view),
+        )
+    }
+
     pub fn mode(&self) -> u32 {
         self.mode.unwrap_or(TRIANGLES)
     }
@@ -116,6 +167,27 @@ pub(super) struct BufferView {
     pub byte_offset: usize,
     pub byte_length: usize,
     pub byte_stride: Option<u8>,
+    #[serde(default)]
+    pub extensions: ViewExtensions,
+}
+
+#[derive(Default, Deserialize)]
+pub(super) struct ViewExtensions {
+    #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")]
+    pub meshopt: Option<Meshopt>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Meshopt {
+    pub buffer: usize,
+    #[serde(default)]
+    pub byte_offset: usize,
+    pub byte_length: usize,
+    pub byte_stride: u16,
+    pub count: u32,
+    pub mode: String,
+    pub filter: Option<String>,
 }
 
 /// A buffer or an image.
@@ -127,28 +199,28 @@ pub(super) struct Resource {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(super) struct Material {
-    pub name: String,
-    pub pbr_metallic_roughness: Surface,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(super) struct Surface {
-    pub base_color_factor: Option<[f32; 4]>,
-    pub base_color_texture: Option<TextureUse>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct TextureUse {
-    pub index: usize,
-    #[serde(default)]
-    pub tex_coord: u32,
-}
-
-#[derive(Deserialize)]
+#[serde(default)]
 pub(super) struct Texture {
     pub source: Option<usize>,
+    pub sampler: Option<usize>,
+    /// Images in other formats, such as WebP.
+    pub extensions: BTreeMap<String, ImageSource>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct ImageSource {
+    pub source: Option<usize>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Sampler {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mag_filter: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    min_filter: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    wrap_s: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    wrap_t: Option<u32>,
 }

@@ -8,10 +8,13 @@ use crate::io::words::quote;
 use crate::mesh::{Attribute, Domain, MacroProperty, MacroType};
 use crate::{Result, error::refuse};
 
-const KINDS: [&str; 11] = ["b1", "f4", "f8", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8"];
+const KINDS: [&str; 12] = ["b1", "f2", "f4", "f8", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8"];
 
 pub(in crate::io) struct Array {
+    /// As it was saved.
     shape: Vec<usize>,
+    /// How many leading dimensions of 1 are passed over, as those of a batch.
+    batches: usize,
     /// NumPy's letter for the kind of number, and its bytes.
     kind: (char, usize),
     /// Little-endian, row by row.
@@ -47,7 +50,7 @@ fn number_type(header: &str) -> Result<(bool, (char, usize))> {
             Ok((order == ">", (char::from(kind[0]), usize::from(kind[1] - b'0'))))
         }
         _ => refuse!(
-            "its type is {}: save it as booleans, integers, float32 or float64",
+            "its type is {}: save it as booleans, integers or floats of up to 64 bits",
             quote(descr)
         ),
     }
@@ -98,19 +101,38 @@ impl Array {
         if is_fortran {
             bytes = row_by_row(&bytes, &shape, kind.1);
         }
-        Ok(Self { shape, kind, bytes })
+        let batches =
+            shape.iter().take(shape.len().saturating_sub(2)).take_while(|&&size| size == 1).count();
+        Ok(Self { shape, batches, kind, bytes })
+    }
+
+    /// A 1×N array is one row if that `fits`, and else N of them if that does.
+    pub fn with_rows(mut self, fits: impl Fn(usize) -> bool) -> Self {
+        self.batches +=
+            usize::from(matches!(*self.layout(), [1, count] if !fits(1) && fits(count)));
+        self
+    }
+
+    fn layout(&self) -> &[usize] {
+        &self.shape[self.batches..]
+    }
+
+    /// As NumPy prints it.
+    pub fn describe(&self) -> String {
+        let sizes: Vec<_> = self.shape.iter().map(usize::to_string).collect();
+        format!("its shape is ({}{})", sizes.join(", "), if sizes.len() == 1 { "," } else { "" })
     }
 
     /// An F×3×k array has a row for each corner.
     pub fn rows(&self) -> usize {
-        match self.shape[..] {
+        match *self.layout() {
             [faces, 3, _] => faces.saturating_mul(3),
-            _ => self.shape.first().copied().unwrap_or(1),
+            _ => self.layout().first().copied().unwrap_or(1),
         }
     }
 
     fn width(&self, allowed: RangeInclusive<usize>) -> Result<usize> {
-        let width = match self.shape[..] {
+        let width = match *self.layout() {
             [_] => Some(1),
             [_, width] | [_, 3, width] => Some(width),
             _ => None,
@@ -119,7 +141,10 @@ impl Array {
         let expected =
             if least == most { format!("{least}") } else { format!("{least} to {most}") };
         let Some(width) = width.filter(|width| allowed.contains(width)) else {
-            refuse!("its shape is {:?}, but its rows must have {expected} numbers", self.shape)
+            refuse!(
+                "{}, but it must have a row of {expected} numbers for each element",
+                self.describe()
+            )
         };
         Ok(width)
     }
@@ -129,6 +154,7 @@ impl Array {
         let number = |bytes: &[u8]| {
             let bits = bytes.iter().rev().fold(0u64, |bits, &byte| bits << 8 | u64::from(byte));
             match (letter, size) {
+                ('f', 2) => half::f16::from_bits(bits as u16).into(),
                 ('f', 4) => f32::from_bits(bits as u32).into(),
                 ('f', _) => f64::from_bits(bits),
                 ('i', _) => ((bits << (64 - 8 * size)).cast_signed() >> (64 - 8 * size)) as f64,
@@ -138,11 +164,19 @@ impl Array {
         self.bytes.chunks(size).map(number).collect()
     }
 
+    fn singles(&self) -> Vec<f32> {
+        self.numbers().into_iter().map(|x| x as f32).collect()
+    }
+
     pub fn numbers_in_rows_of(&self, widths: RangeInclusive<usize>) -> Result<Vec<f64>> {
         self.width(widths).map(|_| self.numbers())
     }
 
     pub fn indices_below(&self, end: usize, widths: RangeInclusive<usize>) -> Result<Vec<u32>> {
+        // As `np.zeros(0)` for a point cloud's faces.
+        if self.bytes.is_empty() && self.rows() == 0 {
+            return Ok(Vec::new());
+        }
         let (width, numbers) = (self.width(widths)?, self.numbers());
         match numbers
             .iter()
@@ -165,6 +199,7 @@ impl Array {
     pub fn into_attribute(self, domain: Domain, name: &str) -> Result<Attribute> {
         let width = self.width(1..=4)?;
         let (scalar, values) = match self.kind {
+            ('f', 2) => (Scalar::F32, self.singles().into()),
             ('f', 4) => (Scalar::F32, self.buffer()),
             ('f', _) => (Scalar::F64, self.buffer()),
             ('i', 4) => (Scalar::I32, self.buffer()),
@@ -180,6 +215,7 @@ impl Array {
             Some(macro_type) => {
                 MacroProperty::checked(name, macro_type, &self.shape, self.buffer())
             }
+            None if self.kind.0 == 'f' => MacroProperty::new(name, &self.shape, self.singles()),
             None => MacroProperty::new(
                 name,
                 &self.shape,

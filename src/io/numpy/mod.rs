@@ -13,21 +13,34 @@ use super::draft::{Draft, check_point};
 use super::polygons::Polygons;
 use super::words::quote;
 use crate::compute::Progress;
-use crate::mesh::{AttributeId, Domain};
+use crate::mesh::{Attribute, AttributeId, Domain};
 use crate::{Error, Result, error::refuse};
 
 /// An archive may expand to this many bytes, or to so many times its own size.
 const FREE_BYTES: u64 = 256 << 20;
 const MOST_EXPANSION: u64 = 200;
 
+/// What people call the two arrays, in any case.
+const POSITION_KEYS: [&str; 6] =
+    ["vertex.position", "vertices", "v", "verts", "points", "positions"];
+const FACE_KEYS: [&str; 4] = ["faces", "f", "triangles", "tris"];
+
 pub(super) fn read_mesh(bytes: &[u8], progress: &Progress) -> Result<Draft> {
     let mut draft = Draft::default();
     let mut arrays = arrays(bytes, progress)?;
+    let listed: Vec<_> = arrays.iter().take(20).map(|found| quote(&found.0)).collect();
     let mut take = |names: &[&str]| {
-        names.iter().find_map(|wanted| arrays.extract_if(.., |found| found.0 == *wanted).next())
+        let mut named = |wanted: &&str| {
+            arrays.extract_if(.., |found| found.0.eq_ignore_ascii_case(wanted)).next()
+        };
+        names
+            .iter()
+            .find_map(&mut named)
+            .map(|(name, array)| Ok::<_, Error>((name, array?)))
+            .transpose()
     };
-    let Some((name, points)) = take(&["vertex.position", "vertices"]) else {
-        refuse!("it has no array `vertex.position`")
+    let Some((name, points)) = take(&POSITION_KEYS)? else {
+        refuse!("it has no array `{}`, but only {}", POSITION_KEYS.join("`, `"), listed.join(", "))
     };
     let points = points.numbers_in_rows_of(3..=3).map_err(|error| within(&name, error))?;
     let check = |(vertex, &point)| {
@@ -37,49 +50,76 @@ pub(super) fn read_mesh(bytes: &[u8], progress: &Progress) -> Result<Draft> {
     let indices = |(name, array): &(String, Array), widths| {
         array.indices_below(draft.points.len(), widths).map_err(|error| within(name, error))
     };
-    if let Some(faces) = take(&["faces"]) {
+    if let Some(faces) = take(&FACE_KEYS)? {
         let corners = indices(&faces, 3..=super::polygons::MAX_CORNERS)?;
         draft.polygons = Polygons::of_equal_size(corners, faces.1.rows());
     }
-    let edges = take(&["edges"]).map(|edges| indices(&edges, 2..=2)).transpose()?;
+    let edges = take(&["edges"])?.map(|edges| indices(&edges, 2..=2)).transpose()?;
     draft.edges = edges.map(|ends| ends.as_chunks().0.to_vec());
     for (name, array) in arrays {
         match (AttributeId::try_from(name.clone()), name.strip_prefix("macro.")) {
             (_, Some(own)) => {
-                draft.macros.push(array.into_macro(own).map_err(|error| within(&name, error))?)
+                draft.macros.push(array?.into_macro(own).map_err(|error| within(&name, error))?)
             }
-            (Ok(AttributeId { domain, name: own }), _) => {
-                let expected = match domain {
-                    Domain::Vertex => Some(draft.points.len()),
-                    Domain::Edge => draft.edges.as_ref().map(Vec::len),
-                    Domain::Face => Some(draft.polygons.count()),
-                    Domain::Corner => Some(draft.polygons.corners.len()),
-                };
-                if let Some(expected) = expected.filter(|&expected| expected != array.rows()) {
-                    refuse!(
-                        "{} has {} rows, but there are {expected} {}",
-                        quote(&name),
-                        array.rows(),
-                        domain.plural()
-                    );
-                }
-                draft.attributes.push(
-                    array.into_attribute(domain, &own).map_err(|error| within(&name, error))?,
-                );
+            (Ok(id), _) => {
+                let attribute =
+                    attribute(&draft, array?, id).map_err(|error| within(&name, error))?;
+                draft.attributes.push(attribute);
             }
-            _ => draft
-                .warnings
-                .push(format!("ignored the array {}, whose name is not domain.name", quote(&name))),
+            _ => match array.and_then(|array| by_its_rows(&draft, array, &name)) {
+                Ok(attribute) => draft.attributes.push(attribute),
+                Err(cause) => draft.warnings.push(format!("ignored the array {cause}")),
+            },
         }
     }
     Ok(draft)
+}
+
+fn rows_of(draft: &Draft, domain: Domain) -> Option<usize> {
+    match domain {
+        Domain::Vertex => Some(draft.points.len()),
+        Domain::Edge => draft.edges.as_ref().map(Vec::len),
+        Domain::Face => Some(draft.polygons.count()),
+        Domain::Corner => Some(draft.polygons.corners.len()),
+    }
+}
+
+fn attribute(
+    draft: &Draft,
+    array: Array,
+    AttributeId { domain, name }: AttributeId,
+) -> Result<Attribute> {
+    let expected = rows_of(draft, domain);
+    let array = array.with_rows(|rows| {
+        expected.is_none_or(|expected| expected == rows) && (rows > 1 || expected.is_some())
+    });
+    if let Some(expected) = expected.filter(|&expected| expected != array.rows()) {
+        refuse!("{}, but there are {expected} {}", array.describe(), domain.plural());
+    }
+    array.into_attribute(domain, &name)
+}
+
+/// For an array whose name has no domain.
+fn by_its_rows(draft: &Draft, array: Array, name: &str) -> Result<Attribute> {
+    let fitting = |rows| {
+        [Domain::Vertex, Domain::Face]
+            .into_iter()
+            .filter(move |&domain| rows_of(draft, domain) == Some(rows))
+    };
+    let array = array.with_rows(|rows| fitting(rows).count() > 0);
+    let attribute = match Vec::from_iter(fitting(array.rows()))[..] {
+        [domain] if name != "position" => array.into_attribute(domain, name),
+        _ => Err(Error::Invalid(format!("{}, and its name is not domain.name", array.describe()))),
+    };
+    attribute.map_err(|cause| within(name, cause))
 }
 
 fn within(name: &str, cause: impl std::fmt::Display) -> Error {
     Error::Invalid(format!("{}: {cause}", quote(name)))
 }
 
-fn arrays(bytes: &[u8], progress: &Progress) -> Result<Vec<(String, Array)>> {
+/// One that holds no numbers is a fault only if it is needed.
+fn arrays(bytes: &[u8], progress: &Progress) -> Result<Vec<(String, Result<Array>)>> {
     let broken = |cause| {
         Error::Invalid(format!(
             "it is no ZIP archive, or is cut off at byte {}: {cause}",
@@ -111,7 +151,7 @@ fn arrays(bytes: &[u8], progress: &Progress) -> Result<Vec<(String, Array)>> {
         if !names.insert(name.clone()) {
             return Err(within(&name, "there are two arrays of this name"));
         }
-        arrays.push((name.clone(), Array::parse(contents).map_err(|error| within(&name, error))?));
+        arrays.push((name.clone(), Array::parse(contents).map_err(|error| within(&name, error))));
     }
     Ok(arrays)
 }

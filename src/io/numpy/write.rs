@@ -7,7 +7,7 @@ use zip::ZipWriter;
 
 use crate::compute::with_scalar;
 use crate::io::omissions::Omissions;
-use crate::mesh::{Mesh, with_entries};
+use crate::mesh::{Mesh, RESIDUAL, with_entries};
 
 pub(in crate::io) fn write(
     out: &mut (impl Write + Seek),
@@ -19,7 +19,7 @@ pub(in crate::io) fn write(
     let mut archive = ZipWriter::new(out);
     table(&mut archive, "faces", 3, mesh.topology().faces().as_flattened())?;
     table(&mut archive, "edges", 2, mesh.topology().edges().as_flattened())?;
-    for attribute in mesh.attributes() {
+    for attribute in mesh.attributes().iter().filter(|found| found.name() != RESIDUAL) {
         let attribute = mesh.absolute(attribute)?;
         // With a slash, unpacking the archive would put it in another folder.
         let id = attribute.id().to_string();

@@ -1,5 +1,6 @@
 //! Wavefront OBJ. Vertices are the `v` lines, whatever uv, normals, groups and materials do.
 
+mod library;
 mod mtl;
 mod write;
 
@@ -27,6 +28,9 @@ pub(super) fn read(bytes: &[u8], path: &Path, progress: &Progress) -> Result<Dra
     while let Some(keyword) = words.next_word()? {
         reader.statement(keyword, &mut words)?;
         words.finish_line();
+    }
+    if reader.colors.is_empty() {
+        reader.add_polypaint(&text);
     }
     reader.finish(path, progress)
 }
@@ -100,7 +104,42 @@ impl Reader {
             let known = self.draft.points.len();
             corners.push(self.vertex_reach.resolve(vertex, known, "vertex", words)?);
         }
+        let short = self.draft.polygons.open_corners() < 3;
+        if short && words.remaining() == 0 {
+            return Err(words.missing("the face has 3 corners"));
+        }
         self.draft.polygons.close().map_err(|cause| words.fault(cause))
+    }
+
+    /// ZBrush's colours: comments `#MRGB` with eight hexadecimal digits a vertex, a mask and then
+    /// red, green and blue.
+    fn add_polypaint(&mut self, text: &str) {
+        let lines = memchr::memmem::find_iter(text.as_bytes(), "#MRGB ").map(|at| &text[at + 6..]);
+        let blocks = lines.filter_map(|rest| rest.split_ascii_whitespace().next());
+        let entries = blocks.flat_map(|block| block.as_bytes().chunks_exact(8));
+        let entries =
+            entries.filter_map(|digits| u32::from_str_radix(str::from_utf8(digits).ok()?, 16).ok());
+        let entries: Vec<_> =
+            entries.map(|entry| entry.to_be_bytes().map(|byte| f32::from(byte) / 255.0)).collect();
+        let Draft { attributes, warnings, points, .. } = &mut self.draft;
+        match entries.len() {
+            0 => {}
+            count if count == points.len() => {
+                let colors = entries.iter().map(|&[_, red, green, blue]| [red, green, blue]);
+                attributes.push(Attribute::new(Domain::Vertex, "color", colors.collect()));
+                if entries.iter().any(|entry| entry[0] < 1.0) {
+                    attributes.push(Attribute::new(
+                        Domain::Vertex,
+                        "mask",
+                        entries.iter().map(|entry| entry[0]).collect(),
+                    ));
+                }
+            }
+            count => warnings.push(format!(
+                "ignored {count} ZBrush colours, as there are {} vertices",
+                points.len()
+            )),
+        }
     }
 
     fn finish(self, path: &Path, progress: &Progress) -> Result<Draft> {

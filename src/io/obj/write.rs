@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 use std::io::{self, Write};
-use std::path::Path;
 
+use super::library::{is_from_mtl, write_library};
 use crate::compute::Value;
-use crate::io::labels::{first_faces, material_colors, texture_kind};
+use crate::io::materials::placed_uv;
 use crate::io::omissions::Omissions;
 use crate::io::outlines::Outlines;
-use crate::io::replace_file;
 use crate::io::rows::{Values, as_word, positions_for_text, put, write_lines};
+use crate::io::saving::SideFiles;
 use crate::mesh::{Attribute, Domain, Mesh};
 
 const SHARED: [Domain; 2] = [Domain::Corner, Domain::Vertex];
@@ -17,19 +17,20 @@ const SHARED: [Domain; 2] = [Domain::Corner, Domain::Vertex];
 pub(in crate::io) fn write(
     out: &mut impl Write,
     mesh: &Mesh,
-    path: &Path,
+    side_files: &mut SideFiles,
     omissions: &mut Omissions,
 ) -> io::Result<()> {
     let color = omissions.take(&[Domain::Vertex], "color", <[f32; 3]>::TYPE);
+    let placed = placed_uv(mesh, |material| !is_from_mtl(material))?;
     let indexed = [
-        omissions.take(&SHARED, "uv", <[f32; 2]>::TYPE),
+        placed.as_ref().or(omissions.take(&SHARED, "uv", <[f32; 2]>::TYPE)),
         omissions.take(&SHARED, "normal", <[f32; 3]>::TYPE),
     ];
     let labels = [("o", "object"), ("g", "group"), ("usemtl", "material")]
         .map(|(keyword, name)| Some((keyword, omissions.take(&[Domain::Face], name, i32::TYPE)?)));
     writeln!(out, "# meshlens")?;
-    if let Some((_, material)) = labels[2] {
-        write_library(out, mesh, material, path, omissions)?;
+    if let Some(name) = write_library(mesh, side_files, omissions)? {
+        writeln!(out, "mtllib {name}")?;
     }
     omissions.has_names = false;
 
@@ -75,7 +76,7 @@ pub(in crate::io) fn write(
     })
 }
 
-fn name_of(mesh: &Mesh, attribute: &Attribute, label: i32) -> String {
+pub(super) fn name_of(mesh: &Mesh, attribute: &Attribute, label: i32) -> String {
     let known = mesh.dressing().name_of(attribute, label.into());
     let on_one_line = |name: &str| name.split(' ').map(as_word).collect::<Vec<_>>().join(" ");
     known.map_or(format!("{}_{label}", attribute.name()), on_one_line)
@@ -107,37 +108,4 @@ fn write_indexed(
         values.put(line, b' ', elements[row]);
     })?;
     Ok(lines)
-}
-
-/// Under names that no other exporter uses, so that no file of the user's is replaced.
-fn write_library(
-    out: &mut impl Write,
-    mesh: &Mesh,
-    material: &Attribute,
-    path: &Path,
-    omissions: &mut Omissions,
-) -> io::Result<()> {
-    let materials = material.values::<i32>()?;
-    let first_faces = first_faces(materials);
-    let colors = material_colors(mesh, materials, &first_faces, omissions);
-    if colors.is_none() && mesh.dressing().textures.is_empty() {
-        return Ok(());
-    }
-    let stem = as_word(&path.file_stem().unwrap_or_default().to_string_lossy());
-    let mut library = Vec::new();
-    for (&label, &face) in &first_faces {
-        writeln!(library, "newmtl {}", name_of(mesh, material, label))?;
-        if let Some([red, green, blue]) = colors.map(|all| all[face]) {
-            writeln!(library, "Kd {red} {green} {blue}")?;
-        }
-        if let Some(image) = mesh.dressing().textures.get(&label) {
-            let name = format!("{stem}.meshlens.{label}.{}", texture_kind(image.host()?));
-            replace_file(&path.with_file_name(&name), |out| out.write_all(image.host()?))?;
-            writeln!(library, "map_Kd {name}")?;
-        }
-    }
-    omissions.has_textures = false;
-    let name = format!("{stem}.meshlens.mtl");
-    replace_file(&path.with_file_name(&name), |out| out.write_all(&library))?;
-    writeln!(out, "mtllib {name}")
 }

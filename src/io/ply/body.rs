@@ -16,6 +16,7 @@ pub(super) enum Role {
     Coordinate(usize),
     Corners,
     CornerUvs,
+    Strips,
     Column(usize),
     Ignored,
 }
@@ -44,6 +45,8 @@ pub(super) trait Body: Sized {
         let mut draft = Draft::default();
         let vertices = header.elements.iter().find(|element| element.name == "vertex");
         let vertices = vertices.map_or(0, |element| element.count);
+        let has_faces =
+            header.elements.iter().any(|element| element.name == "face" && element.count > 0);
         let mut unread = Domain::ALL.to_vec();
         for element in &header.elements {
             if element.count == 0 || element.properties.is_empty() {
@@ -56,7 +59,8 @@ pub(super) trait Body: Sized {
                 let elements = domain.map_or(name.as_str(), |domain| domain.plural());
                 refuse!("the file is too short for the {count} {elements} that it declares");
             }
-            let (roles, mut columns) = plan(element, domain, &mut draft.warnings)?;
+            let is_strips = element.name == "tristrips" && !has_faces;
+            let (roles, mut columns) = plan(element, domain, is_strips, &mut draft.warnings)?;
             let is_read =
                 self.read_uniform((element, &roles), vertices, (&mut draft, &mut columns));
             let mut records =
@@ -89,6 +93,7 @@ pub(super) trait Body: Sized {
 fn plan(
     element: &Element,
     domain: Option<Domain>,
+    is_strips: bool,
     warnings: &mut Vec<String>,
 ) -> Result<(Vec<Role>, Vec<Column>)> {
     let (mut roles, mut columns) = (Vec::new(), Vec::new());
@@ -99,6 +104,7 @@ fn plan(
             (Some(Domain::Vertex), None, "z") => Role::Coordinate(2),
             (Some(Domain::Face), Some(_), "vertex_indices" | "vertex_index") => Role::Corners,
             (Some(Domain::Face), Some(_), "texcoord") => Role::CornerUvs,
+            (None, Some(_), "vertex_indices" | "vertex_index") if is_strips => Role::Strips,
             (Some(_), None, _) => Role::Column(columns.len()),
             _ => Role::Ignored,
         };
@@ -120,7 +126,12 @@ fn plan(
         Some(Domain::Face) if !roles.contains(&Role::Corners) => {
             refuse!("the faces need the list `vertex_indices`")
         }
-        None => warnings.push(format!("ignored the element {}", quote(&element.name))),
+        None if roles != [Role::Strips] && roles.contains(&Role::Strips) => {
+            warnings.push("ignored all properties of the strips but their vertices".into())
+        }
+        None if roles != [Role::Strips] => {
+            warnings.push(format!("ignored the element {}", quote(&element.name)))
+        }
         _ => {}
     }
     Ok((roles, columns))
@@ -143,20 +154,22 @@ impl Records<'_> {
         roles: &[Role],
         is_vertex: bool,
     ) -> Result<()> {
-        let mut point = [0.0; 3];
+        let (mut point, mut strip) = ([0.0; 3], Vec::new());
         for (Property { name, kind, length }, &role) in element.properties.iter().zip(roles) {
             let length = length.map_or(Ok(1.0), |length| body.value(length, name))?;
             for _ in 0..length as usize {
                 let value = body.value(*kind, name)?;
                 match role {
-                    Role::Coordinate(axis) if *kind == Kind::F32 => {
-                        point[axis] = (value as f32).into()
-                    }
                     Role::Coordinate(axis) => point[axis] = value,
                     Role::Corners if (0.0..self.vertices as f64).contains(&value) => {
                         self.draft.polygons.corners.push(value as u32);
                     }
-                    Role::Corners => {
+                    Role::Strips if value == -1.0 => strip.clear(),
+                    Role::Strips if (0.0..self.vertices as f64).contains(&value) => {
+                        strip.push(value as u32);
+                        self.extend_strip(&strip).map_err(|cause| body.fault(cause))?;
+                    }
+                    Role::Corners | Role::Strips => {
                         let total = self.vertices;
                         let cause = format_args!(
                             "vertex index {value} is out of range: the file has {total}"
@@ -176,6 +189,21 @@ impl Records<'_> {
             self.draft.points.push(check_point(point).map_err(|cause| body.fault(cause))?);
         }
         Ok(())
+    }
+
+    /// Adds the face that a strip ends with, unless that only turns it round.
+    fn extend_strip(&mut self, strip: &[u32]) -> Result<(), String> {
+        match *strip {
+            [.., a, b, c] if a != b && b != c && c != a => {
+                self.draft.polygons.corners.extend(if strip.len() % 2 == 1 {
+                    [a, b, c]
+                } else {
+                    [b, a, c]
+                });
+                self.draft.polygons.close()
+            }
+            _ => Ok(()),
+        }
     }
 
     fn add_corner_uvs(self) {

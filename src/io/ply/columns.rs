@@ -3,7 +3,7 @@
 use super::header::Kind;
 use super::{CORNER, SIDE, SUFFIXES};
 use crate::compute::{Scalar, ValueType, with_scalar};
-use crate::io::colors::color_attribute;
+use crate::io::colors::{color_attribute, full_scale};
 use crate::io::draft::Draft;
 use crate::io::polygons::Polygons;
 use crate::io::words::quote;
@@ -14,6 +14,10 @@ const UVS: [[&str; 2]; 4] =
     [["s", "t"], ["u", "v"], ["texture_u", "texture_v"], ["texture_s", "texture_t"]];
 const COLORS: [[&str; 3]; 3] =
     [["red", "green", "blue"], ["diffuse_red", "diffuse_green", "diffuse_blue"], ["r", "g", "b"]];
+
+/// A Gaussian splat has its colour as the coefficients of the first spherical harmonic, 1 / (2√π).
+const SPLAT_COLOR: [&str; 3] = ["f_dc_0", "f_dc_1", "f_dc_2"];
+const FIRST_HARMONIC: f64 = std::f64::consts::FRAC_2_SQRT_PI / 4.0;
 
 /// All values of one property.
 pub(super) struct Column {
@@ -33,17 +37,25 @@ impl Column {
             Kind::U8 | Kind::U16 | Kind::U32 => Scalar::U32,
             Kind::F32 => Scalar::F32,
             Kind::F64 => Scalar::F64,
+            Kind::I64 | Kind::U64 if self.values.iter().all(|&x| f64::from(x as i32) == x) => {
+                Scalar::I32
+            }
+            Kind::I64 | Kind::U64 => Scalar::F64,
         }
     }
 
-    /// Integers run to 255, or to 65,535 if they have sixteen bits.
-    fn color_at(&self, index: usize) -> f32 {
-        let full = match self.kind {
-            Kind::F32 | Kind::F64 => 1.0,
+    fn floats(&self) -> impl Iterator<Item = f32> + Clone {
+        self.values.iter().map(|&value| value as f32)
+    }
+
+    /// The value of full brightness in the channels `all`, which this is one of. Integers run to 255,
+    /// or to 65,535 if they have sixteen bits.
+    fn full_scale(&self, all: &[Self]) -> f32 {
+        match self.kind {
+            Kind::F32 | Kind::F64 => full_scale(all.iter().flat_map(Self::floats)),
             Kind::U16 => 65535.0,
             _ => 255.0,
-        };
-        self.values[index] as f32 / full
+        }
     }
 }
 
@@ -113,11 +125,38 @@ fn add_columns(draft: &mut Draft, domain: Domain, mut columns: Vec<Column>) {
     if let Some(uv) = take(&mut columns, if domain == Domain::Vertex { &UVS } else { &[] }) {
         conventional.push(interleave(domain, "uv", Scalar::F32, &uv));
     }
-    if let Some([red, green, blue]) = take(&mut columns, &COLORS) {
+    if let Some(channels) = take(&mut columns, &COLORS) {
         let alpha = take(&mut columns, &[["alpha"], ["diffuse_alpha"]]);
-        let alpha = |i| alpha.as_ref().map_or(1.0, |[alpha]| alpha.color_at(i));
-        let color = |i| [red.color_at(i), green.color_at(i), blue.color_at(i), alpha(i)];
-        conventional.push(color_attribute(domain, (0..red.values.len()).map(color).collect()));
+        let alpha = alpha.as_ref().map(|all @ [alpha]| (&alpha.values, alpha.full_scale(all)));
+        let full = channels[0].full_scale(&channels);
+        let color = |i: usize| {
+            let [red, green, blue] =
+                channels.each_ref().map(|channel| channel.values[i] as f32 / full);
+            [red, green, blue, alpha.map_or(1.0, |(values, full)| values[i] as f32 / full)]
+        };
+        conventional
+            .push(color_attribute(domain, (0..channels[0].values.len()).map(color).collect()));
+    } else if let [Some(red), Some(green), Some(blue)] =
+        SPLAT_COLOR.map(|name| columns.iter().find(|column| column.name == name))
+    {
+        let color = |i: usize| {
+            [red, green, blue].map(|channel| (0.5 + FIRST_HARMONIC * channel.values[i]) as f32)
+        };
+        conventional.push(Attribute::new(
+            domain,
+            "color",
+            (0..red.values.len()).map(color).collect(),
+        ));
+    }
+    let is_rounded = |column: &&Column| {
+        matches!(column.kind, Kind::I64 | Kind::U64)
+            && column.values.iter().any(|x| x.abs() > 2f64.powi(53))
+    };
+    for column in columns.iter().filter(is_rounded) {
+        draft.warnings.push(format!(
+            "{} has integers beyond 2^53, which were rounded to doubles",
+            quote(&column.name)
+        ));
     }
 
     let mut found = Vec::<Attribute>::new();
@@ -142,7 +181,9 @@ fn add_columns(draft: &mut Draft, domain: Domain, mut columns: Vec<Column>) {
                 quote(&name)
             ));
         }
-        found.push(interleave(domain, &name, rest[0].scalar(), &rest[..width]));
+        let scalars = rest[..width].iter().map(Column::scalar);
+        let scalar = scalars.max_by_key(|&scalar| scalar == Scalar::F64).expect("it has a column");
+        found.push(interleave(domain, &name, scalar, &rest[..width]));
         rest = &rest[width..];
     }
     draft.attributes.extend(conventional.into_iter().chain(found));

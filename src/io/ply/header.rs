@@ -21,6 +21,8 @@ pub(super) enum Kind {
     U16,
     I32,
     U32,
+    I64,
+    U64,
     F32,
     F64,
 }
@@ -34,6 +36,8 @@ impl Kind {
             "ushort" | "uint16" => Self::U16,
             "int" | "int32" => Self::I32,
             "uint" | "uint32" => Self::U32,
+            "long" | "int64" => Self::I64,
+            "ulong" | "uint64" => Self::U64,
             "float" | "float32" => Self::F32,
             "double" | "float64" => Self::F64,
             _ => return Err(words.fault(format_args!("{} is not a PLY type", quote(word)))),
@@ -41,15 +45,17 @@ impl Kind {
     }
 
     pub fn size(self) -> usize {
-        [1, 1, 2, 2, 4, 4, 4, 8][self as usize]
+        [1, 1, 2, 2, 4, 4, 8, 8, 4, 8][self as usize]
     }
 
     /// The least and greatest value of an integer type.
     pub fn range(self) -> Option<[f64; 2]> {
         let values = 256f64.powi(self.size() as i32);
         match self {
-            Self::I8 | Self::I16 | Self::I32 => Some([-values / 2.0, values / 2.0 - 1.0]),
-            Self::U8 | Self::U16 | Self::U32 => Some([0.0, values - 1.0]),
+            Self::I8 | Self::I16 | Self::I32 | Self::I64 => {
+                Some([-values / 2.0, values / 2.0 - 1.0])
+            }
+            Self::U8 | Self::U16 | Self::U32 | Self::U64 => Some([0.0, values - 1.0]),
             Self::F32 | Self::F64 => None,
         }
     }
@@ -71,6 +77,8 @@ pub(super) struct Element {
 pub(super) struct Header {
     pub encoding: Encoding,
     pub elements: Vec<Element>,
+    /// The names of image files.
+    pub textures: Vec<String>,
 }
 
 /// The bytes up to the end of the `end_header` line; all of them if there is none.
@@ -95,11 +103,17 @@ impl Header {
             return Err(words.fault("a PLY file starts with `ply`"));
         }
         let (mut encoding, mut elements) = (None, Vec::<Element>::new());
+        let mut textures = Vec::new();
         loop {
             let keyword = words.next_word()?.ok_or_else(|| words.missing("`end_header`"))?;
             match keyword.to_ascii_lowercase().as_str() {
                 "end_header" => break,
                 "format" => encoding = Some(Self::encoding(words)?),
+                "comment" => {
+                    let named = words.rest().split_once([' ', '\t']);
+                    let named = named.filter(|(word, _)| word.eq_ignore_ascii_case("TextureFile"));
+                    textures.extend(named.map(|(_, name)| name.trim().into()));
+                }
                 "element" => {
                     let name = required(words, "the element's name")?.to_lowercase();
                     let count = words.count("the number of elements")?;
@@ -129,7 +143,7 @@ impl Header {
             words.rest();
         }
         let encoding = encoding.ok_or_else(|| words.fault("the header has no `format` line"))?;
-        Ok(Self { encoding, elements })
+        Ok(Self { encoding, elements, textures })
     }
 
     fn encoding(words: &mut Words) -> Result<Encoding> {

@@ -4,8 +4,11 @@ mod body;
 mod columns;
 mod encodings;
 mod header;
+mod textures;
 mod uniform;
 mod write;
+
+use std::path::Path;
 
 use body::Body;
 use encodings::Binary;
@@ -24,11 +27,11 @@ const SUFFIXES: [&str; 4] = ["_x", "_y", "_z", "_w"];
 const CORNER: &str = "corner";
 const SIDE: &str = "side";
 
-pub(super) fn read(bytes: &[u8], progress: &Progress) -> Result<Draft> {
+pub(super) fn read(bytes: &[u8], path: &Path, progress: &Progress) -> Result<Draft> {
     // A binary body is not text, so the header is decoded alone first.
     let head = &bytes[..header::byte_length(bytes)];
     let header = Header::parse(&mut Words::new(&decode(head), progress))?;
-    match header.encoding {
+    let mut draft = match header.encoding {
         Encoding::Text => {
             let text = decode(bytes);
             let mut words = Words::new(&text, progress);
@@ -41,5 +44,7 @@ pub(super) fn read(bytes: &[u8], progress: &Progress) -> Result<Draft> {
         Encoding::BigEndian => {
             Binary::<true>::new(bytes, head.len(), progress).read_elements(&header)
         }
-    }
+    }?;
+    textures::add_textures(&mut draft, &header.textures, path, progress)?;
+    Ok(draft)
 }

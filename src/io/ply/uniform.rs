@@ -14,12 +14,9 @@ pub(super) fn value<const BIG_ENDIAN: bool>(kind: Kind, bytes: &[u8]) -> Option<
     macro_rules! read {
         ($type:ty) => {
             bytes.first_chunk().map(|&bytes| {
-                if BIG_ENDIAN {
-                    <$type>::from_be_bytes(bytes)
-                } else {
-                    <$type>::from_le_bytes(bytes)
-                }
-                .into()
+                let from_bytes =
+                    if BIG_ENDIAN { <$type>::from_be_bytes } else { <$type>::from_le_bytes };
+                from_bytes(bytes) as f64
             })
         };
     }
@@ -30,6 +27,8 @@ pub(super) fn value<const BIG_ENDIAN: bool>(kind: Kind, bytes: &[u8]) -> Option<
         Kind::U16 => read!(u16),
         Kind::I32 => read!(i32),
         Kind::U32 => read!(u32),
+        Kind::I64 => read!(i64),
+        Kind::U64 => read!(u64),
         Kind::F32 => read!(f32),
         Kind::F64 => read!(f64),
     }

@@ -2,16 +2,20 @@
 //! look for.
 //!
 //! meshio knows no elements but vertices and faces, and no list but the vertices of a face; so values
-//! of corners and edges are properties of their faces. It and trimesh misread a binary file unless
+//! of corners and edges are properties of their faces, apart from the uv that MeshLab needs as a
+//! list. meshio and trimesh misread a binary file unless
 //! its faces are all alike and have nothing else; so any other is written as text.
 
 use std::io::{self, Write};
 
+use super::textures::{TEXTURE_NUMBER, write_textures};
 use super::{CORNER, SIDE, SUFFIXES};
 use crate::compute::{Scalar, Value, ValueType};
+use crate::io::materials::placed_uv;
 use crate::io::omissions::Omissions;
 use crate::io::outlines::Outlines;
 use crate::io::rows::{Values, as_word, positions_for_text, put, write_lines};
+use crate::io::saving::SideFiles;
 use crate::mesh::{Attribute, Domain, Mesh};
 
 /// Enough of the names that readers give a meaning to keep a user's attributes from getting one.
@@ -52,9 +56,16 @@ fn declare(out: &mut impl Write, blocks: &[Block], prefix: &str) -> io::Result<(
 pub(in crate::io) fn write(
     out: &mut impl Write,
     mesh: &Mesh,
+    side_files: &mut SideFiles,
     omissions: &mut Omissions,
 ) -> io::Result<()> {
+    let (textures, texture_numbers) = write_textures(mesh, side_files, omissions)?;
+    let placed = placed_uv(mesh, |_| true)?;
+    let is_uv = |found: &Attribute| (found.name(), found.value_type()) == ("uv", <[f32; 2]>::TYPE);
     let mut attributes = omissions.take_all(|_| true);
+    attributes.retain(|found| placed.is_none() || !is_uv(found));
+    attributes.retain(|found| texture_numbers.is_none() || found.name() != TEXTURE_NUMBER);
+    attributes.extend(placed.iter().chain(&texture_numbers));
     let has = |domain| attributes.iter().any(|found| found.domain() == domain);
     let most_corners = if has(Domain::Edge) {
         3
@@ -81,6 +92,8 @@ pub(in crate::io) fn write(
         if is_text { positions_for_text(mesh)? } else { mesh.absolute(mesh.positions())? };
     let mut blocks: [Vec<Block>; 4] = Default::default();
     blocks[0].push(Block::new(&positions, ["x", "y", "z"]));
+    let corner_uv =
+        attributes.extract_if(.., |found| found.domain() == Domain::Corner && is_uv(found)).next();
     for found in &attributes {
         add_blocks(&mut blocks[found.domain() as usize], found, &mut omissions.notes)?;
     }
@@ -88,9 +101,13 @@ pub(in crate::io) fn write(
 
     let format = if is_text { "ascii" } else { "binary_little_endian" };
     writeln!(out, "ply\nformat {format} 1.0\ncomment meshlens")?;
+    textures.iter().try_for_each(|name| writeln!(out, "comment TextureFile {name}"))?;
     writeln!(out, "element vertex {}", positions.count())?;
     declare(out, of_vertices, "")?;
     writeln!(out, "element face {}\nproperty list uchar int vertex_indices", outlines.count())?;
+    if corner_uv.is_some() {
+        writeln!(out, "property list uchar float texcoord")?;
+    }
     declare(out, of_faces, "")?;
     for (blocks, word) in [(of_corners, CORNER), (of_edges, SIDE)] {
         for place in 0..largest {
@@ -99,7 +116,7 @@ pub(in crate::io) fn write(
     }
     writeln!(out, "end_header")?;
     if is_text {
-        text_body(out, mesh, &blocks, (&outlines, largest))
+        text_body(out, mesh, (&blocks, corner_uv), (&outlines, largest))
     } else {
         binary_body(out, mesh, of_vertices, &outlines)
     }
@@ -136,13 +153,14 @@ fn binary_body(
 fn text_body(
     out: &mut impl Write,
     mesh: &Mesh,
-    blocks: &[Vec<Block>; 4],
+    (blocks, corner_uv): (&[Vec<Block>; 4], Option<&Attribute>),
     (outlines, largest): (&Outlines, usize),
 ) -> io::Result<()> {
     let on = |domain: Domain| values_of(&blocks[domain as usize]);
     let (of_vertices, of_edges) = (on(Domain::Vertex)?, on(Domain::Edge)?);
     let (of_faces, of_corners) = (on(Domain::Face)?, on(Domain::Corner)?);
     let vertices = mesh.topology().faces().as_flattened();
+    let corner_uv = corner_uv.map(Values::of).transpose()?;
     let sides = if of_edges.is_empty() { &[] } else { mesh.topology().face_edges().as_flattened() };
     let put_all = |line: &mut Vec<u8>, all: &[Values], element| {
         for values in all {
@@ -157,6 +175,10 @@ fn text_body(
         put(line, corners.len());
         for corner in corners.clone() {
             put(line, format_args!(" {}", vertices[corner]));
+        }
+        if let Some(uv) = corner_uv {
+            put(line, format_args!(" {}", 2 * corners.len()));
+            corners.clone().for_each(|corner| uv.put(line, b' ', corner));
         }
         put_all(line, &of_faces, outlines.face(polygon));
         for corner in corners.clone().cycle().take(largest) {

@@ -15,6 +15,15 @@ impl Token<'_> {
     pub fn end(&self) -> usize {
         self.start + self.text.len()
     }
+
+    pub fn is_word(&self) -> bool {
+        self.text.starts_with(|c: char| c.is_alphabetic() || c == '_')
+    }
+}
+
+/// Of the preprocessor line that `text` starts with.
+pub fn directive_length(text: &str) -> usize {
+    until_unescaped(text, '\n')
 }
 
 /// The tokens of `source`, without comments.
@@ -26,7 +35,7 @@ pub fn tokenize(source: &str) -> Vec<Token<'_>> {
     while let Some(first) = source[start..].chars().next() {
         let rest = &source[start..];
         if first == '#' && start >= directive_end {
-            directive_end = start + until_unescaped(rest, '\n');
+            directive_end = start + directive_length(rest);
         }
         let (length, is_token) = match first {
             '/' if rest.starts_with("/*") => {
@@ -35,10 +44,16 @@ pub fn tokenize(source: &str) -> Vec<Token<'_>> {
             '/' if rest.starts_with("//") => (until_unescaped(rest, '\n'), false),
             '"' | '\'' => (1 + until_unescaped(&rest[1..], first), true),
             _ if first.is_whitespace() => (first.len_utf8(), false),
+            'R' if rest.starts_with("R\"") => (raw_string_length(rest), true),
+            _ if rest
+                .strip_prefix('.')
+                .unwrap_or(rest)
+                .starts_with(|c: char| c.is_ascii_digit()) =>
+            {
+                (number_length(rest), true)
+            }
             _ if first.is_alphanumeric() || first == '_' => {
-                // Numbers may hold a point, and ' between digits.
-                let in_number = |c| first.is_ascii_digit() && matches!(c, '.' | '\'');
-                let ends = |c: char| !(c.is_alphanumeric() || c == '_' || in_number(c));
+                let ends = |c: char| !(c.is_alphanumeric() || c == '_');
                 (rest.find(ends).unwrap_or(rest.len()), true)
             }
             _ => (first.len_utf8(), true),
@@ -66,4 +81,21 @@ fn until_unescaped(text: &str, end: char) -> usize {
         ends
     });
     found.map_or(text.len(), |at| at + 1)
+}
+
+/// A number may hold a point, a signed exponent, and `'` between digits.
+fn number_length(text: &str) -> usize {
+    let mut previous = ' ';
+    let ends = |c: char| {
+        let is_sign = "+-".contains(c) && "eEpP".contains(previous);
+        previous = c;
+        !(c.is_alphanumeric() || "_.'".contains(c) || is_sign)
+    };
+    text.find(ends).unwrap_or(text.len())
+}
+
+/// Of `R"tag(...)tag"`.
+fn raw_string_length(text: &str) -> usize {
+    let closing = text.split_once('(').map(|(opening, _)| format!("){}\"", &opening[2..]));
+    closing.and_then(|closing| Some(text.find(&closing)? + closing.len())).unwrap_or(text.len())
 }

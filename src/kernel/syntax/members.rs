@@ -1,10 +1,10 @@
-//! The declarations of attributes, macro properties, parameters and constants.
+//! The declarations of attributes and macro properties.
 
 use std::ops::Range;
 
 use super::lexer::Token;
 use super::parameter::{Parameter, ParameterKind};
-use super::parser::Parser;
+use super::parser::{Parser, spelt};
 use super::{Declarations, Fault};
 use crate::compute::{Scalar, ValueType};
 use crate::mesh::{Domain, MAX_MACRO_ENTRIES, MacroType};
@@ -71,7 +71,7 @@ impl MacroUse {
     }
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
     pub fn attribute(&mut self, access: Access, found: &mut Declarations) -> Result<(), Fault> {
         self.expect("<")?;
         let word = self.word()?;
@@ -86,7 +86,7 @@ impl Parser<'_> {
             let mut name = variable;
             let span = self.previous().start..self.previous().end();
             if self.accept("{") {
-                name = self.take()?.text.trim_matches('"');
+                name = self.take().and_then(|token| self.quoted_name(token))?;
                 self.expect("}")?;
             }
             let kind = match access {
@@ -112,7 +112,7 @@ impl Parser<'_> {
     }
 
     fn value_type(&mut self) -> Result<ValueType, Fault> {
-        let word = self.word()?;
+        let word = self.type_name()?;
         let (stem, components) = split_vector(word);
         let scalar = match stem {
             "float" => Scalar::F32,
@@ -127,64 +127,15 @@ impl Parser<'_> {
         Ok(ValueType::new(scalar, components))
     }
 
-    pub fn param(&mut self) -> Result<Parameter, Fault> {
-        self.expect("<")?;
-        let (kind, zero) = match self.word()? {
-            "bool" => (ParameterKind::Bool, "false"),
-            "int" => (ParameterKind::Int, "0"),
-            "float" => (ParameterKind::Float, "0"),
-            "float3" => (ParameterKind::Float3, "0,0,0"),
-            other => match self.enums.get(other) {
-                Some(words) => (ParameterKind::Choice(words.clone()), words[0].as_str()),
-                None => {
-                    let valid = "float, int, bool, float3, or an enum class declared above";
-                    return Err(self.fault(format!("a Param cannot hold `{other}`: use {valid}")));
-                }
-            },
-        };
-        let zero = zero.to_owned();
-        self.expect(">")?;
-        let name = self.word()?;
-        let mut initializer = Vec::new();
-        while !self.accept(";") {
-            initializer.push(self.take()?.text);
-        }
-        let default = default_text(&kind, &initializer).unwrap_or(zero);
-        let (range, help) = split_range(self.trailing_comment());
-        let parameter = Parameter { range, ..Parameter::new(name, kind, Some(&default), help) };
-        parameter.parse(&default).map_err(|cause| self.fault(format!("the default of {cause}")))?;
-        Ok(parameter)
-    }
-
-    pub fn enumeration(&mut self) -> Result<(), Fault> {
-        if !self.accept("class") {
-            return Ok(());
-        }
-        let name = self.word()?;
-        while self.take()?.text != "{" {}
-        let mut words = vec![self.word()?.to_owned()];
-        while !self.accept("}") {
-            if self.take()?.text == "," && !self.is_at("}") {
-                words.push(self.word()?.to_owned());
-            }
-        }
-        self.enums.insert(name, words);
-        Ok(())
-    }
-
     pub fn macro_property(
         &mut self,
         keyword: Token,
         found: &mut Declarations,
     ) -> Result<(), Fault> {
         self.expect("<")?;
-        let mut arguments = vec![String::new()];
-        while !self.accept(">") {
-            match (self.take()?.text, arguments.last_mut()) {
-                (";", _) => return Err(self.fault("expected `>` after the type and its sizes")),
-                (",", _) | (_, None) => arguments.push(String::new()),
-                (text, Some(last)) => *last = format!("{last} {text}").trim().into(),
-            }
+        let mut arguments = vec![self.expression([",", ">"])?];
+        while self.take()?.text == "," {
+            arguments.push(self.expression([",", ">"])?);
         }
         let mut start = keyword.start;
         loop {
@@ -206,7 +157,7 @@ impl Parser<'_> {
     fn macro_variable(
         &mut self,
         is_writable: bool,
-        arguments: &[String],
+        arguments: &[&[Token<'a>]],
         start: usize,
     ) -> Result<MacroUse, Fault> {
         let variable = self.word()?;
@@ -219,23 +170,26 @@ impl Parser<'_> {
             }
         }
         let (name, initial) = match &self.tokens[first..self.next - 1] {
-            [_, name, _] if name.text.starts_with('"') => (name.text.trim_matches('"'), None),
+            [_, name, _] if name.text.starts_with('"') => (self.quoted_name(*name)?, None),
             [] => (variable, None),
             _ if !is_writable => {
                 return Err(fault("is read-only, and has no initial value".into()));
             }
             tokens => (variable, Some(tokens[0].start..tokens[tokens.len() - 1].end())),
         };
-        let cpp_type = arguments[0].clone();
-        let Some((macro_type, is_pair)) = macro_type(&cpp_type) else {
+        let cpp_type = spelt(arguments[0]);
+        let is_plain = !arguments[0].iter().any(|&token| self.file.is_macro(token));
+        let Some((macro_type, is_pair)) = macro_type(&cpp_type).filter(|_| is_plain) else {
             return Err(fault(format!(
                 "cannot hold `{cpp_type}`: use int, uint32_t, uint64_t, int64_t, uint16_t, float, \
                  double, or a pair such as float2"
             )));
         };
-        let size = |text: &String| {
-            let advice = "use a whole number above 0, or a constant that is given one";
-            let size = self.number_of(text).filter(|&size| size > 0);
+        let size = |tokens: &&[Token<'a>]| {
+            let advice =
+                "use a whole number above 0, or constants that are the same on both back ends";
+            let (text, size) = (spelt(tokens), self.value_of(tokens));
+            let size = size.and_then(|size| size.count()).filter(|&size| size > 0);
             Ok(size.ok_or_else(|| fault(format!("cannot have the size `{text}`: {advice}")))?
                 as usize)
         };
@@ -261,25 +215,6 @@ impl Parser<'_> {
         }
         Ok(declared)
     }
-
-    /// Notes `constexpr TYPE NAME = NUMBER;`, or the same with `const`, and leaves the rest to the
-    /// compiler.
-    pub fn constant(&mut self, keyword: Token, found: &mut Declarations) {
-        let mut ahead = self.tokens[self.next..].iter().map(|token| token.text);
-        let is_variable = ahead
-            .find(|text| matches!(*text, "=" | "{" | "(" | "static"))
-            .is_some_and(|text| matches!(text, "=" | "{"));
-        let follows_static = self.next > 1 && self.tokens[self.next - 2].text == "static";
-        if keyword.text == "constexpr" && is_variable && !follows_static {
-            found.lacking_static.push(keyword.start);
-        }
-        if let [_, name, equals, value, end, ..] = self.tokens[self.next..]
-            && (equals.text, end.text) == ("=", ";")
-            && let Some(number) = self.number_of(value.text)
-        {
-            self.constants.insert(name.text, number);
-        }
-    }
 }
 
 /// `float3` is three of `float`.
@@ -304,26 +239,4 @@ fn macro_type(word: &str) -> Option<(MacroType, bool)> {
         _ => return None,
     };
     (components * macro_type.size() <= 8).then_some((macro_type, components == 2))
-}
-
-/// A C++ initializer as a user would type its value: `= {1.0f, 0, 0}` becomes `1.0,0,0`.
-fn default_text(kind: &ParameterKind, initializer: &[&str]) -> Option<String> {
-    let is_syntax = |text| matches!(text, "=" | "{" | "}" | "(" | ")" | "float3" | "make_float3");
-    let mut values = initializer.iter().copied().filter(|&text| !is_syntax(text));
-    let text: String = match kind {
-        ParameterKind::Choice(_) => values.next_back()?.into(),
-        ParameterKind::Bool => values.collect(),
-        _ => values.map(|text| text.trim_end_matches(['f', 'F'])).collect(),
-    };
-    (!text.is_empty()).then_some(text)
-}
-
-/// Splits `[0, 10] Help.` into its two parts.
-fn split_range(comment: &str) -> (Option<[f64; 2]>, &str) {
-    let split = || {
-        let (range, help) = comment.strip_prefix('[')?.split_once(']')?;
-        let (low, high) = range.split_once(',')?;
-        Some((Some([low.trim().parse().ok()?, high.trim().parse().ok()?]), help.trim()))
-    };
-    split().unwrap_or((None, comment))
 }

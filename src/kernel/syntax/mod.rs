@@ -1,18 +1,21 @@
 //! What a kernel file declares, and the C++ that is generated from it. `build.rs` shares this
 //! folder: use only `std`.
 
+mod constant;
 pub mod lexer;
 pub mod members;
 pub mod parameter;
 mod parser;
 pub mod passes;
+mod preprocessor;
 pub mod slots;
 mod stage_code;
 mod tallies;
 mod uses;
+mod values;
 pub mod wrapper;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use lexer::{Token, tokenize};
@@ -20,6 +23,7 @@ use members::{Access, AttributeUse, MacroUse};
 use parameter::Parameter;
 use parser::Parser;
 use passes::Pass;
+use preprocessor::Preprocessed;
 use uses::Use;
 
 use crate::mesh::Query;
@@ -36,6 +40,10 @@ pub struct Declarations {
     pub lacking_static: Vec<usize>,
     /// Where an output is indexed, and what for.
     pub uses: Vec<(Range<usize>, Use)>,
+    /// Whether its queries see the surface with its seams joined.
+    pub joins_seams: bool,
+    /// Names that its `#if` lines were decided without.
+    pub assumed_undefined: BTreeSet<String>,
     /// Whether the generated code has checks.
     pub is_checked: bool,
     /// Those of the passes, and those asked for with `query<...>`.
@@ -55,27 +63,13 @@ pub type Fault = (usize, String);
 
 pub fn parse(source: &str) -> Result<Declarations, Fault> {
     let all = tokenize(source);
-    let code: Vec<_> = all.iter().copied().filter(|token| !token.is_directive).collect();
-    let mut parser =
-        Parser { source, tokens: &code, next: 0, enums: HashMap::new(), constants: HashMap::new() };
-    for line in all.chunk_by(|a, b| a.line == b.line) {
-        if let [hash, include, ..] = line
-            && (hash.text, include.text) == ("#", "include")
-        {
-            return Err((
-                hash.line,
-                "there is no #include: the prelude has the maths and printf".into(),
-            ));
-        }
-        if let [_, define, name, value] = line
-            && define.is_directive
-            && define.text == "define"
-            && let Some(number) = parser.number_of(value.text)
-        {
-            parser.constants.insert(name.text, number);
-        }
-    }
-    let mut found = Declarations { description: first_comment(source), ..Default::default() };
+    let file = Preprocessed::new(source, &all)?;
+    let mut parser = Parser::new(source, &file);
+    let mut found = Declarations {
+        description: first_comment(source),
+        assumed_undefined: file.assumed_undefined.clone(),
+        ..Default::default()
+    };
     while let Ok(token) = parser.take() {
         member(&mut parser, token, &mut found)?;
     }
@@ -98,8 +92,30 @@ pub fn parse(source: &str) -> Result<Declarations, Fault> {
     Ok(found)
 }
 
+/// Whether these two tokens start something that the host must know of.
+fn declares(keyword: &str, next: &str) -> bool {
+    let is_type = ["In", "OptionalIn", "Out", "InOut", "Temp", "Macro", "ReadOnlyMacro", "Param"];
+    let is_pass = keyword.starts_with("FOR_EACH") || keyword == "SCAN";
+    is_type.contains(&keyword) && next == "<" || is_pass && next == "(" || keyword == "JOIN_SEAMS"
+}
+
 /// Reads what starts with `token`, if that is one of ours or a bracket.
 fn member(parser: &mut Parser, token: Token, found: &mut Declarations) -> Result<(), Fault> {
+    let (start, passes) = (parser.next - 1, found.passes.len());
+    read_member(parser, token, found)?;
+    // A pass's body is the compiler's alone.
+    let end = found.passes.get(passes).map_or(usize::MAX, |pass| pass.header.end);
+    let mut own = parser.tokens[start..parser.next].iter().take_while(|token| token.start < end);
+    let next = parser.tokens.get(start + 1).map_or("", |next| next.text);
+    if declares(token.text, next) && own.any(|token| parser.file.is_undecided(token)) {
+        let cause = "stands under an #if that only the compiler can decide: declarations and passes \
+                     must be the same on both back ends, so move the #if into a pass or a function";
+        return Err((token.line, format!("this `{}` {cause}", token.text)));
+    }
+    Ok(())
+}
+
+fn read_member(parser: &mut Parser, token: Token, found: &mut Declarations) -> Result<(), Fault> {
     match token.text {
         "In" => parser.attribute(Access::In, found)?,
         "OptionalIn" => parser.attribute(Access::OptionalIn, found)?,
@@ -107,11 +123,12 @@ fn member(parser: &mut Parser, token: Token, found: &mut Declarations) -> Result
         "InOut" => parser.attribute(Access::InOut, found)?,
         "Temp" => parser.attribute(Access::Temp, found)?,
         "Macro" | "ReadOnlyMacro" => parser.macro_property(token, found)?,
-        "Param" => found.parameters.push(parser.param()?),
+        "Param" => parser.params(found)?,
+        "JOIN_SEAMS" => found.joins_seams = true,
         "FOR_EACH" | "FOR_EACH_ORIENTED" | "FOR_EACH_PATCH" | "SCAN" => {
             found.passes.push(parser.pass(token, found)?);
         }
-        "enum" => parser.enumeration()?,
+        "enum" => parser.enumeration(),
         "const" | "constexpr" => parser.constant(token, found),
         "{" | "(" => parser.close_bracket()?,
         "}" | ")" => return Err((token.line, format!("stray `{}`", token.text))),

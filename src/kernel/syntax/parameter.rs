@@ -52,8 +52,9 @@ pub struct Parameter {
 pub(crate) enum Setting {
     Bool(bool),
     Int(i32),
-    Float(f32),
-    Float3([f32; 3]),
+    /// As it was typed. Only a kernel gets it rounded to `f32`.
+    Float(f64),
+    Float3([f64; 3]),
     /// The index of the word.
     Choice(usize),
     Name(String),
@@ -65,8 +66,8 @@ impl Setting {
         match *self {
             Self::Bool(value) => value.into(),
             Self::Int(value) => value.cast_unsigned().into(),
-            Self::Float(value) => value.to_bits().into(),
-            Self::Float3(value) => value[component].to_bits().into(),
+            Self::Float(value) => (value as f32).to_bits().into(),
+            Self::Float3(value) => (value[component] as f32).to_bits().into(),
             Self::Choice(index) => index as u64,
             Self::Name(_) => unreachable!("a name never reaches a kernel"),
         }
@@ -107,8 +108,8 @@ impl Parameter {
     pub(crate) fn parse(&self, text: &str) -> Result<Setting, String> {
         let in_range = |x: f64| self.range.is_none_or(|[low, high]| (low..=high).contains(&x));
         let float = |text: &str| {
-            let value = text.trim().parse::<f64>().ok().filter(|&x| in_range(x))? as f32;
-            value.is_finite().then_some(value)
+            let value = text.trim().parse::<f64>().ok().filter(|&x| in_range(x))?;
+            (value as f32).is_finite().then_some(value)
         };
         let setting = match &self.kind {
             ParameterKind::Bool => match text.to_lowercase().as_str() {

@@ -3,27 +3,33 @@
 use std::collections::HashMap;
 
 use super::Fault;
+use super::constant::Number;
 use super::lexer::Token;
+use super::preprocessor::Preprocessed;
+use super::values::Enumerators;
 
 pub struct Parser<'a> {
     pub source: &'a str,
+    pub file: &'a Preprocessed<'a>,
     pub tokens: &'a [Token<'a>],
     pub next: usize,
-    /// The words of each `enum class`.
-    pub enums: HashMap<&'a str, Vec<String>>,
-    /// Names for whole numbers, from `constexpr` or `#define`.
-    pub constants: HashMap<&'a str, u32>,
+    pub enums: HashMap<&'a str, Enumerators<'a>>,
+    /// The numbers that `constexpr` and `const` have named, where their values are known.
+    pub constants: HashMap<&'a str, Number>,
 }
 
 impl<'a> Parser<'a> {
-    /// A literal, or a constant that was given one.
-    pub fn number_of(&self, text: &str) -> Option<u32> {
-        let digits = text.trim_end_matches(['u', 'U', 'l', 'L']).replace('\'', "");
-        let literal = match digits.strip_prefix("0x") {
-            Some(hex) => u32::from_str_radix(hex, 16),
-            None => u32::from_str_radix(&digits, if digits.starts_with('0') { 8 } else { 10 }),
-        };
-        literal.ok().or_else(|| self.constants.get(text).copied())
+    pub fn new(source: &'a str, file: &'a Preprocessed<'a>) -> Self {
+        let redeclares_pi =
+            |pair: &[Token]| pair[0].text == "PI" && matches!(pair[1].text, "=" | "{");
+        let mut depth = 0;
+        let mut members = file.code.windows(2).filter(|pair| {
+            depth += i32::from(pair[0].text == "{") - i32::from(pair[0].text == "}");
+            depth == 0
+        });
+        let pi = (!members.any(redeclares_pi)).then_some(("PI", Number::PI));
+        let constants = pi.into_iter().collect();
+        Self { source, file, tokens: &file.code, next: 0, enums: HashMap::new(), constants }
     }
 
     /// Moves past the bracket that closes the one just taken.
@@ -69,9 +75,38 @@ impl<'a> Parser<'a> {
     }
 
     pub fn word(&mut self) -> Result<&'a str, Fault> {
-        let text = self.take()?.text;
-        let is_word = text.starts_with(|c: char| c.is_alphabetic() || c == '_');
-        is_word.then_some(text).ok_or_else(|| self.fault(format!("expected a name, not `{text}`")))
+        let token @ Token { text, .. } = self.take()?;
+        token
+            .is_word()
+            .then_some(text)
+            .ok_or_else(|| self.fault(format!("expected a name, not `{text}`")))
+    }
+
+    /// A word that the compiler must read as it stands.
+    pub fn type_name(&mut self) -> Result<&'a str, Fault> {
+        let word = self.word()?;
+        let hidden = || self.fault(format!("`{word}` is a #define: write the type out"));
+        (!self.file.is_macro(self.previous())).then_some(word).ok_or_else(hidden)
+    }
+
+    /// The tokens up to the first of `ends` outside all brackets, which is not moved past.
+    pub fn expression(&mut self, ends: [&str; 2]) -> Result<&'a [Token<'a>], Fault> {
+        let start = self.next;
+        while !ends.iter().any(|end| self.is_at(end)) {
+            match self.take()?.text {
+                "(" | "{" => self.close_bracket()?,
+                ";" => return Err(self.fault(format!("expected `{}`", ends[1]))),
+                _ => {}
+            }
+        }
+        Ok(&self.tokens[start..self.next])
+    }
+
+    /// The attribute's name in `"name"`.
+    pub fn quoted_name(&self, token: Token<'a>) -> Result<&'a str, Fault> {
+        let name = token.text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        let wrong = || self.fault("expected a name in quotation marks, without backslashes");
+        name.filter(|name| !name.contains('\\')).ok_or_else(wrong)
     }
 
     pub fn fault(&self, message: impl Into<String>) -> Fault {
@@ -87,4 +122,10 @@ pub fn closing(tokens: &[Token], opening: usize) -> Option<usize> {
         depth -= i32::from(matches!(tokens[at].text, "}" | ")" | "]"));
         depth == 0
     })
+}
+
+/// As the file spells them, with single blanks.
+pub fn spelt(tokens: &[Token]) -> String {
+    let gaps = tokens.windows(2).map(|pair| if pair[0].end() == pair[1].start { "" } else { " " });
+    tokens.iter().zip(gaps.chain([""])).flat_map(|(token, gap)| [token.text, gap]).collect()
 }

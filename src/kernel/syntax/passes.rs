@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::lexer::Token;
 use super::parameter::ParameterKind;
-use super::parser::Parser;
+use super::parser::{Parser, spelt};
 use super::{Declarations, Fault};
 use crate::mesh::{Domain, MacroType, Query};
 
@@ -160,8 +160,12 @@ impl Parser<'_> {
     }
 
     fn guard(&self, found: &Declarations) -> Option<Guard> {
-        let opening = self.tokens[self.next..].iter().take(12).map(|token| token.text);
-        let words: Vec<_> = opening.take_while(|&text| text != ";").collect();
+        let opening =
+            self.tokens[self.next..].iter().take(12).take_while(|token| token.text != ";");
+        let is_plain =
+            |token: &Token| !self.file.is_undecided(token) && !self.file.is_macro(*token);
+        let words = opening.map(|token| is_plain(token).then_some(token.text));
+        let words: Vec<_> = words.collect::<Option<_>>()?;
         let ["if", "(", condition @ .., ")", "return"] = &words[..] else { return None };
         let (name, word, skips_if_equal) = match *condition {
             [name] => (name, None, true),
@@ -222,14 +226,16 @@ impl Parser<'_> {
     fn numbers(&mut self, found: &Declarations) -> Result<Vec<Numbers>, Fault> {
         let mut all = Vec::new();
         loop {
-            let text = self.take()?.text;
+            let tokens = self.expression([",", ")"])?;
+            let text = spelt(tokens);
+            let literal = self.value_of(tokens).and_then(|value| value.count());
             let parameter = (found.parameters.iter())
                 .position(|found| found.name == text && found.kind == ParameterKind::Int);
             let property = found.macros.iter().position(|found| {
                 found.variable == text && !found.is_writable && found.macro_type == MacroType::U32
             });
             let named = parameter.map(Numbers::Parameter).or(property.map(Numbers::Macro));
-            all.push(named.or(self.number_of(text).map(Numbers::Literal)).ok_or_else(|| {
+            all.push(named.or(literal.map(Numbers::Literal)).ok_or_else(|| {
                 let valid = "a whole number, a Param<int> or a ReadOnlyMacro<uint32_t, N>";
                 self.fault(format!("`{text}` is not {valid} declared above"))
             })?);

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::Declarations;
 use super::lexer::Token;
-use super::parser::closing;
+use super::parser::{closing, spelt};
 use super::passes::PassKind;
 use crate::mesh::Query;
 
@@ -117,17 +117,7 @@ fn use_at(tokens: &[Token], name: usize) -> Option<Use> {
         end += 2;
     }
     // Operators come a character at a time, and belong together only if nothing parts them.
-    let joined = |run: &[Token]| {
-        let spaced = run
-            .iter()
-            .zip(&run[1.min(run.len())..])
-            .map(|(a, b)| if a.end() == b.start { "" } else { " " });
-        run.iter()
-            .zip(spaced.chain([""]))
-            .flat_map(|(token, gap)| [token.text, gap])
-            .collect::<String>()
-    };
-    let after = joined(tokens.get(end..tokens.len().min(end + 3))?);
+    let after = spelt(tokens.get(end..tokens.len().min(end + 3))?);
     let before: Vec<_> = tokens[..name].iter().rev().take(3).map(|token| token.text).collect();
     let is_after =
         |operators: &str| operators.split(' ').any(|operator| after.starts_with(operator));

@@ -14,6 +14,7 @@ use super::stage_code::stage_body;
 pub const PRELUDE: &str = concat!(
     "#line 1 \"meshlens prelude\"\n",
     include_str!("../../../cuda/include/target.cuh"),
+    include_str!("../../../cuda/include/intrinsics.cuh"),
     include_str!("../../../cuda/include/maths.cuh"),
     include_str!("../../../cuda/include/atomics.cuh"),
     include_str!("../../../cuda/include/checks.cuh"),
@@ -73,8 +74,14 @@ pub fn wrap(file_name: &str, source: &str, file: &Declarations, entry: &str) -> 
         _ = writeln!(cases, "    if (stage == {index}) stage_{index}(slots, begin, end);");
     }
     let members = members(source, file);
+    let confirmation = |name| {
+        format!(
+            "#ifdef {name}\n#error the compiler defines {name}, so no #if may test it\n#endif\n"
+        )
+    };
+    let confirmations: String = file.assumed_undefined.iter().map(confirmation).collect();
     format!(
-        "namespace meshlens::{entry}_file {{
+        "{confirmations}namespace meshlens::{entry}_file {{
 struct Kernel {{
 Context context;
 #line 1 \"{file_name}\"

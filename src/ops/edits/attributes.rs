@@ -59,6 +59,15 @@ pub(super) fn operators() -> Vec<RustOperator> {
             vec![attribute(), name("renamed", "The new name.")],
             rename,
         ),
+        operator(
+            "freeze",
+            "Keeps an attribute's values as they are, so that they never go stale and are never recomputed.",
+            vec![attribute()],
+            |mesh, arguments, _| {
+                let id = mesh.attribute(arguments.name("attribute"))?.id().clone();
+                Ok(Outcome { heirs: vec![(id, None)], ..Outcome::new(mesh.clone()) })
+            },
+        ),
         operator("remove", "Deletes an attribute.", vec![attribute()], remove),
         operator(
             "convert",

@@ -1,8 +1,9 @@
 //! Operators that mend a mesh.
 
 use super::{count, distance, operator, reshaped, trimmed};
-use crate::edit::{self, Cleaning};
-use crate::ops::{RustOperator, flag};
+use crate::edit::{self, Cleaning, Filling};
+use crate::kernel::Outcome;
+use crate::ops::{RustOperator, flag, input};
 
 pub(super) fn operators() -> Vec<RustOperator> {
     vec![
@@ -43,17 +44,38 @@ pub(super) fn operators() -> Vec<RustOperator> {
         ),
         operator(
             "orient",
-            "Winds neighbouring faces alike: closed parts outwards, open ones as most of their faces are.",
+            "Winds neighbouring faces alike: closed parts outwards, cavities inwards, and open parts as most of their faces are.",
             vec![flag("reverse", false, "Has everything face the other way.")],
             |mesh, arguments, _| Ok(reshaped(mesh, edit::orient(mesh, arguments.flag("reverse"))?)),
         ),
         operator(
             "fill_holes",
             "Closes holes with faces between the vertices of their rims, bending as little as it can.",
-            vec![count("max_edges", "Leaves holes with more edges open. With 0, all are filled.")],
+            vec![
+                count("max_edges", "Leaves holes with more edges open. With 0, all are filled."),
+                flag(
+                    "overlap",
+                    false,
+                    "Also closes rims where the patch lies on other faces, as on the back of a sheet.",
+                ),
+            ],
             |mesh, arguments, progress| {
                 let most = Some(arguments.int("max_edges") as usize).filter(|&most| most > 0);
-                Ok(reshaped(mesh, edit::fill_holes(mesh, most.unwrap_or(usize::MAX), progress)?))
+                let filling = Filling {
+                    most_edges: most.unwrap_or(usize::MAX),
+                    overlaps: arguments.flag("overlap"),
+                };
+                Ok(reshaped(mesh, edit::fill_holes(mesh, &filling, progress)?))
+            },
+        ),
+        operator(
+            "refit_normals",
+            "Computes normals anew for a surface that has changed, keeping its sharp edges sharp.",
+            vec![input("attribute", &[], "The normals, on vertices, faces or corners.")],
+            |mesh, arguments, _| {
+                let normals =
+                    edit::refitted_normals(mesh, mesh.attribute(arguments.name("attribute"))?)?;
+                Ok(Outcome::with(mesh.clone(), normals)?.reading([mesh.positions()]))
             },
         ),
     ]

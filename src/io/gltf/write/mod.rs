@@ -1,20 +1,27 @@
 //! GLB: one node and one mesh, with a primitive for each run of faces of one material.
 
-use std::collections::{BTreeMap, HashMap};
+mod attributes;
+mod materials;
+
+use std::collections::HashMap;
 use std::io::{self, Write};
 
+use glam::Vec3;
 use serde_json::{Value as Json, json};
 
 use super::data::{FLOAT, UNSIGNED_INT};
 use super::schema::{POINTS, SHAPES};
-use crate::compute::{Scalar, Value};
-use crate::io::labels::{first_faces, material_colors, texture_kind};
+use crate::compute::Value;
+use crate::io::materials::Materials;
 use crate::io::omissions::Omissions;
 use crate::io::rows::{Values, box_around};
 use crate::mesh::{Attribute, Domain, Mesh};
 
 /// Some readers give each primitive a copy of all vertices.
 const MOST_RUNS: usize = 1000;
+/// What a buffer view is for.
+const VERTEX_DATA: u32 = 34962;
+const INDEX_DATA: u32 = 34963;
 
 #[derive(Default)]
 struct File {
@@ -33,8 +40,19 @@ impl File {
         self.views.len() - 1
     }
 
+    /// With the box around them, as glTF asks.
+    fn positions(&mut self, floats: &[f32]) -> usize {
+        let accessor = self.accessor(FLOAT, 3, bytemuck::cast_slice(floats));
+        let [low, high] = box_around(bytemuck::cast_slice::<_, Vec3>(floats)).unwrap_or_default();
+        (self.accessors[accessor]["min"], self.accessors[accessor]["max"]) =
+            (json!(low), json!(high));
+        accessor
+    }
+
     fn accessor(&mut self, component_type: u32, width: usize, bytes: &[u8]) -> usize {
         let view = self.view(bytes);
+        self.views[view]["target"] =
+            if component_type == FLOAT { VERTEX_DATA } else { INDEX_DATA }.into();
         self.accessors.push(json!({
             "bufferView": view,
             "componentType": component_type,
@@ -95,11 +113,14 @@ pub(in crate::io) fn write<'a>(
     mesh: &'a Mesh,
     omissions: &mut Omissions<'a>,
 ) -> io::Result<()> {
-    let attributes = attributes(mesh, omissions);
+    if mesh.count(Domain::Vertex) == 0 {
+        return Err(io::Error::other("the mesh has no vertices"));
+    }
+    let attributes = attributes::attributes(mesh, omissions)?;
     let of_corners = attributes
         .iter()
         .filter(|found| found.1.domain() == Domain::Corner)
-        .map(|found| Values::of(found.1));
+        .map(|found| Values::of(&found.1));
     let vertices = Vertices::new(mesh, &of_corners.collect::<io::Result<Vec<_>>>()?);
     let copies = vertices.sources.len() - mesh.count(Domain::Vertex);
     if copies > 0 {
@@ -111,116 +132,92 @@ pub(in crate::io) fn write<'a>(
     }
 
     let mut file = File::default();
-    let mut accessors = serde_json::Map::new();
-    for (semantic, attribute) in attributes {
-        let mut floats = vertices.floats(attribute)?;
-        if semantic == "TEXCOORD_0" {
-            for uv in floats.chunks_mut(2) {
-                uv[1] = 1.0 - uv[1];
-            }
+    let (mut accessors, mut normals) = (serde_json::Map::new(), Vec::new());
+    for (semantic, attribute) in &attributes {
+        let (mut floats, width) =
+            (vertices.floats(attribute)?, attribute.value_type().components());
+        attributes::convert(semantic, &mut floats, width, &normals);
+        let accessor = match semantic.as_str() {
+            "POSITION" => file.positions(&floats),
+            _ => file.accessor(FLOAT, width, bytemuck::cast_slice(&floats)),
+        };
+        accessors.insert(semantic.clone(), accessor.into());
+        if semantic == "NORMAL" {
+            normals = floats;
         }
-        let width = attribute.value_type().components();
-        let accessor = file.accessor(FLOAT, width, bytemuck::cast_slice(&floats));
-        accessors.insert(semantic, accessor.into());
     }
-    let [low, high] = box_around(mesh.positions().values()?)
-        .ok_or(io::Error::other("the mesh has no vertices"))?;
-    (file.accessors[0]["min"], file.accessors[0]["max"]) = (json!(low), json!(high));
-
-    let labels = mesh
-        .get(Domain::Face, "material")
-        .and_then(|found| Some((found, found.values::<i32>().ok()?)));
-    let labels = labels.filter(|(_, all)| all.chunk_by(i32::eq).count() <= MOST_RUNS);
     let mut root = json!({
         "asset": { "version": "2.0", "generator": "meshlens" },
         "scene": 0,
         "scenes": [{ "nodes": [0] }],
         "nodes": [{ "mesh": 0, "translation": mesh.origin() }],
+        "meshes": [{}],
     });
-    let numbers = labels
-        .map(|labels| add_materials(&mut root, &mut file, mesh, labels, omissions))
-        .transpose()?
-        .unwrap_or_default();
-    let runs: Vec<_> = labels.map_or(vec![(vertices.indices.len() / 3, -1)], |(_, all)| {
-        all.chunk_by(i32::eq).map(|run| (run.len(), run[0])).collect()
-    });
-    let (mut primitives, mut rest) = (Vec::new(), &vertices.indices[..]);
-    for (faces, label) in runs.into_iter().filter(|run| run.0 > 0) {
-        let run = rest.split_off(..3 * faces).expect("the runs cover the faces");
-        let indices = file.accessor(UNSIGNED_INT, 1, bytemuck::cast_slice(run));
-        let mut primitive = json!({ "attributes": accessors, "indices": indices });
+    let mut shared = json!({ "attributes": accessors });
+    // glTF has no doubles, but a morph target that is always applied adds what rounding took.
+    if let Some(residuals) = mesh.residuals() {
+        let residuals = residuals.values::<[f64; 3]>()?;
+        let floats =
+            vertices.sources.iter().flat_map(|source| residuals[source.0].map(|x| x as f32));
+        shared["targets"] = json!([{ "POSITION": file.positions(&floats.collect::<Vec<_>>()) }]);
+        root["meshes"][0]["weights"] = json!([1]);
+    }
+
+    let materials = Materials::of(mesh, omissions);
+    let mut numbers = Default::default();
+    if let Some(materials) = &materials {
+        omissions.take(&[Domain::Face], "material", i32::TYPE);
+        omissions.has_names = mesh.dressing().names.keys().any(|name| name != "material");
+        omissions.has_materials = false;
+        let uv_sets = attributes.iter().filter(|found| found.0.starts_with("TEXCOORD_")).count();
+        numbers = materials::add_materials(
+            &mut root,
+            &mut file,
+            (mesh, materials),
+            uv_sets as u32,
+            omissions,
+        )?;
+    }
+    let mut primitives = Vec::new();
+    for (label, indices) in
+        runs(&vertices.indices, materials.map(|found| found.of_faces), &mut omissions.notes)
+    {
+        let mut primitive = shared.clone();
+        primitive["indices"] =
+            file.accessor(UNSIGNED_INT, 1, bytemuck::cast_slice(&indices)).into();
         if let Some(number) = numbers.get(&label) {
             primitive["material"] = json!(number);
         }
         primitives.push(primitive);
     }
     if primitives.is_empty() {
-        primitives.push(json!({ "attributes": accessors, "mode": POINTS }));
+        shared["mode"] = POINTS.into();
+        primitives.push(shared);
     }
-    root["meshes"] = json!([{ "primitives": primitives }]);
+    root["meshes"][0]["primitives"] = primitives.into();
     (root["accessors"], root["bufferViews"]) = (file.accessors.into(), file.views.into());
     root["buffers"] = json!([{ "byteLength": file.binary.len() }]);
     container(out, serde_json::to_vec(&root)?, &file.binary)
 }
 
-/// By glTF's names, positions first.
-fn attributes<'a>(mesh: &'a Mesh, omissions: &mut Omissions<'a>) -> Vec<(String, &'a Attribute)> {
-    let shared = &[Domain::Corner, Domain::Vertex][usize::from(mesh.count(Domain::Face) == 0)..];
-    let color = omissions
-        .take(shared, "color", <[f32; 3]>::TYPE)
-        .or_else(|| omissions.take(shared, "color", <[f32; 4]>::TYPE));
-    let known = [
-        ("POSITION", Some(mesh.positions())),
-        ("NORMAL", omissions.take(shared, "normal", <[f32; 3]>::TYPE)),
-        ("TEXCOORD_0", omissions.take(shared, "uv", <[f32; 2]>::TYPE)),
-        ("COLOR_0", color),
-    ];
-    let others = omissions.take_all(|found| {
-        (found.domain(), found.value_type().scalar()) == (Domain::Vertex, Scalar::F32)
-            && !["color", "normal", "uv"].contains(&found.name())
-    });
-    let known = known.into_iter().filter_map(|(semantic, found)| Some((semantic.into(), found?)));
-    known.chain(others.into_iter().map(|found| (format!("_{}", found.name()), found))).collect()
-}
-
-/// Gives the number of each label's material.
-fn add_materials(
-    root: &mut Json,
-    file: &mut File,
-    mesh: &Mesh,
-    (attribute, labels): (&Attribute, &[i32]),
-    omissions: &mut Omissions,
-) -> io::Result<BTreeMap<i32, usize>> {
-    omissions.take(&[Domain::Face], "material", i32::TYPE);
-    omissions.has_names = mesh.dressing().names.keys().any(|name| name != "material");
-    let first_faces = first_faces(labels);
-    let colors = material_colors(mesh, labels, &first_faces, omissions);
-    let mut materials = Vec::new();
-    let mut images = Vec::new();
-    let mut numbers = BTreeMap::new();
-    for (&label, &face) in first_faces.range(0..) {
-        let mut surface = json!({ "metallicFactor": 0 });
-        if let Some([red, green, blue]) = colors.map(|all| all[face]) {
-            surface["baseColorFactor"] = json!([red, green, blue, 1]);
-        }
-        if let Some(image) = mesh.dressing().textures.get(&label) {
-            surface["baseColorTexture"] = json!({ "index": images.len() });
-            let bytes = image.host()?;
-            let mime_type = format!("image/{}", texture_kind(bytes));
-            images.push(json!({ "bufferView": file.view(bytes), "mimeType": mime_type }));
-        }
-        numbers.insert(label, materials.len());
-        let name = mesh.dressing().name_of(attribute, label.into()).unwrap_or_default();
-        materials.push(json!({ "name": name, "pbrMetallicRoughness": surface }));
+/// The material and the indices of each primitive.
+fn runs(indices: &[u32], labels: Option<&[i32]>, notes: &mut Vec<String>) -> Vec<(i32, Vec<u32>)> {
+    let label = |face: usize| labels.map_or(-1, |all| all[face]);
+    let mut faces = Vec::from_iter(0..indices.len() / 3);
+    let is_same = |a: &usize, b: &usize| label(*a) == label(*b);
+    if faces.chunk_by(is_same).count() > MOST_RUNS && !faces.is_sorted_by_key(|&face| label(face)) {
+        faces.sort_by_key(|&face| label(face));
+        notes.push(format!(
+            "the material changes over {MOST_RUNS} times, so the faces are written sorted by it"
+        ));
     }
-    omissions.has_textures = false;
-    let textures = (0..images.len()).map(|source| json!({ "source": source })).collect();
-    for (key, all) in [("materials", materials), ("textures", textures), ("images", images)] {
-        if !all.is_empty() {
-            root[key] = all.into();
-        }
-    }
-    Ok(numbers)
+    let run = |faces: &[usize]| {
+        (
+            label(faces[0]),
+            faces.iter().flat_map(|face| &indices[3 * face..][..3]).copied().collect(),
+        )
+    };
+    faces.chunk_by(is_same).map(run).collect()
 }
 
 fn container(out: &mut impl Write, mut json: Vec<u8>, binary: &[u8]) -> io::Result<()> {
