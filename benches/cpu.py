@@ -1,10 +1,11 @@
 """meshlens against its peers on the CPU, in one run.
 
-Usage: cpu.py edits|files MESH, where MESH is a binary PLY file. MESHLENS names the binary.
+Usage: cpu.py edits|files MESH, where MESH is a binary PLY file, or cpu.py holes. MESHLENS names the binary.
 It needs: pip install libigl open3d pymeshlab trimesh
 """
 
 import json
+import math
 import os
 import subprocess
 import sys
@@ -91,6 +92,35 @@ def files(mesh: Path, scratch: Path) -> None:
         )
 
 
+def write_pipes(path: Path, count: int, sides: int = 360) -> None:
+    """Open tubes in a row, each with two large holes."""
+    angles = [math.tau * side / sides for side in range(sides)]
+    with path.open("w") as file:
+        for pipe in range(count):
+            for z in (0, 1):
+                file.writelines(
+                    f"v {3 * pipe + math.cos(angle):.9g} {math.sin(angle):.9g} {z}\n"
+                    for angle in angles
+                )
+            for side in range(sides):
+                a, b = (2 * sides * pipe + 1 + at % sides for at in (side, side + 1))
+                file.write(f"f {a} {b} {b + sides}\nf {a} {b + sides} {a + sides}\n")
+
+
+def holes(scratch: Path) -> None:
+    for count in (50, 500):
+        path = scratch / f"pipes{count}.obj"
+        write_pipes(path, count)
+        if json.loads(meshlens(path, "--op", "fill_holes", "--json"))["mesh"]["boundary_edges"]:
+            sys.exit("some holes are still open")
+        own = min(operator_seconds(path, "fill_holes") for _ in range(REPEATS))
+        other = peer("PyMeshLab", "holes", path)
+        print(f"fill_holes on {count} pipes: {own:.3f} s, PyMeshLab {other:.3f} s")
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        {"edits": edits, "files": files}[sys.argv[1]](Path(sys.argv[2]), Path(folder))
+        if sys.argv[1] == "holes":
+            holes(Path(folder))
+        else:
+            {"edits": edits, "files": files}[sys.argv[1]](Path(sys.argv[2]), Path(folder))

@@ -29,6 +29,7 @@ def with_pymeshlab(job: str, path: str) -> tuple[Work, Callable[[str], object]]:
             iterations=1, threshold=zero
         ),
         "loop": lambda: meshes.meshing_surface_subdivision_loop(iterations=1, threshold=zero),
+        "holes": lambda: meshes.meshing_close_holes(maxholesize=1000),
         "weld": lambda: meshes.meshing_merge_close_vertices(threshold=pymeshlab.PureValue(1e-5)),
     }
     return jobs[job], meshes.save_current_mesh

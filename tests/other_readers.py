@@ -1,7 +1,11 @@
-"""trimesh, meshio and NumPy read what meshlens writes, and it reads theirs: other_readers.py BINARY"""
+"""trimesh, meshio and NumPy read what meshlens writes, and it reads theirs.
+
+Usage: other_readers.py BINARY FOLDER. The folder gets a copy of each GLB file that meshlens wrote.
+"""
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -10,7 +14,8 @@ import meshio
 import numpy as np
 import trimesh
 
-BINARY = os.path.abspath(sys.argv[1])
+BINARY, KEPT = map(os.path.abspath, sys.argv[1:])
+CASES = os.path.abspath(os.path.join(os.path.dirname(__file__), "cases"))
 
 
 def run(*words):
@@ -24,6 +29,7 @@ def run(*words):
 def check_exports(ball, operators):
     names = [f"out.{kind}" for kind in ("ply", "obj", "off", "stl", "glb", "vtu", "npz")]
     run("ball.ply", *(f"--op={op}" for op in operators), *(f"-o{name}" for name in names))
+    shutil.copy("out.glb", f"{KEPT}/other_readers_{len(operators)}.glb")
     corners = ball.triangles.astype(np.float32)
     for name in names[:5]:
         found = trimesh.load_mesh(name, process=False)
@@ -49,6 +55,14 @@ def check_polygons():
             assert meshio.read(f"out.{kind}").cells_dict["quad"].tolist() == [[0, 1, 2, 3]], kind
 
 
+def check_textures():
+    for name in ("out.obj", "out.ply"):
+        run(f"{CASES}/red.obj", f"-o{name}")
+        found = trimesh.load_mesh(name, process=False)
+        assert found.visual.uv[found.faces[0]].tolist() == [[0, 0], [1, 0], [0, 1]], name
+        assert found.visual.material.image.convert("RGB").getpixel((0, 0)) == (255, 0, 0), name
+
+
 def check_imports(ball):
     for kind in ("glb", "obj", "stl", "off"):
         ball.export(f"theirs.{kind}")
@@ -70,5 +84,6 @@ with tempfile.TemporaryDirectory() as folder:
     check_exports(ball, ["vertex_color", "vertex_normal", "valence"])
     check_exports(ball, ["face_area", "edge_length", "corner_angle", "vertex_color"])
     check_polygons()
+    check_textures()
     check_imports(ball)
 print("trimesh, meshio and NumPy agree")

@@ -79,11 +79,16 @@ impl Mesh {
         }
         let boundary = those(uses.len(), |edge| uses[edge].faces == 1 && !is_seam[edge]);
         let crowded = those(uses.len(), |edge| uses[edge].faces > 2);
-        let pinched = pinched_vertices(own);
         let miswound =
             those(uses.len(), |edge| uses[edge].faces == 2 && uses[edge].winding.abs() == 2);
         let first_copy =
             |vertex: u32| seams.as_ref().map_or(vertex, |seams| seams.first_copy[vertex as usize]);
+        let mut pinched = pinched_vertices(own);
+        if seams.is_some() && !pinched.is_empty() {
+            // A chart may touch itself at a vertex around which the whole surface is sound.
+            let still = pinched_vertices(&joined);
+            pinched.retain(|&vertex| still.binary_search(&first_copy(vertex)).is_ok());
+        }
         let vertices = self.count(Domain::Vertex);
         let ends = boundary.iter().map(|&edge| own.edges()[edge as usize].map(first_copy));
         let loops = loops_among(vertices, ends);

@@ -69,7 +69,7 @@ fn staleness_follows_the_inputs(job: &mut Job) {
     let source = Source::Sample(Sample::ALL[1]);
     let mut document = Document::new(source.clone(), Step::open(job, &source).unwrap());
     let mut apply = |document: &mut Document, operator: &str| {
-        document.push(Step::apply(job, &operator.parse().unwrap(), document.mesh()).unwrap());
+        document.push(Step::apply(job, &operator.parse().unwrap(), &document.state()).unwrap());
         let (mesh, lineage) = (document.mesh(), &document.current().lineage);
         let stale =
             mesh.attributes().iter().filter(|found| lineage.staleness(found.id()).is_some());
@@ -80,9 +80,12 @@ fn staleness_follows_the_inputs(job: &mut Job) {
     }
     assert_eq!(apply(&mut document, "smooth"), ["area", "area_scan"]);
     let (mesh, lineage) = (document.mesh(), &document.current().lineage);
-    let renewal = lineage.renewal(mesh.attribute("area_scan").unwrap().id()).unwrap();
-    let left: Vec<_> =
-        renewal.iter().map(|step| apply(&mut document, &step.to_string()).len()).collect();
+    let renewal =
+        lineage.renewal(&[mesh.attribute("area_scan").unwrap().id().clone()], mesh).unwrap();
+    let left: Vec<_> = renewal
+        .iter()
+        .map(|step| apply(&mut document, &step.invocation.to_string()).len())
+        .collect();
     assert_eq!(left, [1, 0]);
     assert_eq!(apply(&mut document, "transform scale=2"), ["area", "area_scan"]);
     assert_eq!(apply(&mut document, "rename attribute=area name=size"), ["area_scan", "size"]);

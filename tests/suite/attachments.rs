@@ -1,19 +1,12 @@
-//! Values from NPY and CSV files, and files that change while they are shown.
+//! Values from CSV files.
 
-use std::io::Write;
-
-use meshlens::glam::DVec3;
 use meshlens::io::read_attributes;
-use meshlens::mesh::{Domain, Mesh};
+use meshlens::mesh::Mesh;
 
-use crate::command_line::{folder, object, printed};
-use crate::driver::{RECTANGLE, Window};
-use crate::support::{assert_mentions, square, values};
-use crate::window::Dropped;
+use crate::command_line::{failed, folder, folder_of_cases, object, printed};
+use crate::support::{assert_mentions, square};
 
-in_both_windows!(changed_files_are_read_again);
-
-fn attached(
+pub fn attached(
     mesh: &Mesh,
     file: &str,
     bytes: impl AsRef<[u8]>,
@@ -110,28 +103,6 @@ fn what_is_ambiguous_or_wrong_is_named() {
 }
 
 #[test]
-fn npy_files_of_any_order_are_read_and_cut_ones_refused() {
-    let npy = |header: &str, values: &[u8]| {
-        [b"\x93NUMPY\x01\x00", &[header.len() as u8, 0][..], header.as_bytes(), values].concat()
-    };
-    let bytes = npy(
-        "{'descr': '>i2', 'fortran_order': True, 'shape': (2, 3), }",
-        &[0, 1, 0, 2, 0, 3, 0, 4, 0, 5, 255, 255],
-    );
-    assert_eq!(
-        attached(&square(), "n.npy", &bytes, None).unwrap(),
-        "face.n i32x3 [1.0, 3.0, 5.0, 2.0, 4.0, -1.0]"
-    );
-    (0..bytes.len())
-        .for_each(|length| assert!(attached(&square(), "n.npy", &bytes[..length], None).is_err()));
-    assert_mentions(
-        &attached(&square(), "n.npy", npy("{'descr': '|O', 'shape': (2,)}", &[]), None)
-            .unwrap_err(),
-        &["`|O`"],
-    );
-}
-
-#[test]
 fn an_exported_table_can_be_attached_again() {
     let folder = folder();
     printed(&folder, "run a.obj --op edge_length -o a.edge.csv");
@@ -140,36 +111,15 @@ fn an_exported_table_can_be_attached_again() {
     assert_eq!(found["attributes"]["edge.span_scan"]["max"], 12.0);
 }
 
-fn changed_files_are_read_again(mut window: Window) {
-    let [mesh, table] = ["a.obj", "heat.csv"].map(|name| window.folder.path().join(name));
-    std::fs::write(&mesh, RECTANGLE).unwrap();
-    std::fs::write(&table, "1\n2\n").unwrap();
-    window.type_path(&mesh);
-    window.harness.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(table.clone())));
-    window.settle();
-    window.run("face_area");
-    window.click("face.heat");
-    let (place, heat) =
-        (window.place_of(DVec3::ONE), |window: &Window| values::<i32>(window.mesh(), "heat"));
-    std::fs::write(&table, "5\n6\n").unwrap();
-    window.until(|window| heat(window) == [5, 6]);
+#[test]
+fn row_numbers_never_become_part_of_a_value() {
+    let folder = folder_of_cases();
+    let found = object(&folder, "run rod64.obj --attribute temp=temp.csv --json");
+    let temperature = &found["attributes"]["vertex.temp"];
+    assert_eq!([&temperature["min"], &temperature["max"]], [20.5, 20.5 + 129.0]);
+    let found = object(&folder, "run rod64.obj --attribute a=series.csv --json");
+    assert_eq!(found["attributes"]["vertex.a"]["max"], 129.0 / 2.0);
 
-    std::fs::write(&mesh, "v 0 0").unwrap();
-    window.until(|window| window.shows_text("last good state"));
-    // Up to here it is a whole mesh, but the file is still open.
-    let (wider, mut file) =
-        (RECTANGLE.replace("v 3", "v 6"), std::fs::File::create(&mesh).unwrap());
-    file.write_all(&wider.as_bytes()[..wider.len() - 8]).unwrap();
-    (0..6).for_each(|_| {
-        std::thread::sleep(std::time::Duration::from_millis(100));
-        window.settle();
-    });
-    assert!(window.mesh().count(Domain::Face) == 2 || !cfg!(target_os = "linux"));
-    file.write_all(b"f 1 3 4\n").unwrap();
-    drop(file);
-    window.until(|window| values::<f32>(window.mesh(), "area") == [12.0; 2]);
-    assert_eq!(
-        (window.place_of(DVec3::ONE), window.shown(), window.steps()),
-        (place, Some("face.heat".into()), 3)
-    );
+    std::fs::write(folder.path().join("b.csv"), "heat,load\n1,2\n").unwrap();
+    assert_mentions(&failed(&folder, "run a.obj --attribute x=b.csv"), &["`heat`, `load`"]);
 }

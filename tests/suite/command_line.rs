@@ -5,7 +5,7 @@ use std::process::{Command, Output};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::support::assert_mentions;
+use crate::support::{assert_mentions, case_path, keep_if_glb};
 
 /// Edges of 3, 4 and 5, and an unused vertex.
 const TRIANGLE: &str = "v 0 0 0\nv 3 0 0\nv 0 4 0\nv 0 0 7\nf 1 2 3\n";
@@ -24,11 +24,46 @@ pub fn command(folder: &TempDir, line: &str) -> Command {
     command
 }
 
+/// With a copy of each file in `tests/cases/`.
+pub fn folder_of_cases() -> TempDir {
+    let folder = folder();
+    for path in case_path("").read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+        if path.is_file() {
+            std::fs::copy(&path, folder.path().join(path.file_name().unwrap())).unwrap();
+        }
+    }
+    folder
+}
+
+/// The results and the warnings of a command that succeeds.
 #[track_caller]
-pub fn printed(folder: &TempDir, line: &str) -> String {
+pub fn succeeded(folder: &TempDir, line: &str) -> [String; 2] {
     let Output { status, stdout, stderr } = command(folder, line).output().unwrap();
     assert!(status.success(), "{}", String::from_utf8_lossy(&stderr));
-    String::from_utf8(stdout).unwrap()
+    for pair in shlex::split(line).unwrap().windows(2).filter(|pair| pair[0] == "-o") {
+        keep_if_glb(&folder.path().join(&pair[1]));
+    }
+    [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap())
+}
+
+#[track_caller]
+pub fn printed(folder: &TempDir, line: &str) -> String {
+    let [results, _] = succeeded(folder, line);
+    results
+}
+
+/// The message of a command that fails.
+#[track_caller]
+pub fn failed(folder: &TempDir, line: &str) -> String {
+    let Output { status, stderr, .. } = command(folder, line).output().unwrap();
+    assert_eq!(status.code(), Some(1), "{line}");
+    String::from_utf8(stderr).unwrap()
+}
+
+#[track_caller]
+pub fn mesh_in(folder: &TempDir, name: &str) -> meshlens::mesh::Mesh {
+    let job = &mut meshlens::compute::Job::new(&meshlens::compute::Backend::Cpu);
+    meshlens::io::read(job, &folder.path().join(name)).unwrap().mesh
 }
 
 #[track_caller]

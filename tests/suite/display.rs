@@ -8,7 +8,7 @@ use meshlens::render::*;
 
 use crate::drawing::{VIEWPORT, draw, view};
 use crate::shapes::{grid, plane};
-use crate::support::{edited, graphics, points, square, with};
+use crate::support::{case, edited, graphics, points, square, with};
 
 /// A mesh seen squarely from the front.
 struct Shot {
@@ -242,4 +242,39 @@ fn far_and_tiny_meshes_look_as_any_other() {
         let differing = usual.iter().zip(other.iter()).filter(|(a, b)| a.abs_diff(**b) > 4).count();
         assert!(differing < 50, "{differing}");
     }
+}
+
+#[test]
+fn unit_vectors_are_directions_and_rounding_is_no_range() {
+    let job = &mut Job::new(&Backend::Cpu);
+    let directions = points(&plane(9)).into_iter().map(|p| (p + 0.1).normalize().as_vec3());
+    let field = |scale: f32| {
+        Attribute::new(Domain::Vertex, "flow", directions.clone().map(|d| scale * d).collect())
+    };
+    assert_eq!(Reading::best(job, &plane(9), &field(1.0)).unwrap(), Reading::Direction);
+    let lengths = Reading::best(job, &plane(9), &field(2.0)).unwrap();
+    assert_eq!(lengths, Reading::Mapped(meshlens::compute::Channel::Magnitude));
+
+    let shot = Shot::new(&with(plane(9), field(2.0)), Some(lengths), Marks::default());
+    let [low, high] = shot.scene.shown.as_ref().unwrap().extent().unwrap();
+    assert!(low < high);
+    let row: [_; 70] = shot.at(std::array::from_fn(|i| [0.5 + i as f64 / 10.0, 3.3]));
+    assert_places(ColorMap::Viridis, row, [0.5; 70]);
+}
+
+/// Which of red, green and blue are bright at these places on a textured case.
+fn lit<const N: usize>(name: &str, places: [[f64; 2]; N]) -> [[bool; 3]; N] {
+    let mesh = case(name);
+    let uv = with(edited(&mesh, &["remove attribute=uv"]), mesh.attribute("uv").unwrap().clone());
+    let pixels = Shot::new(&uv, Some(Reading::Texture), Marks::default()).at(places);
+    pixels.map(|pixel| [0, 1, 2].map(|i| pixel[i] > 110))
+}
+
+#[test]
+fn a_factor_multiplies_its_texture_and_a_sampler_clamps() {
+    let [red, green, blue] = [0, 1, 2].map(|own| [0, 1, 2].map(|i| i == own));
+    assert_eq!(lit("factor.gltf", [[0.5, 0.5]]), [red]);
+    // The image has four fields, and uv runs to 2. Repeated, the last three would be red too.
+    let places = [[0.1, 0.9], [0.6, 0.9], [0.1, 0.4], [0.6, 0.4]];
+    assert_eq!(lit("clamp.gltf", places), [red, green, blue, [true; 3]]);
 }

@@ -106,6 +106,11 @@ fn cells_edges_and_attributes_are_edited(mut window: Window) {
     window.click("Use…");
     window.retype("New name", "span");
     window.key(Key::Enter);
+    for choice in ["Bake into vertex colours", "Keep these values (freeze)"] {
+        window.click("Use…");
+        window.click(choice);
+        assert!(window.last_message().contains("edge.span is stale"));
+    }
     window.click("Use…");
     window.click("Bake into vertex colours");
     let names: Vec<_> = window.mesh().attributes().iter().map(|found| found.name()).collect();

@@ -4,36 +4,13 @@ use std::f64::consts::TAU;
 
 use meshlens::compute::{Backend, Job};
 use meshlens::glam::{DVec3, dvec3};
-use meshlens::kernel::Outcome;
 use meshlens::mesh::{Attribute, Domain, Mesh};
-use meshlens::ops::Invocation;
 
-use crate::shapes::{book, grid, plane, sphere, torus, wheel};
+use crate::shapes::{book, grid, plane, sphere, torus};
 use crate::support::*;
-
-on_both_backends!(smoothing_keeps_to_the_selection);
 
 fn refused(mesh: &Mesh, operator: &str) -> String {
     refusal(&mut Job::new(&Backend::Cpu), mesh, operator)
-}
-
-fn outcome(mesh: &Mesh, operator: &str) -> Outcome {
-    operator.parse::<Invocation>().unwrap().run(&mut Job::new(&Backend::Cpu), mesh).unwrap()
-}
-
-fn warnings(mesh: &Mesh, operator: &str) -> String {
-    outcome(mesh, operator).warnings.into_iter().map(|warning| warning.message).collect()
-}
-
-fn with_faces(mesh: &Mesh, faces: Vec<[u32; 3]>) -> Mesh {
-    Mesh::new(values(mesh, "position"), faces).unwrap()
-}
-
-fn smoothing_keeps_to_the_selection(job: &mut Job) {
-    let (mesh, smooth) = (square(), run(job, &square(), "smooth"));
-    let selected = run(job, &mesh, "select_elements domain=face indices=0");
-    let found = points(&run(job, &selected, "smooth"));
-    assert_eq!((&found[..3], found[3]), (&points(&smooth)[..3], points(&mesh)[3]));
 }
 
 #[test]
@@ -46,10 +23,6 @@ fn splitting_leaves_a_manifold_of_the_same_triangles() {
     let repeating = with_faces(&cloud(2), vec![[0, 0, 1]]);
     assert_mentions(&warnings(&repeating, "split_nonmanifold"), &["1 face", "`clean`"]);
 
-    let triangles = |mesh: &Mesh| {
-        let points = points(mesh);
-        Vec::from_iter(mesh.topology().faces().as_flattened().iter().map(|&v| points[v as usize]))
-    };
     for mesh in dirty_meshes(200) {
         let mut faces = mesh.topology().faces().to_vec();
         faces.retain(|[a, b, c]| a != b && b != c && c != a);
@@ -160,122 +133,6 @@ fn with_cap(mesh: &Mesh) -> Mesh {
     corners.push(points(mesh)[a as usize].midpoint(points(mesh)[b as usize]).as_vec3().into());
     faces.extend([[a, b, middle], [a, middle, c], [middle, b, c]]);
     Mesh::new(corners, faces).unwrap()
-}
-
-#[test]
-fn orient_turns_closed_parts_outwards() {
-    let ring = torus();
-    let turn =
-        |(&[a, b, c], word): (&[u32; 3], u32)| if word % 4 > 0 { [a, c, b] } else { [a, b, c] };
-    let mixed =
-        with_faces(&ring, ring.topology().faces().iter().zip(words(18_000)).map(turn).collect());
-    let owners: Vec<_> = mixed.topology().faces().as_flattened().to_vec();
-    let oriented =
-        edited(&with(mixed, Attribute::new(Domain::Corner, "owner", owners)), &["orient"]);
-    assert_eq!(oriented.topology().faces(), ring.topology().faces());
-    assert_eq!(values::<u32>(&oriented, "owner"), ring.topology().faces().as_flattened());
-    let band = with_faces(&wheel(4), (0..5).map(|i| [i, (i + 1) % 5, (i + 2) % 5]).collect());
-    assert_mentions(&warnings(&band, "orient"), &["one side"]);
-}
-
-#[test]
-fn holes_are_filled_without_overlap() {
-    // A comb, and one with a rim beyond the search's length.
-    for (side, teeth) in [(12, 4), (60, 28)] {
-        let sheet = plane(side);
-        let is_hole = |face: usize| {
-            let (i, j) = (face as u32 / 2 / (side - 1), face as u32 / 2 % (side - 1));
-            (1..2 * teeth).contains(&i) && (1..side - 2).contains(&j) && (j == 1 || i % 2 == 1)
-        };
-        let faces = sheet.topology().faces().iter().enumerate().filter(|found| !is_hole(found.0));
-        let holed = with_faces(&sheet, faces.map(|found| *found.1).collect());
-        let filled = edited(&holed, &["fill_holes"]);
-        assert_eq!(health(&filled).1, Some(0));
-        assert!(!health(&filled).0.iter().any(|line| line.0 == "boundary_loops"));
-        // The outer rim is closed by a back of the same size.
-        assert!(
-            (filled.measures().unwrap().area - 2.0 * f64::from(side - 1).powi(2)).abs() < 1e-6,
-            "{side}"
-        );
-    }
-}
-
-#[test]
-fn bent_and_touching_holes_are_filled() {
-    let ring = torus();
-    let faces = ring.topology().faces().iter().zip(words(18_000)).filter(|found| found.1 % 20 > 0);
-    let holed = with_faces(&ring, faces.map(|found| *found.0).collect());
-    assert!(health(&holed).0.iter().any(|line| line.0 == "nonmanifold_vertices"));
-    assert_eq!(
-        health(&edited(&holed, &["fill_holes", "clean"])),
-        (vec![("components", 1)], Some(1))
-    );
-
-    let ball = edited(
-        &sphere(1.0, 4),
-        &["face_area", "select attribute=position component=z min=0.6", "delete"],
-    );
-    let saddle = points(&ball).into_iter().map(|p| (p + 0.3 * p.x * p.y * DVec3::Z).as_vec3());
-    let ball = with(ball, Attribute::new(Domain::Vertex, "position", saddle.collect()));
-    assert_eq!(health(&edited(&ball, &["fill_holes"])), (vec![("components", 1)], Some(0)));
-    assert_eq!(
-        edited(&ball, &["fill_holes max_edges=5"]).count(Domain::Face),
-        ball.count(Domain::Face)
-    );
-    assert_mentions(&warnings(&ball, "fill_holes"), &["face.area"]);
-}
-
-fn count_of(mesh: &Mesh, line: &str) -> usize {
-    health(mesh).0.iter().find(|found| found.0 == line).map_or(0, |found| found.1)
-}
-
-#[test]
-fn filling_adds_no_miswound_edge() {
-    for mesh in dirty_meshes(60) {
-        let filled = edited(&mesh, &["fill_holes"]);
-        assert_eq!(count_of(&filled, "miswound_edges"), count_of(&mesh, "miswound_edges"));
-    }
-}
-
-#[test]
-fn filling_avoids_faces_without_area() {
-    // The backs of sheets with straight sides, within the search's length and beyond it.
-    let sheets = [3, 5, 110].map(plane);
-    // Vertex 1 is joined to all others, so only a new vertex can spare it a flat ear.
-    let strip = grid([2, 3], false, |x, y| dvec3(x, y, 0.0));
-    let strip = with_faces(&strip, vec![[1, 0, 3], [1, 3, 4], [1, 4, 5], [1, 5, 2]]);
-    for open in sheets.into_iter().chain([strip]) {
-        let filled = edited(&open, &["fill_holes"]);
-        assert_eq!(
-            ["degenerate_faces", "boundary_loops"].map(|line| count_of(&filled, line)),
-            [0, 0]
-        );
-        let [before, after] = [open, filled].map(|mesh| mesh.measures().unwrap().area);
-        assert!((after - 2.0 * before).abs() < 1e-6, "{after} from {before}");
-    }
-}
-
-#[test]
-fn advice_on_open_edges_holds() {
-    let mut faces = wheel(6).topology().faces().to_vec();
-    faces[0].reverse();
-    let miswound = with_faces(&wheel(6), faces);
-    let ball = sphere(1.0, 1);
-    let [a, b, _] = ball.topology().faces()[0];
-    let finned = with_faces(&ball, [ball.topology().faces(), &[[a, b, 5]]].concat());
-    for (mesh, remedy) in [(miswound, "orient"), (finned, "clean fins=true min_faces=2")] {
-        assert_mentions(&warnings(&mesh, "fill_holes"), &[&format!("`{remedy}`"), "to 0"]);
-        assert_eq!(count_of(&edited(&mesh, &[remedy, "fill_holes"]), "boundary_loops"), 0);
-    }
-
-    // Of three pages of two faces each, two make a rim. No repair helps the third.
-    let pages = (0..3).flat_map(|page| [[0, 1, 2 + page], [2 + page, 1, 5 + page]]);
-    let mut pages: Vec<_> = pages.collect();
-    pages[..2].iter_mut().for_each(|face| face.reverse());
-    let book = with_faces(&book(6), pages);
-    let warning = warnings(&book, "fill_holes");
-    assert_mentions(&warning, &["3 boundary edges", "select_health"]);
-    assert!(!warning.contains("clean") && !warning.contains("orient"), "{warning}");
 }
 
 #[test]

@@ -5,8 +5,9 @@ use std::fs;
 use meshlens::Result;
 use meshlens::compute::{Backend, Job};
 use meshlens::io::{self, Loaded, Sample};
+use meshlens::mesh::Domain;
 
-use crate::support::{assert_mentions, points, square, values};
+use crate::support::*;
 
 const OBJ: &str = "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nf 1 2 3\nf 1 3 4\n";
 const OFF: &str = "OFF\n4 2 0\n-1 -1 0\n1 -1 0\n1 1 0\n-1 1 0\n3 0 1 2\n3 0 2 3\n";
@@ -130,7 +131,7 @@ fn broken_files_name_the_file_the_place_and_the_cause() {
         ("a.obj", OBJ.replace("3 4", "3 5"), &["a.obj", "line 6", "5 is out of range"]),
         ("a.obj", OBJ.replace("v 1 1", "v 1 one"), &["line 3", "one"]),
         ("a.obj", OBJ.replace("v 1 1", "v 1 nan"), &["line 3", "not a finite number"]),
-        ("a.obj", OBJ.replace("3 4", "3"), &["line 6"]),
+        ("a.obj", OBJ.replace("3 4\n", "3"), &["line 6"]),
         ("a.off", OFF.replace("2 3\n", "2 4\n"), &["line 8", "4"]),
         ("a.ply", text_ply().replace("float z", "real z"), &["line 6", "real"]),
         ("a.ply", text_ply().replace(" face", "\u{a0}face"), &["line 7", "not a PLY keyword"]),
@@ -203,4 +204,33 @@ fn names_that_are_not_unicode_are_warned_of() {
         assert_mentions(&warnings(latin).concat(), &["not UTF-8"]);
     }
     assert_eq!(warnings(&["g grün\n".as_bytes(), b"# caf\xe9\n"].concat()), [""; 0]);
+}
+
+#[test]
+fn stl_keywords_may_be_split_and_its_name_missing() {
+    assert_square("a.stl", text_stl().replace("end", "end "));
+    assert_square("a.stl", text_stl().replace("solid a", "solid"));
+    assert_square("a.stl", text_stl().replace("solid a\n", "solid ").replace('\n', " "));
+}
+
+#[test]
+fn strips_wrapped_faces_and_stray_edges_give_the_whole_sheet() {
+    for name in ["tristrips.ply", "int64.ply", "two_corners.obj", "wrapped.off"] {
+        let mesh = case(name);
+        assert_eq!((mesh.count(Domain::Face), area(&mesh)), (8, 1.0), "{name}");
+        assert_eq!(count_of(&mesh, "miswound_edges"), 0, "{name}");
+    }
+    assert_eq!(values::<f64>(&case("int64.ply"), "stamp")[8], 6_100_000_000_131.0);
+}
+
+#[test]
+fn colours_run_to_one_however_they_were_stored() {
+    for (name, vertex, expected) in [
+        ("float_255_colours.ply", 4, [160.0 / 255.0, 249.0 / 255.0, 156.0 / 255.0]),
+        ("polypaint.obj", 1, [0x4d, 0xf1, 0x7f].map(|byte| f64::from(byte) / 255.0)),
+        ("splat.ply", 0, [0.6126, 0.8575, 0.7481]),
+    ] {
+        let found = values::<[f32; 3]>(&case(name), "vertex.color")[vertex];
+        found.into_iter().zip(expected).for_each(|(a, b)| assert_near(a.into(), b, 1e-4));
+    }
 }

@@ -18,8 +18,8 @@ on_both_backends!(
     angle_defects_obey_gauss_bonnet,
     valence_boundary_and_components_on_dirty_meshes,
     no_operator_makes_nan_of_a_dirty_mesh,
-    smoothing_follows_its_formula,
-    taubin_keeps_a_sphere_that_laplacian_shrinks,
+    gaussian_curvature_at_a_border_is_that_nearby,
+    geodesics_cross_obtuse_faces,
     geodesics_are_near_exact,
     histograms_count_as_a_loop_does,
 );
@@ -93,6 +93,15 @@ fn curvature_of_sphere_and_torus(job: &mut Job) {
     assert_close(&run(job, &plane(5), "curvature"), "mean_curvature", [0.0; 25], 1e-6);
 }
 
+fn gaussian_curvature_at_a_border_is_that_nearby(job: &mut Job) {
+    let cap = run(job, &case("open_patch.obj"), "curvature");
+    assert_close(&cap, "gaussian_curvature", vec![1.0; cap.count(Domain::Vertex)], 0.05);
+    assert_close(&run(job, &plane(5), "curvature"), "gaussian_curvature", [0.0; 25], 1e-6);
+    let rim_only = run(job, &square(), "curvature");
+    assert!(floats(&rim_only, "gaussian_curvature").iter().all(|value| value.is_nan()));
+    assert_close(&rim_only, "angle_defect", [FRAC_PI_2; 4], 1e-6);
+}
+
 fn angle_defects_obey_gauss_bonnet(job: &mut Job) {
     let hill =
         grid([20, 30], false, |x, y| DVec3::new(x, y, 3.0 * (x / 3.0).sin() * (y / 2.0).cos()));
@@ -160,43 +169,16 @@ fn no_operator_makes_nan_of_a_dirty_mesh(job: &mut Job) {
             for found in
                 result.attributes().iter().filter(|found| !found.value_type().scalar().is_integer())
             {
+                // That one is undefined far from all inner vertices.
                 assert!(
-                    !found.buffer().host::<f32>().unwrap().iter().any(|x| x.is_nan()),
+                    found.name() == "gaussian_curvature"
+                        || !found.buffer().host::<f32>().unwrap().iter().any(|x| x.is_nan()),
                     "{}",
                     found.id()
                 );
             }
         }
     }
-}
-
-fn smoothing_follows_its_formula(job: &mut Job) {
-    for mesh in dirty_meshes(20) {
-        let (edges, mut expected) = (edges_of(&mesh), points(&mesh));
-        for _ in 0..3 {
-            let moved = |(v, &own): (u32, &DVec3)| {
-                let ring = edges
-                    .iter()
-                    .filter(|edge| edge.contains(&v))
-                    .map(|[a, b]| expected[(a + b - v) as usize]);
-                let mean = (ring.clone().sum::<DVec3>() / ring.count() as f64).to_array();
-                if mean[0].is_nan() { own } else { own.lerp(mean.into(), 0.3) }
-            };
-            expected = (0..).zip(&expected).map(moved).collect();
-        }
-        let found = run(job, &mesh, "smooth iterations=3 step=0.3");
-        assert_close(&found, "position", expected.iter().flat_map(DVec3::to_array), 1e-5);
-        assert_eq!(points(&run(job, &mesh, "smooth iterations=0")), points(&mesh));
-    }
-}
-
-fn taubin_keeps_a_sphere_that_laplacian_shrinks(job: &mut Job) {
-    let ball = sphere(1.0, 4);
-    let [shrunk, kept] = ["laplacian", "taubin"].map(|method| {
-        let smoothed = run(job, &ball, &format!("smooth iterations=20 method={method}"));
-        smoothed.measures().unwrap().volume.unwrap() / ball.measures().unwrap().volume.unwrap()
-    });
-    assert!(shrunk < 0.85 && (kept - 1.0).abs() < 0.02, "{shrunk} {kept}");
 }
 
 fn geodesics_are_near_exact(job: &mut Job) {
@@ -232,6 +214,19 @@ fn geodesics_are_near_exact(job: &mut Job) {
         [f32::INFINITY, 0.0]
     );
     assert_mentions(&refusal(job, &cloud(2), "geodesic source=2"), &["no vertex 2"]);
+}
+
+fn geodesics_cross_obtuse_faces(job: &mut Job) {
+    let sheared = grid([25, 25], false, |x, y| DVec3::new(x - 3.0 * y, y, 0.0));
+    let flattened = grid([25, 25], false, |x, y| DVec3::new(x + y / 2.0, y / 8.0, 0.0));
+    for (sheet, source) in [(case("obtuse.obj"), 14), (sheared, 312), (flattened, 312)] {
+        let found = floats(&run(job, &sheet, &format!("geodesic source={source}")), "geodesic");
+        let points = points(&sheet);
+        for (point, found) in points.iter().zip(found) {
+            let straight = point.distance(points[source]);
+            assert_near(found, straight, 0.01 * straight);
+        }
+    }
 }
 
 fn histograms_count_as_a_loop_does(job: &mut Job) {

@@ -62,7 +62,7 @@ fn document_of(mesh: &Mesh) -> Document {
 }
 
 fn apply(document: &mut Document, operator: &str) -> meshlens::Result<()> {
-    Step::apply(&mut job(), &operator.parse().unwrap(), document.mesh())
+    Step::apply(&mut job(), &operator.parse().unwrap(), &document.state())
         .map(|step| document.push(step))
 }
 
@@ -257,12 +257,12 @@ fn a_damaged_or_newer_scene_is_refused() {
     }
     let mut archive = zip::ZipWriter::new(std::fs::File::create(&path).unwrap());
     archive.start_file("scene.json", zip::write::SimpleFileOptions::default()).unwrap();
-    std::io::Write::write_all(&mut archive, br#"{"version": 2, "written_by": "meshlens 9.1"}"#)
+    std::io::Write::write_all(&mut archive, br#"{"version": 3, "written_by": "meshlens 9.1"}"#)
         .unwrap();
     archive.finish().unwrap();
     assert_mentions(
         &open(&path).unwrap_err().to_string(),
-        &["a.meshlens", "version 2", "meshlens 9.1"],
+        &["a.meshlens", "version 3", "meshlens 9.1"],
     );
 }
 

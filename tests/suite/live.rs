@@ -192,3 +192,17 @@ mod verify {
         }
     }
 }
+
+#[test]
+fn what_is_typed_after_ctrl_k_goes_into_the_editor() {
+    let mut window = Window::with_rectangle(BackendChoice::Cpu);
+    for turn in 1..3 {
+        window.press(Modifiers::COMMAND, Key::K);
+        window.press(Modifiers::NONE, Key::A);
+        window.harness.event(egui::Event::Text("§".into()));
+        window.settle();
+        let source = window.harness.get_by_label("Kernel source").value().unwrap();
+        assert_eq!((source.matches('§').count(), window.steps()), (turn, 1));
+        window.click("Timing");
+    }
+}

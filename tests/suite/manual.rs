@@ -12,7 +12,8 @@ fn files_in(folder: &str) -> impl Iterator<Item = PathBuf> {
 }
 
 fn pages() -> impl Iterator<Item = (PathBuf, String)> {
-    let paths = files_in("docs").chain([Path::new(ROOT).join("README.md")]);
+    let paths = files_in("docs")
+        .chain(["README.md", "CHANGELOG.md"].map(|name| Path::new(ROOT).join(name)));
     paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap()))
 }
 

@@ -129,11 +129,8 @@ fn values_are_interpolated_and_seams_stay_whole() {
             }
         }
         // Cut open along its seams, it is still a disc.
-        assert_eq!(
-            health(&edited(&mesh, &["dedup"])).0.iter().find(|line| line.0 == "boundary_loops"),
-            Some(&("boundary_loops", 1)),
-            "{operator}"
-        );
+        let cut = edited(&mesh, &["dedup"]).measures().unwrap();
+        assert_eq!((cut.vertices + cut.faces - cut.edges, cut.components), (1, 1), "{operator}");
     }
 }
 

@@ -1,11 +1,12 @@
 //! Meshes, seeded inputs and comparisons that the tests share.
 
 use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use meshlens::compute::{Job, Value};
+use meshlens::compute::{Backend, Job, Value};
 use meshlens::glam::{DVec3, Vec3};
-use meshlens::kernel::{Kernel, Safeguards, Worker};
+use meshlens::kernel::{Kernel, Outcome, Safeguards, Worker};
 use meshlens::mesh::Mesh;
 use meshlens::ops::Invocation;
 use meshlens::render::Graphics;
@@ -49,8 +50,80 @@ pub fn with(mut mesh: Mesh, attribute: meshlens::mesh::Attribute) -> Mesh {
 /// After these operators, on the CPU.
 #[track_caller]
 pub fn edited(mesh: &Mesh, operators: &[&str]) -> Mesh {
-    let job = &mut Job::new(&meshlens::compute::Backend::Cpu);
+    let job = &mut Job::new(&Backend::Cpu);
     operators.iter().fold(mesh.clone(), |mesh, operator| run(job, &mesh, operator))
+}
+
+pub fn case_path(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases").join(name)
+}
+
+/// The mesh of a file in `tests/cases/`, each of which has a trait of real files.
+#[track_caller]
+pub fn case(name: &str) -> Mesh {
+    meshlens::io::read(&mut Job::new(&Backend::Cpu), &case_path(name)).unwrap().mesh
+}
+
+/// Keeps a copy of a GLB file that meshlens wrote, for `tests/validate_glb.js`.
+pub fn keep_if_glb(path: &Path) {
+    if path.extension().is_some_and(|extension| extension == "glb") {
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("glb");
+        let thread = std::thread::current();
+        let test = thread.name().unwrap_or_default().replace(':', "_");
+        std::fs::create_dir_all(&folder).unwrap();
+        let copy = tempfile::Builder::new().prefix(&test).suffix(".glb").tempfile_in(folder);
+        std::fs::copy(path, copy.unwrap().keep().unwrap().1).unwrap();
+    }
+}
+
+pub fn with_faces(mesh: &Mesh, faces: Vec<[u32; 3]>) -> Mesh {
+    Mesh::new(values(mesh, "position"), faces).unwrap()
+}
+
+/// The vertices and faces of each, one after another.
+pub fn merged(parts: &[Mesh]) -> Mesh {
+    let (mut corners, mut faces) = (Vec::new(), Vec::new());
+    for part in parts {
+        let first = corners.len() as u32;
+        faces.extend(part.topology().faces().iter().map(|face| face.map(|vertex| first + vertex)));
+        corners.extend(values::<[f32; 3]>(part, "position"));
+    }
+    Mesh::new(corners, faces).unwrap()
+}
+
+/// Of an operator on the CPU.
+#[track_caller]
+pub fn outcome(mesh: &Mesh, operator: &str) -> Outcome {
+    operator.parse::<Invocation>().unwrap().run(&mut Job::new(&Backend::Cpu), mesh).unwrap()
+}
+
+#[track_caller]
+pub fn warnings(mesh: &Mesh, operator: &str) -> String {
+    outcome(mesh, operator).warnings.into_iter().map(|warning| warning.message).collect()
+}
+
+pub fn triangles(mesh: &Mesh) -> Vec<[DVec3; 3]> {
+    let points = points(mesh);
+    mesh.topology().faces().iter().map(|face| face.map(|vertex| points[vertex as usize])).collect()
+}
+
+pub fn area(mesh: &Mesh) -> f64 {
+    triangles(mesh).iter().map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum()
+}
+
+/// Signed, and whatever the faces' connections.
+pub fn volume(mesh: &Mesh) -> f64 {
+    triangles(mesh).iter().map(|&[a, b, c]| a.dot(b.cross(c)) / 6.0).sum()
+}
+
+/// Of one line of the health report.
+pub fn count_of(mesh: &Mesh, line: &str) -> usize {
+    mesh.health().unwrap().lines.iter().find(|found| found.key == line).unwrap().count
+}
+
+#[track_caller]
+pub fn assert_near(found: f64, expected: f64, tolerance: f64) {
+    assert!((found - expected).abs() <= tolerance, "{found}, not {expected}");
 }
 
 /// The lines of the health report that are not zero, and the genus.
@@ -168,11 +241,12 @@ FOR_EACH(V, v) {
     x[v] = 1;
 }";
 
-pub const TEST_KERNELS: [(&str, &str); 7] = [
+pub const TEST_KERNELS: [(&str, &str); 8] = [
     ("heat", include_str!("../../examples/heat.cu")),
     ("atomics", include_str!("../kernels/atomics.cu")),
     ("context", include_str!("../kernels/context.cu")),
     ("declarations", include_str!("../kernels/declarations.cu")),
+    ("intrinsics", include_str!("../kernels/intrinsics.cu")),
     ("per_patch", include_str!("../kernels/per_patch.cu")),
     ("queries", include_str!("../kernels/queries.cu")),
     ("scans", include_str!("../kernels/scans.cu")),

@@ -44,6 +44,9 @@ fn chosen_edit(ui: &mut Ui, workspace: &Workspace, shown: &Shown) -> Option<Edit
         return chosen;
     }
     ui.separator();
+    if workspace.is_stale(attribute.id()) && ui.button("Keep these values (freeze)").clicked() {
+        chosen = Some(("freeze", Vec::new()));
+    }
     let renamed = new_name(ui, attribute).map(|name| ("rename", vec![("name", name)]));
     ui.button("Delete attribute").clicked().then(|| ("remove", Vec::new())).or(renamed).or(chosen)
 }

@@ -51,8 +51,9 @@ impl Workspace {
                 let runs: Vec<_> = match runs {
                     Ok(runs) => runs.into_iter().map(|run| run.invocation).collect(),
                     Err(input) => {
-                        return self
-                            .warn(format!("{id} cannot be recomputed: no step gives {input} anew"));
+                        return self.warn(format!(
+                            "{id} cannot be recomputed: no step gives {input} anew"
+                        ));
                     }
                 };
                 if let Some((first, rest)) = runs.split_first() {

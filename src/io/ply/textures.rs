@@ -97,7 +97,7 @@ pub(super) fn write_textures(
         let parts = [
             (material.opacity.is_some_and(|opacity| opacity < 1.0), "opacity"),
             (material.roughness.is_some(), "roughness"),
-            (material.metallic.is_some(), "metalness"),
+            (material.metallic.is_some_and(|metallic| metallic > 0.0), "metalness"),
             (material.emission.is_some() || material.emission_map.is_some(), "emission"),
             (material.normal_map.is_some(), "normal map"),
             (

@@ -72,6 +72,15 @@ pub(super) fn attributes<'a>(
     Ok(all)
 }
 
+fn is_unit(vector: &Vec3) -> bool {
+    (vector.length() - 1.0).abs() < UNIT_TOLERANCE
+}
+
+/// In `f64`, as the square of a tiny `f32` has few digits.
+fn direction(vector: Vec3) -> Option<Vec3> {
+    vector.as_dvec3().try_normalize().map(|unit| unit.as_vec3())
+}
+
 /// Those without a direction get that of the surface, or any if no face has them.
 fn unit_normals(
     mesh: &Mesh,
@@ -79,15 +88,16 @@ fn unit_normals(
     notes: &mut Vec<String>,
 ) -> io::Result<Attribute> {
     let given = normals.values::<Vec3>()?;
-    let missing = given.iter().filter(|normal| normal.try_normalize().is_none()).count();
+    let missing = given.iter().filter(|normal| direction(**normal).is_none()).count();
     let refitted = (missing > 0).then(|| refitted_normals(mesh, normals)).transpose()?;
     let refitted = refitted.as_ref().map_or(Ok(given), Attribute::values::<Vec3>)?;
-    notes.extend((missing > 0).then(|| {
-        format!("GLB's normals are unit vectors, so {missing} without a direction got one")
+    let changed = given.iter().filter(|normal| !is_unit(normal)).count();
+    notes.extend((changed > 0).then(|| {
+        format!("GLB's normals are unit vectors, so {changed} of {} were made so", normals.id())
     }));
-    let unit = |(&own, other): (&Vec3, &Vec3)| match (own.length() - 1.0).abs() < UNIT_TOLERANCE {
+    let unit = |(&own, &other): (&Vec3, &Vec3)| match is_unit(&own) {
         true => own,
-        false => own.try_normalize().or(other.try_normalize()).unwrap_or(Vec3::Z),
+        false => direction(own).or(direction(other)).unwrap_or(Vec3::Z),
     };
     Ok(Attribute::new(normals.domain(), "normal", given.iter().zip(refitted).map(unit).collect()))
 }
@@ -105,14 +115,12 @@ pub(super) fn convert(semantic: &str, floats: &mut [f32], width: usize, normals:
     } else if semantic == "TANGENT" {
         for (tangent, normal) in elements.zip(normals.chunks(3)) {
             let (given, normal) = (Vec4::from_slice(tangent), Vec3::from_slice(normal));
-            let mut direction = given.truncate();
-            if (direction.length() - 1.0).abs() >= UNIT_TOLERANCE
-                || direction.dot(normal).abs() > TANGENT_LEAN
-            {
-                direction =
-                    direction.reject_from(normal).normalize_or(normal.any_orthonormal_vector());
+            let mut along = given.truncate();
+            if !is_unit(&along) || along.dot(normal).abs() > TANGENT_LEAN {
+                along =
+                    direction(along.reject_from(normal)).unwrap_or(normal.any_orthonormal_vector());
             }
-            direction.extend(given.w.signum()).write_to_slice(tangent);
+            along.extend(given.w.signum()).write_to_slice(tangent);
         }
     }
 }
