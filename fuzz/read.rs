@@ -58,19 +58,23 @@ fn file_that_names(format: &str, bytes: &[u8]) -> Option<(&'static str, String)>
     match (format, bytes) {
         ("mtl", _) => return Some(("obj", OBJ.into())),
         ("bmp" | "tga", _) => {
-            std::fs::write(FOLDER.path().join("a.mtl"), format!("newmtl a\nmap_Kd a.{format}")).unwrap();
+            std::fs::write(FOLDER.path().join("a.mtl"), format!("newmtl a\nmap_Kd a.{format}"))
+                .unwrap();
             return Some(("obj", OBJ.into()));
         }
         ("draco", _) => {
             let primitive = &mut root["meshes"][0]["primitives"][0];
             primitive["attributes"] = json!({ "POSITION": 0, "NORMAL": 0, "_OTHER": 0 });
             let ids = json!({ "POSITION": 0, "NORMAL": usize::from(length % 2 == 0), "_OTHER": length % 3 });
-            primitive["extensions"]["KHR_draco_mesh_compression"] = json!({ "bufferView": 0, "attributes": ids });
+            primitive["extensions"]["KHR_draco_mesh_compression"] =
+                json!({ "bufferView": 0, "attributes": ids });
         }
         ("meshopt", &[mode, filter, stride, count, ..]) => {
             let mode = ["ATTRIBUTES", "TRIANGLES", "INDICES"][usize::from(mode % 3)];
-            let filter = ["NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", "COLOR"][usize::from(filter % 5)];
-            root["accessors"][0] = json!({ "bufferView": 0, "componentType": 5121, "count": count, "type": "VEC3" });
+            let filter = ["NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", "COLOR"]
+                [usize::from(filter % 5)];
+            root["accessors"][0] =
+                json!({ "bufferView": 0, "componentType": 5121, "count": count, "type": "VEC3" });
             root["bufferViews"][0]["extensions"]["EXT_meshopt_compression"] = json!({
                 "buffer": 0, "byteOffset": 4, "byteLength": length - 4,
                 "mode": mode, "filter": filter, "byteStride": stride, "count": 3 * u32::from(count),

@@ -19,6 +19,8 @@ inline float sinpif(float x) { return sin(3.14159265358979323846 * fmodf(x, 2));
 inline float cospif(float x) { return cos(3.14159265358979323846 * fmodf(x, 2)); }
 inline float norm3df(float x, float y, float z) { return hypot(hypot(double(x), y), z); }
 inline float rnorm3df(float x, float y, float z) { return 1 / norm3df(x, y, z); }
+inline float rcbrtf(float x) { return 1 / cbrt(double(x)); }
+inline float rhypotf(float x, float y) { return 1 / hypot(double(x), double(y)); }
 inline void sincosf(float x, float* sine, float* cosine) { *sine = sin(x), *cosine = cos(x); }
 inline void sincos(double x, double* sine, double* cosine) { *sine = sin(x), *cosine = cos(x); }
 inline void __sincosf(float x, float* sine, float* cosine) { sincosf(x, sine, cosine); }
@@ -64,6 +66,8 @@ inline int __ffs(int x) { return __builtin_ffs(x); }
 inline int __ffsll(int64_t x) { return __builtin_ffsll(x); }
 inline int __mulhi(int x, int y) { return int64_t(x) * y >> 32; }
 inline uint32_t __umulhi(uint32_t x, uint32_t y) { return uint64_t(x) * y >> 32; }
+inline uint32_t __sad(int x, int y, uint32_t z) { return (x < y ? uint32_t(y) - x : uint32_t(x) - y) + z; }
+inline uint32_t __usad(uint32_t x, uint32_t y, uint32_t z) { return (x < y ? y - x : x - y) + z; }
 inline uint32_t __umul24(uint32_t x, uint32_t y) { return (x & 0xffffff) * (y & 0xffffff); }
 inline int __mul24(int x, int y) { return int64_t(int(uint32_t(x) << 8) >> 8) * (int(uint32_t(y) << 8) >> 8); }
 template <class T> T __ldg(const T* address) { return *address; }

@@ -14,7 +14,7 @@ const NOT_UNICODE: &str = "some names are not UTF-8 (Latin-1, perhaps), so their
 
 /// In typical edges: from here on, rounding shows in what is drawn and computed.
 const COARSE_ROUNDING: f64 = 0.05;
-const TOO_FAR_APART: &str = "its vertices lie too far apart for 32-bit floats, so kernels and the view \
+const TOO_FAR_APART: &str = "its vertices lie too far apart for 32-bit floats, so the view and your own kernels \
     see the farthest ones rounded; saving keeps all their digits";
 
 #[derive(Default)]

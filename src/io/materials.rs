@@ -132,9 +132,8 @@ pub(super) fn placed_uv(
         else {
             return Ok(None);
         };
-        for corner in placed.len()..placed.len() + 3 * run.len() {
-            let element =
-                if found.domain() == Domain::Corner { corner } else { corners[corner] as usize };
+        for (corner, &vertex) in corners.iter().enumerate().skip(placed.len()).take(3 * run.len()) {
+            let element = if found.domain() == Domain::Corner { corner } else { vertex as usize };
             let uv = map.transform.transform_point2(Vec2::from(values[element]).as_dvec2());
             placed.push(uv.as_vec2().to_array());
         }

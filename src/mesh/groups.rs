@@ -43,6 +43,10 @@ impl Groups {
         Self { items: vec![0; exclusive_sum(&mut offsets)], offsets }
     }
 
+    pub fn of(&self, group: usize) -> &[u32] {
+        &self.items[self.offsets[group] as usize..self.offsets[group + 1] as usize]
+    }
+
     /// Calls `visit(scratch, group, items)` for every group.
     pub fn for_each_mut<S: Default>(&mut self, visit: impl Fn(&mut S, usize, &mut [u32]) + Sync) {
         for_each_group(&self.offsets, &mut self.items, visit);

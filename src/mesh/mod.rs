@@ -12,6 +12,7 @@ mod geodesic;
 mod groups;
 mod handle;
 mod health;
+mod intrinsic;
 mod macro_property;
 mod macro_type;
 mod material;

@@ -199,6 +199,22 @@ impl Mesh {
             .apply_to(self.clone())
     }
 
+    /// With each part moved so that its first vertex is at the origin, and with no residuals.
+    pub(crate) fn with_parts_at_origin(&self) -> Result<Self> {
+        let (points, seams) = (self.points()?, self.seams()?);
+        let sides = self.topology().faces().iter().flat_map(|&[a, b, c]| [[a, b], [a, c]]);
+        let copies = seams.iter().flat_map(|seams| (0..).zip(seams.first_copy.iter().copied()));
+        let firsts = super::roots(points.count(), sides.chain(copies.map(Into::into)));
+        let offset = |(vertex, first)| (points.at(vertex) - points.at(first)).as_vec3();
+        let positions = (0..).zip(firsts).map(offset).collect();
+        let placement =
+            Placement { origin: self.origin, positions, residuals: Vec::new(), rounding: 0.0 };
+        let centred = placement.apply_to(self.clone())?;
+        // Parts that only meet now must not be joined.
+        centred.set_seams(seams);
+        Ok(centred)
+    }
+
     /// How far writing may move a vertex.
     pub(crate) fn rounding_tolerance(&self) -> Result<f64> {
         let points = self.points()?;

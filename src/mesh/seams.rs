@@ -59,8 +59,12 @@ impl Mesh {
             None if !pairs.is_empty() => Some(Arc::new(Seams::new(&self.topology, pairs)?)),
             same => same,
         };
-        *self.topology.seams.lock() = Some((self.position_ids(), seams.clone()));
+        self.set_seams(seams.clone());
         Ok(seams)
+    }
+
+    pub(super) fn set_seams(&self, seams: Option<Arc<Seams>>) {
+        *self.topology.seams.lock() = Some((self.position_ids(), seams));
     }
 
     /// The same, with a timing if they had to be looked for.

@@ -4,7 +4,7 @@ use super::{Run, RustOperator, whole_number};
 use crate::compute::{Job, Phase};
 use crate::edit::{SELECTION, Selection};
 use crate::kernel::{Arguments, Outcome};
-use crate::mesh::{Attribute, AttributeId, Domain, Mesh, Query, geodesic_distances};
+use crate::mesh::{Attribute, AttributeId, Domain, Mesh, geodesic_distances};
 use crate::{Result, error::refuse};
 
 const NO_SOURCE: i32 = -1;
@@ -41,7 +41,6 @@ fn run(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
     }
     job.host::<f32>("vertex.position", mesh.positions().buffer())?;
     mesh.prepare_seams(job)?;
-    mesh.joined_topology()?.prepare(job, Query::VF)?;
     let progress = job.progress().clone();
     let march = || geodesic_distances(mesh, &sources, f64::INFINITY, &progress);
     let distances = job.time(Phase::Kernel, "geodesic", march)??;

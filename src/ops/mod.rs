@@ -6,6 +6,7 @@ mod dedup;
 mod difference;
 mod edits;
 mod expr;
+mod far_parts;
 mod geodesic;
 mod histogram;
 mod invocation;
@@ -225,6 +226,9 @@ impl Operator {
             mesh.topology().require_memory(64, operator.name)?;
         }
         let outcome = match &self.0 {
+            Body::BuiltIn(kernel) if far_parts::applies(kernel, mesh, arguments) => {
+                far_parts::run(job, kernel, mesh, arguments)
+            }
             Body::BuiltIn(kernel) => kernel.run_with(job, mesh, arguments),
             Body::Own(kernel) => {
                 kernel.clone().with_safeguards(safeguards.clone()).run_with(job, mesh, arguments)

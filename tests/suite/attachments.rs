@@ -38,6 +38,8 @@ fn tables_are_read_as_spreadsheets_save_them() {
         "sep=|\nface|heat\n0|1.5\n1|-2",
         "# made today by me\n# heat\n1.5e+00\n-2.0e+00\n",
         "heat,\n1.5,\n-2,\n",
+        "id,warmth\n1,1.5\n2,-2\n",
+        "warmth,ID\n1.5,0\n-2,1\n",
         "cold,HEAT\n0,1.5\n0,-2\n",
         "remark,heat\nfine,1.5\n\"so, so\",-2\n",
         "heat\n1.5\n  \n\n-2\n",
@@ -119,6 +121,11 @@ fn row_numbers_never_become_part_of_a_value() {
     assert_eq!([&temperature["min"], &temperature["max"]], [20.5, 20.5 + 129.0]);
     let found = object(&folder, "run rod64.obj --attribute a=series.csv --json");
     assert_eq!(found["attributes"]["vertex.a"]["max"], 129.0 / 2.0);
+
+    let series = std::fs::read_to_string(folder.path().join("series.csv")).unwrap();
+    std::fs::write(folder.path().join("bare.csv"), series.split_once('\n').unwrap().1).unwrap();
+    let bare = object(&folder, "run rod64.obj --attribute a=bare.csv --json");
+    assert_eq!(bare["attributes"], found["attributes"]);
 
     std::fs::write(folder.path().join("b.csv"), "heat,load\n1,2\n").unwrap();
     assert_mentions(&failed(&folder, "run a.obj --attribute x=b.csv"), &["`heat`, `load`"]);

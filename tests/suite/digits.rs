@@ -74,6 +74,19 @@ fn edits_and_scenes_keep_the_digits_of_parts_far_apart() {
 }
 
 #[test]
+fn built_in_kernels_see_the_true_shape_of_parts_far_apart() {
+    let far = dvec3(500_000.123, 4_500_000.456, 100.0);
+    let mesh = read("a.obj", sheets(0.01, &[far, -far])).unwrap().mesh;
+    let measured = edited(&mesh, &["face_area", "curvature"]);
+    assert_close(&measured, "area", [0.5e-4; 100], 1e-9);
+    assert_eq!(absolute(&measured), absolute(&mesh));
+    let alone = points(&edited(&plane(6), &["smooth iterations=3"]));
+    for (at, found) in absolute(&edited(&mesh, &["smooth iterations=3"])).into_iter().enumerate() {
+        assert_near(found.distance([far, -far][at / 36] + 0.01 * alone[at % 36]), 0.0, 1e-6);
+    }
+}
+
+#[test]
 fn transform_takes_its_numbers_as_doubles() {
     let moved = edited(&case("survey.obj"), &["transform translate=-500000.123,-4500000.456,-100"]);
     assert_near(absolute(&moved)[0].length(), 0.0, 1e-7);

@@ -201,3 +201,10 @@ fn an_archive_that_expands_too_far_is_refused() {
     bytes[directory + 24..][..4].copy_from_slice(&(3u32 << 30).to_le_bytes());
     assert_mentions(&read("a.npz", bytes).unwrap_err().to_string(), &["a.npz", "expand", "limit"]);
 }
+
+#[test]
+fn a_face_without_normals_is_written_without_them() {
+    let obj = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 1 0\nvn 0 0 1\nf 1//1 2//1 3//1\nf 2 4 3\n";
+    let (text, ..) = exported(&read("a.obj", obj).unwrap().mesh, "a.obj");
+    assert!(text.ends_with(b"f 1//1 2//1 3//1\nf 2 4 3\n"), "{}", String::from_utf8_lossy(&text));
+}

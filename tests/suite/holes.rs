@@ -143,8 +143,22 @@ fn pipes_get_lids_and_a_thick_wall_gets_rings() {
     let solid = edited(&pipe(1.0), &["fill_holes"]);
     assert_near(volume(&solid), 2.0 * disc, 1e-5);
 
-    let bore = edited(&pipe(0.5), &["orient reverse=true"]);
-    let tube = edited(&merged(&[pipe(1.0), bore]), &["fill_holes"]);
-    assert_eq!(health(&tube), (vec![("components", 1)], Some(1)));
-    assert_near(area(&tube) - area(&pipe(1.0)) - area(&pipe(0.5)), 1.5 * disc, 1e-5);
+    for length in [1.0, 1.005, 0.9] {
+        let bore =
+            edited(&pipe(0.5), &["orient reverse=true", &format!("transform scale=1,1,{length}")]);
+        let tube = edited(&merged(&[pipe(1.0), bore.clone()]), &["fill_holes"]);
+        assert_eq!(health(&tube), (vec![("components", 1)], Some(1)), "{length}");
+        assert_near(area(&tube) - area(&pipe(1.0)) - area(&bore), 1.5 * disc, 0.1);
+    }
+}
+
+#[test]
+fn an_island_on_a_curved_surface_is_joined_to_it() {
+    let ball = sphere(1.0, 4);
+    for [low, high] in [[0.7, 0.9], [0.3, 0.6], [0.9, 0.95]] {
+        let band = format!("select attribute=position component=z min={low} max={high}");
+        let filled = edited(&ball, &[&band, "delete", "fill_holes"]);
+        assert_eq!(health(&filled), (vec![("components", 1)], Some(0)), "{band}");
+        assert_near(area(&filled), area(&ball), 0.1);
+    }
 }

@@ -200,3 +200,15 @@ fn a_glb_holds_only_what_gltf_allows() {
     let heat = with(square(), Attribute::new(Domain::Vertex, "heat", vec![1., f32::NAN, 2., 3.]));
     assert_mentions(&exported(&heat, "a.glb").1, &["NaN", "vertex.heat"]);
 }
+
+/// It is `red.obj`, subdivided.
+#[test]
+fn a_scene_of_version_1_keeps_its_texture() {
+    let (folder, scene) =
+        (folder_of_cases(), include_bytes!("../fixtures/version-1-textured.meshlens"));
+    fs::write(folder.path().join("a.meshlens"), scene).unwrap();
+    printed(&folder, "run a.meshlens -o b.meshlens");
+    printed(&folder, "run b.meshlens -o o.obj");
+    assert_eq!(map_of(&folder.path().join("o.obj"), "map_Kd"), file("red.png"));
+    assert_eq!(mesh_in(&folder, "o.obj").count(Domain::Face), 4);
+}

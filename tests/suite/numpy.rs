@@ -84,6 +84,15 @@ fn a_mesh_opens_under_the_usual_keys() {
             (vec![5., 6.], vec![])
         );
     }
+    let normals = array("f8", "(4, 3)", &[0., 0., 1f64].repeat(4));
+    let colors = array("u1", "(4, 3)", &[255u8, 51, 0].repeat(4));
+    let vertices = array("f8", "(4, 3)", &corners);
+    let cloud =
+        read_archive(&[("points", &vertices), ("normals", &normals), ("vertex_colors", &colors)]);
+    let cloud = cloud.unwrap().mesh;
+    assert_eq!(values::<[f32; 3]>(&cloud, "normal"), [[0., 0., 1.]; 4]);
+    assert_eq!(values::<[f32; 3]>(&cloud, "color"), [[1., 0.2, 0.]; 4]);
+
     let transposed = read_archive(&[("V", &array("f8", "(3, 4)", &corners))]);
     assert_mentions(&transposed.unwrap_err().to_string(), &["`V`", "its shape is (3, 4)"]);
 }

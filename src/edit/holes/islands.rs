@@ -11,44 +11,70 @@ use crate::mesh::{Bounds, Bvh};
 
 /// How far off a hole's plane its island may lie, as a share of the hole's size: a piece of sheet,
 const SHEET_OFFSET: f64 = 0.05;
+/// the inner wall of a tube, or an island that the surface around the hole leads up to,
+const WALL_OFFSET: f64 = 0.25;
 /// and the rim of anything else, which might as well be a hole in the far wall.
 const RIM_OFFSET: f64 = 1e-4;
+/// The sine of 30°. Within that angle, a direction counts as lying in a face.
+const TANGENT: f64 = 0.5;
 
 /// For each rim, the smallest hole that it is an island of.
 pub(super) fn surrounding_holes(rims: &[Rim], is_sheet: &[bool]) -> Vec<Option<usize>> {
     let holes = (0..rims.len()).filter(|&hole| !is_sheet[hole] && rims[hole].area != DVec3::ZERO);
-    let reach = |hole: &Rim| hole.bounds.grown(SHEET_OFFSET * hole.bounds.diagonal());
+    let reach = |hole: &Rim| hole.bounds.grown(WALL_OFFSET * hole.bounds.diagonal());
     let tree = Bvh::new(holes.map(|hole| (reach(&rims[hole]), hole as u32)).collect());
     let surrounding = |(rim, &is_sheet): (&Rim, &bool)| {
-        let offset = if is_sheet { SHEET_OFFSET } else { RIM_OFFSET };
         let mut found = Vec::new();
         tree.for_each(
             |bounds: Bounds| bounds.contains(rim.bounds),
             |hole| found.push(hole as usize),
         );
         found.sort_by(|&a, &b| rims[a].area.length().total_cmp(&rims[b].area.length()));
-        found.into_iter().find(|&hole| surrounds(&rims[hole], rim, offset, is_sheet))
+        found.into_iter().find(|&hole| surrounds(&rims[hole], rim, is_sheet))
     };
     rims.par_iter().zip(is_sheet).map(surrounding).collect()
 }
 
-fn surrounds(hole: &Rim, island: &Rim, offset: f64, allows_bends: bool) -> bool {
+fn surrounds(hole: &Rim, island: &Rim, is_sheet: bool) -> bool {
     let normal = hole.area.normalize();
     let is_smaller = island.area.length() < (1.0 - RIM_OFFSET) * hole.area.length();
     if !is_smaller || normal.dot(island.area.normalize_or_zero()) > -0.7 {
         return false;
     }
-    let heights = |rim: &Rim| Bounds::around(rim.outline.iter().map(|&at| normal * normal.dot(at)));
-    let margin = offset * hole.bounds.diagonal();
-    let is_level = heights(hole).grown(margin).contains(heights(island))
-        && (allows_bends || heights(hole).diagonal() <= 2.0 * margin);
     let flat = projection(hole);
-    let point = flat(island.outline[0]);
+    // Not at a vertex, which the two rims may share.
+    let point = flat(island.outline[0].midpoint(island.outline[1 % island.outline.len()]));
     let sides = hole.outline.iter().zip(hole.outline.iter().cycle().skip(1));
     let crossed = sides
         .map(|(&a, &b)| [flat(a) - point, flat(b) - point])
         .filter(|[a, b]| (a.y > 0.0) != (b.y > 0.0) && (a.perp_dot(*b) > 0.0) == (b.y > a.y));
-    is_level && crossed.count() % 2 == 1
+    if crossed.count() % 2 == 0 {
+        return false;
+    }
+    let heights = |rim: &Rim| Bounds::around(rim.outline.iter().map(|&at| normal * normal.dot(at)));
+    let margin = |offset: f64| offset * hole.bounds.diagonal();
+    let is_within = |offset| heights(hole).grown(margin(offset)).contains(heights(island));
+    let is_wall = |rim: &Rim| rim.beside.iter().all(|face| face.dot(normal).abs() < TANGENT);
+    is_sheet && is_within(SHEET_OFFSET)
+        || is_within(RIM_OFFSET) && heights(hole).diagonal() <= 2.0 * margin(RIM_OFFSET)
+        || is_wall(hole) && is_wall(island) && is_within(WALL_OFFSET)
+        || continues(hole, island)
+}
+
+/// Whether, in most of some places, the shortest way from the island to the hole's rim lies in the
+/// faces at both its ends, and those face the same side.
+fn continues(hole: &Rim, island: &Rim) -> bool {
+    let places = (0..island.outline.len()).step_by(island.outline.len().div_ceil(16));
+    let is_smooth = |&at: &usize| {
+        let way = |to: usize| hole.outline[to] - island.outline[at];
+        let nearest = (0..hole.outline.len())
+            .min_by(|&a, &b| way(a).length_squared().total_cmp(&way(b).length_squared()))
+            .expect("a rim has vertices");
+        let (way, faces) =
+            (way(nearest).normalize_or_zero(), [hole.beside[nearest], island.beside[at]]);
+        faces[0].dot(faces[1]) > 0.0 && faces.iter().all(|face| face.dot(way).abs() < TANGENT)
+    };
+    2 * places.clone().filter(is_smooth).count() > places.len()
 }
 
 /// Onto the hole's plane, in which it runs anticlockwise.

@@ -57,6 +57,7 @@ pub fn fill_holes(mesh: &Mesh, filling: &Filling, progress: &Progress) -> Result
         0 if found > 0 && holes.is_empty() => {
             format!("no hole has as few as {}", counted(filling.most_edges, Domain::Edge))
         }
+        0 if found > 0 => "filled no hole".into(),
         0 => "no hole to fill".into(),
         1 => format!("filled 1 hole with {faces}"),
         count => format!("filled {count} holes with {faces}"),
@@ -65,7 +66,9 @@ pub fn fill_holes(mesh: &Mesh, filling: &Filling, progress: &Progress) -> Result
     if !patches.is_empty() {
         edited.warnings.extend(guessed_values(mesh));
     }
-    let edited = edited.warning(sheets + holes.len() - patches.len(), |count| {
+    let unfilled = holes.iter().map(Vec::len).sum::<usize>()
+        - patches.iter().map(|patch| patch.rims.len()).sum::<usize>();
+    let edited = edited.warning(sheets + unfilled, |count| {
         let rims = if count == 1 { "rim is" } else { "rims are" };
         format!(
             "{count} {rims} left open, as a patch there would lie on existing faces, like the back \

@@ -16,6 +16,8 @@ use crate::{Result, error::refuse};
 const COMPONENTS: [&str; 4] = ["x", "y", "z", "w"];
 /// Of headings, in one message.
 const MOST_NAMED: usize = 20;
+/// Even without a heading, a first column that counts so many rows from 0 is their index.
+const SURELY_INDEX: usize = 8;
 
 struct Column {
     heading: String,
@@ -42,9 +44,11 @@ impl Column {
 
     /// Whether it is an `id` that only counts up from 0 or 1.
     fn counts_rows(&self) -> bool {
-        let counts_from =
-            |first| (first..).zip(&self.values).all(|(row, &value)| f64::from(row) == value);
-        self.heading.eq_ignore_ascii_case("id") && (counts_from(0) || counts_from(1))
+        self.heading.eq_ignore_ascii_case("id") && (self.counts_from(0) || self.counts_from(1))
+    }
+
+    fn counts_from(&self, first: u32) -> bool {
+        (first..).zip(&self.values).all(|(row, &value)| f64::from(row) == value)
     }
 
     /// Names or remarks, as opposed to numbers with a slip among them.
@@ -71,9 +75,11 @@ impl Table {
         let (rows, first) = (columns[0].values.len(), columns[0].heading.to_lowercase());
         let domain = Domain::named(&first).filter(|_| columns.len() > 1);
         // Rows may have been sorted in a spreadsheet. pandas leaves this heading empty.
-        let is_placed = has_headings
-            && columns.len() > 1
-            && (domain.is_some() || ["index", ""].contains(&first.as_str()));
+        let is_index = match has_headings {
+            true => domain.is_some() || ["index", ""].contains(&first.as_str()),
+            false => rows >= SURELY_INDEX && columns[0].is_whole && columns[0].counts_from(0),
+        };
+        let is_placed = is_index && columns.len() > 1;
         if is_placed {
             let order = order_of(columns.remove(0).numbers()?)?;
             for column in &mut columns {
@@ -172,8 +178,10 @@ impl Table {
             (_, Some(found)) => vec![found],
             (None, _) if !own.is_empty() && own.iter().all(|vector| !vector.0.is_empty()) => own,
             (Some(name), _) if own.len() == 1 => vec![(name, own[0].1)],
-            (Some(name), _) if own.len() == 2 && own[0].1[0].counts_rows() => {
-                vec![(name, own[1].1)]
+            (Some(name), _)
+                if own.len() == 2 && own.iter().any(|found| found.1[0].counts_rows()) =>
+            {
+                vec![(name, own[usize::from(own[0].1[0].counts_rows())].1)]
             }
             (Some(name), _) if self.columns.len() <= 4 && !are_components(&self.columns) => {
                 let headings: Vec<_> = vectors.iter().map(|vector| quote(vector.0)).collect();

@@ -1,5 +1,6 @@
 //! Joining the primitives of all instances into one mesh.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
@@ -60,14 +61,14 @@ impl<'a> Builder<'a> {
                 primitive.vertex_source(),
                 dequantization.map(|found| found.to_cols_array().map(f64::to_bits)),
             );
-            if !placed.contains_key(&key) {
+            if let Entry::Vacant(entry) = placed.entry(key) {
                 let mut vertices = Vertices::read(data, primitive, draco.as_ref(), instance)?;
                 let points = vertices.attributes.remove("POSITION").expect("it was looked for");
                 let range = self.add_points(positions, &points)?;
                 for (semantic, numbers) in &vertices.attributes {
                     self.add_values(semantic, numbers, &range, dequantization)?;
                 }
-                placed.insert(key, (range, vertices.is_mirrored));
+                entry.insert((range, vertices.is_mirrored));
             }
             let (vertices, is_mirrored) = &placed[&key];
             let indices = indices(data, primitive, draco.as_ref(), vertices.len())?;

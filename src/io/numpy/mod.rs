@@ -9,10 +9,11 @@ use std::io::{Cursor, Read};
 pub(super) use array::Array;
 pub(super) use write::write;
 
+use super::colors::full_scale;
 use super::draft::{Draft, check_point};
 use super::polygons::Polygons;
 use super::words::quote;
-use crate::compute::Progress;
+use crate::compute::{Progress, Scalar, ValueType};
 use crate::mesh::{Attribute, AttributeId, Domain};
 use crate::{Error, Result, error::refuse};
 
@@ -108,10 +109,31 @@ fn by_its_rows(draft: &Draft, array: Array, name: &str) -> Result<Attribute> {
     };
     let array = array.with_rows(|rows| fitting(rows).count() > 0);
     let attribute = match Vec::from_iter(fitting(array.rows()))[..] {
-        [domain] if name != "position" => array.into_attribute(domain, name),
+        [domain] if name != "position" => {
+            array.into_attribute(domain, name).and_then(|found| conventional(draft, found))
+        }
         _ => Err(Error::Invalid(format!("{}, and its name is not domain.name", array.describe()))),
     };
     attribute.map_err(|cause| within(name, cause))
+}
+
+/// `normals` and `vertex_colors` become `normal` and `color`, as other formats give them.
+fn conventional(draft: &Draft, attribute: Attribute) -> Result<Attribute> {
+    let (domain, width) = (attribute.domain(), attribute.value_type().components());
+    let lower = attribute.name().to_lowercase();
+    let name = match (lower.trim_start_matches(&format!("{}_", domain.name())), width) {
+        ("normal" | "normals", 3) => "normal",
+        ("color" | "colors" | "colours", 3 | 4) => "color",
+        _ => return Ok(attribute),
+    };
+    if draft.attributes.iter().any(|found| (found.domain(), found.name()) == (domain, name)) {
+        return Ok(attribute);
+    }
+    let numbers = attribute.values_at(&Vec::from_iter(0..attribute.count() as u32))?;
+    let mut floats: Vec<_> = numbers.into_iter().map(|x| x as f32).collect();
+    let full = if name == "color" { full_scale(floats.iter().copied()) } else { 1.0 };
+    floats.iter_mut().for_each(|x| *x /= full);
+    Ok(Attribute::from_buffer(domain, name, ValueType::new(Scalar::F32, width), floats.into()))
 }
 
 fn within(name: &str, cause: impl std::fmt::Display) -> Error {

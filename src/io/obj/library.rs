@@ -63,10 +63,13 @@ fn translated(material: &Material, omissions: &mut Omissions) -> Vec<Statement> 
     let number =
         |keyword, value: Option<f32>| value.map(|value| (format!("{keyword} {value}"), None));
     let exponent = material.roughness.map(|roughness| 1000.0 * (1.0 - roughness).powi(2));
+    let base = material.color_map.unwrap_or_default();
+    let fits = |map: &TextureMap| (map.uv_set, map.transform) == (base.uv_set, base.transform);
     let mut statements = Vec::from_iter(
         [
             color("Kd", material.color),
-            color("Ke", material.emission),
+            // Without its map, the whole surface would glow.
+            color("Ke", material.emission.filter(|_| material.emission_map.iter().all(fits))),
             number("d", material.opacity.filter(|&opacity| opacity < 1.0)),
             number("Ns", exponent),
             number("Pr", material.roughness),
@@ -75,14 +78,13 @@ fn translated(material: &Material, omissions: &mut Omissions) -> Vec<Statement> 
         .into_iter()
         .flatten(),
     );
-    let base = material.color_map.unwrap_or_default();
     for (keyword, map, title) in [
         ("map_Kd", material.color_map, "colour map"),
         ("map_Ke", material.emission_map, "emission map"),
         ("norm", material.normal_map, "normal map"),
     ] {
-        let Some(TextureMap { image, uv_set, transform, wrap, is_nearest }) = map else { continue };
-        if (uv_set, transform) != (base.uv_set, base.transform) {
+        let Some(map @ TextureMap { image, wrap, is_nearest, .. }) = map else { continue };
+        if !fits(&map) {
             omissions.material_parts.insert(title.into());
             continue;
         }

@@ -56,6 +56,11 @@ pub(in crate::io) fn write(
         .flatten()
         .map(|(keyword, found)| Ok((keyword, found, found.values::<i32>()?)));
     let labels = labels.collect::<io::Result<Vec<_>>>()?;
+    let given = indexed[1].map(|found| found.values::<[f32; 3]>()).transpose()?.unwrap_or_default();
+    let is_on_vertices = indexed[1].is_some_and(|found| found.domain() == Domain::Vertex);
+    let lacks_normal = |corner: usize| {
+        given[if is_on_vertices { vertices[corner] as usize } else { corner }] == [0.0; 3]
+    };
     write_lines(out, outlines.count(), |line, polygon| {
         for &(keyword, attribute, values) in &labels {
             let own = values[outlines.face(polygon)];
@@ -64,9 +69,11 @@ pub(in crate::io) fn write(
             }
         }
         line.push(b'f');
+        // Zero stands for a normal that the face never had.
+        let normals = normals.as_ref().filter(|_| !outlines.corners(polygon).all(lacks_normal));
         for corner in outlines.corners(polygon) {
             put(line, format_args!(" {}", vertices[corner] + 1));
-            match [&uvs, &normals].map(|all| all.as_ref().map(|all| all[corner] + 1)) {
+            match [uvs.as_ref(), normals].map(|all| all.map(|all| all[corner] + 1)) {
                 [Some(uv), Some(normal)] => put(line, format_args!("/{uv}/{normal}")),
                 [Some(uv), None] => put(line, format_args!("/{uv}")),
                 [None, Some(normal)] => put(line, format_args!("//{normal}")),

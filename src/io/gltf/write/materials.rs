@@ -160,6 +160,9 @@ fn translated(material: &Material, omissions: &mut Omissions) -> Json {
     let mut surface = json!({ "metallicFactor": material.metallic.map_or(0.0, share) });
     let mut json = json!({});
     let color = material.color.filter(|_| material.is_tinted || material.color_map.is_none());
+    if color.is_none() && material.color.is_some_and(|grey| grey != [1.0; 3]) {
+        omissions.material_parts.insert("grey `Kd` beside a texture".into());
+    }
     let opacity = material.opacity.map_or(1.0, share);
     if color.is_some() || opacity < 1.0 {
         let [red, green, blue] = color.map_or([1.0; 3], factor);

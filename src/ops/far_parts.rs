@@ -1,0 +1,42 @@
+//! Running a built-in kernel on parts that lie too far apart for one origin.
+//!
+//! Kernels see `f32` positions, which would round such parts out of shape. So for the run each part
+//! is moved to the origin, which changes no length, angle or normal.
+
+use crate::Result;
+use crate::compute::Job;
+use crate::kernel::{Arguments, Kernel, Outcome};
+use crate::mesh::Mesh;
+
+/// Whether the kernel has no result that depends on where a part lies, other than new positions.
+pub(super) fn applies(kernel: &Kernel, mesh: &Mesh, arguments: &Arguments) -> bool {
+    mesh.residuals().is_some()
+        && match kernel.name() {
+            "vertex_color" => false,
+            "smooth" => {
+                ["position", "smoothed"].iter().all(|key| arguments.name(key) == "position")
+            }
+            _ => true,
+        }
+}
+
+pub(super) fn run(
+    job: &mut Job,
+    kernel: &Kernel,
+    mesh: &Mesh,
+    arguments: &Arguments,
+) -> Result<Outcome> {
+    let centred = mesh.with_parts_at_origin()?;
+    let mut outcome = kernel.run_with(job, &centred, arguments)?;
+    if outcome.results.contains(mesh.positions().id()) {
+        let (old, from, to) = (mesh.points()?, centred.points()?, outcome.mesh.points()?);
+        let moved = (0..old.count() as u32)
+            .map(|vertex| old.at(vertex) + (to.at(vertex) - from.at(vertex)));
+        let moved = mesh.with_points(&moved.collect::<Vec<_>>())?;
+        return Ok(Outcome { mesh: moved, ..outcome });
+    }
+    for attribute in [mesh.positions()].into_iter().chain(mesh.residuals()) {
+        outcome.mesh.insert(attribute.clone())?;
+    }
+    Ok(outcome)
+}
