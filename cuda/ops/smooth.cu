@@ -37,25 +37,21 @@ Temp<Vertex, float> rise;       // What it asks of the vertices around it.
 
 // Borders and non-manifold edges stay. So do the hubs of fans, such as a cone's tip, which would
 // drag all the rest along.
-bool is_anchor(Vertex v) {
-    int faces = context.query<VF>(v).size();
-    return faces == 0 || faces > 12 || faces != int(context.query<VV>(v).size());
-}
+Temp<Vertex, int> is_anchor;
 
-// Calls `visit` with the other two vertices of each face at `v`, in winding order.
-template <class Visit>
-void for_each_wedge(Vertex v, Visit visit) {
-    for (Face f : context.query<VF>(v)) {
+// Calls `visit` with the other two vertices of each of the faces at `v`, in winding order. Helpers
+// are given their queries, as one that they asked for would be built for both methods.
+template <class Faces, class Visit>
+void for_each_wedge(Vertex v, Faces faces, Visit visit) {
+    for (Face f : faces) {
         auto at = context.query<FV>(f);
-        Vertex a = at[0], b = at[1], c = at[2];
-        visit(a == v ? b : b == v ? c : a, a == v ? c : b == v ? a : b);
+        int own = (at[1] == v) + 2 * (at[2] == v);
+        visit(at[(own + 1) % 3], at[(own + 2) % 3]);
     }
 }
 
-template <class Field>
-float3 laplacian_of(const Field& field, Vertex v) {
-    auto ring = context.query<VV>(v);
-    auto edges = context.query<VE>(v);
+template <class Field, class Ring, class Edges>
+float3 laplacian_of(const Field& field, Vertex v, Ring ring, Edges edges) {
     float3 own = field[v], sum = {0, 0, 0};
     float total = 0;
     for (int i = 0; i < int(ring.size()); ++i) {
@@ -69,6 +65,8 @@ float3 laplacian_of(const Field& field, Vertex v) {
 FOR_EACH(VV, v, ring) {
     if (method != Method::taubin) return;
     if (spacing[v] > 0) return;
+    int faces = context.query<VF>(v).size();
+    is_anchor[v] = faces == 0 || faces > 12 || faces != int(ring.size());
     float logarithms = 0, count = 0;
     for (Vertex other : ring) {
         float side = distance(position[other], position[v]);
@@ -85,13 +83,13 @@ FOR_EACH(EV, e, v) {
     weight[e] = reach > 0 ? 1 / reach : 0;
 }
 
-FOR_EACH(V, v) {
+FOR_EACH(VF, v, faces) {
     if (method != Method::taubin) return;
     float3 own = position[v], sum = {0, 0, 0};
-    if (is_anchor(v)) return;
-    laplacian[v] = laplacian_of(position, v);
+    if (is_anchor[v]) return;
+    laplacian[v] = laplacian_of(position, v, context.query<VV>(v), context.query<VE>(v));
     if (!is_selected(v)) return;
-    for_each_wedge(v,
+    for_each_wedge(v, faces,
                    [&](Vertex a, Vertex b) { sum += cross(position[a] - own, position[b] - own); });
     gradient[v] = sum / 6;
     area[v] = length(sum) / 6;
@@ -99,9 +97,9 @@ FOR_EACH(V, v) {
 
 FOR_EACH(VV, v, ring) {
     if (method != Method::taubin) return;
-    if (is_anchor(v) || !is_selected(v)) return;
+    if (is_anchor[v] || !is_selected(v)) return;
     // At the default step this is Taubin's 0.5 * 0.5, and at no step enough to overshoot.
-    float3 move = -step / (1 + 2 * step) * laplacian_of(laplacian, v);
+    float3 move = -step / (1 + 2 * step) * laplacian_of(laplacian, v, ring, context.query<VE>(v));
     float size = length(move), most = spacing[v] / 4;
     if (size > most) move *= most / size;
     float taken = dot(move, gradient[v]), around = 3 * area[v];
@@ -121,11 +119,11 @@ FOR_EACH(VV, v, ring) {
 }
 
 // The gradient changed on the way. Its mean gives the exact volume, and what is amiss stays owed.
-FOR_EACH(V, v) {
+FOR_EACH(VF, v, faces) {
     if (method != Method::taubin) return;
     if (area[v] == 0) return;
     float3 from = position[v], to = smoothed[v], mean = {0, 0, 0};
-    for_each_wedge(v, [&](Vertex a, Vertex b) {
+    for_each_wedge(v, faces, [&](Vertex a, Vertex b) {
         float3 a0 = position[a] - from, b0 = position[b] - from;
         float3 a1 = smoothed[a] - to, b1 = smoothed[b] - to;
         mean += cross(a0, 2 * b0 + b1) + cross(a1, b0 + 2 * b1);

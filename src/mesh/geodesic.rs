@@ -43,13 +43,10 @@ pub(crate) fn geodesic_distances(
     let bounds =
         |vertices: &[u32]| Bounds::around(vertices.iter().map(|&vertex| points.at(vertex)));
     let near = bounds(&sources).grown(reach);
-    let faces: Vec<_> = match reach.is_finite() {
-        true => {
-            joined.faces().par_iter().filter(|face| near.meets(bounds(*face))).copied().collect()
-        }
-        false => joined.faces().to_vec(),
-    };
-    let surface = Intrinsic::delaunay(faces.into_flattened(), points, progress)?;
+    let nearby = || joined.faces().par_iter().filter(|face| near.meets(bounds(*face))).copied();
+    let nearby: Option<Vec<_>> = reach.is_finite().then(|| nearby().collect());
+    let corners = nearby.as_deref().unwrap_or(joined.faces()).as_flattened();
+    let surface = Intrinsic::delaunay(corners, points, progress)?;
     let labels = march(&surface, points.count(), &sources, reach, progress)?;
     let distance = |vertex| labels[first_copy(vertex) as usize].distance as f32;
     Ok((0..points.count() as u32).map(distance).collect())

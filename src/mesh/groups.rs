@@ -10,6 +10,7 @@ use crate::compute::{atomic_view, split_at_offsets};
 pub(super) const BATCH: usize = 4096;
 
 /// Group `i` is `items[offsets[i]..offsets[i + 1]]`.
+#[derive(Default)]
 pub(super) struct Groups {
     pub offsets: Vec<u32>,
     pub items: Vec<u32>,

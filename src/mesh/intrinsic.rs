@@ -12,6 +12,7 @@ use crate::Result;
 use crate::compute::Progress;
 
 const NONE: u32 = u32::MAX;
+const UNKNOWN: u32 = NONE - 1;
 /// By how much the cosines opposite an edge must sum to less than zero. Ties are left alone.
 const WORTHWHILE: f64 = 0.01;
 /// For each face. This bounds the work where rounding would keep it going.
@@ -38,39 +39,24 @@ fn corners_by_vertex(corners: &[u32], vertices: usize) -> Groups {
     dealt.map_and_sort(|corner| corner)
 }
 
-impl Intrinsic {
-    pub fn delaunay(corners: Vec<u32>, points: Points, progress: &Progress) -> Result<Self> {
-        let sides = || (0..corners.len() as u32).into_par_iter();
-        let point = |corner: u32| points.at(corners[corner as usize]);
-        let lengths = sides().map(|side| point(side).distance(point(next_corner(side)))).collect();
-        let around = corners_by_vertex(&corners, points.count());
-        let mut own = Self { corners, lengths, around };
+/// Which side lies against which. Most are never asked for, so each is found on first use.
+struct Twins<'a> {
+    /// As they were before any flip.
+    corners: &'a [u32],
+    around: Groups,
+    known: Vec<u32>,
+}
 
-        // An edge that must be flipped has an obtuse angle opposite it.
-        let sides = || (0..own.corners.len() as u32).into_par_iter();
-        let is_pending =
-            |&side: &u32| own.cosine(side) < 0.0 && own.must_flip(side, own.twin(side));
-        let mut pending: Vec<_> = sides().filter(is_pending).collect();
-        if pending.is_empty() {
-            return Ok(own);
-        }
-        let mut twins: Vec<_> = sides().map(|side| own.twin(side)).collect();
-        let mut flips = 0;
-        while let Some(side) = pending.pop().filter(|_| flips < MOST_FLIPS * twins.len() / 3) {
-            if own.must_flip(side, twins[side as usize]) {
-                if flips.is_multiple_of(1 << 16) {
-                    progress.check()?;
-                }
-                flips += 1;
-                pending.extend(own.flip(side, &mut twins));
-            }
-        }
-        own.around = corners_by_vertex(&own.corners, points.count());
-        Ok(own)
+impl Twins<'_> {
+    /// A flip notes the twins of all sides that it moves, so any other is still where it was.
+    fn of(&self, side: u32) -> u32 {
+        Some(self.known[side as usize])
+            .filter(|&twin| twin != UNKNOWN)
+            .unwrap_or_else(|| self.find(side))
     }
 
     /// The side that runs back along this one, if those two are alone on their edge.
-    fn twin(&self, side: u32) -> u32 {
+    fn find(&self, side: u32) -> u32 {
         let vertex = |corner: u32| self.corners[corner as usize];
         let [from, to] = [side, next_corner(side)].map(vertex);
         let [at_from, at_to] = [from, to].map(|end| self.around.of(end as usize));
@@ -84,6 +70,36 @@ impl Intrinsic {
             [Some(other), None] if vertex(other) == to && from != to => other,
             _ => NONE,
         }
+    }
+}
+
+impl Intrinsic {
+    pub fn delaunay(corners: &[u32], points: Points, progress: &Progress) -> Result<Self> {
+        let sides = || (0..corners.len() as u32).into_par_iter();
+        let point = |corner: u32| points.at(corners[corner as usize]);
+        let lengths = sides().map(|side| point(side).distance(point(next_corner(side)))).collect();
+        let mut own = Self { corners: corners.to_vec(), lengths, around: Groups::default() };
+        let around = corners_by_vertex(corners, points.count());
+        let mut twins = Twins { corners, around, known: vec![UNKNOWN; corners.len()] };
+
+        // An edge that must be flipped has an obtuse angle opposite it.
+        let is_pending =
+            |&side: &u32| own.cosine(side) < 0.0 && own.must_flip(side, twins.of(side));
+        let mut pending: Vec<_> = sides().filter(is_pending).collect();
+        let mut flips = 0;
+        while let Some(side) = pending.pop().filter(|_| flips < MOST_FLIPS * corners.len() / 3) {
+            let twin = twins.of(side);
+            if own.must_flip(side, twin) {
+                if flips.is_multiple_of(1 << 16) {
+                    progress.check()?;
+                }
+                flips += 1;
+                pending.extend(own.flip([side, twin], &mut twins));
+            }
+        }
+        own.around =
+            if flips > 0 { corners_by_vertex(&own.corners, points.count()) } else { twins.around };
+        Ok(own)
     }
 
     /// The length of a side, and those of the two others at its start and at its end.
@@ -103,8 +119,7 @@ impl Intrinsic {
     }
 
     /// Gives the four sides around the new edge.
-    fn flip(&mut self, side: u32, twins: &mut [u32]) -> [u32; 4] {
-        let twin = twins[side as usize];
+    fn flip(&mut self, [side, twin]: [u32; 2], twins: &mut Twins) -> [u32; 4] {
         let [above, below] = [side, twin].map(|side| {
             let (base, others) = self.lengths_from(side);
             let apex = apex(base, others);
@@ -115,17 +130,18 @@ impl Intrinsic {
         let [own, other] = [side, twin].map(next_corner);
         let places = [own, next_corner(own), other, next_corner(other)];
         let old =
-            places.map(|at| at as usize).map(|at| (self.corners[at], self.lengths[at], twins[at]));
+            places.map(|at| (self.corners[at as usize], self.lengths[at as usize], twins.of(at)));
         let moved =
             |side| places.iter().position(|&at| at == side).map_or(side, |i| places[(i + 3) % 4]);
         for (place, (vertex, length, twin)) in places.map(moved).into_iter().zip(old) {
             let (at, twin) = (place as usize, moved(twin));
-            (self.corners[at], self.lengths[at], twins[at]) = (vertex, length, twin);
-            twins.get_mut(twin as usize).into_iter().for_each(|back| *back = place);
+            (self.corners[at], self.lengths[at], twins.known[at]) = (vertex, length, twin);
+            twins.known.get_mut(twin as usize).into_iter().for_each(|back| *back = place);
         }
         for (side, vertex) in [(side, old[3].0), (twin, old[1].0)] {
             (self.corners[side as usize], self.lengths[side as usize]) = (vertex, length);
         }
+        (twins.known[side as usize], twins.known[twin as usize]) = (twin, side);
         places
     }
 }

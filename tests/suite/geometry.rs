@@ -229,10 +229,10 @@ fn geodesics_cross_obtuse_faces(job: &mut Job) {
     }
     // A tube whose rows are turned against each other. Unrolled, it is flat.
     let on_tube = |i: f64, j: f64| {
-        let angle = TAU * (i + 5.0 * j).rem_euclid(256.0) / 256.0;
-        DVec3::new(angle.cos(), angle.sin(), j / 30.0)
+        let angle = TAU * (i + 5.0 * j).rem_euclid(512.0) / 512.0;
+        DVec3::new(angle.cos(), angle.sin(), j / 60.0)
     };
-    let tube = edited(&grid([257, 24], false, on_tube), &["weld"]);
+    let tube = edited(&grid([513, 24], false, on_tube), &["weld"]);
     for (point, found) in points(&tube).iter().zip(floats(&run(job, &tube, "geodesic"), "geodesic"))
     {
         let unrolled = point.y.atan2(point.x).hypot(point.z);

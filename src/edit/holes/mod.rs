@@ -17,6 +17,9 @@ use crate::Result;
 use crate::compute::Progress;
 use crate::mesh::{Domain, Mesh, Topology, components};
 
+/// For a rim of so few edges, the search for the best patch costs next to nothing.
+const SHORT_RIM: usize = 32;
+
 /// What is to be filled.
 pub struct Filling {
     /// Of a hole, its islands included.
@@ -130,7 +133,15 @@ impl<'a> Patch<'a> {
             faces.iter().all(|&face| patch::has_area(outline, face))
                 || !patch::can_fan(outline, centre)
         };
-        match patch::triangulate(outline, beside, is_free).filter(is_no_worse_than_fan) {
+        // No patch of a flat rim bends, so it needs no search.
+        let is_sound = |faces: &Vec<[usize; 3]>| {
+            let are_free =
+                |&[i, j, k]: &[usize; 3]| is_free(i, j) && is_free(j, k) && is_free(k, i);
+            faces.iter().all(|face| are_free(face) && patch::has_area(outline, *face))
+        };
+        let flat = (n > SHORT_RIM && rims[0].is_flat()).then(|| islands::bridge(rims)).flatten();
+        let faces = flat.filter(is_sound).or_else(|| patch::triangulate(outline, beside, is_free));
+        match faces.filter(is_no_worse_than_fan) {
             Some(faces) => patch.faces = faces,
             // About a new vertex, it can double no edge that is there.
             None => {

@@ -11,6 +11,9 @@ const FOLDED_BACK: f64 = -0.72;
 /// A part with more area than so many times its patch is no sheet.
 const SHEET_AREA: f64 = 3.0;
 
+/// How far a flat rim may leave its plane, as a share of its size.
+const FLATNESS: f64 = 1e-5;
+
 /// One vertex of a rim, in the order in which the new faces must run.
 #[derive(Clone, Copy)]
 pub(super) struct Post {
@@ -52,6 +55,11 @@ impl Rim {
             outline,
             part_area,
         }
+    }
+
+    pub fn is_flat(&self) -> bool {
+        let (normal, margin) = (self.area.normalize(), FLATNESS * self.bounds.diagonal());
+        self.outline.iter().all(|point| normal.dot(point - self.outline[0]).abs() <= margin)
     }
 
     pub fn is_of_lone_face(&self) -> bool {
