@@ -29,6 +29,8 @@ pub mod ops;
 
 // The program's own parts. They are public for its binary and tests, and are no API.
 #[doc(hidden)]
+pub mod analysis;
+#[doc(hidden)]
 pub mod app;
 #[doc(hidden)]
 pub mod cli;

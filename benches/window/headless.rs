@@ -50,7 +50,13 @@ pub fn settle(window: &mut Window) -> Outcome {
         window.step();
     }
     window.step();
-    window.state().workspace().log().first().map_or(Ok(()), |entry| Err(entry.text.clone().into()))
+    window
+        .state()
+        .workspace()
+        .log
+        .entries()
+        .first()
+        .map_or(Ok(()), |entry| Err(entry.text.clone().into()))
 }
 
 pub fn run(window: &mut Window, operator: &str) -> Outcome {

@@ -38,7 +38,7 @@ fn round(window: &mut Window, mesh: &Path) -> Outcome {
         window.get_by_role_and_label(egui::Role::Button, "Undo").click();
         settle(window)?;
     }
-    let document = window.state().workspace().document().ok_or("no mesh")?;
+    let document = window.state().workspace().document.history().ok_or("no mesh")?;
     match (document.steps().len(), document.position()) {
         (4, 0) => Ok(()),
         found => Err(format!("the round ended with these steps and place: {found:?}").into()),

@@ -29,10 +29,10 @@ pub fn measure(mesh: &Path) -> Outcome {
         loop {
             window.step();
             let workspace = window.state().workspace();
-            if let Some(entry) = workspace.log().first() {
+            if let Some(entry) = workspace.log.entries().first() {
                 return Err(entry.text.clone().into());
             }
-            let shown = workspace.scene().and_then(|scene| scene.shown.as_ref());
+            let shown = workspace.display.scene.as_ref().and_then(|scene| scene.shown.as_ref());
             if shown.is_some_and(|shown| shown.attribute.name() == format!("result{turn}")) {
                 break;
             }
@@ -41,14 +41,15 @@ pub fn measure(mesh: &Path) -> Outcome {
         window.render()?;
         if turn > 0 {
             times.push(start.elapsed().as_secs_f64());
-            let timings = &window.state().workspace().scene().ok_or("no scene")?.timings;
+            let timings =
+                &window.state().workspace().display.scene.as_ref().ok_or("no scene")?.timings;
             let parts = timings.iter().filter(|timing| timing.phase == Phase::HandOver);
             hand_overs.push(parts.map(|timing| timing.milliseconds).sum::<f64>());
         }
         start = Instant::now();
         save(turn + 1)?;
     }
-    let device = &window.state().workspace().document().ok_or("no mesh")?.current().device;
+    let device = &window.state().workspace().document.history().ok_or("no mesh")?.current().device;
     println!("{}, on {device}, drawn by {}", spread(times, "s"), graphics.name());
     println!("hand-over: {}", spread(hand_overs, "ms"));
     Ok(())

@@ -68,7 +68,7 @@ pub fn measure(mesh: &Path) -> Outcome {
     window.event(Event::PointerMoved(centre));
     window.event(press(centre, true));
     window.event(press(centre, false));
-    let is_picked = |window: &Window| window.state().workspace().picked().is_some();
+    let is_picked = |window: &Window| window.state().workspace().picker.picked.as_ref().is_some();
     window.step();
     while !is_picked(&window) && !window.state().workspace().is_idle() {
         window.step();
@@ -76,8 +76,14 @@ pub fn measure(mesh: &Path) -> Outcome {
     window.step();
     let seconds = start.elapsed().as_secs_f64();
     headless::settle(&mut window)?;
-    let picked =
-        &window.state().workspace().picked().ok_or("the middle of the view is empty")?.element;
+    let picked = &window
+        .state()
+        .workspace()
+        .picker
+        .picked
+        .as_ref()
+        .ok_or("the middle of the view is empty")?
+        .element;
     let all = start.elapsed().as_secs_f64();
     println!(
         "picked {} {}: {seconds:.2} s; with its neighbours: {all:.2} s",
@@ -88,7 +94,8 @@ pub fn measure(mesh: &Path) -> Outcome {
         let start = Instant::now();
         headless::run(&mut window, operator)?;
         finish_drawing(&mut window)?;
-        let device = &window.state().workspace().document().ok_or("no mesh")?.current().device;
+        let device =
+            &window.state().workspace().document.history().ok_or("no mesh")?.current().device;
         println!(
             "{operator}, on {device}, to the exact picture: {:.2} s",
             start.elapsed().as_secs_f64()

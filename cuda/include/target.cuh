@@ -78,7 +78,7 @@ using ::log10, ::log2, ::pow, ::round, ::rsqrt, ::sin, ::sinh, ::sqrt, ::tan, ::
 template <class To, class From>
 To bit_cast(From from) {
     To to;
-    __builtin_memcpy(&to, &from, sizeof to);
+    __builtin_memcpy((void*)&to, &from, sizeof to);
     return to;
 }
 

@@ -1,8 +1,7 @@
 //! Something that a panel shows and that takes a while to work out.
 
-use super::Workspace;
 use crate::Result;
-use crate::document::Task;
+use crate::document::{Task, Tasks};
 
 /// The result for the latest key, with at most one task under way.
 pub(super) struct Fetch<K, T> {
@@ -20,7 +19,7 @@ impl<K: PartialEq, T: Send + 'static> Fetch<K, T> {
     /// Call at every frame. `start` is called if the work for `key` has yet to be done.
     pub fn want<W>(
         &mut self,
-        workspace: &Workspace,
+        tasks: &Tasks,
         key: K,
         start: impl FnOnce() -> W,
     ) -> Option<&Result<T>>
@@ -35,7 +34,7 @@ impl<K: PartialEq, T: Send + 'static> Fetch<K, T> {
         }
         if self.running.is_none() {
             let work = start();
-            self.running = Some((key, workspace.spawn(|_| work())));
+            self.running = Some((key, tasks.spawn(|_| work())));
         }
         None
     }

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::Workspace;
 use crate::Result;
+use crate::document::Document;
 use crate::kernel::{Parameter, ParameterKind};
 use crate::ops::{Invocation, Operator};
 
@@ -39,8 +39,8 @@ impl Form {
     }
 
     /// The index of the step that is being revised.
-    pub fn revised_index(&self, workspace: &Workspace) -> Option<usize> {
-        workspace.document()?.steps().iter().position(|step| Some(step.serial) == self.revised)
+    pub fn revised_index(&self, document: &Document) -> Option<usize> {
+        document.history()?.steps().iter().position(|step| Some(step.serial) == self.revised)
     }
 
     pub fn set(&mut self, key: &str, value: String) {
@@ -48,34 +48,29 @@ impl Form {
     }
 
     /// What is set, else the default; an attribute that must be named starts as the one shown.
-    pub fn value(
-        &self,
-        operator: &Operator,
-        parameter: &Parameter,
-        workspace: &Workspace,
-    ) -> String {
-        let exists = |name: &str| workspace.mesh().is_some_and(|mesh| mesh.attribute(name).is_ok());
+    pub fn value(&self, operator: &Operator, parameter: &Parameter, document: &Document) -> String {
+        let exists = |name: &str| document.mesh().is_some_and(|mesh| mesh.attribute(name).is_ok());
         let set = self.values.get(&(operator.name().into(), parameter.name.clone()));
         let fallback = || match (&parameter.default, &parameter.kind) {
             (Some(default), _) => default.clone(),
             (None, ParameterKind::Text) => "length(position)".into(),
-            (None, _) => workspace.shown().map_or("vertex.position".into(), ToString::to_string),
+            (None, _) => document.shown().map_or("vertex.position".into(), ToString::to_string),
         };
         let is_fit = |value: &&String| match parameter.kind {
             ParameterKind::Input { .. } => {
                 parameter.default.is_some() || self.revised.is_some() || exists(value)
             }
-            ParameterKind::Output | ParameterKind::Text => true,
-            _ => parameter.parse(value).is_ok(),
+            _ if is_typed_text(parameter) => true,
+            _ => parameter.checked(value.as_str().into()).is_ok(),
         };
         set.filter(is_fit).cloned().unwrap_or_else(fallback)
     }
 
-    pub fn invocation(&mut self, operator: &Operator, workspace: &Workspace) -> Result<Invocation> {
+    pub fn invocation(&mut self, operator: &Operator, document: &Document) -> Result<Invocation> {
         let mut given = Vec::new();
         for parameter in operator.parameters() {
             let key = parameter.name.clone();
-            let value = self.value(operator, parameter, workspace);
+            let value = self.value(operator, parameter, document);
             // The result is about to be shown, and must not become the input of a second try.
             if parameter.default.is_none() {
                 self.values.insert((operator.name().into(), key.clone()), value.clone());
@@ -86,4 +81,10 @@ impl Form {
         }
         Invocation::of(operator.clone(), given)
     }
+}
+
+/// Whether it is typed into a text field, where it may be wrong while it is being typed.
+pub(super) fn is_typed_text(parameter: &Parameter) -> bool {
+    use ParameterKind::*;
+    matches!(parameter.kind, Output | Text | Elements | Numbers(_) | File)
 }

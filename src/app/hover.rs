@@ -6,7 +6,7 @@ use super::Workspace;
 use super::fetch::Fetch;
 use super::overlay::precise;
 use crate::Result;
-use crate::document::format;
+use crate::analysis::format;
 use crate::mesh::{Attribute, Domain, Mesh};
 use crate::render::{Appearance, Camera, PendingPick, Renderer, View};
 
@@ -37,9 +37,9 @@ impl Hover {
         pointer: Pos2,
         pixel: Pos2,
     ) {
-        let Some(scene) = workspace.scene() else { return };
+        let Some(scene) = workspace.display.scene.as_ref() else { return };
         let camera = view.camera;
-        let domain = workspace.picked_domain();
+        let domain = workspace.picker.clicked_domain(&workspace.document);
         let attribute = scene.shown.as_ref().map(|shown| &shown.attribute);
         let stage = (ui.max_rect().size(), scene.mesh.numbering());
         let key = Key {
@@ -51,7 +51,7 @@ impl Hover {
             values: scene.mesh.fingerprint(),
             shown: attribute.map(|found| found.buffer().id()),
         };
-        self.0.want(workspace, key, || {
+        self.0.want(&workspace.document.tasks, key, || {
             let pending = renderer.pick(precise(pixel.to_vec2()));
             let (mesh, attribute) = (scene.mesh.clone(), attribute.cloned());
             move || describe(pending?, &mesh, domain, attribute)

@@ -2,13 +2,13 @@
 
 use egui::{Panel, Ui};
 
-use super::commands::Command;
+use super::actions::Action;
 use super::panels::{self, Tab};
 use super::{App, theme};
 
 impl App {
     /// Gives the command that was clicked.
-    pub(super) fn lay_out(&mut self, ui: &mut Ui) -> Option<Command> {
+    pub(super) fn lay_out(&mut self, ui: &mut Ui) -> Option<Action> {
         let (bar, side) = (theme::bar_frame(ui), theme::panel_frame(ui));
         let frame_time = self.viewport.frame_time(ui.ctx());
         let menu = Panel::top("menu").frame(bar).show(ui, |ui| {
@@ -46,7 +46,7 @@ impl App {
         menu.inner.or(left.inner).or(right.inner).or(bottom.inner)
     }
 
-    fn left_side(&mut self, ui: &mut Ui) -> Option<Command> {
+    fn left_side(&mut self, ui: &mut Ui) -> Option<Action> {
         let Self { workspace, settings, operators, live, .. } = self;
         let command = operators.show(ui, live, workspace);
         let command = panels::operator_form(ui, live, workspace).or(command);
@@ -55,11 +55,11 @@ impl App {
         command
     }
 
-    fn right_side(&mut self, ui: &mut Ui) -> Option<Command> {
+    fn right_side(&mut self, ui: &mut Ui) -> Option<Action> {
         let Self { workspace, probe, .. } = self;
         panels::folding(ui, "Attributes", |ui| panels::attributes(ui, workspace));
         let command = panels::folding(ui, "Colours", |ui| panels::colors(ui, workspace));
-        if let Some(mesh) = workspace.mesh().filter(|mesh| !mesh.macros().is_empty()) {
+        if let Some(mesh) = workspace.document.mesh().filter(|mesh| !mesh.macros().is_empty()) {
             panels::folding(ui, "Macro properties", |ui| {
                 for property in mesh.macros() {
                     panels::macro_property(ui, property);

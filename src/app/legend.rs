@@ -3,7 +3,7 @@
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, Visuals, pos2, vec2};
 
 use super::theme::color;
-use crate::document::format;
+use crate::analysis::format;
 use crate::render::{ColorMap, Coloring, INFINITY_COLOR, LABEL_COLORS, NAN_COLOR, Reading, Shown};
 
 const MARGIN: f32 = 14.0;

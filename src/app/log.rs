@@ -31,7 +31,7 @@ impl Entry {
 }
 
 #[derive(Default)]
-pub(super) struct Log {
+pub struct Log {
     entries: Vec<Entry>,
     /// The entries from this one on have not been dismissed.
     first_unread: usize,
@@ -59,6 +59,13 @@ impl Log {
 
     pub fn unread(&self) -> &[Entry] {
         &self.entries[self.first_unread..]
+    }
+
+    /// If the newest message passes the test.
+    pub fn dismiss_if(&mut self, test: impl Fn(&str) -> bool) {
+        if self.unread().last().is_some_and(|entry| test(&entry.text)) {
+            self.dismiss();
+        }
     }
 
     pub fn dismiss(&mut self) {

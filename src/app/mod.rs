@@ -1,6 +1,6 @@
-//! The window. Panels show the [`Workspace`] and send it commands; it alone does work.
+//! The window. Panels show the [`Workspace`], and send commands to its document.
 
-mod commands;
+mod actions;
 mod editor;
 mod fetch;
 mod files;
@@ -11,7 +11,6 @@ mod legend;
 mod live;
 mod log;
 mod look;
-mod outlook;
 mod overlay;
 mod pacing;
 mod panels;
@@ -19,12 +18,12 @@ mod picked;
 mod picture;
 mod probe;
 mod recovery;
+mod saved_view;
 mod saving;
 mod settings;
 mod theme;
 mod tools;
 mod viewport;
-mod watch;
 mod widgets;
 mod window;
 mod workspace;
@@ -32,23 +31,24 @@ mod workspace;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use commands::Command;
+use actions::Action;
 use egui::Ui;
 use files::{FileChooser, Purpose};
 use live::Live;
 pub use look::Look;
-pub use outlook::Outlook;
 use panels::Tab;
 pub use picture::Picture;
 use probe::Probe;
 use recovery::Recovery;
+pub use saved_view::SavedView;
 use settings::Settings;
 use viewport::Viewport;
 pub use window::{run, wgpu_setup};
+use workspace::Leaving;
 pub use workspace::Workspace;
 
 use crate::Result;
-use crate::document::{BackendChoice, Source};
+use crate::document::{BackendChoice, Command, Mode, Source, Tasks};
 use crate::io::{self, Sample};
 use crate::kernel::Safeguards;
 use crate::ops::{Invocation, KernelFolder};
@@ -109,9 +109,10 @@ impl App {
         let folder = launch.kernels.clone();
         let last = launch.operators.last().cloned();
         let recovery = Recovery::new(launch.recovery.take());
-        let mut workspace = Workspace::new(&context.egui_ctx, presenter, launch);
-        let mut live =
-            Live::new(&context.egui_ctx, folder, settings.kernel.clone(), &mut workspace);
+        let egui = context.egui_ctx.clone();
+        let tasks = Tasks::new(move |delay| egui.request_repaint_after(delay));
+        let mut workspace = Workspace::new(tasks, presenter, launch);
+        let mut live = Live::new(folder, settings.kernel.clone(), &mut workspace);
         if let Some(invocation) = last {
             live.adopt(&invocation, &mut workspace);
         }
@@ -172,7 +173,9 @@ impl App {
         let extension = io::extension(&path);
         match purpose {
             Purpose::SaveScene => self.save_scene_as(path),
-            Purpose::Export => self.workspace.export(path, self.settings.exports_selection),
+            Purpose::Export => self
+                .workspace
+                .send(Command::Export { path, with_selection: self.settings.exports_selection }),
             Purpose::Screenshot => self.save_screenshot(path),
             Purpose::Timings => self.export_timings(path),
             _ if purpose == Purpose::OpenKernel || extension == "cu" => {
@@ -184,7 +187,7 @@ impl App {
             {
                 self.attach(&path)
             }
-            _ => self.workspace.open(Source::File(path)),
+            _ => self.workspace.ask_to_leave(Leaving::Open(Source::File(path))),
         }
     }
 
@@ -193,9 +196,9 @@ impl App {
         match Invocation::attaching(path, None) {
             Ok(invocation) => {
                 self.live.choose_invocation(&invocation);
-                self.workspace.edit("attach", &[("file", invocation.given()[0].1.clone())]);
+                self.workspace.send(Command::Run(invocation, Mode::Add));
             }
-            Err(error) => self.workspace.fail(error),
+            Err(error) => self.workspace.document.fail(error),
         }
     }
 }
@@ -213,8 +216,8 @@ impl eframe::App for App {
         self.take_results(&context);
         let is_asking = context.memory(|memory| memory.top_modal_layer().is_some());
         let is_in_editor = self.tabs.open == Tab::Kernel && context.text_edit_focused();
-        let pressed = match if is_asking { None } else { Command::pressed(&context) } {
-            Some(Command::SaveScene) if is_in_editor => Some(Command::SaveKernel),
+        let pressed = match if is_asking { None } else { Action::pressed(&context) } {
+            Some(Action::SaveScene) if is_in_editor => Some(Action::SaveKernel),
             other => other,
         };
         let clicked = self.lay_out(ui);
@@ -230,6 +233,10 @@ impl eframe::App for App {
         if let Some(command) = pressed.or(clicked) {
             command.execute(self, &context);
             context.request_repaint();
+        }
+        self.workspace.present();
+        if self.workspace.is_quitting && !self.workspace.document.is_working() {
+            context.send_viewport_cmd(egui::ViewportCommand::Close);
         }
         // eframe stores only after a frame.
         if self.has_unstored_typing() && frame.storage().is_some() {

@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3};
 use super::probe::Probe;
 use super::theme::{self, HIGHLIGHT, NEIGHBOUR};
 
-use crate::document::format;
+use crate::analysis::format;
 use crate::mesh::Domain;
 use crate::render::{Camera, Element, MARK_COLOR, NAN_COLOR, Scene};
 

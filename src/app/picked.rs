@@ -1,7 +1,7 @@
 //! The picked element with its values, read from wherever each attribute lives.
 
 use crate::Result;
-use crate::document::format;
+use crate::analysis::format;
 use crate::mesh::{Attribute, Mesh};
 use crate::render::Element;
 

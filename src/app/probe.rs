@@ -50,7 +50,7 @@ impl Probe {
     /// Call at every frame.
     pub fn poll(&mut self, workspace: &Workspace) {
         self.pick = None;
-        let Some(picked) = workspace.picked() else { return };
+        let Some(picked) = workspace.picker.picked.as_ref() else { return };
         let mesh = &picked.mesh;
         let Element { domain, index, .. } = picked.element;
         let pick = Place { numbering: mesh.numbering(), domain, index };
@@ -58,7 +58,7 @@ impl Probe {
         self.anchor.take_if(|anchor| anchor.numbering != pick.numbering);
         let anchor = self.anchor;
         let positions = mesh.positions().buffer().id();
-        self.fetch.want(workspace, Key { pick, anchor, positions }, || {
+        self.fetch.want(&workspace.document.tasks, Key { pick, anchor, positions }, || {
             let mesh = mesh.clone();
             move || {
                 let queries = Query::ALL.iter().filter(|query| query.seed() == pick.domain);

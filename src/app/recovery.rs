@@ -8,8 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use super::Workspace;
-use crate::document::{Document, Task};
+use crate::document::{Document, History, Task};
 use crate::{Error, Result};
 
 const SCENE: &str = "edits.meshlens";
@@ -89,53 +88,54 @@ impl Recovery {
     }
 
     /// Call at every frame. Tells whether it is time to [`Self::write`].
-    pub fn is_due(&mut self, context: &egui::Context, workspace: &mut Workspace) -> bool {
+    pub fn is_due(&mut self, context: &egui::Context, document: &mut Document) -> bool {
         if let Some((start, task)) = &self.writing
             && let Some(result) = task.try_take()
         {
             self.next_write = Instant::now() + PAUSE.max(4 * start.elapsed());
             self.writing = None;
             if let Err(error) = result {
-                warn(workspace, error);
+                warn(document, error);
             }
         }
-        let Some(document) = workspace.document().filter(|found| found.is_unsaved()) else {
+        let Some(history) = document.history().filter(|found| found.is_unsaved()) else {
             self.clear();
             return false;
         };
         let is_behind = self.folder.is_some()
             && self.writing.is_none()
-            && self.written != Some(document.edits());
+            && self.written != Some(history.edits());
         let wait = self.next_write.saturating_duration_since(Instant::now());
         if is_behind && !wait.is_zero() {
             context.request_repaint_after(wait);
         }
-        is_behind && wait.is_zero() && !workspace.is_working()
+        is_behind && wait.is_zero() && !document.is_working()
     }
 
-    pub fn write(&mut self, document: Document, workspace: &mut Workspace) {
-        self.written = Some(document.edits());
+    pub fn write(&mut self, history: History, document: &mut Document) {
+        self.written = Some(history.edits());
         match self.scene() {
             Ok(path) => {
-                let task = workspace.spawn(move |progress| document.write_scene(&path, progress));
+                let task =
+                    document.tasks.spawn(move |progress| history.write_scene(&path, progress));
                 self.writing = Some((Instant::now(), task));
             }
-            Err(error) => warn(workspace, error),
+            Err(error) => warn(document, error),
         }
     }
 
     /// Writes at once, as the window is about to die.
-    pub fn rescue(&mut self, document: &Document) {
+    pub fn rescue(&mut self, history: &History) {
         if self.folder.is_none() {
             return;
         }
         // Or it could finish later, and put older edits in the place of these.
         if let Some((_, task)) = self.writing.take() {
-            _ = task.wait();
+            _ = task.wait(Duration::MAX);
         }
         let written = self
             .scene()
-            .and_then(|path| document.write_scene(&path, &Default::default()).map(|()| path));
+            .and_then(|path| history.write_scene(&path, &Default::default()).map(|()| path));
         _ = self.rescued.set(written);
     }
 
@@ -151,6 +151,6 @@ impl Recovery {
     }
 }
 
-fn warn(workspace: &mut Workspace, error: Error) {
-    workspace.warn(format!("these edits would not outlive a crash, so save them soon: {error}"));
+fn warn(document: &mut Document, error: Error) {
+    document.warn(format!("these edits would not outlive a crash, so save them soon: {error}"));
 }

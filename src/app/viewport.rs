@@ -59,7 +59,7 @@ impl Viewport {
     }
 
     pub fn frame(&mut self, workspace: &Workspace) {
-        if let Some(scene) = workspace.scene() {
+        if let Some(scene) = workspace.display.scene.as_ref() {
             self.camera.frame(scene.sphere.0, scene.sphere.1);
         }
     }
@@ -132,14 +132,17 @@ impl Viewport {
         let backdrop = theme::backdrop(settings.theme());
         painter.rect_filled(self.area, 0.0, theme::color(backdrop.ground));
         let size = self.size(ui.ctx());
-        let Some(scene) = workspace.scene().filter(|_| !size.contains(&0)).cloned() else { return };
+        let Some(scene) = workspace.display.scene.as_ref().filter(|_| !size.contains(&0)).cloned()
+        else {
+            return;
+        };
         // The tools must see a drag before the camera does, but be painted over the picture.
         let place = painter.add(egui::Shape::Noop);
         let clip = settings.appearance.clip.map(|clip| clip.plane(scene.bounds));
         let stage = Stage { camera: self.camera, area: self.area, clip };
         self.tools.interact(ui, &response, stage, workspace);
         self.tools.bar(ui.ctx(), self.area, workspace);
-        self.steer(ui, &response, workspace.picked());
+        self.steer(ui, &response, workspace.picker.picked.as_ref());
         if self.camera != stage.camera {
             self.pacing.note_steering(ui.ctx());
         }
@@ -151,12 +154,16 @@ impl Viewport {
             pixels_per_point,
             appearance: settings.appearance,
             backdrop,
-            coloring: shown.map(|shown| workspace.look(shown.attribute.id()).coloring(shown)),
+            coloring: shown
+                .map(|shown| workspace.display.look(shown.attribute.id()).coloring(shown)),
         };
         let Paced { picture, caveat } =
             match self.pacing.draw(ui.ctx(), &mut self.renderer, &scene, &view) {
                 Ok(paced) => paced,
-                Err(error) => return workspace.drop_scene(error),
+                Err(error) => {
+                    workspace.display.scene = None;
+                    return workspace.document.fail(error);
+                }
             };
         self.wake_for_timer(ui.ctx());
         let texture = self.register(picture, caveat.is_some());
@@ -172,13 +179,14 @@ impl Viewport {
 
     /// Moves the camera for a new mesh, a new origin, a jump or a setting.
     fn follow(&mut self, workspace: &mut Workspace, settings: &Settings) {
-        if let Some(origin) = workspace.scene().map(|scene| scene.mesh.origin()) {
+        if let Some(origin) = workspace.display.scene.as_ref().map(|scene| scene.mesh.origin()) {
             self.camera.shift(self.origin.replace(origin).unwrap_or(origin) - origin);
         }
-        if workspace.take_first_scene() {
+        if workspace.display.scene.is_some() && std::mem::take(&mut workspace.display.wants_framing)
+        {
             self.frame(workspace);
         }
-        if let Some(picked) = workspace.take_jump() {
+        if let Some(picked) = workspace.picker.take_jump() {
             self.fly_to(picked);
         }
         self.camera.up_axis = settings.up_axis;
@@ -188,12 +196,12 @@ impl Viewport {
     fn annotate(&self, ui: &Ui, scene: &Scene, view: &View, workspace: &Workspace, probe: &Probe) {
         let painter = ui.painter_at(self.area);
         overlay::rings(&painter, &view.camera, scene);
-        if let Some(picked) = workspace.picked() {
+        if let Some(picked) = workspace.picker.picked.as_ref() {
             overlay::pick(&painter, &view.camera, &picked.element, probe);
         }
         overlay::axes(&painter, &view.camera, ui.visuals());
         if let Some((shown, coloring)) = scene.shown.as_ref().zip(view.coloring) {
-            let is_stale = workspace.is_stale(shown.attribute.id());
+            let is_stale = workspace.document.is_stale(shown.attribute.id());
             legend::paint(&painter, ui.visuals(), shown, coloring, is_stale);
         }
     }
@@ -220,9 +228,20 @@ impl Viewport {
         }
         let Some(pointer) = response.interact_pointer_pos() else { return };
         match self.renderer.pick(precise((pointer - self.area.min) * ui.pixels_per_point())) {
-            Ok(Some(pending)) => workspace.pick(pending, self.tools.click_selects(ui)),
+            Ok(Some(pending)) => {
+                let Some(mesh) = workspace.display.scene.as_ref().map(|scene| scene.mesh.clone())
+                else {
+                    return;
+                };
+                workspace.picker.click(
+                    &workspace.document,
+                    mesh,
+                    pending,
+                    self.tools.click_selects(ui),
+                )
+            }
             Ok(None) => {}
-            Err(error) => workspace.fail(error),
+            Err(error) => workspace.document.fail(error),
         }
     }
 

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::document::{BackendChoice, Study};
+use crate::analysis::Sweep;
+use crate::document::BackendChoice;
 use crate::kernel::{Safeguards, Worker};
 use crate::render::{Clip, ColorMap, Side, Style, UpAxis};
 
@@ -138,7 +139,7 @@ pub(super) struct BenchArguments {
     #[arg(long, conflicts_with_all = ["operators", "flushes", "sweeps", "uses_both", "baseline", "csv"])]
     pub suite: bool,
     #[command(flatten)]
-    pub study: Study,
+    pub sweep: Sweep,
     /// The output of an earlier `bench --json`, to compare with
     #[arg(long, value_name = "FILE.json")]
     pub baseline: Option<PathBuf>,

@@ -6,13 +6,14 @@ use std::path::Path;
 use serde_json::json;
 
 use super::arguments::{BenchArguments, Input, Options};
-use super::steps::{Applied, parse, warn, watched};
-use crate::document::format::{count, milliseconds, rate};
-use crate::document::{Measurement, Statistics, Step};
+use super::steps::{Applied, parse};
+use crate::analysis::format::{count, milliseconds, rate};
+use crate::analysis::{Measurement, Statistics};
+use crate::document::{Command, Mode};
 use crate::{Error, Result};
 
 pub(super) fn bench(arguments: BenchArguments, options: Options) -> Result<String> {
-    let BenchArguments { input, study, baseline, json: as_json, csv: as_csv, .. } = arguments;
+    let BenchArguments { input, sweep, baseline, json: as_json, csv: as_csv, .. } = arguments;
     let operators = parse(&[], &input.operators)?;
     if operators.is_empty() {
         return Err(Error::Usage(
@@ -20,22 +21,19 @@ pub(super) fn bench(arguments: BenchArguments, options: Options) -> Result<Strin
         ));
     }
     let baselines = baseline.as_deref().map(read_baselines).transpose()?.unwrap_or_default();
-    let Applied { backend, mut document, .. } =
-        Applied::new(Input { operators: Vec::new(), ..input }, options)?;
+    let options = Options { no_checks: true, ..options };
+    let mut applied = Applied::new(Input { operators: Vec::new(), ..input }, options, Mode::Add)?;
     let mut text = String::new();
     let mut records = Vec::new();
-    let safeguards = options.safeguards().with_checks(false);
-    for operator in operators {
-        let operator = operator.with_safeguards(safeguards.clone());
-        let before = document.state();
-        let (measurements, step) = watched(&backend, |job| {
-            let mesh = before.fit_for(job, &operator)?.mesh;
-            let measurements = study.run(&backend, job.progress(), &operator, &mesh)?;
-            Ok((measurements, Step::apply(job, &operator, &before)?))
+    for invocation in operators {
+        let measurements = applied.execute(Command::Benchmark {
+            invocation: invocation.clone(),
+            sweep,
+            redoes: false,
         })?;
-        step.warnings.iter().for_each(|warning| warn(&warning.message));
-        document.push(step);
-        for measured in &measurements {
+        applied.execute(Command::Run(invocation, Mode::Add))?;
+        for measured in measurements {
+            let measured = &Measurement { after: None, ..measured };
             let baseline = nearest(&baselines, measured);
             text += &table(measured, baseline);
             records.push(measured.json(baseline));
@@ -44,6 +42,7 @@ pub(super) fn bench(arguments: BenchArguments, options: Options) -> Result<Strin
     if as_csv {
         return Ok(Measurement::csv(&records));
     }
+    let backend = applied.backend;
     let object = json!({ "backend": backend.name(), "device": backend.device_name(), "benchmarks": records });
     Ok(if as_json { super::json(&object) } else { text })
 }

@@ -9,9 +9,9 @@ use super::arguments::{Input, Options};
 use super::report::attributes_table;
 use super::steps::Applied;
 use crate::Result;
+use crate::analysis::format::{brief, count, reported};
 use crate::compute::Job;
-use crate::document::BackendChoice;
-use crate::document::format::{brief, count, reported};
+use crate::document::{BackendChoice, Mode};
 use crate::mesh::{Health, Measures, Mesh};
 
 pub(super) fn info(file: PathBuf, options: Options, as_json: bool) -> Result<String> {
@@ -19,9 +19,12 @@ pub(super) fn info(file: PathBuf, options: Options, as_json: bool) -> Result<Str
     let is_auto = options.backend == BackendChoice::Auto;
     let options =
         Options { backend: if is_auto { BackendChoice::Cpu } else { options.backend }, ..options };
-    let Applied { document, backend, .. } =
-        Applied::new(Input { file, operators: Vec::new(), attachments: Vec::new() }, options)?;
-    let mesh = document.mesh();
+    let applied = Applied::new(
+        Input { file, operators: Vec::new(), attachments: Vec::new() },
+        options,
+        Mode::Add,
+    )?;
+    let mesh = applied.history().mesh();
     let (measures, health) = (mesh.measures()?, mesh.health()?);
     if as_json {
         let counts = health.lines.iter().map(|line| (line.key.into(), json!(line.count)));
@@ -33,7 +36,7 @@ pub(super) fn info(file: PathBuf, options: Options, as_json: bool) -> Result<Str
             .collect();
         return Ok(super::json(&json!({ "mesh": measures, "health": health })));
     }
-    let attributes = attributes_table(&mut Job::new(&backend), mesh)?;
+    let attributes = attributes_table(&mut Job::new(&applied.backend), mesh)?;
     Ok([measures_table(mesh, &measures), health_table(&health), attributes].join("\n"))
 }
 

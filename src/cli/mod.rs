@@ -59,7 +59,7 @@ fn execute(command: Command, options: Options) -> Result<String> {
         }
         Command::Render(arguments) => render::render(arguments, options),
         Command::Bench(arguments) if arguments.suite => {
-            suite::suite(arguments.input, arguments.study.repeats, options, arguments.json)
+            suite::suite(arguments.input, arguments.sweep.repeats, options, arguments.json)
         }
         Command::Bench(arguments) => bench::bench(arguments, options),
         Command::Ops { name } => catalogue::describe(name.as_deref()),

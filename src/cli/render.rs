@@ -1,9 +1,11 @@
 //! `render`: the viewport's picture, as a file.
 
 use super::arguments::{DisplayArguments, Options, RenderArguments};
-use super::steps::{Applied, Cost, watched};
-use crate::app::{Look, Outlook, Picture};
-use crate::document::format;
+use super::steps::{Applied, Cost};
+use crate::analysis::format;
+use crate::app::{Look, Picture, SavedView};
+use crate::compute::Job;
+use crate::document::Mode;
 use crate::mesh::{Attribute, Mesh};
 use crate::render::{
     Appearance, Camera, Graphics, Presenter, Reading, Route, Scene, Shown, UpAxis,
@@ -13,19 +15,18 @@ use crate::{Error, Result, error::refuse};
 pub(super) fn render(arguments: RenderArguments, options: Options) -> Result<String> {
     let RenderArguments { input, show, output, size, display } = arguments;
     Picture::check_destination(&output)?;
-    let Applied { backend, document, mut costs, .. } = Applied::new(input, options)?;
-    let (mesh, lineage) = (document.mesh(), &document.current().lineage);
-    let stored = Outlook::of(&document);
-    let name = show.or(document.shown().map(ToString::to_string));
+    let applied = Applied::new(input, options, Mode::Add)?;
+    let (history, job) = (applied.history(), &mut Job::new(&applied.backend));
+    let (mesh, lineage) = (history.mesh(), &history.current().lineage);
+    let stored = SavedView::of(history);
+    let name = show.or(history.shown().map(ToString::to_string));
     let attribute = name.map(|name| mesh.attribute(&name)).transpose()?;
     let stored_look =
         stored.iter().zip(attribute).find_map(|(all, found)| all.looks.get(found.id()).copied());
     let stored_look = stored_look.filter(|_| display.read.is_none()).unwrap_or_default();
     let shown = match (attribute, &display.read) {
         (Some(found), Some(word)) => Some((found, reading(mesh, found, word)?)),
-        (Some(found), None) => {
-            Some((found, watched(&backend, |job| stored_look.reading(job, mesh, found))?))
-        }
+        (Some(found), None) => Some((found, stored_look.reading(job, mesh, found)?)),
         (None, _) => None,
     };
 
@@ -34,14 +35,14 @@ pub(super) fn render(arguments: RenderArguments, options: Options) -> Result<Str
     presenter.marks.patch_borders =
         display.patches || stored.as_ref().is_some_and(|found| found.shows_patches);
     presenter.stale_normals = lineage.stale_normals();
-    let scene = watched(&backend, |job| presenter.present(job, mesh, shown))?;
+    let scene = presenter.present(job, mesh, shown)?;
     let look = scene.shown.as_ref().map(|shown| look(&display, shown, stored_look));
     let picture = Picture {
         size,
         camera: camera(&display, stored.as_ref(), &scene),
         appearance: appearance(
             &display,
-            stored.as_ref().map(Outlook::appearance).unwrap_or_default(),
+            stored.as_ref().map(SavedView::appearance).unwrap_or_default(),
         ),
         look: look.transpose()?.unwrap_or_default(),
         is_stale: attribute.is_some_and(|found| lineage.staleness(found.id()).is_some()),
@@ -54,14 +55,14 @@ pub(super) fn render(arguments: RenderArguments, options: Options) -> Result<Str
         Route::ThroughHost(reason) => format!("show, through the host because {reason}"),
         route => format!("show, {}", route.name()),
     };
-    costs.push(Cost { label, device: backend.device_name(), timings: scene.timings });
-    let costs: String = costs.iter().map(Cost::table).collect();
+    let shown = Cost { label, device: applied.backend.device_name(), timings: scene.timings };
+    let costs: String = applied.costs.iter().chain([&shown]).map(Cost::table).collect();
     let frame = frame_time.map_or("not timed".into(), format::milliseconds);
     Ok(format!("{costs}first frame, on {}: {frame}\nwrote {}\n", graphics.name(), output.display()))
 }
 
 /// Here and below, flags go before what a scene holds.
-fn camera(display: &DisplayArguments, stored: Option<&Outlook>, scene: &Scene) -> Camera {
+fn camera(display: &DisplayArguments, stored: Option<&SavedView>, scene: &Scene) -> Camera {
     let mut framed = Camera::new(UpAxis::default());
     framed.frame(scene.sphere.0, scene.sphere.1);
     let mut camera = stored.map_or(framed, |stored| stored.camera);

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::Result;
+use crate::analysis::format::{count, reported};
 use crate::compute::{Channel, Job, Summary};
-use crate::document::format::{count, reported};
 use crate::mesh::{Attribute, Mesh};
 
 /// For each component its summary, and what to add to its values.

@@ -6,12 +6,12 @@ use serde_json::{Map, Value, json};
 
 use super::arguments::{Input, Options};
 use super::report::{attribute_json, attributes_table};
-use super::steps::{Applied, Cost, warn, watched};
+use super::steps::{Applied, Cost, warn};
+use crate::analysis::format::entries;
 use crate::compute::Job;
-use crate::document::format::entries;
-use crate::document::{Step, is_scene};
-use crate::mesh::{MacroProperty, with_entries};
-use crate::{Error, Result, io};
+use crate::document::{Command, Mode, is_scene};
+use crate::mesh::{MacroProperty, Role, with_entries};
+use crate::{Result, io};
 
 pub(super) struct Outputs {
     pub paths: Vec<PathBuf>,
@@ -25,7 +25,6 @@ pub(super) fn run(
     verifies: bool,
     as_json: bool,
 ) -> Result<String> {
-    let source = (input.file.canonicalize().ok(), io::FileVersion::of(&input.file));
     for path in &outputs.paths {
         if is_scene(path) {
             io::require_writable(path)?;
@@ -33,44 +32,32 @@ pub(super) fn run(
             io::check_destination(path)?;
         }
     }
-    let applied = Applied::by(if verifies { Step::verify } else { Step::apply }, input, options)?;
-    let Applied { backend, document, .. } = &applied;
-    for path in outputs.paths.iter().filter(|path| path.canonicalize().ok() == source.0) {
-        if io::FileVersion::of(path) != source.1 {
-            return Err(Error::file(
-                path,
-                "nothing was written, as another program has changed it since it was read",
-            ));
+    let mut applied =
+        Applied::new(input, options, if verifies { Mode::Verify } else { Mode::Add })?;
+    let (history, exports) = (applied.history(), !outputs.paths.iter().all(|path| is_scene(path)));
+    // An export recomputes normals, and says so itself.
+    for found in history
+        .mesh()
+        .attributes()
+        .iter()
+        .filter(|found| !exports || !found.is_standard(Role::Normal))
+    {
+        if let Some(cause) = history.current().lineage.staleness(found.id()) {
+            warn(&format!("{} is stale: {cause}", found.id()));
         }
     }
-    let mut exported = None;
-    if outputs.paths.iter().any(|path| !is_scene(path)) {
-        exported = Some(watched(backend, |job| {
-            document.state().fit_for_export(job, &options.safeguards())
-        })?);
-    }
-    for id in document.mesh().attributes().iter().map(|found| found.id()) {
-        let is_renewed = exported.as_ref().is_some_and(|fresh| fresh.ids.contains(id));
-        if let Some(cause) = document.current().lineage.staleness(id).filter(|_| !is_renewed) {
-            warn(&format!("{id} is stale: {cause}"));
-        }
-    }
-    exported.iter().flat_map(|fresh| &fresh.notes).for_each(|note| warn(&note.message));
-    let write = if outputs.with_selection { io::write_with_selection } else { io::write };
-    for path in &outputs.paths {
-        match exported.as_ref().filter(|_| !is_scene(path)) {
-            Some(fresh) => watched(backend, |job| write(job, path, &fresh.mesh))?
-                .iter()
-                .for_each(|text| warn(text)),
-            None => watched(backend, |job| document.write_scene(path, job.progress()))?,
-        }
+    for path in outputs.paths.iter().cloned() {
+        applied.execute(match is_scene(&path) {
+            true => Command::Save(path, applied.history().saved_view.clone()),
+            false => Command::Export { path, with_selection: outputs.with_selection },
+        })?;
     }
     if as_json { Ok(super::json(&json_report(&applied)?)) } else { text_report(&applied) }
 }
 
-fn text_report(Applied { backend, document, costs, findings }: &Applied) -> Result<String> {
-    let mut text = attributes_table(&mut Job::new(backend), document.mesh())? + "\n";
-    text.extend(document.mesh().macros().iter().map(macro_text));
+fn text_report(applied @ Applied { backend, costs, findings, .. }: &Applied) -> Result<String> {
+    let mut text = attributes_table(&mut Job::new(backend), applied.history().mesh())? + "\n";
+    text.extend(applied.history().mesh().macros().iter().map(macro_text));
     text.extend(costs.iter().map(Cost::table));
     for found in findings {
         match found.kind {
@@ -82,13 +69,14 @@ fn text_report(Applied { backend, document, costs, findings }: &Applied) -> Resu
     Ok(text)
 }
 
-fn json_report(Applied { backend, document, costs, findings }: &Applied) -> Result<Value> {
-    let mesh = document.mesh();
+fn json_report(applied @ Applied { backend, costs, findings, .. }: &Applied) -> Result<Value> {
+    let mesh = applied.history().mesh();
     let job = &mut Job::new(backend);
     let mut attributes = Map::new();
     for attribute in mesh.attributes() {
         let mut record = attribute_json(job, mesh, attribute)?;
-        record["stale"] = document.current().lineage.staleness(attribute.id()).is_some().into();
+        record["stale"] =
+            applied.history().current().lineage.staleness(attribute.id()).is_some().into();
         attributes.insert(attribute.id().to_string(), record);
     }
     let mut timings = Vec::new();

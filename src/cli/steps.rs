@@ -1,17 +1,17 @@
 //! Opening a file and applying operators, with progress and warnings on standard error.
 
 use std::fmt::Write;
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use super::arguments::{Input, Options};
-use crate::compute::{Backend, Job, Progress, Timing};
-use crate::document::{Document, Source, State, Step, format, summed};
+use crate::analysis::{Measurement, format, summed};
+use crate::compute::{Backend, Timing};
+use crate::document::{Command, Document, History, Mode, Reply, Source, Step, Tasks};
 use crate::ops::Invocation;
-use crate::{Finding, Result};
+use crate::{Error, Finding, Result};
 
 pub(super) fn parse(attachments: &[String], operators: &[String]) -> Result<Vec<Invocation>> {
     let attaching = |text: &String| match text.split_once('=') {
@@ -19,35 +19,6 @@ pub(super) fn parse(attachments: &[String], operators: &[String]) -> Result<Vec<
         None => Invocation::attaching(text.as_ref(), None),
     };
     attachments.iter().map(attaching).chain(operators.iter().map(|text| text.parse())).collect()
-}
-
-/// Runs `work` with a job. On a terminal, work that takes a while gets a progress bar. What
-/// kernels print goes to standard error.
-pub(super) fn watched<T>(backend: &Backend, work: impl FnOnce(&mut Job) -> Result<T>) -> Result<T> {
-    let progress = &Progress::default();
-    let (running, finished) = mpsc::channel::<()>();
-    std::thread::scope(|scope| {
-        scope.spawn(move || {
-            let style =
-                ProgressStyle::with_template("{bar:24} {wide_msg}").expect("a valid template");
-            let bar = ProgressBar::new(1000).with_style(style);
-            while finished.recv_timeout(Duration::from_millis(200))
-                == Err(RecvTimeoutError::Timeout)
-            {
-                let (stage, share) = progress.stage();
-                bar.set_position((share.unwrap_or(0.0) * 1000.0) as u64);
-                bar.set_message(stage);
-            }
-            bar.finish_and_clear();
-        });
-        let _running = running;
-        let result = work(&mut Job::watched(backend, progress));
-        let printed = progress.take_printed();
-        if !printed.is_empty() {
-            eprintln!("{}", printed.trim_end_matches('\n'));
-        }
-        result
-    })
 }
 
 pub(super) fn warn(warning: &str) {
@@ -75,7 +46,7 @@ impl Cost {
 /// The mesh after the last step. Those in between are let go, as nothing can be undone here.
 pub(super) struct Applied {
     pub backend: Backend,
-    pub document: Document,
+    document: Document,
     /// Of what was done in this process.
     pub costs: Vec<Cost>,
     pub findings: Vec<Found>,
@@ -92,51 +63,71 @@ pub(super) struct Found {
 }
 
 impl Applied {
-    pub fn new(input: Input, options: Options) -> Result<Self> {
-        Self::by(Step::apply, input, options)
-    }
-
-    pub fn by(
-        apply: fn(&mut Job, &Invocation, &State) -> Result<Step>,
-        input: Input,
-        options: Options,
-    ) -> Result<Self> {
+    pub fn new(input: Input, options: Options, mode: Mode) -> Result<Self> {
         let operators = parse(&input.attachments, &input.operators)?;
-        let backend = options.backend.open()?;
-        let source = Source::File(input.file);
-        let safeguards = options.safeguards();
-        let (mut document, timings) =
-            watched(&backend, |job| Ok((Document::open(job, &source)?, job.finish()?)))?;
+        let mut document = Document::new(options.backend, options.safeguards(), Tasks::new(drop));
         document.budget = 0;
+        let mut applied = Self {
+            backend: options.backend.open()?,
+            document,
+            costs: Vec::new(),
+            findings: Vec::new(),
+        };
+        applied.execute(Command::Open(Source::File(input.file)))?;
         if options.trust {
-            document.trust();
-        }
-        let mut applied = Self { backend, document, costs: Vec::new(), findings: Vec::new() };
-        if applied.document.scene_path.is_some() {
-            let label = format!("open {}", source.name());
-            applied.costs.push(Cost { label, device: Backend::Cpu.device_name(), timings });
-        } else {
-            applied.note(0);
+            applied.execute(Command::Trust)?;
         }
         if options.replay {
-            watched(&applied.backend, |job| applied.document.replay(job, &safeguards))?;
-            for index in 1..=applied.document.position() {
-                applied.note(index);
-            }
+            applied.execute(Command::Replay)?;
+            applied.history().steps()[1..].to_vec().into_iter().for_each(|step| applied.note(step));
         }
         for operator in operators {
-            let operator = operator.with_safeguards(safeguards.clone());
-            let step =
-                watched(&applied.backend, |job| apply(job, &operator, &applied.document.state()))?;
-            applied.document.push(step);
-            applied.note(applied.document.position());
+            applied.execute(Command::Run(operator, mode))?;
         }
         Ok(applied)
     }
 
-    fn note(&mut self, index: usize) {
-        let Step { label, warnings, notes, differences, timings, device, .. } =
-            self.document.steps()[index].clone();
+    pub fn history(&self) -> &History {
+        self.document.history().expect("it has been opened")
+    }
+
+    /// Waits for the command, with a progress bar on a terminal if that takes a while.
+    pub fn execute(&mut self, command: Command) -> Result<Vec<Measurement>> {
+        let style = ProgressStyle::with_template("{bar:24} {wide_msg}").expect("a valid template");
+        let bar = ProgressBar::new(1000).with_style(style);
+        let (mut replies, mut measurements) = (Vec::new(), Vec::new());
+        self.document.send(command);
+        while !self.document.is_idle() {
+            replies.extend(self.document.wait(Duration::from_millis(200)));
+            if let Some((stage, share)) = self.document.activity().map(|found| found.1.stage()) {
+                bar.set_position((share.unwrap_or(0.0) * 1000.0) as u64);
+                bar.set_message(stage);
+            }
+        }
+        bar.finish_and_clear();
+        for reply in replies {
+            match reply {
+                Reply::Opened(source, timings) if !timings.is_empty() => {
+                    let label = format!("open {}", source.name());
+                    self.costs.push(Cost { label, device: Backend::Cpu.device_name(), timings });
+                }
+                Reply::Stepped(step) => self.note(*step),
+                Reply::Measured(found) => measurements = found,
+                Reply::Warning(text) => warn(&text),
+                Reply::Printed(text) => eprintln!("{text}"),
+                Reply::Conflict(command) => {
+                    let cause =
+                        "nothing was written, as another program has changed it since it was read";
+                    return Err(Error::file(command.destination().expect("it writes"), cause));
+                }
+                Reply::Failed(_, error) => return Err(error),
+                _ => {}
+            }
+        }
+        Ok(measurements)
+    }
+
+    fn note(&mut self, Step { label, warnings, notes, differences, timings, device, .. }: Step) {
         for warning in &warnings {
             warn(&warning.message);
         }

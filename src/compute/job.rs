@@ -152,14 +152,19 @@ impl Job {
         name: &str,
         work: impl FnOnce() -> T,
     ) -> Result<T> {
+        let start = self.begin(phase, name)?;
+        let result = work();
+        self.record(phase, name, start);
+        Ok(result)
+    }
+
+    /// Starts a time that [`Self::record`] ends.
+    pub(crate) fn begin(&mut self, phase: Phase, name: &str) -> Result<Instant> {
         self.progress.report(&format!("{}: {name}", phase.name()), 0, 0)?;
         if self.tuning.flushes && phase == Phase::Kernel {
             super::tuning::flush_host_caches();
         }
-        let start = Instant::now();
-        let result = work();
-        self.record(phase, name, start);
-        Ok(result)
+        Ok(Instant::now())
     }
 
     /// Times all of `work` as one kernel, the gaps and waits between its launches included.

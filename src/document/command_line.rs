@@ -1,6 +1,6 @@
 //! A history as a command for a POSIX shell.
 
-use super::{Document, Recipe, Source, Step};
+use super::{History, Recipe, Source, Step};
 use crate::kernel::Kernel;
 use crate::ops::Invocation;
 
@@ -8,14 +8,17 @@ use crate::ops::Invocation;
 const LONGEST_ARGUMENT: usize = 100_000;
 const MOST_RUNS: usize = 100;
 
-impl Document {
+impl History {
     /// Up to the current step, and what it leaves out. That also stands before it, in comments.
     pub fn command_line(&self) -> (String, Vec<String>) {
         let mut words = vec!["meshlens".to_owned(), "run".into()];
         let mut omissions = Vec::new();
         match &self.source {
-            Source::File(path) => words
-                .push(std::path::absolute(path).unwrap_or(path.clone()).to_string_lossy().into()),
+            Source::File(path) => {
+                // A scene knows only the name of its source.
+                let whole = std::path::absolute(path).ok().filter(|_| !self.stands_alone);
+                words.push(whole.unwrap_or(path.clone()).to_string_lossy().into())
+            }
             Source::Sample(sample) => {
                 words.push(format!("{}.ply", sample.name()));
                 omissions.push(format!(
@@ -63,7 +66,7 @@ fn text_of(invocation: &Invocation) -> Result<String, &'static str> {
             .is_some_and(|path| Kernel::read_source(path).is_ok_and(|text| text == kernel.source()))
     };
     let (operator, text) = (invocation.operator(), invocation.to_string());
-    if !operator.is_built_in() && !operator.kernel().is_some_and(is_on_disk) {
+    if !operator.is_built_in && !operator.kernel().is_some_and(is_on_disk) {
         return Err("its kernel, as it was run, is in no file");
     }
     if text.len() > LONGEST_ARGUMENT {

@@ -7,14 +7,15 @@ use super::{Lineage, Source, State, Step, is_scene};
 use crate::Result;
 use crate::compute::Job;
 use crate::mesh::{AttributeId, Mesh};
+use crate::ops::Invocation;
 
 /// Bytes that steps may hold beyond what the first and the current one do.
-const BUDGET: usize = 2 << 30;
+pub(super) const BUDGET: usize = 2 << 30;
 
 /// Every state that a mesh has been in. Steps share what they did not change. Beyond the budget,
 /// those farthest from the current one give up their mesh, and are run again when it is needed.
 #[derive(Clone, Debug)]
-pub struct Document {
+pub struct History {
     pub(super) source: Source,
     /// The first is the mesh as it was opened.
     pub(super) steps: Vec<Step>,
@@ -26,9 +27,13 @@ pub struct Document {
     /// Its scene file, if it has one.
     pub scene_path: Option<PathBuf>,
     /// The view that the scene file held. The window alone knows its form.
-    pub outlook: serde_json::Value,
+    pub saved_view: serde_json::Value,
     /// The [edits](Self::edits) that are in a file.
     pub saved: Option<Vec<u64>>,
+    /// The mesh's file, for as long as a change to it is to be followed.
+    pub(super) followed_source: Option<PathBuf>,
+    /// Whether it was read from a scene, which follows no files at all.
+    pub(super) stands_alone: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -37,9 +42,11 @@ pub(super) struct Timeline {
     pub position: usize,
 }
 
-impl Document {
+impl History {
     pub fn new(source: Source, opened: Step) -> Self {
         Self {
+            followed_source: source.path().map(PathBuf::from),
+            stands_alone: false,
             source,
             steps: vec![opened],
             position: 0,
@@ -47,7 +54,7 @@ impl Document {
             after_revisions: Vec::new(),
             budget: BUDGET,
             scene_path: None,
-            outlook: serde_json::Value::Null,
+            saved_view: serde_json::Value::Null,
             saved: Some(Vec::new()),
         }
     }
@@ -119,8 +126,31 @@ impl Document {
 
     /// Puts a step in place of the current one, unless that is the first.
     pub fn replace(&mut self, step: Step) {
+        // A rerun leaves in view what the user chose to see, unless that was only its old result.
+        let chosen = self.shown().filter(|&id| Some(id) != self.current().result.as_ref()).cloned();
         self.position = self.position.saturating_sub(1);
         self.push(step);
+        if let Some(id) = chosen.filter(|id| self.mesh().get(id.domain, &id.name).is_some()) {
+            self.current_mut().shown = Some(id);
+        }
+    }
+
+    /// What made the last step, if a new run of an operator of this name could take its place.
+    pub fn replaceable(&self, operator: &str) -> Option<&Invocation> {
+        let invocation = self.state_before().and(self.current().recipe.single_run())?;
+        let is_last = self.position + 1 == self.steps.len();
+        (is_last && invocation.operator().name() == operator && !invocation.is_foreign)
+            .then_some(invocation)
+    }
+
+    /// The latest earlier step in which the attribute had other values for the same elements.
+    pub fn earlier_version(&self, id: &AttributeId) -> Option<usize> {
+        let values = |mesh: &Mesh| mesh.get(id.domain, &id.name).map(|found| found.buffer().id());
+        let differs = |old: &Mesh| {
+            old.numbering() == self.mesh().numbering()
+                && values(old).is_some_and(|old| Some(old) != values(self.mesh()))
+        };
+        self.steps[..self.position].iter().rposition(|step| step.mesh.as_ref().is_some_and(differs))
     }
 
     /// The steps so far that would be work to do again. In a scene, all are.

@@ -1,10 +1,9 @@
 //! Where each computed attribute came from, and whether that has changed since.
 
 use super::Step;
-use crate::compute::Value;
 use crate::edit::SELECTION;
 use crate::kernel::Outcome;
-use crate::mesh::{Attribute, AttributeId, Domain, Mesh};
+use crate::mesh::{Attribute, AttributeId, Domain, Mesh, Role};
 use crate::ops::Invocation;
 
 #[derive(Clone, Debug)]
@@ -56,7 +55,11 @@ pub struct Change {
 }
 
 fn is_position(id: &AttributeId) -> bool {
-    id.domain == Domain::Vertex && id.name == "position"
+    Role::of_name(id) == Role::Position
+}
+
+fn is_normal(id: &AttributeId) -> bool {
+    Role::of_name(id) == Role::Normal && id.domain != Domain::Edge
 }
 
 impl Change {
@@ -108,7 +111,7 @@ impl Lineage {
                 let changed =
                     old.inputs.iter().find(|input| is_result(input) && input.name != SELECTION);
                 // Edits that only merge or take away carry normals across faithfully.
-                let cause = if change.reconnects && (old.id.name != "normal" || changed.is_some()) {
+                let cause = if change.reconnects && (!is_normal(&old.id) || changed.is_some()) {
                     Some("the faces are joined differently now".into())
                 } else {
                     changed.map(|input| format!("{input} has changed"))
@@ -127,7 +130,7 @@ impl Lineage {
         }
         let last_run = recipe.invocations().pop();
         // Values from a file are the user's own, and edits carry them along.
-        let is_attachment = last_run.is_some_and(|run| run.attached_file().is_some());
+        let is_attachment = last_run.is_some_and(|run| run.file().is_some());
         let is_computed = |id: &AttributeId| {
             !is_attachment && !is_position(id) && !is_heir(id) && id.name != SELECTION
         };
@@ -142,7 +145,6 @@ impl Lineage {
             });
         }
         // Normals that were attached, renamed, or moved to another domain as `weld` moves them.
-        let is_normal = |id: &AttributeId| id.name == "normal" && id.domain != Domain::Edge;
         let moved =
             self.0.iter().find(|old| is_normal(&old.id) && !change.survivors.contains(&old.id));
         for id in change.survivors.iter().filter(|id| is_normal(id)) {
@@ -189,7 +191,7 @@ impl Lineage {
     /// The domains whose `normal` must not be used for shading.
     pub fn stale_normals(&self) -> Vec<Domain> {
         let stale =
-            self.0.iter().filter(|found| found.id.name == "normal" && found.outdated_by.is_some());
+            self.0.iter().filter(|found| is_normal(&found.id) && found.outdated_by.is_some());
         stale.map(|found| found.id.domain).collect()
     }
 
@@ -224,8 +226,7 @@ pub struct Renewal {
 
 /// The attributes that files and shading take for its normals.
 pub(super) fn normals_of(mesh: &Mesh) -> impl Iterator<Item = &Attribute> {
-    let all = [Domain::Vertex, Domain::Face, Domain::Corner]
-        .into_iter()
-        .filter_map(|domain| mesh.get(domain, "normal"));
-    all.filter(|found| found.value_type() == glam::Vec3::TYPE)
+    mesh.attributes()
+        .iter()
+        .filter(|found| found.domain() != Domain::Edge && found.is_standard(Role::Normal))
 }

@@ -1,30 +1,141 @@
-//! A mesh with its history and its scene file, and the threads that do work on it.
+//! Meshes with their histories, and the queue of work on them. It knows no window.
+//!
+//! A client sends [`Command`]s and takes [`Reply`]s. Commands run one at a time, in the order in which
+//! they were sent, and on another thread if they may take long.
 
 mod backend_choice;
-mod bench;
+mod command;
 mod command_line;
-pub mod format;
 mod history;
 mod lineage;
+mod queue;
 mod recipe;
+mod reloading;
 mod replay;
 mod scene;
 mod state;
 mod step;
-mod study;
-pub mod table;
 mod task;
-mod timings;
+mod watch;
+mod work;
+
+use std::collections::{HashMap, VecDeque};
+use std::path::PathBuf;
 
 pub use backend_choice::BackendChoice;
-pub use bench::{Benchmark, Statistics};
-pub use history::Document;
+pub use command::{Command, Mode, Reply};
+pub use history::History;
 pub use lineage::Lineage;
+use queue::{Pending, Running};
 pub use recipe::Recipe;
+pub(crate) use reloading::RELOAD_FAILURE;
+use reloading::Reloading;
 pub use replay::Move;
 pub use scene::{SCENE_EXTENSION, is_scene};
 pub use state::State;
 pub use step::{Source, Step};
-pub use study::{Measurement, Study};
-pub use task::Task;
-pub use timings::{device_of, summed};
+pub use task::{Task, Tasks};
+pub(crate) use watch::Watch;
+
+use crate::io::FileVersion;
+use crate::kernel::Safeguards;
+use crate::mesh::{AttributeId, Mesh};
+use crate::ops::Invocation;
+
+pub struct Document {
+    pub backend: BackendChoice,
+    pub safeguards: Safeguards,
+    pub tasks: Tasks,
+    /// The bytes that each mesh's earlier states may take.
+    pub budget: usize,
+    /// Whether the active mesh is read again when its files change.
+    pub follows_files: bool,
+    /// One for each mesh, empty until that has been opened.
+    histories: Vec<Option<History>>,
+    active: usize,
+
+    queue: VecDeque<Pending>,
+    running: Option<Running>,
+    replies: Vec<Reply>,
+    /// What runs again whenever nothing else waits.
+    playing: Option<Invocation>,
+    /// How the latest run was made, and the serial of its step.
+    last_run: Option<(Mode, u64)>,
+    gestures: u64,
+    reloading: Reloading,
+    /// The version in which each file was last read or written here.
+    known_files: HashMap<PathBuf, Option<FileVersion>>,
+}
+
+impl Document {
+    pub fn new(backend: BackendChoice, safeguards: Safeguards, tasks: Tasks) -> Self {
+        Self {
+            backend,
+            safeguards,
+            budget: history::BUDGET,
+            follows_files: false,
+            histories: vec![None],
+            active: 0,
+            queue: VecDeque::new(),
+            running: None,
+            replies: Vec::new(),
+            playing: None,
+            last_run: None,
+            gestures: 0,
+            reloading: Reloading::new(&tasks),
+            known_files: HashMap::new(),
+            tasks,
+        }
+    }
+
+    /// Makes this mesh the active one. The number after the last makes room for another.
+    pub fn activate(&mut self, mesh: usize) {
+        self.histories.resize(self.histories.len().max(mesh + 1), None);
+        (self.active, self.playing) = (mesh, None);
+        self.reloading = Reloading::new(&self.tasks);
+        self.reply(Reply::Changed);
+    }
+
+    /// That of the active mesh.
+    pub fn history(&self) -> Option<&History> {
+        self.histories[self.active].as_ref()
+    }
+
+    pub(crate) fn history_mut(&mut self) -> Option<&mut History> {
+        self.histories[self.active].as_mut()
+    }
+
+    pub fn mesh(&self) -> Option<&Mesh> {
+        self.history().map(History::mesh)
+    }
+
+    /// The attribute that is chosen to be shown.
+    pub fn shown(&self) -> Option<&AttributeId> {
+        self.history()?.shown()
+    }
+
+    /// Unlike [`Command::Show`], this does not wait for running work.
+    pub fn show(&mut self, attribute: Option<AttributeId>) {
+        if let Some(history) = self.history_mut() {
+            history.current_mut().shown = attribute;
+            self.reply(Reply::Changed);
+        }
+    }
+
+    pub fn is_stale(&self, id: &AttributeId) -> bool {
+        self.history().is_some_and(|history| history.current().lineage.staleness(id).is_some())
+    }
+
+    pub fn is_unsaved(&self) -> bool {
+        self.histories.iter().flatten().any(History::is_unsaved)
+    }
+
+    pub fn can(&self, wanted: Move) -> bool {
+        self.history().is_some_and(|history| history.can(wanted))
+    }
+
+    fn reply(&mut self, reply: Reply) {
+        self.replies.push(reply);
+        self.tasks.wake(Default::default());
+    }
+}

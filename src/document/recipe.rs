@@ -35,15 +35,11 @@ impl Recipe {
         }
     }
 
-    pub(super) fn trust(&mut self) {
+    pub(super) fn invocations_mut(&mut self) -> Vec<&mut Invocation> {
         match self {
-            Self::Runs(runs) => {
-                for (invocation, _) in runs {
-                    invocation.is_foreign = false;
-                }
-            }
-            Self::Verify(invocation) => invocation.is_foreign = false,
-            Self::Open | Self::Comparison(..) => {}
+            Self::Runs(runs) => runs.iter_mut().map(|run| &mut run.0).collect(),
+            Self::Verify(invocation) => vec![invocation],
+            Self::Open | Self::Comparison(..) => Vec::new(),
         }
     }
 }

@@ -3,7 +3,7 @@
 //! A failure can leave a document half changed, so call these on a clone, which is cheap.
 
 use super::history::Timeline;
-use super::{Document, Lineage, Recipe, State, Step};
+use super::{History, Lineage, Recipe, State, Step};
 use crate::compute::Job;
 use crate::kernel::Safeguards;
 use crate::mesh::Mesh;
@@ -18,7 +18,7 @@ pub enum Move {
     To(usize),
 }
 
-impl Document {
+impl History {
     pub fn can(&self, wanted: Move) -> bool {
         match wanted {
             Move::Undo => self.position > 0 || self.is_at(&self.before_revisions),
@@ -59,7 +59,12 @@ impl Document {
         self.mesh_of(job, safeguards, self.position).map(drop)
     }
 
-    fn mesh_of(&mut self, job: &mut Job, safeguards: &Safeguards, index: usize) -> Result<Mesh> {
+    pub(super) fn mesh_of(
+        &mut self,
+        job: &mut Job,
+        safeguards: &Safeguards,
+        index: usize,
+    ) -> Result<Mesh> {
         let kept = self.steps[..=index]
             .iter()
             .enumerate()
@@ -128,8 +133,14 @@ impl Document {
         job: &mut Job,
         safeguards: &Safeguards,
         index: usize,
-        invocation: Invocation,
+        mut invocation: Invocation,
     ) -> Result<()> {
+        if let Some((_, path, held)) =
+            self.steps[index].recipe.single_run().and_then(Invocation::file)
+            && invocation.file().is_some_and(|new| new.1 == path)
+        {
+            invocation.hold(held.cloned());
+        }
         let mut steps = self.steps.clone();
         steps[index].recipe = Recipe::Runs(vec![(invocation, 1)]);
         steps[index].basis = None;
@@ -139,15 +150,13 @@ impl Document {
         self.replay_from(job, safeguards, index, index)
     }
 
-    /// Reads the source again if it `has_changed`, and runs all steps again, as [`Self::revise`] does.
-    pub fn reload(
-        &mut self,
-        job: &mut Job,
-        safeguards: &Safeguards,
-        has_changed: bool,
-    ) -> Result<()> {
+    /// Reads the followed files again, and runs all steps again, as [`Self::revise`] does.
+    pub(super) fn reload(&mut self, job: &mut Job, safeguards: &Safeguards) -> Result<()> {
+        for invocation in self.steps.iter_mut().flat_map(|step| step.recipe.invocations_mut()) {
+            invocation.hold(None);
+        }
         let shown = self.mesh().clone();
-        if has_changed {
+        if self.followed_source.is_some() {
             let mut opened = Step::open(job, &self.source)?;
             opened.mesh.iter_mut().for_each(|mesh| mesh.share_numbering(self.source_mesh()));
             let has = |id: &_| {
@@ -214,8 +223,8 @@ impl Document {
     }
 
     pub fn trust(&mut self) {
-        for step in &mut self.steps {
-            step.recipe.trust();
+        for invocation in self.steps.iter_mut().flat_map(|step| step.recipe.invocations_mut()) {
+            invocation.is_foreign = false;
         }
         self.renew_lineage();
     }

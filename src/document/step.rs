@@ -1,16 +1,17 @@
 //! One state of a mesh, with how it came about and what that cost.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::lineage::{Change, Lineage};
 use super::state::Renewed;
-use super::{Recipe, State, device_of};
+use super::{Recipe, State};
+use crate::analysis::device_of;
 use crate::compute::{Backend, Job, Phase, Timing};
 use crate::edit::SELECTION;
 use crate::io::{self, Sample};
 use crate::kernel::Outcome;
-use crate::mesh::{AttributeId, Domain, Material, Mesh};
+use crate::mesh::{AttributeId, Domain, Material, Mesh, Role};
 use crate::ops::{Invocation, compare, difference};
 use crate::{Error, Finding, Result, error::refuse};
 
@@ -22,6 +23,10 @@ pub enum Source {
 }
 
 impl Source {
+    pub fn path(&self) -> Option<&Path> {
+        if let Self::File(path) = self { Some(path) } else { None }
+    }
+
     /// Without any folder.
     pub fn name(&self) -> String {
         match self {
@@ -76,6 +81,15 @@ fn finished<T>(
     Ok((result?, timings?))
 }
 
+/// So that the step can be run again without the file.
+fn holding_its_file(invocation: &Invocation) -> Result<Invocation> {
+    let mut own = invocation.clone();
+    if let Some((_, path, None)) = invocation.file() {
+        own.hold(Some(io::attribute_file(path)?.into()));
+    }
+    Ok(own)
+}
+
 /// The mesh that `invocation` was given, with its stale inputs recomputed, and what it made of that.
 fn run(job: &mut Job, invocation: &Invocation, before: &State) -> Result<(Renewed, Outcome)> {
     let fresh = before.fit_for(job, invocation)?;
@@ -116,7 +130,7 @@ impl Step {
         let first = |name: &str| Domain::ALL.into_iter().find_map(|domain| mesh.get(domain, name));
         let textured =
             mesh.dressing().color_maps().find_map(|map| first(&Material::uv_name(map.uv_set)));
-        let colors = textured.or(first("color"));
+        let colors = textured.or(first(Role::Color.name()));
         let result = colors.map(|found| found.id().clone());
         Ok(Self {
             version,
@@ -132,6 +146,7 @@ impl Step {
 
     /// Stale inputs are recomputed first, as part of the step.
     pub fn apply(job: &mut Job, invocation: &Invocation, before: &State) -> Result<Self> {
+        let invocation = &holding_its_file(invocation)?;
         let ((fresh, outcome), timings) = finished(job, |job| run(job, invocation, before))?;
         let step = Self::new(invocation.label(), Recipe::Runs(vec![(invocation.clone(), 1)]));
         let basis = invocation.names_elements().then(|| before.mesh.connectivity_hash());
@@ -147,6 +162,7 @@ impl Step {
 
     /// Runs on both back ends. The mesh is that of the job's own, with the differences added.
     pub fn verify(job: &mut Job, invocation: &Invocation, before: &State) -> Result<Self> {
+        let invocation = &holding_its_file(invocation)?;
         let cuda = Backend::cuda()
             .map_err(|cause| Error::Cuda(format!("verifying needs both back ends, but {cause}")))?;
         let other = if matches!(job.backend(), Backend::Cpu) { cuda.clone() } else { Backend::Cpu };

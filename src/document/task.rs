@@ -1,10 +1,54 @@
 //! Work on a thread of its own, so that whoever asked for it never waits.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::mpsc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
 
 use crate::compute::Progress;
 use crate::{Error, Result};
+
+/// Starts tasks for one client, and wakes that client when there is something for it to take.
+#[derive(Clone)]
+pub struct Tasks {
+    wake: Arc<dyn Fn(Duration) + Send + Sync>,
+    /// Every running task holds a clone.
+    running: Arc<Arc<()>>,
+    has_spawned: Arc<AtomicBool>,
+}
+
+impl Tasks {
+    /// `wake` is told after how long the client should look again.
+    pub fn new(wake: impl Fn(Duration) + Send + Sync + 'static) -> Self {
+        Self { wake: Arc::new(wake), running: Arc::default(), has_spawned: Arc::default() }
+    }
+
+    pub fn wake(&self, delay: Duration) {
+        (self.wake)(delay)
+    }
+
+    pub fn spawn<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Progress) -> Result<T> + Send + 'static,
+    ) -> Task<T> {
+        self.has_spawned.store(true, Relaxed);
+        let (wake, running) = (self.wake.clone(), Arc::clone(&*self.running));
+        Task::spawn(work, move || {
+            drop(running);
+            wake(Duration::ZERO);
+        })
+    }
+
+    /// Call before taking the results of tasks.
+    pub fn begin_turn(&self) {
+        self.has_spawned.store(false, Relaxed);
+    }
+
+    /// One that started in this turn counts as running, as its result has yet to be taken.
+    pub fn is_idle(&self) -> bool {
+        Arc::strong_count(&*self.running) == 1 && !self.has_spawned.load(Relaxed)
+    }
+}
 
 /// Running work. Dropping it cancels the work.
 pub struct Task<T> {
@@ -41,9 +85,9 @@ impl<T: Send + 'static> Task<T> {
         self.result.try_recv().ok()
     }
 
-    /// Waits for the result, unless that has been taken.
-    pub fn wait(self) -> Option<Result<T>> {
-        self.result.recv().ok()
+    /// The result, if it comes in time and has not been taken.
+    pub fn wait(&self, timeout: Duration) -> Option<Result<T>> {
+        self.result.recv_timeout(timeout).ok()
     }
 
     /// The result of the task in `slot` if it has one, which empties the slot.

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use super::{Selection, widened};
 use crate::Result;
-use crate::compute::{Value, with_scalar};
-use crate::mesh::{Attribute, Domain, Mesh, Topology, next_corner};
+use crate::compute::with_scalar;
+use crate::mesh::{Attribute, Domain, Mesh, Role, Topology, next_corner};
 
 /// A weighted mean of up to three old elements.
 #[derive(Clone, Copy)]
@@ -125,7 +125,7 @@ pub(super) fn blended(
     let value_type = attribute.value_type();
     let width = value_type.components();
     let is_label = value_type.scalar().is_integer();
-    let is_normal = attribute.name() == "normal" && value_type == Vec3::TYPE;
+    let is_normal = attribute.is_standard(Role::Normal);
     let values = with_scalar!(value_type.scalar(), T => {
         let old: &[T] = attribute.buffer().host()?;
         let row = |element: u32| &old[element as usize * width..][..width];
@@ -140,7 +140,7 @@ pub(super) fn blended(
         });
         new.into()
     });
-    Ok(Attribute::from_buffer(domain, attribute.name(), value_type, values))
+    Ok(attribute.with_values(domain, values))
 }
 
 /// As offsets from the nearest source, so that equal values stay exactly as they are.

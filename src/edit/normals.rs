@@ -48,5 +48,5 @@ pub fn refitted_normals(mesh: &Mesh, normals: &Attribute) -> Result<Attribute> {
             members.for_each(|corner| new[element(corner)] = normal.as_vec3());
         }
     }
-    Ok(Attribute::new(domain, normals.name(), new))
+    Ok(normals.with_values(domain, new.into()))
 }

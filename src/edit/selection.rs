@@ -6,9 +6,9 @@ use rayon::prelude::*;
 use super::numbers;
 use crate::Result;
 use crate::compute::Channel;
-use crate::mesh::{Attribute, Domain, Mesh, roots};
+use crate::mesh::{Attribute, Domain, Mesh, Role, roots};
 
-pub const SELECTION: &str = "selection";
+pub const SELECTION: &str = Role::Selection.name();
 
 #[derive(Clone)]
 pub struct Selection {

@@ -5,9 +5,9 @@ use rayon::prelude::*;
 
 use super::{Selection, orient};
 use crate::Result;
-use crate::compute::{Progress, Value};
+use crate::compute::Progress;
 use crate::error::refuse;
-use crate::mesh::{Attribute, Domain, Mesh, geodesic_distances, turned_tangent};
+use crate::mesh::{Domain, Mesh, Role, geodesic_distances, turned_tangent};
 
 /// Scaling comes first, then turning, then moving.
 pub struct Motion {
@@ -103,28 +103,17 @@ fn with_directions(mut mesh: Mesh, matrix: DMat3) -> Result<Mesh> {
     // The inverse transpose, up to a factor, even of a matrix that flattens.
     let cofactors =
         DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * matrix.determinant().signum();
-    for domain in Domain::ALL {
-        if let Some(normals) =
-            mesh.get(domain, "normal").filter(|found| found.value_type() == Vec3::TYPE)
-        {
-            let turn =
-                |normal: &Vec3| (cofactors * normal.as_dvec3()).normalize_or_zero().as_vec3();
-            mesh.insert(Attribute::new(
-                domain,
-                "normal",
-                normals.values::<Vec3>()?.par_iter().map(turn).collect(),
-            ))?;
-        }
-    }
-    if let Some(Ok(tangents)) =
-        mesh.get(Domain::Vertex, "tangent").map(Attribute::values::<[f32; 4]>)
-    {
-        let turn = |&tangent: &[f32; 4]| turned_tangent(matrix, tangent.into()).to_array();
-        mesh.insert(Attribute::new(
-            Domain::Vertex,
-            "tangent",
-            tangents.par_iter().map(turn).collect(),
-        ))?;
+    let normal = |old: &Vec3| (cofactors * old.as_dvec3()).normalize_or_zero().as_vec3();
+    let tangent = |&old: &[f32; 4]| turned_tangent(matrix, old.into()).to_array();
+    for found in mesh.attributes().to_vec() {
+        let values = if found.is_standard(Role::Normal) {
+            found.values()?.par_iter().map(normal).collect::<Vec<_>>().into()
+        } else if found.is_standard(Role::Tangent) {
+            found.values()?.par_iter().map(tangent).collect::<Vec<_>>().into()
+        } else {
+            continue;
+        };
+        mesh.insert(found.with_values(found.domain(), values))?;
     }
     Ok(mesh)
 }

@@ -12,7 +12,7 @@ use super::{Edited, Map, NONE, finite_points, has_repeats, removed};
 use crate::Result;
 use crate::compute::Progress;
 use crate::error::refuse;
-use crate::mesh::{Attribute, Domain, Mesh, Points, RESIDUAL};
+use crate::mesh::{Attribute, Domain, Mesh, Points, RESIDUAL, Role};
 
 /// A grid cell's side, in tolerances. Survivors keep their distance, so a cell holds few.
 const CELL: f64 = 8.0;
@@ -42,7 +42,7 @@ pub fn weld(mesh: &Mesh, tolerance: f64, progress: &Progress) -> Result<Edited> 
             continue;
         }
         // On corners, the two sides of a seam can keep their own values.
-        if ["uv", "normal"].contains(&name)
+        if matches!(attribute.role(), Role::Uv | Role::Normal)
             && !kept.is_empty()
             && mesh.get(Domain::Corner, name).is_none()
         {

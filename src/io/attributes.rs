@@ -32,11 +32,26 @@ pub fn read_attributes(
     domain: Option<Domain>,
     name: Option<&str>,
 ) -> Result<LoadedAttributes> {
+    parse_attributes(path, &attribute_file(path)?, mesh, domain, name)
+}
+
+pub(crate) fn attribute_file(path: &Path) -> Result<Vec<u8>> {
+    if !ATTRIBUTE_EXTENSIONS.contains(&extension(path).as_str()) {
+        let valid = ATTRIBUTE_EXTENSIONS.join(", .");
+        return Err(Error::file(path, format!("the extension must be one of .{valid}")));
+    }
+    Ok(contents(path, &Progress::default()).map_err(|error| in_file(path, error))?.0)
+}
+
+/// As [`read_attributes`], for a file that has been read already.
+pub(crate) fn parse_attributes(
+    path: &Path,
+    bytes: &[u8],
+    mesh: &Mesh,
+    domain: Option<Domain>,
+    name: Option<&str>,
+) -> Result<LoadedAttributes> {
     let read = || {
-        if !ATTRIBUTE_EXTENSIONS.contains(&extension(path).as_str()) {
-            refuse!("the extension must be one of .{}", ATTRIBUTE_EXTENSIONS.join(", ."));
-        }
-        let (bytes, _) = contents(path, &Progress::default())?;
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         if extension(path) == "npy" {
             let fits = |rows| {
@@ -44,14 +59,14 @@ pub fn read_attributes(
                     domain.is_none_or(|wanted| wanted == own) && mesh.count(own) == rows
                 })
             };
-            let array = numpy::Array::parse(bytes)?.with_rows(fits);
+            let array = numpy::Array::parse(bytes.to_vec())?.with_rows(fits);
             let domain = domain_with(mesh, array.rows(), domain);
             let domain = domain
                 .map_err(|misfit| Error::Invalid(format!("{}: {misfit}", array.describe())))?;
             let attributes = vec![array.into_attribute(domain, name.unwrap_or(&stem))?];
             return Ok(LoadedAttributes { attributes, warnings: Vec::new() });
         }
-        let table = csv::Table::parse(&bytes)?;
+        let table = csv::Table::parse(bytes)?;
         match domain_with(mesh, table.rows, domain.or(table.domain)) {
             Ok(domain) => Ok(LoadedAttributes {
                 attributes: table.attributes(domain, name, &stem)?,

@@ -26,11 +26,11 @@ use std::path::Path;
 use std::time::Instant;
 
 pub(crate) use self::csv::spreadsheet_text;
-pub(crate) use attributes::ATTRIBUTE_EXTENSIONS;
+pub(crate) use attributes::{ATTRIBUTE_EXTENSIONS, attribute_file, parse_attributes};
 pub use attributes::{LoadedAttributes, read_attributes};
 pub(crate) use disk::{FileVersion, archive_entry, extension, require_regular_file};
 pub use samples::Sample;
-pub(crate) use saving::{Output, clean_up_on_interrupt, replace_file, require_writable};
+pub(crate) use saving::{clean_up_on_interrupt, replace_file, require_writable};
 
 use crate::compute::{Job, Phase, Progress};
 use crate::edit::Selection;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::compute::ValueType;
-use crate::mesh::{Attribute, Domain, Mesh};
+use crate::mesh::{Attribute, Domain, Mesh, Role};
 
 /// Of materials, in one warning.
 const MOST_PARTS: usize = 24;
@@ -53,6 +53,15 @@ impl<'a> Omissions<'a> {
                 (found.domain(), found.name(), found.value_type()) == (domain, name, value_type)
             })
             .pop()
+        })
+    }
+
+    /// The [standard](Attribute::is_standard) one of this role, in the first domain that has any.
+    pub fn take_role(&mut self, domains: &[Domain], role: Role) -> Option<&'a Attribute> {
+        domains.iter().find_map(|&domain| {
+            self.attributes
+                .extract_if(.., |found| found.domain() == domain && found.is_standard(role))
+                .next()
         })
     }
 

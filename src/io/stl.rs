@@ -11,8 +11,8 @@ use super::draft::{Draft, check_point};
 use super::omissions::Omissions;
 use super::rows::{Values, put, write_lines};
 use super::words::{Words, decode, quote};
-use crate::compute::{Progress, Value};
-use crate::mesh::{Attribute, Domain, Mesh};
+use crate::compute::Progress;
+use crate::mesh::{Attribute, Domain, Mesh, Role};
 use crate::{Error, Result, error::refuse};
 
 const HEADER_BYTES: usize = 84;
@@ -170,7 +170,7 @@ pub(super) fn write(
                 are lost";
     omissions.notes.push(loss.into());
     // A facet's normal follows from its corners, whatever the mesh holds.
-    omissions.take(&[Domain::Face], "normal", Vec3::TYPE);
+    omissions.take_role(&[Domain::Face], Role::Normal);
     let exact = mesh.points()?;
     let corners = |face: usize| faces[face].map(|vertex| points[vertex as usize]);
     let normal = |face: usize| {

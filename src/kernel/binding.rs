@@ -47,7 +47,7 @@ impl Bindings {
             let is_renewed = declarations.iter().any(|other| feeds(declared, other, arguments));
             let existing = match declared.access {
                 Access::In => {
-                    let name = arguments.name(&declared.variable);
+                    let name = arguments.text(&declared.variable);
                     Some(mesh.attribute_preferring(name, Some(id.domain))?)
                 }
                 Access::Temp => None,
@@ -184,7 +184,7 @@ pub(super) fn id_of(
     AttributeUse { access, domain, variable, .. }: &AttributeUse,
     arguments: &Arguments,
 ) -> AttributeId {
-    let given = if *access == Access::Temp { variable } else { arguments.name(variable) };
+    let given = if *access == Access::Temp { variable } else { arguments.text(variable) };
     let name = given.strip_prefix(&format!("{domain}.")).unwrap_or(given);
     AttributeId { domain: *domain, name: name.into() }
 }

@@ -1,5 +1,6 @@
 //! A compiler's log, cut down to the user's own mistakes. Knows the logs of g++, clang and NVRTC.
 
+use super::Kernel;
 use crate::mesh::Domain;
 use crate::{Error, Finding};
 
@@ -8,7 +9,7 @@ pub(super) const ALIAS: &str = "kernel.cu";
 const MOST_MISTAKES: usize = 8;
 
 /// Each mistake as `NAME.cu:LINE: message`, with that line of `source` below it.
-pub(super) fn tidy(log: &str, name: &str, source: &str) -> String {
+fn tidy(log: &str, name: &str, source: &str) -> (String, Vec<Finding>) {
     let lines: Vec<_> = log.lines().collect();
     let errors: Vec<_> = (0..lines.len()).filter(|&at| message_of(lines[at]).is_some()).collect();
     let mut mistakes: Vec<(Option<usize>, String)> = Vec::new();
@@ -42,21 +43,36 @@ pub(super) fn tidy(log: &str, name: &str, source: &str) -> String {
         count if count > MOST_MISTAKES => text.push(format!("and {} more", count - MOST_MISTAKES)),
         _ => {}
     }
-    text.join("\n")
+    let located = mistakes.into_iter().take(MOST_MISTAKES).filter(|mistake| mistake.0.is_some());
+    (text.join("\n"), located.map(|(line, cause)| Finding { line, ..cause.into() }).collect())
 }
 
-/// The lines of the kernel of this name that the error blames, each with its message.
-pub(crate) fn mistakes<'a>(error: &'a Error, name: &str) -> Vec<(usize, &'a str)> {
-    let located = |line: &'a str| {
-        let (number, message) = line.strip_prefix(name)?.strip_prefix(".cu:")?.split_once(": ")?;
-        Some((number.parse().ok()?, message))
-    };
-    match error {
-        Error::Compile(log) => log.lines().filter_map(located).collect(),
-        Error::Check(Finding { message, line, .. }) => {
-            Vec::from_iter(line.zip(message.strip_prefix(&format!("{name}: "))))
+impl Kernel {
+    /// What `error` blames in this kernel, each with its line.
+    pub(crate) fn mistakes(&self, error: &Error) -> Vec<Finding> {
+        match error {
+            Error::Compile(_) => self.parsed.mistakes.get().cloned().unwrap_or_default(),
+            Error::Check(found) if found.line.is_some() => {
+                let message =
+                    found.message.trim_start_matches(&format!("{}: ", self.name())).into();
+                vec![Finding { message, ..found.clone() }]
+            }
+            _ => Vec::new(),
         }
-        _ => Vec::new(),
+    }
+
+    /// Why [`Self::from_source`] refuses `source`, with the line.
+    pub(crate) fn syntax_mistake(source: &str) -> Option<Finding> {
+        let (line, cause) = super::syntax::parse(source).err()?;
+        Some(Finding { line: Some(line), ..cause.into() })
+    }
+
+    /// Cuts a compiler's log down, and remembers the mistakes in it.
+    pub(super) fn explained(&self, error: Error) -> Error {
+        let Error::Compile(log) = error else { return error };
+        let (text, mistakes) = tidy(&log, self.name(), self.source());
+        _ = self.parsed.mistakes.set(mistakes);
+        Error::Compile(text)
     }
 }
 

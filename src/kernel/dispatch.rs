@@ -10,16 +10,8 @@ use crate::compute::{Job, Phase};
 use crate::{Error, Result};
 
 impl Kernel {
+    /// An [`Error::Compile`] holds the compiler's whole log.
     pub(super) fn compile(&self, job: &mut Job) -> Result<()> {
-        self.compile_for(job).map_err(|error| match error {
-            Error::Compile(log) => {
-                Error::Compile(diagnostics::tidy(&log, self.name(), self.source()))
-            }
-            other => other,
-        })
-    }
-
-    fn compile_for(&self, job: &mut Job) -> Result<()> {
         if let Some(mut gpu) = job.gpu() {
             return gpu.prepare(&self.build().wrapped, &format!("{ENTRY}_0"));
         }

@@ -9,7 +9,7 @@ use super::mesh_slots::MeshSlots;
 use super::scan::ScanPlan;
 use super::site::Site;
 use super::streams::Streams;
-use super::syntax::parameter::{ParameterKind, Setting};
+use super::syntax::parameter::{Argument, ParameterKind};
 use super::syntax::passes::{Guard, Pass, PassKind};
 use super::syntax::slots::{OWN_SLOTS, Slot, Stage};
 use super::{Arguments, Kernel, Outcome};
@@ -146,7 +146,7 @@ impl Launch {
             }
         }
         let iterations = match self.arguments.get("iterations") {
-            Some(&Setting::Int(iterations)) => iterations,
+            Some(&Argument::Int(iterations)) => iterations,
             _ => 1,
         };
         if iterations < 0 {
@@ -309,8 +309,8 @@ impl Launch {
 }
 
 fn parameter_bits(kernel: &Kernel, arguments: &Arguments, index: usize, component: usize) -> u64 {
-    let setting = arguments.get(&kernel.parameters()[index].name);
-    setting.expect("every parameter has a value").bits(component)
+    let parameter = &kernel.parameters()[index];
+    parameter.bits(arguments.get(&parameter.name).expect("each has a value"), component)
 }
 
 fn is_skipped(kernel: &Kernel, arguments: &Arguments, pass: &Pass) -> bool {

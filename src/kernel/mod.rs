@@ -22,15 +22,14 @@ mod worker;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, OnceLock};
 
-pub(crate) use arguments::Arguments;
-pub(crate) use diagnostics::mistakes;
+pub use arguments::Arguments;
 pub use launch::Launch;
 use native::Native;
 pub(crate) use native::compiler_version;
 pub use outcome::Outcome;
 pub use safeguards::Safeguards;
 pub(crate) use syntax::lexer::{Token, tokenize};
-pub use syntax::parameter::{Parameter, ParameterKind};
+pub use syntax::parameter::{Argument, Parameter, ParameterKind};
 use syntax::slots::{Slot, Stage, slots, stages};
 use syntax::{Declarations, wrapper};
 #[doc(hidden)]
@@ -40,7 +39,7 @@ pub(crate) use worker::serve;
 
 use crate::compute::{BLOCK_SIZES, Job, Source, Tuning};
 use crate::mesh::{AttributeId, Mesh};
-use crate::{Error, Result};
+use crate::{Error, Finding, Result};
 
 /// The prefix of the generated entry points.
 const ENTRY: &str = "stage_entry";
@@ -80,6 +79,8 @@ struct Parsed {
     name: String,
     source: String,
     file: Declarations,
+    /// What a compiler has found wrong with it.
+    mistakes: OnceLock<Vec<Finding>>,
     /// For each block size, without checks and with them.
     builds: [[OnceLock<Build>; 2]; BLOCK_SIZES.len()],
 }
@@ -111,8 +112,13 @@ impl Kernel {
         let source = with_plain_line_ends(source);
         let file = syntax::parse(&source)
             .map_err(|(line, cause)| Error::Compile(format!("{name}.cu:{line}: {cause}")))?;
-        let parsed =
-            Arc::new(Parsed { name: name.into(), source, file, builds: Default::default() });
+        let parsed = Arc::new(Parsed {
+            name: name.into(),
+            source,
+            file,
+            mistakes: OnceLock::new(),
+            builds: Default::default(),
+        });
         Ok(Self {
             parsed,
             path: None,
@@ -256,7 +262,7 @@ impl Kernel {
     }
 
     fn build(&self) -> &Build {
-        let Parsed { name, source, file, builds } = &*self.parsed;
+        let Parsed { name, source, file, builds, .. } = &*self.parsed;
         let is_checked = self.safeguards.checks;
         let size = BLOCK_SIZES
             .iter()

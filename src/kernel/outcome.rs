@@ -28,7 +28,8 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub(crate) fn new(mesh: Mesh) -> Self {
+    /// `mesh`, with no results yet.
+    pub fn new(mesh: Mesh) -> Self {
         Self {
             mesh,
             results: Vec::new(),
@@ -43,13 +44,13 @@ impl Outcome {
     }
 
     /// `mesh` with one new attribute.
-    pub(crate) fn with(mesh: Mesh, result: Attribute) -> Result<Self> {
+    pub fn with(mesh: Mesh, result: Attribute) -> Result<Self> {
         let mut outcome = Self::new(mesh);
         outcome.add(result).map(|()| outcome)
     }
 
-    /// For results that were made from these, in one go.
-    pub(crate) fn reading<'a>(self, inputs: impl IntoIterator<Item = &'a Attribute>) -> Self {
+    /// Notes the attributes that the results were computed from.
+    pub fn reading<'a>(self, inputs: impl IntoIterator<Item = &'a Attribute>) -> Self {
         let mut inputs: Vec<_> = inputs.into_iter().collect();
         inputs.dedup_by_key(|found| found.id());
         let results = self.results.iter().filter_map(|id| self.mesh.get(id.domain, &id.name));
@@ -59,7 +60,8 @@ impl Outcome {
         Self { inputs: inputs.iter().map(|found| found.id().clone()).collect(), traffic, ..self }
     }
 
-    pub(crate) fn add(&mut self, result: Attribute) -> Result<()> {
+    /// Inserts an attribute into the mesh, and counts it among the results.
+    pub fn add(&mut self, result: Attribute) -> Result<()> {
         self.results.push(result.id().clone());
         self.mesh.insert(result)
     }

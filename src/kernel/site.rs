@@ -54,9 +54,10 @@ impl Site {
     /// Compiles the kernel where it is to run.
     pub fn open(job: &mut Job, kernel: &Kernel) -> Result<Self> {
         let session = match &kernel.safeguards.worker {
-            Some(worker) => Some(Session::open(job, worker, kernel)?),
-            None => kernel.compile(job).map(|()| None)?,
+            Some(worker) => Session::open(job, worker, kernel).map(Some),
+            None => kernel.compile(job).map(|()| None),
         };
+        let session = session.map_err(|error| kernel.explained(error))?;
         Ok(Self { kernel: kernel.clone(), staged: HashMap::new(), session })
     }
 

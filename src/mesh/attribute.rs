@@ -3,9 +3,10 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use super::Domain;
+use super::{Domain, Role};
 use crate::compute::{
-    Backend, Buffer, Channel, Column, Job, Summary, Value, ValueType, summarize, with_scalar,
+    Backend, Buffer, Channel, Column, Job, Scalar, Summary, Value, ValueType, summarize,
+    with_scalar,
 };
 use crate::{Result, error::refuse};
 
@@ -48,6 +49,7 @@ impl TryFrom<String> for AttributeId {
 pub struct Attribute {
     id: AttributeId,
     value_type: ValueType,
+    role: Role,
     buffer: Buffer,
     /// One for each component, and the last for the magnitude.
     summaries: Arc<[OnceLock<Summary>; 5]>,
@@ -63,7 +65,35 @@ impl Attribute {
     /// [inserted](super::Mesh::insert).
     pub fn from_buffer(domain: Domain, name: &str, value_type: ValueType, buffer: Buffer) -> Self {
         let id = AttributeId { domain, name: name.into() };
-        Self { id, value_type, buffer, summaries: Arc::default() }
+        let role = Role::of_name(&id).fitted(value_type);
+        Self { id, value_type, role, buffer, summaries: Arc::default() }
+    }
+
+    /// With another role than its name suggests. One that its type cannot have becomes
+    /// [`Role::Plain`], and the positions and the selection always go by their names.
+    pub fn with_role(self, role: Role) -> Self {
+        let is_fixed = |role| matches!(role, Role::Position | Role::Selection);
+        if is_fixed(self.role) || is_fixed(role) {
+            self
+        } else {
+            Self { role: role.fitted(self.value_type), ..self }
+        }
+    }
+
+    /// What its values mean.
+    pub fn role(&self) -> Role {
+        self.role
+    }
+
+    /// Whether it is the mesh's main attribute of this role, in the `f32` that files and shaders take.
+    pub(crate) fn is_standard(&self, role: Role) -> bool {
+        let is_main = self.name() == role.name() || Role::of_name(&self.id) != role;
+        self.role == role && self.value_type.scalar() == Scalar::F32 && is_main
+    }
+
+    /// With the same name, type and role.
+    pub(crate) fn with_values(&self, domain: Domain, values: Buffer) -> Self {
+        Self::from_buffer(domain, self.name(), self.value_type, values).with_role(self.role)
     }
 
     /// Domain and name.
@@ -136,13 +166,13 @@ impl Attribute {
     }
 
     pub(crate) fn is_position(&self) -> bool {
-        self.domain() == Domain::Vertex && self.name() == "position"
+        self.role == Role::Position
     }
 
     /// The attribute of the same name on `domain`, with the values at `indices`.
     pub(crate) fn gathered(&self, job: &mut Job, domain: Domain, indices: &Buffer) -> Result<Self> {
         let values = crate::compute::gather(job, &self.buffer, self.value_type.size(), indices)?;
-        Ok(Self::from_buffer(domain, self.name(), self.value_type, values))
+        Ok(self.with_values(domain, values))
     }
 }
 

@@ -24,6 +24,7 @@ mod polygon;
 pub mod query;
 mod query_kind;
 mod relation;
+mod role;
 mod seams;
 mod topology;
 
@@ -55,6 +56,7 @@ pub(crate) use origin::{Placement, Points, RESIDUAL, lies_far, sample};
 pub(crate) use partition::Partition;
 pub(crate) use polygon::cut_polygon;
 pub use query_kind::Query;
+pub use role::Role;
 pub(crate) use seams::{Seams, edge_sources};
 pub use topology::Topology;
 
@@ -229,6 +231,11 @@ impl Mesh {
             refuse!("there is no {domain} {index}: the mesh has {count}");
         }
         Ok(index as u32)
+    }
+
+    /// The normals, uv or colours that files and shading use.
+    pub(crate) fn standard(&self, domain: Domain, role: Role) -> Option<&Attribute> {
+        self.attributes.iter().find(|found| found.domain() == domain && found.is_standard(role))
     }
 
     /// The number of each face's polygon in the file, if that had any but triangles.

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::{Attribute, Domain, Mesh, Topology, edge_uses, next_corner, roots};
+use super::{Attribute, Domain, Mesh, Role, Topology, edge_uses, next_corner, roots};
 use crate::Result;
 use crate::compute::{Buffer, HostArray, Job, Phase};
 
@@ -174,7 +174,7 @@ impl Seams {
             if found.domain() == Domain::Edge {
                 let sources = edge_sources(&self.topology, mesh.topology());
                 joined.insert(found.gathered(job, Domain::Edge, &sources)?)?;
-            } else if (found.domain(), found.name()) == (Domain::Vertex, "selection")
+            } else if (found.domain(), found.role()) == (Domain::Vertex, Role::Selection)
                 && let Ok(flags) = found.values::<i32>()
             {
                 let mut flags = flags.to_vec();

@@ -9,12 +9,12 @@ use crate::kernel::{Arguments, Kernel, Outcome};
 use crate::mesh::Mesh;
 
 /// Whether the kernel has no result that depends on where a part lies, other than new positions.
-pub(super) fn applies(kernel: &Kernel, mesh: &Mesh, arguments: &Arguments) -> bool {
+fn applies(kernel: &Kernel, mesh: &Mesh, arguments: &Arguments) -> bool {
     mesh.residuals().is_some()
         && match kernel.name() {
             "vertex_color" => false,
             "smooth" => {
-                ["position", "smoothed"].iter().all(|key| arguments.name(key) == "position")
+                ["position", "smoothed"].iter().all(|key| arguments.text(key) == "position")
             }
             _ => true,
         }
@@ -26,6 +26,9 @@ pub(super) fn run(
     mesh: &Mesh,
     arguments: &Arguments,
 ) -> Result<Outcome> {
+    if !applies(kernel, mesh, arguments) {
+        return kernel.run_with(job, mesh, arguments);
+    }
     let centred = mesh.with_parts_at_origin()?;
     let mut outcome = kernel.run_with(job, &centred, arguments)?;
     if outcome.results.contains(mesh.positions().id()) {

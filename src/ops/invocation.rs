@@ -1,13 +1,16 @@
 //! An operator with its arguments: one `--op`, or one step of a history.
 
 use std::fmt;
+use std::path::Path;
 use std::str::FromStr;
 
 use super::Operator;
 use crate::compute::Job;
-use crate::kernel::{Arguments, Kernel, Outcome, Parameter, Safeguards};
+use crate::kernel::{Argument, Arguments, Kernel, Outcome, Parameter, ParameterKind, Safeguards};
 use crate::mesh::{AttributeId, Mesh};
 use crate::{Error, Result};
+
+type Contents = std::sync::Arc<Vec<u8>>;
 
 /// An operator with valid arguments. It is parsed from, and displays as, `name key=value ...`, with
 /// a shell's quoting.
@@ -19,7 +22,6 @@ pub struct Invocation {
     operator: Operator,
     given: Vec<(String, String)>,
     arguments: Arguments,
-    safeguards: Safeguards,
     /// Whether its code came in a scene file, and has not been allowed to run.
     pub(crate) is_foreign: bool,
 }
@@ -33,19 +35,32 @@ impl Invocation {
     /// Checks the `(key, value)` pairs. A key that is unknown, repeated or lacking, or a value that
     /// does not fit, is an [`Error::Usage`].
     pub fn of(operator: Operator, given: Vec<(String, String)>) -> Result<Self> {
+        Self::with(operator, given.iter().map(|(key, text)| (key.as_str(), text.as_str().into())))
+    }
+
+    /// As [`Self::of`], with typed values.
+    pub fn with<'a>(
+        operator: Operator,
+        given: impl IntoIterator<Item = (&'a str, Argument)>,
+    ) -> Result<Self> {
+        let given = Vec::from_iter(given);
         let arguments = Arguments::new(operator.name(), operator.parameters(), &given)?;
-        Ok(Self {
-            operator,
-            given,
-            arguments,
-            safeguards: Safeguards::default(),
-            is_foreign: false,
-        })
+        let given = given.iter().map(|(key, value)| (key.to_string(), value.to_string())).collect();
+        Ok(Self { operator, given, arguments, is_foreign: false })
+    }
+
+    /// Of a built-in operator.
+    pub(crate) fn named<'a>(
+        name: &str,
+        given: impl IntoIterator<Item = (&'a str, Argument)>,
+    ) -> Result<Self> {
+        Self::with(Operator::named(name)?.clone(), given)
     }
 
     /// For a user's kernel or expression. Built-in operators need none.
-    pub fn with_safeguards(self, safeguards: Safeguards) -> Self {
-        Self { safeguards, ..self }
+    pub fn with_safeguards(mut self, safeguards: Safeguards) -> Self {
+        self.arguments.safeguards = safeguards;
+        self
     }
 
     /// The operator.
@@ -62,7 +77,7 @@ impl Invocation {
     /// or with [`Error::Invalid`] if it does not apply to this mesh.
     pub fn run(&self, job: &mut Job, mesh: &Mesh) -> Result<Outcome> {
         self.check_trusted()?;
-        self.operator.run(job, mesh, &self.arguments, &self.safeguards)
+        self.operator.run(job, mesh, &self.arguments)
     }
 
     /// The attributes whose values a run on `mesh` would use, each with whether it would go on from them.
@@ -71,7 +86,7 @@ impl Invocation {
     }
 
     pub(crate) fn safeguards(&self) -> &Safeguards {
-        &self.safeguards
+        &self.arguments.safeguards
     }
 
     pub(crate) fn check_trusted(&self) -> Result<()> {
@@ -86,50 +101,71 @@ impl Invocation {
 
     /// Whether it means something else once the elements are renumbered.
     pub(crate) fn names_elements(&self) -> bool {
-        let is_number =
-            |found: &Parameter| ["indices", "index", "edge"].contains(&found.name.as_str());
-        match self.operator.name() {
-            _ if self.operator.is_edit() => self.operator.parameters().iter().any(is_number),
-            "geodesic" => self.operator.is_built_in() && self.arguments.int("source") >= 0,
-            _ => false,
-        }
+        self.operator.parameters().iter().any(|Parameter { name, kind, .. }| match kind {
+            ParameterKind::Element => self.arguments.int(name) >= 0,
+            other => *other == ParameterKind::Elements,
+        })
     }
 
     /// For a file of values, under `name` or else its own.
-    pub(crate) fn attaching(path: &std::path::Path, name: Option<&str>) -> Result<Self> {
+    pub(crate) fn attaching(path: &Path, name: Option<&str>) -> Result<Self> {
         let path = std::path::absolute(path).map_err(|cause| Error::file(path, cause))?;
-        let file = path.to_str().ok_or_else(|| Error::file(&path, "its path is not Unicode"))?;
-        let given = name.map(|name| ("name", name)).into_iter().chain([("file", file)]);
-        Self::new("attach", given.map(|(key, value)| (key.into(), value.into())).collect())
+        let name = name.map(|name| ("name", name.into()));
+        Self::named("attach", name.into_iter().chain([("file", Argument::File(path, None))]))
     }
 
     /// For normals that no longer fit the surface.
     pub(crate) fn refitting(normals: &AttributeId) -> Self {
-        let given = vec![("attribute".into(), normals.to_string())];
-        Self::new("refit_normals", given).expect("the operator takes any name")
+        let given = [("attribute", normals.to_string().into())];
+        Self::named("refit_normals", given).expect("the operator takes any name")
     }
 
-    pub(crate) fn attached_file(&self) -> Option<&std::path::Path> {
-        (self.operator.is_edit() && self.operator.name() == "attach")
-            .then(|| self.arguments.name("file").as_ref())
+    /// The key and the path of the file that it reads, and the contents if it holds them.
+    pub(crate) fn file(&self) -> Option<(&str, &Path, Option<&Contents>)> {
+        self.arguments.values.iter().find_map(|(key, value)| match value {
+            Argument::File(path, held) => Some((key.as_str(), path.as_path(), held.as_ref())),
+            _ => None,
+        })
+    }
+
+    /// From now on it uses these in place of what its file holds.
+    pub(crate) fn hold(&mut self, contents: Option<Contents>) {
+        for (_, value) in &mut self.arguments.values {
+            if let Argument::File(_, held) = value {
+                held.clone_from(&contents);
+            }
+        }
+    }
+
+    /// As [`Self::given`], but with a file's name in place of its path.
+    pub(crate) fn given_without_folders(&self) -> Vec<(String, String)> {
+        let name = |key: &str| self.file().filter(|file| file.0 == key)?.1.file_name();
+        let value = |(key, text): &(String, String)| {
+            (key.clone(), name(key).map_or(text.clone(), |name| name.to_string_lossy().into()))
+        };
+        self.given.iter().map(value).collect()
+    }
+
+    /// Of its kernel file.
+    pub(crate) fn source(&self) -> Option<&str> {
+        self.operator.kernel().map(Kernel::source)
     }
 
     pub(crate) fn is_same(&self, other: &Self) -> bool {
-        let [own, others] = [self, other].map(|found| {
-            (found.operator.name(), found.operator.kernel().map(Kernel::source), &found.given)
-        });
+        let [own, others] =
+            [self, other].map(|found| (found.operator.name(), found.source(), &found.given));
         own == others
     }
 
-    /// As it displays, but with a kernel file's name in place of its path, and without long lists of numbers.
+    /// As it displays, but without folders, a stroke's coordinates or a long list of elements.
     pub(crate) fn label(&self) -> String {
-        let is_list = |value: &str| {
-            value.len() > 40 && value.chars().all(|c| c.is_ascii_digit() || ",.-e".contains(c))
+        let is_wanted = |(key, text): &&(String, String)| {
+            let is_long =
+                |found: &Parameter| found.kind == ParameterKind::Elements && text.len() > 40;
+            let mut own = self.operator.parameters().iter().filter(|found| found.name == *key);
+            !own.any(|found| found.is_hidden || is_long(found))
         };
-        let is_wanted = |(key, value): &&(String, String)| {
-            !is_list(value) && (key != "path" || !self.operator.is_edit())
-        };
-        spelt(self.operator.name(), self.given.iter().filter(is_wanted))
+        spelt(self.operator.name(), self.given_without_folders().iter().filter(is_wanted))
     }
 }
 
@@ -147,7 +183,7 @@ impl FromStr for Invocation {
 
     fn from_str(text: &str) -> Result<Self> {
         // A shell has already taken the quotes off a path with spaces.
-        if crate::io::extension(text.as_ref()) == "cu" && std::path::Path::new(text).is_file() {
+        if crate::io::extension(text.as_ref()) == "cu" && Path::new(text).is_file() {
             return Self::new(text, Vec::new());
         }
         let words = shlex::split(text)

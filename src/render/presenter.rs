@@ -11,10 +11,10 @@ use super::shown::{gathered, sample};
 use super::sketch::{Numbered, Sketch};
 use super::{Element, Graphics, Highlight, Marks, Reading, Scene, Shown, texels};
 use crate::Result;
-use crate::compute::{Buffer, Job, Value};
+use crate::compute::{Buffer, Job};
 use crate::edit::Selection;
-use crate::mesh::{Attribute, Domain, Mesh, Query};
-use crate::ops::Invocation;
+use crate::mesh::{Attribute, Domain, Mesh, Query, Role};
+use crate::ops::shading_normals;
 
 /// Beyond this, faces are too small on the screen for normals at every corner to be worth it.
 const MOST_CREASED_FACES: usize = 300_000;
@@ -103,9 +103,7 @@ impl Presenter {
         let own = [Domain::Corner, Domain::Vertex]
             .into_iter()
             .filter(|domain| !self.stale_normals.contains(domain))
-            .find_map(|domain| {
-                mesh.get(domain, "normal").filter(|found| found.value_type() == Vec3::TYPE)
-            });
+            .find_map(|domain| mesh.standard(domain, Role::Normal));
         let shape = self.shape(job, mesh, own.is_none() && mesh.count(Domain::Face) > 0)?;
 
         let handover = &mut self.handover;
@@ -158,7 +156,8 @@ impl Presenter {
             None => Shape { sources, normals: None, sphere: sphere(job, mesh)?, sketch: None },
         };
         if needs_normals && shape.normals.is_none() {
-            shape.normals = Some(normals(job, mesh)?);
+            shape.normals =
+                Some(shading_normals(job, mesh, mesh.count(Domain::Face) <= MOST_CREASED_FACES)?);
         }
         Ok(self.shape.insert(shape).clone())
     }
@@ -232,15 +231,6 @@ impl Presenter {
         };
         self.handover.array(job, "marks", &self.mark_bits.insert(known).bits).map(Some)
     }
-}
-
-fn normals(job: &mut Job, mesh: &Mesh) -> Result<Attribute> {
-    let mut run = |name, mesh: &Mesh| Invocation::new(name, Vec::new())?.run(job, mesh);
-    let mesh = run("vertex_normal", mesh)?.mesh;
-    if mesh.count(Domain::Face) > MOST_CREASED_FACES {
-        return mesh.attribute("vertex.normal").cloned();
-    }
-    run("corner_normal", &mesh)?.mesh.attribute("corner.normal").cloned()
 }
 
 fn bounds(job: &mut Job, mesh: &Mesh) -> Result<[DVec3; 2]> {

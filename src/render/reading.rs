@@ -3,7 +3,7 @@
 use super::shown::sorted_sample;
 use crate::Result;
 use crate::compute::{Channel, Job, Value};
-use crate::mesh::{Attribute, Domain, Mesh};
+use crate::mesh::{Attribute, Domain, Mesh, Role};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -37,9 +37,9 @@ impl Reading {
         Ok(options[0])
     }
 
-    /// Those that make sense for `attribute`, first the one that its name and type suggest.
+    /// Those that make sense for `attribute`, first the one that its role suggests.
     pub fn options(mesh: &Mesh, attribute: &Attribute) -> Vec<Self> {
-        let (value_type, name) = (attribute.value_type(), attribute.name());
+        let (value_type, role) = (attribute.value_type(), attribute.role());
         let components = value_type.components();
         let mut options: Vec<_> =
             (0..components).map(|i| Self::Mapped(Channel::Component(i))).collect();
@@ -50,13 +50,11 @@ impl Reading {
         let mut offer = |reading, is_best: bool| {
             options.insert(if is_best { 0 } else { options.len() }, reading)
         };
-        let is_coordinate =
-            attribute.is_position() || name == "uv" || name.starts_with("texcoord_");
+        let is_coordinate = matches!(role, Role::Position | Role::Uv);
         offer(Self::Mapped(Channel::Magnitude), !is_coordinate);
         if components >= 3 && !value_type.scalar().is_integer() {
-            let name = name.to_lowercase();
-            offer(Self::Color, name.ends_with("color") || name.ends_with("colour"));
-            offer(Self::Direction, name.ends_with("normal") || name == "tangent");
+            offer(Self::Color, role == Role::Color);
+            offer(Self::Direction, matches!(role, Role::Normal | Role::Tangent | Role::Direction));
             if components == 3 {
                 offer(Self::Arrows, false);
             }

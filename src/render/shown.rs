@@ -6,7 +6,7 @@ use super::handover::{Array, Handover};
 use super::{ColorMap, Coloring, Element, Reading};
 use crate::Result;
 use crate::compute::{Backend, Buffer, Channel, Job, Scalar, Summary, Wanted, with_scalar};
-use crate::mesh::{Attribute, Domain, Mesh};
+use crate::mesh::{Attribute, Domain, Mesh, Role};
 
 /// Values from which percentiles are taken, if there are more. Only these leave the GPU.
 const SAMPLE: usize = 1 << 14;
@@ -16,9 +16,6 @@ const TAIL: f64 = 0.02;
 const ROUNDING_STEPS: f64 = 16.0;
 /// So many NaN are ringed, as each may be smaller than a pixel.
 const MOST_RINGED: usize = 32;
-/// Integers under such names tell things apart rather than measure them.
-const LABEL_NAMES: [&str; 8] =
-    ["material", "polygon", "component", "patch", "group", "object", "label", "part"];
 
 pub struct Shown {
     pub attribute: Attribute,
@@ -130,11 +127,7 @@ impl Shown {
         let range = robust.or(self.full_range(is_logarithmic)).unwrap_or([0.0, 1.0]);
         let [low, high] =
             if self.is_rounding(range) { [range[0].midpoint(range[1]); 2] } else { range };
-        let name = self.attribute.name().to_lowercase();
-        if self.is_discrete()
-            && !is_logarithmic
-            && LABEL_NAMES.iter().any(|label| name.ends_with(label))
-        {
+        if self.is_discrete() && !is_logarithmic && self.attribute.role() == Role::Label {
             Coloring::new(ColorMap::Labels, [low, high])
         } else if low < 0.0 && high > 0.0 && self.offset == 0.0 {
             Coloring::new(ColorMap::BlueRed, [low.min(-high), high.max(-low)])

@@ -9,7 +9,7 @@ use bytemuck::{Pod, Zeroable};
 use image::RgbaImage;
 
 use crate::compute::Buffer;
-use crate::mesh::{Domain, Material, Mesh, TextureMap};
+use crate::mesh::{Domain, Material, Mesh, Role, TextureMap};
 use crate::{Result, error::refuse};
 
 /// Of the largest levels together. Beyond this, each texture is made smaller.
@@ -32,15 +32,18 @@ struct Record {
 
 /// Equal for meshes that give the same array.
 pub(super) fn key(mesh: &Mesh) -> Vec<u64> {
-    let attributes =
-        ["material", "color"].into_iter().filter_map(|name| mesh.get(Domain::Face, name));
+    let attributes = mesh
+        .get(Domain::Face, "material")
+        .into_iter()
+        .chain(mesh.standard(Domain::Face, Role::Color));
     let images = mesh.dressing().images.iter().map(|image| &image.file);
     attributes.map(|found| found.buffer()).chain(images).map(Buffer::id).collect()
 }
 
 pub(super) fn texels(mesh: &Mesh, of_faces: &[i32]) -> Result<Buffer> {
     let dressing = mesh.dressing();
-    let given = mesh.get(Domain::Face, "color").and_then(|found| found.values::<[f32; 3]>().ok());
+    let given =
+        mesh.standard(Domain::Face, Role::Color).and_then(|found| found.values::<[f32; 3]>().ok());
     let mut colors = BTreeMap::new();
     colors.extend(of_faces.iter().copied().zip(given.unwrap_or_default().iter().copied()));
     let labels = || dressing.materials.keys().chain(colors.keys()).copied();

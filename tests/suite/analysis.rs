@@ -1,8 +1,8 @@
 //! Health, staleness, differences, and the rows of the table.
 
+use meshlens::analysis::table::{self, Arrangement, Listing};
 use meshlens::compute::{Job, Wanted};
-use meshlens::document::table::{self, Arrangement, Listing};
-use meshlens::document::{Document, Source, Step};
+use meshlens::document::{History, Source, Step};
 use meshlens::io::Sample;
 use meshlens::mesh::{Attribute, Domain, Mesh};
 
@@ -67,8 +67,8 @@ fn any_mesh_can_be_examined() {
 
 fn staleness_follows_the_inputs(job: &mut Job) {
     let source = Source::Sample(Sample::ALL[1]);
-    let mut document = Document::new(source.clone(), Step::open(job, &source).unwrap());
-    let mut apply = |document: &mut Document, operator: &str| {
+    let mut document = History::new(source.clone(), Step::open(job, &source).unwrap());
+    let mut apply = |document: &mut History, operator: &str| {
         document.push(Step::apply(job, &operator.parse().unwrap(), &document.state()).unwrap());
         let (mesh, lineage) = (document.mesh(), &document.current().lineage);
         let stale =

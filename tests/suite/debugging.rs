@@ -26,7 +26,7 @@ fn one_nan_is_found(mut window: Window) {
     window.press(Modifiers::NONE, Key::Escape);
     window.follow("Find the next NaN");
     assert_eq!(window.picked(), (Domain::Vertex, 2));
-    assert_eq!(window.workspace().picked().unwrap().values[1].1, ["NaN"]);
+    assert_eq!(window.workspace().picker.picked.as_ref().unwrap().values[1].1, ["NaN"]);
     let centre = window.harness.get_by_label("Viewport").rect().center();
     assert!(window.place_of(dvec3(3.0, 4.0, 0.0)).distance(centre) < 1.0);
     window.follow("Find the minimum");
@@ -45,8 +45,10 @@ fn pin_change_compare(mut window: Window) {
     window.press(Modifiers::COMMAND, Key::K);
     window.retype("rounds", "50000");
     window.press(Modifiers::NONE, Key::Enter);
-    let (steps, result) =
-        (window.steps(), window.workspace().mesh().unwrap().attributes()[1].value_at(3).unwrap());
+    let (steps, result) = (
+        window.steps(),
+        window.workspace().document.mesh().unwrap().attributes()[1].value_at(3).unwrap(),
+    );
     window.press(Modifiers::COMMAND, Key::B);
 
     let [pinned, changed] = &window.workspace().records.measurements[..] else { panic!("not two") };
@@ -58,7 +60,10 @@ fn pin_change_compare(mut window: Window) {
         (on_cpu, on_cpu)
     );
     assert_eq!(
-        (window.steps(), window.workspace().mesh().unwrap().attributes()[1].value_at(3).unwrap()),
+        (
+            window.steps(),
+            window.workspace().document.mesh().unwrap().attributes()[1].value_at(3).unwrap()
+        ),
         (steps, result)
     );
     assert_eq!(window.workspace().records.export(true).lines().count(), 3);
@@ -103,14 +108,14 @@ fn stale_values_are_marked_recomputed_and_compared(mut window: Window) {
     window.click("Compare with…");
     window.click("its values at step 3");
     assert_eq!(window.shown().as_deref(), Some("face.area_change"));
-    assert_close(window.workspace().mesh().unwrap(), "area_change", [18.0; 2], 1e-6);
+    assert_close(window.workspace().document.mesh().unwrap(), "area_change", [18.0; 2], 1e-6);
 }
 
 fn a_few_nan_are_ringed(mut window: Window) {
     window.write_and_run(
         "Out<Vertex, float> x; FOR_EACH(V, v) { x[v] = sqrt(v.id % 3 == 0 ? -1.0f : 1.0f); }",
     );
-    let ringed = &window.workspace().scene().unwrap().shown.as_ref().unwrap().ringed;
+    let ringed = &window.workspace().display.scene.as_ref().unwrap().shown.as_ref().unwrap().ringed;
     let places: Vec<_> = ringed.iter().map(|found| (found.index, found.centre())).collect();
     assert_eq!(places, [(0, dvec3(0.0, 0.0, 0.0)), (3, dvec3(0.0, 4.0, 0.0))]);
 }
@@ -118,8 +123,11 @@ fn a_few_nan_are_ringed(mut window: Window) {
 fn health_neighbours_and_distances(mut window: Window) {
     window.click("Health");
     window.click("boundary loops");
-    assert_eq!(window.workspace().highlight().unwrap().elements, [0, 2, 3, 4]);
-    assert_eq!(window.workspace().scene().unwrap().ringed.len(), 4);
+    assert_eq!(
+        window.workspace().picker.highlight(&window.workspace().document).unwrap().elements,
+        [0, 2, 3, 4]
+    );
+    assert_eq!(window.workspace().display.scene.as_ref().unwrap().ringed.len(), 4);
 
     window.harness.hover_at(window.place_of(dvec3(2.8, 0.2, 0.0)));
     window.until(|window| window.shows_text("vertex 1"));

@@ -90,7 +90,7 @@ impl Window {
             std::thread::sleep(std::time::Duration::from_millis(2));
             condition(self)
         };
-        assert!((0..20_000).any(holds), "{:?}", self.workspace().log());
+        assert!((0..20_000).any(holds), "{:?}", self.workspace().log.entries());
     }
 
     #[track_caller]
@@ -159,7 +159,7 @@ impl Window {
     }
 
     pub fn mesh(&self) -> &meshlens::mesh::Mesh {
-        self.workspace().mesh().unwrap()
+        self.workspace().document.mesh().unwrap()
     }
 
     pub fn place_of(&self, point: DVec3) -> Pos2 {
@@ -191,12 +191,12 @@ impl Window {
     }
 
     pub fn picked(&self) -> (Domain, u32) {
-        let element = &self.workspace().picked().expect("a pick").element;
+        let element = &self.workspace().picker.picked.as_ref().expect("a pick").element;
         (element.domain, element.index)
     }
 
     pub fn shown(&self) -> Option<String> {
-        Some(self.workspace().scene()?.shown.as_ref()?.attribute.id().to_string())
+        Some(self.workspace().display.scene.as_ref()?.shown.as_ref()?.attribute.id().to_string())
     }
 
     pub fn shows_text(&self, text: &str) -> bool {
@@ -204,7 +204,7 @@ impl Window {
     }
 
     pub fn vertices(&self) -> usize {
-        self.workspace().mesh().unwrap().count(Domain::Vertex)
+        self.workspace().document.mesh().unwrap().count(Domain::Vertex)
     }
 
     pub fn write(&mut self, source: &str) {
@@ -220,10 +220,10 @@ impl Window {
     }
 
     pub fn steps(&self) -> usize {
-        self.workspace().document().unwrap().steps().len()
+        self.workspace().document.history().unwrap().steps().len()
     }
 
     pub fn last_message(&self) -> &str {
-        &self.workspace().log().last().unwrap().text
+        &self.workspace().log.entries().last().unwrap().text
     }
 }

@@ -58,7 +58,7 @@ fn select_move_and_undo(mut window: Window) {
     window.key(Key::Delete);
     assert_eq!(window.vertices(), 3);
     (1..window.steps()).for_each(|_| window.press(Modifiers::COMMAND, Key::Z));
-    assert!(bytes_of(window.mesh()) == before && window.workspace().log().is_empty());
+    assert!(bytes_of(window.mesh()) == before && window.workspace().log.entries().is_empty());
 }
 
 fn turn_scale_and_paint(mut window: Window) {
@@ -149,7 +149,7 @@ fn a_scene_reopens_as_it_was_left(mut window: Window) {
     let mut window = window.restarted(Source::File(path));
     assert!(
         state(&window) == before
-            && !window.workspace().is_unsaved()
+            && !window.workspace().document.is_unsaved()
             && !window.shows_text("Restore")
     );
     window.click("Undo");
@@ -166,7 +166,7 @@ fn a_scene_reopens_as_it_was_left(mut window: Window) {
 
 fn unsaved_edits_are_asked_about_and_outlive_a_crash(mut window: Window) {
     window.run("valence");
-    assert!(!window.workspace().is_unsaved());
+    assert!(!window.workspace().document.is_unsaved());
     window.run("subdivide");
     let before = bytes_of(window.mesh());
     window
@@ -180,7 +180,7 @@ fn unsaved_edits_are_asked_about_and_outlive_a_crash(mut window: Window) {
 
     let mut window = window.restarted(Source::Sample(Sample::ALL[1]));
     window.click("Restore");
-    assert!(bytes_of(window.mesh()) == before && window.workspace().is_unsaved());
+    assert!(bytes_of(window.mesh()) == before && window.workspace().document.is_unsaved());
     let [other, scene] = ["b.obj", "a.meshlens"].map(|name| window.folder.path().join(name));
     std::fs::write(&other, "v 0 0 0\n").unwrap();
     window.type_path(&other);

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use meshlens::Error;
 use meshlens::compute::{Backend, Job, Progress};
-use meshlens::document::{Document, Move, Source, Step};
+use meshlens::document::{History, Move, Source, Step};
 use meshlens::kernel::Safeguards;
 use meshlens::mesh::{Attribute, Domain, Mesh};
 use meshlens::ops::Invocation;
@@ -50,7 +50,7 @@ fn job() -> Job {
     Job::new(&Backend::Cpu)
 }
 
-fn document_of(mesh: &Mesh) -> Document {
+fn document_of(mesh: &Mesh) -> History {
     let source = Source::Sample(meshlens::io::Sample::ALL[1]);
     let mut step = Step::open(&mut job(), &source).unwrap();
     let uv = (0..mesh.count(Domain::Corner)).map(|corner| [(corner / 90) as f32, 0.0]).collect();
@@ -58,23 +58,23 @@ fn document_of(mesh: &Mesh) -> Document {
         with(mesh.clone(), Attribute::new(Domain::Face, "label", words(mesh.count(Domain::Face))));
     step.mesh =
         Some(edited(&with(labelled, Attribute::new(Domain::Corner, "uv", uv)), &["edge_length"]));
-    Document::new(source, step)
+    History::new(source, step)
 }
 
-fn apply(document: &mut Document, operator: &str) -> meshlens::Result<()> {
+fn apply(document: &mut History, operator: &str) -> meshlens::Result<()> {
     Step::apply(&mut job(), &operator.parse().unwrap(), &document.state())
         .map(|step| document.push(step))
 }
 
-fn go(document: &mut Document, wanted: Move) -> meshlens::Result<()> {
+fn go(document: &mut History, wanted: Move) -> meshlens::Result<()> {
     if document.go(wanted) { Ok(()) } else { document.restore(&mut job(), &Safeguards::default()) }
 }
 
-fn open(path: &Path) -> meshlens::Result<Document> {
-    Document::open(&mut job(), &Source::File(path.into()))
+fn open(path: &Path) -> meshlens::Result<History> {
+    History::open(&mut job(), &Source::File(path.into()))
 }
 
-fn reopened(document: &Document) -> Document {
+fn reopened(document: &History) -> History {
     let file = tempfile::Builder::new().suffix(".meshlens").tempfile().unwrap();
     document.write_scene(file.path(), &Progress::default()).unwrap();
     open(file.path()).unwrap()
@@ -135,7 +135,7 @@ fn a_revision_replays_the_rest_and_can_be_undone() {
         apply(&mut document, operator).unwrap();
     }
     let before = bytes_of(document.mesh());
-    let revise = |document: &mut Document, operator: &str| {
+    let revise = |document: &mut History, operator: &str| {
         document.revise(
             &mut job(),
             &Safeguards::default(),
@@ -222,7 +222,8 @@ fn a_scene_of_version_1_opens_whole() {
     let path = folder.path().join("a.meshlens");
     std::fs::write(&path, include_bytes!("../fixtures/version-1.meshlens")).unwrap();
     let mut document = open(&path).unwrap();
-    let (mesh, outlook) = (document.mesh().clone(), meshlens::app::Outlook::of(&document).unwrap());
+    let (mesh, outlook) =
+        (document.mesh().clone(), meshlens::app::SavedView::of(&document).unwrap());
     assert_eq!(values::<i32>(&mesh, "twice"), [0, 2, 4, 6, 8, 10, 12, 14, 16]);
     assert_eq!(values::<i32>(&mesh, "face.selection"), [0, 1, 1, 0, 0, 0, 0, 0]);
     assert_eq!(mesh.macro_property("total").unwrap().get::<u32>(&[]), Ok(9));

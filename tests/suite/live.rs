@@ -26,7 +26,7 @@ fn height(factor: &str) -> String {
 
 impl Window {
     fn top(&self) -> Option<f32> {
-        Some(self.workspace().mesh()?.attribute("h").ok()?.values::<f32>().unwrap()[2])
+        Some(self.workspace().document.mesh()?.attribute("h").ok()?.values::<f32>().unwrap()[2])
     }
 }
 
@@ -46,7 +46,7 @@ fn typing_and_sliding_replace_one_step(mut window: Window) {
         slider.right_center() + egui::vec2(30., 0.),
     );
     assert_eq!((window.top(), window.steps()), (Some(80.), 2));
-    let timings = &window.workspace().document().unwrap().current().timings;
+    let timings = &window.workspace().document.history().unwrap().current().timings;
     assert!(timings.iter().all(|timing| timing.phase != meshlens::compute::Phase::Compile));
     window.click("Undo");
     assert_eq!(window.top(), None);
@@ -87,7 +87,7 @@ fn the_window_outlives_mistakes(mut window: Window) {
     }
     window.harness.get_by_label("Go to vertex 3").click();
     window.settle();
-    let picked = &window.workspace().picked().unwrap().element;
+    let picked = &window.workspace().picker.picked.as_ref().unwrap().element;
     assert_eq!((picked.domain, picked.index), (Domain::Vertex, 3));
 
     window.write(ENDLESS);
@@ -123,12 +123,12 @@ fn play_is_one_step(mut window: Window) {
     window.write("InOut<Vertex, float3> position; FOR_EACH(V, v) { position[v].z += 1; }");
     window.harness.get_by_label("Play").click();
     let runs = |window: &Window| {
-        let recipe = &window.workspace().document().unwrap().current().recipe;
+        let recipe = &window.workspace().document.history().unwrap().current().recipe;
         if let meshlens::document::Recipe::Runs(runs) = recipe { runs[0].1 } else { 0 }
     };
     window.until_busy(|window| runs(window) >= 5);
     window.click("Stop");
-    let (mesh, runs) = (window.workspace().mesh().unwrap(), runs(&window));
+    let (mesh, runs) = (window.workspace().document.mesh().unwrap(), runs(&window));
     assert_eq!(mesh.positions().buffer().is_on_host(), window.backend == BackendChoice::Cpu);
     assert_eq!((values::<[f32; 3]>(mesh, "position")[0][2], window.steps()), (runs as f32, 2));
     assert!(window.shows_text(&format!("my_kernel × {runs}")));
@@ -154,7 +154,7 @@ fn a_copy_of_a_built_in_is_saved_listed_and_never_lost() {
     assert_eq!(window.steps(), 1);
     window.run("my_edge_length");
     assert_eq!(
-        values::<f32>(window.workspace().mesh().unwrap(), "edge_length"),
+        values::<f32>(window.workspace().document.mesh().unwrap(), "edge_length"),
         [3., 5., 4., 4., 3.]
     );
 }
@@ -166,7 +166,10 @@ fn an_expression_is_typed_and_shown() {
     window.retype("value", "position.y + 1");
     window.press(Modifiers::NONE, Key::Enter);
     assert_eq!(window.shown().as_deref(), Some("vertex.expr"));
-    assert_eq!(values::<f32>(window.workspace().mesh().unwrap(), "expr"), [1., 1., 5., 5.]);
+    assert_eq!(
+        values::<f32>(window.workspace().document.mesh().unwrap(), "expr"),
+        [1., 1., 5., 5.]
+    );
 }
 
 mod verify {
@@ -186,7 +189,7 @@ mod verify {
             window.harness.get_by_label("Go to vertex 3").click();
             window.settle();
             assert_eq!(
-                window.workspace().picked().unwrap().values[2],
+                window.workspace().picker.picked.as_ref().unwrap().values[2],
                 ("h_difference".into(), vec!["8".into()])
             );
         }

@@ -80,5 +80,5 @@ fn a_file_that_never_rests_is_followed(mut window: Window) {
     });
     window.settle();
     assert_eq!((window.picked(), picked), ((Domain::Face, 1), (Domain::Face, 1)));
-    assert!(window.workspace().log().is_empty());
+    assert!(window.workspace().log.entries().is_empty());
 }

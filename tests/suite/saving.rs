@@ -130,14 +130,14 @@ fn the_second_of_two_windows_asks_before_it_saves() {
     first.press(Modifiers::COMMAND, Key::S);
     second.press(Modifiers::COMMAND, Key::S);
     second.click("Go back");
-    assert!(stored_vertices() == 25 && !first.workspace().is_unsaved());
-    assert!(second.workspace().is_unsaved());
+    assert!(stored_vertices() == 25 && !first.workspace().document.is_unsaved());
+    assert!(second.workspace().document.is_unsaved());
 
     second.press(Modifiers::COMMAND, Key::S);
     second.click("Overwrite it");
     first.settle();
-    assert!(stored_vertices() == 24 && first.workspace().is_unsaved());
-    assert!(!second.workspace().is_unsaved());
+    assert!(stored_vertices() == 24 && first.workspace().document.is_unsaved());
+    assert!(!second.workspace().document.is_unsaved());
 }
 
 #[test]

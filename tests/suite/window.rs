@@ -33,7 +33,7 @@ fn open_run_pick_undo(backend: BackendChoice, clock: &str, route: &str) {
     }
     assert_eq!(window.pick(dvec3(1.5, 2.1, 0.0)), (Domain::Edge, 1));
     assert_eq!(
-        window.workspace().picked().unwrap().values,
+        window.workspace().picker.picked.as_ref().unwrap().values,
         [("edge_length".into(), vec!["5".into()])]
     );
     assert!(window.shows_text("edge 1"));
@@ -46,10 +46,13 @@ fn open_run_pick_undo(backend: BackendChoice, clock: &str, route: &str) {
     assert_eq!(window.vertices(), 6);
     window.click("Undo");
     window.click("Undo");
-    assert_eq!((window.workspace().mesh().unwrap().attributes().len(), window.shown()), (1, None));
+    assert_eq!(
+        (window.workspace().document.mesh().unwrap().attributes().len(), window.shown()),
+        (1, None)
+    );
     window.click("Redo");
     assert_eq!(window.shown().as_deref(), Some("edge.edge_length"));
-    assert!(window.workspace().log().is_empty());
+    assert!(window.workspace().log.entries().is_empty());
 }
 
 #[test]
@@ -64,7 +67,7 @@ fn a_bad_file_leaves_the_open_mesh_alone() {
     window.run("edge_length");
     let vertices = window.vertices();
     window.type_path(&path);
-    let [entry] = window.workspace().log() else { panic!("not one message") };
+    let [entry] = window.workspace().log.entries() else { panic!("not one message") };
     assert_mentions(&entry.text, &["bad.obj", "line 2"]);
     assert!(window.shows_text("line 2"));
     assert_eq!((window.vertices(), window.shown()), (vertices, Some("edge.edge_length".into())));
@@ -158,7 +161,7 @@ mod cuda {
         window.click("Sort by mean_curvature");
         window.follow("Find the minimum");
         assert!(window.shows_text(&format!("Row of vertex {}:", window.picked().1)));
-        let mesh = window.workspace().mesh().unwrap().clone();
+        let mesh = window.workspace().document.mesh().unwrap().clone();
         for name in ["position", "mean_curvature", "angle_defect"] {
             assert!(!mesh.attribute(name).unwrap().buffer().is_on_host(), "{name}");
         }
@@ -181,7 +184,7 @@ mod cuda {
             let presenter = if shares { presenter } else { presenter.without_sharing() };
             let mut window = Window::open(source.clone(), BackendChoice::Cuda, presenter);
             window.run("edge_length");
-            let scene = window.workspace().scene().unwrap();
+            let scene = window.workspace().display.scene.as_ref().unwrap();
             assert_eq!(*scene.route() == Route::Shared, shares, "{:?}", scene.route());
             assert_eq!(scene.shown.as_ref().unwrap().attribute.buffer().is_on_host(), !shares);
             assert_eq!(scene.timings.iter().any(|t| t.phase == Phase::Download), !shares);

@@ -20,7 +20,7 @@ impl Live {
     pub fn open(&mut self, path: &Path, workspace: &mut Workspace) {
         match KernelText::open(path) {
             Ok(text) => self.edit(text, workspace),
-            Err(error) => workspace.fail(error),
+            Err(error) => workspace.document.fail(error),
         }
     }
 
@@ -29,7 +29,7 @@ impl Live {
         let Some(kernel) = operator.kernel() else { return };
         if let Some(path) = kernel.path() {
             self.open(path, workspace);
-        } else if operator.is_built_in() {
+        } else if operator.is_built_in {
             let copy = KernelText::new(&format!("my_{}", kernel.name()), kernel.source());
             self.edit(copy, workspace);
         }
@@ -45,7 +45,7 @@ impl Live {
     pub fn accept_offer(&mut self, workspace: &mut Workspace) {
         if let Some(text) = self.offered.take() {
             self.editor = text;
-            workspace.kernel_error = None;
+            workspace.mistakes = None;
             self.choose_editor();
             self.watch_folders(workspace);
         }
@@ -60,12 +60,12 @@ impl Live {
     pub fn save(&mut self, workspace: &mut Workspace) {
         if let Some(newer) = self.editor.newer_on_disk() {
             self.offered = Some(newer);
-            return workspace.warn(
+            return workspace.document.warn(
                 "nothing was saved, as the file has changed: choose which text to keep".into(),
             );
         }
         if let Err(error) = self.editor.save(&self.folder) {
-            return workspace.fail(error);
+            return workspace.document.fail(error);
         }
         if let Some(followed) = &mut self.followed
             && followed.name == self.editor.name
@@ -133,7 +133,7 @@ impl Live {
         if let Err(error) =
             self.watch.cover(folders.collect(), |path| crate::io::extension(path) == "cu")
         {
-            workspace.fail(error);
+            workspace.document.fail(error);
         }
     }
 }

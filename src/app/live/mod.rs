@@ -11,12 +11,12 @@ use files::Followed;
 use super::Workspace;
 use super::editor::KernelText;
 use super::form::Form;
-use super::watch::Watch;
-use super::workspace::{Intent, Mode, source_of};
-use crate::Result;
-use crate::document::Study;
+use super::workspace::Mistakes;
+use crate::analysis::Sweep;
+use crate::document::{Command, Mode, Watch};
 use crate::kernel::Kernel;
 use crate::ops::{Invocation, KernelFolder, Operator};
+use crate::{Error, Result};
 
 const QUIET: std::time::Duration = std::time::Duration::from_millis(15);
 
@@ -38,12 +38,7 @@ pub(super) struct Live {
 }
 
 impl Live {
-    pub fn new(
-        context: &egui::Context,
-        folder: KernelFolder,
-        editor: KernelText,
-        workspace: &mut Workspace,
-    ) -> Self {
+    pub fn new(folder: KernelFolder, editor: KernelText, workspace: &mut Workspace) -> Self {
         let mut live = Self {
             form: Form::default(),
             is_editor_chosen: false,
@@ -53,7 +48,7 @@ impl Live {
             folder,
             personal: Vec::new(),
             followed: None,
-            watch: Watch::new(context, QUIET),
+            watch: Watch::new(&workspace.document.tasks, QUIET),
             dragged: None,
         };
         live.look_at_files(workspace);
@@ -94,7 +89,7 @@ impl Live {
             Ok(kernel) => self.choose(kernel.into()),
             Err(error) => {
                 self.open(path, workspace);
-                workspace.fail(error);
+                self.refuse(error, workspace);
                 return true;
             }
         }
@@ -111,10 +106,12 @@ impl Live {
     }
 
     pub fn run(&mut self, mode: Mode, workspace: &mut Workspace) {
-        if let Some(index) = self.form.revised_index(workspace).filter(|_| mode == Mode::Add) {
-            return match self.form.invocation(&self.form.operator.clone(), workspace) {
-                Ok(invocation) => workspace.attempt(Intent::Revise(index, invocation)),
-                Err(error) => workspace.fail(error),
+        if let Some(index) =
+            self.form.revised_index(&workspace.document).filter(|_| mode == Mode::Add)
+        {
+            return match self.form.invocation(&self.form.operator.clone(), &workspace.document) {
+                Ok(invocation) => workspace.send(Command::Revise(index, invocation)),
+                Err(error) => self.refuse(error, workspace),
             };
         }
         let invocation = self.invocation(workspace);
@@ -124,42 +121,61 @@ impl Live {
                 // Trying a changed source again is no new step.
                 let name = invocation.operator().name();
                 let is_retry = workspace
+                    .document
                     .predecessor(name)
-                    .is_some_and(|last| source_of(last) != source_of(&invocation));
+                    .is_some_and(|last| last.source() != invocation.source());
                 let mode = if is_retry && mode == Mode::Add { Mode::Replace } else { mode };
-                workspace.run(invocation, mode);
+                workspace.send(Command::Run(invocation, mode));
             }
-            Err(error) => workspace.fail(error),
+            Err(error) => self.refuse(error, workspace),
         }
     }
 
-    pub fn benchmark(&mut self, study: Study, workspace: &mut Workspace) {
+    pub fn benchmark(&mut self, sweep: Sweep, workspace: &mut Workspace) {
         match self.invocation(workspace) {
-            Ok(invocation) => workspace.benchmark(invocation, study),
-            Err(error) => workspace.fail(error),
+            Ok(invocation) => {
+                let last = workspace
+                    .document
+                    .history()
+                    .and_then(|found| found.replaceable(invocation.operator().name()));
+                workspace.send(Command::Benchmark { redoes: last.is_some(), invocation, sweep })
+            }
+            Err(error) => self.refuse(error, workspace),
         }
+    }
+
+    /// If the editor's declarations are to blame, it marks the line.
+    fn refuse(&self, error: Error, workspace: &mut Workspace) {
+        if let (Error::Compile(_), Some(found)) =
+            (&error, Kernel::syntax_mistake(&self.editor.text))
+        {
+            let kernel = self.editor.name.clone();
+            workspace.mistakes =
+                Some(Mistakes { kernel, error: error.clone(), found: vec![found] });
+        }
+        workspace.document.fail(error);
     }
 
     fn invocation(&mut self, workspace: &Workspace) -> Result<Invocation> {
         self.form.operator = self.chosen()?;
-        self.form.invocation(&self.form.operator.clone(), workspace)
+        self.form.invocation(&self.form.operator.clone(), &workspace.document)
     }
 
     /// After a slider has moved. Only a source that has been run already is run again.
     pub fn rerun(&mut self, workspace: &mut Workspace) {
-        let is_live = self.follows_sliders || workspace.playing().is_some();
+        let is_live = self.follows_sliders || workspace.document.playing().is_some();
         if is_live
             && self.form.revised.is_none()
-            && let Some(last) = workspace.predecessor(self.form.operator.name())
+            && let Some(last) = workspace.document.predecessor(self.form.operator.name())
         {
             self.replace_with(Ok(last.operator().clone()), workspace);
         }
     }
 
     fn replace_with(&mut self, operator: Result<Operator>, workspace: &mut Workspace) {
-        match operator.and_then(|operator| self.form.invocation(&operator, workspace)) {
-            Ok(invocation) => workspace.run(invocation, Mode::Replace),
-            Err(error) => workspace.fail(error),
+        match operator.and_then(|operator| self.form.invocation(&operator, &workspace.document)) {
+            Ok(invocation) => workspace.send(Command::Run(invocation, Mode::Replace)),
+            Err(error) => self.refuse(error, workspace),
         }
     }
 
@@ -185,14 +201,15 @@ impl Live {
 
     /// Brings into the form a step that is to be revised, or that the gizmo has made.
     fn follow_history(&mut self, workspace: &mut Workspace) {
-        if self.form.revised_index(workspace).is_none() {
+        if self.form.revised_index(&workspace.document).is_none() {
             self.stop_revising();
         }
-        let edited = workspace
-            .step_to_edit
-            .take()
-            .and_then(|index| workspace.document()?.steps().get(index));
+        let edited = workspace.step_to_edit.take_if(|_| workspace.question.is_none());
+        let edited = edited.and_then(|index| workspace.document.history()?.steps().get(index));
+        let edited =
+            edited.filter(|step| step.recipe.single_run().is_some_and(|run| !run.is_foreign));
         let dragged = workspace
+            .document
             .gesture_step()
             .filter(|step| self.dragged.replace(step.serial) != Some(step.serial));
         let dragged = dragged.filter(|step| {

@@ -5,7 +5,8 @@ use egui::Ui;
 use crate::app::Workspace;
 use crate::app::widgets::{is_entered, set_label};
 use crate::compute::Channel;
-use crate::document::format::exact;
+use crate::document::Command;
+use crate::kernel::Argument;
 use crate::mesh::{Attribute, Domain};
 use crate::render::{ColorMap, Coloring, Reading, Shown};
 
@@ -16,8 +17,8 @@ pub(super) fn attribute_menus(ui: &mut Ui, workspace: &mut Workspace, shown: &Sh
             .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
         let (button, _) = menu.config(closing).ui(ui, |ui| {
             if let Some((operator, mut given)) = chosen_edit(ui, workspace, shown) {
-                given.insert(0, ("attribute", shown.attribute.id().to_string()));
-                workspace.edit(operator, &given);
+                given.insert(0, ("attribute", shown.attribute.id().to_string().into()));
+                workspace.document.edit(operator, given);
                 ui.close();
             }
         });
@@ -26,13 +27,18 @@ pub(super) fn attribute_menus(ui: &mut Ui, workspace: &mut Workspace, shown: &Sh
     });
 }
 
-type Edit = (&'static str, Vec<(&'static str, String)>);
+type Edit = (&'static str, Vec<(&'static str, Argument)>);
 
 fn chosen_edit(ui: &mut Ui, workspace: &Workspace, shown: &Shown) -> Option<Edit> {
     let attribute = &shown.attribute;
     let mut chosen = None;
     if let Reading::Mapped(channel) = shown.reading {
-        chosen = edit_by_range(ui, shown, channel, workspace.look(attribute.id()).coloring(shown));
+        chosen = edit_by_range(
+            ui,
+            shown,
+            channel,
+            workspace.display.look(attribute.id()).coloring(shown),
+        );
         ui.separator();
     }
     for domain in Domain::ALL.into_iter().filter(|&domain| domain != attribute.domain()) {
@@ -44,39 +50,47 @@ fn chosen_edit(ui: &mut Ui, workspace: &Workspace, shown: &Shown) -> Option<Edit
         return chosen;
     }
     ui.separator();
-    if workspace.is_stale(attribute.id()) && ui.button("Keep these values (freeze)").clicked() {
+    if workspace.document.is_stale(attribute.id())
+        && ui.button("Keep these values (freeze)").clicked()
+    {
         chosen = Some(("freeze", Vec::new()));
     }
-    let renamed = new_name(ui, attribute).map(|name| ("rename", vec![("name", name)]));
+    let renamed = new_name(ui, attribute).map(|name| ("rename", vec![("name", name.into())]));
     ui.button("Delete attribute").clicked().then(|| ("remove", Vec::new())).or(renamed).or(chosen)
 }
 
 fn edit_by_range(ui: &mut Ui, shown: &Shown, channel: Channel, coloring: Coloring) -> Option<Edit> {
-    let [low, high] = coloring.range.map(|end| exact(end + shown.offset));
+    let [low, high] = coloring.range.map(|end| end + shown.offset);
     let is_scalar =
         channel == Channel::Component(0) && shown.attribute.value_type().components() == 1;
-    let component = (!is_scalar).then(|| ("component", shown.reading.name()));
+    let component = (!is_scalar).then(|| ("component", shown.reading.name().into()));
     let mut chosen = None;
-    let mut offer = |label: &str, operator, given: &[(&'static str, &str)]| {
+    let mut offer = |label: &str, operator, given: &[(&'static str, Argument)]| {
         if ui.button(label).clicked() {
-            let given = given.iter().chain(&component).map(|&(key, value)| (key, value.into()));
+            let given = given.iter().chain(&component).cloned();
             chosen = Some((operator, given.collect()));
         }
     };
     if coloring.map != ColorMap::Labels {
-        offer("Select within the range", "select", &[("min", &low), ("max", &high)]);
-        offer("Select above the range", "select", &[("min", &high)]);
-        offer("Select below the range", "select", &[("max", &low)]);
+        offer(
+            "Select within the range",
+            "select",
+            &[("min", vec![low].into()), ("max", vec![high].into())],
+        );
+        offer("Select above the range", "select", &[("min", vec![high].into())]);
+        offer("Select below the range", "select", &[("max", vec![low].into())]);
     }
     if shown.summary.nan > 0 {
-        offer("Select the NaN", "select", &[("min", "nan")]);
+        offer("Select the NaN", "select", &[("min", vec![f64::NAN].into())]);
     }
-    let range = format!("{low},{high}");
-    let log = coloring.is_logarithmic.to_string();
     offer(
         "Bake into vertex colours",
         "bake",
-        &[("map", coloring.map.name()), ("range", &range), ("log", &log)],
+        &[
+            ("map", coloring.map.name().into()),
+            ("range", vec![low, high].into()),
+            ("log", coloring.is_logarithmic.into()),
+        ],
     );
     chosen
 }
@@ -96,10 +110,11 @@ fn new_name(ui: &mut Ui, attribute: &Attribute) -> Option<String> {
 
 fn comparison(ui: &mut Ui, workspace: &mut Workspace, own: &Attribute) {
     let shape = |found: &Attribute| (found.domain(), found.value_type().components());
-    let attributes = workspace.mesh().into_iter().flat_map(|mesh| mesh.attributes());
+    let attributes = workspace.document.mesh().into_iter().flat_map(|mesh| mesh.attributes());
     let alike = attributes.filter(|other| other.id() != own.id() && shape(other) == shape(own));
     let others: Vec<_> = alike.map(|found| found.id().to_string()).collect();
-    let earlier = workspace.earlier_version(own.id());
+    let earlier =
+        workspace.document.history().and_then(|history| history.earlier_version(own.id()));
     if others.is_empty() && earlier.is_none() {
         return;
     }
@@ -107,10 +122,12 @@ fn comparison(ui: &mut Ui, workspace: &mut Workspace, own: &Attribute) {
         if let Some(step) = earlier
             && ui.button(format!("its values at step {}", step + 1)).clicked()
         {
-            workspace.compare_with_step(own.id().clone(), step);
+            workspace.send(Command::Compare(own.id().clone(), step));
         }
         for other in others.into_iter().filter(|other| ui.button(other).clicked()) {
-            workspace.edit("difference", &[("a", own.id().to_string()), ("b", other)]);
+            workspace
+                .document
+                .edit("difference", [("a", own.id().to_string().into()), ("b", other.into())]);
         }
     });
     menu.response.on_hover_text("Make an attribute of this one less the other");

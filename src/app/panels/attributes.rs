@@ -5,21 +5,21 @@ use egui::{RichText, Ui};
 use super::entry;
 use crate::app::Workspace;
 use crate::app::widgets::{from_left, from_right, set_label};
-use crate::app::workspace::Intent;
+use crate::document::Command;
 use crate::document::Lineage;
 use crate::mesh::AttributeId;
 
 pub(in crate::app) fn attributes(ui: &mut Ui, workspace: &mut Workspace) {
-    let Some(document) = workspace.document() else { return };
-    let mut attributes: Vec<_> = document.mesh().attributes().iter().collect();
+    let Some(history) = workspace.document.history() else { return };
+    let mut attributes: Vec<_> = history.mesh().attributes().iter().collect();
     attributes.sort_by_key(|attribute| attribute.domain());
     let (mut wanted, mut renewed) = (None, None);
     let height = (0.36 * ui.ctx().content_rect().height() - 100.0).max(110.0);
-    let is_new = super::has_changed(ui, "last shown", workspace.shown().cloned());
+    let is_new = super::has_changed(ui, "last shown", workspace.document.shown().cloned());
     egui::ScrollArea::vertical().id_salt("attributes").max_height(height).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 1.0;
-        let plain = entry(ui, workspace.shown().is_none(), "None", "");
-        if is_new && workspace.shown().is_none() {
+        let plain = entry(ui, workspace.document.shown().is_none(), "None", "");
+        if is_new && workspace.document.shown().is_none() {
             plain.scroll_to_me(None);
         }
         if plain.on_hover_text("Show the plain surface").clicked() {
@@ -34,10 +34,10 @@ pub(in crate::app) fn attributes(ui: &mut Ui, workspace: &mut Workspace) {
             let (id, kind) = (attribute.id(), attribute.value_type().to_string());
             ui.horizontal(|ui| {
                 from_right(ui, |ui| {
-                    if stale_badge(ui, &document.current().lineage, id) {
+                    if stale_badge(ui, &history.current().lineage, id) {
                         renewed = Some(id.clone());
                     }
-                    let is_shown = workspace.shown() == Some(id);
+                    let is_shown = workspace.document.shown() == Some(id);
                     let response = from_left(ui, |ui| entry(ui, is_shown, id.to_string(), &kind));
                     if is_shown && is_new {
                         response.scroll_to_me(None);
@@ -51,10 +51,10 @@ pub(in crate::app) fn attributes(ui: &mut Ui, workspace: &mut Workspace) {
         }
     });
     if let Some(attribute) = wanted {
-        workspace.show(attribute);
+        workspace.document.show(attribute);
     }
     if let Some(id) = renewed {
-        workspace.attempt(Intent::Renew(id));
+        workspace.send(Command::Recompute(id));
     }
 }
 

@@ -2,11 +2,11 @@
 
 use egui::{RichText, Ui};
 
+use crate::analysis::format::rate;
+use crate::analysis::{Measurement, Sweep};
 use crate::app::Workspace;
-use crate::app::commands::Command;
+use crate::app::actions::Action;
 use crate::app::widgets::set_label;
-use crate::document::format::rate;
-use crate::document::{Measurement, Study};
 
 const TITLES: [&str; 10] = [
     "",
@@ -23,35 +23,34 @@ const TITLES: [&str; 10] = [
 
 pub(super) fn toolbar(
     ui: &mut Ui,
-    study: &mut Study,
+    sweep: &mut Sweep,
     operator: &str,
     workspace: &mut Workspace,
-) -> Option<Command> {
-    let is_ready = workspace.mesh().is_some() && !workspace.is_working();
-    let has_cuda = workspace.cuda().is_some_and(Result::is_ok);
+) -> Option<Action> {
+    let is_ready = workspace.document.mesh().is_some();
+    let has_cuda = workspace.cuda.as_ref().is_some_and(Result::is_ok);
     let start = ui.add_enabled(is_ready, egui::Button::new(format!("Benchmark {operator}")));
     let mut clicked = start
-        .on_hover_text(Command::Benchmark.tooltip(ui.ctx()))
+        .on_hover_text(Action::Benchmark.tooltip(ui.ctx()))
         .clicked()
-        .then_some(Command::Benchmark);
-    ui.checkbox(&mut study.flushes, "Flush cache")
+        .then_some(Action::Benchmark);
+    ui.checkbox(&mut sweep.flushes, "Flush cache")
         .on_hover_text("Fill the caches with something else before every kernel");
     for (is_on, label, tip) in [
         (
-            &mut study.sweeps,
+            &mut sweep.sweeps,
             "Sweep blocks",
             "On CUDA, time a kernel with blocks of 32 to 1024 threads",
         ),
-        (&mut study.uses_both, "CPU and CUDA", "Time it on both back ends"),
+        (&mut sweep.uses_both, "CPU and CUDA", "Time it on both back ends"),
     ] {
         ui.add_enabled(has_cuda, egui::Checkbox::new(is_on, label))
             .on_hover_text(tip)
             .on_disabled_hover_text("This needs CUDA");
     }
     ui.add_enabled_ui(!workspace.records.measurements.is_empty(), |ui| {
-        if ui.button("Export…").on_hover_text(Command::ExportTimings.tooltip(ui.ctx())).clicked()
-        {
-            clicked = Some(Command::ExportTimings);
+        if ui.button("Export…").on_hover_text(Action::ExportTimings.tooltip(ui.ctx())).clicked() {
+            clicked = Some(Action::ExportTimings);
         }
         if ui.button("Clear").on_hover_text("Forget these measurements").clicked() {
             workspace.records.measurements.clear();

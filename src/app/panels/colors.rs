@@ -4,21 +4,21 @@ use egui::{RichText, Ui};
 
 use super::histogram::histogram;
 use super::{drop_down, field};
+use crate::analysis::format;
 use crate::app::Workspace;
-use crate::app::commands::Command;
+use crate::app::actions::Action;
 use crate::app::look::Look;
 use crate::app::widgets::{from_right, set_label};
-use crate::document::format;
 use crate::render::{ColorMap, Coloring, Reading, Shown};
 
-pub(in crate::app) fn colors(ui: &mut Ui, workspace: &mut Workspace) -> Option<Command> {
-    let scene = workspace.scene()?.clone();
+pub(in crate::app) fn colors(ui: &mut Ui, workspace: &mut Workspace) -> Option<Action> {
+    let scene = workspace.display.scene.as_ref()?.clone();
     let Some(shown) = &scene.shown else {
         ui.weak("No attribute is shown.");
         return None;
     };
     let id = shown.attribute.id().clone();
-    let mut look = workspace.look(&id);
+    let mut look = workspace.display.look(&id);
     let options = Reading::options(&scene.mesh, &shown.attribute);
     if options.len() > 1 {
         let mut reading = shown.reading;
@@ -32,7 +32,7 @@ pub(in crate::app) fn colors(ui: &mut Ui, workspace: &mut Workspace) -> Option<C
     if matches!(shown.reading, Reading::Mapped(_)) {
         mapping(ui, shown, &mut look);
     }
-    workspace.set_look(id, look);
+    workspace.display.set_look(id, look);
     let command = statistics(ui, shown);
     super::attribute_menu::attribute_menus(ui, workspace, shown);
     command
@@ -109,7 +109,7 @@ fn range_ends(ui: &mut Ui, offset: f64, before: Coloring, range: &mut [f64; 2]) 
     }
 }
 
-fn statistics(ui: &mut Ui, shown: &Shown) -> Option<Command> {
+fn statistics(ui: &mut Ui, shown: &Shown) -> Option<Action> {
     let summary = shown.summary;
     let is_mapped = matches!(shown.reading, Reading::Mapped(_));
     let number = |value: Option<f64>| {
@@ -117,10 +117,10 @@ fn statistics(ui: &mut Ui, shown: &Shown) -> Option<Command> {
     };
     let count = |count: usize| (count > 0).then(|| format::count(count));
     let rows = [
-        ("Maximum", number(summary.max.map(|max| max.value)), Some(Command::FindMaximum)),
+        ("Maximum", number(summary.max.map(|max| max.value)), Some(Action::FindMaximum)),
         ("Mean", number(summary.mean()), None),
-        ("Minimum", number(summary.min.map(|min| min.value)), Some(Command::FindMinimum)),
-        ("NaN", count(summary.nan), Some(Command::FindNan)),
+        ("Minimum", number(summary.min.map(|min| min.value)), Some(Action::FindMinimum)),
+        ("NaN", count(summary.nan), Some(Action::FindNan)),
         ("Infinite", count(summary.infinite), None),
     ];
     let mut clicked = None;
@@ -133,7 +133,7 @@ fn statistics(ui: &mut Ui, shown: &Shown) -> Option<Command> {
                 ui.label(RichText::new(text).monospace());
                 from_right(ui, |ui| {
                     let Some(command) = command else { return };
-                    let link = ui.link(if command == Command::FindNan { "next" } else { "find" });
+                    let link = ui.link(if command == Action::FindNan { "next" } else { "find" });
                     set_label(&link, command.label());
                     if link.on_hover_text(command.tooltip(ui.ctx())).clicked() {
                         clicked = Some(command);

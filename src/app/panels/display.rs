@@ -4,7 +4,7 @@ use egui::Ui;
 
 use super::field;
 use crate::app::Workspace;
-use crate::app::commands::Command;
+use crate::app::actions::Action;
 use crate::app::settings::Settings;
 use crate::render::{Clip, UpAxis};
 
@@ -12,21 +12,21 @@ pub(in crate::app) fn display(ui: &mut Ui, workspace: &mut Workspace, settings: 
     let appearance = &mut settings.appearance;
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
-        for command in Command::STYLES {
-            if let Command::Style(style) = command {
+        for command in Action::STYLES {
+            if let Action::Style(style) = command {
                 ui.selectable_value(&mut appearance.style, style, command.label())
                     .on_hover_text(command.tooltip(ui.ctx()));
             }
         }
     });
     let mut is_clipped = appearance.clip.is_some();
-    let has_points = workspace.scene().is_some_and(|scene| scene.has_stray_points());
+    let has_points = workspace.display.scene.as_ref().is_some_and(|scene| scene.has_stray_points());
     ui.horizontal_wrapped(|ui| {
-        let points = has_points.then_some((Command::TogglePoints, &mut appearance.draws_points));
+        let points = has_points.then_some((Action::TogglePoints, &mut appearance.draws_points));
         let boxes = [
-            (Command::ToggleEdges, &mut appearance.draws_edges),
-            (Command::TogglePatches, &mut workspace.shows_patches),
-            (Command::ToggleClip, &mut is_clipped),
+            (Action::ToggleEdges, &mut appearance.draws_edges),
+            (Action::TogglePatches, &mut workspace.display.shows_patches),
+            (Action::ToggleClip, &mut is_clipped),
         ];
         for (command, is_on) in boxes.into_iter().chain(points) {
             ui.checkbox(is_on, command.label()).on_hover_text(command.tooltip(ui.ctx()));

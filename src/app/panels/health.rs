@@ -3,9 +3,9 @@
 use egui::{RichText, Ui};
 
 use super::entry;
+use crate::analysis::format::count;
 use crate::app::Workspace;
 use crate::app::fetch::Fetch;
-use crate::document::format::count;
 use crate::mesh::{Health, HealthLine};
 use crate::render::Highlight;
 
@@ -14,13 +14,13 @@ pub(super) struct HealthTab(Fetch<[u64; 2], Health>);
 
 impl HealthTab {
     pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
-        let Some(mesh) = workspace.mesh().cloned() else { return };
-        if workspace.playing().is_some() {
+        let Some(mesh) = workspace.document.mesh().cloned() else { return };
+        if workspace.document.playing().is_some() {
             ui.weak("The mesh is examined once it has stopped playing.");
             return;
         }
         let key = [mesh.numbering(), mesh.positions().buffer().id()];
-        let health = match self.0.want(workspace, key, || move || mesh.health()) {
+        let health = match self.0.want(&workspace.document.tasks, key, || move || mesh.health()) {
             Some(Ok(health)) => health,
             Some(Err(error)) => {
                 ui.colored_label(ui.visuals().error_fg_color, error.to_string());
@@ -48,7 +48,8 @@ impl HealthTab {
 }
 
 fn line_of(ui: &mut Ui, line: &HealthLine, workspace: &mut Workspace) {
-    let is_lit = workspace.highlight().is_some_and(|lit| lit.title == line.title);
+    let is_lit =
+        workspace.picker.highlight(&workspace.document).is_some_and(|lit| lit.title == line.title);
     let mut text = RichText::new(line.title);
     if line.is_defect && line.count > 0 && !is_lit {
         text = text.color(ui.visuals().warn_fg_color);
@@ -60,14 +61,21 @@ fn line_of(ui: &mut Ui, line: &HealthLine, workspace: &mut Workspace) {
             domain: line.domain,
             elements: line.elements.clone(),
         };
-        workspace.set_highlight((!is_lit && !line.elements.is_empty()).then_some(highlight));
+        workspace.picker.set_highlight(
+            &workspace.document,
+            (!is_lit && !line.elements.is_empty()).then_some(highlight),
+        );
     }
 }
 
 fn next_link(ui: &mut Ui, health: &Health, workspace: &mut Workspace) {
-    let Some(lit) = workspace.highlight().cloned() else { return };
-    let picked =
-        workspace.picked().map(|picked| &picked.element).filter(|found| found.domain == lit.domain);
+    let Some(lit) = workspace.picker.highlight(&workspace.document).cloned() else { return };
+    let picked = workspace
+        .picker
+        .picked
+        .as_ref()
+        .map(|picked| &picked.element)
+        .filter(|found| found.domain == lit.domain);
     let after =
         picked.map_or(0, |found| lit.elements.partition_point(|&index| index <= found.index));
     let next = lit.elements[after % lit.elements.len()];
@@ -77,17 +85,17 @@ fn next_link(ui: &mut Ui, health: &Health, workspace: &mut Workspace) {
         ui.add_space(8.0);
         ui.weak(format!("Highlighted {}: {}.", lit.domain.plural(), count(lit.elements.len())));
         if ui.link(format!("Go to {} {next}", lit.domain)).clicked() {
-            workspace.jump_to((lit.domain, next));
+            workspace.picker.jump_to(&workspace.document, (lit.domain, next));
         }
         let Some(line) = health.lines.iter().find(|line| line.title == lit.title) else { return };
         if ui.link("Select them").clicked() {
-            workspace.set_highlight(None);
-            workspace.edit("select_health", &[("line", line.key.into())]);
+            workspace.picker.set_highlight(&workspace.document, None);
+            workspace.document.edit("select_health", [("line", line.key.into())]);
         }
         if let Some(operator) = remedy(line)
             && ui.link(format!("Run {operator}")).clicked()
         {
-            workspace.edit(operator, &[]);
+            workspace.document.edit(operator, []);
         }
     });
 }

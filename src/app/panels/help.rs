@@ -1,6 +1,6 @@
 //! The list of mouse and keyboard controls.
 
-use crate::app::commands::Command;
+use crate::app::actions::Action;
 
 const MOUSE: [(&str, &str); 6] = [
     ("Drag", "Orbit, about the pick if it is in view"),
@@ -12,9 +12,9 @@ const MOUSE: [(&str, &str); 6] = [
 ];
 
 pub(in crate::app) fn help(context: &egui::Context, is_open: &mut bool) {
-    let window = egui::Window::new(Command::Help.label()).collapsible(false).resizable(false);
+    let window = egui::Window::new(Action::Help.label()).collapsible(false).resizable(false);
     window.open(is_open).anchor(egui::Align2::CENTER_CENTER, [0.0, 0.0]).show(context, |ui| {
-        let keys = Command::all().map(|command| (command.keys(context), command.description()));
+        let keys = Action::all().map(|command| (command.keys(context), command.description()));
         let controls =
             MOUSE.into_iter().map(|(control, effect)| (control.into(), effect)).chain(keys);
         let height = 0.75 * context.content_rect().height();

@@ -2,8 +2,8 @@
 
 use egui::{Rect, Response, Sense, Stroke, Ui, pos2, vec2};
 
+use crate::analysis::format;
 use crate::app::theme;
-use crate::document::format;
 use crate::render::{Coloring, Shown};
 
 const BINS: usize = 56;

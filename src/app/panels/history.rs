@@ -3,22 +3,22 @@
 use egui::{RichText, Ui};
 
 use super::{entry, section};
+use crate::analysis::format;
 use crate::app::Workspace;
-use crate::app::commands::Command;
+use crate::app::actions::Action;
 use crate::app::widgets::{from_left, from_right, set_label};
-use crate::app::workspace::Intent;
-use crate::document::{Move, Step, format};
+use crate::document::{Command, Move, Step};
 
-pub(in crate::app) fn history(ui: &mut Ui, workspace: &mut Workspace) -> Option<Command> {
+pub(in crate::app) fn history(ui: &mut Ui, workspace: &mut Workspace) -> Option<Action> {
     section(ui, "History");
-    let document = workspace.document()?;
-    let position = document.position();
-    let (mut intent, mut command) = (None, None);
+    let history = workspace.document.history()?;
+    let position = history.position();
+    let (mut clicked, mut command) = (None, None);
     ui.horizontal(|ui| {
         for (button, label, is_possible) in [
-            (Command::Undo, "Undo", workspace.can(Move::Undo)),
-            (Command::Redo, "Redo", workspace.can(Move::Redo)),
-            (Command::CopyCommandLine, "Copy", true),
+            (Action::Undo, "Undo", workspace.document.can(Move::Undo)),
+            (Action::Redo, "Redo", workspace.document.can(Move::Redo)),
+            (Action::CopyCommandLine, "Copy", true),
         ] {
             let response = ui.add_enabled(is_possible, egui::Button::new(label));
             if response.on_hover_text(button.tooltip(ui.ctx())).clicked() {
@@ -26,25 +26,29 @@ pub(in crate::app) fn history(ui: &mut Ui, workspace: &mut Workspace) -> Option<
             }
         }
     });
-    let has_moved = super::has_changed(ui, "current step", document.current().serial);
+    let has_moved = super::has_changed(ui, "current step", history.current().serial);
     let height = (0.2 * ui.ctx().content_rect().height()).max(110.0);
     egui::ScrollArea::vertical().id_salt("steps").max_height(height).show(ui, |ui| {
         ui.spacing_mut().item_spacing = egui::vec2(5.0, 1.0);
-        for (index, step) in document.steps().iter().enumerate() {
+        for (index, step) in history.steps().iter().enumerate() {
             let row = ui.horizontal(|ui| from_right(ui, |ui| row(ui, step, index, position)));
             if has_moved && index == position {
                 row.response.scroll_to_me(None);
             }
-            intent = intent.take().or(row.inner);
+            clicked =
+                clicked.take().or(row.inner.map(|edits| (index, edits.then(|| step.clone()))));
         }
     });
-    if let Some(intent) = intent {
-        workspace.attempt(intent);
+    match clicked {
+        Some((index, Some(step))) => workspace.edit_step(index, &step),
+        Some((index, None)) => workspace.document.send(Command::Go(Move::To(index))),
+        None => {}
     }
     command
 }
 
-fn row(ui: &mut Ui, step: &Step, index: usize, position: usize) -> Option<Intent> {
+/// If it was clicked, tells whether that was to edit it.
+fn row(ui: &mut Ui, step: &Step, index: usize, position: usize) -> Option<bool> {
     let has_parameters =
         step.recipe.single_run().is_some_and(|run| !run.operator().parameters().is_empty());
     let edit = ui.add_visible(has_parameters, egui::Link::new(RichText::new("edit").small()));
@@ -63,6 +67,5 @@ fn row(ui: &mut Ui, step: &Step, index: usize, position: usize) -> Option<Intent
     }
     let text = if index > position { text.weak().italics() } else { text };
     let entry = from_left(ui, |ui| entry(ui, index == position, text, &remark));
-    let moved = entry.on_hover_text(tip).clicked().then_some(Intent::Move(Move::To(index)));
-    edit.clicked().then_some(Intent::Edit(index)).or(moved)
+    (entry.on_hover_text(tip).clicked() || edit.clicked()).then(|| edit.clicked())
 }

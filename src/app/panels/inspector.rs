@@ -3,21 +3,21 @@
 use egui::{Align, RichText, Ui};
 
 use super::{NAME_WIDTH, cell, drop_down, field};
+use crate::analysis::format;
 use crate::app::Workspace;
-use crate::app::commands::Command;
+use crate::app::actions::Action;
 use crate::app::picked::Picked;
 use crate::app::probe::{Neighbours, Probe};
 use crate::app::widgets::{from_right, set_label};
-use crate::document::format;
 use crate::mesh::Domain;
 
 pub(in crate::app) fn inspector(ui: &mut Ui, probe: &mut Probe, workspace: &mut Workspace) {
     field(ui, "Click picks", "The kind of element that a click on the mesh picks", |ui, label| {
         let options = [None].into_iter().chain(Domain::ALL.map(Some));
         let name = |domain: &Option<Domain>| domain.map_or("what is shown", Domain::plural).into();
-        drop_down(ui, label, &mut workspace.pick_domain, options, name);
+        drop_down(ui, label, &mut workspace.picker.domain, options, name);
     });
-    let Some(picked) = workspace.picked() else {
+    let Some(picked) = workspace.picker.picked.as_ref() else {
         ui.weak("Click the mesh to read its values.");
         return;
     };
@@ -67,10 +67,10 @@ pub(in crate::app) fn inspector(ui: &mut Ui, probe: &mut Probe, workspace: &mut 
     }
     probe.query = query;
     if let Some(element) = clicked {
-        workspace.select(element);
+        workspace.picker.pick(&workspace.document, element);
     }
     if let Some(operator) = surgery {
-        workspace.edit(operator, &[("edge", index.to_string())]);
+        workspace.document.edit(operator, [("edge", (index as i32).into())]);
     }
 }
 
@@ -95,8 +95,8 @@ fn heading(ui: &mut Ui, probe: &mut Probe, Picked { element, patch, local_id, ..
             RichText::new(format!("{} {}", element.domain, element.index)).strong().size(15.0),
         );
         from_right(ui, |ui| {
-            let button = egui::Button::new(Command::Measure.label()).selected(probe.is_measuring());
-            if ui.add(button).on_hover_text(Command::Measure.tooltip(ui.ctx())).clicked() {
+            let button = egui::Button::new(Action::Measure.label()).selected(probe.is_measuring());
+            if ui.add(button).on_hover_text(Action::Measure.tooltip(ui.ctx())).clicked() {
                 probe.toggle_anchor();
             }
         });

@@ -4,27 +4,27 @@ use egui::{RichText, Ui};
 
 use crate::Error;
 use crate::app::Workspace;
-use crate::app::commands::Command;
+use crate::app::actions::Action;
 use crate::app::editor::{CodeView, KernelText};
 use crate::app::live::Live;
 use crate::app::widgets::set_label;
-use crate::kernel::{Template, mistakes};
+use crate::kernel::Template;
 use crate::ops::Operator;
 
-pub(super) fn toolbar(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) -> Option<Command> {
+pub(super) fn toolbar(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) -> Option<Action> {
     ui.menu_button("New", |ui| starts(ui, live, workspace))
         .response
         .on_hover_text("Start from a template or a built-in kernel");
     let mut clicked = None;
-    for (command, label) in [(Command::OpenKernel, "Open…"), (Command::SaveKernel, "Save")] {
+    for (command, label) in [(Action::OpenKernel, "Open…"), (Action::SaveKernel, "Save")] {
         if ui.button(label).on_hover_text(command.tooltip(ui.ctx())).clicked() {
             clicked = Some(command);
         }
     }
-    let run = ui.add_enabled(workspace.mesh().is_some(), egui::Button::new("Run kernel"));
-    if run.on_hover_text(Command::Run.tooltip(ui.ctx())).clicked() {
+    let run = ui.add_enabled(workspace.document.mesh().is_some(), egui::Button::new("Run kernel"));
+    if run.on_hover_text(Action::Run.tooltip(ui.ctx())).clicked() {
         live.choose_editor();
-        clicked = Some(Command::Run);
+        clicked = Some(Action::Run);
     }
     match &live.editor.path {
         Some(path) => {
@@ -91,8 +91,9 @@ pub(super) fn editor(ui: &mut Ui, view: &mut CodeView, live: &mut Live, workspac
             }
         });
     }
-    let error = workspace.kernel_error.clone();
-    let found = error.as_ref().map_or(Vec::new(), |error| mistakes(error, &live.editor.name));
+    let mistakes = workspace.mistakes.clone().filter(|all| all.kernel == live.editor.name);
+    let found = mistakes.iter().flat_map(|all| &all.found);
+    let found: Vec<_> = found.filter_map(|one| Some((one.line?, one.message.as_str()))).collect();
     let list_height = if found.is_empty() { 0.0 } else { 6.0 + 22.0 * found.len().min(3) as f32 };
     let height = ui.available_height() - list_height;
     let lines = live.editor.text.matches('\n').count();
@@ -100,12 +101,14 @@ pub(super) fn editor(ui: &mut Ui, view: &mut CodeView, live: &mut Live, workspac
         live.choose_editor();
         // The marks would now be on the wrong lines.
         if live.editor.text.matches('\n').count() != lines {
-            workspace.kernel_error = None;
+            workspace.mistakes = None;
         }
     }
     if !found.is_empty() {
         // They are in plain view here, and need not cover the mesh too.
-        workspace.dismiss_if(|text| matches!(&error, Some(Error::Compile(log)) if log == text));
+        workspace
+            .log
+            .dismiss_if(|text| mistakes.iter().any(|all| all.error == Error::Compile(text.into())));
         view.wanted_line = mistake_list(ui, &found);
     }
 }

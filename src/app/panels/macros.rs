@@ -2,8 +2,8 @@
 
 use egui::{Rect, RichText, Sense, Ui, vec2};
 
+use crate::analysis::format;
 use crate::app::theme;
-use crate::document::format;
 use crate::mesh::{MacroProperty, with_entries};
 use crate::render::{ColorMap, Coloring, INFINITY_COLOR, NAN_COLOR};
 

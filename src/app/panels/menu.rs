@@ -3,10 +3,11 @@
 use egui::Ui;
 
 use crate::app::Workspace;
-use crate::app::commands::Command;
+use crate::app::actions::Action;
 use crate::app::live::Live;
 use crate::app::settings::Settings;
 use crate::app::widgets::from_right;
+use crate::app::workspace::Leaving;
 use crate::compute::Backend;
 use crate::document::{BackendChoice, Move, Source};
 use crate::io::Sample;
@@ -17,47 +18,46 @@ pub(in crate::app) fn menu(
     workspace: &mut Workspace,
     settings: &mut Settings,
     live: &mut Live,
-) -> Option<Command> {
+) -> Option<Action> {
     let mut clicked = None;
-    let mut item = |ui: &mut Ui, command: Command, is_enabled, is_on| {
+    let mut item = |ui: &mut Ui, command: Action, is_enabled, is_on| {
         clicked = command.menu_item(ui, is_enabled, is_on).or(clicked);
     };
-    let has_mesh = workspace.mesh().is_some();
-    let is_free = !workspace.is_working();
+    let has_mesh = workspace.document.mesh().is_some();
     egui::MenuBar::new().ui(ui, |ui| {
         ui.spacing_mut().button_padding.x = 7.0;
         ui.menu_button("File", |ui| {
             ui.set_min_width(190.0);
-            item(ui, Command::Open, true, false);
-            item(ui, Command::OpenPath, true, false);
+            item(ui, Action::Open, true, false);
+            item(ui, Action::OpenPath, true, false);
             sources(ui, workspace, settings);
-            item(ui, Command::Attach, has_mesh, false);
+            item(ui, Action::Attach, has_mesh, false);
             ui.separator();
-            item(ui, Command::OpenKernel, true, false);
-            item(ui, Command::SaveKernel, true, false);
+            item(ui, Action::OpenKernel, true, false);
+            item(ui, Action::SaveKernel, true, false);
             ui.separator();
-            item(ui, Command::SaveScene, is_free && has_mesh, false);
-            item(ui, Command::SaveSceneAs, is_free && has_mesh, false);
-            item(ui, Command::Export, is_free && has_mesh, false);
+            item(ui, Action::SaveScene, has_mesh, false);
+            item(ui, Action::SaveSceneAs, has_mesh, false);
+            item(ui, Action::Export, has_mesh, false);
             ui.checkbox(&mut settings.exports_selection, "Export with the selection")
                 .on_hover_text(
                     "Operators on the exported file will then act on its selection alone",
                 );
-            item(ui, Command::Screenshot, is_free && has_mesh, false);
+            item(ui, Action::Screenshot, has_mesh, false);
             ui.separator();
-            item(ui, Command::Quit, true, false);
+            item(ui, Action::Quit, true, false);
         });
         ui.menu_button("Edit", |ui| {
-            item(ui, Command::Undo, workspace.can(Move::Undo), false);
-            item(ui, Command::Redo, workspace.can(Move::Redo), false);
-            item(ui, Command::CopyCommandLine, has_mesh, false);
+            item(ui, Action::Undo, workspace.document.can(Move::Undo), false);
+            item(ui, Action::Redo, workspace.document.can(Move::Redo), false);
+            item(ui, Action::CopyCommandLine, has_mesh, false);
             ui.separator();
-            item(ui, Command::Delete, has_mesh, false);
+            item(ui, Action::Delete, has_mesh, false);
             operators(ui, live, &["transform", "smooth", "paint"]);
         });
         ui.menu_button("Select", |ui| {
             for action in ["all", "none", "invert", "grow", "shrink", "component"] {
-                item(ui, Command::Select(action), has_mesh, false);
+                item(ui, Action::Select(action), has_mesh, false);
             }
             ui.separator();
             operators(ui, live, &["select", "select_health", "select_elements"]);
@@ -68,39 +68,39 @@ pub(in crate::app) fn menu(
             operators(ui, live, &["subdivide", "decimate", "remesh", "delaunay"]);
         });
         ui.menu_button("View", |ui| {
-            item(ui, Command::Frame, has_mesh, false);
-            item(ui, Command::ShowKernel, true, false);
+            item(ui, Action::Frame, has_mesh, false);
+            item(ui, Action::ShowKernel, true, false);
             ui.separator();
-            for style in Command::STYLES {
-                item(ui, style, true, style == Command::Style(settings.appearance.style));
+            for style in Action::STYLES {
+                item(ui, style, true, style == Action::Style(settings.appearance.style));
             }
             ui.separator();
-            item(ui, Command::ToggleEdges, true, settings.appearance.draws_edges);
-            item(ui, Command::TogglePoints, true, settings.appearance.draws_points);
-            item(ui, Command::ToggleTint, true, settings.appearance.tints_backs);
-            item(ui, Command::TogglePatches, true, workspace.shows_patches);
-            item(ui, Command::ToggleClip, true, settings.appearance.clip.is_some());
+            item(ui, Action::ToggleEdges, true, settings.appearance.draws_edges);
+            item(ui, Action::TogglePoints, true, settings.appearance.draws_points);
+            item(ui, Action::ToggleTint, true, settings.appearance.tints_backs);
+            item(ui, Action::TogglePatches, true, workspace.display.shows_patches);
+            item(ui, Action::ToggleClip, true, settings.appearance.clip.is_some());
             ui.separator();
-            item(ui, Command::ToggleOrthographic, true, settings.is_orthographic);
+            item(ui, Action::ToggleOrthographic, true, settings.is_orthographic);
             ui.menu_button("Look from", |ui| {
-                for side in Command::SIDES {
+                for side in Action::SIDES {
                     item(ui, side, true, false);
                 }
             });
             ui.separator();
-            for axis in Command::UP_AXES {
-                item(ui, axis, true, axis == Command::Up(settings.up_axis));
+            for axis in Action::UP_AXES {
+                item(ui, axis, true, axis == Action::Up(settings.up_axis));
             }
             ui.separator();
-            item(ui, Command::ToggleTheme, true, settings.is_light);
+            item(ui, Action::ToggleTheme, true, settings.is_light);
         });
         ui.menu_button("Find", |ui| {
-            for command in [Command::FindMinimum, Command::FindMaximum, Command::FindNan] {
-                item(ui, command, workspace.shown().is_some(), false);
+            for command in [Action::FindMinimum, Action::FindMaximum, Action::FindNan] {
+                item(ui, command, workspace.document.shown().is_some(), false);
             }
-            item(ui, Command::Measure, workspace.picked().is_some(), false);
+            item(ui, Action::Measure, workspace.picker.picked.as_ref().is_some(), false);
         });
-        ui.menu_button("Help", |ui| item(ui, Command::Help, true, false));
+        ui.menu_button("Help", |ui| item(ui, Action::Help, true, false));
         from_right(ui, |ui| backend(ui, workspace));
     });
     clicked
@@ -123,7 +123,7 @@ fn sources(ui: &mut Ui, workspace: &mut Workspace, settings: &mut Settings) {
             for path in &settings.recent {
                 let source = Source::File(path.clone());
                 if ui.button(source.name()).on_hover_text(path.to_string_lossy()).clicked() {
-                    workspace.open(source);
+                    workspace.ask_to_leave(Leaving::Open(source));
                 }
             }
             ui.separator();
@@ -135,20 +135,20 @@ fn sources(ui: &mut Ui, workspace: &mut Workspace, settings: &mut Settings) {
     ui.menu_button("Open sample", |ui| {
         for &sample in Sample::ALL {
             if ui.button(sample.name()).on_hover_text(sample.description()).clicked() {
-                workspace.open(Source::Sample(sample));
+                workspace.ask_to_leave(Leaving::Open(Source::Sample(sample)));
             }
         }
     });
 }
 
 fn backend(ui: &mut Ui, workspace: &mut Workspace) {
-    let (cuda, obstacle) = match workspace.cuda() {
+    let (cuda, obstacle) = match workspace.cuda.as_ref() {
         Some(Ok(cuda)) => (format!("CUDA: {}", cuda.name()), None),
         Some(Err(error)) => ("CUDA: not available".into(), Some(error.to_string())),
         None => ("CUDA: starting…".into(), None),
     };
     let cpu = Backend::Cpu.device_name();
-    let is_cuda = workspace.backend != BackendChoice::Cpu && obstacle.is_none();
+    let is_cuda = workspace.document.backend != BackendChoice::Cpu && obstacle.is_none();
     ui.reset_style();
     let list =
         egui::ComboBox::from_id_salt("backend").selected_text(if is_cuda { &cuda } else { &cpu });
@@ -156,10 +156,10 @@ fn backend(ui: &mut Ui, workspace: &mut Workspace) {
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
         let button = ui.add_enabled(obstacle.is_none(), egui::Button::selectable(is_cuda, &cuda));
         if button.on_disabled_hover_text(obstacle.unwrap_or_default()).clicked() {
-            workspace.backend = BackendChoice::Auto;
+            workspace.document.backend = BackendChoice::Auto;
         }
         if ui.selectable_label(!is_cuda, &cpu).clicked() {
-            workspace.backend = BackendChoice::Cpu;
+            workspace.document.backend = BackendChoice::Cpu;
         }
     });
     list.response.on_hover_text("Where operators run").labelled_by(ui.weak("Run on").id);

@@ -5,7 +5,7 @@ use std::time::Duration;
 use egui::{Align2, Rect, RichText, Ui, vec2};
 
 use crate::app::Workspace;
-use crate::app::commands::Command;
+use crate::app::actions::Action;
 use crate::app::log::{Entry, Severity};
 use crate::app::widgets::{from_left, from_right, set_label};
 use crate::mesh::{Domain, Mesh};
@@ -19,7 +19,7 @@ const MOST_LINES: usize = 6;
 pub(in crate::app) fn notices(ui: &Ui, area: Rect, workspace: &mut Workspace) {
     let is_slow = is_slow(ui, workspace);
     fade_notes(ui, workspace);
-    if is_slow || !workspace.unread().is_empty() {
+    if is_slow || !workspace.log.unread().is_empty() {
         let card = egui::Area::new(egui::Id::unique("notices"))
             .pivot(Align2::CENTER_BOTTOM)
             .fade_in(false);
@@ -58,7 +58,7 @@ fn is_slow(ui: &Ui, workspace: &Workspace) -> bool {
 fn drop_hint(ui: &Ui, area: Rect, workspace: &Workspace) {
     let hint = if ui.input(|input| !input.raw.hovered_files.is_empty()) {
         "Drop the file to open it"
-    } else if workspace.document().is_none() && !workspace.is_working() {
+    } else if workspace.document.history().is_none() && !workspace.document.is_working() {
         "Drop a mesh here, or use the File menu"
     } else {
         return;
@@ -74,8 +74,8 @@ fn progress(ui: &mut Ui, workspace: &mut Workspace) {
     let (stage, share) = progress.stage();
     ui.horizontal(|ui| {
         from_right(ui, |ui| {
-            let cancel = Command::Cancel;
-            if workspace.is_working()
+            let cancel = Action::Cancel;
+            if workspace.document.is_working()
                 && ui.button(cancel.label()).on_hover_text(cancel.tooltip(ui.ctx())).clicked()
             {
                 workspace.cancel();
@@ -96,12 +96,12 @@ fn progress(ui: &mut Ui, workspace: &mut Workspace) {
 
 /// Plain notes go by themselves.
 fn fade_notes(ui: &Ui, workspace: &mut Workspace) {
-    let unread = workspace.unread();
+    let unread = workspace.log.unread();
     let now = ui.ctx().time();
     let key = egui::Id::unique("notes since");
     let is_plain = |entry: &Entry| {
         entry.severity == Severity::Note
-            && workspace.mesh().and_then(|mesh| entry.element_in(mesh)).is_none()
+            && workspace.document.mesh().and_then(|mesh| entry.element_in(mesh)).is_none()
     };
     if super::has_changed(ui, "newest message", unread.last().cloned()) {
         ui.data_mut(|data| data.insert_temp(key, now));
@@ -109,14 +109,14 @@ fn fade_notes(ui: &Ui, workspace: &mut Workspace) {
     if !unread.is_empty() && unread.iter().all(is_plain) {
         match NOTE_SECONDS - (now - ui.data(|data| data.get_temp(key)).unwrap_or(now)) {
             left if left > 0.0 => ui.ctx().request_repaint_after(Duration::from_secs_f64(left)),
-            _ => workspace.dismiss(),
+            _ => workspace.log.dismiss(),
         }
     }
 }
 
 fn messages(ui: &mut Ui, widest: f32, workspace: &mut Workspace) {
     const BESIDE_TEXT: f32 = 150.0;
-    let unread = workspace.unread();
+    let unread = workspace.log.unread();
     let earlier = unread.len().saturating_sub(MOST_MESSAGES);
     let font = egui::TextStyle::Body.resolve(ui.style());
     let width_of = |entry: &Entry| {
@@ -133,14 +133,14 @@ fn messages(ui: &mut Ui, widest: f32, workspace: &mut Workspace) {
             }
             unread[earlier..]
                 .iter()
-                .filter_map(|entry| message(ui, entry, workspace.mesh(), MOST_LINES))
+                .filter_map(|entry| message(ui, entry, workspace.document.mesh(), MOST_LINES))
                 .last()
         });
         (dismiss.clicked(), list.inner)
     });
     match row.inner {
-        (true, _) => workspace.dismiss(),
-        (_, Some(element)) => workspace.jump_to(element),
+        (true, _) => workspace.log.dismiss(),
+        (_, Some(element)) => workspace.picker.jump_to(&workspace.document, element),
         _ => {}
     }
 }

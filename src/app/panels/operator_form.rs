@@ -5,20 +5,18 @@ use egui::{RichText, Ui};
 use super::field;
 use super::parameter::{flag, widget};
 use crate::app::Workspace;
-use crate::app::commands::Command;
+use crate::app::actions::Action;
+use crate::app::form::is_typed_text;
 use crate::app::live::Live;
 use crate::app::widgets::{from_left, from_right, is_entered};
 use crate::kernel::{Parameter, ParameterKind};
 use crate::ops::Operator;
 
-/// Parameters that only the viewport's tools can fill.
-const BY_POINTER: [&str; 3] = ["camera", "path", "clip"];
-
 pub(in crate::app) fn operator_form(
     ui: &mut Ui,
     live: &mut Live,
     workspace: &mut Workspace,
-) -> Option<Command> {
+) -> Option<Action> {
     let mut command = None;
     let chosen = live.form.operator.clone();
     ui.add_space(4.0);
@@ -27,7 +25,7 @@ pub(in crate::app) fn operator_form(
             let tip = "Open its kernel in the editor; of a built-in one, a copy";
             if chosen.kernel().is_some() && ui.small_button("Source").on_hover_text(tip).clicked() {
                 live.edit_operator(&chosen, workspace);
-                command = Some(Command::ShowKernel);
+                command = Some(Action::ShowKernel);
             }
             from_left(ui, |ui| {
                 ui.add(egui::Label::new(RichText::new(chosen.name()).strong()).truncate());
@@ -38,10 +36,8 @@ pub(in crate::app) fn operator_form(
     ui.add_space(2.0);
 
     // Every kernel has parameters that rename its attributes, and few runs need them.
-    let is_typed =
-        |found: &&Parameter| !(chosen.is_edit() && BY_POINTER.contains(&found.name.as_str()));
     let (names, others): (Vec<_>, Vec<_>) =
-        chosen.parameters().iter().filter(is_typed).partition(|parameter| {
+        chosen.parameters().iter().filter(|found| !found.is_hidden).partition(|parameter| {
             chosen.kernel().is_some()
                 && matches!(parameter.kind, ParameterKind::Input { .. } | ParameterKind::Output)
         });
@@ -53,13 +49,13 @@ pub(in crate::app) fn operator_form(
     ui.push_id(chosen.name(), |ui| {
         rows(ui, others);
         if !names.is_empty() {
-            let group = egui::CollapsingHeader::new("Inputs and outputs")
-                .default_open(!chosen.is_built_in());
+            let group =
+                egui::CollapsingHeader::new("Inputs and outputs").default_open(!chosen.is_built_in);
             group.show_unindented(ui, |ui| rows(ui, names));
         }
     });
     ui.add_space(4.0);
-    match live.form.revised_index(workspace) {
+    match live.form.revised_index(&workspace.document) {
         Some(index) => revising_buttons(ui, live, index),
         None => buttons(ui, live, workspace),
     }
@@ -72,22 +68,20 @@ fn row(
     parameter: &Parameter,
     live: &mut Live,
     workspace: &mut Workspace,
-) -> Option<Command> {
-    let before = live.form.value(operator, parameter, workspace);
+) -> Option<Action> {
+    let before = live.form.value(operator, parameter, &workspace.document);
     let mut value = before.clone();
     let help = if parameter.help.is_empty() { &parameter.expects() } else { &parameter.help };
     let response = match parameter.kind {
         ParameterKind::Bool => flag(ui, parameter, &mut value),
         _ => field(ui, &parameter.name, help, |ui, label| {
-            widget(ui, label, parameter, &mut value, workspace.mesh())
+            widget(ui, label, parameter, &mut value, workspace.document.mesh())
         }),
     }
     .on_hover_text(help);
     // Another name or text is another result, which must not take the place of the last.
-    let is_named = matches!(
-        parameter.kind,
-        ParameterKind::Input { .. } | ParameterKind::Output | ParameterKind::Text
-    );
+    let is_named =
+        is_typed_text(parameter) || matches!(parameter.kind, ParameterKind::Input { .. });
     if value != before {
         live.form.set(&parameter.name, value);
         if !is_named {
@@ -95,10 +89,11 @@ fn row(
         }
     }
     let is_entered = is_entered(&response);
-    (is_entered && parameter.kind == ParameterKind::Text).then_some(Command::Run)
+    (is_entered && is_typed_text(parameter) && parameter.kind != ParameterKind::Output)
+        .then_some(Action::Run)
 }
 
-fn revising_buttons(ui: &mut Ui, live: &mut Live, index: usize) -> Option<Command> {
+fn revising_buttons(ui: &mut Ui, live: &mut Live, index: usize) -> Option<Action> {
     let row = ui.horizontal(|ui| {
         let apply = egui::Button::new(format!("Change step {}", index + 1))
             .selected(true)
@@ -110,22 +105,22 @@ fn revising_buttons(ui: &mut Ui, live: &mut Live, index: usize) -> Option<Comman
         if ui.button("Leave it").clicked() {
             live.stop_revising();
         }
-        is_clicked.then_some(Command::Run)
+        is_clicked.then_some(Action::Run)
     });
     row.inner
 }
 
-fn buttons(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) -> Option<Command> {
-    let is_ready = workspace.mesh().is_some() && !workspace.is_working();
-    let is_playing = workspace.playing().is_some();
-    let lacks_cuda = workspace.cuda().and_then(|cuda| cuda.as_ref().err());
-    let text = RichText::new(Command::Run.label()).color(ui.visuals().selection.stroke.color);
+fn buttons(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) -> Option<Action> {
+    let is_ready = workspace.document.mesh().is_some();
+    let is_playing = workspace.document.playing().is_some();
+    let lacks_cuda = workspace.cuda.as_ref().and_then(|cuda| cuda.as_ref().err());
+    let text = RichText::new(Action::Run.label()).color(ui.visuals().selection.stroke.color);
     let run = egui::Button::new(text).fill(ui.visuals().selection.bg_fill);
     let play = egui::Button::new(if is_playing { "Stop" } else { "Play" });
     let all = [
-        (Command::Run, run, is_ready, 0.44),
-        (Command::Play, play, is_ready || is_playing, 0.28),
-        (Command::Verify, egui::Button::new("Verify"), is_ready && lacks_cuda.is_none(), 0.28),
+        (Action::Run, run, is_ready, 0.44),
+        (Action::Play, play, is_ready || is_playing, 0.28),
+        (Action::Verify, egui::Button::new("Verify"), is_ready && lacks_cuda.is_none(), 0.28),
     ];
     let mut clicked = None;
     ui.horizontal(|ui| {
@@ -134,7 +129,7 @@ fn buttons(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) -> Option<Co
         for (command, button, is_enabled, share) in all {
             let size = [(share * width).floor(), 26.0];
             let response = ui.add_enabled_ui(is_enabled, |ui| ui.add_sized(size, button)).inner;
-            let response = match lacks_cuda.filter(|_| command == Command::Verify) {
+            let response = match lacks_cuda.filter(|_| command == Action::Verify) {
                 Some(cause) => {
                     response.on_disabled_hover_text(format!("It needs both back ends, but {cause}"))
                 }
@@ -152,13 +147,13 @@ fn buttons(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) -> Option<Co
 fn switches(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) {
     ui.checkbox(&mut live.follows_sliders, "Live")
         .on_hover_text("Changing a value reruns the last step, if this operator made it");
-    let operator = &live.form.operator;
-    let is_users_code = !operator.is_built_in() || operator.name() == "expr";
-    let mut checks = workspace.safeguards.checks();
+    let mut checks = workspace.document.safeguards.checks();
     let tip =
         "Catch bad indices, races, unwritten elements and NaN. Turn this off to time the kernel";
-    if is_users_code && ui.checkbox(&mut checks, "Checks").on_hover_text(tip).changed() {
-        workspace.safeguards = workspace.safeguards.clone().with_checks(checks);
+    if live.form.operator.runs_code
+        && ui.checkbox(&mut checks, "Checks").on_hover_text(tip).changed()
+    {
+        workspace.document.safeguards = workspace.document.safeguards.clone().with_checks(checks);
         live.rerun(workspace);
     }
 }

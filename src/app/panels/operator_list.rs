@@ -6,7 +6,7 @@ use egui::Ui;
 
 use super::{entry, section};
 use crate::app::Workspace;
-use crate::app::commands::Command;
+use crate::app::actions::Action;
 use crate::app::live::Live;
 use crate::app::widgets::{is_entered, set_label};
 use crate::ops::Operator;
@@ -33,7 +33,7 @@ impl Item {
         match self.origin {
             Origin::Editor => "editor",
             Origin::Personal(_) => "yours",
-            Origin::BuiltIn(operator) if operator.is_edit() => "edit",
+            Origin::BuiltIn(operator) if operator.is_edit => "edit",
             Origin::BuiltIn(_) => "",
         }
     }
@@ -66,7 +66,7 @@ impl OperatorList {
         ui: &mut Ui,
         live: &mut Live,
         workspace: &mut Workspace,
-    ) -> Option<Command> {
+    ) -> Option<Action> {
         section(ui, "Operators");
         let search = egui::TextEdit::singleline(&mut self.search).hint_text("Search");
         let search = ui.add(search.desired_width(f32::INFINITY));
@@ -101,7 +101,7 @@ impl OperatorList {
         match &taken?.origin {
             Origin::Editor => live.choose_editor(),
             Origin::Personal(path) => {
-                return live.choose_file(path, workspace).then_some(Command::ShowKernel);
+                return live.choose_file(path, workspace).then_some(Action::ShowKernel);
             }
             Origin::BuiltIn(operator) => live.choose((*operator).clone()),
         }
@@ -127,12 +127,12 @@ fn items(live: &Live) -> impl Iterator<Item = Item> {
     // Only the viewport's tools can fill in that one.
     let mut built_in: Vec<_> =
         Operator::all().iter().filter(|found| found.name() != "select_view").collect();
-    built_in.sort_by_key(|operator| operator.is_edit());
+    built_in.sort_by_key(|operator| operator.is_edit);
     let built_in = built_in.into_iter().map(move |operator| Item {
         name: operator.name().into(),
         origin: Origin::BuiltIn(operator),
         is_chosen: chosen
-            .is_some_and(|chosen| chosen.is_built_in() && chosen.name() == operator.name()),
+            .is_some_and(|chosen| chosen.is_built_in && chosen.name() == operator.name()),
     });
     editor.into_iter().chain(personal).chain(built_in)
 }

@@ -3,7 +3,7 @@
 use egui::{DragValue, Response, Slider, Ui};
 
 use super::drop_down;
-use crate::document::format::{exact, typed_number};
+use crate::analysis::format::{exact, typed_number};
 use crate::kernel::{Parameter, ParameterKind};
 use crate::mesh::{Attribute, Mesh};
 
@@ -19,9 +19,10 @@ pub(super) fn widget(
 ) -> Response {
     match &parameter.kind {
         ParameterKind::Bool => flag(ui, parameter, value),
-        ParameterKind::Int | ParameterKind::Float | ParameterKind::Float3 => {
-            numbers(ui, label, parameter, value)
-        }
+        ParameterKind::Int
+        | ParameterKind::Element
+        | ParameterKind::Float
+        | ParameterKind::Float3 => numbers(ui, label, parameter, value),
         ParameterKind::Choice(words) => drop_down(ui, label, value, words.clone(), String::clone),
         ParameterKind::Input { accepts, keywords } => {
             let fits = |found: &&Attribute| {
@@ -32,9 +33,9 @@ pub(super) fn widget(
                 keywords.iter().cloned().chain(attributes.map(|found| found.id().to_string()));
             drop_down(ui, label, value, options, String::clone)
         }
-        ParameterKind::Output | ParameterKind::Text => {
+        _ => {
             let field = egui::TextEdit::singleline(value).desired_width(f32::INFINITY);
-            let is_code = parameter.kind == ParameterKind::Text;
+            let is_code = parameter.kind != ParameterKind::Output;
             ui.add(if is_code { field.font(egui::TextStyle::Monospace) } else { field })
                 .labelled_by(label)
         }
@@ -43,7 +44,7 @@ pub(super) fn widget(
 
 /// It carries its own name.
 pub(super) fn flag(ui: &mut Ui, parameter: &Parameter, value: &mut String) -> Response {
-    let mut is_on = parameter.parse(value).is_ok_and(|setting| setting.bits(0) == 1);
+    let mut is_on = parameter.checked(value.as_str().into()) == Ok(true.into());
     let response = ui.checkbox(&mut is_on, &parameter.name);
     if response.changed() {
         *value = is_on.to_string();
@@ -57,7 +58,7 @@ fn numbers(ui: &mut Ui, label: egui::Id, parameter: &Parameter, value: &mut Stri
     if parameter.kind == ParameterKind::Float3 {
         numbers.resize(3, numbers[0]);
     }
-    let is_whole = parameter.kind == ParameterKind::Int;
+    let is_whole = matches!(parameter.kind, ParameterKind::Int | ParameterKind::Element);
     let count = numbers.len() as f32;
     let limit = if is_whole { i32::MAX.into() } else { f64::from(f32::MAX) };
     ui.spacing_mut().item_spacing.x = 4.0;

@@ -3,9 +3,9 @@
 use egui::{RichText, Ui};
 
 use crate::app::recovery::Recovery;
-use crate::app::workspace::{Intent, Leaving, Question};
+use crate::app::workspace::{Leaving, Question};
 use crate::app::{Workspace, theme};
-use crate::document::Source;
+use crate::document::{Command, Source};
 use crate::ops::Invocation;
 
 /// Gives what is to follow once the scene has been saved, if the user wants that.
@@ -16,8 +16,8 @@ pub(in crate::app) fn questions(
 ) -> Option<Leaving> {
     match workspace.question.clone() {
         Some(Question::Unsaved(leaving)) => return unsaved(context, workspace, leaving),
-        Some(Question::Trust(intent)) => trust(context, workspace, intent),
-        Some(Question::Overwrite(path)) => overwrite(context, workspace, path),
+        Some(Question::Trust(command)) => trust(context, workspace, command),
+        Some(Question::Overwrite(command)) => overwrite(context, workspace, *command),
         None if !recovery.orphans.is_empty() && recovery.restoring.is_none() => {
             restore(context, workspace, recovery)
         }
@@ -51,7 +51,7 @@ fn unsaved(
     workspace: &mut Workspace,
     leaving: Leaving,
 ) -> Option<Leaving> {
-    let name = workspace.document()?.name();
+    let name = workspace.document.history()?.name();
     let answers = ["Save scene", "Discard edits", "Go back"];
     let answer = ask(context, "Save your edits first?", &answers, |ui| {
         ui.label(format!("{name} has edits that are in no file."));
@@ -63,7 +63,8 @@ fn unsaved(
     (answer == 0).then_some(leaving)
 }
 
-fn overwrite(context: &egui::Context, workspace: &mut Workspace, path: std::path::PathBuf) {
+fn overwrite(context: &egui::Context, workspace: &mut Workspace, command: Command) {
+    let path = command.destination().expect("it writes").to_owned();
     let answer = ask(context, "Overwrite a changed file?", &["Overwrite it", "Go back"], |ui| {
         ui.label(format!(
             "Another program or window has changed {} since it was last read or written here. To keep \
@@ -73,11 +74,16 @@ fn overwrite(context: &egui::Context, workspace: &mut Workspace, path: std::path
     });
     if let Some(answer) = answer {
         workspace.question = None;
-        workspace.overwrite(path, answer == 0);
+        if answer == 0 {
+            workspace.document.accept_version(&path);
+            workspace.send(command);
+        } else {
+            workspace.after_saving = None;
+        }
     }
 }
 
-fn trust(context: &egui::Context, workspace: &mut Workspace, intent: Intent) {
+fn trust(context: &egui::Context, workspace: &mut Workspace, command: Option<Box<Command>>) {
     let code = |found: &Invocation| match found.operator().kernel() {
         Some(kernel) => format!("// {}.cu\n{}", kernel.name(), kernel.source()),
         None => found.to_string(),
@@ -85,7 +91,8 @@ fn trust(context: &egui::Context, workspace: &mut Workspace, intent: Intent) {
     let answer = ask(context, "Run the code in this scene?", &["Run it", "Don't run"], |ui| {
         ui.label("Its kernels and expressions are native code, which can do whatever you can. Run them only if you trust where the file came from.");
         let mut all: Vec<_> = workspace
-            .document()
+            .document
+            .history()
             .into_iter()
             .flat_map(|found| found.foreign_code())
             .map(code)
@@ -101,7 +108,9 @@ fn trust(context: &egui::Context, workspace: &mut Workspace, intent: Intent) {
     if let Some(answer) = answer {
         workspace.question = None;
         if answer == 0 {
-            workspace.trust_and_attempt(intent);
+            workspace
+                .document
+                .send_chain([Command::Trust].into_iter().chain(command.map(|command| *command)));
         }
     }
 }
@@ -120,7 +129,7 @@ fn restore(context: &egui::Context, workspace: &mut Workspace, recovery: &mut Re
         });
     match answer.and_then(|answer| Some((answer, recovery.orphans.pop()?))) {
         Some((0, slot)) => {
-            workspace.open(Source::File(slot.scene()));
+            workspace.ask_to_leave(Leaving::Open(Source::File(slot.scene())));
             // Any others wait for the next start, as there is only one window.
             recovery.orphans.clear();
             recovery.restoring = Some(slot);

@@ -2,18 +2,18 @@
 
 use egui::{RichText, Ui};
 
+use crate::analysis::format::{count, milliseconds};
 use crate::app::Workspace;
 use crate::app::viewport::FrameTime;
 use crate::app::widgets::from_right;
-use crate::document::format::{count, milliseconds};
 use crate::mesh::{Domain, Query};
 use crate::render::Route;
 
 pub(in crate::app) fn status(ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime) {
     ui.horizontal(|ui| {
         ui.style_mut().override_font_id = Some(egui::FontId::proportional(12.5));
-        if let Some(document) = workspace.document() {
-            let (step, mesh) = (document.current(), document.mesh());
+        if let Some(history) = workspace.document.history() {
+            let (step, mesh) = (history.current(), history.mesh());
             // Counting edges would build them, here on the UI thread.
             let is_known =
                 |domain: &Domain| *domain != Domain::Edge || mesh.topology().is_built(Query::EV);
@@ -25,7 +25,9 @@ pub(in crate::app) fn status(ui: &mut Ui, workspace: &Workspace, frame_time: &Fr
                 }
                 ui.add_space(4.0);
             }
-            if let Some((domain, selected)) = workspace.scene().and_then(|scene| scene.selected) {
+            if let Some((domain, selected)) =
+                workspace.display.scene.as_ref().and_then(|scene| scene.selected)
+            {
                 ui.separator();
                 ui.strong(format!("{} of the {} selected", count(selected), domain.plural()));
             }
@@ -36,7 +38,7 @@ pub(in crate::app) fn status(ui: &mut Ui, workspace: &Workspace, frame_time: &Fr
                 label.on_hover_text(format!("Its kernels, on {}", step.device));
             }
         }
-        if let Some(scene) = workspace.scene() {
+        if let Some(scene) = workspace.display.scene.as_ref() {
             ui.separator();
             let route = scene.route();
             ui.label(format!("values {}", route.name())).on_hover_text(explanation(route));
@@ -46,7 +48,7 @@ pub(in crate::app) fn status(ui: &mut Ui, workspace: &Workspace, frame_time: &Fr
             ui.label(format!("frame {}", milliseconds(time)))
                 .on_hover_text(format!("On {}", frame_time.adapter));
         }
-        if let Some(Err(error)) = workspace.cuda() {
+        if let Some(Err(error)) = workspace.cuda.as_ref() {
             from_right(ui, |ui| {
                 ui.add(
                     egui::Label::new(RichText::new(format!("On the CPU: {error}")).weak())
@@ -69,7 +71,7 @@ fn explanation(route: &Route) -> String {
 
 /// Why the picture may not look like the count, and a tooltip.
 fn remark_on(domain: Domain, workspace: &Workspace) -> Option<(String, &'static str)> {
-    let scene = workspace.scene().filter(|_| workspace.is_settled())?;
+    let scene = workspace.display.scene.as_ref().filter(|_| workspace.is_settled())?;
     match domain {
         Domain::Vertex if scene.has_stray_points() => {
             let unused = scene.primitives() as usize - scene.mesh.count(Domain::Face);
@@ -79,7 +81,7 @@ fn remark_on(domain: Domain, workspace: &Workspace) -> Option<(String, &'static 
             ))
         }
         Domain::Face => {
-            let opened = workspace.document()?.steps()[0].mesh.as_ref()?;
+            let opened = workspace.document.history()?.steps()[0].mesh.as_ref()?;
             let last = opened
                 .polygons()?
                 .last()

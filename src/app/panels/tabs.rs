@@ -5,12 +5,12 @@ use egui::Ui;
 use super::health::HealthTab;
 use super::table::Table;
 use super::{benchmark, kernel, notices, scrolled, timing};
+use crate::analysis::Sweep;
 use crate::app::Workspace;
-use crate::app::commands::Command;
+use crate::app::actions::Action;
 use crate::app::editor::CodeView;
 use crate::app::live::Live;
 use crate::app::viewport::FrameTime;
-use crate::document::Study;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(in crate::app) enum Tab {
@@ -27,7 +27,7 @@ pub(in crate::app) enum Tab {
 pub(in crate::app) struct Tabs {
     pub open: Tab,
     pub code: CodeView,
-    pub study: Study,
+    pub sweep: Sweep,
     table: Table,
     health: HealthTab,
 }
@@ -39,7 +39,7 @@ impl Tabs {
         live: &mut Live,
         workspace: &mut Workspace,
         frame_time: &FrameTime,
-    ) -> Option<Command> {
+    ) -> Option<Action> {
         let mut command = None;
         // Or the panel would shrink to its contents, a little at every frame.
         ui.take_available_height();
@@ -51,7 +51,7 @@ impl Tabs {
                 (Tab::Timing, "Timing", "What the current step cost".into()),
                 (Tab::Benchmark, "Benchmark", "Careful timings, and their differences".into()),
                 (Tab::Table, "Table", "Every value of every element".into()),
-                (Tab::Kernel, "Kernel", Command::ShowKernel.tooltip(ui.ctx())),
+                (Tab::Kernel, "Kernel", Action::ShowKernel.tooltip(ui.ctx())),
                 (Tab::Health, "Health", "Holes, duplicates and other defects".into()),
                 (Tab::Log, "Log", "Errors, warnings, and what kernels printed".into()),
             ] {
@@ -72,7 +72,7 @@ impl Tabs {
                 let name = live.form.operator.name();
                 command = ui
                     .horizontal_wrapped(|ui| {
-                        benchmark::toolbar(ui, &mut self.study, name, workspace)
+                        benchmark::toolbar(ui, &mut self.sweep, name, workspace)
                     })
                     .inner;
                 egui::ScrollArea::both()
@@ -92,13 +92,14 @@ impl Tabs {
 }
 
 fn log(ui: &mut Ui, workspace: &mut Workspace) {
-    if workspace.log().is_empty() {
+    if workspace.log.entries().is_empty() {
         ui.weak("No errors or warnings.");
     }
-    let entries = workspace.log().iter().rev();
-    if let Some(element) =
-        entries.filter_map(|entry| notices::message(ui, entry, workspace.mesh(), usize::MAX)).last()
+    let entries = workspace.log.entries().iter().rev();
+    if let Some(element) = entries
+        .filter_map(|entry| notices::message(ui, entry, workspace.document.mesh(), usize::MAX))
+        .last()
     {
-        workspace.jump_to(element);
+        workspace.picker.jump_to(&workspace.document, element);
     }
 }

@@ -3,18 +3,22 @@
 use egui::{Align, RichText, Ui};
 
 use super::{cell, scrolled};
+use crate::analysis::format::milliseconds;
+use crate::analysis::summed;
 use crate::app::viewport::FrameTime;
 use crate::app::widgets::from_right;
 use crate::app::{Workspace, theme};
 use crate::compute::{Phase, Timing};
-use crate::document::format::milliseconds;
-use crate::document::summed;
 
 /// The sums that matter most, on one line.
 pub(super) fn totals(ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime) {
-    let Some(document) = workspace.document() else { return };
-    let run = document.current().timings.as_slice();
-    let display = workspace.display_cost().map_or(&[][..], |cost| &cost.0);
+    let Some(history) = workspace.document.history() else { return };
+    let run = history.current().timings.as_slice();
+    let display = workspace
+        .document
+        .history()
+        .and_then(|history| history.current().display_cost.as_ref())
+        .map_or(&[][..], |cost| &cost.0);
     let total = |timings: &[Timing], phase: Phase| {
         let times =
             timings.iter().filter(|timing| timing.phase == phase).map(|timing| timing.milliseconds);
@@ -36,8 +40,10 @@ pub(super) fn totals(ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime)
 
 /// The current step's timeline, beside its operator's earlier runs if there is room.
 pub(super) fn show(ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime) {
-    let made_by =
-        workspace.document().and_then(|document| document.current().recipe.invocations().pop());
+    let made_by = workspace
+        .document
+        .history()
+        .and_then(|history| history.current().recipe.invocations().pop());
     let name = made_by.map_or("", |invocation| invocation.operator().name());
     let runs = workspace.records.runs_of(name);
     let whole = ui.available_rect_before_wrap();
@@ -93,11 +99,13 @@ fn plot(ui: &mut Ui, runs: &[(f64, String)]) {
 }
 
 fn table(ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime) {
-    let Some(step) = workspace.document().map(|document| document.current()) else { return };
+    let Some(step) = workspace.document.history().map(|history| history.current()) else { return };
     ui.spacing_mut().item_spacing.y = 0.0;
     ui.spacing_mut().interact_size.y = 18.0;
     group(ui, &step.label, &step.device, &step.timings);
-    if let Some((timings, device)) = workspace.display_cost() {
+    if let Some((timings, device)) =
+        workspace.document.history().and_then(|history| history.current().display_cost.as_ref())
+    {
         group(ui, "Showing it", device, timings);
     }
     title(ui, "Drawing it", &frame_time.adapter);

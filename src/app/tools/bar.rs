@@ -3,10 +3,10 @@
 use egui::{DragValue, Pos2, Rect, Ui, vec2};
 
 use super::{Tool, Tools};
+use crate::analysis::format::{brief, typed_number};
 use crate::app::Workspace;
-use crate::app::commands::Command;
+use crate::app::actions::Action;
 use crate::app::widgets::set_label;
-use crate::document::format::{brief, typed_number};
 use crate::edit::Selection;
 
 fn card(context: &egui::Context, name: &str, corner: Pos2, contents: impl FnOnce(&mut Ui)) -> Rect {
@@ -57,7 +57,7 @@ impl Tools {
 
     fn buttons(&mut self, ui: &mut Ui, width: f32) {
         for tool in Tool::ALL {
-            let command = Command::Tool(tool);
+            let command = Action::Tool(tool);
             let button = egui::Button::selectable(self.tool == tool, command.label())
                 .min_size(vec2(width, 0.0));
             if ui.add(button).on_hover_text(command.tooltip(ui.ctx())).clicked() {
@@ -72,16 +72,18 @@ impl Tools {
         } else {
             for domain in Selection::DOMAINS {
                 let button = ui.selectable_value(&mut self.domain, domain, domain.plural());
-                let has_selection =
-                    workspace.mesh().is_some_and(|mesh| Selection::attribute(mesh).is_some());
+                let has_selection = workspace
+                    .document
+                    .mesh()
+                    .is_some_and(|mesh| Selection::attribute(mesh).is_some());
                 if button
                     .on_hover_text("What is selected. Shift adds, and Ctrl subtracts")
                     .changed()
                     && has_selection
                 {
-                    workspace.edit(
+                    workspace.document.edit(
                         "selection",
-                        &[("action", "keep".into()), ("domain", domain.name().into())],
+                        [("action", "keep".into()), ("domain", domain.name().into())],
                     );
                 }
             }
@@ -98,7 +100,7 @@ impl Tools {
             ui.checkbox(&mut self.sees_through, "Through")
                 .on_hover_text("Also reach what is hidden");
         } else {
-            let size = workspace.scene().map_or(1.0, |scene| scene.sphere.1);
+            let size = workspace.display.scene.as_ref().map_or(1.0, |scene| scene.sphere.1);
             let drag = DragValue::new(&mut self.falloff)
                 .range(0.0..=f32::MAX)
                 .speed(size / 200.0)
@@ -117,7 +119,7 @@ impl Tools {
         let field = ui.add(egui::TextEdit::singleline(&mut self.paint.name).desired_width(64.0));
         set_label(&field, "Painted attribute");
         field.on_hover_text("The attribute to paint. A new one holds colours if its name ends in color, and else numbers");
-        if self.paints_color(workspace.mesh()) {
+        if self.paints_color(workspace.document.mesh()) {
             ui.color_edit_button_srgb(&mut self.paint.color);
         } else {
             named(

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use egui::{Color32, PointerButton, Pos2, Rect, Response, Shape, Stroke, Ui, Vec2};
 use glam::DVec3;
 
-use super::{Given, Stage, Tool, listed};
+use super::{Given, Stage, Tool};
 use crate::app::fetch::Fetch;
 use crate::app::overlay::precise;
 use crate::app::{Workspace, overlay, theme};
@@ -53,13 +53,15 @@ impl Gizmo {
         stage: Stage,
         workspace: &mut Workspace,
     ) {
-        let Some(mesh) = workspace.mesh().cloned() else { return };
+        let Some(mesh) = workspace.document.mesh().cloned() else { return };
         let origin = mesh.origin();
         let key = (
             mesh.positions().buffer().id(),
             Selection::attribute(&mesh).map(|found| found.buffer().id()),
         );
-        self.pivot.want(workspace, key, || move || Ok(pivot(&mesh)?.map(|point| point + origin)));
+        self.pivot.want(&workspace.document.tasks, key, || {
+            move || Ok(pivot(&mesh)?.map(|point| point + origin))
+        });
         let latest = self.pivot.latest().and_then(|found| *found.1);
         let handles_at = |pivot: Option<DVec3>| Handles::new(stage, pivot? - origin);
 
@@ -68,7 +70,7 @@ impl Gizmo {
             self.grip = start.zip(latest).and_then(|(start, pivot)| {
                 Some(Grip { axis: handles_at(latest)?.at(tool, start)?, start, pivot })
             });
-            workspace.begin_gesture();
+            workspace.document.begin_gesture();
         }
         if response.drag_delta() != Vec2::ZERO
             && let Some(grip) = self.grip
@@ -77,8 +79,8 @@ impl Gizmo {
         {
             let snaps = ui.input(|input| input.modifiers.command);
             let mut given = handles.motion(tool, grip, pointer, snaps);
-            given.extend((falloff > 0.0).then(|| ("falloff", falloff.to_string())));
-            workspace.continue_gesture("transform", &given);
+            given.extend((falloff > 0.0).then(|| ("falloff", falloff.into())));
+            workspace.document.continue_gesture("transform", given);
         }
         self.grip.take_if(|_| !response.dragged());
         // Turning shifts the centre of the box, but not the point that is turned about.
@@ -152,7 +154,9 @@ impl Handles {
         // A thousandth of an arm is finer than a pixel, and keeps the numbers short.
         let rounded = |value: DVec3, fine: f64, coarse: f64| {
             let step = if snaps { coarse } else { fine };
-            listed(value.to_array().map(|x| ((x / step).round() * step) as f32 + 0.0))
+            // Dividing by a whole number gives 0.3 where multiplying by a tenth would not.
+            let scaled = |n: f64| if step < 1.0 { n / step.recip().round() } else { n * step };
+            value.to_array().map(|x| scaled((x / step).round()) + 0.0).into()
         };
         let unit = 10f64.powf(self.length.log10().floor());
         vec![match tool {

@@ -10,6 +10,7 @@ use gizmo::Gizmo;
 use glam::DVec4;
 
 use super::Workspace;
+use crate::kernel::Argument;
 use crate::mesh::Domain;
 use crate::render::Camera;
 
@@ -44,7 +45,7 @@ pub(super) struct Stage {
 }
 
 /// `(key, value)` pairs for an operator.
-type Given = Vec<(&'static str, String)>;
+type Given = Vec<(&'static str, Argument)>;
 
 pub(super) struct Tools {
     pub tool: Tool,
@@ -64,7 +65,7 @@ struct Paint {
     name: String,
     color: [u8; 3],
     scalar: f64,
-    strength: f32,
+    strength: f64,
 }
 
 impl Default for Tools {
@@ -91,8 +92,12 @@ impl Tools {
         stage: Stage,
         workspace: &mut Workspace,
     ) {
-        if let Some((domain, _)) =
-            workspace.scene().and_then(|scene| scene.selected).filter(|_| workspace.is_settled())
+        if let Some((domain, _)) = workspace
+            .display
+            .scene
+            .as_ref()
+            .and_then(|scene| scene.selected)
+            .filter(|_| workspace.is_settled())
         {
             self.domain = domain;
         }
@@ -124,8 +129,4 @@ fn selecting_mode(ui: &Ui) -> &'static str {
         keys if keys.shift => "add",
         _ => "replace",
     }
-}
-
-fn listed<T: ToString>(numbers: impl IntoIterator<Item = T>) -> String {
-    numbers.into_iter().map(|number| number.to_string()).collect::<Vec<_>>().join(",")
 }

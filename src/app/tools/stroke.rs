@@ -2,11 +2,10 @@
 
 use egui::{Color32, PointerButton, Rect, Response, Shape, Stroke, Ui};
 
-use super::{Given, Stage, Tool, Tools, listed, selecting_mode};
+use super::{Given, Stage, Tool, Tools, selecting_mode};
 use crate::app::Workspace;
 use crate::app::overlay::precise;
-use crate::document::format::exact;
-use crate::mesh::{Domain, Mesh};
+use crate::mesh::{AttributeId, Domain, Mesh, Role};
 
 impl Tools {
     pub(super) fn stroke(
@@ -20,7 +19,7 @@ impl Tools {
         let is_over = response.drag_stopped_by(PointerButton::Primary) || is_dab;
         if response.drag_started_by(PointerButton::Primary) || is_dab {
             self.path = Vec::from_iter(ui.input(|input| input.pointer.press_origin()));
-            workspace.begin_gesture();
+            workspace.document.begin_gesture();
         }
         if let Some(pointer) = response
             .interact_pointer_pos()
@@ -66,7 +65,7 @@ impl Tools {
 
     fn send(&self, ui: &Ui, Stage { camera, area, clip }: Stage, workspace: &mut Workspace) {
         let (operator, mut given): (_, Given) = match self.tool {
-            Tool::Paint => ("paint", self.paint_arguments(workspace.mesh())),
+            Tool::Paint => ("paint", self.paint_arguments(workspace.document.mesh())),
             _ => (
                 "select_view",
                 vec![("domain", self.domain.name().into()), ("mode", selecting_mode(ui).into())],
@@ -75,34 +74,36 @@ impl Tools {
         let rows = camera.matrix(precise(area.size())).transpose().to_cols_array();
         let path = self.path.iter().flat_map(|&point| <[f32; 2]>::from(point - area.min));
         given.extend([
-            ("camera", listed(rows.map(exact))),
-            ("path", listed(path.map(|x| (10.0 * x).round() / 10.0))),
+            ("camera", rows.to_vec().into()),
+            ("path", Vec::from_iter(path.map(|x| (10.0 * f64::from(x)).round() / 10.0)).into()),
         ]);
-        given.extend((self.tool != Tool::Box).then(|| ("radius", self.radius.to_string())));
-        given.extend(clip.map(|plane| ("clip", listed(plane.to_array().map(exact)))));
-        given.extend(self.sees_through.then(|| ("through", "true".into())));
-        workspace.continue_gesture(operator, &given);
+        given.extend((self.tool != Tool::Box).then(|| ("radius", f64::from(self.radius).into())));
+        given.extend(clip.map(|plane| ("clip", plane.to_array().to_vec().into())));
+        given.extend(self.sees_through.then(|| ("through", true.into())));
+        workspace.document.continue_gesture(operator, given);
     }
 
     pub(super) fn paints_color(&self, mesh: Option<&Mesh>) -> bool {
         let name = &self.paint.name;
         let existing =
             mesh.and_then(|mesh| mesh.attribute_preferring(name, Some(Domain::Vertex)).ok());
-        existing.map_or(name.ends_with("color") || name.ends_with("colour"), |found| {
-            found.value_type().components() > 1
-        })
+        existing.map_or(
+            Role::of_name(&AttributeId { domain: Domain::Vertex, name: name.clone() })
+                == Role::Color,
+            |found| found.value_type().components() > 1,
+        )
     }
 
     fn paint_arguments(&self, mesh: Option<&Mesh>) -> Given {
         let value = if self.paints_color(mesh) {
-            listed(self.paint.color.map(|byte| format!("{:.3}", f32::from(byte) / 255.0)))
+            self.paint.color.map(|byte| (f64::from(byte) / 0.255).round() / 1000.0).to_vec()
         } else {
-            exact(self.paint.scalar)
+            vec![self.paint.scalar]
         };
         vec![
-            ("name", self.paint.name.clone()),
-            ("value", value),
-            ("strength", self.paint.strength.to_string()),
+            ("name", self.paint.name.clone().into()),
+            ("value", value.into()),
+            ("strength", self.paint.strength.into()),
         ]
     }
 }

@@ -1,219 +1,225 @@
-//! The state behind the window: the document, the work being done on it, and what is shown of it.
+//! The state behind the window: the document, what is shown of it, and what the user is told or asked.
 
-mod analysis;
-mod files;
-mod history;
-mod messages;
+mod display;
 mod picking;
-mod reloading;
-mod runs;
-mod view;
-mod work;
+mod records;
 
-use std::collections::{HashMap, VecDeque};
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
-
-use analysis::Records;
-pub(super) use files::Leaving;
-use files::{KnownFiles, Writing};
-pub(super) use history::Intent;
-use reloading::Reloading;
-use runs::{Gestures, Next};
-pub(super) use runs::{Mode, source_of};
-use work::{Done, Work};
+pub use display::Display;
+pub use picking::Picker;
+pub use records::Records;
 
 use super::Launch;
-use super::log::Log;
-use super::look::Look;
-use super::picked::Picked;
-use crate::Result;
+use super::log::{Log, Severity};
 use crate::compute::{Cuda, Progress};
-use crate::document::{BackendChoice, Document, Task};
-use crate::kernel::Safeguards;
-use crate::mesh::{AttributeId, Domain, Mesh};
-use crate::ops::Invocation;
-use crate::render::{Highlight, Marks, Presenter, Scene};
+use crate::document::{Command, Document, Mode, RELOAD_FAILURE, Reply, Source, Step, Task, Tasks};
+use crate::render::Presenter;
+use crate::{Error, Finding, Result};
+
+/// Something that would lose unsaved edits.
+#[derive(Clone)]
+pub(super) enum Leaving {
+    Open(Source),
+    Quit,
+}
 
 /// What the user has yet to decide.
 #[derive(Clone)]
 pub(super) enum Question {
     Unsaved(Leaving),
-    Trust(Intent),
-    /// Whether to save over a file that another program has changed.
-    Overwrite(PathBuf),
+    /// Whether a scene's code may run, with the command that needs it.
+    Trust(Option<Box<Command>>),
+    /// Whether the command may write over a file that another program has changed.
+    Overwrite(Box<Command>),
 }
 
-/// What the command line or a renewal asked for, and is still to come.
-#[derive(Default)]
-struct Queued {
-    runs: VecDeque<Invocation>,
-    /// The attribute to show after them.
-    show: Option<String>,
+/// What went wrong in the latest run of a kernel.
+#[derive(Clone)]
+pub(super) struct Mistakes {
+    pub kernel: String,
+    pub error: Error,
+    pub found: Vec<Finding>,
 }
 
 pub struct Workspace {
-    context: egui::Context,
-    pub(super) backend: BackendChoice,
-    pub(super) safeguards: Safeguards,
-    probe: Option<Task<Cuda>>,
-    cuda: Option<Result<Cuda>>,
-
-    document: Option<Document>,
-    work: Option<Work>,
-    next: Option<Next>,
-    queued: Queued,
-
-    gestures: Gestures,
-    /// The latest, which may have to be tried again once its code is trusted.
-    intent: Option<Intent>,
+    pub document: Document,
+    pub display: Display,
+    pub picker: Picker,
+    pub log: Log,
+    pub records: Records,
+    /// `None` while it is being looked for.
+    pub(super) cuda: Option<Result<Cuda>>,
+    cuda_search: Option<Task<Cuda>>,
+    pub(super) mistakes: Option<Mistakes>,
     pub(super) question: Option<Question>,
     pub(super) step_to_edit: Option<usize>,
     pub(super) after_saving: Option<Leaving>,
     pub(super) is_quitting: bool,
-    /// The mesh file, while a change to it is to be followed.
-    followed_file: Option<PathBuf>,
-    /// Whether the document is one whose files are followed: a scene stands alone.
-    follows_files: bool,
-    reloading: Reloading,
-    known_files: KnownFiles,
-    /// Waits for the answer to [`Question::Overwrite`].
-    held_writing: Option<Writing>,
-
-    pub(super) looks: HashMap<AttributeId, Look>,
-    presenter: Arc<Mutex<Presenter>>,
-    presenting: Option<Task<(Scene, String)>>,
-    scene: Option<Arc<Scene>>,
-    /// The scene is, or the next one will be, the first of its document.
-    is_first_scene: bool,
-
-    /// `None` picks in the domain of what is shown.
-    pub(super) pick_domain: Option<Domain>,
-    picking: Option<Task<Option<Picked>>>,
-    picked: Option<Picked>,
-    /// Whether the view is to turn to the pick that is being read.
-    is_jumping: bool,
-    /// The mode in which the pick that is being read is also to be selected.
-    selecting: Option<&'static str>,
-    /// With the numbering that it holds for.
-    highlight: Option<(u64, Arc<Highlight>)>,
-    pub(super) shows_patches: bool,
-    presented_marks: Marks,
-
-    pub records: Records,
-    /// Every task holds a clone.
-    busy: Arc<()>,
-    /// Whether this frame started a task. Even if that is over, its result has yet to be shown.
-    has_spawned: std::cell::Cell<bool>,
-
-    log: Log,
-    /// The compiler's complaints about the latest run, or the check that it failed.
-    pub(super) kernel_error: Option<crate::Error>,
 }
 
 impl Workspace {
-    pub(super) fn new(context: &egui::Context, presenter: Presenter, launch: Launch) -> Self {
-        let mut workspace = Self {
-            context: context.clone(),
-            backend: launch.backend,
-            safeguards: launch.safeguards,
-            probe: None,
+    pub(super) fn new(tasks: Tasks, presenter: Presenter, launch: Launch) -> Self {
+        let cuda_search = Some(tasks.spawn(|_| Cuda::open()));
+        let mut document = Document::new(launch.backend, launch.safeguards, tasks);
+        document.follows_files = true;
+        let runs = launch.operators.into_iter().map(|run| Command::Run(run, Mode::Add));
+        document.send_chain(
+            [Command::Open(launch.source)]
+                .into_iter()
+                .chain(runs)
+                .chain(launch.show.map(Command::Show)),
+        );
+        Self {
+            document,
+            display: Display::new(presenter),
+            picker: Picker::default(),
+            log: Log::default(),
+            records: Records::default(),
             cuda: None,
-            document: None,
-            work: None,
-            next: None,
-            queued: Default::default(),
-            gestures: Gestures::default(),
-            intent: None,
+            cuda_search,
+            mistakes: None,
             question: None,
             step_to_edit: None,
             after_saving: None,
             is_quitting: false,
-            followed_file: None,
-            follows_files: false,
-            reloading: Reloading::new(context),
-            known_files: KnownFiles::default(),
-            held_writing: None,
-            looks: HashMap::new(),
-            presenter: Arc::new(Mutex::new(presenter)),
-            presenting: None,
-            scene: None,
-            is_first_scene: true,
-            pick_domain: None,
-            picking: None,
-            picked: None,
-            is_jumping: false,
-            selecting: None,
-            highlight: None,
-            shows_patches: false,
-            presented_marks: Marks::default(),
-            records: Records::default(),
-            busy: Arc::default(),
-            has_spawned: false.into(),
-            log: Log::default(),
-            kernel_error: None,
-        };
-        workspace.probe = Some(workspace.spawn(|_| Cuda::open()));
-        workspace.open(launch.source);
-        workspace.queued = Queued { runs: launch.operators.into(), show: launch.show };
-        workspace
-    }
-
-    pub fn document(&self) -> Option<&Document> {
-        self.document.as_ref()
-    }
-
-    pub fn mesh(&self) -> Option<&Mesh> {
-        self.document().map(Document::mesh)
-    }
-
-    /// What the viewport draws. For a moment after a change it is still the earlier one.
-    pub fn scene(&self) -> Option<&Arc<Scene>> {
-        self.scene.as_ref()
-    }
-
-    /// `None` while it is being looked for.
-    pub(super) fn cuda(&self) -> Option<&Result<Cuda>> {
-        self.cuda.as_ref()
+        }
     }
 
     /// Whether nothing is left to wait for.
     pub fn is_idle(&self) -> bool {
-        self.probe.is_none()
-            && self.activity().is_none()
-            && self.picking.is_none()
-            && Arc::strong_count(&self.busy) == 1
-            && !self.has_spawned.get()
+        self.cuda.is_some()
+            && self.is_settled()
+            && !self.picker.is_reading()
+            && self.document.tasks.is_idle()
     }
 
     /// Whether the scene shows the current step, and no other is to come.
     pub(super) fn is_settled(&self) -> bool {
-        self.activity().is_none()
-    }
-
-    /// Whether the document is about to change, or is being written.
-    pub(super) fn is_working(&self) -> bool {
-        self.work.is_some()
+        self.document.is_idle() && self.display.progress().is_none()
     }
 
     /// What is being done, and how far it is.
     pub(super) fn activity(&self) -> Option<(&str, &Progress)> {
-        let work = self.work.as_ref().map(|work| (work.label.as_str(), work.task.progress()));
-        let reload =
-            self.reloading.task.as_ref().map(|task| ("Reading the changed file", task.progress()));
-        work.or(reload)
-            .or(self.presenting.as_ref().map(|task| ("Preparing the view", task.progress())))
+        self.document
+            .activity()
+            .or(self.display.progress().map(|found| ("Preparing the view", found)))
     }
 
-    pub(super) fn spawn<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&Progress) -> Result<T> + Send + 'static,
-    ) -> Task<T> {
-        self.has_spawned.set(true);
-        let (context, busy) = (self.context.clone(), self.busy.clone());
-        Task::spawn(work, move || {
-            drop(busy);
-            context.request_repaint();
-        })
+    /// As a new request of the user's, which clears the messages about earlier ones.
+    pub(super) fn send(&mut self, command: Command) {
+        if !matches!(command, Command::Run(_, mode) if mode.is_live()) {
+            self.log.dismiss();
+        }
+        self.document.send(command);
+    }
+
+    /// Stops the running work; without any, clears the messages and the pick.
+    pub(super) fn cancel(&mut self) {
+        if !self.document.is_working() {
+            self.log.dismiss();
+            self.picker.clear();
+        }
+        self.document.cancel();
+    }
+
+    pub(super) fn ask_to_leave(&mut self, leaving: Leaving) {
+        match self.document.is_unsaved() {
+            true => self.question = Some(Question::Unsaved(leaving)),
+            false => self.leave(leaving),
+        }
+    }
+
+    pub(super) fn leave(&mut self, leaving: Leaving) {
+        self.document.abandon();
+        match leaving {
+            Leaving::Open(source) => self.send(Command::Open(source)),
+            Leaving::Quit => self.is_quitting = true,
+        }
+    }
+
+    /// Brings a step into the form, from where its code could be run.
+    pub(super) fn edit_step(&mut self, index: usize, step: &Step) {
+        self.step_to_edit = Some(index);
+        if step.recipe.single_run().is_some_and(|run| run.is_foreign) {
+            self.question = Some(Question::Trust(None));
+        }
+    }
+
+    /// Call at every frame. Gives the source of a mesh that has just been opened.
+    pub(super) fn poll(&mut self) -> Option<Source> {
+        self.document.tasks.begin_turn();
+        self.cuda = Task::take_finished(&mut self.cuda_search).or(self.cuda.take());
+        self.picker.poll(&mut self.document);
+        self.display.take_scene(&mut self.document);
+        let mut opened = None;
+        for reply in self.document.poll(self.display.progress().is_none()) {
+            opened = self.take(reply).or(opened);
+        }
+        opened
+    }
+
+    /// Call at the end of every frame.
+    pub(super) fn present(&mut self) {
+        let marks = self.picker.marks(&self.document, self.display.shows_patches);
+        self.display.present(&self.document, marks);
+    }
+
+    fn take(&mut self, reply: Reply) -> Option<Source> {
+        match reply {
+            Reply::Opened(source, _) => {
+                self.display.reset();
+                self.picker.clear();
+                return Some(source);
+            }
+            Reply::Ran(mode) => {
+                self.mistakes = None;
+                self.log.dismiss_if(|_| mode.is_live());
+            }
+            Reply::Stepped(step) => {
+                self.records.note(&step);
+                let Step { mesh, warnings, notes, differences, .. } = *step;
+                for (severity, all) in [
+                    (Severity::Warning, warnings),
+                    (Severity::Note, notes),
+                    (Severity::Note, differences),
+                ] {
+                    all.into_iter().for_each(|found| self.log.add(severity, found, mesh.as_ref()));
+                }
+                self.display.is_outdated = true;
+            }
+            Reply::Changed => self.display.is_outdated = true,
+            Reply::Reloaded => self.log.dismiss_if(|text| text.starts_with(RELOAD_FAILURE)),
+            Reply::Saved => self.after_saving.take().into_iter().for_each(|next| self.leave(next)),
+            Reply::Wrote(path) => {
+                self.log.add(Severity::Note, format!("wrote {}", path.display()).into(), None)
+            }
+            Reply::Measured(measurements) => self.records.measurements.extend(measurements),
+            Reply::Warning(text) => self.log.add(Severity::Warning, text.into(), None),
+            Reply::Printed(text) => self.log.add(Severity::Printed, text.into(), None),
+            Reply::Conflict(command) => self.question = Some(Question::Overwrite(command)),
+            Reply::Failed(command @ Some(_), Error::Untrusted(_)) => {
+                self.question = Some(Question::Trust(command))
+            }
+            Reply::Failed(command, error) => self.take_failure(command.as_deref(), error),
+        }
+        None
+    }
+
+    fn take_failure(&mut self, command: Option<&Command>, error: Error) {
+        self.after_saving = None;
+        if let Some(
+            Command::Run(invocation, _)
+            | Command::Revise(_, invocation)
+            | Command::Benchmark { invocation, .. },
+        ) = command
+            && let Some(kernel) = invocation.operator().kernel()
+        {
+            let found = kernel.mistakes(&error);
+            self.mistakes =
+                Some(Mistakes { kernel: kernel.name().into(), error: error.clone(), found });
+        }
+        let severity = if error == Error::Cancelled { Severity::Note } else { Severity::Error };
+        let finding =
+            if let Error::Check(found) = error { found } else { error.to_string().into() };
+        self.log.add(severity, finding, self.document.mesh());
     }
 }

@@ -11,9 +11,11 @@ use row::{Row, Timer};
 use serde_json::json;
 
 use super::arguments::{Input, Options};
-use super::steps::{Applied, watched};
+use super::steps::Applied;
 use crate::Result;
-use crate::document::format::count;
+use crate::analysis::format::count;
+use crate::compute::Job;
+use crate::document::Mode;
 use crate::mesh::{Domain, Query};
 
 /// The arrays to scan have this many elements for each face, rounded up to a power of two.
@@ -26,26 +28,25 @@ pub(super) fn suite(
     options: Options,
     as_json: bool,
 ) -> Result<String> {
-    let Applied { backend, document, .. } = Applied::new(input, options)?;
-    let mesh = document.mesh().clone();
+    let applied = Applied::new(input, options, Mode::Add)?;
+    let (backend, mesh) = (&applied.backend, applied.history().mesh());
     let [vertices, faces] = [Domain::Vertex, Domain::Face].map(|domain| mesh.count(domain));
     if faces == 0 {
         crate::error::refuse!("the suite needs a mesh with faces");
     }
     let elements = (ELEMENTS_PER_FACE * faces).next_power_of_two().min(MOST_ELEMENTS);
-    let (rows, adjacency_bytes) = watched(&backend, |job| {
-        let mut timer = Timer { job, repeats: repeats.map(NonZero::get), rows: Vec::new() };
-        arrays::copy(&mut timer, elements)?;
-        let ordered = passes::first_query(&mut timer, &mesh)?;
-        passes::operators(&mut timer, &ordered)?;
-        for &query in &Query::ALL[..9] {
-            passes::query(&mut timer, &ordered, query)?;
-        }
-        arrays::dedups(&mut timer, &mesh)?;
-        arrays::scans(&mut timer, elements)?;
-        arrays::tally(&mut timer, elements)?;
-        Ok((timer.rows, ordered.topology().adjacency_bytes()))
-    })?;
+    let job = &mut Job::new(backend);
+    let mut timer = Timer { job, repeats: repeats.map(NonZero::get), rows: Vec::new() };
+    arrays::copy(&mut timer, elements)?;
+    let ordered = passes::first_query(&mut timer, mesh)?;
+    passes::operators(&mut timer, &ordered)?;
+    for &query in &Query::ALL[..9] {
+        passes::query(&mut timer, &ordered, query)?;
+    }
+    arrays::dedups(&mut timer, mesh)?;
+    arrays::scans(&mut timer, elements)?;
+    arrays::tally(&mut timer, elements)?;
+    let (rows, adjacency_bytes) = (timer.rows, ordered.topology().adjacency_bytes());
 
     let device = backend.device_name();
     let copy_rate = rows[0].gigabytes_per_second();

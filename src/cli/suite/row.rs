@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
+use crate::analysis::format::count;
+use crate::analysis::{Benchmark, Statistics};
 use crate::compute::{Backend, Clock, Job};
-use crate::document::format::count;
-use crate::document::{Benchmark, Statistics};
 use crate::{Result, error::refuse};
 
 pub(super) struct Row {

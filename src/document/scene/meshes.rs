@@ -61,7 +61,7 @@ struct StoredMacro {
 pub(super) struct ArrayWriter(Vec<Buffer>);
 
 impl ArrayWriter {
-    fn add(&mut self, buffer: &Buffer) -> String {
+    pub fn add(&mut self, buffer: &Buffer) -> String {
         let place =
             self.0.iter().position(|known| known.id() == buffer.id()).unwrap_or_else(|| {
                 self.0.push(buffer.clone());

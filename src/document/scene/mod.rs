@@ -13,7 +13,7 @@ use meshes::{ArrayReader, ArrayWriter, StoredMesh};
 use serde::{Deserialize, Serialize};
 use steps::StoredStep;
 
-use super::{Document, Source};
+use super::{History, Source};
 use crate::compute::{Job, Phase, Progress};
 use crate::io::{self, Sample};
 use crate::{Error, Result, error::refuse};
@@ -53,13 +53,11 @@ enum StoredSource {
     Sample(String),
 }
 
-impl Document {
+impl History {
     /// The file appears whole or not at all.
     pub fn write_scene(&self, path: &Path, progress: &Progress) -> Result<()> {
         let source = match &self.source {
-            Source::File(path) => StoredSource::File(
-                std::path::absolute(path).unwrap_or(path.clone()).to_string_lossy().into(),
-            ),
+            Source::File(_) => StoredSource::File(self.source.name()),
             Source::Sample(sample) => StoredSource::Sample(sample.name().into()),
         };
         let mut arrays = ArrayWriter::default();
@@ -70,10 +68,10 @@ impl Document {
             },
             source,
             source_mesh: arrays.store(self.source_mesh()),
-            steps: self.steps.iter().map(StoredStep::of).collect(),
+            steps: self.steps.iter().map(|step| StoredStep::of(step, &mut arrays)).collect(),
             position: self.position,
             mesh: arrays.store(self.mesh()),
-            view: self.outlook.clone(),
+            view: self.saved_view.clone(),
         };
         io::replace_file(path, |out| {
             let mut archive = zip::ZipWriter::new(out);
@@ -87,14 +85,14 @@ impl Document {
 
     pub(super) fn read_scene(job: &mut Job, path: &Path) -> Result<Self> {
         let start = Instant::now();
-        let mut document = read(path, job.progress()).map_err(|error| match error {
+        let mut history = read(path, job.progress()).map_err(|error| match error {
             Error::Cancelled | Error::File { .. } => error,
             other => Error::file(path, other),
         })?;
-        document.scene_path = Some(path.into());
-        document.saved = Some(document.edits());
-        job.record(Phase::Read, &document.name(), start);
-        Ok(document)
+        (history.scene_path, history.stands_alone) = (Some(path.into()), true);
+        history.saved = Some(history.edits());
+        job.record(Phase::Read, &history.name(), start);
+        Ok(history)
     }
 }
 
@@ -102,7 +100,7 @@ fn damaged(cause: impl std::fmt::Display) -> Error {
     Error::Invalid(format!("this is no scene, or a damaged one: {cause}"))
 }
 
-fn read(path: &Path, progress: &Progress) -> Result<Document> {
+fn read(path: &Path, progress: &Progress) -> Result<History> {
     let length = io::require_regular_file(path)?;
     crate::compute::require_memory(length, "reading it")?;
     let file = BufReader::new(File::open(path).map_err(|cause| Error::file(path, cause))?);
@@ -116,7 +114,11 @@ fn read(path: &Path, progress: &Progress) -> Result<Document> {
         );
     }
     let manifest: Manifest = serde_json::from_slice(text.host()?).map_err(damaged)?;
-    let steps = manifest.steps.into_iter().enumerate().map(|(index, step)| step.restored(index));
+    let steps = manifest
+        .steps
+        .into_iter()
+        .enumerate()
+        .map(|(index, step)| step.restored(index, &mut arrays));
     let mut steps = steps.collect::<Result<Vec<_>>>()?;
     let current =
         steps.get_mut(manifest.position).ok_or_else(|| damaged("it has too few steps"))?;
@@ -129,9 +131,9 @@ fn read(path: &Path, progress: &Progress) -> Result<Document> {
             sample.map_or(Source::File(PathBuf::from(&name)), |&sample| Source::Sample(sample))
         }
     };
-    let empty = Document::new(source, steps[0].clone());
-    let mut document =
-        Document { steps, position: manifest.position, outlook: manifest.view, ..empty };
-    document.renew_lineage();
-    Ok(document)
+    let empty = History::new(source, steps[0].clone());
+    let mut history =
+        History { steps, position: manifest.position, saved_view: manifest.view, ..empty };
+    history.renew_lineage();
+    Ok(history)
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::damaged;
+use super::meshes::{ArrayReader, ArrayWriter};
 use crate::Result;
 use crate::compute::Timing;
 use crate::document::lineage::Change;
@@ -39,22 +40,28 @@ struct StoredInvocation {
     arguments: Vec<(String, String)>,
     source: Option<String>,
     path: Option<String>,
+    /// The entry with the contents of the file that it reads. Version 1 had none.
+    #[serde(default)]
+    contents: Option<String>,
 }
 
 impl StoredInvocation {
-    fn of(invocation: &Invocation) -> Self {
+    fn of(invocation: &Invocation, arrays: &mut ArrayWriter) -> Self {
         let operator = invocation.operator();
-        let own = operator.kernel().filter(|_| !operator.is_built_in());
+        let own = operator.kernel().filter(|_| !operator.is_built_in);
+        let held = invocation.file().and_then(|file| file.2);
         Self {
             operator: operator.name().into(),
-            arguments: invocation.given().into(),
+            arguments: held
+                .map_or(invocation.given().into(), |_| invocation.given_without_folders()),
+            contents: held.map(|bytes| arrays.add(&bytes.to_vec().into())),
             source: own.map(|kernel| kernel.source().into()),
             path: own.and_then(|kernel| kernel.path()?.to_str()).map(String::from),
         }
     }
 
     /// Reads no file, and compiles nothing.
-    fn restored(self) -> Result<Invocation> {
+    fn restored(self, arrays: &mut ArrayReader) -> Result<Invocation> {
         let operator = match self.source {
             Some(source) => Kernel::from_source(&self.operator, &source)?
                 .with_path(self.path.map(Into::into))
@@ -62,19 +69,24 @@ impl StoredInvocation {
             None => Operator::named(&self.operator)?.clone(),
         };
         let mut invocation = Invocation::of(operator, self.arguments)?;
-        invocation.is_foreign = invocation.operator().runs_code();
+        invocation.is_foreign = invocation.operator().runs_code;
+        if let Some(entry) = self.contents {
+            invocation.hold(Some(arrays.entry(&entry)?.host()?.to_vec().into()));
+        }
         Ok(invocation)
     }
 }
 
 impl StoredStep {
-    pub fn of(step: &Step) -> Self {
+    pub fn of(step: &Step, arrays: &mut ArrayWriter) -> Self {
         let recipe = match &step.recipe {
             Recipe::Open => StoredRecipe::Open,
             Recipe::Runs(runs) => StoredRecipe::Runs(
-                runs.iter().map(|run| (StoredInvocation::of(&run.0), run.1)).collect(),
+                runs.iter().map(|run| (StoredInvocation::of(&run.0, arrays), run.1)).collect(),
             ),
-            Recipe::Verify(invocation) => StoredRecipe::Verify(StoredInvocation::of(invocation)),
+            Recipe::Verify(invocation) => {
+                StoredRecipe::Verify(StoredInvocation::of(invocation, arrays))
+            }
             Recipe::Comparison(id, with) => StoredRecipe::Comparison(id.clone(), *with),
         };
         let Step { label, basis, failure, result, shown, change, timings, device, .. } =
@@ -82,16 +94,16 @@ impl StoredStep {
         Self { label, recipe, basis, failure, result, shown, change, timings, device }
     }
 
-    pub fn restored(self, index: usize) -> Result<Step> {
+    pub fn restored(self, index: usize, arrays: &mut ArrayReader) -> Result<Step> {
         let Self { label, recipe, basis, failure, result, shown, change, timings, device } = self;
         let recipe = match recipe {
             StoredRecipe::Open => Recipe::Open,
             StoredRecipe::Runs(runs) if runs.iter().any(|run| run.1 > 0) => Recipe::Runs(
                 runs.into_iter()
-                    .map(|(run, times)| Ok((run.restored()?, times)))
+                    .map(|(run, times)| Ok((run.restored(arrays)?, times)))
                     .collect::<Result<_>>()?,
             ),
-            StoredRecipe::Verify(invocation) => Recipe::Verify(invocation.restored()?),
+            StoredRecipe::Verify(invocation) => Recipe::Verify(invocation.restored(arrays)?),
             StoredRecipe::Comparison(id, with) if with < index => Recipe::Comparison(id, with),
             _ => return Err(damaged(format!("step {} makes no sense", index + 1))),
         };

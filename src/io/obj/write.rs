@@ -10,7 +10,7 @@ use crate::io::omissions::Omissions;
 use crate::io::outlines::Outlines;
 use crate::io::rows::{Values, as_word, positions_for_text, put, write_lines};
 use crate::io::saving::SideFiles;
-use crate::mesh::{Attribute, Domain, Mesh};
+use crate::mesh::{Attribute, Domain, Mesh, Role};
 
 const SHARED: [Domain; 2] = [Domain::Corner, Domain::Vertex];
 
@@ -23,8 +23,8 @@ pub(in crate::io) fn write(
     let color = omissions.take(&[Domain::Vertex], "color", <[f32; 3]>::TYPE);
     let placed = placed_uv(mesh, |material| !is_from_mtl(material))?;
     let indexed = [
-        placed.as_ref().or(omissions.take(&SHARED, "uv", <[f32; 2]>::TYPE)),
-        omissions.take(&SHARED, "normal", <[f32; 3]>::TYPE),
+        placed.as_ref().or(omissions.take_role(&SHARED, Role::Uv)),
+        omissions.take_role(&SHARED, Role::Normal),
     ];
     let labels = [("o", "object"), ("g", "group"), ("usemtl", "material")]
         .map(|(keyword, name)| Some((keyword, omissions.take(&[Domain::Face], name, i32::TYPE)?)));

@@ -10,13 +10,13 @@ use std::io::{self, Write};
 
 use super::textures::{TEXTURE_NUMBER, write_textures};
 use super::{CORNER, SIDE, SUFFIXES};
-use crate::compute::{Scalar, Value, ValueType};
+use crate::compute::{Scalar, ValueType};
 use crate::io::materials::placed_uv;
 use crate::io::omissions::Omissions;
 use crate::io::outlines::Outlines;
 use crate::io::rows::{Values, as_word, positions_for_text, put, write_lines};
 use crate::io::saving::SideFiles;
-use crate::mesh::{Attribute, Domain, Mesh};
+use crate::mesh::{Attribute, Domain, Mesh, Role};
 
 /// Enough of the names that readers give a meaning to keep a user's attributes from getting one.
 const RESERVED: &str = "x y z nx ny nz s t v g red green blue alpha diffuse_green diffuse_alpha \
@@ -61,7 +61,7 @@ pub(in crate::io) fn write(
 ) -> io::Result<()> {
     let (textures, texture_numbers) = write_textures(mesh, side_files, omissions)?;
     let placed = placed_uv(mesh, |_| true)?;
-    let is_uv = |found: &Attribute| (found.name(), found.value_type()) == ("uv", <[f32; 2]>::TYPE);
+    let is_uv = |found: &Attribute| found.is_standard(Role::Uv);
     let mut attributes = omissions.take_all(|_| true);
     attributes.retain(|found| placed.is_none() || !is_uv(found));
     attributes.retain(|found| texture_numbers.is_none() || found.name() != TEXTURE_NUMBER);
@@ -196,8 +196,9 @@ fn add_blocks(
     notes: &mut Vec<String>,
 ) -> io::Result<()> {
     let (domain, value_type) = (attribute.domain(), attribute.value_type());
-    let is = |name: &str, wanted| attribute.name() == name && value_type == wanted;
-    if is("color", <[f32; 3]>::TYPE) || is("color", <[f32; 4]>::TYPE) {
+    // Only one attribute can have the properties that are usual for a role.
+    let is = |role: Role| attribute.is_standard(role) && attribute.name() == role.name();
+    if is(Role::Color) {
         let values = attribute.buffer().host::<f32>()?;
         let width = value_type.components();
         let bytes: Vec<u32> =
@@ -218,8 +219,8 @@ fn add_blocks(
         }
     }
     blocks.push(match domain {
-        _ if is("normal", <[f32; 3]>::TYPE) => Block::new(attribute, ["nx", "ny", "nz"]),
-        Domain::Vertex if is("uv", <[f32; 2]>::TYPE) => Block::new(attribute, ["s", "t"]),
+        _ if is(Role::Normal) => Block::new(attribute, ["nx", "ny", "nz"]),
+        Domain::Vertex if is(Role::Uv) => Block::new(attribute, ["s", "t"]),
         _ => Block::new(attribute, property_names(attribute, blocks, notes)),
     });
     Ok(())

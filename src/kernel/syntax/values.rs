@@ -92,7 +92,7 @@ impl<'a> Parser<'a> {
                 ..Parameter::new(name.text, kind.clone(), Some(&default), help)
             };
             parameter
-                .parse(&default)
+                .checked(default.into())
                 .map_err(|cause| (name.line, format!("the default of {cause}")))?;
             found.parameters.push(parameter);
         }

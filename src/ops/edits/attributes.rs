@@ -1,82 +1,90 @@
 //! Operators that edit an attribute.
 
 use super::select::{channel_parameter, chosen_numbers, coverage, view_parameters};
-use super::{count, number, numbers, one_number, operator, text};
+use super::{element, handled, numbers};
 use crate::color_map::{ColorMap, Coloring};
-use crate::compute::{Channel, Progress, Scalar};
+use crate::compute::{Channel, Job, Scalar};
 use crate::edit::{self, Selection};
-use crate::kernel::{Arguments, Outcome, Parameter, ParameterKind};
+use crate::kernel::{Argument, Arguments, Outcome, Parameter, ParameterKind};
 use crate::mesh::{Attribute, AttributeId, Domain, Mesh};
-use crate::ops::{RustOperator, choice, chosen_domain, domain_or_auto, flag, input, whole_number};
+use crate::ops::{Operator, domain_or_auto};
 use crate::{Result, error::refuse};
 
 /// What a new colour is painted over.
 const PRIMER: [f32; 3] = [0.8; 3];
 
-pub(super) fn operators() -> Vec<RustOperator> {
-    let attribute = || input("attribute", &[], "The attribute.");
+pub(super) fn operators() -> Vec<Operator> {
+    let attribute = || Parameter::input("attribute", &[], "The attribute.");
     let name = |default, help| Parameter::new("name", ParameterKind::Output, Some(default), help);
     let brush = vec![
         name("color", "The attribute to paint. If there is none, it is made on the vertices."),
-        text("value", "1,0,0", "One number for a scalar, or three for a colour."),
-        number("strength", 1.0, [0.0, 1.0], "The share of the way to that value."),
+        numbers("value", 1..=4, "1,0,0", "One number for a scalar, or three for a colour."),
+        Parameter::with_default("strength", 1.0, "The share of the way to that value.")
+            .within(0.0, 1.0),
     ];
     let baking = vec![
         attribute(),
-        choice("map", &ColorMap::ALL.map(ColorMap::name), "The colour map."),
-        text(
+        Parameter::choice("map", &ColorMap::ALL.map(ColorMap::name), "The colour map."),
+        numbers(
             "range",
+            2..=2,
             "none",
             "The values at the map's ends, as low,high; without them, the least and the greatest.",
         ),
-        flag("log", false, "Uses a logarithmic scale."),
+        Parameter::with_default("log", false, "Uses a logarithmic scale."),
         channel_parameter(),
     ];
-    let domain = choice("domain", &Domain::ALL.map(Domain::name), "Where it is to live.");
+    let domain =
+        Parameter::choice("domain", &Domain::ALL.map(Domain::name), "Where it is to live.");
     let one = vec![
-        attribute(),
-        count("index", "The element's number."),
-        whole_number("component", 0, Some([0.0, 3.0]), "Of a vector."),
-        text("value", "0", "The new value."),
+        handled("The attribute."),
+        element("index", "The element's number."),
+        Parameter::with_default("component", 0, "Of a vector.").within(0.0, 3.0),
+        numbers("value", 1..=1, "0", "The new value."),
     ];
     let attachment = vec![
-        text("file", "values.npy", "An NPY or CSV file with a row for each element."),
+        Parameter::new(
+            "file",
+            ParameterKind::File,
+            Some("values.npy"),
+            "An NPY or CSV file with a row for each element.",
+        ),
         name("auto", "What to call it. Auto takes a table's headings, or else the file's name."),
         domain_or_auto("Auto is the one with as many elements as there are rows."),
     ];
     vec![
-        operator("attach", "Adds the values of a file as an attribute.", attachment, attach),
-        operator(
+        Operator::new("attach", "Adds the values of a file as an attribute.", attachment, attach),
+        Operator::new(
             "paint",
             "Paints a value on the selection, or else everywhere; or along a stroke.",
             [brush, view_parameters()].concat(),
             paint,
         ),
-        operator("set_value", "Changes one value.", one, set_value),
-        operator(
+        Operator::new("set_value", "Changes one value.", one, set_value),
+        Operator::new(
             "rename",
             "Gives an attribute another name.",
-            vec![attribute(), name("renamed", "The new name.")],
+            vec![handled("The attribute."), name("renamed", "The new name.")],
             rename,
         ),
-        operator(
+        Operator::new(
             "freeze",
             "Keeps an attribute's values as they are, so that they never go stale and are never recomputed.",
-            vec![attribute()],
-            |mesh, arguments, _| {
-                let id = mesh.attribute(arguments.name("attribute"))?.id().clone();
+            vec![handled("The attribute.")],
+            |_, mesh, arguments| {
+                let id = mesh.attribute(arguments.text("attribute"))?.id().clone();
                 Ok(Outcome { heirs: vec![(id, None)], ..Outcome::new(mesh.clone()) })
             },
         ),
-        operator("remove", "Deletes an attribute.", vec![attribute()], remove),
-        operator(
+        Operator::new("remove", "Deletes an attribute.", vec![handled("The attribute.")], remove),
+        Operator::new(
             "convert",
             "Copies an attribute to another domain: the mean of the values that touch each \
              element or, of integers, the commonest.",
             vec![attribute(), domain],
             convert,
         ),
-        operator("bake", "Stores a colour map's colours in vertex.color.", baking, bake),
+        Operator::new("bake", "Stores a colour map's colours in vertex.color.", baking, bake),
     ]
 }
 
@@ -85,10 +93,9 @@ fn inheriting(mesh: &Mesh, result: Attribute, source: Option<&Attribute>) -> Res
     outcome.add_heir(result, source).map(|()| outcome)
 }
 
-fn paint(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
-    let value =
-        numbers(arguments, "value", |all| (1..=4).contains(&all.len()), "one to four numbers")?;
-    let name = arguments.name("name");
+fn paint(_: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
+    let value = arguments.numbers("value");
+    let name = arguments.text("name");
     let vertices = mesh.count(Domain::Vertex);
     let existing = match mesh.attribute_preferring(name, Some(Domain::Vertex)) {
         Err(crate::Error::Missing { .. }) => None,
@@ -110,15 +117,15 @@ fn paint(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
             value.len()
         );
     }
-    let mut weights = match (arguments.name("path"), Selection::of(mesh)?) {
-        ("none", None) => vec![1.0; canvas.count()],
-        ("none", Some(selection)) if domain == Domain::Corner => selection
+    let mut weights = match (arguments.numbers("path"), Selection::of(mesh)?) {
+        ([], None) => vec![1.0; canvas.count()],
+        ([], Some(selection)) if domain == Domain::Corner => selection
             .on(mesh, Domain::Face)
             .flags
             .iter()
             .flat_map(|&flag| [f32::from(flag); 3])
             .collect(),
-        ("none", Some(selection)) => {
+        ([], Some(selection)) => {
             selection.on(mesh, domain).flags.into_iter().map(f32::from).collect()
         }
         _ => coverage(mesh, domain, arguments)?,
@@ -127,17 +134,23 @@ fn paint(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
     for weight in &mut weights {
         *weight *= strength;
     }
-    inheriting(mesh, edit::painted(&canvas, &value, &weights)?, existing)
+    inheriting(mesh, edit::painted(&canvas, value, &weights)?, existing)
 }
 
-fn attach(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
-    let domain = chosen_domain(arguments);
-    let name = Some(arguments.name("name")).filter(|&name| name != "auto");
+fn attach(_: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
+    let domain = Domain::named(arguments.text("domain"));
+    let name = Some(arguments.text("name")).filter(|&name| name != "auto");
     let id = name.and_then(|name| AttributeId::try_from(name.to_owned()).ok());
     let (domain, name) = id.as_ref().map_or((domain, name), |id| (Some(id.domain), Some(&id.name)));
     let mut outcome = Outcome::new(mesh.clone());
-    let file = arguments.name("file");
-    let loaded = crate::io::read_attributes(file.as_ref(), mesh, domain, name)?;
+    let Some(Argument::File(path, contents)) = arguments.get("file") else {
+        unreachable!("it is a file")
+    };
+    let loaded = match contents {
+        Some(bytes) => crate::io::parse_attributes(path, bytes, mesh, domain, name)?,
+        None => crate::io::read_attributes(path, mesh, domain, name)?,
+    };
+    let file = path.display();
     outcome.warnings.extend(loaded.warnings.iter().map(|text| format!("{file}: {text}").into()));
     for found in loaded.attributes {
         if found.is_position() {
@@ -148,15 +161,15 @@ fn attach(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
     Ok(outcome)
 }
 
-fn set_value(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
-    let attribute = mesh.attribute(arguments.name("attribute"))?;
+fn set_value(_: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
+    let attribute = mesh.attribute(arguments.text("attribute"))?;
     let index = mesh.checked_index(attribute.domain(), arguments.int("index").into())? as usize;
     let component = arguments.int("component") as usize;
     let width = attribute.value_type().components();
     if component >= width {
         refuse!("{} has only {width} components", attribute.id());
     }
-    let value = one_number(arguments, "value")? - mesh.report_offset(attribute, component);
+    let value = arguments.numbers("value")[0] - mesh.report_offset(attribute, component);
     inheriting(
         mesh,
         edit::with_value(attribute, index * width + component, value)?,
@@ -171,9 +184,9 @@ fn check_free(mesh: &Mesh, domain: Domain, name: &str) -> Result<()> {
     }
 }
 
-fn rename(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
-    let old = mesh.attribute(arguments.name("attribute"))?;
-    let name = arguments.name("name").trim();
+fn rename(_: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
+    let old = mesh.attribute(arguments.text("attribute"))?;
+    let name = arguments.text("name").trim();
     let name = name.strip_prefix(&format!("{}.", old.domain())).unwrap_or(name);
     if name.is_empty() {
         refuse!("the new name is empty");
@@ -185,23 +198,26 @@ fn rename(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
     outcome.mesh.remove(old.id()).map(|()| outcome)
 }
 
-fn remove(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
-    let id = mesh.attribute(arguments.name("attribute"))?.id();
+fn remove(_: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
+    let id = mesh.attribute(arguments.text("attribute"))?.id();
     let mut outcome = Outcome::new(mesh.clone());
     outcome.heirs.push((id.clone(), None));
     outcome.mesh.remove(id).map(|()| outcome)
 }
 
-fn convert(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
-    let old = mesh.attribute(arguments.name("attribute"))?;
-    let domain = arguments.choice("domain", &Domain::ALL);
+fn convert(_: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
+    let old = mesh.attribute(arguments.text("attribute"))?;
+    let domain = Domain::named(arguments.text("domain")).expect("it is a choice of domains");
     check_free(mesh, domain, old.name())?;
     inheriting(mesh, edit::converted(mesh, &mesh.absolute(old)?, domain, old.name())?, Some(old))
 }
 
-fn bake(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
-    let attribute = mesh.attribute(arguments.name("attribute"))?;
-    let map = arguments.choice("map", &ColorMap::ALL);
+fn bake(_: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
+    let attribute = mesh.attribute(arguments.text("attribute"))?;
+    let map = ColorMap::ALL
+        .into_iter()
+        .find(|map| map.name() == arguments.text("map"))
+        .expect("it is a choice of maps");
     let is_logarithmic = arguments.flag("log");
     let values = chosen_numbers(&mesh.absolute(attribute)?, arguments)?;
     let values = match attribute.value_type().scalar() {
@@ -215,12 +231,13 @@ fn bake(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
     let values =
         edit::numbers(&edit::converted(mesh, &values, Domain::Vertex, "")?, Channel::Component(0))?;
     let usable = values.iter().filter(|&&x| x.is_finite() && (x > 0.0 || !is_logarithmic));
-    let is_range = |all: &[f64]| {
-        all.is_empty() || matches!(all, [low, high] if low <= high && (high - low).is_finite())
-    };
-    let given = numbers(arguments, "range", is_range, "the lower and the higher end, as in 0,2.5")?;
-    let range = match given[..] {
-        [low, high] => [low, high],
+    let range = match *arguments.numbers("range") {
+        [low, high] if low <= high && (high - low).is_finite() => [low, high],
+        [_, _] => {
+            return Err(crate::Error::Usage(
+                "`range` must be the lower and then the higher end".into(),
+            ));
+        }
         _ => usable.fold([f64::MAX, f64::MIN], |[low, high], &x| [low.min(x), high.max(x)]),
     };
     if is_logarithmic && range[0] <= 0.0 {

@@ -6,18 +6,17 @@ mod repair;
 mod select;
 mod transform;
 
-use super::{Run, RustOperator};
-use crate::compute::{Job, Phase, Progress};
-use crate::edit::{Edited, Selection};
-use crate::kernel::{Arguments, Outcome, Parameter, ParameterKind};
-use crate::mesh::{Domain, Mesh};
-use crate::{Error, Finding, Result};
+use std::ops::RangeInclusive;
 
 pub(super) use select::follow_result;
 
-type Edit = fn(&Mesh, &Arguments, &Progress) -> Result<Outcome>;
+use super::Operator;
+use crate::Finding;
+use crate::edit::{Edited, Selection};
+use crate::kernel::{Arguments, Outcome, Parameter, ParameterKind};
+use crate::mesh::{Domain, Mesh};
 
-pub(super) fn operators() -> impl Iterator<Item = RustOperator> {
+pub(super) fn operators() -> Vec<Operator> {
     let groups = [
         select::operators,
         transform::operators,
@@ -25,28 +24,9 @@ pub(super) fn operators() -> impl Iterator<Item = RustOperator> {
         repair::operators,
         rebuild::operators,
     ];
-    groups.into_iter().flat_map(|group| group())
-}
-
-fn operator(
-    name: &'static str,
-    description: &'static str,
-    parameters: Vec<Parameter>,
-    edit: Edit,
-) -> RustOperator {
-    RustOperator { name, description, parameters, results: &[], run: Run::Edit(edit) }
-}
-
-/// Any download that the edit needs is part of its time.
-pub(super) fn run(
-    job: &mut Job,
-    name: &str,
-    edit: Edit,
-    mesh: &Mesh,
-    arguments: &Arguments,
-) -> Result<Outcome> {
-    let progress = job.progress().clone();
-    job.time(Phase::Kernel, name, || edit(mesh, arguments, &progress))?
+    let mut all = groups.map(|group| group()).concat();
+    all.iter_mut().for_each(|operator| operator.is_edit = true);
+    all
 }
 
 /// The outcome of an edit that only takes away, merges or cuts, and leaves the rest of the surface be.
@@ -69,51 +49,31 @@ fn reshaped(old: &Mesh, edited: impl Into<Edited>) -> Outcome {
     }
 }
 
-fn number(name: &str, default: f64, range: [f64; 2], help: &str) -> Parameter {
-    Parameter {
-        range: Some(range),
-        ..Parameter::new(name, ParameterKind::Float, Some(&default.to_string()), help)
-    }
-}
-
 /// Any size from zero up.
 fn distance(name: &str, help: &str) -> Parameter {
-    number(name, 0.0, [0.0, f64::INFINITY], help)
+    Parameter::with_default(name, 0.0, help).within(0.0, f64::INFINITY)
 }
 
 fn count(name: &str, help: &str) -> Parameter {
-    super::whole_number(name, 0, Some([0.0, f64::INFINITY]), help)
+    Parameter::with_default(name, 0, help).within(0.0, f64::INFINITY)
 }
 
-fn text(name: &str, default: &str, help: &str) -> Parameter {
-    Parameter::new(name, ParameterKind::Text, Some(default), help)
+fn element(name: &str, help: &str) -> Parameter {
+    Parameter { kind: ParameterKind::Element, ..count(name, help) }
 }
 
-/// A text of numbers with commas between, or `none`. It keeps all digits, and allows NaN and infinities.
-fn numbers(
-    arguments: &Arguments,
-    key: &str,
-    is_fit: impl Fn(&[f64]) -> bool,
-    expected: &str,
-) -> Result<Vec<f64>> {
-    let text = arguments.name(key);
-    let parsed = text
-        .split(',')
-        .filter(|_| text != "none")
-        .map(|word| word.trim().parse().ok())
-        .collect::<Option<Vec<_>>>();
-    parsed
-        .filter(|numbers| is_fit(numbers))
-        .ok_or_else(|| Error::Usage(format!("`{key}` must be {expected}, not `{text}`")))
+fn numbers(name: &str, counts: RangeInclusive<usize>, default: &str, help: &str) -> Parameter {
+    Parameter::new(name, ParameterKind::Numbers(counts), Some(default), help)
 }
 
-fn one_number(arguments: &Arguments, key: &str) -> Result<f64> {
-    Ok(numbers(arguments, key, |all| all.len() == 1, "one number, with a decimal point")?[0])
+/// An attribute that is only handled, and may be stale.
+fn handled(help: &str) -> Parameter {
+    Parameter { reads_values: false, ..Parameter::input("attribute", &[], help) }
 }
 
 /// `auto` is the selection's, or else vertices.
 fn selection_domain() -> Parameter {
-    super::choice(
+    Parameter::choice(
         "domain",
         &["auto", "vertex", "edge", "face"],
         "What is selected. Auto keeps to what is selected now.",
@@ -122,5 +82,5 @@ fn selection_domain() -> Parameter {
 
 fn domain_to_select(mesh: &Mesh, arguments: &Arguments) -> Domain {
     let current = Selection::attribute(mesh).map_or(Domain::Vertex, |found| found.domain());
-    arguments.choice("domain", &[current, Domain::Vertex, Domain::Edge, Domain::Face])
+    Domain::named(arguments.text("domain")).unwrap_or(current)
 }

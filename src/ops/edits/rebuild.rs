@@ -1,54 +1,58 @@
 //! Operators that give a surface other faces.
 
-use super::{count, distance, number, operator, reshaped};
-use crate::compute::Progress;
+use super::{count, distance, element, reshaped};
+use crate::compute::Job;
 use crate::edit::{self, Surgery};
-use crate::kernel::{Arguments, Outcome};
+use crate::kernel::{Arguments, Outcome, Parameter};
 use crate::mesh::{Domain, Mesh};
-use crate::ops::{RustOperator, choice, whole_number};
+use crate::ops::Operator;
 use crate::{Result, error::refuse};
 
-pub(super) fn operators() -> Vec<RustOperator> {
-    let crease = |default| {
-        number(
+pub(super) fn operators() -> Vec<Operator> {
+    let crease = |default: f64| {
+        Parameter::with_default(
             "crease",
             default,
-            [0.0, 180.0],
             "Edges that are sharper, in degrees, keep their course.",
         )
+        .within(0.0, 180.0)
     };
-    let edge = || vec![count("edge", "The edge's number.")];
+    let edge = || vec![element("edge", "The edge's number.")];
     vec![
-        operator(
+        Operator::new(
             "subdivide",
             "Cuts each face into four.",
             vec![
-                whole_number("levels", 1, Some([0.0, 12.0]), "How many times."),
-                choice(
+                Parameter::with_default("levels", 1, "How many times.").within(0.0, 12.0),
+                Parameter::choice(
                     "scheme",
                     &["midpoint", "loop"],
                     "Midpoint keeps the shape, and Loop's rounds it.",
                 ),
             ],
-            |mesh, arguments, progress| {
+            |job, mesh, arguments| {
                 let levels = arguments.int("levels") as u32;
-                let is_smooth = arguments.choice("scheme", &[false, true]);
-                Ok(reshaped(mesh, edit::subdivide(mesh, levels, is_smooth, progress)?))
+                let is_smooth = arguments.text("scheme") == "loop";
+                Ok(reshaped(mesh, edit::subdivide(mesh, levels, is_smooth, job.progress())?))
             },
         ),
-        operator(
+        Operator::new(
             "decimate",
             "Collapses the edges of least quadric error. Borders and uv seams keep their course.",
             vec![count("faces", "How many are to be left. With 0, half of them.")],
-            |mesh, arguments, progress| {
+            |job, mesh, arguments| {
                 let faces = Some(arguments.int("faces") as usize).filter(|&faces| faces > 0);
                 Ok(reshaped(
                     mesh,
-                    edit::decimate(mesh, faces.unwrap_or(mesh.count(Domain::Face) / 2), progress)?,
+                    edit::decimate(
+                        mesh,
+                        faces.unwrap_or(mesh.count(Domain::Face) / 2),
+                        job.progress(),
+                    )?,
                 ))
             },
         ),
-        operator(
+        Operator::new(
             "remesh",
             "Covers the surface with nearly equilateral faces. Borders, creases and uv seams keep their course.",
             vec![
@@ -57,39 +61,39 @@ pub(super) fn operators() -> Vec<RustOperator> {
             ],
             remesh,
         ),
-        operator(
+        Operator::new(
             "delaunay",
             "Flips edges until no two opposite angles sum to more than 180°. Seams stay.",
             vec![crease(180.0)],
-            |mesh, arguments, progress| {
+            |job, mesh, arguments| {
                 Ok(reshaped(
                     mesh,
-                    edit::delaunay(mesh, arguments.float("crease").to_radians(), progress)?,
+                    edit::delaunay(mesh, arguments.float("crease").to_radians(), job.progress())?,
                 ))
             },
         ),
-        operator(
+        Operator::new(
             "flip_edge",
             "Turns an edge to join the two vertices opposite it.",
             edge(),
-            |mesh, arguments, _| at_edge(mesh, arguments, Surgery::with_flipped),
+            |_, mesh, arguments| at_edge(mesh, arguments, Surgery::with_flipped),
         ),
-        operator(
+        Operator::new(
             "split_edge",
             "Puts a vertex in the middle of an edge.",
             edge(),
-            |mesh, arguments, _| at_edge(mesh, arguments, Surgery::with_split),
+            |_, mesh, arguments| at_edge(mesh, arguments, Surgery::with_split),
         ),
-        operator(
+        Operator::new(
             "collapse_edge",
             "Merges an edge's ends, unless that would break the surface.",
             edge(),
-            |mesh, arguments, _| at_edge(mesh, arguments, Surgery::with_collapsed),
+            |_, mesh, arguments| at_edge(mesh, arguments, Surgery::with_collapsed),
         ),
     ]
 }
 
-fn remesh(mesh: &Mesh, arguments: &Arguments, progress: &Progress) -> Result<Outcome> {
+fn remesh(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
     let length = match arguments.float("length") {
         0.0 => mesh.measures()?.edge_length.map_or(0.0, |lengths| lengths.mean),
         length => length,
@@ -99,7 +103,7 @@ fn remesh(mesh: &Mesh, arguments: &Arguments, progress: &Progress) -> Result<Out
     }
     Ok(reshaped(
         mesh,
-        edit::remesh(mesh, length, arguments.float("crease").to_radians(), progress)?,
+        edit::remesh(mesh, length, arguments.float("crease").to_radians(), job.progress())?,
     ))
 }
 

@@ -2,54 +2,64 @@
 
 use glam::{DMat4, DVec2, DVec4};
 
-use super::{domain_to_select, number, numbers, one_number, operator, selection_domain, text};
-use crate::compute::{Channel, Progress, Scalar};
+use super::{domain_to_select, numbers, selection_domain};
+use crate::compute::{Channel, Job, Scalar};
 use crate::edit::{self, Region, SELECTION, Selection, Sight};
-use crate::kernel::{Arguments, Outcome, Parameter};
+use crate::kernel::{Arguments, Outcome, Parameter, ParameterKind};
 use crate::mesh::{Attribute, AttributeId, Domain, Health, Mesh};
-use crate::ops::{RustOperator, choice, flag, input};
+use crate::ops::Operator;
 use crate::{Error, Result, error::refuse};
 
-pub(super) fn operators() -> Vec<RustOperator> {
+pub(super) fn operators() -> Vec<Operator> {
     let mode = || {
-        choice(
+        Parameter::choice(
             "mode",
             &["replace", "add", "subtract", "intersect"],
             "What becomes of the selection so far.",
         )
     };
     let range = vec![
-        input("attribute", &[], "Its elements are selected; for corners, their faces."),
-        text("min", "-inf", "The least value that is selected. With nan, just the NaN are."),
-        text("max", "inf", "The greatest value that is selected."),
+        Parameter::input("attribute", &[], "Its elements are selected; for corners, their faces."),
+        numbers(
+            "min",
+            1..=1,
+            "-inf",
+            "The least value that is selected. With nan, just the NaN are.",
+        ),
+        numbers("max", 1..=1, "inf", "The greatest value that is selected."),
         channel_parameter(),
         mode(),
     ];
     let listed = vec![
-        text("indices", "0", "Numbers and ranges, as in 3,10-20."),
+        Parameter::new(
+            "indices",
+            ParameterKind::Elements,
+            Some("0"),
+            "Numbers and ranges, as in 3,10-20.",
+        ),
         selection_domain(),
         mode(),
     ];
     let actions = ["all", "none", "invert", "grow", "shrink", "component", "keep"];
-    let action = choice(
+    let action = Parameter::choice(
         "action",
         &actions,
         "Component adds all that is connected. Keep only changes the domain.",
     );
     let seen = [vec![selection_domain(), mode()], view_parameters()].concat();
     vec![
-        operator(
+        Operator::new(
             "select",
             "Selects the elements whose value lies within a range.",
             range,
             by_range,
         ),
-        operator("select_elements", "Selects elements by their numbers.", listed, by_number),
-        operator(
+        Operator::new("select_elements", "Selects elements by their numbers.", listed, by_number),
+        Operator::new(
             "select_health",
             "Selects the elements of one line of the health report.",
             vec![
-                choice(
+                Parameter::choice(
                     "line",
                     &Health::KEYS,
                     "Of duplicates all but the first, of components all but the largest.",
@@ -58,13 +68,13 @@ pub(super) fn operators() -> Vec<RustOperator> {
             ],
             by_health,
         ),
-        operator(
+        Operator::new(
             "select_view",
             "Selects within a box or a brush stroke, as seen by a camera.",
             seen,
             by_view,
         ),
-        operator(
+        Operator::new(
             "selection",
             "Changes the selection as a whole.",
             vec![action, selection_domain()],
@@ -74,7 +84,7 @@ pub(super) fn operators() -> Vec<RustOperator> {
 }
 
 pub(super) fn channel_parameter() -> Parameter {
-    choice(
+    Parameter::choice(
         "component",
         &["auto", "x", "y", "z", "w", "magnitude"],
         "Auto is a scalar's value, and a vector's magnitude.",
@@ -83,10 +93,12 @@ pub(super) fn channel_parameter() -> Parameter {
 
 /// The numbers that `component` asks for.
 pub(super) fn chosen_numbers(attribute: &Attribute, arguments: &Arguments) -> Result<Vec<f64>> {
-    let [x, y, z, w] = [0, 1, 2, 3].map(Channel::Component);
     let width = attribute.value_type().components();
-    let auto = if width == 1 { x } else { Channel::Magnitude };
-    match arguments.choice("component", &[auto, x, y, z, w, Channel::Magnitude]) {
+    let channel = match arguments.text("component") {
+        "auto" if width == 1 => Channel::Component(0),
+        word => "xyzw".find(word).map_or(Channel::Magnitude, Channel::Component),
+    };
+    match channel {
         Channel::Component(index) if index >= width => {
             refuse!("{} has only {width} components", attribute.id())
         }
@@ -95,50 +107,47 @@ pub(super) fn chosen_numbers(attribute: &Attribute, arguments: &Arguments) -> Re
 }
 
 pub(super) fn view_parameters() -> Vec<Parameter> {
+    let hidden =
+        |name, counts, help| Parameter { is_hidden: true, ..numbers(name, counts, "none", help) };
     vec![
-        text(
+        hidden(
             "camera",
-            "none",
-            "Sixteen numbers: the rows that take a position to x w, y w, the depth, and w.",
+            16..=16,
+            "The rows of the matrix that takes a position to x·w, y·w, the depth and w.",
         ),
-        text(
+        hidden(
             "path",
-            "none",
+            2..=usize::MAX,
             "Points of the picture, as x,y,x,y: a stroke, or two corners of a box.",
         ),
-        number("radius", 0.0, [0.0, 1e4], "Of the brush. With 0, the path is a box."),
-        text("clip", "none", "Four numbers of a plane, on whose positive side nothing counts."),
-        flag("through", false, "Also reaches what is hidden."),
+        Parameter::with_default("radius", 0.0, "The brush's radius. With 0, the path is a box.")
+            .within(0.0, 1e4),
+        hidden("clip", 4..=4, "A plane. Nothing on its positive side is reached."),
+        Parameter::with_default("through", false, "Also reaches what is hidden."),
     ]
 }
 
 pub(super) fn coverage(mesh: &Mesh, domain: Domain, arguments: &Arguments) -> Result<Vec<f32>> {
-    let finite = |key, has_length: &dyn Fn(usize) -> bool, expected| {
-        numbers(
-            arguments,
-            key,
-            |all| has_length(all.len()) && all.iter().all(|x| x.is_finite()),
-            expected,
-        )
-    };
-    let camera = DMat4::from_cols_slice(&finite("camera", &|n| n == 16, "16 numbers")?).transpose();
-    let clip = finite("clip", &|n| n == 0 || n == 4, "none or 4 numbers")?;
-    let path = finite("path", &|n| n > 0 && n.is_multiple_of(2), "pairs of numbers")?;
+    let all @ [camera, clip, path] = ["camera", "clip", "path"].map(|key| arguments.numbers(key));
+    let is_finite = all.concat().iter().all(|x| x.is_finite());
+    if camera.is_empty() || path.is_empty() || path.len() % 2 == 1 || !is_finite {
+        let needs = "`camera` must be 16 numbers and `path` pairs of numbers, all of them finite";
+        return Err(Error::Usage(needs.into()));
+    }
+    let camera = DMat4::from_cols_slice(camera).transpose();
     let path: Vec<_> = path.chunks(2).map(DVec2::from_slice).collect();
     let region = match arguments.float("radius") {
         0.0 => Region::Box([path[0], path[path.len() - 1]]),
         radius => Region::Stroke(path, radius),
     };
-    let sight = Sight {
-        camera,
-        clip: if clip.is_empty() { DVec4::ZERO } else { DVec4::from_slice(&clip) },
-    };
+    let sight =
+        Sight { camera, clip: if clip.is_empty() { DVec4::ZERO } else { DVec4::from_slice(clip) } };
     sight.coverage(mesh, domain, &region, arguments.flag("through"))
 }
 
-fn by_range(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
-    let attribute = &mesh.absolute(mesh.attribute(arguments.name("attribute"))?)?;
-    let [low, high] = [one_number(arguments, "min")?, one_number(arguments, "max")?];
+fn by_range(_: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
+    let attribute = &mesh.absolute(mesh.attribute(arguments.text("attribute"))?)?;
+    let [low, high] = ["min", "max"].map(|key| arguments.numbers(key)[0]);
     // A typed 0.1 must equal the `f32` that is shown as 0.1.
     let is_single = attribute.value_type().scalar() == Scalar::F32;
     let stored = |x: f64| if is_single { f64::from(x as f32) } else { x };
@@ -155,48 +164,42 @@ fn by_range(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome>
     Ok(outcome)
 }
 
-fn by_number(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
+fn by_number(_: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
     let domain = domain_to_select(mesh, arguments);
     let mut flags = vec![false; mesh.count(domain)];
-    for word in arguments.name("indices").split([',', ' ']).filter(|word| !word.is_empty()) {
-        let (first, last) = word.split_once('-').unwrap_or((word, word));
-        let ends =
-            first.parse::<i64>().ok().zip(last.parse().ok()).filter(|(first, last)| first <= last);
-        let (first, last) = ends.ok_or_else(|| {
-            Error::Usage(format!("`{word}` is no number and no range, as in 3,10-20"))
-        })?;
-        flags[mesh.checked_index(domain, first)? as usize
-            ..=mesh.checked_index(domain, last)? as usize]
-            .fill(true);
+    for &[first, last] in arguments.elements("indices") {
+        mesh.checked_index(domain, last.into())?;
+        flags[first as usize..=last as usize].fill(true);
     }
     combined(mesh, Selection::new(domain, flags), arguments)
 }
 
-fn by_health(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
-    let key = arguments.choice("line", &Health::KEYS);
+fn by_health(_: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
+    let key = arguments.text("line");
     let line =
         mesh.health()?.lines.into_iter().find(|line| line.key == key).expect("each key has a line");
     combined(mesh, Selection::listed(mesh, line.domain, line.elements), arguments)
 }
 
-fn by_view(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
+fn by_view(_: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
     let domain = domain_to_select(mesh, arguments);
     let flags = coverage(mesh, domain, arguments)?.into_iter().map(|weight| weight > 0.0).collect();
     combined(mesh, Selection::new(domain, flags), arguments)
 }
 
-fn as_whole(mesh: &Mesh, arguments: &Arguments, _: &Progress) -> Result<Outcome> {
+fn as_whole(_: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
     let domain = domain_to_select(mesh, arguments);
-    let changes: [fn(Selection, &Mesh) -> Option<Selection>; 7] = [
-        |own, _| Some(Selection::new(own.domain, vec![true; own.flags.len()])),
-        |_, _| None,
-        |own, _| Some(own.inverted()),
-        |own, mesh| Some(own.grown(mesh)),
-        |own, mesh| Some(own.inverted().grown(mesh).inverted()),
-        |own, mesh| Some(own.connected(mesh)),
-        |own, _| Some(own),
-    ];
-    selected(mesh, arguments.choice("action", &changes)(current(mesh, domain)?, mesh))
+    let own = current(mesh, domain)?;
+    let changed = match arguments.text("action") {
+        "all" => Selection::new(own.domain, vec![true; own.flags.len()]),
+        "none" => return selected(mesh, None),
+        "invert" => own.inverted(),
+        "grow" => own.grown(mesh),
+        "shrink" => own.inverted().grown(mesh).inverted(),
+        "component" => own.connected(mesh),
+        _ => own,
+    };
+    selected(mesh, Some(changed))
 }
 
 fn current(mesh: &Mesh, domain: Domain) -> Result<Selection> {
@@ -205,9 +208,12 @@ fn current(mesh: &Mesh, domain: Domain) -> Result<Selection> {
 }
 
 fn combined(mesh: &Mesh, mut found: Selection, arguments: &Arguments) -> Result<Outcome> {
-    let modes: [fn(bool, bool) -> bool; 4] =
-        [|_, new| new, |old, new| old | new, |old, new| old & !new, |old, new| old & new];
-    let mode = arguments.choice("mode", &modes);
+    let mode: fn(bool, bool) -> bool = match arguments.text("mode") {
+        "add" => |old, new| old | new,
+        "subtract" => |old, new| old & !new,
+        "intersect" => |old, new| old & new,
+        _ => |_, new| new,
+    };
     let before = current(mesh, found.domain)?;
     for (flag, old) in found.flags.iter_mut().zip(before.flags) {
         *flag = mode(old, *flag);

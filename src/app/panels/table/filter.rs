@@ -2,10 +2,10 @@
 
 use egui::{ComboBox, Ui};
 
+use crate::analysis::format::typed_number;
+use crate::analysis::table::ColumnId;
 use crate::app::widgets::set_label;
 use crate::compute::Wanted;
-use crate::document::format::typed_number;
-use crate::document::table::ColumnId;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Test {

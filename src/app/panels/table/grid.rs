@@ -5,8 +5,8 @@ use std::ops::Range;
 use egui::{Align2, Color32, FontId, Painter, Rect, Sense, Ui, UiBuilder, vec2};
 
 use super::Page;
+use crate::analysis::table::ColumnId;
 use crate::app::widgets::{is_entered, set_label};
-use crate::document::table::ColumnId;
 use crate::mesh::Domain;
 
 const ROW: f32 = 19.0;

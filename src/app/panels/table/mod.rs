@@ -8,12 +8,12 @@ use std::ops::Range;
 use egui::Ui;
 use filter::Filter;
 
+use crate::analysis::format::count;
+use crate::analysis::table::{self, Arrangement, ColumnId, Listing};
 use crate::app::Workspace;
 use crate::app::fetch::Fetch;
 use crate::app::widgets::{is_entered, set_label};
 use crate::document::Task;
-use crate::document::format::count;
-use crate::document::table::{self, Arrangement, ColumnId, Listing};
 use crate::mesh::{Domain, Mesh};
 
 /// More would stall the clipboard and whatever they are pasted into.
@@ -54,22 +54,26 @@ pub(super) struct Table {
 
 impl Table {
     pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
-        let Some(mesh) = workspace.mesh().cloned() else { return };
-        let picked = workspace.picked().map(|picked| (picked.element.domain, picked.element.index));
+        let Some(mesh) = workspace.document.mesh().cloned() else { return };
+        let picked = workspace
+            .picker
+            .picked
+            .as_ref()
+            .map(|picked| (picked.element.domain, picked.element.index));
         // A new pick brings the table to its domain.
         if picked.is_some() && picked != self.followed.map(|(domain, index, _)| (domain, index)) {
             self.domain = picked.map(|(domain, _)| domain);
         }
-        let domain = self.domain.unwrap_or(workspace.picked_domain());
+        let domain = self.domain.unwrap_or(workspace.picker.clicked_domain(&workspace.document));
         let columns = table::columns(&mesh, domain);
         self.sort.take_if(|(column, _)| !columns.contains(column));
         let arrangement =
             Arrangement { domain, sort: self.sort.clone(), filter: self.filter.wanted(&columns) };
         let contents = Contents { values: mesh.fingerprint(), arrangement: arrangement.clone() };
         let shared = mesh.clone();
-        let failure = self
-            .listing
-            .want(workspace, contents.clone(), || move || Listing::new(&shared, &arrangement));
+        let failure = self.listing.want(&workspace.document.tasks, contents.clone(), || {
+            move || Listing::new(&shared, &arrangement)
+        });
         let failure = failure.and_then(|result| result.as_ref().err().cloned());
         // While values change, as in Play, the last order of the same elements serves.
         let is_usable = |key: &Contents| {
@@ -91,12 +95,16 @@ impl Table {
 
         let rows = self.top as usize..self.top as usize + visible + 1;
         let source = listing.clone();
-        self.page.want(workspace, (contents.clone(), listing.id(), rows.clone()), || {
-            move || {
-                let elements = source.elements(rows)?;
-                Ok(Page { cells: table::cells(&mesh, domain, &elements)?, elements })
-            }
-        });
+        self.page.want(
+            &workspace.document.tasks,
+            (contents.clone(), listing.id(), rows.clone()),
+            || {
+                move || {
+                    let elements = source.elements(rows)?;
+                    Ok(Page { cells: table::cells(&mesh, domain, &elements)?, elements })
+                }
+            },
+        );
         let page = self.page.latest().filter(|((key, ..), page)| {
             is_usable(key) && page.cells.iter().all(|row| row.len() == columns.len())
         });
@@ -112,16 +120,16 @@ impl Table {
         {
             let anchor = self.selection.filter(|_| ui.input(|input| input.modifiers.shift));
             self.selection = Some([anchor.map_or(row, |ends| ends[0]), row]);
-            workspace.select((domain, element));
+            workspace.picker.pick(&workspace.document, (domain, element));
         }
         if let Some(typed) = self.typing.take_if(|typing| typing.is_entered) {
             let given = [
-                ("attribute", format!("{domain}.{}", typed.column.name)),
-                ("index", typed.element.to_string()),
-                ("component", typed.column.component.to_string()),
-                ("value", typed.text.trim().replace(',', ".")),
+                ("attribute", format!("{domain}.{}", typed.column.name).into()),
+                ("index", (typed.element as i32).into()),
+                ("component", (typed.column.component as i32).into()),
+                ("value", typed.text.trim().replace(',', ".").into()),
             ];
-            workspace.edit("set_value", &given);
+            workspace.document.edit("set_value", given);
         }
     }
 
@@ -144,7 +152,8 @@ impl Table {
         if self.followed == Some(key) {
             return;
         }
-        let Some(row) = self.picked_row.want(workspace, key, || move || source.row_of(index))
+        let Some(row) =
+            self.picked_row.want(&workspace.document.tasks, key, || move || source.row_of(index))
         else {
             return;
         };
@@ -190,8 +199,8 @@ impl Table {
         set_label(&field, "Go to index");
         if is_entered(&field) {
             match self.typed_index.replace([',', ' '], "").parse() {
-                Ok(index) => workspace.jump_to((domain, index)),
-                Err(_) => workspace.fail(crate::Error::Usage(format!(
+                Ok(index) => workspace.picker.jump_to(&workspace.document, (domain, index)),
+                Err(_) => workspace.document.fail(crate::Error::Usage(format!(
                     "`{}` is not the number of an element",
                     self.typed_index
                 ))),
@@ -205,7 +214,7 @@ impl Table {
                 let (mesh, listing) = (mesh.clone(), listing.clone());
                 let copy =
                     move |_: &_| table::tab_separated(&mesh, domain, &listing.elements(rows)?);
-                self.copying = Some(workspace.spawn(copy));
+                self.copying = Some(workspace.document.tasks.spawn(copy));
             }
         };
         if selected.len() == 1 {
@@ -214,7 +223,7 @@ impl Table {
         copy_button("Copy rows", if selected.len() > 1 { selected } else { 0..listing.rows });
         match Task::take_finished(&mut self.copying) {
             Some(Ok(text)) => ui.ctx().copy_text(text),
-            Some(Err(error)) => workspace.fail(error),
+            Some(Err(error)) => workspace.document.fail(error),
             None => {}
         }
         let of =

@@ -7,7 +7,7 @@ use glam::{Vec3, Vec4};
 use crate::compute::{Scalar, Value};
 use crate::edit::refitted_normals;
 use crate::io::omissions::Omissions;
-use crate::mesh::{Attribute, Domain, Material, Mesh, linear_from_srgb};
+use crate::mesh::{Attribute, Domain, Material, Mesh, Role, linear_from_srgb};
 
 /// By how much Khronos's validator lets a unit vector's length be off.
 const UNIT_TOLERANCE: f32 = 5e-4;
@@ -27,7 +27,7 @@ pub(super) fn attributes<'a>(
         return Err(io::Error::other("GLB cannot hold positions that are not finite"));
     }
     let mut all = vec![("POSITION".to_owned(), mesh.positions().clone())];
-    if let Some(normals) = omissions.take(shared, "normal", Vec3::TYPE) {
+    if let Some(normals) = omissions.take_role(shared, Role::Normal) {
         all.push(("NORMAL".into(), unit_normals(mesh, normals, &mut omissions.notes)?));
     }
     let is_float = |found: &Attribute| found.value_type().scalar() == Scalar::F32;
@@ -60,7 +60,7 @@ pub(super) fn attributes<'a>(
     if all.iter().any(|found| found.0 == "NORMAL") {
         all.extend(
             omissions
-                .take(shared, "tangent", <[f32; 4]>::TYPE)
+                .take_role(shared, Role::Tangent)
                 .map(|found| ("TANGENT".into(), found.clone())),
         );
     }

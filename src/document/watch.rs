@@ -9,10 +9,11 @@ use std::time::{Duration, Instant};
 use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
+use super::Tasks;
 use crate::{Error, Result};
 
-pub(super) struct Watch {
-    context: egui::Context,
+pub(crate) struct Watch {
+    tasks: Tasks,
     /// One save is several events, and is over once they have stopped for this long.
     quiet: Duration,
     watcher: Option<RecommendedWatcher>,
@@ -65,9 +66,9 @@ impl Events {
 }
 
 impl Watch {
-    pub fn new(context: &egui::Context, quiet: Duration) -> Self {
+    pub fn new(tasks: &Tasks, quiet: Duration) -> Self {
         Self {
-            context: context.clone(),
+            tasks: tasks.clone(),
             quiet,
             watcher: None,
             folders: BTreeSet::new(),
@@ -85,12 +86,12 @@ impl Watch {
             return Ok(());
         }
         self.folders = folders;
-        let (events, context) = (self.events.clone(), self.context.clone());
+        let (events, tasks) = (self.events.clone(), self.tasks.clone());
         let note = move |event: notify::Result<notify::Event>| {
             let Ok(notify::Event { kind, paths, .. }) = event else { return };
             for path in paths.into_iter().filter(|path| is_wanted(path)) {
                 events.lock().unwrap_or_else(PoisonError::into_inner).note(kind, path);
-                context.request_repaint();
+                tasks.wake(Duration::ZERO);
             }
         };
         let failed = |cause| {
@@ -114,7 +115,7 @@ impl Watch {
         let mut events = self.events();
         let is_over = events.latest.take_if(|time| time.elapsed() >= self.quiet).is_some();
         if events.latest.is_some() {
-            self.context.request_repaint_after(self.quiet);
+            self.tasks.wake(self.quiet);
         }
         is_over
     }
@@ -125,7 +126,7 @@ impl Watch {
         self.has_changed() || has_closed
     }
 
-    pub fn writers(&self) -> Writers {
+    pub(super) fn writers(&self) -> Writers {
         Writers { events: self.events.clone(), quiet: self.quiet }
     }
 }

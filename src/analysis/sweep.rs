@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::bench::Part;
+use super::benchmark::Part;
 use super::{Benchmark, Statistics, device_of};
 use crate::compute::{BLOCK_SIZES, Backend, Clock, Job, Phase, Progress, Tuning, Writable};
 use crate::io::spreadsheet_text;
@@ -20,7 +20,7 @@ const MUCH_NOISE: f64 = 0.2;
 
 /// The conditions to measure under.
 #[derive(Clone, Copy, Default, clap::Args)]
-pub struct Study {
+pub struct Sweep {
     /// Fill the caches with something else before every kernel
     #[arg(long = "flush")]
     pub flushes: bool,
@@ -67,7 +67,7 @@ pub struct Measurement {
     pub timings: Vec<Part>,
 }
 
-impl Study {
+impl Sweep {
     pub fn run(
         &self,
         backend: &Backend,

@@ -1,20 +1,20 @@
 //! `components`: which faces hang together.
 
-use super::{Run, RustOperator};
 use crate::Result;
 use crate::compute::{Job, Phase};
 use crate::kernel::{Arguments, Outcome};
 use crate::mesh::{Attribute, Domain, Mesh, components};
+use crate::ops::Operator;
 
-pub(super) fn operator() -> RustOperator {
-    RustOperator {
-        name: "components",
-        description: "Numbers the groups of faces that are joined through shared vertices, from 0 \
+pub(super) fn operator() -> Operator {
+    Operator::new(
+        "components",
+        "Numbers the groups of faces that are joined through shared vertices, from 0 \
             in order of first appearance. Runs on the host.",
-        parameters: Vec::new(),
-        results: &["face.component"],
-        run: Run::Plain(run),
-    }
+        Vec::new(),
+        run,
+    )
+    .making(&["face.component"])
 }
 
 fn run(job: &mut Job, mesh: &Mesh, _: &Arguments) -> Result<Outcome> {

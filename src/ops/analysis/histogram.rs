@@ -1,27 +1,27 @@
 //! `histogram`: how an attribute's values are spread.
 
-use super::{Run, RustOperator, input, whole_number};
 use crate::compute::{Channel, Job, MOST_BINS, histogram};
-use crate::kernel::{Arguments, Outcome};
+use crate::kernel::{Arguments, Outcome, Parameter};
 use crate::mesh::{MacroProperty, MacroType, Mesh};
+use crate::ops::Operator;
 use crate::{Result, error::refuse};
 
-pub(super) fn operator() -> RustOperator {
-    RustOperator {
-        name: "histogram",
-        description: "Counts an attribute's finite values in equal bins from the least to the \
+pub(super) fn operator() -> Operator {
+    Operator::new(
+        "histogram",
+        "Counts an attribute's finite values in equal bins from the least to the \
             greatest, as macro.histogram. Those two go into macro.histogram_range.",
-        parameters: vec![
-            input("attribute", &[], "What to count. Of a vector, its length."),
-            whole_number("bins", 32, Some([1.0, MOST_BINS as f64]), "The number of bins."),
+        vec![
+            Parameter::input("attribute", &[], "What to count. Of a vector, its length."),
+            Parameter::with_default("bins", 32, "The number of bins.")
+                .within(1.0, MOST_BINS as f64),
         ],
-        results: &[],
-        run: Run::Plain(run),
-    }
+        run,
+    )
 }
 
 fn run(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
-    let source = mesh.absolute(mesh.attribute(arguments.name("attribute"))?)?;
+    let source = mesh.absolute(mesh.attribute(arguments.text("attribute"))?)?;
     let value_type = source.value_type();
     let bins = arguments.int("bins") as usize;
     let channel =

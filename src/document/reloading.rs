@@ -7,10 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use super::Workspace;
-use crate::app::watch::{Watch, Writers};
+use super::watch::{Watch, Writers};
+use super::{Document, History, Reply, Task, Tasks};
 use crate::compute::{Job, Progress};
-use crate::document::{Document, Task};
 use crate::io::FileVersion;
 use crate::{Error, Result};
 
@@ -20,7 +19,7 @@ const QUIET: Duration = Duration::from_millis(50);
 const PATIENCE: Duration = Duration::from_millis(250);
 /// Time enough for the notice of a write to arrive.
 const NOTICE: Duration = Duration::from_millis(2);
-const FAILURE: &str = "the last good state is kept";
+pub const RELOAD_FAILURE: &str = "the last good state is kept";
 
 type Versions = BTreeMap<PathBuf, Option<FileVersion>>;
 
@@ -37,12 +36,12 @@ pub(super) struct Reloading {
 
 pub(super) struct Reloaded {
     versions: Versions,
-    document: Result<Document>,
+    history: Result<History>,
 }
 
 impl Reloading {
-    pub fn new(context: &egui::Context) -> Self {
-        let watch = Watch::new(context, QUIET);
+    pub fn new(tasks: &Tasks) -> Self {
+        let watch = Watch::new(tasks, QUIET);
         Self {
             watch,
             versions: Versions::new(),
@@ -57,8 +56,8 @@ fn versions_of<'a>(files: impl IntoIterator<Item = &'a PathBuf>) -> Versions {
     files.into_iter().map(|file| (file.clone(), FileVersion::of(file))).collect()
 }
 
-fn history_of(document: &Document) -> (Vec<u64>, usize) {
-    (document.steps().iter().map(|step| step.serial).collect(), document.position())
+fn steps_of(history: &History) -> (Vec<u64>, usize) {
+    (history.steps().iter().map(|step| step.serial).collect(), history.position())
 }
 
 /// Waits for a moment at which none of the files is half written.
@@ -79,18 +78,25 @@ fn complete_versions(
     Ok(None)
 }
 
-impl Workspace {
-    /// Call at every frame.
-    pub(super) fn poll_reload(&mut self) {
+impl Document {
+    pub(super) fn poll_files(&mut self, is_view_ready: bool) {
+        let scene = self
+            .history()
+            .filter(|_| !self.is_working())
+            .and_then(|found| found.scene_path.as_ref());
+        // Once its file is gone or holds another scene, this one is in no file.
+        if scene.is_some_and(|path| self.has_changed(path) || !path.exists()) {
+            self.history_mut().into_iter().for_each(|history| history.saved = None);
+        }
         self.watch_files();
-        let is_free = !self.is_working() && self.playing().is_none();
-        let history = self.document().map(history_of).unwrap_or_default();
+        let is_free = !self.is_working();
+        let history = self.history().map(steps_of).unwrap_or_default();
         let reloading = &mut self.reloading;
         reloading.is_behind |= reloading.watch.has_new_version();
         reloading.is_behind |=
             reloading.task.take_if(|_| !is_free || history != reloading.basis).is_some();
         // Each version is seen before the next takes its place.
-        if self.presenting.is_none() {
+        if is_view_ready {
             match Task::take_finished(&mut reloading.task) {
                 Some(Ok(Some(reloaded))) => self.take_reloaded(reloaded),
                 Some(Err(error)) => self.fail(error),
@@ -104,24 +110,24 @@ impl Workspace {
     }
 
     fn watch_files(&mut self) {
-        let steps = self.document().into_iter().flat_map(Document::steps);
-        let attached =
-            steps.filter_map(|step| step.recipe.single_run()?.attached_file()).map(Into::into);
-        let files = self.followed_file.clone().into_iter().chain(attached);
-        let files: BTreeSet<_> = files.filter(|_| self.follows_files).collect();
+        let followed = self.history().filter(|history| self.follows_files && !history.stands_alone);
+        let source = followed.and_then(|history| history.followed_source.clone());
+        let steps = followed.into_iter().flat_map(History::steps);
+        let attached = steps.filter_map(|step| Some(step.recipe.single_run()?.file()?.1.into()));
+        let files: BTreeSet<_> = source.clone().into_iter().chain(attached).collect();
         if files.iter().eq(self.reloading.versions.keys()) {
             return;
         }
         let mut versions = versions_of(&files);
         for (file, version) in &mut versions {
-            let opened = self.document().filter(|_| Some(file) == self.followed_file.as_ref());
-            let read = opened.map(|document| document.steps()[0].version);
+            let opened = self.history().filter(|_| Some(file) == source.as_ref());
+            let read = opened.map(|history| history.steps()[0].version);
             *version = self.reloading.versions.get(file).copied().or(read).unwrap_or(*version);
         }
         let targets: Vec<_> = files.iter().filter_map(|file| file.canonicalize().ok()).collect();
         let folders = targets.iter().filter_map(|file| Some(file.parent()?.to_owned())).collect();
         // One may have changed between being read and being watched.
-        self.reloading = Reloading { versions, is_behind: true, ..Reloading::new(&self.context) };
+        self.reloading = Reloading { versions, is_behind: true, ..Reloading::new(&self.tasks) };
         let is_wanted = move |path: &std::path::Path| targets.iter().any(|file| file == path);
         if let Err(error) = self.reloading.watch.cover(folders, is_wanted) {
             self.fail(error);
@@ -134,48 +140,49 @@ impl Workspace {
             |(file, version)| FileVersion::of(file).is_some_and(|now| Some(now) != version);
         let has_changed =
             known.iter().map(|(file, version)| (file.as_path(), *version)).any(is_new);
-        let Some(mut document) = self.document.clone().filter(|_| has_changed) else { return };
+        let Some(mut history) = self.history().filter(|_| has_changed).cloned() else { return };
         let (backend, safeguards) = (self.backend, self.safeguards.clone());
-        let (writers, mesh_file) = (self.reloading.watch.writers(), self.followed_file.clone());
-        self.reloading.basis = history_of(&document);
+        let (writers, mesh_file) =
+            (self.reloading.watch.writers(), history.followed_source.clone());
+        self.reloading.basis = steps_of(&history);
         // Whatever makes this give up is a write, of which the watch will tell.
-        self.reloading.task = Some(self.spawn(move |progress| {
+        self.reloading.task = Some(self.tasks.spawn(move |progress| {
             let Some(versions) = complete_versions(&known, &writers, progress)? else {
                 return Ok(None);
             };
             let job = &mut Job::watched(&backend.open()?, progress);
-            let outcome = document.reload(job, &safeguards, mesh_file.is_some());
+            let outcome = history.reload(job, &safeguards);
             let is_sound = match outcome {
                 Ok(()) => {
-                    mesh_file.is_none_or(|file| versions[&file] == document.steps()[0].version)
+                    mesh_file.is_none_or(|file| versions[&file] == history.steps()[0].version)
                 }
                 Err(_) => {
                     std::thread::sleep(PATIENCE);
                     versions == versions_of(known.keys())
                 }
             };
-            Ok(is_sound.then(|| Reloaded { versions, document: outcome.map(|()| document) }))
+            Ok(is_sound.then(|| Reloaded { versions, history: outcome.map(|()| history) }))
         }));
     }
 
-    fn take_reloaded(&mut self, Reloaded { versions, document }: Reloaded) {
+    fn take_reloaded(&mut self, Reloaded { versions, history }: Reloaded) {
         self.reloading.versions = versions;
-        self.dismiss_if(|text| text.starts_with(FAILURE));
-        let mut document = match document {
-            Ok(document) => document,
+        self.reply(Reply::Reloaded);
+        let mut history = match history {
+            Ok(history) => history,
             Err(error @ Error::File { .. }) => {
-                return self.fail(Error::Invalid(format!("{FAILURE}: {error}")));
+                return self.fail(Error::Invalid(format!("{RELOAD_FAILURE}: {error}")));
             }
             Err(error) => return self.fail(error),
         };
         // The user may have chosen another meanwhile.
         let shown = self.shown().cloned();
-        if shown.as_ref().is_none_or(|id| document.mesh().get(id.domain, &id.name).is_some()) {
-            document.current_mut().shown = shown;
+        if shown.as_ref().is_none_or(|id| history.mesh().get(id.domain, &id.name).is_some()) {
+            history.current_mut().shown = shown;
         }
-        if let Some(file) = &self.followed_file {
-            self.known_files.note(file, document.steps()[0].version);
+        if let Some(file) = &history.followed_source {
+            self.note_version(file, history.steps()[0].version);
         }
-        self.take_replayed(document);
+        self.take_replayed(self.active, history);
     }
 }

@@ -1,43 +1,52 @@
 //! `dedup`: one vertex for each distinct record.
 
-use super::reindex::{PACKED, is_packed_field, packed_field, with_new_vertices};
-use super::{Run, RustOperator, choice, flag};
+use super::reindex::{PACKED, is_packed_field, with_new_vertices};
 use crate::Result;
 use crate::compute::{self, Buffer, DedupMethod, Duplicates, Field, Job, Phase, Value, gather};
-use crate::kernel::{Arguments, Outcome};
-use crate::mesh::{Attribute, Domain, Mesh};
+use crate::kernel::{Arguments, Outcome, Parameter};
+use crate::mesh::{Attribute, Domain, Mesh, Role};
+use crate::ops::Operator;
 
-pub(super) fn operator() -> RustOperator {
-    RustOperator {
-        name: "dedup",
-        description: "Merges equal vertices, and numbers those that remain in order of first \
+pub(super) fn operator() -> Operator {
+    let mut operator = Operator::new(
+        "dedup",
+        "Merges equal vertices, and numbers those that remain in order of first \
             appearance. Where uv or normals are per corner, it is the corners that are compared.",
-        parameters: vec![
-            choice(
+        vec![
+            Parameter::choice(
                 "key",
                 &["packed", "position"],
                 "What must be equal. Packed is position, uv and normal: what a vertex buffer \
                  needs. Position alone closes seams.",
             ),
-            choice(
+            Parameter::choice(
                 "method",
                 &["sort", "hash"],
                 "Radix sort or hash table; the result is the same.",
             ),
-            flag("apply", true, "If false, leaves the mesh alone and only marks the duplicates."),
+            Parameter::with_default(
+                "apply",
+                true,
+                "If false, leaves the mesh alone and only marks the duplicates.",
+            ),
         ],
-        results: &["vertex.multiplicity"],
-        run: Run::Plain(run),
-    }
+        run,
+    )
+    .making(&["vertex.multiplicity"]);
+    operator.inputs = Some(|mesh, arguments| {
+        let is_packed = arguments.text("key") == "packed";
+        Vec::from_iter(packed_field(mesh, Role::Normal).filter(|_| is_packed))
+    });
+    operator
 }
 
 fn run(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
-    let is_packed = arguments.choice("key", &[true, false]);
-    let method = arguments.choice("method", &[DedupMethod::Sort, DedupMethod::Hash]);
+    let is_packed = arguments.text("key") == "packed";
+    let method =
+        if arguments.text("method") == "hash" { DedupMethod::Hash } else { DedupMethod::Sort };
     let applies = arguments.flag("apply");
 
-    let per_corner =
-        PACKED.iter().any(|(name, _)| packed_field(mesh, Domain::Corner, name).is_some());
+    let per_corner = PACKED.iter().any(|&role| mesh.standard(Domain::Corner, role).is_some());
     let vertex_of_record = match (per_corner, applies) {
         (false, _) => None,
         (true, false) => Some(mesh.topology().corners().buffer().clone()),
@@ -75,6 +84,10 @@ fn corners_then_unused(mesh: &Mesh) -> Buffer {
     corners.iter().copied().chain(unused).collect::<Vec<_>>().into()
 }
 
+fn packed_field(mesh: &Mesh, role: Role) -> Option<&Attribute> {
+    mesh.standard(Domain::Corner, role).or(mesh.standard(Domain::Vertex, role))
+}
+
 fn pack(
     job: &mut Job,
     mesh: &Mesh,
@@ -85,10 +98,7 @@ fn pack(
         values: found.buffer().clone(),
         indices: vertex_of_record.filter(|_| found.domain() == Domain::Vertex).cloned(),
     };
-    let [uv, normal] = PACKED.map(|(name, _)| {
-        let on = |domain| packed_field(mesh, domain, name);
-        on(Domain::Corner).or(on(Domain::Vertex)).filter(|_| is_packed).map(field)
-    });
+    let [uv, normal] = PACKED.map(|role| packed_field(mesh, role).filter(|_| is_packed).map(field));
     let count = vertex_of_record.map_or(mesh.count(Domain::Vertex), |list| list.byte_len() / 4);
     compute::pack_records(job, &[Some(field(mesh.positions())), uv, normal], count)
 }
@@ -111,11 +121,11 @@ fn merge(
     let merges_vertices =
         distinct.byte_len() / 4 < old.count(Domain::Vertex) && !corners.is_empty();
     with_new_vertices(job, old, source_vertex, faces, |job, found| {
-        if is_packed && is_packed_field(old, found, Domain::Corner) {
+        if is_packed && is_packed_field(found, Domain::Corner) {
             return found.gathered(job, Domain::Vertex, distinct).map(Some);
         }
         // Merging by position alone would tear the uv and normals at seams; corners keep them whole.
-        let is_torn = !is_packed && merges_vertices && is_packed_field(old, found, Domain::Vertex);
+        let is_torn = !is_packed && merges_vertices && is_packed_field(found, Domain::Vertex);
         let moves = is_torn && old.get(Domain::Corner, found.name()).is_none();
         moves.then(|| found.gathered(job, Domain::Corner, corners.buffer())).transpose()
     })

@@ -3,11 +3,11 @@
 use rayon::prelude::*;
 
 use crate::Result;
-use crate::compute::{Buffer, HostArray, Job, Phase, Scalar, Value, ValueType};
-use crate::mesh::{Attribute, Domain, Mesh, Query, Topology};
+use crate::compute::{Buffer, HostArray, Job, Phase, Value};
+use crate::mesh::{Attribute, Domain, Mesh, Query, Role, Topology};
 
-/// The corner attributes that belong in a packed vertex, with their float counts.
-pub(super) const PACKED: [(&str, usize); 2] = [("uv", 2), ("normal", 3)];
+/// What a packed vertex holds beside its position.
+pub(super) const PACKED: [Role; 2] = [Role::Uv, Role::Normal];
 
 /// Where the elements of a new mesh come from.
 pub(super) struct Sources<'a> {
@@ -92,18 +92,6 @@ fn source_edges(
     })
 }
 
-/// The uv or normals of one domain, if they have the type that a packed vertex holds.
-pub(super) fn packed_field<'a>(
-    mesh: &'a Mesh,
-    domain: Domain,
-    name: &str,
-) -> Option<&'a Attribute> {
-    let &(_, width) = PACKED.iter().find(|field| field.0 == name)?;
-    let expected = ValueType::new(Scalar::F32, width);
-    mesh.get(domain, name).filter(|found| found.value_type() == expected)
-}
-
-/// Whether `attribute` is such a field of `mesh` on `domain`.
-pub(super) fn is_packed_field(mesh: &Mesh, attribute: &Attribute, domain: Domain) -> bool {
-    attribute.domain() == domain && packed_field(mesh, domain, attribute.name()).is_some()
+pub(super) fn is_packed_field(attribute: &Attribute, domain: Domain) -> bool {
+    attribute.domain() == domain && PACKED.iter().any(|&role| attribute.is_standard(role))
 }

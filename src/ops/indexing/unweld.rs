@@ -1,21 +1,20 @@
 //! `unweld`: a triangle soup.
 
 use super::reindex::{is_packed_field, with_new_vertices};
-use super::{Run, RustOperator};
 use crate::Result;
 use crate::compute::Job;
 use crate::kernel::{Arguments, Outcome};
-use crate::mesh::{Attribute, Domain, Mesh};
+use crate::mesh::{Domain, Mesh};
+use crate::ops::Operator;
 
-pub(super) fn operator() -> RustOperator {
-    RustOperator {
-        name: "unweld",
-        description: "Gives every face three vertices of its own, and drops those that no face \
+pub(super) fn operator() -> Operator {
+    Operator::new(
+        "unweld",
+        "Gives every face three vertices of its own, and drops those that no face \
             uses. Per-corner uv and normals become per-vertex.",
-        parameters: Vec::new(),
-        results: &[],
-        run: Run::Plain(run),
-    }
+        Vec::new(),
+        run,
+    )
 }
 
 fn run(job: &mut Job, old: &Mesh, _: &Arguments) -> Result<Outcome> {
@@ -25,10 +24,8 @@ fn run(job: &mut Job, old: &Mesh, _: &Arguments) -> Result<Outcome> {
     let source_vertex = old.topology().corners().buffer().clone();
     let faces: Vec<u32> = (0..old.count(Domain::Corner) as u32).collect();
     let mesh = with_new_vertices(job, old, source_vertex, faces.into(), |_, found| {
-        Ok(is_packed_field(old, found, Domain::Corner).then(|| {
-            let values = found.buffer().clone();
-            Attribute::from_buffer(Domain::Vertex, found.name(), found.value_type(), values)
-        }))
+        Ok(is_packed_field(found, Domain::Corner)
+            .then(|| found.with_values(Domain::Vertex, found.buffer().clone())))
     })?;
     Ok(Outcome { reconnects: true, ..Outcome::new(mesh) })
 }

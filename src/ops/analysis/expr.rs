@@ -3,23 +3,23 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use super::{Run, RustOperator, chosen_domain, domain_or_auto};
 use crate::compute::{Job, Scalar, Value, ValueType};
 use crate::kernel::{
-    Arguments, Kernel, Outcome, Parameter, ParameterKind, Safeguards, Token, mistakes, tokenize,
+    Arguments, Kernel, Outcome, Parameter, ParameterKind, Safeguards, Token, tokenize,
 };
 use crate::mesh::{Attribute, AttributeId, Domain, Mesh};
-use crate::{Error, Result, error::refuse};
+use crate::ops::{Operator, domain_or_auto};
+use crate::{Error, Finding, Result, error::refuse};
 
 /// While an expression runs, the positions in `f64` with the origin added.
 const ABSOLUTE: &str = "absolute position";
 
-pub(super) fn operator() -> RustOperator {
-    RustOperator {
-        name: "expr",
-        description: "Computes a C++ expression for every element. In it, an attribute's name is its \
+pub(super) fn operator() -> Operator {
+    let mut operator = Operator::new(
+        "expr",
+        "Computes a C++ expression for every element. In it, an attribute's name is its \
             value there, and `index` is the element's number.",
-        parameters: vec![
+        vec![
             Parameter::new(
                 "value",
                 ParameterKind::Text,
@@ -32,9 +32,11 @@ pub(super) fn operator() -> RustOperator {
                  of their vertices' values; corners see their vertex's and their face's.",
             ),
         ],
-        results: &[],
-        run: Run::Guarded(run),
-    }
+        run,
+    );
+    operator.inputs = Some(inputs);
+    operator.runs_code = true;
+    operator
 }
 
 /// A word of the expression that is not a call or a member, with any domain before it.
@@ -79,18 +81,18 @@ struct Expression<'a> {
     unknown: Vec<Mention<'a>>,
 }
 
-pub(super) fn inputs<'m>(mesh: &'m Mesh, arguments: &Arguments) -> Vec<&'m Attribute> {
+fn inputs<'m>(mesh: &'m Mesh, arguments: &Arguments) -> Vec<&'m Attribute> {
     let Ok(Expression { domain, known, .. }) = parse(mesh, arguments) else { return Vec::new() };
     known.iter().filter_map(|mention| mention.seen_from(mesh, domain)).collect()
 }
 
 fn parse<'a>(mesh: &Mesh, arguments: &'a Arguments) -> Result<Expression<'a>> {
-    let text = arguments.name("value").trim().trim_end_matches(';');
+    let text = arguments.text("value").trim().trim_end_matches(';');
     let (known, unknown): (Vec<_>, Vec<_>) =
         mentions(&tokenize(text)).into_iter().partition(|mention| {
             Domain::ALL.iter().any(|&domain| mention.seen_from(mesh, domain).is_some())
         });
-    let wanted = chosen_domain(arguments);
+    let wanted = Domain::named(arguments.text("domain"));
     let sees_all =
         |&domain: &Domain| known.iter().all(|mention| mention.seen_from(mesh, domain).is_some());
     let Some(domain) = Domain::ALL
@@ -108,15 +110,10 @@ fn parse<'a>(mesh: &Mesh, arguments: &'a Arguments) -> Result<Expression<'a>> {
     Ok(Expression { text, domain, known, unknown })
 }
 
-fn run(
-    job: &mut Job,
-    mesh: &Mesh,
-    arguments: &Arguments,
-    safeguards: &Safeguards,
-) -> Result<Outcome> {
+fn run(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
     let read = inputs(mesh, arguments);
     let position = mesh.positions();
-    let name = arguments.name("name");
+    let name = arguments.text("name");
     // Doubles come from the user's own program, which knows nothing of an origin.
     let has_doubles = read.iter().any(|found| found.value_type().scalar() == Scalar::F64);
     let mut extended = mesh.clone();
@@ -133,7 +130,7 @@ fn run(
     let moves = has_doubles && name.trim_start_matches("vertex.") == "position";
     let expression = parse(mesh, arguments)?;
     let result = if moves && expression.domain == Domain::Vertex { ABSOLUTE } else { name };
-    let mut outcome = evaluate(job, &extended, &expression, result, safeguards)?;
+    let mut outcome = evaluate(job, &extended, &expression, result, &arguments.safeguards)?;
     let id = AttributeId { domain: Domain::Vertex, name: ABSOLUTE.into() };
     if let Some(moved) = outcome.mesh.get(id.domain, ABSOLUTE).filter(|_| result == ABSOLUTE) {
         let points: Vec<_> = match moved.value_type() {
@@ -167,12 +164,13 @@ fn evaluate(
     let mut bound: Vec<_> =
         inputs.iter().map(|(key, name)| (key.as_str(), name.as_str())).collect();
     let mut launch = |ending: &str, bound: &[(&str, &str)], checks| {
-        let kernel = Kernel::from_source("expr", &format!("{function}\n{ending}"));
-        let kernel =
-            kernel.map(|kernel| kernel.with_safeguards(safeguards.clone().with_checks(checks)));
-        kernel
-            .and_then(|kernel| kernel.run(job, mesh, bound))
-            .map_err(|error| explained(error, mesh, text, unknown))
+        let source = format!("{function}\n{ending}");
+        let explain = |error, mistake| explained(error, mistake, mesh, text, unknown);
+        let kernel = Kernel::from_source("expr", &source)
+            .map_err(|error| explain(error, Kernel::syntax_mistake(&source)))?
+            .with_safeguards(safeguards.clone().with_checks(checks));
+        let outcome = kernel.run(job, mesh, bound);
+        outcome.map_err(|error| explain(error.clone(), kernel.mistakes(&error).first().cloned()))
     };
     // Only the compiler knows the expression's type, so a first kernel asks it.
     let question = format!(
@@ -236,9 +234,16 @@ fn function(
 }
 
 /// In terms of what was typed, not of the kernel that was made of it.
-fn explained(error: Error, mesh: &Mesh, text: &str, unknown: &[Mention]) -> Error {
-    let Error::Compile(_) = &error else { return error };
-    let Some(&(_, message)) = mistakes(&error, "expr").first() else { return error };
+fn explained(
+    error: Error,
+    mistake: Option<Finding>,
+    mesh: &Mesh,
+    text: &str,
+    unknown: &[Mention],
+) -> Error {
+    let (Error::Compile(_), Some(Finding { message, .. })) = (&error, mistake) else {
+        return error;
+    };
     let is_blamed = |mention: &&Mention| {
         let first_word = mention.domain.map_or(mention.name, |domain| domain.name());
         let is_undeclared =

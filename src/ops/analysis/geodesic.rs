@@ -1,29 +1,29 @@
 //! `geodesic`: distance along the surface.
 
-use super::{Run, RustOperator, whole_number};
 use crate::compute::{Job, Phase};
 use crate::edit::{SELECTION, Selection};
-use crate::kernel::{Arguments, Outcome};
+use crate::kernel::{Arguments, Outcome, Parameter, ParameterKind};
 use crate::mesh::{Attribute, AttributeId, Domain, Mesh, geodesic_distances};
+use crate::ops::Operator;
 use crate::{Result, error::refuse};
 
 const NO_SOURCE: i32 = -1;
 
-pub(super) fn operator() -> RustOperator {
-    RustOperator {
-        name: "geodesic",
-        description: "The distance along the surface from a vertex, or from the nearest selected \
+pub(super) fn operator() -> Operator {
+    Operator::new(
+        "geodesic",
+        "The distance along the surface from a vertex, or from the nearest selected \
             one; infinite where there is no way. Runs on the host, by fast marching.",
-        parameters: vec![whole_number(
+        vec![Parameter::new(
             "source",
-            NO_SOURCE,
-            None,
+            ParameterKind::Element,
+            Some("-1"),
             "The vertex to measure from. -1 takes those where vertex.selection is not zero, or \
              vertex 0 if there are none.",
         )],
-        results: &["vertex.geodesic"],
-        run: Run::Plain(run),
-    }
+        run,
+    )
+    .making(&["vertex.geodesic"])
 }
 
 fn run(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {

@@ -1,53 +1,61 @@
 //! `scan`: running totals of an attribute.
 
-use super::{Run, RustOperator, choice, flag, input};
 use crate::compute::{self, Arrangement, Buffer, Job, Reduction, ScanKind, Segments};
-use crate::kernel::{Arguments, Outcome};
+use crate::kernel::{Arguments, Outcome, Parameter};
 use crate::mesh::{Attribute, Domain, Mesh};
+use crate::ops::Operator;
 use crate::{Result, error::refuse};
 
 const KEYWORDS: [&str; 4] = ["all", "patch", "vertex", "face"];
 
-pub(super) fn operator() -> RustOperator {
-    RustOperator {
-        name: "scan",
-        description: "The running sum, product, minimum or maximum of an attribute in index order, \
+pub(super) fn operator() -> Operator {
+    Operator::new(
+        "scan",
+        "The running sum, product, minimum or maximum of an attribute in index order, \
             as <attribute>_scan. Each component of a vector is scanned on its own.",
-        parameters: vec![
-            input("attribute", &[], "What to scan."),
-            choice("op", &["sum", "product", "min", "max"], "How values are combined."),
-            flag("exclusive", false, "Leaves each element out of its own result."),
-            input(
+        vec![
+            Parameter::input("attribute", &[], "What to scan."),
+            Parameter::choice("op", &["sum", "product", "min", "max"], "How values are combined."),
+            Parameter::with_default(
+                "exclusive",
+                false,
+                "Leaves each element out of its own result.",
+            ),
+            Parameter::input(
                 "segments",
                 &KEYWORDS,
                 "Which elements are scanned together: all, each patch, the corners of each vertex \
                  or face, or those with equal values of an integer attribute.",
             ),
-            input(
+            Parameter::input(
                 "where",
                 &["all"],
                 "Where this is zero, an element is left out and keeps its value.",
             ),
         ],
-        results: &[],
-        run: Run::Plain(run),
-    }
+        run,
+    )
 }
 
 fn run(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
-    let source = mesh.attribute(arguments.name("attribute"))?;
+    let source = mesh.attribute(arguments.text("attribute"))?;
     let (domain, value_type) = (source.domain(), source.value_type());
-    let mask = match arguments.name("where") {
+    let mask = match arguments.text("where") {
         "all" => None,
         name => Some(scalar_on(mesh, domain, "where", name)?),
     };
-    let (segments, order) = segments(job, mesh, domain, arguments.name("segments"))?;
-    let labels = Some(arguments.name("segments")).filter(|name| !KEYWORDS.contains(name));
+    let (segments, order) = segments(job, mesh, domain, arguments.text("segments"))?;
+    let labels = Some(arguments.text("segments")).filter(|name| !KEYWORDS.contains(name));
     let labels = labels.map(|name| mesh.attribute_preferring(name, Some(domain))).transpose()?;
     let inputs = [Some(source), mask, labels];
     let mask = mask.map(|mask| (mask.buffer(), mask.value_type().scalar()));
     let arrangement = Arrangement { segments: &segments, order: order.as_ref(), mask };
-    let reduction = arguments.choice("op", &Reduction::ALL);
+    let reduction = match arguments.text("op") {
+        "sum" => Reduction::Plus,
+        "product" => Reduction::Multiplies,
+        "min" => Reduction::Min,
+        _ => Reduction::Max,
+    };
     let kind = if arguments.flag("exclusive") { ScanKind::Exclusive } else { ScanKind::Inclusive };
     let totals =
         compute::scan_arranged(job, source.buffer(), value_type, &arrangement, reduction, kind)?;

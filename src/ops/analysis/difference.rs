@@ -1,29 +1,28 @@
 //! `difference`: one attribute less another.
 
-use super::{Run, RustOperator, input};
 use crate::compute::{Job, ValueType, subtract};
 use crate::kernel::{Arguments, Outcome, Parameter, ParameterKind};
 use crate::mesh::{Attribute, Mesh};
+use crate::ops::Operator;
 use crate::{Result, error::refuse};
 
-pub(super) fn operator() -> RustOperator {
-    RustOperator {
-        name: "difference",
-        description: "One attribute less another of the same elements, component by component.",
-        parameters: vec![
-            input("a", &[], "What to subtract from."),
-            input("b", &[], "What to subtract."),
+pub(super) fn operator() -> Operator {
+    Operator::new(
+        "difference",
+        "One attribute less another of the same elements, component by component.",
+        vec![
+            Parameter::input("a", &[], "What to subtract from."),
+            Parameter::input("b", &[], "What to subtract."),
             Parameter::new("name", ParameterKind::Output, Some("difference"), "The result's name."),
         ],
-        results: &[],
-        run: Run::Plain(run),
-    }
+        run,
+    )
 }
 
 fn run(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
-    let a = mesh.attribute(arguments.name("a"))?;
-    let b = mesh.attribute_preferring(arguments.name("b"), Some(a.domain()))?;
-    let result = difference(job, [&mesh.absolute(a)?, &mesh.absolute(b)?], arguments.name("name"))?;
+    let a = mesh.attribute(arguments.text("a"))?;
+    let b = mesh.attribute_preferring(arguments.text("b"), Some(a.domain()))?;
+    let result = difference(job, [&mesh.absolute(a)?, &mesh.absolute(b)?], arguments.text("name"))?;
     Ok(Outcome::with(mesh.clone(), result)?.reading([a, b]))
 }
 

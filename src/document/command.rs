@@ -1,0 +1,108 @@
+//! What a [`Document`](super::Document) can be asked, and what it answers.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Move, Source, Step};
+use crate::analysis::{Measurement, Sweep};
+use crate::compute::Timing;
+use crate::mesh::AttributeId;
+use crate::ops::Invocation;
+use crate::{Error, Result};
+
+pub type Writer = Arc<dyn Fn(&Path) -> Result<()> + Send + Sync>;
+
+/// Each acts on the mesh that is active when it is sent.
+#[derive(Clone)]
+pub enum Command {
+    /// Opens a mesh or a scene in its place.
+    Open(Source),
+    Run(Invocation, Mode),
+    Go(Move),
+    /// Changes the step of this index, and runs the later ones again.
+    Revise(usize, Invocation),
+    /// Runs all steps again.
+    Replay,
+    /// Lets the code that came in a scene run.
+    Trust,
+    /// Runs again what made a stale attribute, after what made its stale inputs.
+    Recompute(AttributeId),
+    /// Adds the attribute's change since the step of this index.
+    Compare(AttributeId, usize),
+    /// Chooses the attribute of this name to be shown.
+    Show(String),
+    /// With `redoes`, it is timed on what the last step started from.
+    Benchmark {
+        invocation: Invocation,
+        sweep: Sweep,
+        redoes: bool,
+    },
+    /// Writes a scene, with a view whose form only the window knows.
+    Save(PathBuf, serde_json::Value),
+    Export {
+        path: PathBuf,
+        with_selection: bool,
+    },
+    /// Writes a file that does not hold the mesh, such as a screenshot.
+    Write(PathBuf, Writer),
+}
+
+impl Command {
+    /// The file that it writes.
+    pub fn destination(&self) -> Option<&Path> {
+        match self {
+            Self::Save(path, _) | Self::Export { path, .. } | Self::Write(path, _) => Some(path),
+            _ => None,
+        }
+    }
+
+    /// The name of the operator, if it is a run in this mode.
+    pub(super) fn runs_in(&self, wanted: Mode) -> Option<&str> {
+        let Self::Run(invocation, mode) = self else { return None };
+        (*mode == wanted).then(|| invocation.operator().name())
+    }
+}
+
+/// Where a run goes in the history.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    Add,
+    /// In place of the last step if that was a single run of the same operator, else as a new one.
+    Replace,
+    /// As a new step, on both back ends.
+    Verify,
+    /// Again and again, each time on the last result, as one step.
+    Play,
+    /// In place of the last step if this drag made that, else as a new one.
+    Gesture(u64),
+}
+
+impl Mode {
+    /// Whether such runs come in a series, each of which is to be seen.
+    pub fn is_live(self) -> bool {
+        matches!(self, Self::Replace | Self::Play | Self::Gesture(_))
+    }
+}
+
+pub enum Reply {
+    /// With the time that reading a scene took. That of a mesh is in its first step.
+    Opened(Source, Vec<Timing>),
+    /// A run has ended, well or not. The replies that follow tell how.
+    Ran(Mode),
+    /// This step is now the current one.
+    Stepped(Box<Step>),
+    /// The current step, or what is shown of it, is another one.
+    Changed,
+    /// The files have changed, and were read again.
+    Reloaded,
+    Saved,
+    Wrote(PathBuf),
+    Measured(Vec<Measurement>),
+    Warning(String),
+    /// By a kernel.
+    Printed(String),
+    /// Nothing was written, as another program has changed the file since it was read or written here.
+    Conflict(Box<Command>),
+    /// Without the command, if none was to blame.
+    Failed(Option<Box<Command>>, Error),
+}

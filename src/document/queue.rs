@@ -1,0 +1,221 @@
+//! The order of commands: which wait, which replace an older one, and which are cancelled.
+
+use std::time::Duration;
+
+use super::work::Done;
+use super::{Command, Document, Mode, Reply, Step, Task};
+use crate::compute::Progress;
+use crate::kernel::Argument;
+use crate::ops::Invocation;
+use crate::{Error, Result};
+
+pub(super) struct Pending {
+    pub mesh: usize,
+    pub command: Command,
+    /// Whether it is of no use if the one before it fails.
+    pub is_chained: bool,
+}
+
+pub(super) struct Running {
+    pub request: Pending,
+    pub label: String,
+    pub task: Task<Done>,
+}
+
+impl Document {
+    pub fn send(&mut self, command: Command) {
+        if let Command::Run(new, mode @ (Mode::Replace | Mode::Gesture(_))) = &command {
+            let name = Some(new.operator().name());
+            let is_played = |old: &&mut Invocation| Some(old.operator().name()) == name;
+            if let (Some(old), Mode::Replace) = (self.playing.as_mut().filter(is_played), mode) {
+                return *old = new.clone();
+            }
+            // The run of an earlier source may be the endless one that this is to mend.
+            self.running.take_if(|running| match &running.request.command {
+                Command::Run(old, _) => {
+                    Some(old.operator().name()) == name && old.source() != new.source()
+                }
+                _ => false,
+            });
+            self.queue.pop_back_if(|last| {
+                last.mesh == self.active && last.command.runs_in(*mode) == name
+            });
+        }
+        self.send_chain([command]);
+    }
+
+    /// Those after one that fails are left out.
+    pub fn send_chain(&mut self, commands: impl IntoIterator<Item = Command>) {
+        let mesh = self.active;
+        let pending = |(at, command)| Pending { mesh, command, is_chained: at > 0 };
+        self.queue.extend(commands.into_iter().enumerate().map(pending));
+        self.playing = None;
+        self.advance();
+    }
+
+    /// Runs a built-in operator as a step of its own.
+    pub fn edit<'a>(
+        &mut self,
+        operator: &str,
+        given: impl IntoIterator<Item = (&'a str, Argument)>,
+    ) {
+        self.begin_gesture();
+        self.continue_gesture(operator, given);
+    }
+
+    pub fn begin_gesture(&mut self) {
+        self.gestures += 1;
+    }
+
+    /// Says what the latest drag has come to so far.
+    pub fn continue_gesture<'a>(
+        &mut self,
+        operator: &str,
+        given: impl IntoIterator<Item = (&'a str, Argument)>,
+    ) {
+        match Invocation::named(operator, given) {
+            Ok(invocation) => self.send(Command::Run(invocation, Mode::Gesture(self.gestures))),
+            Err(error) => self.fail(error),
+        }
+    }
+
+    /// Passes on an error that no command is to blame for.
+    pub fn fail(&mut self, error: Error) {
+        self.reply(Reply::Failed(None, error));
+    }
+
+    pub fn warn(&mut self, text: String) {
+        self.reply(Reply::Warning(text));
+    }
+
+    /// Stops the running command, and drops those that wait.
+    pub fn cancel(&mut self) {
+        self.queue.clear();
+        (self.playing, self.reloading.task) = (None, None);
+        self.running.iter().for_each(|running| running.task.progress().cancel());
+    }
+
+    /// Gives up the work on a mesh that is about to be replaced, unless a file is to be written from it.
+    pub fn abandon(&mut self) {
+        let mut all = self.running.iter().map(|running| &running.request).chain(&self.queue);
+        if all.all(|request| request.mesh == self.active && request.command.destination().is_none())
+        {
+            self.cancel();
+            self.running = None;
+        }
+    }
+
+    /// What has happened since the last call. Until `is_view_ready`, the next result of a series is
+    /// held back, so that each is seen.
+    pub fn poll(&mut self, is_view_ready: bool) -> Vec<Reply> {
+        let is_live = |running: &&Running| matches!(running.request.command, Command::Run(_, mode) if mode.is_live());
+        let running = self.running.as_ref().filter(|running| is_view_ready || !is_live(running));
+        if let Some(result) = running.and_then(|running| running.task.try_take()) {
+            self.finish(result);
+        }
+        self.poll_files(is_view_ready);
+        std::mem::take(&mut self.replies)
+    }
+
+    /// As [`Self::poll`], but it first waits up to `timeout` for the running command.
+    pub fn wait(&mut self, timeout: Duration) -> Vec<Reply> {
+        if let Some(result) = self.running.as_ref().and_then(|running| running.task.wait(timeout)) {
+            self.finish(result);
+        }
+        std::mem::take(&mut self.replies)
+    }
+
+    fn finish(&mut self, result: Result<Done>) {
+        let Running { request, task, .. } = self.running.take().expect("it gave the result");
+        if let Command::Run(_, mode) = request.command {
+            self.reply(Reply::Ran(mode));
+        }
+        match task.progress().take_printed().trim_end_matches('\n') {
+            "" => {}
+            printed => self.reply(Reply::Printed(printed.into())),
+        }
+        match result {
+            Ok(done) => self.take(&request, done),
+            Err(error) => self.give_up(request, error),
+        }
+        self.advance();
+    }
+
+    fn give_up(&mut self, request: Pending, error: Error) {
+        while self.queue.pop_front_if(|next| next.is_chained).is_some() {}
+        self.playing = None;
+        self.reply(Reply::Failed(Some(request.command.into()), error));
+    }
+
+    /// Starts commands until one is running or none is left.
+    fn advance(&mut self) {
+        while self.running.is_none() {
+            let request = match (self.queue.pop_front(), self.playing.clone()) {
+                (Some(request), _) => {
+                    if let Command::Run(invocation, Mode::Play) = &request.command {
+                        (self.playing, self.last_run) =
+                            (self.queue.is_empty().then(|| invocation.clone()), None);
+                    }
+                    request
+                }
+                (None, Some(played)) => Pending {
+                    mesh: self.active,
+                    command: Command::Run(played, Mode::Play),
+                    is_chained: false,
+                },
+                (None, None) => return,
+            };
+            match self.start(&request) {
+                Ok(work) => {
+                    self.running = work.map(|(label, task)| Running { request, label, task })
+                }
+                Err(error) => self.give_up(request, error),
+            }
+        }
+    }
+
+    pub fn is_working(&self) -> bool {
+        self.running.is_some()
+    }
+
+    /// Whether nothing is being done, and no reply waits to be taken.
+    pub fn is_idle(&self) -> bool {
+        self.activity().is_none() && self.replies.is_empty()
+    }
+
+    /// What is being done, and how far it is.
+    pub fn activity(&self) -> Option<(&str, &Progress)> {
+        let work = self.running.as_ref().map(|work| (work.label.as_str(), work.task.progress()));
+        work.or(self
+            .reloading
+            .task
+            .as_ref()
+            .map(|task| ("Reading the changed file", task.progress())))
+    }
+
+    pub fn playing(&self) -> Option<&Invocation> {
+        self.playing.as_ref()
+    }
+
+    /// The run that is under way still counts.
+    pub fn stop_playing(&mut self) {
+        self.playing = None;
+    }
+
+    /// What [`Mode::Replace`] of an operator of this name would take over from, be it played or run.
+    pub fn predecessor(&self, operator: &str) -> Option<&Invocation> {
+        let running = self.running.as_ref().and_then(|running| match &running.request.command {
+            Command::Run(invocation, _) => Some(invocation),
+            _ => None,
+        });
+        let is_same = |found: &&Invocation| found.operator().name() == operator;
+        self.playing().or(running).filter(is_same).or(self.history()?.replaceable(operator))
+    }
+
+    /// The current step, if a drag has just made it.
+    pub fn gesture_step(&self) -> Option<&Step> {
+        let step = self.history()?.current();
+        matches!(self.last_run?, (Mode::Gesture(_), serial) if serial == step.serial)
+            .then_some(step)
+    }
+}
