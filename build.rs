@@ -4,18 +4,24 @@
 use std::path::PathBuf;
 use std::{env, fs};
 
-#[path = "src/compute/value_type.rs"]
+#[path = "src/compute/value/value_type.rs"]
 mod compute;
 #[path = "src/domain.rs"]
 mod domain;
 #[path = "src/mesh"]
 mod mesh {
+    #[path = "attributes/macro_type.rs"]
     mod macro_type;
+    #[path = "topology/query_kind.rs"]
     mod query_kind;
     pub use {crate::domain::*, macro_type::*, query_kind::*};
 }
-#[path = "src/kernel/syntax/mod.rs"]
-mod syntax;
+#[path = "src/kernel"]
+mod kernel {
+    pub mod codegen;
+    pub mod syntax;
+}
+use kernel::{codegen, syntax};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=cuda/ops");
@@ -25,7 +31,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "cu"));
     paths.sort();
 
-    let mut cpp = syntax::wrapper::PRELUDE.to_owned();
+    let mut cpp = syntax::PRELUDE.to_owned();
     let (mut externs, mut table) = (String::new(), String::new());
     for path in paths {
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
@@ -34,7 +40,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let source = fs::read_to_string(&path)?;
         let declarations = syntax::parse(&source)
             .map_err(|(line, cause)| format!("{file_name}:{line}: {cause}"))?;
-        cpp += &syntax::wrapper::wrap(&file_name, &source, &declarations, &entry);
+        cpp += &codegen::wrap(&file_name, &source, &declarations, &entry);
         externs += &format!("fn {entry}(stage: u32, slots: *const u64, begin: u32, end: u32);\n");
         table += &format!("({name:?}, {source:?}, {entry}),\n");
     }
@@ -47,7 +53,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     fs::write(out.join("built_in.cpp"), cpp)?;
     let mut build = cc::Build::new();
     build.cpp(true).cpp_link_stdlib(None).file(out.join("built_in.cpp"));
-    for flag in syntax::wrapper::CPU_FLAGS {
+    for flag in codegen::CPU_FLAGS {
         build.flag(flag);
     }
     Ok(build.try_compile("meshlens_kernels")?)

@@ -40,20 +40,20 @@ fn clipped_fragment(@location(0) beyond: f32, @builtin(primitive_index) face: u3
 }
 
 // A triangle that stands for a face.
-struct Sketched {
+struct Previewed {
     @builtin(position) clip: vec4f,
     @location(0) beyond: f32,
     @location(1) @interpolate(flat) face: u32,
 }
 
 @vertex
-fn sketch_vertex(@location(0) position: vec3f, @location(1) face: u32) -> Sketched {
+fn preview_vertex(@location(0) position: vec3f, @location(1) face: u32) -> Previewed {
     let view = to_view(position);
-    return Sketched(to_clip(view), dot(frame.clip, vec4f(view, 1.0)), face);
+    return Previewed(to_clip(view), dot(frame.clip, vec4f(view, 1.0)), face);
 }
 
 @fragment
-fn sketch_fragment(triangle: Sketched) -> @location(0) vec4u {
+fn preview_fragment(triangle: Previewed) -> @location(0) vec4u {
     if triangle.beyond > 0.0 {
         discard;
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use egui::{Key, Modifiers};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
-use meshlens::app::{self, App, Launch};
+use meshlens::app::{self, App, Startup};
 use meshlens::document::{BackendChoice, Source};
 use meshlens::kernel::{Safeguards, Worker};
 use meshlens::ops::{Invocation, KernelFolder, Operator};
@@ -26,7 +26,7 @@ pub fn window(
     operators: Vec<Invocation>,
     folder: &Path,
 ) -> Window {
-    let launch = Launch {
+    let launch = Startup {
         source: Source::File(mesh.into()),
         operators,
         show: None,

@@ -33,7 +33,7 @@ pub fn columns(mesh: &Mesh, domain: Domain) -> Vec<ColumnId> {
 
 /// Which rows there are, and in what order.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Arrangement {
+pub struct RowOrder {
     pub domain: Domain,
     /// With whether it descends.
     pub sort: Option<(ColumnId, bool)>,
@@ -52,7 +52,7 @@ pub struct Listing {
 
 impl Listing {
     /// Columns that the mesh lacks are ignored.
-    pub fn new(mesh: &Mesh, Arrangement { domain, sort, filter }: &Arrangement) -> Result<Self> {
+    pub fn new(mesh: &Mesh, RowOrder { domain, sort, filter }: &RowOrder) -> Result<Self> {
         let find = |id: &ColumnId| {
             let found = mesh
                 .get(*domain, &id.name)

@@ -1,51 +1,31 @@
 //! The window. Panels show the [`Workspace`], and send commands to its document.
 
-mod actions;
 mod editor;
-mod fetch;
 mod files;
-mod form;
-mod hover;
-mod layout;
-mod legend;
 mod live;
-mod log;
-mod look;
-mod overlay;
-mod pacing;
 mod panels;
-mod picked;
-mod picture;
-mod probe;
-mod recovery;
-mod saved_view;
-mod saving;
-mod settings;
-mod theme;
-mod tools;
+mod shell;
 mod viewport;
-mod widgets;
-mod window;
 mod workspace;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use actions::Action;
 use egui::Ui;
+use files::recovery::Recovery;
+pub use files::saved_view::SavedView;
 use files::{FileChooser, Purpose};
 use live::Live;
-pub use look::Look;
 use panels::Tab;
-pub use picture::Picture;
-use probe::Probe;
-use recovery::Recovery;
-pub use saved_view::SavedView;
-use settings::Settings;
+use shell::actions::Action;
+pub use shell::{run, wgpu_setup};
+use shell::{settings::Settings, theme};
 use viewport::Viewport;
-pub use window::{run, wgpu_setup};
-use workspace::Leaving;
+pub use viewport::picture::Picture;
+use viewport::probe::Probe;
 pub use workspace::Workspace;
+pub use workspace::style::AttributeStyle;
+use workspace::{Display, Leaving, Picker, Records, fetch::Fetch, picked::Picked};
 
 use crate::Result;
 use crate::document::{BackendChoice, Command, Mode, Source, Tasks};
@@ -59,7 +39,7 @@ const UNSTORED_TYPING: Duration = Duration::from_secs(1);
 const UNSTORED_SETTINGS: Duration = Duration::from_secs(30);
 
 /// What the window does first.
-pub struct Launch {
+pub struct Startup {
     pub source: Source,
     pub operators: Vec<Invocation>,
     /// The attribute to show once the operators have run.
@@ -93,7 +73,7 @@ impl App {
         context: &eframe::CreationContext,
         graphics: &Graphics,
         presenter: Presenter,
-        mut launch: Launch,
+        mut launch: Startup,
     ) -> Result<Self> {
         let state = context.wgpu_render_state.clone().expect("eframe is built for wgpu alone");
         let settings = Settings::load(context.storage);
@@ -165,7 +145,7 @@ impl App {
             self.take_opened(source);
         }
         self.guard_edits(context);
-        self.probe.poll(&self.workspace);
+        self.probe.poll(&self.workspace.document, &self.workspace.picker);
     }
 
     fn use_path(&mut self, purpose: Purpose, path: PathBuf) {

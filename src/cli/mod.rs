@@ -18,7 +18,7 @@ use arguments::{Arguments, Command, Options, WindowArguments};
 use clap::{CommandFactory, Parser};
 use run::Outputs;
 
-use crate::app::{self, Launch};
+use crate::app::{self, Startup};
 use crate::document::{BackendChoice, Source};
 use crate::io::Sample;
 use crate::ops::KernelFolder;
@@ -89,7 +89,7 @@ fn open_window(
     let source = file.map_or(Source::Sample(Sample::ALL[0]), Source::File);
     app::run(
         &Graphics::open()?,
-        Launch {
+        Startup {
             source,
             operators,
             show,

@@ -3,7 +3,7 @@
 use super::arguments::{DisplayArguments, Options, RenderArguments};
 use super::steps::{Applied, Cost};
 use crate::analysis::format;
-use crate::app::{Look, Picture, SavedView};
+use crate::app::{AttributeStyle, Picture, SavedView};
 use crate::compute::Job;
 use crate::document::Mode;
 use crate::mesh::{Attribute, Mesh};
@@ -22,7 +22,7 @@ pub(super) fn render(arguments: RenderArguments, options: Options) -> Result<Str
     let name = show.or(history.shown().map(ToString::to_string));
     let attribute = name.map(|name| mesh.attribute(&name)).transpose()?;
     let stored_look =
-        stored.iter().zip(attribute).find_map(|(all, found)| all.looks.get(found.id()).copied());
+        stored.iter().zip(attribute).find_map(|(all, found)| all.styles.get(found.id()).copied());
     let stored_look = stored_look.filter(|_| display.read.is_none()).unwrap_or_default();
     let shown = match (attribute, &display.read) {
         (Some(found), Some(word)) => Some((found, reading(mesh, found, word)?)),
@@ -36,7 +36,7 @@ pub(super) fn render(arguments: RenderArguments, options: Options) -> Result<Str
         display.patches || stored.as_ref().is_some_and(|found| found.shows_patches);
     presenter.stale_normals = lineage.stale_normals();
     let scene = presenter.present(job, mesh, shown)?;
-    let look = scene.shown.as_ref().map(|shown| look(&display, shown, stored_look));
+    let style = scene.shown.as_ref().map(|shown| style(&display, shown, stored_look));
     let picture = Picture {
         size,
         camera: camera(&display, stored.as_ref(), &scene),
@@ -44,7 +44,7 @@ pub(super) fn render(arguments: RenderArguments, options: Options) -> Result<Str
             &display,
             stored.as_ref().map(SavedView::appearance).unwrap_or_default(),
         ),
-        look: look.transpose()?.unwrap_or_default(),
+        style: style.transpose()?.unwrap_or_default(),
         is_stale: attribute.is_some_and(|found| lineage.staleness(found.id()).is_some()),
         is_light: display.light,
         is_transparent: display.transparent,
@@ -94,7 +94,11 @@ fn reading(mesh: &Mesh, attribute: &Attribute, word: &str) -> Result<Reading> {
 }
 
 /// What the window would quietly put right is an error here.
-fn look(display: &DisplayArguments, shown: &Shown, stored: Look) -> Result<Look> {
+fn style(
+    display: &DisplayArguments,
+    shown: &Shown,
+    stored: AttributeStyle,
+) -> Result<AttributeStyle> {
     let id = shown.attribute.id();
     let range = display.range.map(|ends| ends.map(|end| end - shown.offset));
     if display.log && !(shown.can_be_logarithmic() && range.is_none_or(|[low, _]| low > 0.0)) {
@@ -105,7 +109,7 @@ fn look(display: &DisplayArguments, shown: &Shown, stored: Look) -> Result<Look>
     if display.map.is_some_and(|map| !shown.accepts(map)) {
         refuse!("{id} cannot be shown as labels, which are for integers");
     }
-    Ok(Look {
+    Ok(AttributeStyle {
         reading: Some(shown.reading),
         map: display.map.or(stored.map),
         range: range.or(stored.range),

@@ -79,7 +79,8 @@ impl Applied {
         }
         if options.replay {
             applied.execute(Command::Replay)?;
-            applied.history().steps()[1..].to_vec().into_iter().for_each(|step| applied.note(step));
+            let steps = applied.history().steps()[1..].to_vec();
+            steps.into_iter().for_each(|step| applied.note(step));
         }
         for operator in operators {
             applied.execute(Command::Run(operator, mode))?;

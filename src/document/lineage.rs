@@ -45,7 +45,8 @@ pub struct Change {
     /// Each with whether running the step again would renew it.
     pub results: Vec<(AttributeId, bool)>,
     /// Those that were edited and not computed, each with the attribute that it is as fresh as.
-    pub heirs: Vec<(AttributeId, Option<AttributeId>)>,
+    #[serde(rename = "heirs")]
+    pub inherited: Vec<(AttributeId, Option<AttributeId>)>,
     /// All that the mesh has afterwards.
     pub survivors: Vec<AttributeId>,
     pub reconnects: bool,
@@ -70,7 +71,7 @@ impl Change {
         Self {
             inputs: outcome.inputs.clone(),
             results: outcome.results.iter().map(|id| (id.clone(), is_repeatable)).collect(),
-            heirs: outcome.heirs.clone(),
+            inherited: outcome.inherited.clone(),
             survivors: outcome.mesh.attributes().iter().map(|found| found.id().clone()).collect(),
             reconnects: outcome.reconnects,
             renewed: Vec::new(),
@@ -79,7 +80,7 @@ impl Change {
 
     pub fn is_edit(&self) -> bool {
         self.reconnects
-            || !self.heirs.is_empty()
+            || !self.inherited.is_empty()
             || self.results.iter().any(|result| is_position(&result.0))
     }
 }
@@ -93,7 +94,7 @@ impl Lineage {
     /// As it stands after a step.
     pub fn after(&self, Step { change, recipe, basis, .. }: &Step) -> Self {
         let is_result = |id: &AttributeId| change.results.iter().any(|result| result.0 == *id);
-        let is_heir = |id: &AttributeId| change.heirs.iter().any(|heir| heir.0 == *id);
+        let is_inherited = |id: &AttributeId| change.inherited.iter().any(|entry| entry.0 == *id);
         let selects = change.results.iter().any(|result| result.0.name == SELECTION);
         let mut all = Vec::new();
         for old in &self.0 {
@@ -102,12 +103,13 @@ impl Lineage {
             // A selection is an argument more than an input: the result stands, but cannot be made again.
             old.recipe
                 .take_if(|_| selects && old.inputs.iter().any(|input| input.name == SELECTION));
-            for (id, _) in change.heirs.iter().filter(|heir| heir.1.as_ref() == Some(&old.id)) {
+            for (id, _) in change.inherited.iter().filter(|entry| entry.1.as_ref() == Some(&old.id))
+            {
                 // Computing it again would undo what was done to it by hand.
                 let recipe = old.recipe.clone().filter(|_| *id == old.id && !is_result(id));
                 all.push(Derivation { id: id.clone(), recipe, ..old.clone() });
             }
-            if change.survivors.contains(&old.id) && !is_result(&old.id) && !is_heir(&old.id) {
+            if change.survivors.contains(&old.id) && !is_result(&old.id) && !is_inherited(&old.id) {
                 let changed =
                     old.inputs.iter().find(|input| is_result(input) && input.name != SELECTION);
                 // Edits that only merge or take away carry normals across faithfully.
@@ -132,7 +134,7 @@ impl Lineage {
         // Values from a file are the user's own, and edits carry them along.
         let is_attachment = last_run.is_some_and(|run| run.file().is_some());
         let is_computed = |id: &AttributeId| {
-            !is_attachment && !is_position(id) && !is_heir(id) && id.name != SELECTION
+            !is_attachment && !is_position(id) && !is_inherited(id) && id.name != SELECTION
         };
         for (id, is_repeatable) in change.results.iter().filter(|result| is_computed(&result.0)) {
             all.push(Derivation {
@@ -152,7 +154,7 @@ impl Lineage {
                 let mut normals = Derivation::of_normals(id);
                 normals.outdated_by =
                     moved.filter(|_| !is_result(id)).and_then(|old| old.outdated_by.clone());
-                let is_frozen = is_heir(id) && !is_result(id);
+                let is_frozen = is_inherited(id) && !is_result(id);
                 normals.inputs.retain(|_| !is_frozen);
                 all.insert(0, normals);
             }

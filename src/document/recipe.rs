@@ -3,13 +3,14 @@
 use crate::mesh::AttributeId;
 use crate::ops::Invocation;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub enum Recipe {
+    #[default]
     Open,
     /// Each so many times, every run on the result of the last. There is at least one run.
     Runs(Vec<(Invocation, usize)>),
     /// On both back ends.
-    Verify(Invocation),
+    Verify(Box<Invocation>),
     /// An attribute's change since the step of this index.
     Comparison(AttributeId, usize),
 }

@@ -38,7 +38,7 @@ impl Source {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Step {
     /// No two steps have the same.
     pub serial: u64,
@@ -101,25 +101,8 @@ impl Step {
     /// One that has done nothing.
     pub(super) fn new(label: String, recipe: Recipe) -> Self {
         static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
-        Self {
-            serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed),
-            label,
-            mesh: None,
-            recipe,
-            basis: None,
-            version: None,
-            failure: None,
-            result: None,
-            shown: None,
-            warnings: Vec::new(),
-            notes: Vec::new(),
-            differences: Vec::new(),
-            change: Change::default(),
-            lineage: Lineage::default(),
-            timings: Vec::new(),
-            device: Backend::Cpu.device_name(),
-            display_cost: None,
-        }
+        let serial = NEXT_SERIAL.fetch_add(1, Ordering::Relaxed);
+        Self { serial, label, recipe, device: Backend::Cpu.device_name(), ..Self::default() }
     }
 
     pub fn open(job: &mut Job, source: &Source) -> Result<Self> {
@@ -129,7 +112,7 @@ impl Step {
         };
         let first = |name: &str| Domain::ALL.into_iter().find_map(|domain| mesh.get(domain, name));
         let textured =
-            mesh.dressing().color_maps().find_map(|map| first(&Material::uv_name(map.uv_set)));
+            mesh.materials().color_maps().find_map(|map| first(&Material::uv_name(map.uv_set)));
         let colors = textured.or(first(Role::Color.name()));
         let result = colors.map(|found| found.id().clone());
         Ok(Self {
@@ -175,7 +158,7 @@ impl Step {
         let (outcome, differences) = compare(own, &other)?;
         change.results.extend(outcome.results.iter().map(|id| (id.clone(), false)));
         change.survivors = Change::of(&outcome).survivors;
-        let step = Self::new(invocation.label(), Recipe::Verify(invocation.clone()));
+        let step = Self::new(invocation.label(), Recipe::Verify(invocation.clone().into()));
         Ok(Self { differences, change, ..step.giving(outcome, timings, &cuda) }
             .after_renewing(fresh))
     }

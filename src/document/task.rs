@@ -1,7 +1,7 @@
 //! Work on a thread of its own, so that whoever asked for it never waits.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
@@ -12,8 +12,7 @@ use crate::{Error, Result};
 #[derive(Clone)]
 pub struct Tasks {
     wake: Arc<dyn Fn(Duration) + Send + Sync>,
-    /// Every running task holds a clone.
-    running: Arc<Arc<()>>,
+    running: Arc<AtomicUsize>,
     has_spawned: Arc<AtomicBool>,
 }
 
@@ -31,22 +30,23 @@ impl Tasks {
         &self,
         work: impl FnOnce(&Progress) -> Result<T> + Send + 'static,
     ) -> Task<T> {
-        self.has_spawned.store(true, Relaxed);
-        let (wake, running) = (self.wake.clone(), Arc::clone(&*self.running));
+        self.has_spawned.store(true, SeqCst);
+        let (wake, running) = (self.wake.clone(), self.running.clone());
+        running.fetch_add(1, SeqCst);
         Task::spawn(work, move || {
-            drop(running);
+            running.fetch_sub(1, SeqCst);
             wake(Duration::ZERO);
         })
     }
 
     /// Call before taking the results of tasks.
     pub fn begin_turn(&self) {
-        self.has_spawned.store(false, Relaxed);
+        self.has_spawned.store(false, SeqCst);
     }
 
     /// One that started in this turn counts as running, as its result has yet to be taken.
     pub fn is_idle(&self) -> bool {
-        Arc::strong_count(&*self.running) == 1 && !self.has_spawned.load(Relaxed)
+        self.running.load(SeqCst) == 0 && !self.has_spawned.load(SeqCst)
     }
 }
 

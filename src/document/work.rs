@@ -40,13 +40,12 @@ impl Document {
 
     fn replaying(
         &self,
-        label: &str,
         mut history: History,
         work: impl FnOnce(&mut History, &mut Job, &Safeguards) -> Result<()> + Send + 'static,
-    ) -> Started {
-        self.spawn(label.into(), move |job, safeguards| {
+    ) -> Result<Started> {
+        Ok(self.spawn("Running steps again".into(), move |job, safeguards| {
             work(&mut history, job, safeguards).map(|()| Done::Replayed(history))
-        })
+        }))
     }
 
     pub(super) fn start(
@@ -74,24 +73,12 @@ impl Document {
             }
             Command::Recompute(id) => return self.recompute(mesh, &history, id).map(|()| None),
             Command::Run(invocation, mode) => return Ok(self.run(&history, invocation, mode)),
-            Command::Go(_) => {
-                return Ok(self.replaying(
-                    "Running earlier steps again",
-                    history,
-                    History::restore,
-                ));
-            }
-            Command::Replay => {
-                return Ok(self.replaying("Running the steps again", history, History::replay));
-            }
+            Command::Go(_) => return self.replaying(history, History::restore),
+            Command::Replay => return self.replaying(history, History::replay),
             Command::Revise(index, invocation) => {
-                return Ok(self.replaying(
-                    "Running the later steps again",
-                    history,
-                    move |history, job, safeguards| {
-                        history.revise(job, safeguards, index, invocation)
-                    },
-                ));
+                return self.replaying(history, move |history, job, safeguards| {
+                    history.revise(job, safeguards, index, invocation)
+                });
             }
             Command::Compare(id, with) => {
                 return Ok(self.spawn(format!("Comparing {id}"), move |job, safeguards| {
@@ -101,22 +88,18 @@ impl Document {
                 }));
             }
             Command::Benchmark { invocation, sweep, redoes } => {
-                return Ok(self.spawn(
-                    format!("Timing {}", invocation.label()),
-                    move |job, safeguards| {
-                        let before = history.state_before().filter(|_| redoes);
-                        let index = history.position() - usize::from(before.is_some());
-                        let after = Some(format!("{} {}", index + 1, history.steps()[index].label));
-                        let invocation =
-                            invocation.with_safeguards(safeguards.clone().with_checks(false));
-                        let mesh =
-                            before.unwrap_or(history.state()).fit_for(job, &invocation)?.mesh;
-                        let mut found =
-                            sweep.run(job.backend(), job.progress(), &invocation, &mesh)?;
-                        found.iter_mut().for_each(|measured| measured.after.clone_from(&after));
-                        Ok(Done::Measured(found))
-                    },
-                ));
+                let label = format!("Timing {}", invocation.label());
+                return Ok(self.spawn(label, move |job, safeguards| {
+                    let before = history.state_before().filter(|_| redoes);
+                    let index = history.position() - usize::from(before.is_some());
+                    let after = Some(format!("{} {}", index + 1, history.steps()[index].label));
+                    let invocation =
+                        invocation.with_safeguards(safeguards.clone().with_checks(false));
+                    let mesh = before.unwrap_or(history.state()).fit_for(job, &invocation)?.mesh;
+                    let mut found = sweep.run(job.backend(), job.progress(), &invocation, &mesh)?;
+                    found.iter_mut().for_each(|measured| measured.after.clone_from(&after));
+                    Ok(Done::Measured(found))
+                }));
             }
             Command::Save(path, view) => {
                 (history.saved_view, history.scene_path) = (view, Some(path.clone()));

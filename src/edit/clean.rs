@@ -3,11 +3,10 @@
 use super::carry::{renumbered, subset};
 use super::surgery::Line;
 use super::{Edited, SELECTION, Selection, Surgery, counted, has_repeats, removed};
-use crate::Result;
-use crate::error::refuse;
 use crate::mesh::{
     Domain, Mesh, component_sizes, components, degenerate_faces, duplicate_faces, edge_uses,
 };
+use crate::{Result, error::refuse};
 
 /// What is to go.
 pub struct Cleaning {

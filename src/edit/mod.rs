@@ -13,12 +13,12 @@ mod orient;
 mod quadric;
 mod remesh;
 mod selection;
-mod sight;
 mod split;
 mod subdivide;
 mod surgery;
 mod transform;
 mod values;
+mod view;
 mod weld;
 
 use std::collections::{HashMap, HashSet};
@@ -34,12 +34,12 @@ pub use normals::refitted_normals;
 pub use orient::orient;
 pub use remesh::remesh;
 pub use selection::{SELECTION, Selection};
-pub use sight::{Region, Sight, squared_distance_to_segment};
 pub use split::split_nonmanifold;
 pub use subdivide::subdivide;
 pub use surgery::Surgery;
 pub use transform::{Motion, pivot, transform};
 pub use values::{converted, numbers, painted, with_value};
+pub use view::{Region, ScreenView, squared_distance_to_segment};
 pub use weld::weld;
 
 use crate::mesh::{Domain, Mesh};

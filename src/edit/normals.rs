@@ -3,9 +3,8 @@
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
-use crate::Result;
-use crate::error::refuse;
 use crate::mesh::{Attribute, Domain, Mesh};
+use crate::{Result, error::refuse};
 
 /// Old normals that agree to one part in so many count as one.
 const RESOLUTION: f32 = 1000.0;

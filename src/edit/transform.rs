@@ -4,10 +4,9 @@ use glam::{DMat3, DQuat, DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::{Selection, orient};
-use crate::Result;
 use crate::compute::Progress;
-use crate::error::refuse;
 use crate::mesh::{Domain, Mesh, Role, geodesic_distances, turned_tangent};
+use crate::{Result, error::refuse};
 
 /// Scaling comes first, then turning, then moving.
 pub struct Motion {

@@ -4,10 +4,9 @@ use rayon::prelude::*;
 
 use super::selection::vertices_of;
 use super::widened;
-use crate::Result;
 use crate::compute::{Channel, Scalar, with_scalar};
-use crate::error::refuse;
 use crate::mesh::{Attribute, Domain, Mesh};
+use crate::{Result, error::refuse};
 
 /// One number of each element.
 pub fn numbers(attribute: &Attribute, channel: Channel) -> Result<Vec<f64>> {
@@ -38,7 +37,7 @@ pub fn with_value(attribute: &Attribute, place: usize, value: f64) -> Result<Att
         values[place] = value as T;
         values.into()
     });
-    Ok(Attribute::from_buffer(attribute.domain(), attribute.name(), attribute.value_type(), values))
+    Ok(attribute.with_values(attribute.domain(), values))
 }
 
 /// Each element's first components go its weight's share of the way to `value`. Integers, and values
@@ -58,7 +57,7 @@ pub fn painted(attribute: &Attribute, value: &[f64], weights: &[f32]) -> Result<
         });
         values.into()
     });
-    Ok(Attribute::from_buffer(attribute.domain(), attribute.name(), value_type, values))
+    Ok(attribute.with_values(attribute.domain(), values))
 }
 
 /// Each element of `domain` gets the mean of those that it touches or, for integers, the commonest

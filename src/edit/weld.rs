@@ -9,10 +9,9 @@ use rayon::prelude::*;
 
 use super::carry::{Blend, blended, renumbered, subset};
 use super::{Edited, Map, NONE, finite_points, has_repeats, removed};
-use crate::Result;
 use crate::compute::Progress;
-use crate::error::refuse;
 use crate::mesh::{Attribute, Domain, Mesh, Points, RESIDUAL, Role};
+use crate::{Result, error::refuse};
 
 /// A grid cell's side, in tolerances. Survivors keep their distance, so a cell holds few.
 const CELL: f64 = 8.0;

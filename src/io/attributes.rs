@@ -59,7 +59,7 @@ pub(crate) fn parse_attributes(
                     domain.is_none_or(|wanted| wanted == own) && mesh.count(own) == rows
                 })
             };
-            let array = numpy::Array::parse(bytes.to_vec())?.with_rows(fits);
+            let array = numpy::NpyArray::parse(bytes.to_vec())?.with_rows(fits);
             let domain = domain_with(mesh, array.rows(), domain);
             let domain = domain
                 .map_err(|misfit| Error::Invalid(format!("{}: {misfit}", array.describe())))?;

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::Loaded;
 use super::polygons::Polygons;
 use crate::compute::{Backend, Buffer, Job, Progress, Scalar};
-use crate::mesh::{Attribute, Domain, Dressing, MacroProperty, Mesh, Placement};
+use crate::mesh::{Attribute, Domain, MacroProperty, Materials, Mesh, Placement};
 use crate::{Result, error::refuse};
 
 /// Which other encoding it is cannot be told from the bytes.
@@ -27,7 +27,7 @@ pub(super) struct Draft {
     /// The ends of the edges that have values; `None` if those are all, in the mesh's order.
     pub edges: Option<Vec<[u32; 2]>>,
     pub macros: Vec<MacroProperty>,
-    pub dressing: Dressing,
+    pub materials: Materials,
     pub warnings: Vec<String>,
 }
 
@@ -65,11 +65,11 @@ pub(super) fn narrowest(numbers: Vec<f64>, are_integers: bool) -> (Scalar, Buffe
 
 impl Draft {
     pub fn finish(self, progress: &Progress) -> Result<Loaded> {
-        let Self { points, polygons, attributes, edges, macros, dressing, mut warnings } = self;
+        let Self { points, polygons, attributes, edges, macros, materials, mut warnings } = self;
         if points.is_empty() {
             refuse!("the file holds no vertices");
         }
-        let names = dressing.names.values().flatten().chain(&warnings).map(String::as_str);
+        let names = materials.names.values().flatten().chain(&warnings).map(String::as_str);
         if names.chain(attributes.iter().map(Attribute::name)).any(|name| name.contains('\u{fffd}'))
         {
             warnings.push(NOT_UNICODE.into());
@@ -90,7 +90,7 @@ impl Draft {
         if let Some([_, corners]) = &sources {
             faces = crate::compute::gather(job, &faces, 4, corners)?;
         }
-        let mut mesh = Mesh::from_corners(placement, faces)?.with_dressing(dressing);
+        let mut mesh = Mesh::from_corners(placement, faces)?.with_materials(materials);
         for property in macros {
             mesh.insert_macro(property);
         }

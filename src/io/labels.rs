@@ -37,6 +37,6 @@ impl Labels {
             names[number as usize] = name;
         }
         draft.attributes.push(Attribute::new(Domain::Face, attribute, labels));
-        draft.dressing.names.insert(attribute.into(), names);
+        draft.materials.names.insert(attribute.into(), names);
     }
 }

@@ -22,7 +22,7 @@ pub(super) const UNDRAWABLE: &str =
 
 /// Adds `face.color`, if any of the draft's materials has one. `of_faces` has each face's material.
 pub(super) fn add_material_colors(draft: &mut Draft, of_faces: &[i32], fallback: Option<[f32; 3]>) {
-    let materials = &draft.dressing.materials;
+    let materials = &draft.materials.by_label;
     if materials.values().all(|material| material.color.is_none()) {
         return;
     }
@@ -62,22 +62,22 @@ impl ImageFiles {
                 image.ok_or_else(|| Error::file(&path, UNDRAWABLE))
             });
             let warn = |error| draft.warnings.push(format!("a texture is not shown: {error}"));
-            draft.dressing.images.push(image.map_err(warn).ok()?);
-            Some(draft.dressing.images.len() - 1)
+            draft.materials.images.push(image.map_err(warn).ok()?);
+            Some(draft.materials.images.len() - 1)
         };
         *self.0.entry(path.clone().unwrap_or(name.into())).or_insert_with_key(read)
     }
 }
 
 /// The materials of a mesh that is being written.
-pub(super) struct Materials<'a> {
+pub(super) struct UsedMaterials<'a> {
     pub attribute: &'a Attribute,
     pub of_faces: &'a [i32],
     /// Those that faces have, and whether `face.color` has given one another colour than its file did.
     pub used: BTreeMap<i32, (Material, bool)>,
 }
 
-impl<'a> Materials<'a> {
+impl<'a> UsedMaterials<'a> {
     /// `face.color` counts as written if it is the same throughout each material.
     pub fn of(mesh: &'a Mesh, omissions: &mut Omissions) -> Option<Self> {
         let attribute = mesh.get(Domain::Face, "material")?;
@@ -94,7 +94,7 @@ impl<'a> Materials<'a> {
             omissions.take(&[Domain::Face], "color", <[f32; 3]>::TYPE);
         }
         let material = |(&label, &face): (&i32, &usize)| {
-            let mut material = mesh.dressing().materials.get(&label).cloned().unwrap_or_default();
+            let mut material = mesh.materials().by_label.get(&label).cloned().unwrap_or_default();
             // Reading gave these to faces whose material had no colour.
             let is_filler = |color: &[f32; 3]| {
                 material.definition.is_some() && [PLAIN, [1.0; 3]].contains(color)
@@ -115,7 +115,7 @@ pub(super) fn placed_uv(
     mesh: &Mesh,
     applies: impl Fn(&Material) -> bool,
 ) -> io::Result<Option<Attribute>> {
-    let materials = &mesh.dressing().materials;
+    let materials = &mesh.materials().by_label;
     let map_of = |label: &i32| materials.get(label).filter(|found| applies(found))?.color_map;
     let is_plain = |map: TextureMap| map.uv_set == 0 && map.transform == DAffine2::IDENTITY;
     let labels = mesh.get(Domain::Face, "material").and_then(|found| found.values::<i32>().ok());
@@ -143,7 +143,7 @@ pub(super) fn placed_uv(
 
 /// Scene files are not checked for this as they are read.
 pub(super) fn image_of(mesh: &Mesh, number: usize) -> io::Result<&Image> {
-    mesh.dressing().images.get(number).ok_or(io::Error::other("a material's image is missing"))
+    mesh.materials().images.get(number).ok_or(io::Error::other("a material's image is missing"))
 }
 
 /// BMP and TGA become PNG, which glTF allows.

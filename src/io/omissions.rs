@@ -29,8 +29,8 @@ impl<'a> Omissions<'a> {
         Self {
             attributes: mesh.attributes()[1..].iter().filter(is_values).collect(),
             macros: mesh.macros().iter().map(|found| format!("macro.{}", found.name())).collect(),
-            has_names: !mesh.dressing().names.is_empty(),
-            has_materials: !mesh.dressing().materials.is_empty(),
+            has_names: !mesh.materials().names.is_empty(),
+            has_materials: !mesh.materials().by_label.is_empty(),
             material_parts: BTreeSet::new(),
             notes: Vec::new(),
         }

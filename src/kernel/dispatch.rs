@@ -1,12 +1,11 @@
 //! Compiling a kernel for the job's back end, and launching one of its stages there.
 #![expect(unsafe_code, reason = "on the CPU a launch is a call into compiled C++")]
 
+use super::codegen::slots::Stage;
 use super::native::Native;
 use super::syntax::passes::{Pass, PassKind};
-use super::syntax::slots::Stage;
 use super::{ENTRY, Kernel, diagnostics};
-use crate::compute::cuda::Grid;
-use crate::compute::{Job, Phase};
+use crate::compute::{Grid, Job, Phase};
 use crate::{Error, Result};
 
 impl Kernel {

@@ -2,19 +2,13 @@
 //! `docs/kernels.md` describes the format.
 
 mod arguments;
-mod binding;
-mod checks;
+mod codegen;
 mod diagnostics;
 mod dispatch;
 mod launch;
-mod macros;
-mod mesh_slots;
 mod native;
 mod outcome;
 mod safeguards;
-mod scan;
-mod site;
-mod streams;
 mod syntax;
 mod templates;
 mod worker;
@@ -23,21 +17,21 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, OnceLock};
 
 pub use arguments::Arguments;
+use codegen::slots::{Slot, Stage, slots, stages};
 pub use launch::Launch;
 use native::Native;
 pub(crate) use native::compiler_version;
 pub use outcome::Outcome;
 pub use safeguards::Safeguards;
+use syntax::Declarations;
 pub(crate) use syntax::lexer::{Token, tokenize};
 pub use syntax::parameter::{Argument, Parameter, ParameterKind};
-use syntax::slots::{Slot, Stage, slots, stages};
-use syntax::{Declarations, wrapper};
 #[doc(hidden)]
 pub use templates::Template;
 pub use worker::Worker;
 pub(crate) use worker::serve;
 
-use crate::compute::{BLOCK_SIZES, Job, Source, Tuning};
+use crate::compute::{BLOCK_SIZES, Job, TranslationUnit, Tuning};
 use crate::mesh::{AttributeId, Mesh};
 use crate::{Error, Finding, Result};
 
@@ -92,7 +86,7 @@ struct Build {
     slots: Vec<Slot>,
     stages: Vec<Stage>,
     /// With its prelude and wrapper, for either compiler.
-    wrapped: Source,
+    wrapped: TranslationUnit,
     native: OnceLock<Native>,
 }
 
@@ -192,7 +186,7 @@ impl Kernel {
         use syntax::members::Access;
         let declared = self.parsed.file.attributes.iter();
         let read = declared.filter(|found| !matches!(found.access, Access::Out | Access::Temp));
-        read.map(|found| (binding::id_of(found, arguments), found.access == Access::InOut))
+        read.map(|found| (launch::binding::id_of(found, arguments), found.access == Access::InOut))
             .collect()
     }
 
@@ -218,7 +212,7 @@ impl Kernel {
 
     /// All that NVRTC is given.
     #[doc(hidden)]
-    pub fn cuda_source(&self) -> &Source {
+    pub fn cuda_source(&self) -> &TranslationUnit {
         &self.build().wrapped
     }
 
@@ -273,13 +267,10 @@ impl Kernel {
             file.is_checked = is_checked;
             let checks = if is_checked { "#define MESHLENS_CHECKS\n" } else { "" };
             let switch = &format!("{checks}#define MESHLENS_THREADS {}\n", self.block_size);
-            let text = [
-                switch,
-                wrapper::PRELUDE,
-                &wrapper::wrap(diagnostics::ALIAS, source, &file, ENTRY),
-            ]
-            .concat();
-            let wrapped = Source::new(&format!("{name}.cu"), text);
+            let text =
+                [switch, syntax::PRELUDE, &codegen::wrap(diagnostics::ALIAS, source, &file, ENTRY)]
+                    .concat();
+            let wrapped = TranslationUnit::new(&format!("{name}.cu"), text);
             Build {
                 slots: slots(&file),
                 stages: stages(&file),

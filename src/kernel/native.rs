@@ -9,8 +9,8 @@ use std::time::Instant;
 use libloading::Library;
 use rayon::prelude::*;
 
-use super::syntax::wrapper::CPU_FLAGS;
-use crate::compute::{Job, Phase, Progress, Source, cache};
+use super::codegen::CPU_FLAGS;
+use crate::compute::{Job, Phase, Progress, TranslationUnit, cache};
 use crate::{Error, Result};
 
 /// Elements for each call across the language boundary.
@@ -38,7 +38,7 @@ pub(super) fn built_in() -> impl Iterator<Item = (&'static str, &'static str, Na
 
 impl Native {
     /// With the compiler that `CXX` names, or `c++`, unless the cache has its work.
-    pub(super) fn compile(job: &mut Job, source: &Source, entry: &str) -> Result<Self> {
+    pub(super) fn compile(job: &mut Job, source: &TranslationUnit, entry: &str) -> Result<Self> {
         job.progress().report(&format!("compile: {}", source.name), 0, 0)?;
         let start = Instant::now();
         let version = compiler_version()?;
@@ -98,7 +98,7 @@ pub(crate) fn compiler_version() -> Result<String> {
     Ok(String::from_utf8_lossy(&output.stdout).lines().next().unwrap_or_default().into())
 }
 
-fn build(source: &Source, library: &Path) -> Result<()> {
+fn build(source: &TranslationUnit, library: &Path) -> Result<()> {
     let input = library.with_file_name("prelude.cpp");
     std::fs::write(&input, &source.text).map_err(|cause| Error::file(&input, cause))?;
     let output = run_compiler(|compiler| {

@@ -22,7 +22,7 @@ pub struct Outcome {
     /// Whether the faces were joined differently, and not just renumbered.
     pub(crate) reconnects: bool,
     /// Results that were edited and not computed, each with the attribute that it is as fresh as.
-    pub(crate) heirs: Vec<(AttributeId, Option<AttributeId>)>,
+    pub(crate) inherited: Vec<(AttributeId, Option<AttributeId>)>,
     /// The bytes that the kernels had to read or write at least once, where that is known.
     pub(crate) traffic: Option<usize>,
 }
@@ -38,7 +38,7 @@ impl Outcome {
             notes: Vec::new(),
             inputs: Vec::new(),
             reconnects: false,
-            heirs: Vec::new(),
+            inherited: Vec::new(),
             traffic: None,
         }
     }
@@ -67,8 +67,12 @@ impl Outcome {
     }
 
     /// As [`Self::add`], for values that take over from those of `source`.
-    pub(crate) fn add_heir(&mut self, result: Attribute, source: Option<&Attribute>) -> Result<()> {
-        self.heirs.push((result.id().clone(), source.map(|found| found.id().clone())));
+    pub(crate) fn add_inherited(
+        &mut self,
+        result: Attribute,
+        source: Option<&Attribute>,
+    ) -> Result<()> {
+        self.inherited.push((result.id().clone(), source.map(|found| found.id().clone())));
         self.add(result)
     }
 

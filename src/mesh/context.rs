@@ -29,7 +29,7 @@ const BATCH: u32 = 4096;
 /// # Ok::<(), meshlens::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
-pub struct Context<'a>(pub(super) &'a Mesh);
+pub struct Context<'a>(pub(crate) &'a Mesh);
 
 impl<'a> Context<'a> {
     /// The number of elements.

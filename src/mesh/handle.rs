@@ -8,7 +8,7 @@ use std::ops::Index;
 use super::Domain;
 use crate::sealed::Sealed;
 
-pub(super) const INVALID: u32 = u32::MAX;
+pub(crate) const INVALID: u32 = u32::MAX;
 
 /// [`Vertex`], [`Edge`], [`Face`] or [`Corner`].
 pub trait Handle: Sealed + Copy + Debug + Ord + Hash + Send + Sync + From<u32> + Into<u32> {
@@ -59,7 +59,7 @@ impl Face {
 
 /// The values of an attribute, indexed by the handles of its domain. One past the end panics.
 #[derive(Clone, Copy, Debug)]
-pub struct Values<'a, H, T>(pub(super) &'a [T], pub(super) PhantomData<H>);
+pub struct Values<'a, H, T>(pub(crate) &'a [T], pub(crate) PhantomData<H>);
 
 impl<'a, H, T> Values<'a, H, T> {
     /// All of them, in index order.

@@ -2,11 +2,9 @@
 
 use rayon::prelude::*;
 
-use super::components::{component_sizes, roots};
-use super::measures::edge_uses;
-use super::{Domain, Mesh, Query, Topology, components};
-use crate::Result;
-use crate::compute::{self, Backend, DedupMethod, Field, Job};
+use super::{Domain, Mesh, Query, Topology, component_sizes, components, edge_uses, roots};
+use crate::compute::{Backend, DedupMethod, Field, Job};
+use crate::{Result, compute};
 
 /// The result of [`Mesh::health`]. Two border edges that coincide exactly and run opposite ways are a
 /// seam, and the surface counts as joined there.

@@ -4,8 +4,8 @@ use glam::DVec3;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::groups::BATCH;
-use super::{Domain, Mesh, Topology, components};
+use super::topology::groups::BATCH;
+use super::{Mesh, components, edge_uses};
 use crate::Result;
 use crate::compute::{Backend, Job};
 
@@ -111,23 +111,4 @@ fn in_batches<T: Sync, R: Copy + Send + Sync>(
 ) -> R {
     let fold = |batch: &[T]| batch.iter().map(&measure).fold(nothing, &merge);
     items.par_chunks(BATCH).map(fold).collect::<Vec<_>>().into_iter().fold(nothing, &merge)
-}
-
-#[derive(Clone, Copy, Default)]
-pub(crate) struct EdgeUse {
-    pub faces: u32,
-    /// Sides that run up the edge, less those that run down.
-    pub winding: i32,
-}
-
-pub(crate) fn edge_uses(topology: &Topology) -> Vec<EdgeUse> {
-    let mut uses = vec![EdgeUse::default(); topology.count(Domain::Edge)];
-    for (sides, face) in topology.face_edges().iter().zip(topology.faces()) {
-        for (i, side) in sides.iter().enumerate() {
-            let edge = &mut uses[(side >> 1) as usize];
-            edge.faces += u32::from(sides[..i].iter().all(|earlier| earlier >> 1 != side >> 1));
-            edge.winding += face[(i + 1) % 3].cmp(&face[i]) as i32;
-        }
-    }
-    uses
 }

@@ -1,64 +1,46 @@
 //! Positions, faces, typed attributes and adjacency.
 
-mod adjacency;
-mod attribute;
-mod bvh;
-mod components;
+mod attributes;
 mod context;
-mod dressing;
-mod edges;
-mod fans;
-mod geodesic;
-mod groups;
 mod handle;
 mod health;
-mod intrinsic;
-mod macro_property;
-mod macro_type;
-mod material;
 mod measures;
 mod origin;
-mod partition;
-mod patches;
-mod polygon;
 pub mod query;
-mod query_kind;
-mod relation;
-mod role;
 mod seams;
+mod spatial;
 mod topology;
 
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-pub use attribute::{Attribute, AttributeId};
-pub(crate) use bvh::{Bounds, Bvh, crosses, line_through};
-pub(crate) use components::{component_sizes, components, roots};
+pub(crate) use attributes::macro_property::with_entries;
+pub use attributes::macro_property::{MacroProperty, MacroValue};
+pub(crate) use attributes::macro_type::MAX_MACRO_ENTRIES;
+pub use attributes::macro_type::MacroType;
+pub(crate) use attributes::material::{
+    Definition, Image, Material, TextureMap, Wrap, linear_from_srgb, srgb_from_linear,
+    turned_tangent,
+};
+pub(crate) use attributes::materials::Materials;
+pub use attributes::role::Role;
+pub use attributes::{Attribute, AttributeId};
 pub use context::Context;
-pub(crate) use dressing::Dressing;
-pub(crate) use edges::next_corner;
-pub(crate) use geodesic::geodesic_distances;
 use glam::{DVec3, Vec3};
 pub use handle::{Corner, Edge, Face, Handle, Values, Vertex};
 pub use health::{Health, HealthLine};
 pub(crate) use health::{degenerate_faces, duplicate_faces};
-pub(crate) use macro_property::with_entries;
-pub use macro_property::{MacroProperty, MacroValue};
-pub(crate) use macro_type::MAX_MACRO_ENTRIES;
-pub use macro_type::MacroType;
-pub(crate) use material::{
-    Definition, Image, Material, TextureMap, Wrap, linear_from_srgb, srgb_from_linear,
-    turned_tangent,
-};
-pub(crate) use measures::edge_uses;
 pub use measures::{Measures, Spread};
 pub(crate) use origin::{Placement, Points, RESIDUAL, lies_far, sample};
-pub(crate) use partition::Partition;
-pub(crate) use polygon::cut_polygon;
-pub use query_kind::Query;
-pub use role::Role;
-pub(crate) use seams::{Seams, edge_sources};
+pub(crate) use spatial::bvh::{Bounds, Bvh, crosses, line_through};
+pub(crate) use spatial::geodesic::geodesic_distances;
+pub(crate) use spatial::partition::Partition;
+pub(crate) use spatial::polygon::cut_polygon;
 pub use topology::Topology;
+pub(crate) use topology::border::{Seams, edge_sources, edge_uses};
+pub(crate) use topology::components::{component_sizes, components, roots};
+pub(crate) use topology::edges::next_corner;
+pub use topology::query_kind::Query;
 
 pub use crate::domain::Domain;
 
@@ -75,7 +57,7 @@ pub struct Mesh {
     attributes: Vec<Attribute>,
     macros: Vec<MacroProperty>,
     origin: DVec3,
-    dressing: Arc<Dressing>,
+    materials: Arc<Materials>,
 }
 
 impl Mesh {
@@ -94,7 +76,7 @@ impl Mesh {
             attributes: Vec::new(),
             macros: Vec::new(),
             origin: DVec3::ZERO,
-            dressing: Arc::default(),
+            materials: Arc::default(),
         }
     }
 
@@ -103,7 +85,7 @@ impl Mesh {
         placement.apply_to(Self::without_positions(topology))
     }
 
-    /// Other elements, with this mesh's origin, macro properties and dressing.
+    /// Other elements, with this mesh's origin, macro properties and materials.
     pub(crate) fn with_elements(&self, positions: Attribute, topology: Topology) -> Self {
         let topology = Arc::new(topology);
         let attributes = vec![positions];
@@ -112,7 +94,7 @@ impl Mesh {
             attributes,
             macros: self.macros.clone(),
             origin: self.origin,
-            dressing: self.dressing.clone(),
+            materials: self.materials.clone(),
         }
     }
 
@@ -126,12 +108,12 @@ impl Mesh {
         self.origin
     }
 
-    pub(crate) fn with_dressing(self, dressing: Dressing) -> Self {
-        Self { dressing: dressing.into(), ..self }
+    pub(crate) fn with_materials(self, materials: Materials) -> Self {
+        Self { materials: materials.into(), ..self }
     }
 
-    pub(crate) fn dressing(&self) -> &Dressing {
-        &self.dressing
+    pub(crate) fn materials(&self) -> &Materials {
+        &self.materials
     }
 
     /// The connectivity.

@@ -3,7 +3,7 @@
 
 use std::marker::PhantomData;
 
-use super::relation::Relation;
+use super::topology::relation::Relation;
 use super::{Edge, Face, Handle, Query, Vertex};
 use crate::sealed::Sealed;
 
@@ -46,7 +46,7 @@ pub struct Adjacency<'a, Q> {
 }
 
 impl<'a, Q: TypedQuery> Adjacency<'a, Q> {
-    pub(super) fn new(relation: &'a Relation) -> Self {
+    pub(crate) fn new(relation: &'a Relation) -> Self {
         let offsets = relation.offsets.as_deref().unwrap_or_default();
         Self { offsets, items: &relation.items, query: PhantomData }
     }

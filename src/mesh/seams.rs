@@ -4,40 +4,14 @@
 //! joined surface keeps the mesh's numbering: its faces use the first copy of each vertex, and leave
 //! the others unused.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::{Attribute, Domain, Mesh, Role, Topology, edge_uses, next_corner, roots};
+use super::{Attribute, Domain, Mesh, Role, Seams, Topology, edge_sources, next_corner};
 use crate::Result;
-use crate::compute::{Buffer, HostArray, Job, Phase};
-
-#[derive(Debug)]
-pub(crate) struct Seams {
-    /// The two sides of each seam edge. A side has the number of the corner that it starts from.
-    pub pairs: Vec<[u32; 2]>,
-    /// For each vertex, the one that stands for it in the joined surface.
-    pub first_copy: HostArray<u32>,
-    pub topology: Arc<Topology>,
-}
-
-/// The seams that were last found, with the ids of the positions that they were found for.
-#[derive(Debug, Default)]
-pub(super) struct KnownSeams(Mutex<Option<Found>>);
-
-type PositionIds = [Option<u64>; 2];
-type Found = (PositionIds, Option<Arc<Seams>>);
-
-impl KnownSeams {
-    fn lock(&self) -> MutexGuard<'_, Option<Found>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub fn latest(&self) -> Option<Arc<Seams>> {
-        self.lock().as_ref()?.1.clone()
-    }
-}
+use crate::compute::{Job, Phase};
 
 /// A border side, by the two places that it joins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,7 +37,7 @@ impl Mesh {
         Ok(seams)
     }
 
-    pub(super) fn set_seams(&self, seams: Option<Arc<Seams>>) {
+    pub(crate) fn set_seams(&self, seams: Option<Arc<Seams>>) {
         *self.topology.seams.lock() = Some((self.position_ids(), seams));
     }
 
@@ -72,7 +46,7 @@ impl Mesh {
         self.known_seams().map_or_else(|| job.time(Phase::Adjacency, "seams", || self.seams())?, Ok)
     }
 
-    fn position_ids(&self) -> PositionIds {
+    fn position_ids(&self) -> [Option<u64>; 2] {
         [Some(self.positions()), self.residuals()].map(|found| Some(found?.buffer().id()))
     }
 
@@ -148,18 +122,6 @@ fn opposite_pairs(sides: &[BorderSide]) -> Vec<[u32; 2]> {
 }
 
 impl Seams {
-    fn new(split: &Topology, pairs: Vec<[u32; 2]>) -> Result<Self> {
-        let corners: &[u32] = split.corners();
-        let copies = pairs.iter().flat_map(|&[a, b]| [[a, next_corner(b)], [next_corner(a), b]]);
-        let count = split.count(Domain::Vertex);
-        let first_copy = roots(count, copies.map(|pair| pair.map(|at| corners[at as usize])));
-        let joined: Vec<_> =
-            corners.par_iter().map(|&vertex| first_copy[vertex as usize]).collect();
-        let patches = split.prefix(Domain::Face).buffer().clone();
-        let topology = Topology::new(count, joined.into())?.with_face_patches(patches)?;
-        Ok(Self { pairs, first_copy: first_copy.into(), topology: topology.into() })
-    }
-
     /// `mesh` as one surface, with those of its attributes that are `wanted`. A vertex is selected
     /// if any of its copies is.
     pub fn join(
@@ -197,43 +159,4 @@ impl Seams {
             Domain::Face | Domain::Corner => Ok(joined.clone()),
         }
     }
-}
-
-/// For each edge of `to`, the edge of `from` at its first side. Both have the same faces.
-pub(crate) fn edge_sources(to: &Topology, from: &Topology) -> Buffer {
-    let mut sources = vec![0; to.count(Domain::Edge)];
-    let sides = to.face_edges().as_flattened().iter().zip(from.face_edges().as_flattened());
-    sides.rev().for_each(|(own, other)| sources[(own >> 1) as usize] = other >> 1);
-    sources.into()
-}
-
-/// The sides of proper faces that are alone on their edge, ascending.
-pub(super) fn border(topology: &Topology) -> Vec<u32> {
-    if is_balanced(topology.faces()) {
-        return Vec::new();
-    }
-    let (uses, edges) = (edge_uses(topology), topology.face_edges().as_flattened());
-    let faces = topology.faces();
-    let is_open = |&side: &u32| {
-        let [a, b, c] = faces[side as usize / 3];
-        uses[(edges[side as usize] >> 1) as usize].faces == 1 && a != b && b != c && c != a
-    };
-    (0..edges.len() as u32).into_par_iter().filter(is_open).collect()
-}
-
-/// Whether as many sides run each way along every edge, so that there is no border. The 64-bit
-/// hashes of opposite sides cancel, which spares a closed mesh the building of its edges.
-fn is_balanced(faces: &[[u32; 3]]) -> bool {
-    let hash = |vertex: u32| {
-        let mixed = (u64::from(vertex) + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        (mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9)
-    };
-    let side = |a: u64, b: u64| {
-        a.wrapping_mul(b.rotate_left(32)).wrapping_sub(b.wrapping_mul(a.rotate_left(32)))
-    };
-    let of_face = |face: &[u32; 3]| {
-        let [a, b, c] = face.map(hash);
-        side(a, b).wrapping_add(side(b, c)).wrapping_add(side(c, a))
-    };
-    faces.par_iter().with_min_len(1 << 14).map(of_face).reduce(|| 0, u64::wrapping_add) == 0
 }

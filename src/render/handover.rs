@@ -45,7 +45,7 @@ pub fn sharing(graphics: &Graphics, cuda: &Cuda) -> Result<(), String> {
 }
 
 /// A [`Buffer`]'s contents on the adapter.
-pub(super) struct Array {
+pub(super) struct AdapterBuffer {
     /// Declared before the buffer, so that it is dropped first.
     mapping: Option<interop::Mapping>,
     pub buffer: wgpu::Buffer,
@@ -57,7 +57,7 @@ pub(super) struct Array {
     last_read: Mutex<Option<Submission>>,
 }
 
-impl Array {
+impl AdapterBuffer {
     /// Call for every frame that reads the array, while the scene is still held.
     pub fn mark_read(&self, submission: &Submission) {
         *self.last_read.lock().unwrap_or_else(PoisonError::into_inner) = Some(submission.clone());
@@ -67,9 +67,9 @@ impl Array {
 pub(super) struct Handover {
     graphics: Graphics,
     /// Least recently wanted first.
-    arrays: Vec<Arc<Array>>,
+    arrays: Vec<Arc<AdapterBuffer>>,
     /// Those that CUDA has written, and the adapter has yet to take over.
-    arriving: Vec<Arc<Array>>,
+    arriving: Vec<Arc<AdapterBuffer>>,
     pub allows_sharing: bool,
 }
 
@@ -84,7 +84,12 @@ impl Handover {
     }
 
     /// The array for `source`. It may be drawn after [`Self::receive`].
-    pub fn array(&mut self, job: &mut Job, name: &str, source: &Buffer) -> Result<Arc<Array>> {
+    pub fn array(
+        &mut self,
+        job: &mut Job,
+        name: &str,
+        source: &Buffer,
+    ) -> Result<Arc<AdapterBuffer>> {
         let known = self.arrays.extract_if(.., |array| array.source == source.id()).next();
         let is_new = known.is_none();
         let array = known.map_or_else(|| self.transfer(job, name, source).map(Arc::new), Ok)?;
@@ -126,7 +131,7 @@ impl Handover {
         self.arriving.clear();
     }
 
-    fn transfer(&mut self, job: &mut Job, name: &str, source: &Buffer) -> Result<Array> {
+    fn transfer(&mut self, job: &mut Job, name: &str, source: &Buffer) -> Result<AdapterBuffer> {
         let limit = self.graphics.device.limits().max_buffer_size;
         if source.byte_len() as u64 > limit {
             let (size, limit) = (source.byte_len() >> 20, limit >> 20);
@@ -154,7 +159,7 @@ impl Handover {
         cuda: &Cuda,
         name: &str,
         source: &Buffer,
-    ) -> Result<Result<Array, String>> {
+    ) -> Result<Result<AdapterBuffer, String>> {
         let byte_len = source.byte_len() as u64;
         let memory = match (sharing(&self.graphics, cuda), self.reclaim(byte_len)?) {
             (Err(reason), _) => Err(reason),
@@ -171,7 +176,7 @@ impl Handover {
             job.gpu().zip(source.device()).expect("the caller checked both");
         gpu.copy(Phase::HandOver, name, device_copy, (mapping.address, source.byte_len()))?;
 
-        Ok(Ok(Array {
+        Ok(Ok(AdapterBuffer {
             mapping: Some(mapping),
             buffer,
             byte_len,
@@ -183,7 +188,7 @@ impl Handover {
 
     /// Shared memory of about this size that no scene holds, once no frame in flight reads it.
     fn reclaim(&mut self, byte_len: u64) -> Result<Option<(interop::Mapping, wgpu::Buffer)>> {
-        let fits = |array: &mut Arc<Array>| {
+        let fits = |array: &mut Arc<AdapterBuffer>| {
             let has_room = (byte_len..=2 * byte_len).contains(&array.buffer.size());
             is_idle(array) && array.mapping.is_some() && has_room
         };
@@ -196,7 +201,13 @@ impl Handover {
         Ok(array.mapping.map(|mapping| (mapping, array.buffer)))
     }
 
-    fn upload(&self, job: &mut Job, name: &str, source: &Buffer, route: Route) -> Result<Array> {
+    fn upload(
+        &self,
+        job: &mut Job,
+        name: &str,
+        source: &Buffer,
+        route: Route,
+    ) -> Result<AdapterBuffer> {
         let graphics = &self.graphics;
         let bytes = job.host::<u8>(name, source)?;
         let byte_len = bytes.len() as u64;
@@ -214,7 +225,7 @@ impl Handover {
             }
             Ok::<_, Error>(buffer)
         })??;
-        Ok(Array {
+        Ok(AdapterBuffer {
             mapping: None,
             buffer,
             byte_len,
@@ -225,6 +236,6 @@ impl Handover {
     }
 }
 
-fn is_idle(array: &Arc<Array>) -> bool {
+fn is_idle(array: &Arc<AdapterBuffer>) -> bool {
     Arc::strong_count(array) == 1
 }

@@ -7,18 +7,18 @@ use super::graphics::Submission;
 use super::readback::Readback;
 use super::{Element, Graphics, View};
 use crate::Result;
-use crate::edit::{Sight, squared_distance_to_segment};
+use crate::edit::{ScreenView, squared_distance_to_segment};
 use crate::mesh::{Domain, Mesh};
 
 /// How far, in points, a click may miss the mesh.
 const REACH: f32 = 5.0;
 
-pub(super) struct Picker {
+pub(super) struct PickPass {
     graphics: Graphics,
     pipeline: wgpu::ComputePipeline,
 }
 
-impl Picker {
+impl PickPass {
     pub fn new(graphics: &Graphics) -> Self {
         let pipeline = graphics.compute_pipeline(&[include_str!("../../shaders/pick.wgsl")]);
         Self { graphics: graphics.clone(), pipeline }
@@ -29,7 +29,7 @@ impl Picker {
         ids: &wgpu::TextureView,
         view: &View,
         pixel: DVec2,
-        behind_sketch: Option<(Sight, DVec2)>,
+        behind_preview: Option<(ScreenView, DVec2)>,
     ) -> PendingPick {
         let Self { graphics, pipeline } = self;
         let request = [pixel.x as i32, pixel.y as i32, (REACH * view.pixels_per_point) as i32, 0];
@@ -50,7 +50,7 @@ impl Picker {
             submission: graphics.submit([encoder.finish()]),
             view: *view,
             pixel,
-            behind_sketch,
+            behind_preview,
         }
     }
 }
@@ -61,9 +61,9 @@ pub struct PendingPick {
     submission: Submission,
     view: View,
     pixel: DVec2,
-    /// For a click on a sketch, whose faces are not where the mesh's are: the exact view, and the
+    /// For a click on a preview, whose faces are not where the mesh's are: the exact view, and the
     /// click's place in it.
-    behind_sketch: Option<(Sight, DVec2)>,
+    behind_preview: Option<(ScreenView, DVec2)>,
 }
 
 impl PendingPick {
@@ -71,8 +71,8 @@ impl PendingPick {
     pub fn wait(self) -> Result<Option<Click>> {
         let [.., id] =
             bytemuck::pod_read_unaligned::<[u32; 4]>(&self.readback.wait(&self.submission)?);
-        let Self { view, pixel, behind_sketch, .. } = self;
-        Ok(id.checked_sub(1).map(|seen| Click { seen, view, pixel, behind_sketch }))
+        let Self { view, pixel, behind_preview, .. } = self;
+        Ok(id.checked_sub(1).map(|seen| Click { seen, view, pixel, behind_preview }))
     }
 }
 
@@ -81,7 +81,7 @@ pub struct Click {
     seen: u32,
     view: View,
     pixel: DVec2,
-    behind_sketch: Option<(Sight, DVec2)>,
+    behind_preview: Option<(ScreenView, DVec2)>,
 }
 
 impl Click {
@@ -90,7 +90,7 @@ impl Click {
         if let Some(vertex) = self.seen.checked_sub(mesh.count(Domain::Face) as u32) {
             return Element::new(mesh, Domain::Vertex, vertex);
         }
-        let exact = self.behind_sketch.map(|(sight, place)| sight.face_at(mesh, place));
+        let exact = self.behind_preview.map(|(view, place)| view.face_at(mesh, place));
         let seen = exact.transpose()?.flatten().unwrap_or(self.seen);
         let face = Element::new(mesh, Domain::Face, seen)?;
         let viewport = UVec2::from(self.view.size).as_dvec2();

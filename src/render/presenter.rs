@@ -5,10 +5,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{DVec3, Vec3};
 
-use super::handover::{Array, Handover};
+use super::handover::{AdapterBuffer, Handover};
+use super::preview::{Numbered, Preview};
 use super::scene::Textures;
 use super::shown::{gathered, sample};
-use super::sketch::{Numbered, Sketch};
 use super::{Element, Graphics, Highlight, Marks, Reading, Scene, Shown, texels};
 use crate::Result;
 use crate::compute::{Buffer, Job};
@@ -18,8 +18,8 @@ use crate::ops::shading_normals;
 
 /// Beyond this, faces are too small on the screen for normals at every corner to be worth it.
 const MOST_CREASED_FACES: usize = 300_000;
-/// Beyond this, a mesh gets a sketch.
-const MOST_UNSKETCHED: usize = 200_000;
+/// Beyond this, a mesh gets a preview.
+const MOST_WITHOUT_PREVIEW: usize = 200_000;
 /// So many highlighted elements are also ringed, as they may be tiny or hidden.
 const MOST_RINGED: usize = 2000;
 
@@ -27,7 +27,7 @@ const MOST_RINGED: usize = 2000;
 pub struct Presenter {
     handover: Handover,
     /// A card with memory of its own draws whatever fits there fast enough.
-    makes_sketches: bool,
+    makes_previews: bool,
     shape: Option<Shape>,
     /// With the numbering that it was made for.
     unreferenced: Option<(u64, Buffer)>,
@@ -52,14 +52,14 @@ struct Shape {
     sources: [u64; 2],
     normals: Option<Attribute>,
     sphere: (DVec3, f64),
-    sketch: Option<Sketch<Buffer>>,
+    preview: Option<Preview<Buffer>>,
 }
 
 impl Presenter {
     pub fn new(graphics: &Graphics) -> Self {
         Self {
             handover: Handover::new(graphics),
-            makes_sketches: graphics.adapter.get_info().device_type
+            makes_previews: graphics.adapter.get_info().device_type
                 != wgpu::DeviceType::DiscreteGpu,
             shape: None,
             unreferenced: None,
@@ -123,7 +123,7 @@ impl Presenter {
             .transpose()?;
         let points = self.points(job, mesh)?;
         let marks = self.marks(job, mesh)?;
-        let sketch = self.sketch(job, mesh)?;
+        let preview = self.preview(job, mesh)?;
         let is_textured = shown.as_ref().is_some_and(|shown| shown.reading == Reading::Texture);
         let textures = is_textured.then(|| self.textures(job, mesh)).transpose()?;
         let few = self.marks.highlight.as_ref().filter(|found| found.elements.len() <= MOST_RINGED);
@@ -143,7 +143,7 @@ impl Presenter {
             marks,
             bounds: bounds(job, mesh)?,
             textures,
-            sketch,
+            preview,
             ringed,
             selected: self.mark_bits.as_ref().and_then(|known| known.selected),
         })
@@ -153,7 +153,7 @@ impl Presenter {
         let sources = [mesh.positions().buffer().id(), mesh.numbering()];
         let mut shape = match self.shape.take().filter(|shape| shape.sources == sources) {
             Some(shape) => shape,
-            None => Shape { sources, normals: None, sphere: sphere(job, mesh)?, sketch: None },
+            None => Shape { sources, normals: None, sphere: sphere(job, mesh)?, preview: None },
         };
         if needs_normals && shape.normals.is_none() {
             shape.normals =
@@ -163,7 +163,11 @@ impl Presenter {
     }
 
     /// The positions and numbers of the vertices that no face uses, if there are any.
-    fn points(&mut self, job: &mut Job, mesh: &Mesh) -> Result<Option<Numbered<Arc<Array>>>> {
+    fn points(
+        &mut self,
+        job: &mut Job,
+        mesh: &Mesh,
+    ) -> Result<Option<Numbered<Arc<AdapterBuffer>>>> {
         let known = self.unreferenced.take().filter(|known| known.0 == mesh.numbering());
         let numbers = known.map_or_else(|| mesh.topology().unreferenced().into(), |known| known.1);
         let numbers = &self.unreferenced.insert((mesh.numbering(), numbers)).1;
@@ -179,25 +183,29 @@ impl Presenter {
     }
 
     /// Call after [`Self::shape`] and [`Self::points`].
-    fn sketch(&mut self, job: &mut Job, mesh: &Mesh) -> Result<Option<Sketch<Arc<Array>>>> {
+    fn preview(
+        &mut self,
+        job: &mut Job,
+        mesh: &Mesh,
+    ) -> Result<Option<Preview<Arc<AdapterBuffer>>>> {
         let (Some(shape), Some((_, strays))) = (&mut self.shape, &self.unreferenced) else {
             return Ok(None);
         };
         let strays = strays.host::<u32>()?;
-        if !self.makes_sketches || mesh.count(Domain::Face) + strays.len() <= MOST_UNSKETCHED {
+        if !self.makes_previews || mesh.count(Domain::Face) + strays.len() <= MOST_WITHOUT_PREVIEW {
             return Ok(None);
         }
-        let Sketch { triangles, points } = match &mut shape.sketch {
+        let Preview { triangles, points } = match &mut shape.preview {
             Some(known) => known,
-            unknown => unknown.insert(Sketch::of(mesh, strays)?),
+            unknown => unknown.insert(Preview::of(mesh, strays)?),
         };
         let mut hand_over = |part: &Numbered<Buffer>| -> Result<_> {
             Ok(Numbered {
-                positions: self.handover.array(job, "sketch", &part.positions)?,
-                numbers: self.handover.array(job, "sketch", &part.numbers)?,
+                positions: self.handover.array(job, "preview", &part.positions)?,
+                numbers: self.handover.array(job, "preview", &part.numbers)?,
             })
         };
-        Ok(Some(Sketch { triangles: hand_over(triangles)?, points: hand_over(points)? }))
+        Ok(Some(Preview { triangles: hand_over(triangles)?, points: hand_over(points)? }))
     }
 
     fn textures(&mut self, job: &mut Job, mesh: &Mesh) -> Result<Textures> {
@@ -212,7 +220,7 @@ impl Presenter {
         })
     }
 
-    fn marks(&mut self, job: &mut Job, mesh: &Mesh) -> Result<Option<Arc<Array>>> {
+    fn marks(&mut self, job: &mut Job, mesh: &Mesh) -> Result<Option<Arc<AdapterBuffer>>> {
         let sources = [Selection::attribute(mesh), mesh.get(Domain::Face, "polygon")]
             .map(|found| Some(found?.buffer().id()));
         let key = (mesh.numbering(), self.marks.clone(), sources);

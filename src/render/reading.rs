@@ -64,7 +64,7 @@ impl Reading {
             let has_materials = mesh
                 .get(Domain::Face, "material")
                 .is_some_and(|found| found.value_type() == i32::TYPE);
-            if has_materials && mesh.dressing().color_maps().next().is_some() {
+            if has_materials && mesh.materials().color_maps().next().is_some() {
                 offer(Self::Texture, is_coordinate);
             }
         }

@@ -3,13 +3,13 @@
 use glam::{DVec2, DVec4, UVec2};
 use wgpu::{BindingResource, BufferUsages, TextureUsages};
 
-use super::pick::{PendingPick, Picker};
+use super::pick::{PendingPick, PickPass};
 use super::shading::Shading;
 use super::timer::{FrameTimer, Place};
 use super::uniforms::Uniforms;
 use super::visibility::{Portion, Samples, Visibility};
 use super::{Camera, Clip, Graphics, Scene, Style, View};
-use crate::edit::Sight;
+use crate::edit::ScreenView;
 use crate::{Error, Result};
 
 /// A rough picture has this many times fewer pixels along each side.
@@ -20,14 +20,14 @@ pub struct Renderer {
     uniforms: wgpu::Buffer,
     visibility: Visibility,
     shading: Shading,
-    picker: Picker,
+    picker: PickPass,
     timer: Option<FrameTimer>,
     exact: Option<Drawn>,
     rough: Option<Drawn>,
     /// Which of the two was given out last.
     is_rough: bool,
-    /// The exact view, if the rough picture shows a sketch.
-    sketched: Option<Sight>,
+    /// The exact view, if the rough picture shows a preview.
+    previewed: Option<ScreenView>,
 }
 
 /// The textures, and what they show.
@@ -100,12 +100,12 @@ impl Renderer {
                 graphics: graphics.clone(),
                 visibility: Visibility::new(graphics, &uniforms),
                 shading: Shading::new(graphics, bytes),
-                picker: Picker::new(graphics),
+                picker: PickPass::new(graphics),
                 timer: FrameTimer::new(graphics),
                 exact: None,
                 rough: None,
                 is_rough: false,
-                sketched: None,
+                previewed: None,
                 uniforms,
             }
         })
@@ -143,9 +143,9 @@ impl Renderer {
         })
     }
 
-    /// A quick likeness: fewer pixels, and the scene's sketch if it has one.
+    /// A quick likeness: fewer pixels, and the scene's preview if it has one.
     pub fn draw_rough(&mut self, scene: &Scene, view: &View) -> Result<wgpu::TextureView> {
-        self.sketched = scene.sketch.as_ref().map(|_| Sight {
+        self.previewed = scene.preview.as_ref().map(|_| ScreenView {
             camera: view.camera.matrix(UVec2::from(view.size).as_dvec2()),
             clip: view.appearance.clip.map_or(DVec4::ZERO, |clip| clip.plane(scene.bounds)),
         });
@@ -154,14 +154,14 @@ impl Renderer {
             pixels_per_point: view.pixels_per_point / COARSENESS as f32,
             ..*view
         };
-        // A sketch's edges are not the mesh's.
-        if scene.sketch.is_some() && view.appearance.style == Style::Wireframe {
+        // A preview's edges are not the mesh's.
+        if scene.preview.is_some() && view.appearance.style == Style::Wireframe {
             view.appearance.style = Style::Flat;
         }
         let known = self.rough.take();
         let mut drawn = self.canvas(known, &view)?;
         if drawn.shaded != Some(scene.serial) {
-            self.submit(scene, &drawn, Some(Portion::Sketch), true)?;
+            self.submit(scene, &drawn, Some(Portion::Preview), true)?;
             drawn.shaded = Some(scene.serial);
         }
         self.is_rough = true;
@@ -243,14 +243,14 @@ impl Renderer {
 
     /// Starts finding what the last picture shows at a position in its pixels.
     pub fn pick(&self, pixel: DVec2) -> Result<Option<PendingPick>> {
-        let behind_sketch = self.sketched.filter(|_| self.is_rough).map(|sight| (sight, pixel));
+        let behind_preview = self.previewed.filter(|_| self.is_rough).map(|view| (view, pixel));
         let (drawn, pixel) = if self.is_rough {
             (&self.rough, pixel / f64::from(COARSENESS))
         } else {
             (&self.exact, pixel)
         };
         let start = |drawn: &Drawn| {
-            self.picker.start(&drawn.samples.ids, &drawn.view, pixel, behind_sketch)
+            self.picker.start(&drawn.samples.ids, &drawn.view, pixel, behind_preview)
         };
         self.graphics.guarded(|| drawn.as_ref().map(start))
     }

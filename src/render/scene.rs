@@ -4,8 +4,8 @@ use glam::DVec3;
 use std::sync::Arc;
 
 use super::graphics::Submission;
-use super::handover::Array;
-use super::sketch::{Numbered, Sketch};
+use super::handover::AdapterBuffer;
+use super::preview::{Numbered, Preview};
 use super::{Element, Route, Shown};
 use crate::compute::Timing;
 use crate::mesh::{Domain, Mesh};
@@ -25,21 +25,21 @@ pub struct Scene {
     pub selected: Option<(Domain, usize)>,
     /// No two scenes have the same.
     pub(super) serial: u64,
-    pub(super) positions: Arc<Array>,
-    pub(super) corners: Arc<Array>,
-    pub(super) normals: Option<(Domain, Arc<Array>)>,
-    pub(super) sides: Option<Arc<Array>>,
-    pub(super) points: Option<Numbered<Arc<Array>>>,
-    pub(super) marks: Option<Arc<Array>>,
+    pub(super) positions: Arc<AdapterBuffer>,
+    pub(super) corners: Arc<AdapterBuffer>,
+    pub(super) normals: Option<(Domain, Arc<AdapterBuffer>)>,
+    pub(super) sides: Option<Arc<AdapterBuffer>>,
+    pub(super) points: Option<Numbered<Arc<AdapterBuffer>>>,
+    pub(super) marks: Option<Arc<AdapterBuffer>>,
     pub(super) textures: Option<Textures>,
     /// Only where the adapter may be too slow for the whole.
-    pub(super) sketch: Option<Sketch<Arc<Array>>>,
+    pub(super) preview: Option<Preview<Arc<AdapterBuffer>>>,
 }
 
 pub(super) struct Textures {
     /// Of each face.
-    pub materials: Arc<Array>,
-    pub texels: Arc<Array>,
+    pub materials: Arc<AdapterBuffer>,
+    pub texels: Arc<AdapterBuffer>,
 }
 
 impl Scene {
@@ -54,7 +54,7 @@ impl Scene {
     }
 
     /// In the order that the shader names them.
-    pub(super) fn arrays(&self) -> [Option<&Array>; 8] {
+    pub(super) fn arrays(&self) -> [Option<&AdapterBuffer>; 8] {
         let normals = self.normals.as_ref().map(|(_, array)| &**array);
         let values = self.shown.as_ref().map(|shown| &*shown.values);
         [

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::handover::{Array, Handover};
+use super::handover::{AdapterBuffer, Handover};
 use super::{ColorMap, Coloring, Element, Reading};
 use crate::Result;
 use crate::compute::{Backend, Buffer, Channel, Job, Scalar, Summary, Wanted, with_scalar};
@@ -29,7 +29,7 @@ pub struct Shown {
     pub names: Vec<String>,
     /// The elements that are NaN, if they are few.
     pub ringed: Vec<Element>,
-    pub(super) values: Arc<Array>,
+    pub(super) values: Arc<AdapterBuffer>,
 }
 
 impl Shown {
@@ -49,7 +49,7 @@ impl Shown {
         };
         let sample = sorted_sample(job, attribute, channel)?;
         let names = mesh
-            .dressing()
+            .materials()
             .names
             .get(attribute.name())
             .filter(|_| attribute.domain() == Domain::Face);

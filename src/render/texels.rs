@@ -36,28 +36,28 @@ pub(super) fn key(mesh: &Mesh) -> Vec<u64> {
         .get(Domain::Face, "material")
         .into_iter()
         .chain(mesh.standard(Domain::Face, Role::Color));
-    let images = mesh.dressing().images.iter().map(|image| &image.file);
+    let images = mesh.materials().images.iter().map(|image| &image.file);
     attributes.map(|found| found.buffer()).chain(images).map(Buffer::id).collect()
 }
 
 pub(super) fn texels(mesh: &Mesh, of_faces: &[i32]) -> Result<Buffer> {
-    let dressing = mesh.dressing();
+    let materials = mesh.materials();
     let given =
         mesh.standard(Domain::Face, Role::Color).and_then(|found| found.values::<[f32; 3]>().ok());
     let mut colors = BTreeMap::new();
     colors.extend(of_faces.iter().copied().zip(given.unwrap_or_default().iter().copied()));
-    let labels = || dressing.materials.keys().chain(colors.keys()).copied();
+    let labels = || materials.by_label.keys().chain(colors.keys()).copied();
     let (lowest, highest) = (labels().min().unwrap_or(0), labels().max().unwrap_or(0));
     let labels = (lowest..=highest).take(MOST_RECORDS).map(Some);
     let count = 1 + labels.clone().count();
 
-    let images: BTreeSet<_> = dressing.color_maps().map(|map| map.image).collect();
+    let images: BTreeSet<_> = materials.color_maps().map(|map| map.image).collect();
     let mut words = vec![count as u32, lowest as u32];
     words.resize(2 + count * size_of::<Record>() / 4, 0);
     let white = append(&mut words, RgbaImage::from_pixel(1, 1, [255; 4].into()), 1);
     let mut places = HashMap::new();
     for &number in &images {
-        let Some(image) = dressing.images.get(number) else {
+        let Some(image) = materials.images.get(number) else {
             refuse!("a material's image is missing")
         };
         places.insert(
@@ -67,7 +67,7 @@ pub(super) fn texels(mesh: &Mesh, of_faces: &[i32]) -> Result<Buffer> {
     }
     let plain = Material::default();
     let record = |label: Option<i32>| {
-        let material = label.and_then(|label| dressing.materials.get(&label)).unwrap_or(&plain);
+        let material = label.and_then(|label| materials.by_label.get(&label)).unwrap_or(&plain);
         let color = label.and_then(|label| colors.get(&label).copied()).or(material.color);
         let TextureMap { transform, wrap, is_nearest, .. } = material.color_map.unwrap_or_default();
         let (place, tint) = match material.color_map {

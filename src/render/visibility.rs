@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use wgpu::{TextureFormat, TextureUsages};
 
-use super::handover::Array;
-use super::sketch::{Numbered, Sketch};
+use super::handover::AdapterBuffer;
+use super::preview::{Numbered, Preview};
 use super::{Appearance, Graphics, Scene};
 use crate::mesh::Domain;
 
@@ -35,14 +35,14 @@ impl Samples {
 pub(super) enum Portion {
     /// Of [`Scene::primitives`]. Any but the first adds to what the samples hold.
     Slice(Range<u32>),
-    Sketch,
+    Preview,
 }
 
 impl Portion {
     pub fn start(&self) -> u32 {
         match self {
             Self::Slice(range) => range.start,
-            Self::Sketch => 0,
+            Self::Preview => 0,
         }
     }
 }
@@ -52,7 +52,7 @@ type Pipeline = (wgpu::RenderPipeline, wgpu::BindGroup);
 pub(super) struct Visibility {
     faces: Pipeline,
     clipped: Pipeline,
-    sketched: Pipeline,
+    previewed: Pipeline,
     points: Pipeline,
 }
 
@@ -69,9 +69,9 @@ impl Visibility {
             let layout = |array_stride, attributes| {
                 Some(wgpu::VertexBufferLayout { array_stride, step_mode, attributes })
             };
-            // Points and sketches have a number beside each position.
+            // Points and previews have a number beside each position.
             let buffers = [layout(12, &attributes[..1]), layout(4, &number[..])];
-            let buffer_count = if matches!(kind, "point" | "sketch") { 2 } else { 1 };
+            let buffer_count = if matches!(kind, "point" | "preview") { 2 } else { 1 };
             let pipeline =
                 graphics.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                     label: Some(kind),
@@ -115,7 +115,7 @@ impl Visibility {
         Self {
             faces: triangles("face"),
             clipped: triangles("clipped"),
-            sketched: triangles("sketch"),
+            previewed: triangles("preview"),
             points,
         }
     }
@@ -145,13 +145,13 @@ impl Visibility {
             timestamp_writes,
             ..Default::default()
         });
-        match (portion, &scene.sketch) {
+        match (portion, &scene.preview) {
             (Portion::Slice(range), _) => self.draw(&mut pass, scene, appearance, range),
-            (Portion::Sketch, None) => {
+            (Portion::Preview, None) => {
                 self.draw(&mut pass, scene, appearance, 0..scene.primitives())
             }
-            (Portion::Sketch, Some(Sketch { triangles, points })) => {
-                bind_numbered(&mut pass, &self.sketched, triangles);
+            (Portion::Preview, Some(Preview { triangles, points })) => {
+                bind_numbered(&mut pass, &self.previewed, triangles);
                 pass.draw(0..triangles.count(), 0..1);
                 if draws_points(scene, appearance) {
                     bind_numbered(&mut pass, &self.points, points);
@@ -201,7 +201,11 @@ fn bind(pass: &mut wgpu::RenderPass, (pipeline, group): &Pipeline) {
     pass.set_bind_group(0, group, &[]);
 }
 
-fn bind_numbered(pass: &mut wgpu::RenderPass, pipeline: &Pipeline, items: &Numbered<Arc<Array>>) {
+fn bind_numbered(
+    pass: &mut wgpu::RenderPass,
+    pipeline: &Pipeline,
+    items: &Numbered<Arc<AdapterBuffer>>,
+) {
     bind(pass, pipeline);
     pass.set_vertex_buffer(0, items.positions.buffer.slice(..));
     pass.set_vertex_buffer(1, items.numbers.buffer.slice(..));

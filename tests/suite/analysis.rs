@@ -1,6 +1,6 @@
 //! Health, staleness, differences, and the rows of the table.
 
-use meshlens::analysis::table::{self, Arrangement, Listing};
+use meshlens::analysis::table::{self, Listing, RowOrder};
 use meshlens::compute::{Job, Wanted};
 use meshlens::document::{History, Source, Step};
 use meshlens::io::Sample;
@@ -132,7 +132,7 @@ fn rows_are_sorted_filtered_and_found_where_the_values_are(job: &mut Job) {
     let listing = |descends: Option<bool>, wanted: Option<Wanted>| {
         let (sort, filter) =
             (descends.map(|d| (column.clone(), d)), wanted.map(|w| (column.clone(), w)));
-        Listing::new(&mesh, &Arrangement { domain: Domain::Vertex, sort, filter }).unwrap()
+        Listing::new(&mesh, &RowOrder { domain: Domain::Vertex, sort, filter }).unwrap()
     };
     let those = |test: &dyn Fn(f32) -> bool| {
         (0..30_000).filter(|&i| test(numbers[i as usize])).collect::<Vec<u32>>()

@@ -5,7 +5,7 @@ use std::path::Path;
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
-use meshlens::app::{self, App, Launch};
+use meshlens::app::{self, App, Startup};
 use meshlens::document::{BackendChoice, Source};
 use meshlens::glam::DVec3;
 use meshlens::io::Sample;
@@ -54,7 +54,7 @@ impl Window {
             Safeguards::default().with_worker(worker()),
             KernelFolder::new(folder.path().join("kernels")),
         );
-        let launch = Launch {
+        let launch = Startup {
             source,
             operators: Vec::new(),
             show: None,

@@ -222,14 +222,13 @@ fn a_scene_of_version_1_opens_whole() {
     let path = folder.path().join("a.meshlens");
     std::fs::write(&path, include_bytes!("../fixtures/version-1.meshlens")).unwrap();
     let mut document = open(&path).unwrap();
-    let (mesh, outlook) =
-        (document.mesh().clone(), meshlens::app::SavedView::of(&document).unwrap());
+    let (mesh, view) = (document.mesh().clone(), meshlens::app::SavedView::of(&document).unwrap());
     assert_eq!(values::<i32>(&mesh, "twice"), [0, 2, 4, 6, 8, 10, 12, 14, 16]);
     assert_eq!(values::<i32>(&mesh, "face.selection"), [0, 1, 1, 0, 0, 0, 0, 0]);
     assert_eq!(mesh.macro_property("total").unwrap().get::<u32>(&[]), Ok(9));
     assert!((mesh.measures().unwrap().bbox_max.unwrap()[1] - 4_000_000.4).abs() < 1e-6);
     assert!(document.current().lineage.staleness(mesh.attribute("area").unwrap().id()).is_some());
-    assert!(outlook.camera.is_orthographic && outlook.appearance().clip.is_some());
+    assert!(view.camera.is_orthographic && view.appearance().clip.is_some());
 
     go(&mut document, Move::Redo).unwrap();
     assert!((document.mesh().measures().unwrap().bbox_max.unwrap()[2] - 0.1).abs() < 1e-6);

@@ -52,6 +52,7 @@ mod declarations;
 mod dedup;
 mod digits;
 mod display;
+mod document;
 mod drawing;
 mod driver;
 mod editor;

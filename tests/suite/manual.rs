@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use meshlens::ops::Operator;
+
 use crate::command_line::{folder, printed};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
@@ -67,4 +69,41 @@ fn the_links_lead_somewhere() {
             }
         }
     }
+}
+
+/// From what `meshlens ops NAME` prints.
+fn reference() -> String {
+    let folder = folder();
+    let mut page = "# Operator reference\n\nThis page lists every built-in operator with its \
+        parameters, as `meshlens ops NAME` prints them.\n[Operators](operators.md) helps you \
+        choose one. The page is generated from the operators' own descriptions:\n\
+        after changing one, run the tests with `UPDATE_REFERENCE=1`.\n"
+        .to_owned();
+    for name in Operator::all().iter().map(Operator::name) {
+        let text = printed(&folder, &format!("ops {name}")).replace('<', "\\<").replace('|', "\\|");
+        let mut blocks = text.trim().split("\n\n");
+        page += &format!("\n## {name}\n\n{}\n", blocks.next().unwrap().split_once(": ").unwrap().1);
+        for (row, block) in blocks.enumerate() {
+            if row == 0 {
+                page += "\n| Parameter | Takes | Default | Meaning |\n|---|---|---|---|\n";
+            }
+            let (head, help) = block.split_once('\n').unwrap_or((block, ""));
+            let (key, rest) = head.trim().split_once(": ").unwrap();
+            let (takes, default) = rest.strip_suffix(')').unwrap().rsplit_once(" (").unwrap();
+            let default =
+                default.strip_prefix("default ").map_or(default.into(), |text| format!("`{text}`"));
+            page += &format!("| `{key}` | {takes} | {default} | {} |\n", help.trim());
+        }
+    }
+    page
+}
+
+#[test]
+fn the_operator_reference_is_current() {
+    let path = Path::new(ROOT).join("docs/reference.md");
+    if std::env::var_os("UPDATE_REFERENCE").is_some() {
+        std::fs::write(&path, reference()).unwrap();
+    }
+    let is_current = std::fs::read_to_string(path).unwrap() == reference();
+    assert!(is_current, "run the tests with UPDATE_REFERENCE=1");
 }

@@ -92,7 +92,7 @@ fn a_click_on_a_sketch_picks_the_true_face() {
             if graphics().is_software() {
                 assert_eq!(picked.index, face.index);
             }
-            // A card of its own draws no sketch, only pixels of twice the size.
+            // A card of its own draws no preview mesh, only pixels of twice the size.
             assert!(picked.centre().distance(face.centre()) < 0.05);
         }
     }

@@ -12,7 +12,7 @@ const KEYWORDS: &str = "if else for while do return break continue switch case d
 const TYPES: &str = "Vertex Edge Face Corner V E F C VV VE VF EV EF EVDiamond FV FE FF auto void \
     bool float double int uint unsigned uint16_t uint32_t uint64_t int64_t";
 
-pub(super) fn highlighted(text: &str, font: &FontId, visuals: &Visuals) -> LayoutJob {
+pub fn highlighted(text: &str, font: &FontId, visuals: &Visuals) -> LayoutJob {
     let mut job = LayoutJob::default();
     let mut done = 0;
     let mut append =

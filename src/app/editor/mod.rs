@@ -7,7 +7,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-pub(super) use view::CodeView;
+pub use view::CodeView;
 
 use crate::kernel::{Kernel, Template};
 use crate::ops::{KernelFolder, Operator};
@@ -16,7 +16,7 @@ use crate::{Error, Result, error::refuse};
 /// It is stored with the settings, so that unsaved text outlives the window.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct KernelText {
+pub struct KernelText {
     pub name: String,
     pub text: String,
     pub path: Option<PathBuf>,

@@ -5,12 +5,12 @@ use egui::text_edit::TextEditOutput;
 use egui::{Align2, FontId, Margin, Rect, TextBuffer, TextEdit, Ui, pos2, vec2};
 
 use super::highlight::highlighted;
-use crate::app::widgets::set_label;
+use crate::app::shell::widgets::set_label;
 
 const GUTTER: i8 = 44;
 
 #[derive(Default)]
-pub(in crate::app) struct CodeView {
+pub struct CodeView {
     /// The line to put the cursor on at the next frame.
     pub wanted_line: Option<usize>,
     pub wants_focus: bool,

@@ -9,7 +9,7 @@ use crate::kernel::Kernel;
 use crate::ops::Operator;
 
 /// The user's kernel that was run last.
-pub(super) struct Followed {
+pub struct Followed {
     name: String,
     path: Option<PathBuf>,
     /// The file's text when it was last looked at.
@@ -77,7 +77,7 @@ impl Live {
     }
 
     /// From now on, saving the chosen kernel runs it again.
-    pub(super) fn follow(&mut self, workspace: &mut Workspace) {
+    pub fn follow(&mut self, workspace: &mut Workspace) {
         let (name, path) = if self.is_editor_chosen {
             (self.editor.name.as_str(), self.editor.path.as_deref())
         } else {
@@ -90,7 +90,7 @@ impl Live {
         self.watch_folders(workspace);
     }
 
-    pub(super) fn look_at_files(&mut self, workspace: &mut Workspace) {
+    pub fn look_at_files(&mut self, workspace: &mut Workspace) {
         self.personal = self.folder.kernels();
         self.watch_folders(workspace);
         match self.editor.newer_on_disk() {

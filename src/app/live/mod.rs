@@ -2,7 +2,8 @@
 //!
 //! Nothing runs a kernel but Run, Play, Verify or Benchmark, or a change to one that they have run.
 
-mod files;
+pub(super) mod files;
+pub(super) mod form;
 
 use std::path::{Path, PathBuf};
 
@@ -10,17 +11,17 @@ use files::Followed;
 
 use super::Workspace;
 use super::editor::KernelText;
-use super::form::Form;
 use super::workspace::Mistakes;
 use crate::analysis::Sweep;
 use crate::document::{Command, Mode, Watch};
 use crate::kernel::Kernel;
 use crate::ops::{Invocation, KernelFolder, Operator};
 use crate::{Error, Result};
+use form::Form;
 
 const QUIET: std::time::Duration = std::time::Duration::from_millis(15);
 
-pub(super) struct Live {
+pub struct Live {
     pub form: Form,
     /// Whether the form's operator is the editor's text, as it last parsed.
     pub is_editor_chosen: bool,

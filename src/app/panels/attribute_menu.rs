@@ -3,14 +3,14 @@
 use egui::Ui;
 
 use crate::app::Workspace;
-use crate::app::widgets::{is_entered, set_label};
+use crate::app::shell::widgets::{is_entered, set_label};
 use crate::compute::Channel;
 use crate::document::Command;
 use crate::kernel::Argument;
 use crate::mesh::{Attribute, Domain};
 use crate::render::{ColorMap, Coloring, Reading, Shown};
 
-pub(super) fn attribute_menus(ui: &mut Ui, workspace: &mut Workspace, shown: &Shown) {
+pub fn attribute_menus(ui: &mut Ui, workspace: &mut Workspace, shown: &Shown) {
     ui.horizontal(|ui| {
         let menu = egui::containers::menu::MenuButton::new("Use…");
         let closing = egui::containers::menu::MenuConfig::new()
@@ -37,7 +37,7 @@ fn chosen_edit(ui: &mut Ui, workspace: &Workspace, shown: &Shown) -> Option<Edit
             ui,
             shown,
             channel,
-            workspace.display.look(attribute.id()).coloring(shown),
+            workspace.display.style(attribute.id()).coloring(shown),
         );
         ui.separator();
     }

@@ -3,23 +3,21 @@
 use egui::{RichText, Ui};
 
 use super::entry;
-use crate::app::Workspace;
-use crate::app::widgets::{from_left, from_right, set_label};
-use crate::document::Command;
-use crate::document::Lineage;
+use crate::app::shell::widgets::{from_left, from_right, set_label};
+use crate::document::{Command, Document, Lineage};
 use crate::mesh::AttributeId;
 
-pub(in crate::app) fn attributes(ui: &mut Ui, workspace: &mut Workspace) {
-    let Some(history) = workspace.document.history() else { return };
+pub fn attributes(ui: &mut Ui, document: &mut Document) -> Option<Command> {
+    let history = document.history()?;
     let mut attributes: Vec<_> = history.mesh().attributes().iter().collect();
     attributes.sort_by_key(|attribute| attribute.domain());
     let (mut wanted, mut renewed) = (None, None);
     let height = (0.36 * ui.ctx().content_rect().height() - 100.0).max(110.0);
-    let is_new = super::has_changed(ui, "last shown", workspace.document.shown().cloned());
+    let is_new = super::has_changed(ui, "last shown", document.shown().cloned());
     egui::ScrollArea::vertical().id_salt("attributes").max_height(height).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 1.0;
-        let plain = entry(ui, workspace.document.shown().is_none(), "None", "");
-        if is_new && workspace.document.shown().is_none() {
+        let plain = entry(ui, document.shown().is_none(), "None", "");
+        if is_new && document.shown().is_none() {
             plain.scroll_to_me(None);
         }
         if plain.on_hover_text("Show the plain surface").clicked() {
@@ -37,7 +35,7 @@ pub(in crate::app) fn attributes(ui: &mut Ui, workspace: &mut Workspace) {
                     if stale_badge(ui, &history.current().lineage, id) {
                         renewed = Some(id.clone());
                     }
-                    let is_shown = workspace.document.shown() == Some(id);
+                    let is_shown = document.shown() == Some(id);
                     let response = from_left(ui, |ui| entry(ui, is_shown, id.to_string(), &kind));
                     if is_shown && is_new {
                         response.scroll_to_me(None);
@@ -51,11 +49,9 @@ pub(in crate::app) fn attributes(ui: &mut Ui, workspace: &mut Workspace) {
         }
     });
     if let Some(attribute) = wanted {
-        workspace.document.show(attribute);
+        document.show(attribute);
     }
-    if let Some(id) = renewed {
-        workspace.send(Command::Recompute(id));
-    }
+    renewed.map(Command::Recompute)
 }
 
 /// Shown only if the attribute is stale. Tells whether it was clicked.

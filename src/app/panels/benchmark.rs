@@ -4,9 +4,8 @@ use egui::{RichText, Ui};
 
 use crate::analysis::format::rate;
 use crate::analysis::{Measurement, Sweep};
-use crate::app::Workspace;
-use crate::app::actions::Action;
-use crate::app::widgets::set_label;
+use crate::app::shell::widgets::set_label;
+use crate::app::{Action, Records, Workspace};
 
 const TITLES: [&str; 10] = [
     "",
@@ -21,7 +20,7 @@ const TITLES: [&str; 10] = [
     "conditions",
 ];
 
-pub(super) fn toolbar(
+pub fn toolbar(
     ui: &mut Ui,
     sweep: &mut Sweep,
     operator: &str,
@@ -60,8 +59,7 @@ pub(super) fn toolbar(
     clicked
 }
 
-pub(super) fn table(ui: &mut Ui, workspace: &mut Workspace) {
-    let records = &mut workspace.records;
+pub fn table(ui: &mut Ui, records: &mut Records) {
     if records.measurements.is_empty() {
         ui.weak("A benchmark repeats the chosen operator until the noise settles. It changes neither the mesh nor the history.");
         return;

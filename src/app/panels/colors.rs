@@ -5,20 +5,18 @@ use egui::{RichText, Ui};
 use super::histogram::histogram;
 use super::{drop_down, field};
 use crate::analysis::format;
-use crate::app::Workspace;
-use crate::app::actions::Action;
-use crate::app::look::Look;
-use crate::app::widgets::{from_right, set_label};
+use crate::app::shell::widgets::{from_right, set_label};
+use crate::app::{Action, AttributeStyle, Workspace};
 use crate::render::{ColorMap, Coloring, Reading, Shown};
 
-pub(in crate::app) fn colors(ui: &mut Ui, workspace: &mut Workspace) -> Option<Action> {
-    let scene = workspace.display.scene.as_ref()?.clone();
+pub fn colors(ui: &mut Ui, workspace: &mut Workspace) -> Option<Action> {
+    let scene = workspace.display.scene()?.clone();
     let Some(shown) = &scene.shown else {
         ui.weak("No attribute is shown.");
         return None;
     };
     let id = shown.attribute.id().clone();
-    let mut look = workspace.display.look(&id);
+    let mut style = workspace.display.style(&id);
     let options = Reading::options(&scene.mesh, &shown.attribute);
     if options.len() > 1 {
         let mut reading = shown.reading;
@@ -26,27 +24,27 @@ pub(in crate::app) fn colors(ui: &mut Ui, workspace: &mut Workspace) -> Option<A
             drop_down(ui, label, &mut reading, options, |reading| reading.name().into());
         });
         if reading != shown.reading {
-            look = Look { reading: Some(reading), ..Look::default() };
+            style = AttributeStyle { reading: Some(reading), ..AttributeStyle::default() };
         }
     }
     if matches!(shown.reading, Reading::Mapped(_)) {
-        mapping(ui, shown, &mut look);
+        mapping(ui, shown, &mut style);
     }
-    workspace.display.set_look(id, look);
+    workspace.display.set_style(id, style);
     let command = statistics(ui, shown);
     super::attribute_menu::attribute_menus(ui, workspace, shown);
     command
 }
 
-fn mapping(ui: &mut Ui, shown: &Shown, look: &mut Look) {
-    let before = look.coloring(shown);
+fn mapping(ui: &mut Ui, shown: &Shown, style: &mut AttributeStyle) {
+    let before = style.coloring(shown);
     let mut after = before;
     field(ui, "Colour map", "", |ui, label| {
         let maps = ColorMap::ALL.into_iter().filter(|&map| shown.accepts(map));
         drop_down(ui, label, &mut after.map, maps, |map| map.name().into());
     });
     if after.map != before.map {
-        look.map = Some(after.map);
+        style.map = Some(after.map);
     }
     if after.map == ColorMap::Labels {
         return;
@@ -56,31 +54,31 @@ fn mapping(ui: &mut Ui, shown: &Shown, look: &mut Look) {
     let help = "The values at the two ends of the map. Drag one, or click and type.";
     field(ui, "Range", help, |ui, _| range_ends(ui, shown.offset, before, &mut after.range));
     if after.range != before.range {
-        look.range = Some(after.range);
+        style.range = Some(after.range);
     }
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
         let robust =
             "Leave out the lowest and highest 2%, so that outliers cannot flatten the picture";
-        ui.selectable_value(&mut look.range, None, "Auto").on_hover_text(robust);
+        ui.selectable_value(&mut style.range, None, "Auto").on_hover_text(robust);
         if let Some(full) = shown.full_range(before.is_logarithmic) {
-            ui.selectable_value(&mut look.range, Some(full), "Full")
+            ui.selectable_value(&mut style.range, Some(full), "Full")
                 .on_hover_text("From the least to the greatest value");
         }
         ui.add_space(8.0);
         let scale = ui.add_enabled(
             shown.can_be_logarithmic(),
-            egui::Checkbox::new(&mut look.is_logarithmic, "Log"),
+            egui::Checkbox::new(&mut style.is_logarithmic, "Log"),
         );
         if scale
             .on_hover_text("A logarithmic scale")
             .on_disabled_hover_text("It needs values above zero")
             .changed()
         {
-            look.range = None;
+            style.range = None;
         }
         ui.add_space(4.0);
-        ui.checkbox(&mut look.has_isolines, "Isolines")
+        ui.checkbox(&mut style.has_isolines, "Isolines")
             .on_hover_text("Lines at each tenth of the range, where values are interpolated");
     });
 }

@@ -3,12 +3,10 @@
 use egui::Ui;
 
 use super::field;
-use crate::app::Workspace;
-use crate::app::actions::Action;
-use crate::app::settings::Settings;
+use crate::app::{Action, Display, Settings};
 use crate::render::{Clip, UpAxis};
 
-pub(in crate::app) fn display(ui: &mut Ui, workspace: &mut Workspace, settings: &mut Settings) {
+pub fn display(ui: &mut Ui, display: &mut Display, settings: &mut Settings) {
     let appearance = &mut settings.appearance;
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
@@ -20,12 +18,12 @@ pub(in crate::app) fn display(ui: &mut Ui, workspace: &mut Workspace, settings: 
         }
     });
     let mut is_clipped = appearance.clip.is_some();
-    let has_points = workspace.display.scene.as_ref().is_some_and(|scene| scene.has_stray_points());
+    let has_points = display.scene().is_some_and(|scene| scene.has_stray_points());
     ui.horizontal_wrapped(|ui| {
         let points = has_points.then_some((Action::TogglePoints, &mut appearance.draws_points));
         let boxes = [
             (Action::ToggleEdges, &mut appearance.draws_edges),
-            (Action::TogglePatches, &mut workspace.display.shows_patches),
+            (Action::TogglePatches, &mut display.shows_patches),
             (Action::ToggleClip, &mut is_clipped),
         ];
         for (command, is_on) in boxes.into_iter().chain(points) {

@@ -4,23 +4,23 @@ use egui::{RichText, Ui};
 
 use super::entry;
 use crate::analysis::format::count;
-use crate::app::Workspace;
-use crate::app::fetch::Fetch;
+use crate::app::{Fetch, Picker};
+use crate::document::Document;
 use crate::mesh::{Health, HealthLine};
 use crate::render::Highlight;
 
 #[derive(Default)]
-pub(super) struct HealthTab(Fetch<[u64; 2], Health>);
+pub struct HealthTab(Fetch<[u64; 2], Health>);
 
 impl HealthTab {
-    pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
-        let Some(mesh) = workspace.document.mesh().cloned() else { return };
-        if workspace.document.playing().is_some() {
+    pub fn show(&mut self, ui: &mut Ui, document: &mut Document, picker: &mut Picker) {
+        let Some(mesh) = document.mesh().cloned() else { return };
+        if document.playing().is_some() {
             ui.weak("The mesh is examined once it has stopped playing.");
             return;
         }
         let key = [mesh.numbering(), mesh.positions().buffer().id()];
-        let health = match self.0.want(&workspace.document.tasks, key, || move || mesh.health()) {
+        let health = match self.0.want(&document.tasks, key, || move || mesh.health()) {
             Some(Ok(health)) => health,
             Some(Err(error)) => {
                 ui.colored_label(ui.visuals().error_fg_color, error.to_string());
@@ -35,7 +35,7 @@ impl HealthTab {
         ui.spacing_mut().item_spacing = egui::vec2(24.0, 1.0);
         ui.columns(2, |columns| {
             for (at, line) in health.lines.iter().enumerate() {
-                line_of(&mut columns[at / 6], line, workspace);
+                line_of(&mut columns[at / 6], line, document, picker);
             }
             let genus = health.genus.map_or("undefined".into(), count);
             let tip = "The number of handles. Only a consistently wound manifold has one";
@@ -43,13 +43,12 @@ impl HealthTab {
             let tip = "A seam is two border edges that coincide exactly and run opposite ways";
             entry(&mut columns[1], false, "surface", health.verdict()).on_hover_text(tip);
         });
-        next_link(ui, health, workspace);
+        next_link(ui, health, document, picker);
     }
 }
 
-fn line_of(ui: &mut Ui, line: &HealthLine, workspace: &mut Workspace) {
-    let is_lit =
-        workspace.picker.highlight(&workspace.document).is_some_and(|lit| lit.title == line.title);
+fn line_of(ui: &mut Ui, line: &HealthLine, document: &mut Document, picker: &mut Picker) {
+    let is_lit = picker.highlight(document).is_some_and(|lit| lit.title == line.title);
     let mut text = RichText::new(line.title);
     if line.is_defect && line.count > 0 && !is_lit {
         text = text.color(ui.visuals().warn_fg_color);
@@ -61,17 +60,13 @@ fn line_of(ui: &mut Ui, line: &HealthLine, workspace: &mut Workspace) {
             domain: line.domain,
             elements: line.elements.clone(),
         };
-        workspace.picker.set_highlight(
-            &workspace.document,
-            (!is_lit && !line.elements.is_empty()).then_some(highlight),
-        );
+        picker.set_highlight(document, (!is_lit && !line.elements.is_empty()).then_some(highlight));
     }
 }
 
-fn next_link(ui: &mut Ui, health: &Health, workspace: &mut Workspace) {
-    let Some(lit) = workspace.picker.highlight(&workspace.document).cloned() else { return };
-    let picked = workspace
-        .picker
+fn next_link(ui: &mut Ui, health: &Health, document: &mut Document, picker: &mut Picker) {
+    let Some(lit) = picker.highlight(document).cloned() else { return };
+    let picked = picker
         .picked
         .as_ref()
         .map(|picked| &picked.element)
@@ -85,17 +80,17 @@ fn next_link(ui: &mut Ui, health: &Health, workspace: &mut Workspace) {
         ui.add_space(8.0);
         ui.weak(format!("Highlighted {}: {}.", lit.domain.plural(), count(lit.elements.len())));
         if ui.link(format!("Go to {} {next}", lit.domain)).clicked() {
-            workspace.picker.jump_to(&workspace.document, (lit.domain, next));
+            picker.jump_to(document, (lit.domain, next));
         }
         let Some(line) = health.lines.iter().find(|line| line.title == lit.title) else { return };
         if ui.link("Select them").clicked() {
-            workspace.picker.set_highlight(&workspace.document, None);
-            workspace.document.edit("select_health", [("line", line.key.into())]);
+            picker.set_highlight(document, None);
+            document.edit("select_health", [("line", line.key.into())]);
         }
         if let Some(operator) = remedy(line)
             && ui.link(format!("Run {operator}")).clicked()
         {
-            workspace.document.edit(operator, []);
+            document.edit(operator, []);
         }
     });
 }

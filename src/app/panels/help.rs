@@ -1,6 +1,6 @@
 //! The list of mouse and keyboard controls.
 
-use crate::app::actions::Action;
+use crate::app::Action;
 
 const MOUSE: [(&str, &str); 6] = [
     ("Drag", "Orbit, about the pick if it is in view"),
@@ -11,7 +11,7 @@ const MOUSE: [(&str, &str); 6] = [
     ("Double-click a cell", "Change its value"),
 ];
 
-pub(in crate::app) fn help(context: &egui::Context, is_open: &mut bool) {
+pub fn help(context: &egui::Context, is_open: &mut bool) {
     let window = egui::Window::new(Action::Help.label()).collapsible(false).resizable(false);
     window.open(is_open).anchor(egui::Align2::CENTER_CENTER, [0.0, 0.0]).show(context, |ui| {
         let keys = Action::all().map(|command| (command.keys(context), command.description()));

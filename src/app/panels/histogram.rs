@@ -10,7 +10,7 @@ const BINS: usize = 56;
 const HEIGHT: f32 = 50.0;
 const MARGIN: egui::Vec2 = vec2(5.0, 3.0);
 
-pub(super) fn histogram(ui: &mut Ui, shown: &Shown, coloring: &mut Coloring) {
+pub fn histogram(ui: &mut Ui, shown: &Shown, coloring: &mut Coloring) {
     let Some(full) = shown.full_range(coloring.is_logarithmic).filter(|[low, high]| low < high)
     else {
         return;

@@ -4,12 +4,11 @@ use egui::{RichText, Ui};
 
 use super::{entry, section};
 use crate::analysis::format;
-use crate::app::Workspace;
-use crate::app::actions::Action;
-use crate::app::widgets::{from_left, from_right, set_label};
+use crate::app::shell::widgets::{from_left, from_right, set_label};
+use crate::app::{Action, Workspace};
 use crate::document::{Command, Move, Step};
 
-pub(in crate::app) fn history(ui: &mut Ui, workspace: &mut Workspace) -> Option<Action> {
+pub fn history(ui: &mut Ui, workspace: &mut Workspace) -> Option<Action> {
     section(ui, "History");
     let history = workspace.document.history()?;
     let position = history.position();

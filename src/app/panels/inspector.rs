@@ -4,20 +4,19 @@ use egui::{Align, RichText, Ui};
 
 use super::{NAME_WIDTH, cell, drop_down, field};
 use crate::analysis::format;
-use crate::app::Workspace;
-use crate::app::actions::Action;
-use crate::app::picked::Picked;
-use crate::app::probe::{Neighbours, Probe};
-use crate::app::widgets::{from_right, set_label};
+use crate::app::shell::widgets::{from_right, set_label};
+use crate::app::viewport::probe::{Neighbours, Probe};
+use crate::app::{Action, Picked, Picker};
+use crate::document::Document;
 use crate::mesh::Domain;
 
-pub(in crate::app) fn inspector(ui: &mut Ui, probe: &mut Probe, workspace: &mut Workspace) {
+pub fn inspector(ui: &mut Ui, probe: &mut Probe, document: &mut Document, picker: &mut Picker) {
     field(ui, "Click picks", "The kind of element that a click on the mesh picks", |ui, label| {
         let options = [None].into_iter().chain(Domain::ALL.map(Some));
         let name = |domain: &Option<Domain>| domain.map_or("what is shown", Domain::plural).into();
-        drop_down(ui, label, &mut workspace.picker.domain, options, name);
+        drop_down(ui, label, &mut picker.domain, options, name);
     });
-    let Some(picked) = workspace.picker.picked.as_ref() else {
+    let Some(picked) = picker.picked.as_ref() else {
         ui.weak("Click the mesh to read its values.");
         return;
     };
@@ -67,10 +66,10 @@ pub(in crate::app) fn inspector(ui: &mut Ui, probe: &mut Probe, workspace: &mut 
     }
     probe.query = query;
     if let Some(element) = clicked {
-        workspace.picker.pick(&workspace.document, element);
+        picker.pick(document, element);
     }
     if let Some(operator) = surgery {
-        workspace.document.edit(operator, [("edge", (index as i32).into())]);
+        document.edit(operator, [("edge", (index as i32).into())]);
     }
 }
 

@@ -3,15 +3,13 @@
 use egui::{RichText, Ui};
 
 use crate::Error;
-use crate::app::Workspace;
-use crate::app::actions::Action;
 use crate::app::editor::{CodeView, KernelText};
-use crate::app::live::Live;
-use crate::app::widgets::set_label;
+use crate::app::shell::widgets::set_label;
+use crate::app::{Action, Live, Workspace};
 use crate::kernel::Template;
 use crate::ops::Operator;
 
-pub(super) fn toolbar(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) -> Option<Action> {
+pub fn toolbar(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) -> Option<Action> {
     ui.menu_button("New", |ui| starts(ui, live, workspace))
         .response
         .on_hover_text("Start from a template or a built-in kernel");
@@ -74,7 +72,7 @@ fn starts(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) {
     });
 }
 
-pub(super) fn editor(ui: &mut Ui, view: &mut CodeView, live: &mut Live, workspace: &mut Workspace) {
+pub fn editor(ui: &mut Ui, view: &mut CodeView, live: &mut Live, workspace: &mut Workspace) {
     if let Some(offered) = &live.offered {
         let question = if offered.path.is_some() && offered.path == live.editor.path {
             "The file differs from your unsaved changes here.".into()

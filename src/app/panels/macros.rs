@@ -13,7 +13,7 @@ const MOST_CELLS: usize = 64;
 /// So few entries read better as numbers.
 const FEW: usize = 4;
 
-pub(in crate::app) fn macro_property(ui: &mut Ui, property: &MacroProperty) {
+pub fn macro_property(ui: &mut Ui, property: &MacroProperty) {
     ui.horizontal(|ui| {
         ui.add(egui::Label::new(format!("macro.{}", property.name())).truncate());
         ui.label(RichText::new(property.describe()).monospace().size(11.0).weak());

@@ -2,18 +2,14 @@
 
 use egui::Ui;
 
-use crate::app::Workspace;
-use crate::app::actions::Action;
-use crate::app::live::Live;
-use crate::app::settings::Settings;
-use crate::app::widgets::from_right;
-use crate::app::workspace::Leaving;
+use crate::app::shell::widgets::from_right;
+use crate::app::{Action, Leaving, Live, Settings, Workspace};
 use crate::compute::Backend;
 use crate::document::{BackendChoice, Move, Source};
 use crate::io::Sample;
 use crate::ops::Operator;
 
-pub(in crate::app) fn menu(
+pub fn menu(
     ui: &mut Ui,
     workspace: &mut Workspace,
     settings: &mut Settings,
@@ -98,7 +94,7 @@ pub(in crate::app) fn menu(
             for command in [Action::FindMinimum, Action::FindMaximum, Action::FindNan] {
                 item(ui, command, workspace.document.shown().is_some(), false);
             }
-            item(ui, Action::Measure, workspace.picker.picked.as_ref().is_some(), false);
+            item(ui, Action::Measure, workspace.picker.picked.is_some(), false);
         });
         ui.menu_button("Help", |ui| item(ui, Action::Help, true, false));
         from_right(ui, |ui| backend(ui, workspace));

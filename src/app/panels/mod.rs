@@ -24,27 +24,27 @@ mod table;
 mod tabs;
 mod timing;
 
-pub(super) use attributes::attributes;
-pub(super) use colors::colors;
-pub(super) use display::display;
+pub use attributes::attributes;
+pub use colors::colors;
+pub use display::display;
 use egui::{Align, Layout, Response, RichText, Ui};
-pub(super) use help::help;
-pub(super) use history::history;
-pub(super) use inspector::inspector;
-pub(super) use macros::macro_property;
-pub(super) use menu::menu;
-pub(super) use notices::notices;
-pub(super) use operator_form::operator_form;
-pub(super) use operator_list::OperatorList;
-pub(super) use questions::questions;
-pub(super) use screenshot::ScreenshotForm;
-pub(super) use status::status;
-pub(super) use tabs::{Tab, Tabs};
+pub use help::help;
+pub use history::history;
+pub use inspector::inspector;
+pub use macros::macro_property;
+pub use menu::menu;
+pub use notices::notices;
+pub use operator_form::operator_form;
+pub use operator_list::OperatorList;
+pub use questions::questions;
+pub use screenshot::ScreenshotForm;
+pub use status::status;
+pub use tabs::{Tab, Tabs};
 
 /// The width of the names in a form.
 const NAME_WIDTH: f32 = 74.0;
 
-pub(super) fn scrolled<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
+pub fn scrolled<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, contents).inner
 }
 
@@ -59,11 +59,7 @@ fn section(ui: &mut Ui, title: &str) -> Response {
 }
 
 /// A section that a click on its title folds away.
-pub(super) fn folding<R>(
-    ui: &mut Ui,
-    title: &str,
-    contents: impl FnOnce(&mut Ui) -> R,
-) -> Option<R> {
+pub fn folding<R>(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui) -> R) -> Option<R> {
     let key = egui::Id::unique(("folded", title));
     let response = section(ui, title);
     // Asking a response locks the context, as `data_mut` does.

@@ -4,10 +4,9 @@ use std::time::Duration;
 
 use egui::{Align2, Rect, RichText, Ui, vec2};
 
-use crate::app::Workspace;
-use crate::app::actions::Action;
-use crate::app::log::{Entry, Severity};
-use crate::app::widgets::{from_left, from_right, set_label};
+use crate::app::shell::widgets::{from_left, from_right, set_label};
+use crate::app::workspace::log::{Entry, Severity};
+use crate::app::{Action, Workspace};
 use crate::mesh::{Domain, Mesh};
 
 /// Work that is over sooner gets no card, which would only flicker.
@@ -16,7 +15,7 @@ const NOTE_SECONDS: f64 = 8.0;
 const MOST_MESSAGES: usize = 4;
 const MOST_LINES: usize = 6;
 
-pub(in crate::app) fn notices(ui: &Ui, area: Rect, workspace: &mut Workspace) {
+pub fn notices(ui: &Ui, area: Rect, workspace: &mut Workspace) {
     let is_slow = is_slow(ui, workspace);
     fade_notes(ui, workspace);
     if is_slow || !workspace.log.unread().is_empty() {
@@ -146,7 +145,7 @@ fn messages(ui: &mut Ui, widest: f32, workspace: &mut Workspace) {
 }
 
 /// Gives the entry's element if its button was clicked.
-pub(super) fn message(
+pub fn message(
     ui: &mut Ui,
     entry: &Entry,
     mesh: Option<&Mesh>,

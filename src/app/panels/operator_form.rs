@@ -4,19 +4,13 @@ use egui::{RichText, Ui};
 
 use super::field;
 use super::parameter::{flag, widget};
-use crate::app::Workspace;
-use crate::app::actions::Action;
-use crate::app::form::is_typed_text;
-use crate::app::live::Live;
-use crate::app::widgets::{from_left, from_right, is_entered};
+use crate::app::live::form::is_typed_text;
+use crate::app::shell::widgets::{from_left, from_right, is_entered};
+use crate::app::{Action, Live, Workspace};
 use crate::kernel::{Parameter, ParameterKind};
 use crate::ops::Operator;
 
-pub(in crate::app) fn operator_form(
-    ui: &mut Ui,
-    live: &mut Live,
-    workspace: &mut Workspace,
-) -> Option<Action> {
+pub fn operator_form(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) -> Option<Action> {
     let mut command = None;
     let chosen = live.form.operator.clone();
     ui.add_space(4.0);

@@ -5,14 +5,12 @@ use std::path::PathBuf;
 use egui::Ui;
 
 use super::{entry, section};
-use crate::app::Workspace;
-use crate::app::actions::Action;
-use crate::app::live::Live;
-use crate::app::widgets::{is_entered, set_label};
+use crate::app::shell::widgets::{is_entered, set_label};
+use crate::app::{Action, Live, Workspace};
 use crate::ops::Operator;
 
 #[derive(Default)]
-pub(in crate::app) struct OperatorList {
+pub struct OperatorList {
     search: String,
 }
 

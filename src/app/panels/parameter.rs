@@ -10,7 +10,7 @@ use crate::mesh::{Attribute, Mesh};
 /// For the number beside a slider.
 const NUMBER_WIDTH: f32 = 62.0;
 
-pub(super) fn widget(
+pub fn widget(
     ui: &mut Ui,
     label: egui::Id,
     parameter: &Parameter,
@@ -43,7 +43,7 @@ pub(super) fn widget(
 }
 
 /// It carries its own name.
-pub(super) fn flag(ui: &mut Ui, parameter: &Parameter, value: &mut String) -> Response {
+pub fn flag(ui: &mut Ui, parameter: &Parameter, value: &mut String) -> Response {
     let mut is_on = parameter.checked(value.as_str().into()) == Ok(true.into());
     let response = ui.checkbox(&mut is_on, &parameter.name);
     if response.changed() {

@@ -2,14 +2,13 @@
 
 use egui::{RichText, Ui};
 
-use crate::app::recovery::Recovery;
 use crate::app::workspace::{Leaving, Question};
-use crate::app::{Workspace, theme};
+use crate::app::{Recovery, Workspace, theme};
 use crate::document::{Command, Source};
 use crate::ops::Invocation;
 
 /// Gives what is to follow once the scene has been saved, if the user wants that.
-pub(in crate::app) fn questions(
+pub fn questions(
     context: &egui::Context,
     workspace: &mut Workspace,
     recovery: &mut Recovery,

@@ -2,7 +2,7 @@
 
 /// The answers stay for the next one.
 #[derive(Default)]
-pub(in crate::app) struct ScreenshotForm {
+pub struct ScreenshotForm {
     pub is_open: bool,
     /// In pixels; zero until it has first been opened.
     pub size: [u32; 2],

@@ -4,12 +4,12 @@ use egui::{RichText, Ui};
 
 use crate::analysis::format::{count, milliseconds};
 use crate::app::Workspace;
+use crate::app::shell::widgets::from_right;
 use crate::app::viewport::FrameTime;
-use crate::app::widgets::from_right;
 use crate::mesh::{Domain, Query};
 use crate::render::Route;
 
-pub(in crate::app) fn status(ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime) {
+pub fn status(ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime) {
     ui.horizontal(|ui| {
         ui.style_mut().override_font_id = Some(egui::FontId::proportional(12.5));
         if let Some(history) = workspace.document.history() {
@@ -26,7 +26,7 @@ pub(in crate::app) fn status(ui: &mut Ui, workspace: &Workspace, frame_time: &Fr
                 ui.add_space(4.0);
             }
             if let Some((domain, selected)) =
-                workspace.display.scene.as_ref().and_then(|scene| scene.selected)
+                workspace.display.scene().and_then(|scene| scene.selected)
             {
                 ui.separator();
                 ui.strong(format!("{} of the {} selected", count(selected), domain.plural()));
@@ -38,7 +38,7 @@ pub(in crate::app) fn status(ui: &mut Ui, workspace: &Workspace, frame_time: &Fr
                 label.on_hover_text(format!("Its kernels, on {}", step.device));
             }
         }
-        if let Some(scene) = workspace.display.scene.as_ref() {
+        if let Some(scene) = workspace.display.scene() {
             ui.separator();
             let route = scene.route();
             ui.label(format!("values {}", route.name())).on_hover_text(explanation(route));
@@ -71,7 +71,7 @@ fn explanation(route: &Route) -> String {
 
 /// Why the picture may not look like the count, and a tooltip.
 fn remark_on(domain: Domain, workspace: &Workspace) -> Option<(String, &'static str)> {
-    let scene = workspace.display.scene.as_ref().filter(|_| workspace.is_settled())?;
+    let scene = workspace.display.scene().filter(|_| workspace.is_settled())?;
     match domain {
         Domain::Vertex if scene.has_stray_points() => {
             let unused = scene.primitives() as usize - scene.mesh.count(Domain::Face);

@@ -6,14 +6,12 @@ use super::health::HealthTab;
 use super::table::Table;
 use super::{benchmark, kernel, notices, scrolled, timing};
 use crate::analysis::Sweep;
-use crate::app::Workspace;
-use crate::app::actions::Action;
 use crate::app::editor::CodeView;
-use crate::app::live::Live;
 use crate::app::viewport::FrameTime;
+use crate::app::{Action, Live, Workspace};
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(in crate::app) enum Tab {
+pub enum Tab {
     #[default]
     Timing,
     Benchmark,
@@ -24,7 +22,7 @@ pub(in crate::app) enum Tab {
 }
 
 #[derive(Default)]
-pub(in crate::app) struct Tabs {
+pub struct Tabs {
     pub open: Tab,
     pub code: CodeView,
     pub sweep: Sweep,
@@ -62,13 +60,15 @@ impl Tabs {
                 }
             }
             if self.open == Tab::Timing {
-                timing::totals(ui, workspace, frame_time);
+                timing::totals(ui, &workspace.document, frame_time);
             }
         });
         self.code.has_focus = false;
-        ui.push_id(self.open as u8, |ui| match self.open {
-            Tab::Timing => timing::show(ui, workspace, frame_time),
-            Tab::Benchmark => {
+        ui.push_id(self.open as u8, |ui| match (self.open, &mut *workspace) {
+            (Tab::Timing, Workspace { document, records, .. }) => {
+                timing::show(ui, document, records, frame_time)
+            }
+            (Tab::Benchmark, workspace) => {
                 let name = live.form.operator.name();
                 command = ui
                     .horizontal_wrapped(|ui| {
@@ -77,15 +77,19 @@ impl Tabs {
                     .inner;
                 egui::ScrollArea::both()
                     .auto_shrink(false)
-                    .show(ui, |ui| benchmark::table(ui, workspace));
+                    .show(ui, |ui| benchmark::table(ui, &mut workspace.records));
             }
-            Tab::Table => self.table.show(ui, workspace),
-            Tab::Kernel => {
+            (Tab::Table, Workspace { document, picker, .. }) => {
+                self.table.show(ui, document, picker)
+            }
+            (Tab::Kernel, workspace) => {
                 command = ui.horizontal(|ui| kernel::toolbar(ui, live, workspace)).inner;
                 kernel::editor(ui, &mut self.code, live, workspace);
             }
-            Tab::Health => scrolled(ui, |ui| self.health.show(ui, workspace)),
-            Tab::Log => scrolled(ui, |ui| log(ui, workspace)),
+            (Tab::Health, Workspace { document, picker, .. }) => {
+                scrolled(ui, |ui| self.health.show(ui, document, picker))
+            }
+            (Tab::Log, workspace) => scrolled(ui, |ui| log(ui, workspace)),
         });
         command
     }

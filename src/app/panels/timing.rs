@@ -5,20 +5,17 @@ use egui::{Align, RichText, Ui};
 use super::{cell, scrolled};
 use crate::analysis::format::milliseconds;
 use crate::analysis::summed;
+use crate::app::shell::widgets::from_right;
 use crate::app::viewport::FrameTime;
-use crate::app::widgets::from_right;
-use crate::app::{Workspace, theme};
+use crate::app::{Records, theme};
 use crate::compute::{Phase, Timing};
+use crate::document::Document;
 
 /// The sums that matter most, on one line.
-pub(super) fn totals(ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime) {
-    let Some(history) = workspace.document.history() else { return };
+pub fn totals(ui: &mut Ui, document: &Document, frame_time: &FrameTime) {
+    let Some(history) = document.history() else { return };
     let run = history.current().timings.as_slice();
-    let display = workspace
-        .document
-        .history()
-        .and_then(|history| history.current().display_cost.as_ref())
-        .map_or(&[][..], |cost| &cost.0);
+    let display = history.current().display_cost.as_ref().map_or(&[][..], |cost| &cost.0);
     let total = |timings: &[Timing], phase: Phase| {
         let times =
             timings.iter().filter(|timing| timing.phase == phase).map(|timing| timing.milliseconds);
@@ -39,13 +36,11 @@ pub(super) fn totals(ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime)
 }
 
 /// The current step's timeline, beside its operator's earlier runs if there is room.
-pub(super) fn show(ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime) {
-    let made_by = workspace
-        .document
-        .history()
-        .and_then(|history| history.current().recipe.invocations().pop());
+pub fn show(ui: &mut Ui, document: &Document, records: &Records, frame_time: &FrameTime) {
+    let made_by =
+        document.history().and_then(|history| history.current().recipe.invocations().pop());
     let name = made_by.map_or("", |invocation| invocation.operator().name());
-    let runs = workspace.records.runs_of(name);
+    let runs = records.runs_of(name);
     let whole = ui.available_rect_before_wrap();
     let plot_width = if runs.len() > 1 { (0.22 * whole.width()).clamp(120.0, 240.0) } else { 0.0 };
     let (left, right) = whole.split_left_right_at_x(whole.right() - plot_width);
@@ -54,7 +49,7 @@ pub(super) fn show(ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime) {
         plot(&mut ui.new_child(egui::UiBuilder::new().max_rect(area)), runs);
     }
     ui.scope_builder(egui::UiBuilder::new().max_rect(left), |ui| {
-        scrolled(ui, |ui| table(ui, workspace, frame_time))
+        scrolled(ui, |ui| table(ui, document, frame_time))
     });
 }
 
@@ -98,14 +93,12 @@ fn plot(ui: &mut Ui, runs: &[(f64, String)]) {
     }
 }
 
-fn table(ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime) {
-    let Some(step) = workspace.document.history().map(|history| history.current()) else { return };
+fn table(ui: &mut Ui, document: &Document, frame_time: &FrameTime) {
+    let Some(step) = document.history().map(|history| history.current()) else { return };
     ui.spacing_mut().item_spacing.y = 0.0;
     ui.spacing_mut().interact_size.y = 18.0;
     group(ui, &step.label, &step.device, &step.timings);
-    if let Some((timings, device)) =
-        workspace.document.history().and_then(|history| history.current().display_cost.as_ref())
-    {
+    if let Some((timings, device)) = &step.display_cost {
         group(ui, "Showing it", device, timings);
     }
     title(ui, "Drawing it", &frame_time.adapter);

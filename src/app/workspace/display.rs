@@ -3,20 +3,20 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::app::look::Look;
+use super::style::AttributeStyle;
 use crate::compute::{Backend, Job, Phase, Progress};
 use crate::document::{Document, Task};
 use crate::mesh::AttributeId;
 use crate::render::{Marks, Presenter, Scene};
 
 pub struct Display {
-    pub(in crate::app) looks: HashMap<AttributeId, Look>,
-    pub(in crate::app) shows_patches: bool,
+    pub styles: HashMap<AttributeId, AttributeStyle>,
+    pub shows_patches: bool,
     /// What the viewport draws. For a moment after a change it is still the earlier one.
     pub scene: Option<Arc<Scene>>,
     /// Whether the camera is to frame the scene, which is the first of its mesh.
-    pub(in crate::app) wants_framing: bool,
-    pub(super) is_outdated: bool,
+    pub wants_framing: bool,
+    pub is_outdated: bool,
     presenter: Arc<Mutex<Presenter>>,
     /// Gives the next scene, and the name of the device that prepared it.
     presenting: Option<Task<(Scene, String)>>,
@@ -24,9 +24,9 @@ pub struct Display {
 }
 
 impl Display {
-    pub(super) fn new(presenter: Presenter) -> Self {
+    pub fn new(presenter: Presenter) -> Self {
         Self {
-            looks: HashMap::new(),
+            styles: HashMap::new(),
             shows_patches: false,
             scene: None,
             wants_framing: true,
@@ -37,34 +37,38 @@ impl Display {
         }
     }
 
+    pub fn scene(&self) -> Option<&Arc<Scene>> {
+        self.scene.as_ref()
+    }
+
     /// For another mesh.
-    pub(super) fn reset(&mut self) {
+    pub fn reset(&mut self) {
         (self.scene, self.presenting, self.wants_framing) = (None, None, true);
-        self.looks.clear();
+        self.styles.clear();
     }
 
-    pub(in crate::app) fn look(&self, attribute: &AttributeId) -> Look {
-        self.looks.get(attribute).copied().unwrap_or_default()
+    pub fn style(&self, attribute: &AttributeId) -> AttributeStyle {
+        self.styles.get(attribute).copied().unwrap_or_default()
     }
 
-    pub(in crate::app) fn set_look(&mut self, attribute: AttributeId, look: Look) {
+    pub fn set_style(&mut self, attribute: AttributeId, style: AttributeStyle) {
         self.is_outdated |=
-            self.looks.insert(attribute, look).unwrap_or_default().reading != look.reading;
+            self.styles.insert(attribute, style).unwrap_or_default().reading != style.reading;
     }
 
-    pub(super) fn progress(&self) -> Option<&Progress> {
+    pub fn progress(&self) -> Option<&Progress> {
         self.presenting.as_ref().map(Task::progress)
     }
 
     /// If anything has changed, starts on a new scene in place of any that is under way.
-    pub(super) fn present(&mut self, document: &Document, marks: Marks) {
+    pub fn present(&mut self, document: &Document, marks: Marks) {
         let is_due = self.is_outdated || marks != self.marks;
         let Some(history) = document.history().filter(|_| is_due) else { return };
         (self.is_outdated, self.marks) = (false, marks.clone());
         let (mesh, stale_normals) =
             (history.mesh().clone(), history.current().lineage.stale_normals());
         let attribute = history.shown().and_then(|id| mesh.get(id.domain, &id.name)).cloned();
-        let look = history.shown().map(|id| self.look(id)).unwrap_or_default();
+        let style = history.shown().map(|id| self.style(id)).unwrap_or_default();
         let (presenter, backend) = (self.presenter.clone(), document.backend);
         self.presenting = Some(document.tasks.spawn(move |progress| {
             let mut presenter = presenter.lock().unwrap_or_else(PoisonError::into_inner);
@@ -77,13 +81,13 @@ impl Display {
             };
             let job = &mut Job::watched(&backend, progress);
             let reading =
-                attribute.as_ref().map(|found| look.reading(job, &mesh, found)).transpose()?;
+                attribute.as_ref().map(|found| style.reading(job, &mesh, found)).transpose()?;
             let scene = presenter.present(job, &mesh, attribute.as_ref().zip(reading))?;
             Ok((scene, backend.device_name()))
         }));
     }
 
-    pub(super) fn take_scene(&mut self, document: &mut Document) {
+    pub fn take_scene(&mut self, document: &mut Document) {
         let Some(result) = Task::take_finished(&mut self.presenting) else { return };
         // After a failure nothing is drawn: the earlier scene would pass for the current one.
         self.scene = None;

@@ -1,30 +1,34 @@
 //! The state behind the window: the document, what is shown of it, and what the user is told or asked.
 
-mod display;
-mod picking;
-mod records;
+pub(super) mod display;
+pub(super) mod fetch;
+pub(super) mod log;
+pub(super) mod picked;
+pub(super) mod picking;
+pub(super) mod records;
+pub(super) mod style;
 
 pub use display::Display;
 pub use picking::Picker;
 pub use records::Records;
 
-use super::Launch;
-use super::log::{Log, Severity};
+use super::Startup;
 use crate::compute::{Cuda, Progress};
 use crate::document::{Command, Document, Mode, RELOAD_FAILURE, Reply, Source, Step, Task, Tasks};
 use crate::render::Presenter;
 use crate::{Error, Finding, Result};
+use log::{Log, Severity};
 
 /// Something that would lose unsaved edits.
 #[derive(Clone)]
-pub(super) enum Leaving {
+pub enum Leaving {
     Open(Source),
     Quit,
 }
 
 /// What the user has yet to decide.
 #[derive(Clone)]
-pub(super) enum Question {
+pub enum Question {
     Unsaved(Leaving),
     /// Whether a scene's code may run, with the command that needs it.
     Trust(Option<Box<Command>>),
@@ -34,7 +38,7 @@ pub(super) enum Question {
 
 /// What went wrong in the latest run of a kernel.
 #[derive(Clone)]
-pub(super) struct Mistakes {
+pub struct Mistakes {
     pub kernel: String,
     pub error: Error,
     pub found: Vec<Finding>,
@@ -47,17 +51,17 @@ pub struct Workspace {
     pub log: Log,
     pub records: Records,
     /// `None` while it is being looked for.
-    pub(super) cuda: Option<Result<Cuda>>,
+    pub cuda: Option<Result<Cuda>>,
     cuda_search: Option<Task<Cuda>>,
-    pub(super) mistakes: Option<Mistakes>,
-    pub(super) question: Option<Question>,
-    pub(super) step_to_edit: Option<usize>,
-    pub(super) after_saving: Option<Leaving>,
-    pub(super) is_quitting: bool,
+    pub mistakes: Option<Mistakes>,
+    pub question: Option<Question>,
+    pub step_to_edit: Option<usize>,
+    pub after_saving: Option<Leaving>,
+    pub is_quitting: bool,
 }
 
 impl Workspace {
-    pub(super) fn new(tasks: Tasks, presenter: Presenter, launch: Launch) -> Self {
+    pub fn new(tasks: Tasks, presenter: Presenter, launch: Startup) -> Self {
         let cuda_search = Some(tasks.spawn(|_| Cuda::open()));
         let mut document = Document::new(launch.backend, launch.safeguards, tasks);
         document.follows_files = true;
@@ -93,19 +97,19 @@ impl Workspace {
     }
 
     /// Whether the scene shows the current step, and no other is to come.
-    pub(super) fn is_settled(&self) -> bool {
+    pub fn is_settled(&self) -> bool {
         self.document.is_idle() && self.display.progress().is_none()
     }
 
     /// What is being done, and how far it is.
-    pub(super) fn activity(&self) -> Option<(&str, &Progress)> {
+    pub fn activity(&self) -> Option<(&str, &Progress)> {
         self.document
             .activity()
             .or(self.display.progress().map(|found| ("Preparing the view", found)))
     }
 
     /// As a new request of the user's, which clears the messages about earlier ones.
-    pub(super) fn send(&mut self, command: Command) {
+    pub fn send(&mut self, command: Command) {
         if !matches!(command, Command::Run(_, mode) if mode.is_live()) {
             self.log.dismiss();
         }
@@ -113,7 +117,7 @@ impl Workspace {
     }
 
     /// Stops the running work; without any, clears the messages and the pick.
-    pub(super) fn cancel(&mut self) {
+    pub fn cancel(&mut self) {
         if !self.document.is_working() {
             self.log.dismiss();
             self.picker.clear();
@@ -121,14 +125,14 @@ impl Workspace {
         self.document.cancel();
     }
 
-    pub(super) fn ask_to_leave(&mut self, leaving: Leaving) {
+    pub fn ask_to_leave(&mut self, leaving: Leaving) {
         match self.document.is_unsaved() {
             true => self.question = Some(Question::Unsaved(leaving)),
             false => self.leave(leaving),
         }
     }
 
-    pub(super) fn leave(&mut self, leaving: Leaving) {
+    pub fn leave(&mut self, leaving: Leaving) {
         self.document.abandon();
         match leaving {
             Leaving::Open(source) => self.send(Command::Open(source)),
@@ -137,7 +141,7 @@ impl Workspace {
     }
 
     /// Brings a step into the form, from where its code could be run.
-    pub(super) fn edit_step(&mut self, index: usize, step: &Step) {
+    pub fn edit_step(&mut self, index: usize, step: &Step) {
         self.step_to_edit = Some(index);
         if step.recipe.single_run().is_some_and(|run| run.is_foreign) {
             self.question = Some(Question::Trust(None));
@@ -145,7 +149,7 @@ impl Workspace {
     }
 
     /// Call at every frame. Gives the source of a mesh that has just been opened.
-    pub(super) fn poll(&mut self) -> Option<Source> {
+    pub fn poll(&mut self) -> Option<Source> {
         self.document.tasks.begin_turn();
         self.cuda = Task::take_finished(&mut self.cuda_search).or(self.cuda.take());
         self.picker.poll(&mut self.document);
@@ -158,7 +162,7 @@ impl Workspace {
     }
 
     /// Call at the end of every frame.
-    pub(super) fn present(&mut self) {
+    pub fn present(&mut self) {
         let marks = self.picker.marks(&self.document, self.display.shows_patches);
         self.display.present(&self.document, marks);
     }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use super::picked::Picked;
 use crate::Result;
-use crate::app::picked::Picked;
 use crate::compute::{Backend, Job, Wanted};
 use crate::document::{Document, Task};
 use crate::edit::Selection;
@@ -15,7 +15,7 @@ use crate::render::{Element, Highlight, Marks, PendingPick, Shown};
 pub struct Picker {
     pub picked: Option<Picked>,
     /// `None` picks in the domain of what is shown.
-    pub(in crate::app) domain: Option<Domain>,
+    pub domain: Option<Domain>,
     reading: Option<Task<Option<Picked>>>,
     /// Whether the view is to turn to the pick that is being read.
     is_jumping: bool,
@@ -26,21 +26,21 @@ pub struct Picker {
 }
 
 impl Picker {
-    pub(super) fn clear(&mut self) {
+    pub fn clear(&mut self) {
         *self = Self { domain: self.domain, ..Self::default() };
     }
 
-    pub(super) fn is_reading(&self) -> bool {
+    pub fn is_reading(&self) -> bool {
         self.reading.is_some()
     }
 
     /// What a click picks.
-    pub(in crate::app) fn clicked_domain(&self, document: &Document) -> Domain {
+    pub fn clicked_domain(&self, document: &Document) -> Domain {
         self.domain.or(document.shown().map(|id| id.domain)).unwrap_or(Domain::Vertex)
     }
 
     /// Takes a click on `mesh`. With a domain and a mode, what is found is selected.
-    pub(in crate::app) fn click(
+    pub fn click(
         &mut self,
         document: &Document,
         mesh: Mesh,
@@ -56,17 +56,17 @@ impl Picker {
     }
 
     /// Picks an element of the current mesh, leaving the view alone.
-    pub(in crate::app) fn pick(&mut self, document: &Document, element: (Domain, u32)) {
+    pub fn pick(&mut self, document: &Document, element: (Domain, u32)) {
         self.find(document, false, move || Ok(Some(element)));
     }
 
     /// Picks an element of the current mesh, and has the view turn to it.
-    pub(in crate::app) fn jump_to(&mut self, document: &Document, element: (Domain, u32)) {
+    pub fn jump_to(&mut self, document: &Document, element: (Domain, u32)) {
         self.find(document, true, move || Ok(Some(element)));
     }
 
     /// The first one after the pick.
-    pub(in crate::app) fn jump_to_next_nan(&mut self, document: &Document, shown: &Shown) {
+    pub fn jump_to_next_nan(&mut self, document: &Document, shown: &Shown) {
         let (attribute, channel) = (shown.attribute.clone(), shown.reading.channel());
         let picked = self.picked.as_ref().map(|picked| &picked.element);
         let from = picked
@@ -97,13 +97,13 @@ impl Picker {
     }
 
     /// The pick, once after each jump.
-    pub(in crate::app) fn take_jump(&mut self) -> Option<&Picked> {
+    pub fn take_jump(&mut self) -> Option<&Picked> {
         let picked = self.picked.as_ref()?;
         (self.reading.is_none() && std::mem::take(&mut self.is_jumping)).then_some(picked)
     }
 
     /// Keeps the pick in step with the mesh.
-    pub(super) fn poll(&mut self, document: &mut Document) {
+    pub fn poll(&mut self, document: &mut Document) {
         match Task::take_finished(&mut self.reading) {
             Some(Ok(picked)) => match self.selecting.take() {
                 Some(mode) => add_to_selection(document, picked, mode),
@@ -132,15 +132,11 @@ impl Picker {
     }
 
     /// For elements of the current mesh.
-    pub(in crate::app) fn set_highlight(
-        &mut self,
-        document: &Document,
-        highlight: Option<Highlight>,
-    ) {
+    pub fn set_highlight(&mut self, document: &Document, highlight: Option<Highlight>) {
         self.highlight = document.mesh().map(Mesh::numbering).zip(highlight.map(Arc::new));
     }
 
-    pub(super) fn marks(&self, document: &Document, patch_borders: bool) -> Marks {
+    pub fn marks(&self, document: &Document, patch_borders: bool) -> Marks {
         let is_current = |picked: &&Picked| {
             Some(picked.mesh.numbering()) == document.mesh().map(Mesh::numbering)
         };

@@ -17,7 +17,7 @@ pub struct Records {
 }
 
 impl Records {
-    pub(super) fn note(&mut self, step: &Step) {
+    pub fn note(&mut self, step: &Step) {
         if let Some((invocation, time)) =
             step.recipe.invocations().pop().zip(step.kernel_milliseconds())
         {

@@ -8,7 +8,7 @@ use cudarc::driver::sys::CUdevice_attribute as Attribute;
 use cudarc::driver::{CudaContext, CudaModule, CudaSlice, CudaStream, DevicePtr, result, sys};
 use cudarc::nvrtc::Ptx;
 
-use super::{Nvrtc, Source, nvrtc};
+use super::{Nvrtc, TranslationUnit, nvrtc};
 use crate::compute::cache;
 use crate::{Error, Result};
 
@@ -98,11 +98,11 @@ impl Cuda {
         Ok(self.stream.synchronize()?)
     }
 
-    pub(super) fn cache_bytes(&self) -> Result<usize> {
+    pub(crate) fn cache_bytes(&self) -> Result<usize> {
         Ok(self.context().attribute(Attribute::CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)? as usize)
     }
 
-    pub(super) fn processors(&self) -> usize {
+    pub(crate) fn processors(&self) -> usize {
         self.device.processors
     }
 
@@ -125,20 +125,20 @@ impl Cuda {
         Ok(DeviceMemory { byte_len, ..slice.into() })
     }
 
-    pub(super) fn upload(&self, bytes: &[u8]) -> Result<DeviceMemory> {
+    pub(crate) fn upload(&self, bytes: &[u8]) -> Result<DeviceMemory> {
         let mut memory = self.allocate(bytes.len())?;
         self.stream.memcpy_htod(bytes, &mut memory.slice)?;
         self.synchronize()?;
         Ok(memory)
     }
 
-    pub(super) fn loaded_module(&self, source: &Source) -> Option<Arc<CudaModule>> {
+    pub(crate) fn loaded_module(&self, source: &TranslationUnit) -> Option<Arc<CudaModule>> {
         let modules = self.device.modules.lock().unwrap_or_else(PoisonError::into_inner);
         modules.get(&source.hash).cloned()
     }
 
     /// Compiles and loads `source`. Also tells whether the disk cache had it.
-    pub(super) fn load_module(&self, source: &Source) -> Result<(Arc<CudaModule>, bool)> {
+    pub(crate) fn load_module(&self, source: &TranslationUnit) -> Result<(Arc<CudaModule>, bool)> {
         let Device { nvrtc, architecture, modules, .. } = &*self.device;
         let recipe = format!("{} {nvrtc:?} {architecture} {:?}", source.hash, nvrtc::OPTIONS);
         let key = blake3::hash(recipe.as_bytes());
@@ -220,7 +220,7 @@ impl DeviceMemory {
         Ok(self.slice.stream().synchronize()?)
     }
 
-    pub(super) fn is_on_stream_of(&self, cuda: &Cuda) -> bool {
+    pub(crate) fn is_on_stream_of(&self, cuda: &Cuda) -> bool {
         Arc::ptr_eq(self.slice.stream(), &cuda.stream)
     }
 

@@ -1,22 +1,13 @@
-//! The CUDA back end: the device, its compiler, and the drivers of `cuda/primitives/`.
+//! The CUDA back end: the device and its compiler.
 
-pub(super) mod dedup;
 mod device;
-pub(super) mod gather;
-mod gpu;
 mod nvrtc;
-pub(super) mod reduce;
-pub(super) mod scan;
-pub(super) mod select;
-pub(super) mod sort;
-mod source;
+pub(super) mod unit;
 
 pub use device::Cuda;
 pub(crate) use device::DeviceMemory;
-pub(crate) use gpu::{Gpu, Grid, Span};
 pub use nvrtc::Nvrtc;
-pub(super) use source::COLUMNS;
-pub use source::Source;
+pub use unit::TranslationUnit;
 
 use cudarc::driver::{DriverError, sys::CUresult};
 

@@ -7,10 +7,10 @@ use std::sync::LazyLock;
 
 use cudarc::nvrtc::{result, sys};
 
-use super::Source;
+use super::TranslationUnit;
 use crate::{Error, Result};
 
-pub(super) const OPTIONS: [&str; 3] = ["-default-device", "-std=c++17", "-lineinfo"];
+pub(crate) const OPTIONS: [&str; 3] = ["-default-device", "-std=c++17", "-lineinfo"];
 
 /// The run-time CUDA compiler, known to be loaded.
 #[derive(Clone, Copy, Debug)]
@@ -48,7 +48,7 @@ impl Nvrtc {
     }
 
     /// Machine code for an architecture such as `sm_90`.
-    pub fn compile(&self, source: &Source, architecture: &str) -> Result<Vec<u8>> {
+    pub fn compile(&self, source: &TranslationUnit, architecture: &str) -> Result<Vec<u8>> {
         let text = CString::new(source.text.as_str())
             .map_err(|_| Error::Compile(format!("{} contains a NUL byte", source.name)))?;
         let mut options = OPTIONS.map(String::from).to_vec();

@@ -12,8 +12,8 @@ use super::damaged;
 use crate::Result;
 use crate::compute::{Buffer, Progress, Scalar, ValueType};
 use crate::mesh::{
-    Attribute, AttributeId, Domain, Dressing, Image, MacroProperty, MacroType, Material, Mesh,
-    Topology,
+    Attribute, AttributeId, Domain, Image, MacroProperty, MacroType, Material, Materials, Mesh,
+    Role, Topology,
 };
 
 /// Bytes that cross from the GPU at once. No copy stays on the host.
@@ -45,6 +45,8 @@ struct StoredAttribute {
     id: AttributeId,
     #[serde(rename = "type")]
     value_type: String,
+    /// Version 1 had none, and went by the name.
+    role: Option<Role>,
     array: String,
 }
 
@@ -74,6 +76,7 @@ impl ArrayWriter {
         let attribute = |found: &Attribute| StoredAttribute {
             id: found.id().clone(),
             value_type: found.value_type().to_string(),
+            role: Some(found.role()),
             array: self.add(found.buffer()),
         };
         let attributes = mesh.attributes().iter().map(attribute).collect();
@@ -89,10 +92,10 @@ impl ArrayWriter {
             faces: self.add(mesh.topology().corners().buffer()),
             patches: self.add(mesh.topology().prefix(Domain::Face).buffer()),
             attributes,
-            names: mesh.dressing().names.clone(),
-            materials: mesh.dressing().materials.clone(),
+            names: mesh.materials().names.clone(),
+            materials: mesh.materials().by_label.clone(),
             images: mesh
-                .dressing()
+                .materials()
                 .images
                 .iter()
                 .map(|image| (image.extension.clone(), self.add(&image.file)))
@@ -160,16 +163,13 @@ impl<'a> ArrayReader<'a> {
     }
 
     pub fn mesh(&mut self, stored: &StoredMesh) -> Result<Mesh> {
-        let attribute = |StoredAttribute { id, value_type, array }: &StoredAttribute| {
+        let attribute = |StoredAttribute { id, value_type, role, array }: &StoredAttribute| {
             let types = Scalar::ALL
                 .into_iter()
                 .flat_map(|scalar| (1..=4).map(move |n| ValueType::new(scalar, n)));
-            Ok(Attribute::from_buffer(
-                id.domain,
-                &id.name,
-                named(types, value_type)?,
-                self.entry(array)?,
-            ))
+            let (value_type, values) = (named(types, value_type)?, self.entry(array)?);
+            let found = Attribute::from_buffer(id.domain, &id.name, value_type, values);
+            Ok(role.iter().fold(found, |found, &role| found.with_role(role)))
         };
         let attributes = stored.attributes.iter().map(attribute).collect::<Result<Vec<_>>>()?;
         let positions = attributes
@@ -194,10 +194,10 @@ impl<'a> ArrayReader<'a> {
                 self.entry(array)?,
             )?);
         }
-        Ok(mesh.with_dressing(self.dressing(stored)?))
+        Ok(mesh.with_materials(self.materials(stored)?))
     }
 
-    fn dressing(&mut self, stored: &StoredMesh) -> Result<Dressing> {
+    fn materials(&mut self, stored: &StoredMesh) -> Result<Materials> {
         let (mut materials, mut files) = (stored.materials.clone(), stored.images.clone());
         for (label, entry) in &stored.textures {
             materials.insert(*label, Material::textured(files.len()));
@@ -207,9 +207,9 @@ impl<'a> ArrayReader<'a> {
             Image::new(self.entry(entry)?, extension)
                 .ok_or_else(|| damaged(format!("{entry} is no image")))
         };
-        Ok(Dressing {
+        Ok(Materials {
             names: stored.names.clone(),
-            materials,
+            by_label: materials,
             images: files.iter().map(image).collect::<Result<_>>()?,
         })
     }

@@ -103,7 +103,7 @@ impl StoredStep {
                     .map(|(run, times)| Ok((run.restored(arrays)?, times)))
                     .collect::<Result<_>>()?,
             ),
-            StoredRecipe::Verify(invocation) => Recipe::Verify(invocation.restored(arrays)?),
+            StoredRecipe::Verify(invocation) => Recipe::Verify(invocation.restored(arrays)?.into()),
             StoredRecipe::Comparison(id, with) if with < index => Recipe::Comparison(id, with),
             _ => return Err(damaged(format!("step {} makes no sense", index + 1))),
         };

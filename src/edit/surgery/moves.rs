@@ -3,9 +3,8 @@
 use glam::DVec3;
 
 use super::{Line, Node, Surgery};
-use crate::Result;
-use crate::error::refuse;
 use crate::mesh::{Mesh, next_corner};
+use crate::{Result, error::refuse};
 
 /// A collapse takes time in proportion to the faces at both ends.
 const MOST_FACES_AROUND: u32 = 1000;

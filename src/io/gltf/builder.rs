@@ -187,9 +187,9 @@ impl<'a> Builder<'a> {
             add_material_colors(&mut draft, &self.materials, Some([1.0; 3]));
             draft.attributes.push(Attribute::new(Domain::Face, "material", self.materials));
         } else {
-            draft.dressing.names.remove("material");
-            draft.dressing.materials.clear();
-            draft.dressing.images.clear();
+            draft.materials.names.remove("material");
+            draft.materials.by_label.clear();
+            draft.materials.images.clear();
         }
         draft
     }

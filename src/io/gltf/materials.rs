@@ -87,9 +87,9 @@ pub(super) fn read(draft: &mut Draft, root: &Root, data: &mut Data) -> Vec<Optio
         });
         names.push(json["name"].as_str().unwrap_or_default().into());
         let material = understood(json, draft);
-        draft.dressing.materials.insert(label, material);
+        draft.materials.by_label.insert(label, material);
     }
-    draft.dressing.names.insert("material".into(), names);
+    draft.materials.names.insert("material".into(), names);
     dequantizations
 }
 
@@ -112,8 +112,8 @@ fn add_image(draft: &mut Draft, data: &mut Data, source: &Resource) -> Result<us
     let extension =
         source.uri.as_ref().map(|uri| crate::io::extension(uri.as_ref())).unwrap_or_default();
     let image = Image::new(data.image(source)?.into(), &extension);
-    draft.dressing.images.push(image.ok_or(Error::Invalid(UNDRAWABLE.into()))?);
-    Ok(draft.dressing.images.len() - 1)
+    draft.materials.images.push(image.ok_or(Error::Invalid(UNDRAWABLE.into()))?);
+    Ok(draft.materials.images.len() - 1)
 }
 
 /// `None` if it has no image that can be read.
@@ -161,7 +161,7 @@ fn understood(json: Json, draft: &mut Draft) -> Material {
             WRAPS.iter().find(|wrap| sampler[key] == wrap.1).map_or(Wrap::Repeat, |wrap| wrap.0)
         };
         Some(TextureMap {
-            image: image.filter(|&image| draft.dressing.images[image].is_drawable())?,
+            image: image.filter(|&image| draft.materials.images[image].is_drawable())?,
             uv_set: uv_set(used),
             transform: transform(used),
             wrap: ["wrapS", "wrapT"].map(wrap),

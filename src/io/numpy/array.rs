@@ -10,7 +10,7 @@ use crate::{Result, error::refuse};
 
 const KINDS: [&str; 12] = ["b1", "f2", "f4", "f8", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8"];
 
-pub(in crate::io) struct Array {
+pub(in crate::io) struct NpyArray {
     /// As it was saved.
     shape: Vec<usize>,
     /// How many leading dimensions of 1 are passed over, as those of a batch.
@@ -76,7 +76,7 @@ fn row_by_row(bytes: &[u8], shape: &[usize], item_bytes: usize) -> Vec<u8> {
     (0..bytes.len() / item_bytes).flat_map(item).copied().collect()
 }
 
-impl Array {
+impl NpyArray {
     pub fn parse(mut bytes: Vec<u8>) -> Result<Self> {
         let Some((header, start)) = header(&bytes) else {
             refuse!("it does not start with a whole NPY header")

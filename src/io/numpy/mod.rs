@@ -6,7 +6,7 @@ mod write;
 use std::collections::HashSet;
 use std::io::{Cursor, Read};
 
-pub(super) use array::Array;
+pub(super) use array::NpyArray;
 pub(super) use write::write;
 
 use super::colors::full_scale;
@@ -48,7 +48,7 @@ pub(super) fn read_mesh(bytes: &[u8], progress: &Progress) -> Result<Draft> {
         check_point(point).map_err(|cause| Error::Invalid(format!("vertex {vertex}: {cause}")))
     };
     draft.points = points.as_chunks().0.iter().enumerate().map(check).collect::<Result<_>>()?;
-    let indices = |(name, array): &(String, Array), widths| {
+    let indices = |(name, array): &(String, NpyArray), widths| {
         array.indices_below(draft.points.len(), widths).map_err(|error| within(name, error))
     };
     if let Some(faces) = take(&FACE_KEYS)? {
@@ -87,7 +87,7 @@ fn rows_of(draft: &Draft, domain: Domain) -> Option<usize> {
 
 fn attribute(
     draft: &Draft,
-    array: Array,
+    array: NpyArray,
     AttributeId { domain, name }: AttributeId,
 ) -> Result<Attribute> {
     let expected = rows_of(draft, domain);
@@ -101,7 +101,7 @@ fn attribute(
 }
 
 /// For an array whose name has no domain.
-fn by_its_rows(draft: &Draft, array: Array, name: &str) -> Result<Attribute> {
+fn by_its_rows(draft: &Draft, array: NpyArray, name: &str) -> Result<Attribute> {
     let fitting = |rows| {
         [Domain::Vertex, Domain::Face]
             .into_iter()
@@ -141,7 +141,7 @@ fn within(name: &str, cause: impl std::fmt::Display) -> Error {
 }
 
 /// One that holds no numbers is a fault only if it is needed.
-fn arrays(bytes: &[u8], progress: &Progress) -> Result<Vec<(String, Result<Array>)>> {
+fn arrays(bytes: &[u8], progress: &Progress) -> Result<Vec<(String, Result<NpyArray>)>> {
     let broken = |cause| {
         Error::Invalid(format!(
             "it is no ZIP archive, or is cut off at byte {}: {cause}",
@@ -173,7 +173,8 @@ fn arrays(bytes: &[u8], progress: &Progress) -> Result<Vec<(String, Result<Array
         if !names.insert(name.clone()) {
             return Err(within(&name, "there are two arrays of this name"));
         }
-        arrays.push((name.clone(), Array::parse(contents).map_err(|error| within(&name, error))));
+        arrays
+            .push((name.clone(), NpyArray::parse(contents).map_err(|error| within(&name, error))));
     }
     Ok(arrays)
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 
 use super::write::name_of;
-use crate::io::materials::{Materials, image_of};
+use crate::io::materials::{UsedMaterials, image_of};
 use crate::io::omissions::Omissions;
 use crate::io::saving::SideFiles;
 use crate::mesh::{Definition, Material, Mesh, TextureMap, Wrap};
@@ -21,7 +21,7 @@ pub(super) fn write_library(
     side_files: &mut SideFiles,
     omissions: &mut Omissions,
 ) -> io::Result<Option<String>> {
-    let Some(materials) = Materials::of(mesh, omissions) else { return Ok(None) };
+    let Some(materials) = UsedMaterials::of(mesh, omissions) else { return Ok(None) };
     omissions.has_materials = false;
     let (mut library, mut files, mut is_empty) = (Vec::new(), HashMap::new(), true);
     for (&label, (material, is_recolored)) in &materials.used {

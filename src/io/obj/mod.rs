@@ -14,7 +14,7 @@ use super::words::{Words, decode, quote};
 use crate::compute::{Progress, Value};
 use crate::mesh::{Attribute, Domain};
 use crate::{Error, Result};
-use mtl::Materials;
+use mtl::MaterialReferences;
 pub(super) use write::write;
 
 const ABSENT: u32 = u32::MAX;
@@ -42,7 +42,7 @@ struct Reader {
     vertex_reach: Reach,
     uvs: Indexed<2>,
     normals: Indexed<3>,
-    materials: Materials,
+    materials: MaterialReferences,
     groups: Labels,
     objects: Labels,
     has_smoothing_groups: bool,

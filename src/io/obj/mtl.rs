@@ -21,12 +21,12 @@ const MOST_BYTES: usize = 64 << 20;
 const OTHER_MAPS: [&str; 5] = ["bump", "disp", "decal", "refl", "norm"];
 
 #[derive(Default)]
-pub(super) struct Materials {
+pub(super) struct MaterialReferences {
     pub libraries: BTreeSet<String>,
     pub used: Labels,
 }
 
-impl Materials {
+impl MaterialReferences {
     /// Adds `face.material`, `face.color`, the materials and their images.
     pub fn add_to(self, draft: &mut Draft, obj: &Path, progress: &Progress) -> Result<()> {
         let Some(of_faces) = self.used.of_polygons(draft.polygons.count()) else { return Ok(()) };
@@ -87,7 +87,7 @@ impl Library<'_> {
         for (name, statements) in all {
             if let Some(&number) = used.numbers.get(name) {
                 let material = self.material(&statements);
-                self.draft.dressing.materials.insert(number, material);
+                self.draft.materials.by_label.insert(number, material);
             }
         }
         Ok(())
@@ -106,7 +106,7 @@ impl Library<'_> {
                 let (options, name, placing) = map_options(rest, self.progress);
                 if let Some(image) = self.images.read(self.draft, self.path, name, self.progress) {
                     statement = (format!("{keyword} {options}").trim_end().into(), Some(image));
-                    map = self.draft.dressing.images[image]
+                    map = self.draft.materials.images[image]
                         .is_drawable()
                         .then_some(TextureMap { image, ..placing });
                     if map.is_none() && lower == "map_kd" {

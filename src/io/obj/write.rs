@@ -84,7 +84,7 @@ pub(in crate::io) fn write(
 }
 
 pub(super) fn name_of(mesh: &Mesh, attribute: &Attribute, label: i32) -> String {
-    let known = mesh.dressing().name_of(attribute, label.into());
+    let known = mesh.materials().name_of(attribute, label.into());
     let on_one_line = |name: &str| name.split(' ').map(as_word).collect::<Vec<_>>().join(" ");
     known.map_or(format!("{}_{label}", attribute.name()), on_one_line)
 }

@@ -71,8 +71,8 @@ pub(super) fn add_textures(
         // MeshLab lets a file refer to its own name.
         let name = name.replace("<this>", &path.file_stem().unwrap_or_default().to_string_lossy());
         match files.read(draft, path, &name, progress) {
-            Some(image) if draft.dressing.images[image].is_drawable() => {
-                draft.dressing.materials.insert(label, Material::textured(image));
+            Some(image) if draft.materials.images[image].is_drawable() => {
+                draft.materials.by_label.insert(label, Material::textured(image));
             }
             Some(_) => draft
                 .warnings
@@ -93,7 +93,7 @@ pub(super) fn write_textures(
     let Some(labels) = labels else { return Ok((Vec::new(), None)) };
     omissions.has_materials = false;
     let (mut names, mut of_images, mut of_labels) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
-    for (&label, material) in &mesh.dressing().materials {
+    for (&label, material) in &mesh.materials().by_label {
         let parts = [
             (material.opacity.is_some_and(|opacity| opacity < 1.0), "opacity"),
             (material.roughness.is_some(), "roughness"),

@@ -1,5 +1,4 @@
-//! What a kernel file declares, and the C++ that is generated from it. `build.rs` shares this
-//! folder: use only `std`.
+//! What a kernel file declares. `build.rs` shares this folder: use only `std`.
 
 mod constant;
 pub mod lexer;
@@ -8,12 +7,9 @@ pub mod parameter;
 mod parser;
 pub mod passes;
 mod preprocessor;
-pub mod slots;
-mod stage_code;
 mod tallies;
 mod uses;
 mod values;
-pub mod wrapper;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -57,6 +53,24 @@ impl Declarations {
         format!("pass {} (line {})", index + 1, self.passes[index].line)
     }
 }
+
+/// What precedes every kernel.
+pub const PRELUDE: &str = concat!(
+    "#line 1 \"meshlens prelude\"\n",
+    include_str!("../../../cuda/include/target.cuh"),
+    include_str!("../../../cuda/include/intrinsics.cuh"),
+    include_str!("../../../cuda/include/maths.cuh"),
+    include_str!("../../../cuda/include/atomics.cuh"),
+    include_str!("../../../cuda/include/checks.cuh"),
+    include_str!("../../../cuda/include/elements.cuh"),
+    include_str!("../../../cuda/include/audits.cuh"),
+    include_str!("../../../cuda/include/context.cuh"),
+    include_str!("../../../cuda/include/attributes.cuh"),
+    include_str!("../../../cuda/include/launch.cuh"),
+    include_str!("../../../cuda/include/macros.cuh"),
+    include_str!("../../../cuda/include/gathering.cuh"),
+    include_str!("../../../cuda/include/scans.cuh"),
+);
 
 /// A line number and what is wrong there.
 pub type Fault = (usize, String);

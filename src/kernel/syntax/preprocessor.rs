@@ -5,10 +5,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::Fault;
 use super::constant::{Number, evaluate};
 use super::lexer::{Token, directive_length};
-use super::wrapper::PRELUDE;
+use super::{Fault, PRELUDE};
 
 /// Tokens that one expression may expand to.
 const MOST_EXPANDED: usize = 4096;

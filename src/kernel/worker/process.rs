@@ -3,12 +3,11 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdout, Command, ExitStatus, Stdio};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
 use std::time::{Duration, Instant};
 
-use super::protocol::{Answer, Reply, Request};
-use super::session::Pool;
-use crate::compute::Progress;
+use super::protocol::{Answer, Request, Response};
+use crate::compute::{Progress, Writable};
 use crate::{Error, Result};
 
 /// How soon Cancel and the timeout are noticed.
@@ -16,9 +15,29 @@ const POLL: Duration = Duration::from_millis(20);
 const PRINTED_PIECE: u64 = 64 << 10;
 const LONGEST_REPLY: u64 = 16 << 20;
 
+/// Shared memory, and where the worker has it.
+pub(in crate::kernel) struct Block {
+    pub writable: Writable,
+    pub address: u64,
+}
+
+/// Sharing memory is slow, so each session takes what it can from the one before.
+pub(super) struct Pool {
+    pub home: Sender<Block>,
+    pub returned: Receiver<Block>,
+    pub spare: Vec<Block>,
+}
+
+impl Default for Pool {
+    fn default() -> Self {
+        let (home, returned) = mpsc::channel();
+        Self { home, returned, spare: Vec::new() }
+    }
+}
+
 enum Event {
     Printed(Vec<u8>),
-    Reply(Reply),
+    Response(Response),
 }
 
 /// Why a request got no answer.
@@ -77,12 +96,12 @@ impl Process {
         let failure = loop {
             match self.events.recv_timeout(POLL) {
                 Ok(Event::Printed(bytes)) => progress.print(&bytes),
-                Ok(Event::Reply(Reply::Reached(stage))) => self.reached = Some(stage),
-                Ok(Event::Reply(Reply::Done(answer))) => return Ok(answer),
-                Ok(Event::Reply(Reply::NotCompiled(log))) => {
+                Ok(Event::Response(Response::Reached(stage))) => self.reached = Some(stage),
+                Ok(Event::Response(Response::Done(answer))) => return Ok(answer),
+                Ok(Event::Response(Response::NotCompiled(log))) => {
                     return Err(Failure::Refused(Error::Compile(log)));
                 }
-                Ok(Event::Reply(Reply::Failed(cause))) => break Some(Failure::Died(cause)),
+                Ok(Event::Response(Response::Failed(cause))) => break Some(Failure::Died(cause)),
                 Err(RecvTimeoutError::Disconnected) => break None,
                 Err(RecvTimeoutError::Timeout) => {}
             }
@@ -161,7 +180,7 @@ fn listen(output: ChildStdout, events: &SyncSender<Event>) -> Option<()> {
             let line = read(LONGEST_REPLY, b'\n')?;
             for piece in line.split(|&byte| byte == 0) {
                 let event = serde_json::from_slice(piece)
-                    .map_or_else(|_| Event::Printed(piece.into()), Event::Reply);
+                    .map_or_else(|_| Event::Printed(piece.into()), Event::Response);
                 events.send(event).ok()?;
             }
         }

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::compute::{Handle, Timing, Tuning};
+use crate::compute::{IpcHandle, Timing, Tuning};
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Request {
@@ -18,7 +18,7 @@ pub(super) enum Request {
         checks: bool,
         tuning: Tuning,
     },
-    Map(Handle),
+    Map(IpcHandle),
     Unmap(Vec<u64>),
     Run(Vec<Call>),
 }
@@ -31,7 +31,7 @@ pub(super) struct Call {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) enum Reply {
+pub(super) enum Response {
     /// A stage of this name is about to run. Not yet the answer.
     Reached(String),
     Done(Answer),

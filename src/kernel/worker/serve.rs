@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::io::Write;
 use std::sync::mpsc;
 
-use super::protocol::{Answer, Call, Reply, Request, VERSION};
+use super::protocol::{Answer, Call, Request, Response, VERSION};
 use crate::compute::{Backend, Imported, Job, Tuning};
 use crate::kernel::{Kernel, Safeguards};
 use crate::{Error, Result, error::refuse};
@@ -24,7 +24,7 @@ pub(crate) fn serve() -> ! {
         stream.map_while(Result::ok).try_for_each(|request| sender.send(request)).ok();
         end()
     });
-    let mut state = State {
+    let mut state = Server {
         backend: Backend::Cpu,
         tuning: Tuning::default(),
         kernel: None,
@@ -33,9 +33,9 @@ pub(crate) fn serve() -> ! {
     for request in requests {
         let outcome = state.answer(request);
         send(&match outcome {
-            Ok(answer) => Reply::Done(answer),
-            Err(Error::Compile(log)) => Reply::NotCompiled(log),
-            Err(error) => Reply::Failed(error.to_string()),
+            Ok(answer) => Response::Done(answer),
+            Err(Error::Compile(log)) => Response::NotCompiled(log),
+            Err(error) => Response::Failed(error.to_string()),
         });
     }
     end()
@@ -53,7 +53,7 @@ fn end() -> ! {
     std::process::abort()
 }
 
-fn send(reply: &Reply) {
+fn send(reply: &Response) {
     #[cfg(unix)]
     // SAFETY: null stands for every stream. CUDA's `printf` goes through C's buffer.
     unsafe {
@@ -65,14 +65,14 @@ fn send(reply: &Reply) {
     }
 }
 
-struct State {
+struct Server {
     backend: Backend,
     tuning: Tuning,
     kernel: Option<Kernel>,
     mapped: HashMap<u64, Imported>,
 }
 
-impl State {
+impl Server {
     fn answer(&mut self, request: Request) -> Result<Answer> {
         match request {
             Request::Load { version, .. } if version != VERSION => {
@@ -124,7 +124,7 @@ impl State {
             // To tell which stage failed, the GPU must be waited for after each.
             if kernel.safeguards.checks {
                 self.backend.synchronize()?;
-                send(&Reply::Reached(kernel.culprit(*stage)));
+                send(&Response::Reached(kernel.culprit(*stage)));
             }
             // SAFETY: the parent filled the slots with addresses that were mapped here. If the
             // kernel strays from them, that is what this process is for.

@@ -1,11 +1,11 @@
 //! One launch's sole use of a worker process, and of the memory that is shared with it.
 
 use std::sync::PoisonError;
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 use super::Worker;
-use super::process::{Failure, Process};
+use super::process::{Block, Failure, Process};
 use super::protocol::{Answer, Call, Request, VERSION};
 use crate::compute::{Backend, Job, Phase, Writable};
 use crate::kernel::Kernel;
@@ -13,26 +13,6 @@ use crate::{Error, Result};
 
 /// Stages for one request.
 const MOST_QUEUED: usize = 256;
-
-/// Shared memory, and where the worker has it.
-pub(in crate::kernel) struct Block {
-    pub writable: Writable,
-    pub address: u64,
-}
-
-/// Sharing memory is slow, so each session takes what it can from the one before.
-pub(super) struct Pool {
-    home: Sender<Block>,
-    returned: Receiver<Block>,
-    spare: Vec<Block>,
-}
-
-impl Default for Pool {
-    fn default() -> Self {
-        let (home, returned) = mpsc::channel();
-        Self { home, returned, spare: Vec::new() }
-    }
-}
 
 pub(in crate::kernel) struct Session {
     worker: Worker,

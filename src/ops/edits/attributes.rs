@@ -73,7 +73,7 @@ pub(super) fn operators() -> Vec<Operator> {
             vec![handled("The attribute.")],
             |_, mesh, arguments| {
                 let id = mesh.attribute(arguments.text("attribute"))?.id().clone();
-                Ok(Outcome { heirs: vec![(id, None)], ..Outcome::new(mesh.clone()) })
+                Ok(Outcome { inherited: vec![(id, None)], ..Outcome::new(mesh.clone()) })
             },
         ),
         Operator::new("remove", "Deletes an attribute.", vec![handled("The attribute.")], remove),
@@ -90,7 +90,7 @@ pub(super) fn operators() -> Vec<Operator> {
 
 fn inheriting(mesh: &Mesh, result: Attribute, source: Option<&Attribute>) -> Result<Outcome> {
     let mut outcome = Outcome::new(mesh.clone());
-    outcome.add_heir(result, source).map(|()| outcome)
+    outcome.add_inherited(result, source).map(|()| outcome)
 }
 
 fn paint(_: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
@@ -201,7 +201,7 @@ fn rename(_: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
 fn remove(_: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
     let id = mesh.attribute(arguments.text("attribute"))?.id();
     let mut outcome = Outcome::new(mesh.clone());
-    outcome.heirs.push((id.clone(), None));
+    outcome.inherited.push((id.clone(), None));
     outcome.mesh.remove(id).map(|()| outcome)
 }
 

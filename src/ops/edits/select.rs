@@ -4,7 +4,7 @@ use glam::{DMat4, DVec2, DVec4};
 
 use super::{domain_to_select, numbers, selection_domain};
 use crate::compute::{Channel, Job, Scalar};
-use crate::edit::{self, Region, SELECTION, Selection, Sight};
+use crate::edit::{self, Region, SELECTION, ScreenView, Selection};
 use crate::kernel::{Arguments, Outcome, Parameter, ParameterKind};
 use crate::mesh::{Attribute, AttributeId, Domain, Health, Mesh};
 use crate::ops::Operator;
@@ -140,9 +140,11 @@ pub(super) fn coverage(mesh: &Mesh, domain: Domain, arguments: &Arguments) -> Re
         0.0 => Region::Box([path[0], path[path.len() - 1]]),
         radius => Region::Stroke(path, radius),
     };
-    let sight =
-        Sight { camera, clip: if clip.is_empty() { DVec4::ZERO } else { DVec4::from_slice(clip) } };
-    sight.coverage(mesh, domain, &region, arguments.flag("through"))
+    let view = ScreenView {
+        camera,
+        clip: if clip.is_empty() { DVec4::ZERO } else { DVec4::from_slice(clip) },
+    };
+    view.coverage(mesh, domain, &region, arguments.flag("through"))
 }
 
 fn by_range(_: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
@@ -224,8 +226,8 @@ fn combined(mesh: &Mesh, mut found: Selection, arguments: &Arguments) -> Result<
 fn selected(mesh: &Mesh, selection: Option<Selection>) -> Result<Outcome> {
     let results: Vec<_> =
         Selection::DOMAINS.map(|domain| AttributeId { domain, name: SELECTION.into() }).into();
-    let heirs = results.iter().map(|id| (id.clone(), None)).collect();
-    Ok(Outcome { results, heirs, ..Outcome::new(Selection::put(selection.as_ref(), mesh)?) })
+    let inherited = results.iter().map(|id| (id.clone(), None)).collect();
+    Ok(Outcome { results, inherited, ..Outcome::new(Selection::put(selection.as_ref(), mesh)?) })
 }
 
 /// A result that is called `selection` becomes the selection, whatever made it.

@@ -54,7 +54,9 @@ fn transform(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcom
     outcome.results.push(mesh.positions().id().clone());
     if Selection::attribute(mesh).is_none() {
         let normals = mesh.attributes().iter().filter(|found| found.is_standard(Role::Normal));
-        outcome.heirs.extend(normals.map(|found| (found.id().clone(), Some(found.id().clone()))));
+        outcome
+            .inherited
+            .extend(normals.map(|found| (found.id().clone(), Some(found.id().clone()))));
     }
     Ok(outcome)
 }

@@ -1,11 +1,11 @@
 //! `dedup`: one vertex for each distinct record.
 
 use super::reindex::{PACKED, is_packed_field, with_new_vertices};
-use crate::Result;
-use crate::compute::{self, Buffer, DedupMethod, Duplicates, Field, Job, Phase, Value, gather};
+use crate::compute::{Buffer, DedupMethod, Duplicates, Field, Job, Phase, Value, gather};
 use crate::kernel::{Arguments, Outcome, Parameter};
 use crate::mesh::{Attribute, Domain, Mesh, Role};
 use crate::ops::Operator;
+use crate::{Result, compute};
 
 pub(super) fn operator() -> Operator {
     let mut operator = Operator::new(

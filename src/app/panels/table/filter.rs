@@ -4,7 +4,7 @@ use egui::{ComboBox, Ui};
 
 use crate::analysis::format::typed_number;
 use crate::analysis::table::ColumnId;
-use crate::app::widgets::set_label;
+use crate::app::shell::widgets::set_label;
 use crate::compute::Wanted;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -24,7 +24,7 @@ const TESTS: [(Test, &str); 4] = [
 ];
 
 #[derive(Clone, Default, PartialEq)]
-pub(super) struct Filter {
+pub struct Filter {
     column: Option<ColumnId>,
     test: Test,
     text: String,

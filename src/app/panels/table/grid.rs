@@ -6,7 +6,7 @@ use egui::{Align2, Color32, FontId, Painter, Rect, Sense, Ui, UiBuilder, vec2};
 
 use super::Page;
 use crate::analysis::table::ColumnId;
-use crate::app::widgets::{is_entered, set_label};
+use crate::app::shell::widgets::{is_entered, set_label};
 use crate::mesh::Domain;
 
 const ROW: f32 = 19.0;
@@ -15,11 +15,11 @@ const BAR_WIDTH: f32 = 12.0;
 const CHARACTER: f32 = 7.3;
 
 /// Below the heading, and above room for a horizontal scroll bar.
-pub(super) fn rows_that_fit(ui: &Ui) -> usize {
+pub fn rows_that_fit(ui: &Ui) -> usize {
     (((ui.available_height() - ROW - 6.0) / ROW) as usize).max(1)
 }
 
-pub(super) struct View<'a> {
+pub struct View<'a> {
     pub domain: Domain,
     pub columns: &'a [ColumnId],
     pub rows: usize,
@@ -30,7 +30,7 @@ pub(super) struct View<'a> {
 }
 
 /// A cell whose value is being typed.
-pub(super) struct Typing {
+pub struct Typing {
     pub element: u32,
     pub column: ColumnId,
     pub text: String,

@@ -9,11 +9,10 @@ use egui::Ui;
 use filter::Filter;
 
 use crate::analysis::format::count;
-use crate::analysis::table::{self, Arrangement, ColumnId, Listing};
-use crate::app::Workspace;
-use crate::app::fetch::Fetch;
-use crate::app::widgets::{is_entered, set_label};
-use crate::document::Task;
+use crate::analysis::table::{self, ColumnId, Listing, RowOrder};
+use crate::app::shell::widgets::{is_entered, set_label};
+use crate::app::{Fetch, Picker};
+use crate::document::{Document, Task};
 use crate::mesh::{Domain, Mesh};
 
 /// More would stall the clipboard and whatever they are pasted into.
@@ -29,11 +28,11 @@ struct Page {
 #[derive(Clone, PartialEq)]
 struct Contents {
     values: Vec<u64>,
-    arrangement: Arrangement,
+    arrangement: RowOrder,
 }
 
 #[derive(Default)]
-pub(super) struct Table {
+pub struct Table {
     /// `None` follows the pick, or what is shown.
     domain: Option<Domain>,
     sort: Option<(ColumnId, bool)>,
@@ -53,25 +52,22 @@ pub(super) struct Table {
 }
 
 impl Table {
-    pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
-        let Some(mesh) = workspace.document.mesh().cloned() else { return };
-        let picked = workspace
-            .picker
-            .picked
-            .as_ref()
-            .map(|picked| (picked.element.domain, picked.element.index));
+    pub fn show(&mut self, ui: &mut Ui, document: &mut Document, picker: &mut Picker) {
+        let Some(mesh) = document.mesh().cloned() else { return };
+        let picked =
+            picker.picked.as_ref().map(|picked| (picked.element.domain, picked.element.index));
         // A new pick brings the table to its domain.
         if picked.is_some() && picked != self.followed.map(|(domain, index, _)| (domain, index)) {
             self.domain = picked.map(|(domain, _)| domain);
         }
-        let domain = self.domain.unwrap_or(workspace.picker.clicked_domain(&workspace.document));
+        let domain = self.domain.unwrap_or(picker.clicked_domain(document));
         let columns = table::columns(&mesh, domain);
         self.sort.take_if(|(column, _)| !columns.contains(column));
         let arrangement =
-            Arrangement { domain, sort: self.sort.clone(), filter: self.filter.wanted(&columns) };
+            RowOrder { domain, sort: self.sort.clone(), filter: self.filter.wanted(&columns) };
         let contents = Contents { values: mesh.fingerprint(), arrangement: arrangement.clone() };
         let shared = mesh.clone();
-        let failure = self.listing.want(&workspace.document.tasks, contents.clone(), || {
+        let failure = self.listing.want(&document.tasks, contents.clone(), || {
             move || Listing::new(&shared, &arrangement)
         });
         let failure = failure.and_then(|result| result.as_ref().err().cloned());
@@ -83,28 +79,24 @@ impl Table {
             self.listing.latest().filter(|(key, _)| is_usable(key)).map(|(_, found)| found.clone());
 
         ui.horizontal_wrapped(|ui| {
-            self.toolbar(ui, workspace, &mesh, domain, &columns, listing.as_ref())
+            self.toolbar(ui, document, picker, (&mesh, domain), &columns, listing.as_ref())
         });
         let Some(listing) = listing else {
             ui.weak(failure.map_or("Arranging the rows…".into(), |error| error.to_string()));
             return;
         };
         let visible = grid::rows_that_fit(ui);
-        self.follow(workspace, &listing, picked.filter(|found| found.0 == domain), visible);
+        self.follow(document, &listing, picked.filter(|found| found.0 == domain), visible);
         self.top = self.top.clamp(0.0, listing.rows.saturating_sub(visible) as f64);
 
         let rows = self.top as usize..self.top as usize + visible + 1;
         let source = listing.clone();
-        self.page.want(
-            &workspace.document.tasks,
-            (contents.clone(), listing.id(), rows.clone()),
-            || {
-                move || {
-                    let elements = source.elements(rows)?;
-                    Ok(Page { cells: table::cells(&mesh, domain, &elements)?, elements })
-                }
-            },
-        );
+        self.page.want(&document.tasks, (contents.clone(), listing.id(), rows.clone()), || {
+            move || {
+                let elements = source.elements(rows)?;
+                Ok(Page { cells: table::cells(&mesh, domain, &elements)?, elements })
+            }
+        });
         let page = self.page.latest().filter(|((key, ..), page)| {
             is_usable(key) && page.cells.iter().all(|row| row.len() == columns.len())
         });
@@ -120,7 +112,7 @@ impl Table {
         {
             let anchor = self.selection.filter(|_| ui.input(|input| input.modifiers.shift));
             self.selection = Some([anchor.map_or(row, |ends| ends[0]), row]);
-            workspace.picker.pick(&workspace.document, (domain, element));
+            picker.pick(document, (domain, element));
         }
         if let Some(typed) = self.typing.take_if(|typing| typing.is_entered) {
             let given = [
@@ -129,7 +121,7 @@ impl Table {
                 ("component", (typed.column.component as i32).into()),
                 ("value", typed.text.trim().replace(',', ".").into()),
             ];
-            workspace.document.edit("set_value", given);
+            document.edit("set_value", given);
         }
     }
 
@@ -140,7 +132,7 @@ impl Table {
     /// Scrolls to the pick's row once for each pick and each order.
     fn follow(
         &mut self,
-        workspace: &Workspace,
+        document: &Document,
         listing: &Listing,
         picked: Option<(Domain, u32)>,
         visible: usize,
@@ -152,8 +144,7 @@ impl Table {
         if self.followed == Some(key) {
             return;
         }
-        let Some(row) =
-            self.picked_row.want(&workspace.document.tasks, key, || move || source.row_of(index))
+        let Some(row) = self.picked_row.want(&document.tasks, key, || move || source.row_of(index))
         else {
             return;
         };
@@ -172,9 +163,9 @@ impl Table {
     fn toolbar(
         &mut self,
         ui: &mut Ui,
-        workspace: &mut Workspace,
-        mesh: &Mesh,
-        domain: Domain,
+        document: &mut Document,
+        picker: &mut Picker,
+        (mesh, domain): (&Mesh, Domain),
         columns: &[ColumnId],
         listing: Option<&Listing>,
     ) {
@@ -199,8 +190,8 @@ impl Table {
         set_label(&field, "Go to index");
         if is_entered(&field) {
             match self.typed_index.replace([',', ' '], "").parse() {
-                Ok(index) => workspace.picker.jump_to(&workspace.document, (domain, index)),
-                Err(_) => workspace.document.fail(crate::Error::Usage(format!(
+                Ok(index) => picker.jump_to(document, (domain, index)),
+                Err(_) => document.fail(crate::Error::Usage(format!(
                     "`{}` is not the number of an element",
                     self.typed_index
                 ))),
@@ -214,7 +205,7 @@ impl Table {
                 let (mesh, listing) = (mesh.clone(), listing.clone());
                 let copy =
                     move |_: &_| table::tab_separated(&mesh, domain, &listing.elements(rows)?);
-                self.copying = Some(workspace.document.tasks.spawn(copy));
+                self.copying = Some(document.tasks.spawn(copy));
             }
         };
         if selected.len() == 1 {
@@ -223,7 +214,7 @@ impl Table {
         copy_button("Copy rows", if selected.len() > 1 { selected } else { 0..listing.rows });
         match Task::take_finished(&mut self.copying) {
             Some(Ok(text)) => ui.ctx().copy_text(text),
-            Some(Err(error)) => workspace.document.fail(error),
+            Some(Err(error)) => document.fail(error),
             None => {}
         }
         let of =

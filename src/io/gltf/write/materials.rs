@@ -11,7 +11,7 @@ use crate::io::gltf::materials::{
     FLIP, METALLIC_ROUGHNESS, NEAREST, SPECULAR_GLOSSINESS, TRANSFORM, WRAPS, retain_textures,
     uv_set,
 };
-use crate::io::materials::{Materials, for_the_web, image_of};
+use crate::io::materials::{UsedMaterials, for_the_web, image_of};
 use crate::io::omissions::Omissions;
 use crate::io::words::quote;
 use crate::mesh::{Definition, Material, Mesh, TextureMap, Wrap, linear_from_srgb};
@@ -37,13 +37,13 @@ impl List {
 pub(super) fn add_materials(
     root: &mut Json,
     file: &mut File,
-    (mesh, materials): (&Mesh, &Materials),
+    (mesh, materials): (&Mesh, &UsedMaterials),
     uv_sets: u32,
     omissions: &mut Omissions,
 ) -> io::Result<BTreeMap<i32, usize>> {
     // Those that no face has keep their places too.
     let known =
-        mesh.dressing().materials.iter().map(|(&label, material)| (label, (material, false)));
+        mesh.materials().by_label.iter().map(|(&label, material)| (label, (material, false)));
     let used = materials
         .used
         .iter()
@@ -60,7 +60,7 @@ pub(super) fn add_materials(
             }
             _ => translated(material, omissions),
         };
-        if let Some(name) = mesh.dressing().name_of(materials.attribute, label.into()) {
+        if let Some(name) = mesh.materials().name_of(materials.attribute, label.into()) {
             json["name"] = name.into();
         }
         retain_textures(&mut json, &mut |key, used| {

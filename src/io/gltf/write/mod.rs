@@ -12,7 +12,7 @@ use serde_json::{Value as Json, json};
 use super::data::{FLOAT, UNSIGNED_INT};
 use super::schema::{POINTS, SHAPES};
 use crate::compute::Value;
-use crate::io::materials::Materials;
+use crate::io::materials::UsedMaterials;
 use crate::io::omissions::Omissions;
 use crate::io::rows::{Values, box_around};
 use crate::mesh::{Attribute, Domain, Mesh};
@@ -163,11 +163,11 @@ pub(in crate::io) fn write<'a>(
         root["meshes"][0]["weights"] = json!([1]);
     }
 
-    let materials = Materials::of(mesh, omissions);
+    let materials = UsedMaterials::of(mesh, omissions);
     let mut numbers = Default::default();
     if let Some(materials) = &materials {
         omissions.take(&[Domain::Face], "material", i32::TYPE);
-        omissions.has_names = mesh.dressing().names.keys().any(|name| name != "material");
+        omissions.has_names = mesh.materials().names.keys().any(|name| name != "material");
         omissions.has_materials = false;
         let uv_sets = attributes.iter().filter(|found| found.0.starts_with("TEXCOORD_")).count();
         numbers = materials::add_materials(

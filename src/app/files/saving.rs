@@ -1,0 +1,126 @@
+//! Writing scenes, screenshots and timings, and seeing to it that no edit is lost.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::Purpose;
+use crate::app::{App, Leaving, Picture};
+use crate::document::{Command, History, Source, is_scene};
+use crate::{Error, io};
+
+impl App {
+    pub fn save_scene(&mut self, context: &egui::Context, then: Option<Leaving>) {
+        self.workspace.after_saving = then;
+        match self.workspace.document.history().map(|history| history.scene_path.clone()) {
+            Some(Some(path)) => self.save_scene_as(path),
+            Some(None) => self.files.choose(context, Purpose::SaveScene),
+            None => {}
+        }
+    }
+
+    pub fn save_scene_as(&mut self, path: PathBuf) {
+        if !is_scene(&path) {
+            let cause = "nothing was written: the extension must be .meshlens";
+            return self.workspace.document.fail(Error::file(&path, cause));
+        }
+        self.settings.remember(&path);
+        self.workspace.send(Command::Save(path, self.saved_view()));
+    }
+
+    pub fn take_opened(&mut self, source: Source) {
+        self.viewport.origin = None;
+        self.adopt_saved_view();
+        match source {
+            Source::File(path) if self.recovery.adopt(&path) => {
+                // That scene was only kept against a crash.
+                if let Some(history) = self.workspace.document.history_mut() {
+                    (history.scene_path, history.saved) = (None, None);
+                }
+            }
+            Source::File(path) => {
+                self.settings.remember(&path);
+                self.files.start_beside(&path);
+            }
+            Source::Sample(_) => {}
+        }
+    }
+
+    /// Call at every frame.
+    pub fn guard_edits(&mut self, context: &egui::Context) {
+        let Some(history) = self.workspace.document.history() else { return };
+        let mark = if history.is_unsaved() { " (edited)" } else { "" };
+        let title = format!("{}{mark} - meshlens", history.name());
+        if self.title != title {
+            self.title.clone_from(&title);
+            context.send_viewport_cmd(egui::ViewportCommand::Title(title));
+        }
+        if self.workspace.is_quitting {
+            self.recovery.clear();
+        } else if self.recovery.is_due(context, &mut self.workspace.document)
+            && let Some(history) = self.snapshot()
+        {
+            self.recovery.write(history, &mut self.workspace.document);
+        }
+    }
+
+    /// The document, with the view as it is now.
+    fn snapshot(&self) -> Option<History> {
+        let mut history = self.workspace.document.history()?.clone();
+        history.saved_view = self.saved_view();
+        Some(history)
+    }
+
+    /// Call at every frame, even while the window is hidden.
+    pub fn guard_closing(&mut self, context: &egui::Context) {
+        if !context.input(|input| input.viewport().close_requested()) {
+            return;
+        }
+        if self.workspace.is_quitting || !self.workspace.document.is_unsaved() {
+            return self.recovery.clear();
+        }
+        context.send_viewport_cmd(egui::ViewportCommand::CancelClose);
+        context.send_viewport_cmd(egui::ViewportCommand::Minimized(false));
+        self.workspace.ask_to_leave(Leaving::Quit);
+    }
+
+    pub fn save_screenshot(&mut self, path: PathBuf) {
+        let Some(scene) = self.workspace.display.scene.clone() else { return };
+        let shown = scene.shown.as_ref().map(|shown| shown.attribute.id());
+        let picture = Picture {
+            size: self.screenshot.size,
+            camera: self.viewport.camera,
+            appearance: self.settings.appearance,
+            style: shown.map(|id| self.workspace.display.style(id)).unwrap_or_default(),
+            is_stale: shown.is_some_and(|id| self.workspace.document.is_stale(id)),
+            is_light: self.settings.is_light,
+            is_transparent: self.screenshot.is_transparent,
+        };
+        let graphics = self.graphics.clone();
+        let save = move |path: &Path| picture.save(&graphics, &scene, path).map(drop);
+        self.workspace.send(Command::Write(path, Arc::new(save)));
+    }
+
+    pub fn export_timings(&mut self, path: PathBuf) {
+        let text = match io::extension(&path).as_str() {
+            kind @ ("csv" | "json") => self.workspace.records.export(kind == "csv"),
+            _ => {
+                let cause = "the extension must be .csv or .json";
+                return self.workspace.document.fail(Error::file(&path, cause));
+            }
+        };
+        let save = move |path: &Path| io::replace_file(path, |out| out.write_all(text.as_bytes()));
+        self.workspace.send(Command::Write(path, Arc::new(save)));
+    }
+}
+
+impl Drop for App {
+    fn drop(&mut self) {
+        let is_dying = std::thread::panicking() || self.graphics.loss().is_some();
+        let is_at_risk =
+            is_dying && self.workspace.document.is_unsaved() && !self.workspace.is_quitting;
+        if is_at_risk && let Some(history) = self.snapshot() {
+            self.recovery.rescue(&history);
+        }
+    }
+}

@@ -1,0 +1,279 @@
+//! Everything that a menu or a key can ask for, each with its words and its shortcut.
+
+use egui::{Key, KeyboardShortcut, Modifiers, Ui};
+
+use crate::app::panels::Tab;
+use crate::app::viewport::tools::Tool;
+use crate::app::{App, Leaving, Purpose, Workspace};
+use crate::document::{Command, History, Mode, Move};
+use crate::render::{Clip, Side, Style, UpAxis};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    Open,
+    OpenPath,
+    Attach,
+    SaveScene,
+    SaveSceneAs,
+    Export,
+    CopyCommandLine,
+    Tool(Tool),
+    /// An action of the `selection` operator.
+    Select(&'static str),
+    Delete,
+    Quit,
+    Undo,
+    Redo,
+    Run,
+    Play,
+    Verify,
+    ShowKernel,
+    OpenKernel,
+    SaveKernel,
+    Cancel,
+    Frame,
+    Style(Style),
+    ToggleEdges,
+    TogglePoints,
+    ToggleTint,
+    TogglePatches,
+    ToggleClip,
+    ToggleOrthographic,
+    Face(Side),
+    FindMinimum,
+    FindMaximum,
+    FindNan,
+    Measure,
+    Benchmark,
+    ExportTimings,
+    Screenshot,
+    Up(UpAxis),
+    ToggleTheme,
+    Help,
+}
+
+const CTRL: Modifiers = Modifiers::COMMAND;
+const CTRL_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
+const SHIFT: Modifiers = Modifiers::SHIFT;
+const PLAIN: Modifiers = Modifiers::NONE;
+
+/// Action, label, keys and tooltip. A command stands before any whose keys are part of its own.
+#[rustfmt::skip]
+const TABLE: &[(Action, &str, Modifiers, Key, &str)] = &[
+    (Action::ExportTimings, "Export timings…", CTRL_SHIFT, Key::E, "Write the benchmarks as CSV or JSON"),
+    (Action::OpenKernel, "Open kernel…", CTRL_SHIFT, Key::O, "Open a .cu file in the editor, without running it"),
+    (Action::Open, "Open…", CTRL, Key::O, "Choose a mesh file"),
+    (Action::OpenPath, "Open path…", CTRL, Key::L, "Type the path of a mesh file"),
+    (Action::Attach, "Attach values…", CTRL, Key::T, "Add an NPY or CSV file as an attribute"),
+    (Action::SaveSceneAs, "Save scene as…", CTRL_SHIFT, Key::S, "Write the mesh, its history and the view to another file"),
+    (Action::SaveScene, "Save scene", CTRL, Key::S, "Write the mesh, its history and the view"),
+    (Action::Export, "Export…", CTRL, Key::E, "Write the mesh and its attributes for other programs"),
+    (Action::CopyCommandLine, "Copy as command line", CTRL, Key::H, "Copy the history as a command line"),
+    (Action::Quit, "Quit", CTRL, Key::Q, "Close the window"),
+    (Action::Redo, "Redo", CTRL_SHIFT, Key::Z, "Go forward one step"),
+    (Action::Undo, "Undo", CTRL, Key::Z, "Go back one step"),
+    (Action::Verify, "Verify", CTRL_SHIFT, Key::Enter, "Run on both back ends, and show where they differ"),
+    (Action::Play, "Play", CTRL, Key::P, "Start or stop running the chosen operator at every frame"),
+    (Action::ShowKernel, "Kernel editor", CTRL, Key::K, "Write a kernel of your own"),
+    (Action::SaveKernel, "Save kernel", CTRL, Key::S, "In the editor: write its text to its file, or to your kernel folder"),
+    (Action::Run, "Run", CTRL, Key::Enter, "Run the chosen operator"),
+    (Action::Cancel, "Cancel", PLAIN, Key::Escape, "Stop the running work, or clear the pick"),
+    (Action::Tool(Tool::Look), "Look", PLAIN, Key::Q, "Drag to orbit, click to read values"),
+    (Action::Tool(Tool::Box), "Box", PLAIN, Key::W, "Select by click or box; the right button orbits"),
+    (Action::Tool(Tool::Brush), "Brush", PLAIN, Key::D, "Select by click or brush; the right button orbits"),
+    (Action::Tool(Tool::Move), "Move", PLAIN, Key::G, "Move the selection or the mesh; Ctrl snaps"),
+    (Action::Tool(Tool::Rotate), "Rotate", PLAIN, Key::R, "Turn the selection or the mesh; Ctrl snaps"),
+    (Action::Tool(Tool::Scale), "Scale", PLAIN, Key::S, "Scale the selection or the mesh; Ctrl snaps"),
+    (Action::Tool(Tool::Paint), "Paint", PLAIN, Key::K, "Paint a colour or a number; the right button orbits"),
+    (Action::Select("none"), "Select none", SHIFT, Key::A, "Do without a selection"),
+    (Action::Select("all"), "Select all", PLAIN, Key::A, "Select everything"),
+    (Action::Select("invert"), "Invert", PLAIN, Key::I, "Select just what is not selected"),
+    (Action::Select("grow"), "Grow", PLAIN, Key::Period, "Add what touches the selection"),
+    (Action::Select("shrink"), "Shrink", PLAIN, Key::Comma, "Take away the selection's rim"),
+    (Action::Select("component"), "Whole components", PLAIN, Key::U, "Add all that is connected to the selection"),
+    (Action::Delete, "Delete selection", PLAIN, Key::Delete, "Delete what is selected"),
+    (Action::Frame, "Frame mesh", PLAIN, Key::F, "Fit the whole mesh in the view"),
+    (Action::Style(Style::Smooth), "Smooth", PLAIN, Key::Num1, "Shade with vertex normals"),
+    (Action::Style(Style::Flat), "Flat", PLAIN, Key::Num2, "Shade each face with its own normal"),
+    (Action::Style(Style::Wireframe), "Wireframe", PLAIN, Key::Num3, "Draw the edges alone"),
+    (Action::ToggleEdges, "Edges", PLAIN, Key::E, "Draw the edges over the surface"),
+    (Action::TogglePoints, "Points", PLAIN, Key::V, "Draw the vertices that no face uses"),
+    (Action::ToggleTint, "Tint back faces", PLAIN, Key::B, "Redden faces that are seen from behind"),
+    (Action::TogglePatches, "Patches", PLAIN, Key::P, "Draw patch borders, and the picked patch's ribbon"),
+    (Action::ToggleClip, "Clip", PLAIN, Key::C, "Cut the mesh open with a plane"),
+    (Action::ToggleOrthographic, "Orthographic", PLAIN, Key::O, "Switch between perspective and parallel rays"),
+    (Action::Face(Side::Front), "Front", PLAIN, Key::Num4, "Look from the front"),
+    (Action::Face(Side::Right), "Right", PLAIN, Key::Num5, "Look from the right"),
+    (Action::Face(Side::Back), "Back", PLAIN, Key::Num6, "Look from the back"),
+    (Action::Face(Side::Left), "Left", PLAIN, Key::Num7, "Look from the left"),
+    (Action::Face(Side::Top), "Top", PLAIN, Key::Num8, "Look from above"),
+    (Action::Face(Side::Bottom), "Bottom", PLAIN, Key::Num9, "Look from below"),
+    (Action::FindMinimum, "Find the minimum", PLAIN, Key::L, "Go to the lowest of the shown values"),
+    (Action::FindMaximum, "Find the maximum", PLAIN, Key::H, "Go to the highest of the shown values"),
+    (Action::FindNan, "Find the next NaN", PLAIN, Key::N, "Go to the next NaN among the shown values"),
+    (Action::Measure, "Measure", PLAIN, Key::M, "Measure from this pick to the next, or stop"),
+    (Action::Benchmark, "Benchmark", CTRL, Key::B, "Time the chosen operator until the noise settles"),
+    (Action::Screenshot, "Screenshot…", PLAIN, Key::F12, "Save the view as a PNG file of any size"),
+    (Action::Up(UpAxis::X), "X up", PLAIN, Key::X, "Stand the mesh on its x axis"),
+    (Action::Up(UpAxis::Y), "Y up", PLAIN, Key::Y, "Stand the mesh on its y axis"),
+    (Action::Up(UpAxis::Z), "Z up", PLAIN, Key::Z, "Stand the mesh on its z axis"),
+    (Action::ToggleTheme, "Light theme", PLAIN, Key::T, "Switch between dark and light"),
+    (Action::Help, "Mouse and keys", PLAIN, Key::F1, "List the controls"),
+];
+
+impl Action {
+    pub const STYLES: [Self; 3] =
+        [Self::Style(Style::Smooth), Self::Style(Style::Flat), Self::Style(Style::Wireframe)];
+    pub const UP_AXES: [Self; 3] = [Self::Up(UpAxis::X), Self::Up(UpAxis::Y), Self::Up(UpAxis::Z)];
+
+    pub const SIDES: [Self; 6] = [
+        Self::Face(Side::Front),
+        Self::Face(Side::Right),
+        Self::Face(Side::Back),
+        Self::Face(Side::Left),
+        Self::Face(Side::Top),
+        Self::Face(Side::Bottom),
+    ];
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        TABLE.iter().map(|row| row.0)
+    }
+
+    fn row(self) -> (&'static str, KeyboardShortcut, &'static str) {
+        let &(_, label, modifiers, key, tip) =
+            TABLE.iter().find(|row| row.0 == self).expect("all are listed");
+        (label, KeyboardShortcut::new(modifiers, key), tip)
+    }
+
+    pub fn label(self) -> &'static str {
+        self.row().0
+    }
+
+    pub fn description(self) -> &'static str {
+        self.row().2
+    }
+
+    pub fn keys(self, context: &egui::Context) -> String {
+        context.format_shortcut(&self.row().1)
+    }
+
+    pub fn tooltip(self, context: &egui::Context) -> String {
+        format!("{} ({})", self.description(), self.keys(context))
+    }
+
+    /// The command whose keys were pressed. Text fields and menus keep the keys that they use.
+    pub fn pressed(context: &egui::Context) -> Option<Self> {
+        let is_typing = context.text_edit_focused() || egui::Popup::is_any_open(context);
+        Self::all().find(|&command| {
+            let shortcut = command.row().1;
+            let is_theirs = !shortcut.modifiers.command
+                || matches!(command, Self::Undo | Self::Redo | Self::CopyCommandLine);
+            !(is_typing && is_theirs)
+                && context.input_mut(|input| input.consume_shortcut(&shortcut))
+        })
+    }
+
+    pub fn menu_item(self, ui: &mut Ui, is_enabled: bool, is_on: bool) -> Option<Self> {
+        // From the menu, those keys save the scene.
+        let keys = if self == Self::SaveKernel { String::new() } else { self.keys(ui.ctx()) };
+        let keys = egui::RichText::new(keys);
+        let keys = if is_on { keys } else { keys.weak() };
+        let button = egui::Button::selectable(is_on, self.label()).right_text(keys);
+        ui.add_enabled(is_enabled, button)
+            .on_hover_text(self.description())
+            .clicked()
+            .then_some(self)
+    }
+
+    pub fn execute(self, app: &mut App, context: &egui::Context) {
+        let App { workspace, settings, live, tabs, .. } = app;
+        if tabs.code.has_focus && matches!(self, Self::Run | Self::Play | Self::Verify) {
+            live.choose_editor();
+        }
+        match self {
+            Self::Open => app.files.choose(context, Purpose::Open),
+            Self::OpenPath => app.files.ask_for_path(Purpose::Open),
+            Self::Attach => app.files.choose(context, Purpose::Attach),
+            Self::Export => app.files.choose(context, Purpose::Export),
+            Self::SaveScene => app.save_scene(context, None),
+            Self::SaveSceneAs => {
+                workspace.after_saving = None;
+                app.files.choose(context, Purpose::SaveScene);
+            }
+            Self::CopyCommandLine => {
+                let (text, omissions) =
+                    workspace.document.history().map(History::command_line).unwrap_or_default();
+                context.copy_text(text);
+                for omission in omissions {
+                    workspace.document.warn(omission);
+                }
+            }
+            Self::Tool(tool) => app.viewport.tools.tool = tool,
+            Self::Select(action) => {
+                let domain = app.viewport.tools.domain.name();
+                workspace
+                    .document
+                    .edit("selection", [("action", action.into()), ("domain", domain.into())]);
+            }
+            Self::Delete => workspace.document.edit("delete", []),
+            Self::Quit => workspace.ask_to_leave(Leaving::Quit),
+            Self::Undo => workspace.document.send(Command::Go(Move::Undo)),
+            Self::Redo => workspace.document.send(Command::Go(Move::Redo)),
+            Self::Run => live.run(Mode::Add, workspace),
+            Self::Play if workspace.document.playing().is_some() => {
+                workspace.document.stop_playing()
+            }
+            Self::Play => live.run(Mode::Play, workspace),
+            Self::Verify => live.run(Mode::Verify, workspace),
+            Self::ShowKernel => {
+                tabs.open = Tab::Kernel;
+                tabs.code.wants_focus = true;
+                live.choose_editor();
+            }
+            Self::OpenKernel => app.files.choose(context, Purpose::OpenKernel),
+            Self::SaveKernel if tabs.open == Tab::Kernel => live.save(workspace),
+            Self::SaveKernel => tabs.open = Tab::Kernel,
+            Self::Cancel if app.shows_help => app.shows_help = false,
+            Self::Cancel => workspace.cancel(),
+            Self::Frame => app.viewport.frame(workspace),
+            Self::Style(style) => settings.appearance.style = style,
+            Self::ToggleEdges => settings.appearance.draws_edges ^= true,
+            Self::TogglePoints => settings.appearance.draws_points ^= true,
+            Self::ToggleTint => settings.appearance.tints_backs ^= true,
+            Self::TogglePatches => workspace.display.shows_patches ^= true,
+            Self::ToggleClip => {
+                settings.appearance.clip = settings.appearance.clip.xor(Some(Clip::default()))
+            }
+            Self::ToggleOrthographic => settings.is_orthographic ^= true,
+            Self::Face(side) => app.viewport.camera.face(side),
+            Self::FindMinimum | Self::FindMaximum | Self::FindNan => {
+                let Workspace { document, display, picker, .. } = workspace;
+                let Some(shown) = display.scene().and_then(|scene| scene.shown.as_ref()) else {
+                    return;
+                };
+                match (self, shown.summary.min, shown.summary.max) {
+                    (Self::FindMinimum, Some(found), _) | (Self::FindMaximum, _, Some(found)) => {
+                        picker.jump_to(document, (shown.attribute.domain(), found.index))
+                    }
+                    (Self::FindNan, ..) if shown.summary.nan > 0 => {
+                        picker.jump_to_next_nan(document, shown)
+                    }
+                    _ => {}
+                }
+            }
+            Self::Measure => app.probe.toggle_anchor(),
+            Self::Benchmark => {
+                tabs.open = Tab::Benchmark;
+                live.benchmark(tabs.sweep, workspace);
+            }
+            Self::ExportTimings => app.files.choose(context, Purpose::Timings),
+            Self::Screenshot => app.screenshot.is_open = true,
+            Self::Up(axis) => settings.up_axis = axis,
+            Self::ToggleTheme => {
+                settings.is_light ^= true;
+                context.set_theme(settings.theme());
+            }
+            Self::Help => app.shows_help ^= true,
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! The native window, from opening it to what becomes of it when the graphics device is lost.
+
+pub(super) mod actions;
+pub(super) mod layout;
+pub(super) mod settings;
+pub(super) mod theme;
+pub(super) mod widgets;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, OnceLock};
+
+use eframe::egui_wgpu::{WgpuSetup, WgpuSetupExisting};
+
+use super::{App, Startup};
+use crate::render::{Graphics, Presenter};
+use crate::{Error, Result};
+
+/// Opens the window, and returns once it is closed.
+pub fn run(graphics: &Graphics, launch: Startup) -> Result<()> {
+    let icon = eframe::icon_data::from_png_bytes(include_bytes!("../../../packaging/meshlens.png"));
+    let viewport = egui::ViewportBuilder::default()
+        .with_app_id("meshlens")
+        .with_icon(icon.expect("the icon is a PNG file"))
+        .with_inner_size([1440.0, 900.0])
+        .with_min_inner_size([960.0, 600.0]);
+    let mut options = eframe::NativeOptions { viewport, ..Default::default() };
+    options.wgpu_options.wgpu_setup = wgpu_setup(graphics);
+    let rescued = Arc::<OnceLock<_>>::default();
+    let create = |context: &eframe::CreationContext| {
+        let mut app = App::new(context, graphics, Presenter::new(graphics), launch)?;
+        app.recovery.rescued = rescued.clone();
+        app.files.is_on_desktop = true;
+        Ok(Box::new(app) as Box<dyn eframe::App>)
+    };
+    // egui panics if it finds the device gone in the middle of a frame.
+    let ending = catch_unwind(AssertUnwindSafe(|| {
+        eframe::run_native("meshlens", options, Box::new(create))
+    }));
+    match (graphics.loss(), ending) {
+        (Some(loss), _) => Err(after_failure(loss, rescued.get())),
+        (None, Err(_)) => {
+            let failure = Error::Graphics("the window failed, as told above".into());
+            Err(after_failure(failure, rescued.get()))
+        }
+        (None, Ok(result)) => result.map_err(|cause| {
+            let advice =
+                "`meshlens doctor` tells what is missing; `meshlens render` needs no window";
+            Error::Graphics(format!("no window could be opened ({cause}). {advice}"))
+        }),
+    }
+}
+
+/// Starts another window if there are edits for it to offer. That one has none, so this ends.
+fn after_failure(failure: Error, rescued: Option<&Result<std::path::PathBuf>>) -> Error {
+    Error::Graphics(match rescued {
+        None => return failure,
+        Some(Ok(scene)) => {
+            _ = std::env::current_exe()
+                .and_then(|program| std::process::Command::new(program).spawn());
+            format!(
+                "{failure}. The next window offers your edits, which are in {}",
+                scene.display()
+            )
+        }
+        Some(Err(error)) => {
+            format!("{failure}, and only edits older than a few seconds were kept: {error}")
+        }
+    })
+}
+
+/// Makes egui draw with the device that the renderer uses.
+pub fn wgpu_setup(graphics: &Graphics) -> WgpuSetup {
+    let Graphics { instance, adapter, device, queue, .. } = graphics.clone();
+    WgpuSetup::Existing(WgpuSetupExisting { instance, adapter, device, queue })
+}

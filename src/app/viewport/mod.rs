@@ -1,0 +1,300 @@
+//! The picture of the mesh, and the mouse's hold on the camera.
+
+pub(super) mod hover;
+pub(super) mod legend;
+pub(super) mod overlay;
+pub(super) mod pacing;
+pub(super) mod picture;
+pub(super) mod probe;
+pub(super) mod tools;
+
+use std::time::Duration;
+
+use eframe::egui_wgpu::RenderState;
+use egui::emath::GuiRounding;
+use egui::{Color32, PointerButton, Pos2, Rect, Response, Sense, TextureId, Ui, Vec2, pos2};
+use glam::DVec3;
+
+use super::Workspace;
+use super::shell::settings::Settings;
+use super::shell::theme;
+use super::workspace::picked::Picked;
+use crate::Result;
+use crate::render::{Camera, Graphics, Renderer, Scene, UpAxis, View};
+use hover::Hover;
+use overlay::precise;
+use pacing::{Paced, Pacing};
+use probe::Probe;
+use tools::{Projection, Tool, Tools};
+
+const RADIANS_PER_POINT: f64 = 0.007;
+/// Scrolling this far magnifies by e.
+const POINTS_PER_FOLD: f32 = 300.0;
+
+/// The adapter's time for the latest frame.
+pub struct FrameTime {
+    pub milliseconds: Option<f64>,
+    pub adapter: String,
+}
+
+pub struct Viewport {
+    renderer: Renderer,
+    pacing: Pacing,
+    adapter: String,
+    egui: RenderState,
+    texture: Option<(TextureId, wgpu::TextureView)>,
+    pub camera: Camera,
+    area: Rect,
+    hover: Hover,
+    pub tools: Tools,
+    /// Of the mesh that was last drawn, about which the camera is placed.
+    pub origin: Option<DVec3>,
+}
+
+impl Viewport {
+    pub fn new(graphics: &Graphics, egui: RenderState, up_axis: UpAxis) -> Result<Self> {
+        Ok(Self {
+            renderer: Renderer::new(graphics)?,
+            pacing: Pacing::new(graphics),
+            adapter: graphics.name(),
+            egui,
+            texture: None,
+            camera: Camera::new(up_axis),
+            area: Rect::ZERO,
+            hover: Hover::default(),
+            tools: Tools::default(),
+            origin: None,
+        })
+    }
+
+    pub fn frame(&mut self, workspace: &Workspace) {
+        if let Some(scene) = workspace.display.scene() {
+            self.camera.frame(scene.sphere.0, scene.sphere.1);
+        }
+    }
+
+    /// In pixels.
+    pub fn size(&self, context: &egui::Context) -> [u32; 2] {
+        let size = (self.area.size() * context.pixels_per_point()).round();
+        [size.x as u32, size.y as u32]
+    }
+
+    /// Turns to the side of the surface that the pick is on.
+    fn fly_to(&mut self, picked: &Picked) {
+        let corners =
+            picked.face.as_ref().map_or([DVec3::ZERO; 3], |face| [0, 1, 2].map(|i| face.points[i]));
+        let [a, b] = [corners[1] - corners[0], corners[2] - corners[0]];
+        self.camera.look_at(picked.element.centre(), a.length().max(b.length()));
+        if let Some(normal) =
+            a.cross(b).try_normalize().filter(|normal| normal.dot(self.camera.axes().z_axis) < 0.5)
+        {
+            self.camera.look_from(normal);
+        }
+    }
+
+    /// A click on the end of an axis looks from there.
+    fn axis_buttons(&mut self, ui: &Ui) {
+        for tip in overlay::axis_tips(&self.camera, self.area) {
+            let target = Rect::from_center_size(tip.place, Vec2::splat(2.0 * overlay::TIP_RADIUS));
+            let response = ui.interact(target, ui.scope_id().with(tip.name), Sense::click());
+            let label = format!("Look from {}", tip.name);
+            response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, &label));
+            if response.on_hover_text(&label).clicked() {
+                let is_there = self.camera.axes().z_axis.dot(tip.direction) > 0.9999;
+                self.camera.look_from(if is_there { -tip.direction } else { tip.direction });
+            }
+        }
+    }
+
+    pub fn project(&self, point: DVec3) -> Option<Pos2> {
+        overlay::project(&self.camera, self.area, point)
+    }
+
+    pub fn frame_time(&mut self, context: &egui::Context) -> FrameTime {
+        let milliseconds = self.renderer.frame_milliseconds();
+        self.wake_for_timer(context);
+        FrameTime { milliseconds, adapter: self.adapter.clone() }
+    }
+
+    fn wake_for_timer(&self, context: &egui::Context) {
+        if self.renderer.is_timing() {
+            context.request_repaint_after(Duration::from_millis(50));
+        }
+    }
+
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        workspace: &mut Workspace,
+        settings: &Settings,
+        probe: &Probe,
+    ) {
+        // On whole pixels, so that the picture is never resampled.
+        let pixels_per_point = ui.pixels_per_point();
+        self.area = ui.max_rect().round_to_pixels(pixels_per_point);
+        let response = ui.allocate_rect(self.area, Sense::click_and_drag());
+        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, "Viewport"));
+        self.follow(workspace, settings);
+        self.axis_buttons(ui);
+
+        let painter = ui.painter_at(self.area);
+        let backdrop = theme::backdrop(settings.theme());
+        painter.rect_filled(self.area, 0.0, theme::color(backdrop.ground));
+        let size = self.size(ui.ctx());
+        let Some(scene) = workspace.display.scene().filter(|_| !size.contains(&0)).cloned() else {
+            return;
+        };
+        // The tools must see a drag before the camera does, but be painted over the picture.
+        let place = painter.add(egui::Shape::Noop);
+        let clip = settings.appearance.clip.map(|clip| clip.plane(scene.bounds));
+        let projection = Projection { camera: self.camera, area: self.area, clip };
+        self.tools.interact(ui, &response, projection, workspace);
+        self.tools.bar(ui.ctx(), self.area, workspace);
+        self.steer(ui, &response, workspace.picker.picked.as_ref());
+        if self.camera != projection.camera {
+            self.pacing.note_steering(ui.ctx());
+        }
+
+        let shown = scene.shown.as_ref();
+        let view = View {
+            camera: self.camera,
+            size,
+            pixels_per_point,
+            appearance: settings.appearance,
+            backdrop,
+            coloring: shown
+                .map(|shown| workspace.display.style(shown.attribute.id()).coloring(shown)),
+        };
+        let Paced { picture, caveat } =
+            match self.pacing.draw(ui.ctx(), &mut self.renderer, &scene, &view) {
+                Ok(paced) => paced,
+                Err(error) => {
+                    workspace.display.scene = None;
+                    return workspace.document.fail(error);
+                }
+            };
+        self.wake_for_timer(ui.ctx());
+        let texture = self.register(picture, caveat.is_some());
+        let whole = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
+        painter.set(place, egui::Shape::image(texture, self.area, whole, Color32::WHITE));
+        self.annotate(ui, &scene, &view, workspace, probe);
+        match caveat {
+            Some(caveat) => self.show_caveat(ui, caveat),
+            None => self.read_out(ui, &response, &view, workspace),
+        }
+        self.pick(ui, &response, workspace);
+    }
+
+    /// Moves the camera for a new mesh, a new origin, a jump or a setting.
+    fn follow(&mut self, workspace: &mut Workspace, settings: &Settings) {
+        if let Some(origin) = workspace.display.scene().map(|scene| scene.mesh.origin()) {
+            self.camera.shift(self.origin.replace(origin).unwrap_or(origin) - origin);
+        }
+        if workspace.display.scene.is_some() && std::mem::take(&mut workspace.display.wants_framing)
+        {
+            self.frame(workspace);
+        }
+        if let Some(picked) = workspace.picker.take_jump() {
+            self.fly_to(picked);
+        }
+        self.camera.up_axis = settings.up_axis;
+        self.camera.is_orthographic = settings.is_orthographic;
+    }
+
+    fn annotate(&self, ui: &Ui, scene: &Scene, view: &View, workspace: &Workspace, probe: &Probe) {
+        let painter = ui.painter_at(self.area);
+        overlay::rings(&painter, &view.camera, scene);
+        if let Some(picked) = workspace.picker.picked.as_ref() {
+            overlay::pick(&painter, &view.camera, &picked.element, probe);
+        }
+        overlay::axes(&painter, &view.camera, ui.visuals());
+        if let Some((shown, coloring)) = scene.shown.as_ref().zip(view.coloring) {
+            let is_stale = workspace.document.is_stale(shown.attribute.id());
+            legend::paint(&painter, ui.visuals(), shown, coloring, is_stale);
+        }
+    }
+
+    fn show_caveat(&self, ui: &mut Ui, caveat: String) {
+        let centre = self.area.center_bottom() - egui::vec2(0.0, 18.0);
+        let line = Rect::from_center_size(centre, egui::vec2(260.0, 20.0));
+        ui.place(line, egui::Label::new(caveat).selectable(false));
+    }
+
+    fn read_out(&mut self, ui: &Ui, response: &Response, view: &View, workspace: &Workspace) {
+        if self.tools.tool == Tool::Look
+            && !response.dragged()
+            && let Some(pointer) = response.hover_pos()
+        {
+            let pixel = ((pointer - self.area.min) * view.pixels_per_point).to_pos2();
+            self.hover.show(ui, workspace, &self.renderer, view, pointer, pixel);
+        }
+    }
+
+    fn pick(&self, ui: &Ui, response: &Response, workspace: &mut Workspace) {
+        if !response.clicked() || self.tools.tool == Tool::Paint {
+            return;
+        }
+        let Some(pointer) = response.interact_pointer_pos() else { return };
+        match self.renderer.pick(precise((pointer - self.area.min) * ui.pixels_per_point())) {
+            Ok(Some(pending)) => {
+                let Some(mesh) = workspace.display.scene().map(|scene| scene.mesh.clone()) else {
+                    return;
+                };
+                workspace.picker.click(
+                    &workspace.document,
+                    mesh,
+                    pending,
+                    self.tools.click_selects(ui),
+                )
+            }
+            Ok(None) => {}
+            Err(error) => workspace.document.fail(error),
+        }
+    }
+
+    /// Orbits about the pick if that is in view.
+    fn steer(&mut self, ui: &Ui, response: &Response, picked: Option<&Picked>) {
+        let (drag, size) = (precise(response.drag_delta()), precise(self.area.size()));
+        if size.min_element() <= 0.0 {
+            return;
+        }
+        let is_in_view =
+            |&point: &DVec3| self.project(point).is_some_and(|at| self.area.contains(at));
+        let pivot = picked.map(|picked| picked.element.centre()).filter(is_in_view);
+        let orbiting = self.tools.orbiting_button();
+        let is_the_tools =
+            response.dragged_by(PointerButton::Primary) && orbiting != Some(PointerButton::Primary);
+        if orbiting.is_some_and(|button| response.dragged_by(button))
+            && !ui.input(|input| input.modifiers.shift)
+        {
+            match pivot {
+                Some(pivot) => self.camera.orbit_about(pivot, drag * RADIANS_PER_POINT),
+                None => self.camera.orbit(drag * RADIANS_PER_POINT),
+            }
+        } else if response.dragged() && !is_the_tools {
+            self.camera.pan(drag, size);
+        }
+        let factor = ui.input(|input| {
+            input.zoom_delta() * (input.smooth_scroll_delta.y / POINTS_PER_FOLD).exp()
+        });
+        if let Some(cursor) = response.hover_pos().filter(|_| factor != 1.0) {
+            self.camera.zoom(factor.into(), precise(cursor - self.area.min), size);
+        }
+    }
+
+    fn register(&mut self, picture: wgpu::TextureView, is_enlarged: bool) -> TextureId {
+        let mut renderer = self.egui.renderer.write();
+        let device = &self.egui.device;
+        let filter = if is_enlarged { wgpu::FilterMode::Linear } else { wgpu::FilterMode::Nearest };
+        let id = match &self.texture {
+            Some((id, known)) if *known == picture => *id,
+            Some((id, _)) => {
+                renderer.update_egui_texture_from_wgpu_texture(device, &picture, filter, *id);
+                *id
+            }
+            None => renderer.register_native_texture(device, &picture, filter),
+        };
+        self.texture = Some((id, picture));
+        id
+    }
+}

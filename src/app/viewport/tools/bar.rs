@@ -1,0 +1,136 @@
+//! The choice of tool, and its options, over the viewport's corner.
+
+use egui::{DragValue, Pos2, Rect, Ui, vec2};
+
+use super::{Tool, Tools};
+use crate::analysis::format::{brief, typed_number};
+use crate::app::shell::widgets::set_label;
+use crate::app::{Action, Workspace};
+use crate::document::Document;
+use crate::edit::Selection;
+
+fn card(context: &egui::Context, name: &str, corner: Pos2, contents: impl FnOnce(&mut Ui)) -> Rect {
+    let area = egui::Area::new(egui::Id::unique(name))
+        .order(egui::Order::Middle)
+        .fixed_pos(corner)
+        .fade_in(false);
+    let shown = area.show(context, |ui| {
+        let frame = egui::Frame::new().fill(ui.visuals().panel_fill.gamma_multiply(0.92));
+        frame.corner_radius(6).inner_margin(4).show(ui, contents);
+    });
+    shown.response.rect
+}
+
+fn named(ui: &mut Ui, name: &str, tip: &str, widget: impl egui::Widget) {
+    let label = ui.weak(name);
+    ui.add(widget).labelled_by(label.id).on_hover_text(tip);
+}
+
+impl Tools {
+    pub fn bar(&mut self, context: &egui::Context, area: Rect, workspace: &mut Workspace) {
+        // A low viewport has no room for a column above the axes.
+        let is_row = area.height() < 280.0;
+        let strip = card(context, "tools", area.min + vec2(10.0, 10.0), |ui| {
+            ui.spacing_mut().item_spacing = vec2(1.0, 1.0);
+            if is_row {
+                ui.spacing_mut().button_padding.x = 4.0;
+                ui.horizontal(|ui| self.buttons(ui, 0.0));
+            } else {
+                self.buttons(ui, 58.0);
+            }
+        });
+        let beside = if is_row {
+            strip.left_bottom() + vec2(0.0, 4.0)
+        } else {
+            strip.right_top() + vec2(6.0, 0.0)
+        };
+        if self.tool != Tool::Look {
+            card(context, "tool options", beside, |ui| {
+                ui.horizontal(|ui| {
+                    ui.spacing_mut().item_spacing.x = 5.0;
+                    self.options(ui, workspace);
+                    ui.add_space(2.0);
+                });
+            });
+        }
+    }
+
+    fn buttons(&mut self, ui: &mut Ui, width: f32) {
+        for tool in Tool::ALL {
+            let command = Action::Tool(tool);
+            let button = egui::Button::selectable(self.tool == tool, command.label())
+                .min_size(vec2(width, 0.0));
+            if ui.add(button).on_hover_text(command.tooltip(ui.ctx())).clicked() {
+                self.tool = tool;
+            }
+        }
+    }
+
+    fn options(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
+        if self.tool == Tool::Paint {
+            self.paint_options(ui, &workspace.document);
+        } else {
+            for domain in Selection::DOMAINS {
+                let button = ui.selectable_value(&mut self.domain, domain, domain.plural());
+                let has_selection = workspace
+                    .document
+                    .mesh()
+                    .is_some_and(|mesh| Selection::attribute(mesh).is_some());
+                if button
+                    .on_hover_text("What is selected. Shift adds, and Ctrl subtracts")
+                    .changed()
+                    && has_selection
+                {
+                    workspace.document.edit(
+                        "selection",
+                        [("action", "keep".into()), ("domain", domain.name().into())],
+                    );
+                }
+            }
+        }
+        if matches!(self.tool, Tool::Brush | Tool::Paint) {
+            named(
+                ui,
+                "Radius",
+                "Of the brush, on the screen",
+                DragValue::new(&mut self.radius).range(2.0..=300.0).max_decimals(0),
+            );
+        }
+        if self.tool.strokes() {
+            ui.checkbox(&mut self.sees_through, "Through")
+                .on_hover_text("Also reach what is hidden");
+        } else {
+            let size = workspace.display.scene().map_or(1.0, |scene| scene.sphere.1);
+            let drag = DragValue::new(&mut self.falloff)
+                .range(0.0..=f32::MAX)
+                .speed(size / 200.0)
+                .max_decimals(15);
+            let drag = drag.custom_formatter(|value, _| brief(value)).custom_parser(typed_number);
+            named(
+                ui,
+                "Fall-off",
+                "How far from the selection, along the surface, vertices are drawn along",
+                drag,
+            );
+        }
+    }
+
+    fn paint_options(&mut self, ui: &mut Ui, document: &Document) {
+        let field = ui.add(egui::TextEdit::singleline(&mut self.paint.name).desired_width(64.0));
+        set_label(&field, "Painted attribute");
+        field.on_hover_text("The attribute to paint. A new one holds colours if its name ends in color, and else numbers");
+        if self.paints_color(document.mesh()) {
+            ui.color_edit_button_srgb(&mut self.paint.color);
+        } else {
+            named(
+                ui,
+                "Value",
+                "What is painted",
+                DragValue::new(&mut self.paint.scalar).speed(0.01).custom_parser(typed_number),
+            );
+        }
+        let strength =
+            DragValue::new(&mut self.paint.strength).range(0.0..=1.0).speed(0.01).max_decimals(2);
+        named(ui, "Strength", "The share of the way to that value", strength);
+    }
+}

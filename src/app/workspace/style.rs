@@ -1,0 +1,35 @@
+//! How the user wants one attribute shown. It is kept by name, and so outlives a re-run.
+
+use crate::Result;
+use crate::compute::Job;
+use crate::mesh::{Attribute, Mesh};
+use crate::render::{ColorMap, Coloring, Reading, Shown};
+
+/// `None` stands for the default.
+#[derive(Clone, Copy, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
+pub struct AttributeStyle {
+    pub reading: Option<Reading>,
+    pub map: Option<ColorMap>,
+    /// Without the origin, for positions.
+    pub range: Option<[f64; 2]>,
+    pub is_logarithmic: bool,
+    pub has_isolines: bool,
+}
+
+impl AttributeStyle {
+    pub fn reading(&self, job: &mut Job, mesh: &Mesh, attribute: &Attribute) -> Result<Reading> {
+        let chosen =
+            self.reading.filter(|reading| Reading::options(mesh, attribute).contains(reading));
+        chosen.map_or_else(|| Reading::best(job, mesh, attribute), Ok)
+    }
+
+    /// What does not suit the values gives way to the default.
+    pub fn coloring(&self, shown: &Shown) -> Coloring {
+        let map = self.map.filter(|&map| shown.accepts(map));
+        let default = shown.default_coloring(self.is_logarithmic && map != Some(ColorMap::Labels));
+        let range = self.range.filter(|range| !default.is_logarithmic || range[0] > 0.0);
+        let (map, range) = (map.unwrap_or(default.map), range.unwrap_or(default.range));
+        Coloring { map, range, has_isolines: self.has_isolines, ..default }
+    }
+}

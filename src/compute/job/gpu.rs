@@ -1,0 +1,240 @@
+//! Timed uploads, fills and launches: all that a job does to the GPU goes through here.
+#![expect(unsafe_code, reason = "launches and fills take raw device addresses")]
+
+use std::ffi::c_void;
+use std::time::Instant;
+
+use cudarc::driver::sys::CUevent_flags;
+use cudarc::driver::{CudaEvent, CudaFunction, result};
+
+use crate::compute::cuda::{Cuda, DeviceMemory, TranslationUnit, unit};
+use crate::compute::{Buffer, Job, Phase};
+use crate::{Result, error::refuse};
+
+/// CUDA allows a kernel 4 KiB of parameters.
+const MAX_SLOTS: usize = 512;
+
+/// The size of a launch.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Grid {
+    pub blocks: usize,
+    pub threads: usize,
+}
+
+impl Grid {
+    /// Blocks of 256 threads that take `tile` elements each.
+    pub(crate) fn tiles(count: usize, tile: usize) -> Self {
+        Self { blocks: count.div_ceil(tile), threads: 256 }
+    }
+
+    /// A thread for each element.
+    pub(crate) fn each(count: usize) -> Self {
+        Self::tiles(count, 256)
+    }
+}
+
+/// The events before and after some work on a stream.
+pub(crate) struct Span(CudaEvent, CudaEvent);
+
+impl Span {
+    pub(crate) fn milliseconds(&self) -> Result<f64> {
+        Ok(self.0.elapsed_ms(&self.1)?.into())
+    }
+}
+
+/// A job's access to its GPU.
+pub(crate) struct Gpu<'a> {
+    cuda: Cuda,
+    job: &'a mut Job,
+}
+
+impl<'a> Gpu<'a> {
+    pub(crate) fn new(cuda: Cuda, job: &'a mut Job) -> Self {
+        Self { cuda, job }
+    }
+
+    /// The buffer's address on the GPU, uploading it if it is not there yet.
+    pub(crate) fn input(&mut self, name: &str, buffer: &Buffer) -> Result<u64> {
+        if let Some(memory) = buffer.device() {
+            if !memory.is_on_stream_of(&self.cuda) {
+                self.job.borrowed.push(buffer.clone());
+            }
+            return Ok(memory.address());
+        }
+        let memory = self.job.time(Phase::Upload, name, || self.cuda.upload(buffer.host()?))??;
+        Ok(buffer.keep_device_copy(memory).address())
+    }
+
+    /// As [`Self::input`], with a null pointer for a missing buffer.
+    pub(crate) fn optional_input(&mut self, name: &str, buffer: Option<&Buffer>) -> Result<u64> {
+        buffer.map_or(Ok(0), |buffer| self.input(name, buffer))
+    }
+
+    /// Memory with arbitrary contents.
+    pub(crate) fn allocate(&self, byte_len: usize) -> Result<DeviceMemory> {
+        self.cuda.allocate(byte_len)
+    }
+
+    /// Memory with every byte set to `byte`.
+    pub(crate) fn filled(
+        &mut self,
+        phase: Phase,
+        name: &str,
+        byte_len: usize,
+        byte: u8,
+    ) -> Result<DeviceMemory> {
+        let memory = self.allocate(byte_len)?;
+        self.fill(phase, name, &memory, byte_len, byte).map(|()| memory)
+    }
+
+    /// Sets the first `byte_len` bytes, as far as the memory reaches.
+    pub(crate) fn fill(
+        &mut self,
+        phase: Phase,
+        name: &str,
+        memory: &DeviceMemory,
+        byte_len: usize,
+        byte: u8,
+    ) -> Result<()> {
+        self.timed(phase, name, |cuda| set_bytes(cuda, memory, byte_len, byte))
+    }
+
+    /// Copies the start of `source` to `target`, as far as both reach.
+    pub(crate) fn copy(
+        &mut self,
+        phase: Phase,
+        name: &str,
+        source: &DeviceMemory,
+        (target, capacity): (u64, usize),
+    ) -> Result<()> {
+        let byte_len = source.byte_len().min(capacity);
+        self.timed(phase, name, |cuda| {
+            let stream = cuda.stream().cu_stream();
+            // SAFETY: both addresses are on the device, and the length fits both.
+            Ok(unsafe { result::memcpy_dtod_async(target, source.address(), byte_len, stream) }?)
+        })
+    }
+
+    /// Launches the kernel `name` of `source`, compiling that if need be.
+    ///
+    /// Each slot is one parameter of at most eight bytes. Wrong slots can fault the device, which
+    /// comes back as an error, but cannot touch the host's memory.
+    pub(crate) fn launch(
+        &mut self,
+        source: &TranslationUnit,
+        name: &str,
+        grid: Grid,
+        slots: &[u64],
+    ) -> Result<()> {
+        let function = self.function(source, name)?;
+        self.launch_function(&function, name, grid, slots)
+    }
+
+    pub(crate) fn launch_function(
+        &mut self,
+        function: &CudaFunction,
+        label: &str,
+        grid: Grid,
+        slots: &[u64],
+    ) -> Result<()> {
+        if grid.blocks == 0 {
+            return Ok(());
+        }
+        self.timed(Phase::Kernel, label, |cuda| enqueue(cuda, function, grid, slots))
+    }
+
+    pub(crate) fn function(
+        &mut self,
+        source: &TranslationUnit,
+        name: &str,
+    ) -> Result<CudaFunction> {
+        self.cuda.context().bind_to_thread()?;
+        let module = match self.cuda.loaded_module(source) {
+            Some(module) => module,
+            None => {
+                self.job.progress().report(&format!("compile: {}", source.name), 0, 0)?;
+                let start = Instant::now();
+                let (module, cached) = self.cuda.load_module(source)?;
+                let how = if cached { "from the cache" } else { "NVRTC" };
+                self.job.record(Phase::Compile, &format!("{} ({how})", source.name), start);
+                module
+            }
+        };
+        Ok(module.load_function(name)?)
+    }
+
+    /// Compiles `source`, and what a timed launch needs besides.
+    pub(crate) fn prepare(&mut self, source: &TranslationUnit, name: &str) -> Result<()> {
+        self.function(source, name)?;
+        self.function(&unit::HOLD, "hold").map(drop)
+    }
+
+    /// A grid of as many blocks as the GPU can run at once, if `grid` has more.
+    pub(crate) fn resident(&self, function: &CudaFunction, grid: Grid) -> Result<Grid> {
+        let each = function.occupancy_max_active_blocks_per_multiprocessor(
+            grid.threads as u32,
+            0,
+            None,
+        )?;
+        Ok(Grid { blocks: grid.blocks.min(each.max(1) as usize * self.cuda.processors()), ..grid })
+    }
+
+    fn timed(
+        &mut self,
+        phase: Phase,
+        name: &str,
+        work: impl FnOnce(&Cuda) -> Result<()>,
+    ) -> Result<()> {
+        self.job.progress().check()?;
+        if self.job.is_in_span {
+            return work(&self.cuda);
+        }
+        if self.job.tuning.flushes && phase == Phase::Kernel {
+            let ballast = self.allocate(2 * self.cuda.cache_bytes()?)?;
+            set_bytes(&self.cuda, &ballast, ballast.byte_len(), 1)?;
+        }
+        let span = self.open_span()?;
+        work(&self.cuda)?;
+        self.close_span(phase, name, span)
+    }
+
+    /// A short spin goes first, so that the first event, the work and the second event are all
+    /// queued before the GPU reaches them; otherwise the span would include the host's time to make
+    /// the call.
+    pub(crate) fn open_span(&mut self) -> Result<Span> {
+        let hold = self.function(&unit::HOLD, "hold")?;
+        let event = || self.cuda.context().new_event(Some(CUevent_flags::CU_EVENT_DEFAULT));
+        let span = Span(event()?, event()?);
+        enqueue(&self.cuda, &hold, Grid { blocks: 1, threads: 1 }, &[])?;
+        span.0.record(self.cuda.stream())?;
+        Ok(span)
+    }
+
+    pub(crate) fn close_span(&mut self, phase: Phase, name: &str, span: Span) -> Result<()> {
+        span.1.record(self.cuda.stream())?;
+        self.job.record_span(phase, name, span);
+        Ok(())
+    }
+}
+
+fn set_bytes(cuda: &Cuda, memory: &DeviceMemory, byte_len: usize, byte: u8) -> Result<()> {
+    let byte_len = byte_len.min(memory.byte_len());
+    let stream = cuda.stream().cu_stream();
+    // SAFETY: the range lies within the allocation, which is freed in stream order.
+    Ok(unsafe { result::memset_d8_async(memory.address(), byte, byte_len, stream) }?)
+}
+
+fn enqueue(cuda: &Cuda, function: &CudaFunction, grid: Grid, slots: &[u64]) -> Result<()> {
+    if slots.len() > MAX_SLOTS {
+        refuse!("a kernel can take {MAX_SLOTS} arguments, not {}", slots.len());
+    }
+    let pointer = |slot: &u64| std::ptr::from_ref(slot).cast_mut().cast::<c_void>();
+    let mut parameters = [pointer(&0); MAX_SLOTS];
+    parameters.iter_mut().zip(slots).for_each(|(parameter, slot)| *parameter = pointer(slot));
+    let (blocks, threads) = ((grid.blocks as u32, 1, 1), (grid.threads as u32, 1, 1));
+    let function = function.cu_function();
+    let stream = cuda.stream().cu_stream();
+    // SAFETY: the driver only reads the parameters, and finds eight bytes behind each of as many
+    // pointers as a kernel can have.
+    Ok(unsafe { result::launch_kernel(function, blocks, threads, 0, stream, &mut parameters) }?)
+}

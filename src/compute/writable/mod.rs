@@ -1,0 +1,148 @@
+//! Arrays that a kernel may write. One becomes a [`Buffer`] only once the kernel is done.
+
+pub(super) mod sharing;
+
+use memmap2::MmapMut;
+use rayon::prelude::*;
+
+use super::cuda::DeviceMemory;
+use super::memory::available::zeroed_words;
+use super::{Buffer, Job, Phase};
+use crate::Result;
+
+/// Bytes for one task of a copy or a fill on the host.
+const PIECE: usize = 1 << 20;
+
+/// Every method needs a job that runs on the side where the array is.
+pub(crate) struct Writable {
+    pub(crate) storage: Storage,
+    /// Shared storage may be longer.
+    pub(crate) byte_len: usize,
+}
+
+pub(crate) enum Storage {
+    /// Words, so that any element type is aligned.
+    Words(Vec<u64>),
+    /// Shared with another process.
+    Mapped(MmapMut),
+    Device(DeviceMemory),
+}
+
+impl Writable {
+    /// With arbitrary contents on the GPU, and zeros on the host.
+    pub fn unfilled(job: &mut Job, name: &str, byte_len: usize) -> Result<Self> {
+        let storage = match job.gpu() {
+            Some(gpu) => Storage::Device(gpu.allocate(byte_len)?),
+            None => Storage::Words(zeroed_words(byte_len, name)?),
+        };
+        Ok(Self { storage, byte_len })
+    }
+
+    pub fn zeroed(job: &mut Job, name: &str, byte_len: usize) -> Result<Self> {
+        let mut array = Self::unfilled(job, name, byte_len)?;
+        if let Storage::Device(_) = array.storage {
+            array.clear(job, name)?;
+        }
+        Ok(array)
+    }
+
+    pub fn duplicate(&self, job: &mut Job, name: &str) -> Result<Self> {
+        let mut copy = Self::unfilled(job, name, self.byte_len)?;
+        copy.overwrite(job, name, self).map(|()| copy)
+    }
+
+    pub fn clear(&mut self, job: &mut Job, name: &str) -> Result<()> {
+        match (&self.storage, job.gpu()) {
+            (Storage::Device(memory), Some(mut gpu)) => {
+                gpu.fill(Phase::Allocate, name, memory, self.byte_len, 0)
+            }
+            _ => job.time(Phase::Allocate, name, || {
+                self.bytes_mut().par_chunks_mut(PIECE).for_each(|piece| piece.fill(0))
+            }),
+        }
+    }
+
+    /// `source` must be as long.
+    pub fn overwrite(&mut self, job: &mut Job, name: &str, source: &Self) -> Result<()> {
+        match &source.storage {
+            Storage::Device(memory) => self.copy_on_device(job, name, memory),
+            _ => self.copy_on_host(job, name, source.bytes()),
+        }
+    }
+
+    /// `source` must be as long, and may be on either side.
+    pub fn load(&mut self, job: &mut Job, name: &str, source: &Buffer) -> Result<()> {
+        match job.gpu() {
+            Some(mut gpu) => {
+                gpu.input(name, source)?;
+                self.copy_on_device(job, name, source.device().expect("just uploaded"))
+            }
+            None => {
+                let bytes = job.host(name, source)?;
+                self.copy_on_host(job, name, bytes)
+            }
+        }
+    }
+
+    /// A copy, once the work queued on the array's stream is done.
+    pub fn to_host(&self, job: &mut Job, name: &str) -> Result<Buffer> {
+        let mut words = zeroed_words(self.byte_len, name)?;
+        let target = &mut bytemuck::cast_slice_mut(&mut words)[..self.byte_len];
+        match &self.storage {
+            Storage::Device(memory) => {
+                // Or the copy would be charged with the wait for the kernels.
+                memory.wait()?;
+                job.time(Phase::Download, name, || memory.download(0, target))??;
+            }
+            _ => target.copy_from_slice(self.bytes()),
+        }
+        Ok(Buffer::from_words(words, self.byte_len))
+    }
+
+    fn copy_on_device(&mut self, job: &mut Job, name: &str, source: &DeviceMemory) -> Result<()> {
+        let mut gpu = job.gpu().expect("the job runs where the array is");
+        gpu.copy(Phase::Allocate, name, source, (self.address(), self.byte_len))
+    }
+
+    fn copy_on_host(&mut self, job: &mut Job, name: &str, source: &[u8]) -> Result<()> {
+        let pieces = self.bytes_mut().par_chunks_mut(PIECE).zip(source.par_chunks(PIECE));
+        job.time(Phase::Allocate, name, || pieces.for_each(|(to, from)| to.copy_from_slice(from)))
+    }
+
+    fn bytes(&self) -> &[u8] {
+        match &self.storage {
+            Storage::Words(words) => &bytemuck::cast_slice(words)[..self.byte_len],
+            Storage::Mapped(map) => &map[..self.byte_len],
+            Storage::Device(_) => unreachable!("the job runs on the host"),
+        }
+    }
+
+    pub(crate) fn bytes_mut(&mut self) -> &mut [u8] {
+        match &mut self.storage {
+            Storage::Words(words) => &mut bytemuck::cast_slice_mut(words)[..self.byte_len],
+            Storage::Mapped(map) => &mut map[..self.byte_len],
+            Storage::Device(_) => unreachable!("the job runs on the host"),
+        }
+    }
+
+    pub fn byte_len(&self) -> usize {
+        self.byte_len
+    }
+
+    /// It holds as long as the array lives, even if that is moved.
+    pub fn address(&mut self) -> u64 {
+        match &mut self.storage {
+            Storage::Device(memory) => memory.address(),
+            _ => self.bytes_mut().as_mut_ptr().expose_provenance() as u64,
+        }
+    }
+
+    /// Not for a shared array, which must be duplicated first.
+    pub fn freeze(self) -> Buffer {
+        match self.storage {
+            Storage::Words(words) => Buffer::from_words(words, self.byte_len),
+            Storage::Device(memory) => Buffer::from_device(memory),
+            Storage::Mapped(_) => unreachable!("a buffer never changes"),
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! What is launched for a kernel file, and with which arguments.
+//!
+//! Arguments cross as 8-byte slots. [`slots`] says what each holds; the generated code unpacks them
+//! in that order, and the launcher fills them in that order.
+
+use crate::kernel::syntax::Declarations;
+use crate::kernel::syntax::parameter::ParameterKind;
+use crate::kernel::syntax::passes::{Pass, PassKind};
+use crate::mesh::{Domain, Query};
+
+/// One launch. Most hold the index of their pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// Gives the macro property of this index its initial value.
+    Reset(usize),
+    Run(usize),
+    /// Tells the type of a scan's values.
+    Describe(usize),
+    Fetch(usize),
+    Write(usize),
+    /// Looks for races on one attribute after a pass.
+    Audit,
+    /// Looks for NaN and unwritten elements in one attribute after the run.
+    Inspect,
+}
+
+pub fn stages(file: &Declarations) -> Vec<Stage> {
+    let resets = (0..file.macros.len()).filter(|&index| file.macros[index].initial.is_some());
+    let passes = file.passes.iter().enumerate().flat_map(|(index, pass)| match pass.kind {
+        PassKind::Scan(_) => vec![Stage::Describe(index), Stage::Fetch(index), Stage::Write(index)],
+        _ => vec![Stage::Run(index)],
+    });
+    let audit = file.passes.iter().any(|pass| !pass.contested.is_empty()).then_some(Stage::Audit);
+    let checks = audit.into_iter().chain([Stage::Inspect]).filter(|_| file.is_checked);
+    resets.map(Stage::Reset).chain(passes).chain(checks).collect()
+}
+
+impl Stage {
+    /// The index of the pass whose code it runs.
+    pub fn pass_index(self) -> Option<usize> {
+        match self {
+            Self::Run(pass) | Self::Fetch(pass) | Self::Write(pass) => Some(pass),
+            _ => None,
+        }
+    }
+
+    pub fn pass(self, file: &Declarations) -> Option<&Pass> {
+        self.pass_index().map(|index| &file.passes[index])
+    }
+
+    /// On CUDA. The less a seed has to load, the more seeds it takes to keep the memory busy.
+    pub fn seeds_per_thread(self, file: &Declarations) -> usize {
+        match self.pass(file) {
+            // Checked code is long, and each seed is another copy of it to compile.
+            _ if file.is_checked => 1,
+            Some(pass) if pass.gathers() => 4,
+            _ => 2,
+        }
+    }
+}
+
+/// What one slot holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Slot {
+    /// The number of the stage's seeds.
+    Seeds,
+    Count(Domain),
+    Offsets(Query),
+    Items(Query),
+    /// A corner of the bounding box (0 for the lowest) and an axis.
+    Bound(usize, usize),
+    PatchCount,
+    Prefix(Domain),
+    RibbonOffsets,
+    RibbonItems,
+    /// An index into the declared attributes.
+    Attribute(usize),
+    /// An index into the declared macro properties.
+    Macro(usize),
+    /// For each pass, a report on each macro property.
+    Reports,
+    /// An index into the declared parameters, and a component.
+    Parameter(usize, usize),
+    /// One of the [`OWN_SLOTS`] that mean something else to each kind of stage.
+    Own(usize),
+    /// Where the checks report, and what they call this launch.
+    Faults,
+    LaunchRank,
+    /// For the attribute of this index, which elements have been written, and by whom.
+    Written(usize),
+    Touches(usize),
+}
+
+/// For a scan, the members of `ScanScratch` in `scans.cuh`, and the identity of its reduction.
+pub const SCAN_FIELDS: [&str; 6] =
+    ["values", "accepted", "packed.offsets", "packed.count", "numbers", "sources"];
+pub const OWN_SLOTS: usize = SCAN_FIELDS.len() + 1;
+
+/// The slots of a kernel. What the file never mentions is left out, and so is never computed.
+pub fn slots(file: &Declarations) -> Vec<Slot> {
+    let mentions = |words: &[&str]| words.iter().any(|&word| file.words.contains(word));
+    let has_pass = |test: fn(&PassKind) -> bool| file.passes.iter().any(|pass| test(&pass.kind));
+    let uses_edges = mentions(&["Edge", "unpack_edge_dir"])
+        || file
+            .queries
+            .iter()
+            .any(|query| [query.seed(), query.neighbour()].contains(&Domain::Edge))
+        || has_pass(|kind| match kind {
+            PassKind::Each { domain, .. } => *domain == Domain::Edge,
+            PassKind::Scan(scan) => scan.segments.domains().contains(&Some(Domain::Edge)),
+            PassKind::Patch => false,
+        });
+    let domains = Domain::ALL.into_iter().filter(|&domain| domain != Domain::Edge || uses_edges);
+
+    let mut slots = vec![Slot::Seeds, Slot::PatchCount];
+    slots.extend(domains.clone().map(Slot::Count));
+    for &query in &file.queries {
+        slots.extend(query.width().is_none().then_some(Slot::Offsets(query)));
+        slots.push(Slot::Items(query));
+    }
+    if mentions(&["bbox_min", "bbox_max"]) {
+        slots.extend((0..6).map(|i| Slot::Bound(i / 3, i % 3)));
+    }
+    if mentions(&["prefix", "patch_id", "local_id"]) {
+        slots.extend(domains.map(Slot::Prefix));
+    }
+    if mentions(&["ribbon"]) {
+        slots.extend([Slot::RibbonOffsets, Slot::RibbonItems]);
+    }
+    slots.extend((0..file.attributes.len()).map(Slot::Attribute));
+    slots.extend((0..file.macros.len()).map(Slot::Macro));
+    slots.extend((!file.macros.is_empty()).then_some(Slot::Reports));
+    for (index, parameter) in file.parameters.iter().enumerate() {
+        let components = match parameter.kind {
+            ParameterKind::Input { .. } | ParameterKind::Output | ParameterKind::Text => 0,
+            ParameterKind::Float3 => 3,
+            _ => 1,
+        };
+        slots.extend((0..components).map(|component| Slot::Parameter(index, component)));
+    }
+    if file.is_checked || has_pass(|kind| matches!(kind, PassKind::Scan(_))) {
+        slots.extend((0..OWN_SLOTS).map(Slot::Own));
+    }
+    if file.is_checked {
+        slots.extend([Slot::Faults, Slot::LaunchRank]);
+        let outputs =
+            (0..file.attributes.len()).filter(|&index| !file.attributes[index].access.is_input());
+        slots.extend(outputs.flat_map(|index| [Slot::Written(index), Slot::Touches(index)]));
+    }
+    slots
+}

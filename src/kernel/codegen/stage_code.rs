@@ -1,0 +1,145 @@
+//! The C++ of one stage: its loop over the seeds, and what must open and close around that.
+
+use std::fmt::Write;
+
+use super::slots::{SCAN_FIELDS, Slot, Stage};
+use crate::kernel::syntax::Declarations;
+use crate::kernel::syntax::members::MacroUse;
+use crate::kernel::syntax::passes::{Pass, PassKind};
+
+/// Statements, in a function that has `k`, `scratch`, `slots`, `begin` and `end`.
+pub fn stage_body(file: &Declarations, slots: &[Slot], stage: Stage) -> String {
+    let mut code =
+        Code { file, slots, opening: String::new(), seed: String::new(), closing: String::new() };
+    if file.is_checked {
+        code.watch(stage.pass(file));
+    }
+    let own = code.slot(Slot::Own(0));
+    match stage {
+        Stage::Reset(index) => {
+            let MacroUse { variable, cpp_type, .. } = &file.macros[index];
+            let entries = code.slot(Slot::Macro(index));
+            _ = writeln!(code.opening, "    {cpp_type}* all; unpack(all, {entries});");
+            code.seed = format!("all[seed] = k.{variable}_initial_();");
+        }
+        Stage::Run(index) => code.pass(index, ""),
+        Stage::Describe(index) => code.call(index, "describe(seed"),
+        Stage::Fetch(index) => {
+            code.pass(index, &format!("fetch(seed, {}", code.slot(Slot::Own(SCAN_FIELDS.len()))))
+        }
+        Stage::Write(index) => code.pass(index, "write(seed"),
+        Stage::Audit => code.seed = format!("audit_touches(checker, &{own}, seed);"),
+        Stage::Inspect => {
+            _ = writeln!(code.opening, "    Inspection inspection{{&{own}, {{}}, {{}}}};");
+            code.seed = "inspection.inspect(seed);".into();
+            code.closing = "    inspection.close();\n".into();
+        }
+    }
+    let Code { opening, seed, closing, .. } = code;
+    let pass = stage.pass(file);
+    let seeds = stage.seeds_per_thread(file);
+    let gathers = pass.is_some_and(Pass::gathers);
+    let looping = match pass.map(|pass| &pass.kind) {
+        Some(PassKind::Patch) => "for_own_patch(".into(),
+        _ => format!("for_each_seed<{seeds}, {gathers}>(begin, end, "),
+    };
+    format!("{opening}    {looping}[&](uint32_t seed) {{ {seed} }});\n{closing}")
+}
+
+struct Code<'a> {
+    file: &'a Declarations,
+    slots: &'a [Slot],
+    opening: String,
+    /// What is done for each seed.
+    seed: String,
+    closing: String,
+}
+
+impl Code<'_> {
+    fn slot(&self, wanted: Slot) -> String {
+        format!("slots[{}]", self.slots.iter().take_while(|&&slot| slot != wanted).count())
+    }
+
+    /// Connects the context and every attribute to a checker.
+    fn watch(&mut self, pass: Option<&Pass>) {
+        let (faults, rank) = (self.slot(Slot::Faults), self.slot(Slot::LaunchRank));
+        let mut text = format!(
+            "    Checker checker{{nullptr, {rank}}};\n    unpack(checker.report, {faults});\n    k.context.watch_ = {{&checker, NO_SUBJECT}};\n"
+        );
+        for (index, declared) in self.file.attributes.iter().enumerate() {
+            let member = format!("k.{}", declared.variable);
+            let domain = declared.domain;
+            _ = writeln!(text, "    {member}.watch_ = {{&checker, ATTRIBUTE + {index}}};");
+            let is_there = self.slot(Slot::Attribute(index));
+            _ = writeln!(
+                text,
+                "    {member}.count_ = {is_there} ? k.context.get_num<{domain:?}>() : 0;"
+            );
+            if !declared.access.is_input() {
+                _ = writeln!(
+                    text,
+                    "    {member}.marks_.written = reinterpret_cast<uint8_t*>({});",
+                    self.slot(Slot::Written(index))
+                );
+            }
+            if pass.is_some_and(|pass| pass.contested.contains(&index)) {
+                _ = writeln!(
+                    text,
+                    "    unpack({member}.marks_.touches, {});",
+                    self.slot(Slot::Touches(index))
+                );
+            }
+        }
+        self.opening += &text;
+    }
+
+    /// The pass's code, with its macro properties and checks. `scan_call` opens the call of a scan.
+    fn pass(&mut self, index: usize, scan_call: &str) {
+        let (file, pass) = (self.file, &self.file.passes[index]);
+        self.call(index, scan_call);
+        if file.is_checked {
+            let rank = if matches!(pass.kind, PassKind::Patch) {
+                "seed * THREADS + threadIdx.x"
+            } else {
+                "seed"
+            };
+            self.seed = format!("checker.begin(seed); {} checker.end({rank});", self.seed);
+        }
+        for &(number, gathers) in &pass.macros {
+            let variable = &file.macros[number].variable;
+            let report = index * file.macros.len() + number;
+            let entries = self.slot(Slot::Macro(number));
+            let reports = self.slot(Slot::Reports);
+            _ = writeln!(
+                self.opening,
+                "    using M{number} = MacroPass<decltype(k.{variable}), {gathers}>;
+    M{number}::Tally tally{number};
+    M{number} m{number}(k.{variable}, tally{number}, {entries}, {reports}, {report});"
+            );
+            _ = write!(self.seed, " m{number}.blame(seed);");
+            _ = writeln!(self.closing, "    m{number}.close();");
+        }
+    }
+
+    fn call(&mut self, index: usize, scan_call: &str) {
+        let arguments = match &self.file.passes[index].kind {
+            PassKind::Each { domain, query: None } => format!("{domain:?}{{seed}}"),
+            PassKind::Each { domain, query: Some(query) } => {
+                format!("{domain:?}{{seed}}, k.context.query<{query:?}>({{seed}}, true)")
+            }
+            PassKind::Patch => "seed".into(),
+            PassKind::Scan(scan) => {
+                let handle =
+                    |domain: Option<_>| domain.map_or("NoHandle".into(), |d| format!("{d:?}"));
+                let [segment, element] = scan.segments.domains().map(handle);
+                let is_subset = scan.subset.is_some();
+                _ = writeln!(
+                    self.opening,
+                    "    ScanStages<{segment}, {element}, {is_subset}> scan{{scratch}};"
+                );
+                format!("[&](auto... functions) {{ scan.{scan_call}, functions...); }}")
+            }
+        };
+        self.seed = format!("k.pass_{index}({arguments});");
+    }
+}

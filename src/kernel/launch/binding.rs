@@ -1,0 +1,208 @@
+//! Giving a kernel its attributes, on whichever side it runs.
+
+use super::memory::{KernelArray, LaunchMemory};
+use crate::compute::{Buffer, Job, ValueType};
+use crate::kernel::Arguments;
+use crate::kernel::syntax::members::{Access, AttributeUse};
+use crate::mesh::{Attribute, AttributeId, Mesh};
+use crate::{Error, Result, error::refuse};
+
+/// What stands behind one attribute declaration.
+struct Binding {
+    declared: AttributeUse,
+    id: AttributeId,
+    /// Null for an optional input that is missing.
+    address: u64,
+    starts_unwritten: bool,
+    /// Whether it is an `InOut` that starts from earlier values.
+    continues: bool,
+    /// What the kernel writes.
+    array: Option<KernelArray>,
+    /// For an output that is also read as an input, what it held after the last iteration.
+    previous: Option<KernelArray>,
+}
+
+/// The arrays behind all of a kernel's attribute declarations.
+pub(crate) struct Bindings(Vec<Binding>);
+
+impl Bindings {
+    pub fn new(
+        job: &mut Job,
+        memory: &mut LaunchMemory,
+        mesh: &Mesh,
+        declarations: &[AttributeUse],
+        arguments: &Arguments,
+    ) -> Result<Self> {
+        let mut bindings = Vec::<Binding>::new();
+        for declared in declarations {
+            let id = id_of(declared, arguments);
+            let rival =
+                bindings.iter().find(|other| other.id == id && other.declared.access.is_result());
+            if let Some(other) = rival.filter(|_| declared.access.is_result()) {
+                let a = &other.declared.variable;
+                let b = &declared.variable;
+                refuse!("`{a}` and `{b}` would both be written to {id}");
+            }
+            // What is read and written under one name starts as it was.
+            let is_renewed = declarations.iter().any(|other| feeds(declared, other, arguments));
+            let existing = match declared.access {
+                Access::In => {
+                    let name = arguments.text(&declared.variable);
+                    Some(mesh.attribute_preferring(name, Some(id.domain))?)
+                }
+                Access::Temp => None,
+                Access::Out => mesh.get(id.domain, &id.name).filter(|_| is_renewed),
+                Access::OptionalIn | Access::InOut => mesh.get(id.domain, &id.name),
+            };
+            let existing = existing.map(|found| matching(found, declared)).transpose()?;
+            bindings.push(Binding::new(job, memory, mesh, declared, id, existing)?);
+        }
+        Ok(Self(bindings))
+    }
+
+    pub fn address(&self, index: usize) -> u64 {
+        self.0[index].address
+    }
+
+    pub fn id(&self, index: usize) -> &AttributeId {
+        &self.0[index].id
+    }
+
+    pub fn value_type(&self, index: usize) -> ValueType {
+        self.0[index].declared.value_type
+    }
+
+    /// Those that are read, even if an optional one is missing, and those that are continued.
+    pub fn inputs(&self) -> impl Iterator<Item = AttributeId> {
+        let is_read = |found: &&Binding| found.declared.access.is_input() || found.continues;
+        self.0.iter().filter(is_read).map(|found| found.id.clone())
+    }
+
+    /// The bytes of going once through each input and each result.
+    pub fn traffic(&self, mesh: &Mesh) -> usize {
+        let is_counted =
+            |found: &&Binding| found.address != 0 && found.declared.access != Access::Temp;
+        self.0
+            .iter()
+            .filter(is_counted)
+            .map(|found| mesh.count(found.id.domain) * found.declared.value_type.size())
+            .sum()
+    }
+
+    /// Whether it is an `Out` that has no earlier values to fall back on.
+    pub fn starts_unwritten(&self, index: usize) -> bool {
+        self.0[index].starts_unwritten
+    }
+
+    /// Lets each input see what has been written under its name.
+    pub fn advance(
+        &mut self,
+        job: &mut Job,
+        memory: &mut LaunchMemory,
+        arguments: &Arguments,
+    ) -> Result<()> {
+        for output in 0..self.0.len() {
+            let is_fed = |&input: &usize| {
+                feeds(&self.0[output].declared, &self.0[input].declared, arguments)
+            };
+            let inputs: Vec<_> = (0..self.0.len()).filter(is_fed).collect();
+            if inputs.is_empty() {
+                continue;
+            }
+            let Binding { declared, id, address, array, previous, .. } = &mut self.0[output];
+            let array = array.as_mut().expect("an output has an array");
+            // An `Out` is about to be overwritten, so the two arrays can just change places.
+            let written = match previous.take().filter(|_| declared.access == Access::Out) {
+                Some(spare) => std::mem::replace(array, spare),
+                None => memory.duplicate(job, &id.to_string(), array)?,
+            };
+            let source = written.address;
+            (*address, *previous) = (array.address, Some(written));
+            for input in inputs {
+                self.0[input].address = source;
+            }
+        }
+        Ok(())
+    }
+
+    /// The outputs as attributes. If `is_last`, their arrays may be taken away.
+    pub fn results(
+        &mut self,
+        job: &mut Job,
+        memory: &mut LaunchMemory,
+        is_last: bool,
+    ) -> Result<Vec<Attribute>> {
+        let result = |Binding { declared, id, array, .. }: &mut Binding| {
+            let array = array.as_mut().expect("an output has an array");
+            let values = memory.keep(job, &id.to_string(), array, is_last)?;
+            Ok(Attribute::from_buffer(id.domain, &id.name, declared.value_type, values))
+        };
+        self.0
+            .iter_mut()
+            .filter(|binding| binding.declared.access.is_result())
+            .map(result)
+            .collect()
+    }
+}
+
+impl Binding {
+    fn new(
+        job: &mut Job,
+        memory: &mut LaunchMemory,
+        mesh: &Mesh,
+        declared: &AttributeUse,
+        id: AttributeId,
+        existing: Option<&Buffer>,
+    ) -> Result<Self> {
+        let label = id.to_string();
+        let byte_len = mesh.count(id.domain) * declared.value_type.size();
+        let (mut address, mut array) = (0, None);
+        match (declared.access.is_input(), existing) {
+            (true, Some(values)) => address = memory.input(job, &label, values)?,
+            (true, None) => {}
+            (false, Some(values)) => array = Some(memory.copy_of(job, &label, values)?),
+            (false, None) => array = Some(memory.zeroed(job, &label, byte_len)?),
+        }
+        let address = array.as_ref().map_or(address, |array| array.address);
+        let starts_unwritten = declared.access == Access::Out && existing.is_none();
+        Ok(Self {
+            declared: declared.clone(),
+            id,
+            address,
+            starts_unwritten,
+            continues: declared.access == Access::InOut && existing.is_some(),
+            array,
+            previous: None,
+        })
+    }
+}
+
+/// Whether `input` reads the attribute that `output` writes.
+fn feeds(output: &AttributeUse, input: &AttributeUse, arguments: &Arguments) -> bool {
+    output.access.is_result()
+        && input.access.is_input()
+        && output.value_type == input.value_type
+        && id_of(output, arguments) == id_of(input, arguments)
+}
+
+pub(crate) fn id_of(
+    AttributeUse { access, domain, variable, .. }: &AttributeUse,
+    arguments: &Arguments,
+) -> AttributeId {
+    let given = if *access == Access::Temp { variable } else { arguments.text(variable) };
+    let name = given.strip_prefix(&format!("{domain}.")).unwrap_or(given);
+    AttributeId { domain: *domain, name: name.into() }
+}
+
+fn matching<'a>(found: &'a Attribute, declared: &AttributeUse) -> Result<&'a Buffer> {
+    let AttributeUse { domain, value_type, variable, .. } = declared;
+    if (found.domain(), found.value_type()) == (*domain, *value_type) {
+        return Ok(found.buffer());
+    }
+    let (id, holds, elements) = (found.id(), found.value_type(), domain.plural());
+    let fitting = format!("<{:?}, {}>", found.domain(), holds.cpp_name());
+    let message = format!(
+        "`{variable}` needs {value_type} on {elements}, but {id} holds {holds}, which is declared as {fitting}"
+    );
+    Err(Error::Missing { message, name: format!("{domain}.{}", found.name()) })
+}

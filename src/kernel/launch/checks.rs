@@ -1,0 +1,227 @@
+//! The host's side of the run-time checks: their memory, and their findings in words.
+
+use super::binding::Bindings;
+use super::memory::{KernelArray, LaunchMemory};
+use crate::compute::Job;
+use crate::kernel::codegen::slots::{OWN_SLOTS, Slot};
+use crate::kernel::syntax::Declarations;
+use crate::kernel::syntax::members::Access;
+use crate::kernel::syntax::passes::{Pass, PassKind};
+use crate::mesh::{Domain, Mesh, Query};
+use crate::{Error, Finding, Result};
+
+/// As `Subject` in `checks.cuh`, in the upper half.
+const SEED_OF: u32 = 1;
+const NEIGHBOURS_OF: u32 = 2;
+const PATCH_OF: u32 = 3;
+const RIBBON_OF: u32 = 4;
+const RIBBON_FACES: u32 = 5;
+const ATTRIBUTE: u32 = 6;
+/// As `FaultReport` there.
+const REPORT_BYTES: usize = 64;
+const PATCH_THREADS: u32 = 256;
+
+pub(crate) struct Checks {
+    report: KernelArray,
+    /// By attribute, where they are kept.
+    written: Vec<Option<KernelArray>>,
+    touches: Vec<Option<KernelArray>>,
+    launches: u32,
+}
+
+impl Checks {
+    pub fn new(
+        job: &mut Job,
+        memory: &mut LaunchMemory,
+        mesh: &Mesh,
+        file: &Declarations,
+        bindings: &Bindings,
+    ) -> Result<Self> {
+        let mut checks = Self {
+            report: memory.zeroed(job, "checks", REPORT_BYTES)?,
+            written: vec![],
+            touches: vec![],
+            launches: 0,
+        };
+        for (index, declared) in file.attributes.iter().enumerate() {
+            let mut marks =
+                |bytes| memory.zeroed(job, "checks", bytes * mesh.count(declared.domain));
+            let is_contested = file.passes.iter().any(|pass| pass.contested.contains(&index));
+            checks.written.push(bindings.starts_unwritten(index).then(|| marks(1)).transpose()?);
+            checks.touches.push(is_contested.then(|| marks(8)).transpose()?);
+        }
+        Ok(checks)
+    }
+
+    /// What ranks the next launch, which belongs to `pass`, below all before it.
+    pub fn next_rank(&mut self, pass: usize) -> u64 {
+        self.launches = self.launches.saturating_add(1);
+        u64::from(!self.launches) << 32 | pass as u64
+    }
+
+    /// For the slots that are the checks' own.
+    pub fn address(&self, slot: Slot) -> u64 {
+        let array = match slot {
+            Slot::Written(index) => self.written[index].as_ref(),
+            Slot::Touches(index) => self.touches[index].as_ref(),
+            _ => Some(&self.report),
+        };
+        array.map_or(0, |array| array.address)
+    }
+
+    /// Fails with the first fault, if there has been any.
+    pub fn verdict(
+        &self,
+        job: &mut Job,
+        memory: &mut LaunchMemory,
+        file: &Declarations,
+    ) -> Result<()> {
+        let report = memory.read(job, "checks", &self.report)?;
+        let &[launch, subject, index, limit, ..] = report.host::<u64>()? else {
+            unreachable!("it has eight words")
+        };
+        let number = launch as u32 as usize;
+        let rank = !(subject >> 32) as u32;
+        // A wild pointer may have written here too.
+        let Some(pass) = file.passes.get(number).filter(|_| launch != 0) else { return Ok(()) };
+        let kind = subject as u32 >> 16;
+        let about = usize::from(subject as u16);
+        let seed = if matches!(pass.kind, PassKind::Patch) { rank / PATCH_THREADS } else { rank };
+        Err(Error::Check(match bad_index(file, pass, (kind, about), index as u32, limit as u32) {
+            Some((what, line)) => {
+                Finding { line: Some(line), ..at_seed(file, number, &what, seed) }
+            }
+            None => race(file, number, about, rank),
+        }))
+    }
+}
+
+/// What the pass did, and on which line: its first, unless another is known. `None` for a race.
+fn bad_index(
+    file: &Declarations,
+    pass: &Pass,
+    (kind, about): (u32, usize),
+    index: u32,
+    limit: u32,
+) -> Option<(String, usize)> {
+    let handle = |domain: Domain| match index {
+        u32::MAX => "an invalid handle: test is_valid() first".into(),
+        _ => format!("{domain} {}, but there are {limit} {}", index as i32, domain.plural()),
+    };
+    let entry = |list: &str| {
+        let size = match limit {
+            0 => "is empty".into(),
+            1 => "has only 1 entry".into(),
+            _ => format!("has only {limit} entries"),
+        };
+        format!("uses index {} of {list}, which {size}", index as i32)
+    };
+    let what = match kind {
+        SEED_OF => {
+            format!("gives query<{:?}> {}", Query::ALL[about], handle(Query::ALL[about].seed()))
+        }
+        NEIGHBOURS_OF => {
+            let query = format!("{:?}", Query::ALL[about]);
+            let own = pass.variables.get(1).filter(|_| !file.words.contains(&query));
+            match (own, pass.indexing_line.filter(|&line| line != pass.line)) {
+                (Some(name), Some(line)) => {
+                    return Some((entry(&format!("`{name}` (line {line})")), line));
+                }
+                (Some(name), None) => entry(&format!("`{name}`")),
+                (None, _) => entry(&format!("a {query} query")),
+            }
+        }
+        PATCH_OF => format!("asks for the patch of {}", handle(Domain::ALL[about])),
+        RIBBON_OF => format!("asks for ribbon {}, but there are {limit} patches", index as i32),
+        RIBBON_FACES => entry("a ribbon"),
+        ATTRIBUTE => match &file.attributes[about] {
+            declared if declared.access == Access::OptionalIn && limit == 0 => {
+                format!("reads `{}`, which the mesh lacks: test exists() first", declared.variable)
+            }
+            declared => format!("gives `{}` {}", declared.variable, handle(declared.domain)),
+        },
+        _ => return None,
+    };
+    Some((what, pass.line))
+}
+
+fn race(file: &Declarations, pass: usize, attribute: usize, element: u32) -> Finding {
+    let name = &file.attributes[attribute].variable;
+    let domain = file.attributes[attribute].domain;
+    let message = format!(
+        "{} writes `{name}` where another of its threads reads it, so the result is a matter of \
+         chance: write to a Temp first, or use atomic_add; first at {domain} {element}",
+        file.describe_pass(pass)
+    );
+    Finding { line: Some(file.passes[pass].line), ..Finding::at(domain, element, message) }
+}
+
+/// That the pass of this index does `what`, first at `seed`.
+pub(crate) fn at_seed(file: &Declarations, pass: usize, what: &str, seed: u32) -> Finding {
+    let (domain, otherwise) = match &file.passes[pass].kind {
+        PassKind::Each { domain, .. } => (Some(*domain), ""),
+        PassKind::Patch => (None, "patch"),
+        PassKind::Scan(scan) => {
+            (scan.segments.domains()[1].filter(|_| scan.subset.is_none()), "scanned value")
+        }
+    };
+    let culprit = file.describe_pass(pass);
+    let noun = domain.map_or(otherwise, Domain::name);
+    Finding {
+        message: format!("{culprit} {what}; first at {noun} {seed}"),
+        element: domain.map(|domain| (domain, seed)),
+        line: Some(file.passes[pass].line),
+    }
+}
+
+/// A count of unwritten elements and one of NaN, each with the complement of its first.
+pub(crate) struct Inspection(KernelArray);
+
+impl Inspection {
+    /// Also the own slots of the stage that fills it, as `audits.cuh` reads them.
+    pub fn new(
+        job: &mut Job,
+        memory: &mut LaunchMemory,
+        checks: &Checks,
+        bindings: &Bindings,
+        index: usize,
+    ) -> Result<(Self, [u64; OWN_SLOTS])> {
+        let totals = memory.zeroed(job, "checks", 16)?;
+        let value_type = bindings.value_type(index);
+        let scalar = value_type.scalar() as u64;
+        let components = value_type.components() as u64;
+        let own = [
+            bindings.address(index),
+            checks.address(Slot::Written(index)),
+            scalar,
+            components,
+            totals.address,
+            0,
+            0,
+        ];
+        Ok((Self(totals), own))
+    }
+
+    pub fn warnings(
+        &self,
+        job: &mut Job,
+        memory: &mut LaunchMemory,
+        bindings: &Bindings,
+        index: usize,
+    ) -> Result<Vec<Finding>> {
+        let totals = memory.read(job, "checks", &self.0)?;
+        let id = bindings.id(index);
+        let filler = if bindings.value_type(index).scalar().is_integer() { "0" } else { "NaN" };
+        let complaints = [format!("was never written, and is {filler},"), "is NaN".into()];
+        let warning = |(&[count, first], complaint): (&[u32; 2], String)| {
+            let (domain, first) = (id.domain, !first);
+            let place = match count {
+                0 => return None,
+                1 => format!("{domain} {first}"),
+                _ => format!("{count} {}; first at {domain} {first}", domain.plural()),
+            };
+            Some(Finding::at(domain, first, format!("{id} {complaint} at {place}")))
+        };
+        Ok(totals.host()?.iter().zip(complaints).filter_map(warning).collect())
+    }
+}

@@ -1,0 +1,167 @@
+//! Where a launch keeps its arrays and runs its stages: in this process, or in a worker, which sees
+//! only copies.
+
+use std::collections::HashMap;
+use std::sync::mpsc::Sender;
+
+use crate::Result;
+use crate::compute::{Buffer, Job, Writable};
+use crate::kernel::Kernel;
+use crate::kernel::codegen::slots::Stage;
+use crate::kernel::worker::{Block, Session};
+
+/// Memory that the kernel can write.
+pub(crate) struct KernelArray {
+    /// `None` once it has been given away.
+    writable: Option<Writable>,
+    /// As the kernel sees it.
+    pub address: u64,
+    /// Where shared memory goes to be used again.
+    home: Option<Sender<Block>>,
+}
+
+impl KernelArray {
+    fn own(mut writable: Writable) -> Self {
+        Self { address: writable.address(), writable: Some(writable), home: None }
+    }
+
+    fn writable(&self) -> &Writable {
+        self.writable.as_ref().expect("it has not been given away")
+    }
+
+    fn writable_mut(&mut self) -> &mut Writable {
+        self.writable.as_mut().expect("it has not been given away")
+    }
+}
+
+impl Drop for KernelArray {
+    fn drop(&mut self) {
+        if let Some((home, writable)) = self.home.take().zip(self.writable.take()) {
+            // Nobody receives it if the worker has died.
+            _ = home.send(Block { writable, address: self.address });
+        }
+    }
+}
+
+pub(crate) struct LaunchMemory {
+    kernel: Kernel,
+    /// The worker's copies of inputs, by buffer.
+    staged: HashMap<u64, KernelArray>,
+    session: Option<Session>,
+}
+
+impl LaunchMemory {
+    /// Compiles the kernel where it is to run.
+    pub fn open(job: &mut Job, kernel: &Kernel) -> Result<Self> {
+        let session = match &kernel.safeguards.worker {
+            Some(worker) => Session::open(job, worker, kernel).map(Some),
+            None => kernel.compile(job).map(|()| None),
+        };
+        let session = session.map_err(|error| kernel.explained(error))?;
+        Ok(Self { kernel: kernel.clone(), staged: HashMap::new(), session })
+    }
+
+    /// The address at which the kernel finds `buffer`, which must outlive its use.
+    pub fn input(&mut self, job: &mut Job, name: &str, buffer: &Buffer) -> Result<u64> {
+        if self.session.is_none() {
+            return match job.gpu() {
+                Some(mut gpu) => gpu.input(name, buffer),
+                None => Ok(job.host::<u8>(name, buffer)?.as_ptr().expose_provenance() as u64),
+            };
+        }
+        if !self.staged.contains_key(&buffer.id()) {
+            let copy = self.copy_of(job, &format!("{name}, for the worker"), buffer)?;
+            self.staged.insert(buffer.id(), copy);
+        }
+        Ok(self.staged[&buffer.id()].address)
+    }
+
+    fn unfilled(&mut self, job: &mut Job, name: &str, byte_len: usize) -> Result<KernelArray> {
+        let Some(session) = &mut self.session else {
+            return Writable::unfilled(job, name, byte_len).map(KernelArray::own);
+        };
+        let (Block { writable, address }, home) = session.block(job, byte_len)?;
+        Ok(KernelArray { writable: Some(writable), address, home: Some(home) })
+    }
+
+    pub fn zeroed(&mut self, job: &mut Job, name: &str, byte_len: usize) -> Result<KernelArray> {
+        if self.session.is_none() {
+            return Writable::zeroed(job, name, byte_len).map(KernelArray::own);
+        }
+        let mut array = self.unfilled(job, name, byte_len)?;
+        array.writable_mut().clear(job, name).map(|()| array)
+    }
+
+    pub fn copy_of(&mut self, job: &mut Job, name: &str, buffer: &Buffer) -> Result<KernelArray> {
+        let mut array = self.unfilled(job, name, buffer.byte_len())?;
+        array.writable_mut().load(job, name, buffer).map(|()| array)
+    }
+
+    pub fn duplicate(
+        &mut self,
+        job: &mut Job,
+        name: &str,
+        source: &KernelArray,
+    ) -> Result<KernelArray> {
+        let mut array = self.unfilled(job, name, source.writable().byte_len())?;
+        array.writable_mut().overwrite(job, name, source.writable()).map(|()| array)
+    }
+
+    /// The array for this process to work on, once the stages so far are done with it.
+    pub fn reach<'a>(
+        &mut self,
+        job: &mut Job,
+        array: &'a mut KernelArray,
+    ) -> Result<&'a mut Writable> {
+        self.flush(job).map(|()| array.writable_mut())
+    }
+
+    /// A copy on the host.
+    pub fn read(&mut self, job: &mut Job, name: &str, array: &KernelArray) -> Result<Buffer> {
+        self.flush(job)?;
+        array.writable().to_host(job, name)
+    }
+
+    /// What the array holds. If `is_last`, it may be taken in place of a copy.
+    pub fn keep(
+        &mut self,
+        job: &mut Job,
+        name: &str,
+        array: &mut KernelArray,
+        is_last: bool,
+    ) -> Result<Buffer> {
+        if let Some(own) = array.writable.take_if(|_| is_last && self.session.is_none()) {
+            return Ok(own.freeze());
+        }
+        let copy = self.reach(job, array)?.duplicate(job, name)?;
+        self.flush(job).map(|()| copy.freeze())
+    }
+
+    /// # Safety
+    /// As for [`Kernel::launch`], with addresses that this memory gave.
+    #[expect(unsafe_code, reason = "passes on the caller's promise")]
+    pub unsafe fn launch(
+        &mut self,
+        job: &mut Job,
+        stage: Stage,
+        seeds: usize,
+        slots: Vec<u64>,
+    ) -> Result<()> {
+        let stage = self.kernel.build().stages.iter().take_while(|&&other| other != stage).count();
+        match &mut self.session {
+            Some(session) => session.queue(job, stage, seeds, slots),
+            // SAFETY: the caller vouches for the slots and the seeds.
+            None => unsafe { self.kernel.launch(job, stage, seeds, &slots) },
+        }
+    }
+
+    /// Has a worker run the stages that are queued, and waits until neither process has work left.
+    pub fn flush(&mut self, job: &mut Job) -> Result<()> {
+        self.session.as_mut().map_or(Ok(()), |session| session.flush(job))
+    }
+
+    /// Gives a worker its full time again.
+    pub fn begin_run(&mut self, job: &mut Job) -> Result<()> {
+        self.session.as_mut().map_or(Ok(()), |session| session.begin_run(job))
+    }
+}

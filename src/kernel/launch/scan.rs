@@ -1,0 +1,131 @@
+//! The host's side of a `SCAN` pass: its segments, and the scratch memory between its stages.
+
+use super::macros;
+use super::memory::{KernelArray, LaunchMemory};
+use crate::compute::{
+    Buffer, Job, Reduction, Scalar, ScanKind, Segments, scan_in_place, with_scalar,
+};
+use crate::kernel::Arguments;
+use crate::kernel::codegen::slots::OWN_SLOTS;
+use crate::kernel::syntax::Declarations;
+use crate::kernel::syntax::passes::{Numbers, ScanHeader, SegmentSource, Subset};
+use crate::mesh::{Domain, Mesh, Query};
+use crate::{Result, error::refuse};
+
+pub(crate) struct ScanPlan {
+    /// The chosen segments, end to end.
+    packed: Segments,
+    scalar: Scalar,
+    operation: (Reduction, ScanKind),
+    values: KernelArray,
+    pub slots: [u64; OWN_SLOTS],
+    /// What the other slots point to.
+    _arrays: (KernelArray, Segments, Buffer),
+}
+
+impl ScanPlan {
+    pub fn new(
+        job: &mut Job,
+        memory: &mut LaunchMemory,
+        (mesh, file, arguments): (&Mesh, &Declarations, &Arguments),
+        header: &ScanHeader,
+        scalar: Scalar,
+    ) -> Result<Self> {
+        let numbers = |list: &[Numbers]| resolve(list, mesh, file, arguments);
+        let all = match &header.segments {
+            SegmentSource::Whole(domain) => Segments::whole(counted(job, mesh, *domain)?),
+            SegmentSource::Patches(domain) => {
+                let elements = counted(job, mesh, *domain)? as usize;
+                Segments::trusted(mesh.topology().prefix(*domain).buffer().clone(), elements)
+            }
+            SegmentSource::Neighbours(query) => neighbours(job, mesh, *query)?,
+            SegmentSource::Offsets(list) => Segments::new(numbers(list)?)?,
+        };
+        let chosen = match &header.subset {
+            None => None,
+            Some(Subset::List(list)) => Some(all.numbers_among(&numbers(list)?)?),
+            Some(Subset::Range(ends)) => match numbers(ends)?[..] {
+                [first, end] => Some(all.numbers_in(first..end)?),
+                _ => refuse!("a range of segments takes two numbers: the first, and the end"),
+            },
+        };
+        let packed = all.packed(chosen.as_deref())?;
+        let chosen = Buffer::from(chosen.unwrap_or_default());
+
+        let count = packed.elements();
+        let values = memory.zeroed(job, "scan values", count * scalar.size())?;
+        let accepted =
+            memory.zeroed(job, "scan mask", count * usize::from(header.has_condition))?;
+        let reduction = Reduction::ALL[header.reduction];
+        let mut identity = [0; 8];
+        with_scalar!(scalar, T => {
+            identity[..size_of::<T>()].copy_from_slice(&reduction.identity::<T>().to_ne_bytes());
+        });
+        let slots = [
+            values.address,
+            accepted.address,
+            memory.input(job, "segments", packed.offsets())?,
+            packed.count() as u64,
+            memory.input(job, "chosen segments", &chosen)?,
+            memory.input(job, "segments", all.offsets())?,
+            u64::from_ne_bytes(identity),
+        ];
+        let kind = if header.is_exclusive { ScanKind::Exclusive } else { ScanKind::Inclusive };
+        let _arrays = (accepted, all, chosen);
+        Ok(Self { packed, scalar, operation: (reduction, kind), values, slots, _arrays })
+    }
+
+    pub fn elements(&self) -> usize {
+        self.packed.elements()
+    }
+
+    /// What comes between fetch and write.
+    pub fn scan(&mut self, job: &mut Job, memory: &mut LaunchMemory) -> Result<()> {
+        let values = memory.reach(job, &mut self.values)?;
+        scan_in_place(job, values, self.scalar, &self.packed, self.operation)
+    }
+}
+
+fn counted(job: &mut Job, mesh: &Mesh, domain: Domain) -> Result<u32> {
+    if domain == Domain::Edge {
+        mesh.topology().prepare(job, Query::EV)?;
+    }
+    Ok(mesh.count(domain) as u32)
+}
+
+/// A segment for each seed.
+fn neighbours(job: &mut Job, mesh: &Mesh, query: Query) -> Result<Segments> {
+    let relation = mesh.topology().prepare(job, query)?;
+    let elements = relation.items.len();
+    match query.width() {
+        Some(width) => Segments::new((0..=elements as u32).step_by(width).collect()),
+        None => Ok(Segments::trusted(relation.starts().buffer().clone(), elements)),
+    }
+}
+
+fn resolve(
+    list: &[Numbers],
+    mesh: &Mesh,
+    file: &Declarations,
+    arguments: &Arguments,
+) -> Result<Vec<u32>> {
+    let mut all = Vec::new();
+    for &numbers in list {
+        match numbers {
+            Numbers::Literal(number) => all.push(number),
+            Numbers::Macro(index) => {
+                all.extend(macros::existing(mesh, &file.macros[index])?.values::<u32>()?)
+            }
+            Numbers::Parameter(index) => {
+                let name = &file.parameters[index].name;
+                let Ok(number) = arguments.int(name).try_into() else {
+                    refuse!(
+                        "`{name}` helps to choose the segments of a SCAN, and cannot be negative"
+                    );
+                };
+                all.push(number);
+            }
+        }
+    }
+    Ok(all)
+}

@@ -1,0 +1,7 @@
+//! Geometry on the host: trees of boxes, distances along the surface, and orders in space.
+
+pub(super) mod bvh;
+pub(super) mod geodesic;
+pub(super) mod intrinsic;
+pub(super) mod partition;
+pub(super) mod polygon;
