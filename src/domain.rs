@@ -1,4 +1,4 @@
-//! The kinds of element, which errors name too. `build.rs` shares this file: use only `std`.
+//! The kinds of element, which errors name too. `build/main.rs` shares this file: use only `std`.
 
 use std::fmt;
 

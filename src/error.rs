@@ -84,6 +84,14 @@ impl From<String> for Finding {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
+    pub(crate) fn out_of_gpu_memory() -> Self {
+        Self::Cuda("the GPU is out of memory: free some, or use the CPU back end".into())
+    }
+
+    pub(crate) fn is_out_of_gpu_memory(&self) -> bool {
+        *self == Self::out_of_gpu_memory()
+    }
+
     pub(crate) fn file(path: &Path, cause: impl ToString) -> Self {
         Self::File { path: path.to_owned(), cause: cause.to_string() }
     }

@@ -26,7 +26,7 @@ pub struct Statistics {
 }
 
 impl Statistics {
-    fn of(times: impl Iterator<Item = f64>) -> Self {
+    pub fn of(times: impl Iterator<Item = f64>) -> Self {
         let mut times: Vec<_> = times.collect();
         times.sort_by(f64::total_cmp);
         let quantile = |share: f64| {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::format;
 use crate::Result;
-use crate::compute::{Backend, Buffer, Channel, Column, Job, Wanted};
+use crate::compute::{Backend, Buffer, Channel, Column, Job, Scalar, Wanted};
 use crate::mesh::{Attribute, Domain, Mesh};
 
 /// One component of one attribute.
@@ -71,12 +71,10 @@ impl Listing {
         let job = &mut Job::new(&Backend::holding(buffers)?);
         let total = mesh.count(*domain);
         let order = sort.map(|(column, descends)| column.order(job, descends)).transpose()?;
-        let (filtered, rows) = filter
-            .map(|(column, wanted)| column.filter(job, order.as_ref(), wanted))
-            .transpose()?
-            .unzip();
+        let filtered = filter.map(|(column, wanted)| column.filter(job, order.as_ref(), wanted));
+        let order = filtered.transpose()?.or(order);
         job.finish()?;
-        Ok(Self { rows: rows.unwrap_or(total), total, order: filtered.or(order) })
+        Ok(Self { rows: order.as_ref().map_or(total, Buffer::word_count), total, order })
     }
 
     /// Equal for equal orders.
@@ -99,7 +97,7 @@ impl Listing {
             Some(order) => {
                 let job = &mut Job::new(&Backend::holding([order])?);
                 let wanted = Wanted::Between(element.into(), element.into());
-                Column::of_indices(order).find_next(job, wanted, 0)?
+                Column::of(order, Scalar::U32).find_next(job, wanted, 0)?
             }
             None => Some(element),
         };
@@ -110,7 +108,7 @@ impl Listing {
 /// A typed 0.1 must equal the `f32` that is shown as 0.1.
 fn as_stored(mesh: &Mesh, attribute: &Attribute, component: usize, wanted: Wanted) -> Wanted {
     let Wanted::Between(low, high) = wanted else { return wanted };
-    let is_single = attribute.value_type().scalar() == crate::compute::Scalar::F32;
+    let is_single = attribute.value_type().scalar() == Scalar::F32;
     let stored = |end: f64| end - mesh.report_offset(attribute, component);
     let [low, high] =
         [low, high].map(stored).map(|end| if is_single { f64::from(end as f32) } else { end });

@@ -23,7 +23,7 @@ pub fn summed(timings: &[Timing]) -> Vec<Timing> {
     sums.into_iter().map(label).collect()
 }
 
-/// What ran the kernels of these clocks. Some operators run on the host on either back end.
+/// What ran the kernels of these clocks. Some operators run on the CPU on either back end.
 pub fn device_of(backend: &Backend, kernel_clocks: &[Clock]) -> String {
     let cpu = Backend::Cpu.device_name();
     match (kernel_clocks.contains(&Clock::Host), kernel_clocks.contains(&Clock::CudaEvents)) {

@@ -24,8 +24,9 @@ use viewport::Viewport;
 pub use viewport::picture::Picture;
 use viewport::probe::Probe;
 pub use workspace::Workspace;
+pub use workspace::picked::Picked;
 pub use workspace::style::AttributeStyle;
-use workspace::{Display, Leaving, Picker, Records, fetch::Fetch, picked::Picked};
+use workspace::{Display, Leaving, Picker, Records, fetch::Fetch};
 
 use crate::Result;
 use crate::document::{BackendChoice, Command, Mode, Source, Tasks};

@@ -10,12 +10,12 @@ use super::report::attributes_table;
 use super::steps::Applied;
 use crate::Result;
 use crate::analysis::format::{brief, count, reported};
-use crate::compute::Job;
+use crate::compute::{Buffer, Job};
 use crate::document::{BackendChoice, Mode};
 use crate::mesh::{Health, Measures, Mesh};
 
 pub(super) fn info(file: PathBuf, options: Options, as_json: bool) -> Result<String> {
-    // Nothing here runs on the GPU, so the driver is started only to check a demand for it.
+    // Starting the driver takes longer than the CPU does for all but the largest meshes.
     let is_auto = options.backend == BackendChoice::Auto;
     let options =
         Options { backend: if is_auto { BackendChoice::Cpu } else { options.backend }, ..options };
@@ -25,7 +25,7 @@ pub(super) fn info(file: PathBuf, options: Options, as_json: bool) -> Result<Str
         Mode::Add,
     )?;
     let mesh = applied.history().mesh();
-    let (measures, health) = (mesh.measures()?, mesh.health()?);
+    let (measures, health) = (mesh.measures()?, mesh.beside(|job| mesh.examine(job))?);
     if as_json {
         let counts = health.lines.iter().map(|line| (line.key.into(), json!(line.count)));
         let health: serde_json::Map<_, _> = counts
@@ -40,10 +40,10 @@ pub(super) fn info(file: PathBuf, options: Options, as_json: bool) -> Result<Str
     Ok([measures_table(mesh, &measures), health_table(&health), attributes].join("\n"))
 }
 
-fn health_table(health: &Health) -> String {
+fn health_table(health: &Health<Buffer>) -> String {
     let mut text = String::new();
     for line in &health.lines {
-        let first = line.elements.first().filter(|_| line.is_defect);
+        let first = line.elements.item::<u32>(0).ok().filter(|_| line.is_defect);
         let first =
             first.map(|index| format!(", first {} {index}", line.domain)).unwrap_or_default();
         _ = writeln!(text, "{:<27} {}{first}", line.title, count(line.count));

@@ -5,6 +5,7 @@ pub(crate) mod cache;
 pub(crate) mod cuda;
 mod job;
 mod memory;
+pub(crate) mod passes;
 mod primitives;
 mod value;
 mod writable;
@@ -12,15 +13,17 @@ mod writable;
 pub use backend::Backend;
 pub use cuda::Cuda;
 #[doc(hidden)]
-pub use cuda::{Nvrtc, TranslationUnit};
+pub use cuda::{Nvrtc, TranslationUnit, bytes_copied};
+pub use job::Job;
 pub(crate) use job::gpu::{Gpu, Grid};
 pub use job::progress::Progress;
+pub use job::timing::{Clock, Phase, Timing};
 pub(crate) use job::tuning::{BLOCK_SIZES, Tuning};
-pub use job::{Clock, Job, Phase, Timing};
 pub use memory::Buffer;
 pub(crate) use memory::HostArray;
 pub(crate) use memory::available::require_memory;
 pub use memory::cells::Cells;
+pub(crate) use passes::{HostLists, Lists, Subset, first_equal};
 #[doc(hidden)]
 pub use primitives::columns::Wanted;
 pub(crate) use primitives::columns::{Column, subtract};
@@ -32,11 +35,12 @@ pub use primitives::gather::gather;
 pub(crate) use primitives::reduce::MOST_BINS;
 pub use primitives::reduce::{Channel, Extreme, Summary, histogram, summarize};
 pub use primitives::scan::closures::Scan;
-pub(crate) use primitives::scan::{Arrangement, scan_arranged, scan_in_place};
+pub(crate) use primitives::scan::{
+    Arrangement, offsets_of, scan_arranged, scan_in_place, sum_in_place,
+};
 pub use primitives::scan::{Reduction, ScanKind, Segments, scan};
 pub(crate) use primitives::sort::run_offsets;
 pub use primitives::sort::{Sorted, sort};
-pub(crate) use primitives::{atomic_view, split_at_offsets};
 pub use value::value_type::{Scalar, ValueType};
 pub(crate) use value::with_scalar;
 pub use value::{Number, Value};

@@ -179,17 +179,23 @@ impl History {
         }
     }
 
-    /// What the budget is held against.
-    pub fn spare_bytes(&self) -> usize {
+    /// All that it keeps, those from before a revision included.
+    pub(super) fn meshes(&self) -> impl Iterator<Item = &Mesh> {
         let timelines = self.before_revisions.iter().chain(&self.after_revisions);
         let steps = timelines.flat_map(|timeline| &timeline.steps).chain(&self.steps);
-        let mut arrays: HashMap<_, _> =
-            steps.flat_map(|step| &step.mesh).flat_map(Mesh::arrays).collect();
+        steps.flat_map(|step| &step.mesh)
+    }
+
+    /// What the budget is held against. An array on both the host and the GPU counts twice.
+    pub fn spare_bytes(&self) -> usize {
+        let all = self.meshes().flat_map(Mesh::buffers);
+        let mut sizes: HashMap<_, _> =
+            all.map(|buffer| (buffer.id(), buffer.footprint())).collect();
         let needed = [0, self.position].into_iter().flat_map(|index| &self.steps[index].mesh);
-        for (id, _) in needed.flat_map(Mesh::arrays) {
-            arrays.remove(&id);
+        for buffer in needed.flat_map(Mesh::buffers) {
+            sizes.remove(&buffer.id());
         }
-        arrays.values().sum()
+        sizes.values().sum()
     }
 
     /// Lets go of meshes until the budget is met, but never of that of step `wanted`.

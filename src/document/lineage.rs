@@ -1,6 +1,7 @@
 //! Where each computed attribute came from, and whether that has changed since.
 
 use super::Step;
+use super::basis::fits;
 use crate::edit::SELECTION;
 use crate::kernel::Outcome;
 use crate::mesh::{Attribute, AttributeId, Domain, Mesh, Role};
@@ -207,8 +208,7 @@ impl Lineage {
                 continue;
             }
             needed.extend(&found.inputs);
-            let applies =
-                found.basis.as_ref().is_none_or(|basis| *basis == mesh.connectivity_hash());
+            let applies = found.basis.as_ref().is_none_or(|basis| fits(basis, mesh) == Ok(true));
             let invocation = found.recipe.clone().filter(|_| applies).ok_or(found.id.clone())?;
             match runs.last_mut().filter(|last| last.invocation.is_same(&invocation)) {
                 Some(last) => last.results.push(found.id.clone()),

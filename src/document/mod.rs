@@ -4,10 +4,13 @@
 //! they were sent, and on another thread if they may take long.
 
 mod backend_choice;
+mod basis;
 mod command;
 mod command_line;
+mod gpu_memory;
 mod history;
 mod lineage;
+mod opening;
 mod queue;
 mod recipe;
 mod reloading;

@@ -7,9 +7,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use super::gpu_memory::{RAN_ON_CPU, Runner};
 use super::watch::{Watch, Writers};
 use super::{Document, History, Reply, Task, Tasks};
-use crate::compute::{Job, Progress};
+use crate::compute::Progress;
 use crate::io::FileVersion;
 use crate::{Error, Result};
 
@@ -36,7 +37,8 @@ pub(super) struct Reloading {
 
 pub(super) struct Reloaded {
     versions: Versions,
-    history: Result<History>,
+    /// With whether the CPU had to stand in for the GPU.
+    history: Result<(History, bool)>,
 }
 
 impl Reloading {
@@ -140,8 +142,8 @@ impl Document {
             |(file, version)| FileVersion::of(file).is_some_and(|now| Some(now) != version);
         let has_changed =
             known.iter().map(|(file, version)| (file.as_path(), *version)).any(is_new);
-        let Some(mut history) = self.history().filter(|_| has_changed).cloned() else { return };
-        let (backend, safeguards) = (self.backend, self.safeguards.clone());
+        let Some(history) = self.history().filter(|_| has_changed).cloned() else { return };
+        let runner = Runner::of(self);
         let (writers, mesh_file) =
             (self.reloading.watch.writers(), history.followed_source.clone());
         self.reloading.basis = steps_of(&history);
@@ -150,10 +152,12 @@ impl Document {
             let Some(versions) = complete_versions(&known, &writers, progress)? else {
                 return Ok(None);
             };
-            let job = &mut Job::watched(&backend.open()?, progress);
-            let outcome = history.reload(job, &safeguards);
-            let is_sound = match outcome {
-                Ok(()) => {
+            let outcome = runner.run(progress, |job, safeguards| {
+                let mut history = history.clone();
+                history.reload(job, safeguards).map(|()| history)
+            });
+            let is_sound = match &outcome {
+                Ok((history, _)) => {
                     mesh_file.is_none_or(|file| versions[&file] == history.steps()[0].version)
                 }
                 Err(_) => {
@@ -161,20 +165,23 @@ impl Document {
                     versions == versions_of(known.keys())
                 }
             };
-            Ok(is_sound.then(|| Reloaded { versions, history: outcome.map(|()| history) }))
+            Ok(is_sound.then(|| Reloaded { versions, history: outcome }))
         }));
     }
 
     fn take_reloaded(&mut self, Reloaded { versions, history }: Reloaded) {
         self.reloading.versions = versions;
         self.reply(Reply::Reloaded);
-        let mut history = match history {
-            Ok(history) => history,
+        let (mut history, fell_back) = match history {
+            Ok(reloaded) => reloaded,
             Err(error @ Error::File { .. }) => {
                 return self.fail(Error::Invalid(format!("{RELOAD_FAILURE}: {error}")));
             }
             Err(error) => return self.fail(error),
         };
+        if fell_back {
+            self.warn(RAN_ON_CPU.into());
+        }
         // The user may have chosen another meanwhile.
         let shown = self.shown().cloned();
         if shown.as_ref().is_none_or(|id| history.mesh().get(id.domain, &id.name).is_some()) {

@@ -2,6 +2,7 @@
 //!
 //! A failure can leave a document half changed, so call these on a clone, which is cheap.
 
+use super::basis::fits;
 use super::history::Timeline;
 use super::{History, Lineage, Recipe, State, Step};
 use crate::compute::Job;
@@ -93,7 +94,9 @@ impl History {
         renews: bool,
     ) -> Result<Step> {
         let Step { recipe, basis, .. } = self.steps[index].clone();
-        if basis.is_some_and(|basis| basis != mesh.connectivity_hash()) {
+        if let Some(basis) = basis
+            && !fits(&basis, mesh)?
+        {
             refuse!("it names elements by their numbers, and those have changed");
         }
         let guarded =
@@ -158,7 +161,7 @@ impl History {
         let shown = self.mesh().clone();
         if self.followed_source.is_some() {
             let mut opened = Step::open(job, &self.source)?;
-            opened.mesh.iter_mut().for_each(|mesh| mesh.share_numbering(self.source_mesh()));
+            opened.mesh.iter_mut().try_for_each(|mesh| mesh.share_numbering(self.source_mesh()))?;
             let has = |id: &_| {
                 opened.mesh.iter().flat_map(Mesh::attributes).any(|found| found.id() == id)
             };
@@ -169,8 +172,7 @@ impl History {
         self.after_revisions.clear();
         self.replay_from(job, safeguards, 1, 0)?;
         // So that a pick stays.
-        self.current_mut().mesh.iter_mut().for_each(|mesh| mesh.share_numbering(&shown));
-        Ok(())
+        self.current_mut().mesh.iter_mut().try_for_each(|mesh| mesh.share_numbering(&shown))
     }
 
     /// Runs the steps up to the current one again, and fails if one does.
@@ -196,6 +198,7 @@ impl History {
             let mut step = match outcome {
                 Ok(step) => step,
                 Err(error @ (Error::Cancelled | Error::Untrusted(_))) => return Err(error),
+                Err(error) if error.is_out_of_gpu_memory() => return Err(error),
                 Err(error) if index <= last_needed && (index == first || old.failure.is_none()) => {
                     return Err(error);
                 }

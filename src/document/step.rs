@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Instant;
 
+use super::basis::basis_of;
 use super::lineage::{Change, Lineage};
 use super::state::Renewed;
 use super::{Recipe, State};
 use crate::analysis::device_of;
-use crate::compute::{Backend, Job, Phase, Timing};
+use crate::compute::{Backend, Clock, Job, Phase, Timing};
 use crate::edit::SELECTION;
 use crate::io::{self, Sample};
 use crate::kernel::Outcome;
@@ -71,14 +73,20 @@ pub struct Step {
     pub display_cost: Option<(Vec<Timing>, String)>,
 }
 
+/// The timings add up to the time that `work` took.
 fn finished<T>(
     job: &mut Job,
     work: impl FnOnce(&mut Job) -> Result<T>,
 ) -> Result<(T, Vec<Timing>)> {
-    let result = work(job);
+    let (start, result) = (Instant::now(), work(job));
     // Even after a failure, the GPU must be done with the inputs before they can be let go.
     let timings = job.finish();
-    Ok((result?, timings?))
+    let (result, mut timings) = (result?, timings?);
+    let measured: f64 = timings.iter().map(|timing| timing.milliseconds).sum();
+    let milliseconds = (start.elapsed().as_secs_f64() * 1e3 - measured).max(0.0);
+    let name = "between the other timings".into();
+    timings.push(Timing { phase: Phase::Other, name, milliseconds, clock: Clock::Host });
+    Ok((result, timings))
 }
 
 /// So that the step can be run again without the file.
@@ -129,10 +137,15 @@ impl Step {
 
     /// Stale inputs are recomputed first, as part of the step.
     pub fn apply(job: &mut Job, invocation: &Invocation, before: &State) -> Result<Self> {
-        let invocation = &holding_its_file(invocation)?;
-        let ((fresh, outcome), timings) = finished(job, |job| run(job, invocation, before))?;
-        let step = Self::new(invocation.label(), Recipe::Runs(vec![(invocation.clone(), 1)]));
-        let basis = invocation.names_elements().then(|| before.mesh.connectivity_hash());
+        let ((invocation, basis, (fresh, outcome)), timings) = finished(job, |job| {
+            let invocation = holding_its_file(invocation)?;
+            let hash = |job: &mut Job| basis_of(job, &before.mesh);
+            let basis =
+                invocation.names_elements().then(|| job.stage(Phase::Adjacency, "hash", hash));
+            let result = run(job, &invocation, before)?;
+            Ok((invocation, basis.transpose()?, result))
+        })?;
+        let step = Self::new(invocation.label(), Recipe::Runs(vec![(invocation, 1)]));
         Ok(Self { basis, ..step.giving(outcome, timings, job.backend()) }.after_renewing(fresh))
     }
 
@@ -170,7 +183,7 @@ impl Step {
         (index, earlier): (usize, &Mesh),
         id: &AttributeId,
     ) -> Result<Self> {
-        if mesh.topology().faces() != earlier.topology().faces() {
+        if !mesh.topology().has_same_elements(earlier.topology())? {
             refuse!("{id} cannot be compared: the elements have been renumbered since");
         }
         let (now, then) = (mesh.attribute(&id.to_string())?, earlier.attribute(&id.to_string())?);

@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use super::gpu_memory::{RAN_ON_CPU, Runner};
+use super::opening::open;
 use super::queue::Pending;
 use super::{Command, Document, History, Mode, Reloading, Reply, Source, Step, Task};
 use crate::analysis::Measurement;
-use crate::compute::{Backend, Job, Timing};
+use crate::compute::{Job, Timing};
 use crate::io::{self, FileVersion};
 use crate::kernel::Safeguards;
 use crate::mesh::AttributeId;
@@ -18,6 +20,8 @@ pub(super) enum Done {
     /// With whether it takes the place of the current step.
     Stepped(Box<Step>, bool),
     Replayed(History),
+    /// The same, made by the CPU for want of GPU memory.
+    FellBack(Box<Done>),
     Measured(Vec<Measurement>),
     /// With its warnings, and the edits that it holds if it holds them all.
     Written(Vec<String>, Option<Vec<u64>>),
@@ -30,20 +34,27 @@ impl Document {
     fn spawn(
         &self,
         label: String,
-        work: impl FnOnce(&mut Job, &Safeguards) -> Result<Done> + Send + 'static,
+        work: impl Fn(&mut Job, &Safeguards) -> Result<Done> + Send + 'static,
     ) -> Started {
-        let (backend, safeguards) = (self.backend, self.safeguards.clone());
-        let run =
-            move |progress: &_| work(&mut Job::watched(&backend.open()?, progress), &safeguards);
+        let runner = Runner::of(self);
+        let run = move |progress: &_| match runner.run(progress, work)? {
+            (Done::Stepped(mut step, replaces), true) => {
+                step.warnings.push(RAN_ON_CPU.to_owned().into());
+                Ok(Done::Stepped(step, replaces))
+            }
+            (done, true) => Ok(Done::FellBack(done.into())),
+            (done, false) => Ok(done),
+        };
         Some((label, self.tasks.spawn(run)))
     }
 
     fn replaying(
         &self,
-        mut history: History,
-        work: impl FnOnce(&mut History, &mut Job, &Safeguards) -> Result<()> + Send + 'static,
+        history: History,
+        work: impl Fn(&mut History, &mut Job, &Safeguards) -> Result<()> + Send + 'static,
     ) -> Result<Started> {
         Ok(self.spawn("Running steps again".into(), move |job, safeguards| {
+            let mut history = history.clone();
             work(&mut history, job, safeguards).map(|()| Done::Replayed(history))
         }))
     }
@@ -77,12 +88,12 @@ impl Document {
             Command::Replay => return self.replaying(history, History::replay),
             Command::Revise(index, invocation) => {
                 return self.replaying(history, move |history, job, safeguards| {
-                    history.revise(job, safeguards, index, invocation)
+                    history.revise(job, safeguards, index, invocation.clone())
                 });
             }
             Command::Compare(id, with) => {
                 return Ok(self.spawn(format!("Comparing {id}"), move |job, safeguards| {
-                    let earlier = history.mesh_of(job, safeguards, with)?;
+                    let earlier = history.clone().mesh_of(job, safeguards, with)?;
                     let step = Step::change_since(job, history.mesh(), (with, &earlier), &id)?;
                     Ok(Done::Stepped(step.into(), false))
                 }));
@@ -94,7 +105,7 @@ impl Document {
                     let index = history.position() - usize::from(before.is_some());
                     let after = Some(format!("{} {}", index + 1, history.steps()[index].label));
                     let invocation =
-                        invocation.with_safeguards(safeguards.clone().with_checks(false));
+                        invocation.clone().with_safeguards(safeguards.clone().with_checks(false));
                     let mesh = before.unwrap_or(history.state()).fit_for(job, &invocation)?.mesh;
                     let mut found = sweep.run(job.backend(), job.progress(), &invocation, &mesh)?;
                     found.iter_mut().for_each(|measured| measured.after.clone_from(&after));
@@ -131,10 +142,11 @@ impl Document {
 
     fn open(&self, source: Source) -> Started {
         let label = format!("Opening {}", source.name());
+        let choice = self.backend;
         let read = move |progress: &_| {
             let version = source.path().and_then(FileVersion::of);
-            let job = &mut Job::watched(&Backend::Cpu, progress);
-            Ok(Done::Opened(History::open(job, &source)?, version, job.finish()?))
+            let (history, timings) = open(choice, progress, &source)?;
+            Ok(Done::Opened(history, version, timings))
         };
         Some((label, self.tasks.spawn(read)))
     }
@@ -151,9 +163,9 @@ impl Document {
         let verb = if mode == Mode::Play { "Playing" } else { "Running" };
         self.spawn(format!("{verb} {}", invocation.label()), move |job, safeguards| {
             let make = if mode == Mode::Verify { Step::verify } else { Step::apply };
-            let step = make(job, &invocation.with_safeguards(safeguards.clone()), &before)?;
-            Ok(match played {
-                Some(earlier) => Done::Stepped(step.continuing(&earlier).into(), true),
+            let step = make(job, &invocation.clone().with_safeguards(safeguards.clone()), &before)?;
+            Ok(match &played {
+                Some(earlier) => Done::Stepped(step.continuing(earlier).into(), true),
                 None => Done::Stepped(step.into(), redoes),
             })
         })
@@ -174,7 +186,8 @@ impl Document {
         Ok(())
     }
 
-    pub(super) fn take(&mut self, &Pending { mesh, ref command, .. }: &Pending, done: Done) {
+    pub(super) fn take(&mut self, request: &Pending, done: Done) {
+        let &Pending { mesh, ref command, .. } = request;
         match (done, command, &mut self.histories[mesh]) {
             (Done::Opened(history, version, timings), Command::Open(source), place) => {
                 let first = history.scene_path.is_none().then(|| history.current().clone());
@@ -195,6 +208,10 @@ impl Document {
                 }
                 let step = history.current().clone();
                 self.reply(Reply::Stepped(step.into()));
+            }
+            (Done::FellBack(done), ..) => {
+                self.take(request, *done);
+                self.warn(RAN_ON_CPU.into());
             }
             (Done::Replayed(history), ..) => self.take_replayed(mesh, history),
             (Done::Measured(measurements), ..) => self.reply(Reply::Measured(measurements)),

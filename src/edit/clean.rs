@@ -1,11 +1,11 @@
 //! Taking things away: what is selected, and what is of no use.
 
-use super::carry::{renumbered, subset};
+use super::remap::subset;
 use super::surgery::Line;
 use super::{Edited, SELECTION, Selection, Surgery, counted, has_repeats, removed};
-use crate::mesh::{
-    Domain, Mesh, component_sizes, components, degenerate_faces, duplicate_faces, edge_uses,
-};
+use crate::compute::passes::{clean, lists};
+use crate::compute::{Buffer, Job, Subset};
+use crate::mesh::{Domain, Mesh, Query};
 use crate::{Result, error::refuse};
 
 /// What is to go.
@@ -20,86 +20,72 @@ pub struct Cleaning {
 }
 
 /// With the faces at the selected vertices or edges, and the vertices that this leaves unused.
-pub fn delete(mesh: &Mesh) -> Result<Mesh> {
-    let Some(selection) = Selection::of(mesh)?.filter(|found| found.flags.contains(&true)) else {
+pub fn delete(job: &mut Job, mesh: &Mesh) -> Result<Mesh> {
+    let Some(selection) = Selection::of(job, mesh)? else { refuse!("nothing is selected") };
+    if selection.members(job)?.count()? == 0 {
         refuse!("nothing is selected");
+    }
+    let (topology, Selection { domain, flags }) = (mesh.topology(), &selection);
+    let items = match domain {
+        Domain::Vertex => Some(topology.corners().clone()),
+        Domain::Edge => Some(topology.items(job, Query::FE)?),
+        _ => None,
     };
-    let topology = mesh.topology();
-    let is_selected = |element: u32| selection.flags[element as usize];
-    let is_kept = |face: usize| match selection.domain {
-        Domain::Vertex => !topology.faces()[face].into_iter().any(is_selected),
-        Domain::Edge => !topology.face_edges()[face].iter().any(|side| is_selected(side >> 1)),
-        _ => !selection.flags[face],
-    };
-    let mut strays = topology.unreferenced();
-    strays.retain(|&vertex| selection.domain != Domain::Vertex || !is_selected(vertex));
+    let (count, shift) = (mesh.count(Domain::Face), usize::from(*domain == Domain::Edge));
+    let faces = clean::is_unselected(job, count, flags, items.as_ref(), shift)?;
+    let uses = topology.vertex_uses(job, Some(&faces))?;
+    let selected = Some(flags).filter(|_| *domain == Domain::Vertex);
+    let vertices = clean::keeps_vertex(job, mesh.count(Domain::Vertex), &uses, true, selected)?;
     let mut bare = mesh.clone();
     for found in mesh.attributes().iter().filter(|found| found.name() == SELECTION) {
         bare.remove(found.id())?;
     }
-    keeping(&bare, is_kept, &strays)
+    keeping(job, &bare, &vertices, &faces)
 }
 
-/// The faces that pass, their vertices, and `strays`.
-fn keeping(mesh: &Mesh, is_kept: impl Fn(usize) -> bool, strays: &[u32]) -> Result<Mesh> {
-    let faces = mesh.topology().faces();
-    let (kept, _) = renumbered(faces.len(), is_kept);
-    let mut is_used = vec![false; mesh.count(Domain::Vertex)];
-    let used = kept.iter().flat_map(|&face| &faces[face as usize]).chain(strays);
-    for &vertex in used {
-        is_used[vertex as usize] = true;
+fn keeping(job: &mut Job, mesh: &Mesh, vertices: &Subset, faces: &Subset) -> Result<Mesh> {
+    let counts = [Domain::Vertex, Domain::Face].map(|domain| mesh.count(domain));
+    match [vertices.count()?, faces.count()?] {
+        [0, _] => refuse!("nothing would be left"),
+        kept if kept == counts => Ok(mesh.clone()),
+        _ => {
+            let places = lists::rank_in(job, counts[0], vertices, None)?;
+            let lists = [vertices.list(job)?, faces.list(job)?];
+            subset(job, mesh, lists, &places)
+        }
     }
-    let (vertices, places) = renumbered(is_used.len(), |vertex| is_used[vertex]);
-    if vertices.is_empty() {
-        refuse!("nothing would be left");
-    }
-    if (kept.len(), vertices.len()) == (faces.len(), is_used.len()) {
-        return Ok(mesh.clone());
-    }
-    let renumber = |&face: &u32| faces[face as usize].map(|vertex| places[vertex as usize]);
-    subset(mesh, &vertices, kept.iter().map(renumber).collect(), &kept)
 }
 
 /// A face without area that holds a surface together is collapsed or flipped away, not cut out.
-pub fn clean(old: &Mesh, cleaning: &Cleaning) -> Result<Edited> {
-    let (mesh, flips) =
-        if cleaning.degenerate { dissolve_flat_faces(old)? } else { (old.clone(), 0) };
-    let topology = mesh.topology();
-    let mut is_kept = vec![true; topology.faces().len()];
-    if cleaning.least_faces > 1 {
-        let (labels, count) = components(&*mesh.joined_topology()?);
-        let sizes = component_sizes(&labels, count);
-        is_kept =
-            labels.iter().map(|&label| sizes[label as usize] >= cleaning.least_faces).collect();
-    }
-    if cleaning.duplicate {
-        for face in duplicate_faces(topology.faces()) {
-            is_kept[face as usize] = false;
+pub fn clean(job: &mut Job, old: &Mesh, cleaning: &Cleaning) -> Result<Edited> {
+    let (mut mesh, mut flips) = (old.clone(), 0);
+    let mut flat = cleaning.degenerate.then(|| old.degenerate_faces(job)).transpose()?;
+    flat = flat.filter(|flat| flat.count() != Ok(0));
+    if let Some(found) = &flat {
+        let proper =
+            clean::is_proper(job, old.count(Domain::Face), found, old.topology().corners())?;
+        if proper.count()? > 0 {
+            let proper = proper.list(job)?;
+            (mesh, flips) = job.on_host("faces without area", |_| dissolve(old, &proper))?;
+            flat = Some(mesh.degenerate_faces(job)?);
         }
     }
-    let uses = edge_uses(topology);
-    if cleaning.fins {
-        let joined = mesh.joined_topology()?;
-        let uses = edge_uses(&joined);
-        for (is_kept, sides) in is_kept.iter_mut().zip(joined.face_edges()) {
-            let mut counts = sides.map(|side| uses[(side >> 1) as usize].faces);
-            counts.sort_unstable();
-            let is_fin = counts[1] <= 1 && counts[2] >= 3;
-            *is_kept &= !is_fin;
-        }
+    let [vertices, faces] = [Domain::Vertex, Domain::Face].map(|domain| mesh.count(domain));
+    let mut kept = lists::everything(job, faces)?;
+    for useless in useless_faces(job, &mesh, cleaning, flat.as_ref())? {
+        kept = clean::is_left(job, faces, &kept, &useless)?;
     }
-    let mut needed = 0;
-    if cleaning.degenerate {
-        for face in degenerate_faces(&mesh)?.into_iter().map(|face| face as usize) {
-            let is_inner = topology.face_edges()[face]
-                .iter()
-                .all(|side| uses[(side >> 1) as usize].faces == 2);
-            is_kept[face] &= is_inner && !has_repeats(&topology.faces()[face]);
-            needed += usize::from(is_kept[face]);
-        }
-    }
-    let strays = if cleaning.unreferenced { 0 } else { mesh.count(Domain::Vertex) as u32 };
-    let cleaned = keeping(&mesh, |face| is_kept[face], &Vec::from_iter(0..strays))?;
+    let needed = match &flat {
+        Some(flat) => flat.count()? - clean::is_left(job, faces, flat, &kept)?.count()?,
+        None => 0,
+    };
+    let used = if cleaning.unreferenced {
+        let uses = mesh.topology().vertex_uses(job, Some(&kept))?;
+        clean::keeps_vertex(job, vertices, &uses, false, None)?
+    } else {
+        lists::everything(job, vertices)?
+    };
+    let cleaned = keeping(job, &mesh, &used, &kept)?;
     let flipped = format!("flipped {}", counted(flips, Domain::Edge));
     let note = match (removed(old, &cleaned), flips) {
         (None, 0) if needed > 0 => "removed nothing".into(),
@@ -115,13 +101,50 @@ pub fn clean(old: &Mesh, cleaning: &Cleaning) -> Result<Edited> {
     }))
 }
 
-/// Also how many edges were flipped.
-fn dissolve_flat_faces(mesh: &Mesh) -> Result<(Mesh, usize)> {
-    let mut flat = degenerate_faces(mesh)?;
-    flat.retain(|&face| !has_repeats(&mesh.topology().faces()[face as usize]));
-    if flat.is_empty() {
-        return Ok((mesh.clone(), 0));
+/// Those that go for each reason.
+fn useless_faces(
+    job: &mut Job,
+    mesh: &Mesh,
+    cleaning: &Cleaning,
+    flat: Option<&Subset>,
+) -> Result<Vec<Subset>> {
+    let (topology, count, mut useless) = (mesh.topology(), mesh.count(Domain::Face), Vec::new());
+    if cleaning.least_faces > 1 {
+        let parts = mesh.joined_topology(job)?.components(job)?;
+        let sizes = parts.sizes(job)?;
+        useless.push(clean::is_in_small_part(
+            job,
+            count,
+            &parts.labels,
+            &sizes,
+            cleaning.least_faces,
+        )?);
     }
+    if cleaning.duplicate {
+        useless.push(topology.duplicate_faces(job)?);
+    }
+    if cleaning.fins {
+        let joined = mesh.joined_topology(job)?;
+        let (sides, edges) = (joined.items(job, Query::FE)?, joined.edge_faces(job, false)?);
+        useless.push(clean::is_fin(job, count, &sides, edges.arrays())?);
+    }
+    if let Some(flat) = flat {
+        let (sides, edges) = (topology.items(job, Query::FE)?, topology.edge_faces(job, false)?);
+        useless.push(clean::is_needless(
+            job,
+            count,
+            flat,
+            topology.corners(),
+            &sides,
+            edges.arrays(),
+        )?);
+    }
+    Ok(useless)
+}
+
+/// Collapses or flips away these faces without area. Also gives how many edges were flipped.
+fn dissolve(mesh: &Mesh, flat: &Buffer) -> Result<(Mesh, usize)> {
+    let flat = flat.host::<u32>()?;
     let mut surgery = Surgery::new(mesh)?;
     let mut flips = 0;
     // Dissolving one can free its neighbour.

@@ -7,7 +7,7 @@ use std::collections::BinaryHeap;
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
-use super::carry::Blend;
+use super::remap::Blend;
 use super::{NONE, Set};
 
 /// Faces that may turn out no nearer before the search gives up.

@@ -1,8 +1,8 @@
-//! Selecting, changing and repairing meshes, on the host. Every edit takes any mesh, leaves it as
-//! it was, and gives a new one with all its attributes.
+//! Selecting, changing and repairing meshes. Every edit takes any mesh, leaves it as it was, and
+//! gives a new one with all its attributes. One that takes a `Job` runs where that does.
 
-mod carry;
 mod clean;
+mod convert;
 mod decimate;
 mod delaunay;
 mod holes;
@@ -11,6 +11,7 @@ mod nesting;
 mod normals;
 mod orient;
 mod quadric;
+mod remap;
 mod remesh;
 mod selection;
 mod split;
@@ -27,21 +28,24 @@ use foldhash::fast::FixedState;
 use glam::Vec3;
 
 pub use clean::{Cleaning, clean, delete};
+pub use convert::converted;
 pub use decimate::decimate;
 pub use delaunay::delaunay;
 pub use holes::{Filling, fill_holes};
 pub use normals::refitted_normals;
 pub use orient::orient;
+pub use remap::{Remap, Sources};
 pub use remesh::remesh;
 pub use selection::{SELECTION, Selection};
 pub use split::split_nonmanifold;
 pub use subdivide::subdivide;
 pub use surgery::Surgery;
 pub use transform::{Motion, pivot, transform};
-pub use values::{converted, numbers, painted, with_value};
+pub use values::{numbers, painted, with_value};
 pub use view::{Region, ScreenView, squared_distance_to_segment};
 pub use weld::weld;
 
+use crate::compute::{Backend, Job};
 use crate::mesh::{Domain, Mesh};
 use crate::{Result, error::refuse};
 
@@ -100,13 +104,10 @@ fn removed(old: &Mesh, new: &Mesh) -> Option<String> {
     })
 }
 
-/// A kernel may have left others, on which no geometry can be done.
+/// For an edit on the host.
 fn finite_points(mesh: &Mesh) -> Result<&[Vec3]> {
-    let points = mesh.positions().values::<Vec3>()?;
-    match points.iter().position(|point| !point.is_finite()) {
-        Some(vertex) => refuse!("the position of vertex {vertex} is not finite"),
-        None => Ok(points),
-    }
+    mesh.check_finite(&mut Job::new(&Backend::Cpu))?;
+    mesh.positions().values()
 }
 
 fn check_size(faces: f64, bytes_per_face: usize) -> Result<()> {

@@ -21,7 +21,8 @@ const CONTACT: f64 = 1e-5;
 /// Faces that hang together.
 pub(super) struct Part {
     pub faces: Vec<u32>,
-    /// Positive if the faces, once they are wound alike, face outwards. `None` if it is open.
+    /// In any one unit, and positive if the faces face outwards once they are wound alike. `None` if
+    /// it is open.
     pub volume: Option<f64>,
 }
 

@@ -3,6 +3,7 @@
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
+use crate::compute::Job;
 use crate::mesh::{Attribute, Domain, Mesh};
 use crate::{Result, error::refuse};
 
@@ -12,10 +13,11 @@ const RESOLUTION: f32 = 1000.0;
 /// The corners at a vertex that shared a normal share the new one, also across a seam, so that what
 /// was smooth stays smooth and what was sharp stays sharp. Faces count by their angles. Where there
 /// is no face with area, a normal stays as it is.
-pub fn refitted_normals(mesh: &Mesh, normals: &Attribute) -> Result<Attribute> {
+pub fn refitted_normals(job: &mut Job, mesh: &Mesh, normals: &Attribute) -> Result<Attribute> {
     let (old, domain) = (normals.values::<Vec3>()?, normals.domain());
-    let (points, joined) = (mesh.points()?, mesh.joined_topology()?);
+    let (points, joined) = (mesh.points()?, mesh.joined_topology(job)?);
     let (corners, faces) = (mesh.topology().faces().as_flattened(), mesh.topology().faces());
+    let joined = joined.faces().as_flattened();
     let element: &(dyn Fn(usize) -> usize + Sync) = match domain {
         Domain::Vertex => &|corner| corners[corner] as usize,
         Domain::Face => &|corner| corner / 3,
@@ -34,7 +36,7 @@ pub fn refitted_normals(mesh: &Mesh, normals: &Attribute) -> Result<Attribute> {
         let direction = (old * if is_against { -RESOLUTION } else { RESOLUTION }).round();
         let place = match domain {
             Domain::Face => (corner / 3) as u32,
-            _ => joined.faces().as_flattened()[corner],
+            _ => joined[corner],
         };
         (place, direction.as_i16vec3().to_array(), corner as u32)
     };

@@ -1,19 +1,18 @@
 //! The selection: an integer attribute `selection` on vertices, edges or faces, which is 1 where
 //! they are selected. With edges or faces, `vertex.selection` holds their vertices.
 
-use rayon::prelude::*;
-
-use super::numbers;
 use crate::Result;
-use crate::compute::Channel;
-use crate::mesh::{Attribute, Domain, Mesh, Role, roots};
+use crate::compute::passes::{lists, selection};
+use crate::compute::{Buffer, Channel, Job, Subset, Value, Writable, gather};
+use crate::mesh::{Attribute, Domain, Mesh, Role};
 
 pub const SELECTION: &str = Role::Selection.name();
 
 #[derive(Clone)]
 pub struct Selection {
     pub domain: Domain,
-    pub flags: Vec<bool>,
+    /// 0 or 1 for each element.
+    pub flags: Buffer,
 }
 
 impl Selection {
@@ -24,128 +23,146 @@ impl Selection {
         Self::DOMAINS.into_iter().rev().find_map(|domain| mesh.get(domain, SELECTION))
     }
 
-    pub fn of(mesh: &Mesh) -> Result<Option<Self>> {
-        Self::attribute(mesh).map(Self::where_not_zero).transpose()
+    pub fn of(job: &mut Job, mesh: &Mesh) -> Result<Option<Self>> {
+        Self::attribute(mesh).map(|found| Self::where_not_zero(job, found)).transpose()
     }
 
-    pub fn where_not_zero(attribute: &Attribute) -> Result<Self> {
-        let flags = numbers(attribute, Channel::Component(0))?.iter().map(|&x| x != 0.0).collect();
-        Ok(Self::new(attribute.domain(), flags))
+    pub fn where_not_zero(job: &mut Job, attribute: &Attribute) -> Result<Self> {
+        let column = attribute.column(Channel::Component(0));
+        let flags = selection::where_not_zero(job, attribute.count(), column)?;
+        Self::new(job, attribute.domain(), flags)
     }
 
     /// A corner stands for its face.
-    pub fn new(domain: Domain, flags: Vec<bool>) -> Self {
-        match domain {
-            Domain::Corner => {
-                Self::new(Domain::Face, flags.chunks(3).map(|face| face.contains(&true)).collect())
-            }
-            _ => Self { domain, flags },
+    pub fn new(job: &mut Job, domain: Domain, flags: Buffer) -> Result<Self> {
+        if domain != Domain::Corner {
+            return Ok(Self { domain, flags });
         }
+        let flags = selection::any_corner(job, flags.word_count() / 3, &flags)?;
+        Ok(Self { domain: Domain::Face, flags })
     }
 
-    pub fn listed(mesh: &Mesh, domain: Domain, elements: impl IntoIterator<Item = u32>) -> Self {
-        let mut flags = vec![false; mesh.count(domain)];
-        for element in elements {
-            flags[element as usize] = true;
+    /// Of any domain, corners too.
+    pub fn listed(job: &mut Job, mesh: &Mesh, domain: Domain, elements: &Buffer) -> Result<Self> {
+        let count = mesh.topology().counted(job, domain)?;
+        let mut flags = Writable::zeros(job, count)?;
+        selection::mark_listed(job, elements.word_count(), elements, &mut flags)?;
+        Ok(Self { domain, flags: flags.freeze() })
+    }
+
+    /// The elements from the first to the last of each of `ranges`.
+    pub fn in_ranges(
+        job: &mut Job,
+        mesh: &Mesh,
+        domain: Domain,
+        ranges: &[[u32; 2]],
+    ) -> Result<Self> {
+        let (count, mut ranges) = (mesh.topology().counted(job, domain)?, ranges.to_vec());
+        ranges.sort_unstable();
+        let mut reach = 0;
+        for [_, last] in &mut ranges {
+            reach = reach.max(*last);
+            *last = reach;
         }
-        Self::new(domain, flags)
+        Ok(Self { domain, flags: selection::in_ranges(job, count, &ranges.into())? })
     }
 
-    pub fn elements(&self) -> impl Iterator<Item = u32> {
-        (0..).zip(&self.flags).filter(|found| *found.1).map(|found| found.0)
+    pub(crate) fn members(&self, job: &mut Job) -> Result<Subset> {
+        lists::is_not_zero(job, self.flags.word_count(), &self.flags)
     }
 
-    /// The mesh with this in place of its selection; `None` takes that away.
-    pub fn put(selection: Option<&Self>, mesh: &Mesh) -> Result<Mesh> {
+    pub fn removed_from(mesh: &Mesh) -> Result<Mesh> {
         let mut result = mesh.clone();
         for found in Self::DOMAINS.into_iter().filter_map(|domain| mesh.get(domain, SELECTION)) {
             result.remove(found.id())?;
         }
-        let Some(selection) = selection else { return Ok(result) };
-        for Self { domain, flags } in [selection.on(mesh, Domain::Vertex), selection.clone()] {
-            let values = flags.into_iter().map(i32::from).collect();
-            result.insert(Attribute::new(domain, SELECTION, values))?;
+        Ok(result)
+    }
+
+    /// The mesh with this in place of its selection.
+    pub fn put(&self, job: &mut Job, mesh: &Mesh) -> Result<Mesh> {
+        let mut result = Self::removed_from(mesh)?;
+        for Self { domain, flags } in [self.on(job, mesh, Domain::Vertex)?, self.clone()] {
+            result.insert(Attribute::from_buffer(domain, SELECTION, i32::TYPE, flags))?;
         }
         Ok(result)
     }
 
-    pub(super) fn brought_in_step(mesh: Mesh) -> Result<Mesh> {
-        match Self::of(&mesh)? {
-            Some(found) => Self::put(Some(&found), &mesh),
-            None => Ok(mesh),
-        }
-    }
-
     /// The same in another domain: the elements all of whose vertices it has.
-    pub fn on(&self, mesh: &Mesh, domain: Domain) -> Self {
+    pub fn on(&self, job: &mut Job, mesh: &Mesh, domain: Domain) -> Result<Self> {
         if domain == self.domain {
-            return self.clone();
+            return Ok(self.clone());
         }
-        let vertices = self.vertices(mesh);
-        Self::by_vertices(mesh, domain, |own| own.iter().all(|&vertex| vertices[vertex as usize]))
+        let vertices = self.vertices(job, mesh)?;
+        Self::by_vertices(job, mesh, domain, &vertices, true)
     }
 
-    fn vertices(&self, mesh: &Mesh) -> Vec<bool> {
-        let mut flags = vec![false; mesh.count(Domain::Vertex)];
-        for element in self.elements() {
-            for &vertex in vertices_of(mesh, self.domain, &element) {
-                flags[vertex as usize] = true;
-            }
+    fn vertices(&self, job: &mut Job, mesh: &Mesh) -> Result<Buffer> {
+        if self.domain == Domain::Vertex {
+            return Ok(self.flags.clone());
         }
-        flags
+        let elements = mesh.topology().vertices_of(job, self.domain)?;
+        let mut vertices = Writable::zeros(job, mesh.count(Domain::Vertex))?;
+        selection::mark_vertices(
+            job,
+            self.flags.word_count(),
+            &self.flags,
+            &elements,
+            &mut vertices,
+        )?;
+        Ok(vertices.freeze())
     }
 
-    fn by_vertices(mesh: &Mesh, domain: Domain, test: impl Fn(&[u32]) -> bool + Sync) -> Self {
-        let elements = (0..mesh.count(domain) as u32).into_par_iter();
-        Self {
-            domain,
-            flags: elements.map(|element| test(vertices_of(mesh, domain, &element))).collect(),
+    /// The elements that have all of their vertices, or else any, among those that are flagged.
+    fn by_vertices(
+        job: &mut Job,
+        mesh: &Mesh,
+        domain: Domain,
+        vertices: &Buffer,
+        needs_all: bool,
+    ) -> Result<Self> {
+        if domain == Domain::Vertex {
+            return Ok(Self { domain, flags: vertices.clone() });
         }
+        let elements = mesh.topology().vertices_of(job, domain)?;
+        let flags =
+            selection::by_vertices(job, mesh.count(domain), vertices, &elements, needs_all)?;
+        Ok(Self { domain, flags })
     }
 
-    pub fn inverted(mut self) -> Self {
-        for flag in &mut self.flags {
-            *flag ^= true;
-        }
-        self
+    /// `rule` of each element's flag here and in `other`, which is of the same domain.
+    pub fn combined(
+        &self,
+        job: &mut Job,
+        other: &Self,
+        rule: fn(bool, bool) -> bool,
+    ) -> Result<Self> {
+        let table = (0..4).map(|bit| usize::from(rule(bit >= 2, bit % 2 == 1)) << bit).sum();
+        let flags =
+            selection::combined(job, self.flags.word_count(), &self.flags, &other.flags, table)?;
+        Ok(Self { flags, ..*self })
+    }
+
+    pub fn inverted(&self, job: &mut Job) -> Result<Self> {
+        self.combined(job, self, |own, _| !own)
     }
 
     /// With the elements that touch it; for vertices, their neighbours.
-    pub fn grown(&self, mesh: &Mesh) -> Self {
-        let vertices = self.vertices(mesh);
-        let touching = |domain| {
-            Self::by_vertices(mesh, domain, |own| own.iter().any(|&v| vertices[v as usize]))
-        };
+    pub fn grown(&self, job: &mut Job, mesh: &Mesh) -> Result<Self> {
+        let vertices = self.vertices(job, mesh)?;
         if self.domain != Domain::Vertex {
-            return touching(self.domain);
+            return Self::by_vertices(job, mesh, self.domain, &vertices, false);
         }
-        let flags = touching(Domain::Face)
-            .vertices(mesh)
-            .iter()
-            .zip(&vertices)
-            .map(|(a, b)| a | b)
-            .collect();
-        Self { domain: self.domain, flags }
+        let faces = Self::by_vertices(job, mesh, Domain::Face, &vertices, false)?;
+        faces.on(job, mesh, Domain::Vertex)?.combined(job, self, |a, b| a | b)
     }
 
     /// With the rest of every component that it touches.
-    pub fn connected(&self, mesh: &Mesh) -> Self {
-        let roots = roots(mesh.count(Domain::Vertex), mesh.topology().faces().iter().copied());
-        let mut is_touched = vec![false; roots.len()];
-        for (&flag, &root) in self.vertices(mesh).iter().zip(&roots) {
-            is_touched[root as usize] |= flag;
-        }
-        Self::by_vertices(mesh, self.domain, |own| is_touched[roots[own[0] as usize] as usize])
-    }
-}
-
-pub(super) fn vertices_of<'a>(mesh: &'a Mesh, domain: Domain, element: &'a u32) -> &'a [u32] {
-    match domain {
-        Domain::Vertex => std::slice::from_ref(element),
-        Domain::Edge => &mesh.topology().edges()[*element as usize],
-        Domain::Face => &mesh.topology().faces()[*element as usize],
-        Domain::Corner => {
-            std::slice::from_ref(&mesh.topology().faces().as_flattened()[*element as usize])
-        }
+    pub fn connected(&self, job: &mut Job, mesh: &Mesh) -> Result<Self> {
+        let (roots, own) = (mesh.topology().vertex_roots(job)?, self.vertices(job, mesh)?);
+        let mut is_touched = Writable::zeros(job, roots.word_count())?;
+        selection::mark_roots(job, roots.word_count(), &own, &roots, &mut is_touched)?;
+        let vertices = gather(job, &is_touched.freeze(), 4, &roots)?;
+        Self::by_vertices(job, mesh, self.domain, &vertices, true)
     }
 }

@@ -1,111 +1,71 @@
-//! Cutting each face into four, at the midpoints or by Loop's rules (1987). An edge that does not
-//! have two faces is a crease, and follows a cubic spline.
+//! Cutting each face into four. `subdivide.cu` has the rules.
 
-use glam::{DVec3, Vec3};
-use rayon::prelude::*;
-
-use super::carry::{Blend, Origins, rebuilt};
-use super::{check_size, finite_points};
+use super::{Remap, Sources, check_size};
 use crate::Result;
-use crate::compute::Progress;
-use crate::mesh::{Attribute, Domain, Mesh, Topology, edge_sources, edge_uses};
-
-/// Each child's corners, as two of its parent's that they lie between.
-const CHILDREN: [[[usize; 2]; 3]; 4] = [
-    [[0, 0], [0, 1], [2, 0]],
-    [[1, 1], [1, 2], [0, 1]],
-    [[2, 2], [2, 0], [1, 2]],
-    [[0, 1], [1, 2], [2, 0]],
-];
+use crate::compute::passes::subdivide;
+use crate::compute::{Buffer, Job, Value, gather};
+use crate::mesh::{Attribute, Domain, Mesh, Query, Topology};
 
 /// Vertices keep their numbers, and the one on edge `e` comes `e` after them.
-pub fn subdivide(mesh: &Mesh, levels: u32, is_smooth: bool, progress: &Progress) -> Result<Mesh> {
-    check_size(mesh.count(Domain::Face) as f64 * 4f64.powi(levels as i32), 48)?;
+pub fn subdivide(job: &mut Job, mesh: &Mesh, levels: u32, is_smooth: bool) -> Result<Mesh> {
+    let host_bytes = if job.is_on_gpu() { 0 } else { 48 };
+    check_size(mesh.count(Domain::Face) as f64 * 4f64.powi(levels as i32), host_bytes)?;
     let mut finer = (0..levels).try_fold(mesh.clone(), |mesh, level| {
-        progress.report("subdividing", 1 << (2 * level), 1 << (2 * levels))?;
-        once(&mesh, is_smooth)
+        job.progress().report("subdividing", 1 << (2 * level), 1 << (2 * levels))?;
+        once(job, &mesh, is_smooth)
     })?;
     if levels > 1 {
-        let parents = (0..finer.count(Domain::Face) as u32).map(|face| face >> (2 * levels));
-        finer.insert(Attribute::new(Domain::Face, "source_face", parents.collect()))?;
+        let parents = subdivide::parent(job, finer.count(Domain::Face), levels as usize)?;
+        finer.insert(Attribute::from_buffer(Domain::Face, "source_face", u32::TYPE, parents))?;
     }
     Ok(finer)
 }
 
-fn once(old: &Mesh, is_smooth: bool) -> Result<Mesh> {
-    let (points, topology) = (finite_points(old)?, old.topology());
-    let (edges, first_new) = (topology.edges(), points.len());
-    let middle = |&[a, b]: &[u32; 2]| {
-        points[a as usize].as_dvec3().midpoint(points[b as usize].as_dvec3()).as_vec3()
+fn once(job: &mut Job, old: &Mesh, is_smooth: bool) -> Result<Mesh> {
+    old.check_finite(job)?;
+    let (topology, first_new) = (old.topology(), old.count(Domain::Vertex));
+    let (ends, sides) = (topology.items(job, Query::EV)?, topology.items(job, Query::FE)?);
+    let (vertices, faces) = (first_new + old.count(Domain::Edge), 4 * old.count(Domain::Face));
+    let positions = match is_smooth {
+        true => by_loop_across_seams(job, old)?,
+        false => subdivide::by_midpoints(job, vertices, old.positions().buffer(), &ends)?,
     };
-    let new_points = match is_smooth {
-        true => by_loop_across_seams(old, points)?,
-        false => points.par_iter().copied().chain(edges.par_iter().map(middle)).collect(),
-    };
-    let children = |(face, sides): (&[u32; 3], &[u32; 3])| {
-        let vertex =
-            |[i, j]: [usize; 2]| if i == j { face[i] } else { first_new as u32 + (sides[i] >> 1) };
-        CHILDREN.map(|child| child.map(vertex))
-    };
-    let faces: Vec<_> =
-        topology.faces().par_iter().zip(topology.face_edges()).map(children).collect();
-    let between = |[a, b]: [u32; 2]| if a == b { Blend::of(a) } else { Blend::between(a, b) };
-    let origins = Origins {
-        vertex: &|vertex| {
-            between(vertex.checked_sub(first_new).map_or([vertex as u32; 2], |edge| edges[edge]))
-        },
-        face: &|face| face as u32 / 4,
-        corner: &|corner| {
-            between(CHILDREN[corner / 3 % 4][corner % 3].map(|i| (corner / 12 * 3 + i) as u32))
-        },
+    let has_values = old.attributes()[1..].iter().any(|found| found.domain() == Domain::Vertex);
+    let vertex = has_values.then(|| subdivide::vertex_source(job, vertices, &ends, first_new));
+    let corner = Remap::needs_corners(old).then(|| subdivide::corner_source(job, 3 * faces));
+    let remap = Remap {
+        vertex: vertex.transpose()?.map_or(Sources::Same, Sources::Blends),
+        face: Sources::Copies(subdivide::parent(job, faces, 1)?),
+        corner: corner.transpose()?.map(Sources::Blends),
+        positions: Some(positions),
         renumbers: [false, true],
     };
-    rebuilt(old, new_points, faces.into_flattened(), origins)
+    let corners = subdivide::child(job, faces, topology.corners(), &sides, first_new)?;
+    remap.rebuild(job, old, Topology::trusted(vertices, corners)?)
 }
 
 /// Both sides of a seam get the very same points, and so it stays one.
-fn by_loop_across_seams(old: &Mesh, points: &[Vec3]) -> Result<Vec<Vec3>> {
-    let Some(seams) = old.seams()? else { return Ok(by_loop(old.topology(), points)) };
-    let joined = by_loop(&seams.topology, points);
-    let edges = edge_sources(old.topology(), &seams.topology);
-    let on_edges = edges.host::<u32>()?.iter().map(|&edge| joined[points.len() + edge as usize]);
-    Ok(seams.first_copy.iter().map(|&first| joined[first as usize]).chain(on_edges).collect())
+fn by_loop_across_seams(job: &mut Job, old: &Mesh) -> Result<Buffer> {
+    let positions = old.positions().buffer();
+    let Some(seams) = old.seams(job)? else { return by_loop(job, old.topology(), positions) };
+    let joined = by_loop(job, &seams.topology, positions)?;
+    let edges = old.topology().edges_in(job, &seams.topology)?;
+    let count = old.count(Domain::Vertex) + edges.word_count();
+    let sources = subdivide::joined_vertex(job, count, &seams.first_copy, &edges)?;
+    gather(job, &joined, 12, &sources)
 }
 
-fn by_loop(topology: &Topology, points: &[Vec3]) -> Vec<Vec3> {
-    let point = |vertex: u32| points[vertex as usize].as_dvec3();
-    let (edges, uses) = (topology.edges(), edge_uses(topology));
-    let mut apexes = vec![[0; 2]; edges.len()];
-    for (face, sides) in topology.faces().iter().zip(topology.face_edges()) {
-        for (i, side) in sides.iter().enumerate() {
-            let pair = &mut apexes[(side >> 1) as usize];
-            *pair = [face[(i + 2) % 3], pair[0]];
-        }
-    }
-    // The sum of the offsets to the neighbours, and their number: all, and those along creases.
-    let mut pulls = vec![[glam::Vec4::ZERO; 2]; points.len()];
-    for (&[a, b], edge) in edges.iter().zip(&uses).filter(|([a, b], _)| a != b) {
-        for (own, other) in [(a as usize, b as usize), (b as usize, a as usize)] {
-            pulls[own][usize::from(edge.faces != 2)] += (points[other] - points[own]).extend(1.0);
-        }
-    }
-    let moved = |(&own, [inner, crease]): (&Vec3, &[glam::Vec4; 2])| match (crease.w, inner.w) {
-        (0.0, count @ 1.0..) => {
-            let kept = (0.375 + 0.25 * (std::f32::consts::TAU / count).cos()).powi(2);
-            own + (0.625 - kept) / count * inner.truncate()
-        }
-        (2.0, _) => own + crease.truncate() / 8.0,
-        _ => own,
-    };
-    let inserted = |edge: usize| {
-        let mean = |[a, b]: [u32; 2]| point(a).midpoint(point(b));
-        let share = if uses[edge].faces == 2 { 0.25 } else { 0.0 };
-        DVec3::lerp(mean(edges[edge]), mean(apexes[edge]), share).as_vec3()
-    };
-    points
-        .par_iter()
-        .zip(&pulls)
-        .map(moved)
-        .chain((0..edges.len()).into_par_iter().map(inserted))
-        .collect()
+fn by_loop(job: &mut Job, topology: &Topology, positions: &Buffer) -> Result<Buffer> {
+    let (ends, edges_at) = (topology.items(job, Query::EV)?, topology.relation(job, Query::VE)?);
+    let faces_on = topology.edge_faces(job, false)?;
+    let count = topology.count(Domain::Vertex) + topology.count(Domain::Edge);
+    subdivide::by_loop(
+        job,
+        count,
+        positions,
+        topology.corners(),
+        &ends,
+        &edges_at,
+        faces_on.arrays(),
+    )
 }

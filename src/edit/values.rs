@@ -1,11 +1,10 @@
-//! Changing an attribute's values, and moving it to another domain.
+//! Changing an attribute's values.
 
 use rayon::prelude::*;
 
-use super::selection::vertices_of;
 use super::widened;
 use crate::compute::{Channel, Scalar, with_scalar};
-use crate::mesh::{Attribute, Domain, Mesh};
+use crate::mesh::Attribute;
 use crate::{Result, error::refuse};
 
 /// One number of each element.
@@ -58,63 +57,4 @@ pub fn painted(attribute: &Attribute, value: &[f64], weights: &[f32]) -> Result<
         values.into()
     });
     Ok(attribute.with_values(attribute.domain(), values))
-}
-
-/// Each element of `domain` gets the mean of those that it touches or, for integers, the commonest
-/// and then lowest value. One that touches none gets zero.
-pub fn converted(
-    mesh: &Mesh,
-    attribute: &Attribute,
-    domain: Domain,
-    name: &str,
-) -> Result<Attribute> {
-    let value_type = attribute.value_type();
-    if domain == attribute.domain() {
-        return Ok(Attribute::from_buffer(domain, name, value_type, attribute.buffer().clone()));
-    }
-    let mut pairs = incidences(mesh, [domain, attribute.domain()]);
-    pairs.par_sort_unstable();
-    pairs.dedup();
-    let width = value_type.components();
-    let values = with_scalar!(value_type.scalar(), T => {
-        let old: &[T] = attribute.buffer().host()?;
-        let mut new = vec![T::default(); width * mesh.count(domain)];
-        let mut found = Vec::new();
-        for group in pairs.chunk_by(|a, b| a[0] == b[0]) {
-            for component in 0..width {
-                let place = |element: u32| element as usize * width + component;
-                found.clear();
-                found.extend(group.iter().map(|&[_, source]| widened(old[place(source)])));
-                new[place(group[0][0])] = typical(&mut found, value_type.scalar()) as T;
-            }
-        }
-        new.into()
-    });
-    Ok(Attribute::from_buffer(domain, name, value_type, values))
-}
-
-fn typical(values: &mut [f64], scalar: Scalar) -> f64 {
-    if !scalar.is_integer() {
-        return values.iter().sum::<f64>() / values.len() as f64;
-    }
-    values.sort_unstable_by(f64::total_cmp);
-    values.chunk_by(|a, b| a == b).rev().max_by_key(|run| run.len()).map_or(0.0, |run| run[0])
-}
-
-/// Pairs of elements of two different domains that touch, perhaps more than once.
-fn incidences(mesh: &Mesh, domains: [Domain; 2]) -> Vec<[u32; 2]> {
-    let has_edges = domains.contains(&Domain::Edge);
-    let sides = if has_edges { mesh.topology().face_edges().as_flattened() } else { &[] };
-    // A corner touches the side that leaves it and the one that arrives.
-    let at = |corner: u32, side: u32| {
-        domains.map(|domain| match domain {
-            Domain::Vertex => vertices_of(mesh, Domain::Corner, &corner)[0],
-            Domain::Edge => sides[(corner - corner % 3 + side % 3) as usize] >> 1,
-            Domain::Face => corner / 3,
-            Domain::Corner => corner,
-        })
-    };
-    let turns = &[0, 2][..1 + usize::from(has_edges)];
-    let corners = 0..mesh.count(Domain::Corner) as u32;
-    corners.flat_map(|corner| turns.iter().map(move |turn| at(corner, corner + turn))).collect()
 }

@@ -5,50 +5,48 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
 use glam::DVec3;
-use rayon::prelude::*;
 
-use super::carry::{Blend, blended, renumbered, subset};
-use super::{Edited, Map, NONE, finite_points, has_repeats, removed};
-use crate::compute::Progress;
-use crate::mesh::{Attribute, Domain, Mesh, Points, RESIDUAL, Role};
+use super::remap::subset;
+use super::{Edited, Map, NONE, removed};
+use crate::compute::passes::{lists, weld};
+use crate::compute::{Buffer, Job, Progress, Writable, gather};
+use crate::mesh::{Domain, Mesh, Points, RESIDUAL, Role};
 use crate::{Result, error::refuse};
 
+/// For more vertices than this the CPU takes them in turn, which is faster there than rounds.
+const MOST_BY_ROUNDS: usize = 4096;
+/// Rounds give up once they have looked at each vertex so often, as taking them in turn is then
+/// faster. A round counts as at least [`LEAST_ROUND`] vertices.
+const MOST_VISITS: usize = 128;
+const LEAST_ROUND: usize = 32 << 10;
 /// A grid cell's side, in tolerances. Survivors keep their distance, so a cell holds few.
 const CELL: f64 = 8.0;
 
 /// Faces that lose a side go too.
-pub fn weld(mesh: &Mesh, tolerance: f64, progress: &Progress) -> Result<Edited> {
-    finite_points(mesh)?;
-    let survivors = survivors(mesh.points()?, tolerance, progress)?;
-    let (vertices, places) =
-        renumbered(survivors.len(), |vertex| survivors[vertex] == vertex as u32);
-    let old_faces = mesh.topology().faces();
-    let welded = |face: &[u32; 3]| face.map(|vertex| places[survivors[vertex as usize] as usize]);
-    let (kept, _) = renumbered(old_faces.len(), |face| {
-        has_repeats(&old_faces[face]) || !has_repeats(&welded(&old_faces[face]))
-    });
-    if kept.is_empty() && !old_faces.is_empty() {
+pub fn weld(job: &mut Job, mesh: &Mesh, tolerance: f64) -> Result<Edited> {
+    mesh.check_finite(job)?;
+    let survivors = survivors(job, mesh, tolerance)?;
+    let [vertices, faces] = [Domain::Vertex, Domain::Face].map(|domain| mesh.count(domain));
+    let corners = mesh.topology().corners();
+    let kept = weld::keeps_face(job, faces, corners, &survivors)?.list(job)?;
+    if kept.byte_len() == 0 && faces > 0 {
         refuse!("no face would be left: choose a smaller tolerance");
     }
-
     let (mut old, mut warnings) = (mesh.clone(), Vec::new());
     for attribute in mesh.attributes()[1..].iter().filter(|found| found.domain() == Domain::Vertex)
     {
-        let name = attribute.name();
+        let (name, width) = (attribute.name(), attribute.value_type().size() / 4);
         if [super::SELECTION, "source_vertex", RESIDUAL].contains(&name)
-            || agrees(attribute, &survivors)?
+            || weld::count_disagreements(job, vertices, &survivors, attribute.buffer(), width)? == 0
         {
             continue;
         }
         // On corners, the two sides of a seam can keep their own values.
         if matches!(attribute.role(), Role::Uv | Role::Normal)
-            && !kept.is_empty()
+            && faces > 0
             && mesh.get(Domain::Corner, name).is_none()
         {
-            let corners = old_faces.as_flattened();
-            old.insert(blended(attribute, Domain::Corner, corners.len(), &|at| {
-                Blend::of(corners[at])
-            })?)?;
+            old.insert(attribute.gathered(job, Domain::Corner, corners)?)?;
             old.remove(attribute.id())?;
         } else {
             warnings.push(format!(
@@ -57,24 +55,58 @@ pub fn weld(mesh: &Mesh, tolerance: f64, progress: &Progress) -> Result<Edited> 
             ));
         }
     }
-    let faces = kept.par_iter().map(|&face| welded(&old_faces[face as usize])).collect();
-    let new = subset(&old, &vertices, faces, &kept)?;
+    let staying = lists::is_own(job, vertices, &survivors)?;
+    let places = lists::rank_in(job, vertices, &staying, Some(&survivors))?;
+    let lists = [staying.list(job)?, kept];
+    let new = subset(job, &old, lists, &places)?;
     let note = removed(mesh, &new).unwrap_or("nothing to weld".into());
     Ok(Edited { warnings, ..Edited::noted(new, note) })
 }
 
-fn agrees(attribute: &Attribute, survivors: &[u32]) -> Result<bool> {
-    let bytes = attribute.buffer().host::<u8>()?;
-    let size = attribute.value_type().size();
-    let is_same =
-        |(own, &survivor): (&[u8], &u32)| own == &bytes[survivor as usize * size..][..size];
-    Ok(bytes.par_chunks(size).zip(survivors).all(is_same))
+/// For each vertex the one that it joins, which may be itself.
+fn survivors(job: &mut Job, mesh: &Mesh, tolerance: f64) -> Result<Buffer> {
+    if tolerance == 0.0 {
+        return mesh.first_equal_points(job);
+    }
+    if (job.is_on_gpu() || mesh.count(Domain::Vertex) <= MOST_BY_ROUNDS)
+        && let Some(survivors) = by_rounds(job, mesh, tolerance)?
+    {
+        return Ok(survivors);
+    }
+    job.on_host("weld, in turn", |job| {
+        Ok(in_turn(mesh.points()?, tolerance, job.progress())?.into())
+    })
 }
 
-/// For each vertex the one that it joins, which may be itself.
-fn survivors(points: Points, tolerance: f64, progress: &Progress) -> Result<Vec<u32>> {
+/// As `weld.cu` describes it. `None` where the tolerance spans so many vertices that they crowd the
+/// cells, or wait on each other in long chains.
+fn by_rounds(job: &mut Job, mesh: &Mesh, tolerance: f64) -> Result<Option<Buffer>> {
+    let (count, points) = (mesh.count(Domain::Vertex), mesh.point_arrays());
+    let firsts = mesh.first_equal_points(job)?;
+    let mut unsettled = lists::is_own(job, count, &firsts)?.list(job)?;
+    let mut heads = Writable::nones(job, 2 * unsettled.word_count())?;
+    let links = weld::link(job, count, points, &firsts, tolerance, &mut heads)?;
+    let heads = heads.freeze();
+    let (mut survivors, mut is_crowded) = (Writable::nones(job, count)?, Writable::zeros(job, 1)?);
+    let mut visits = 0;
+    while let left @ 1.. = unsettled.word_count() {
+        job.progress().report("welding", count - left, count)?;
+        let (state, flag) = (&mut survivors, &mut is_crowded);
+        let still =
+            weld::settle(job, left, &unsettled, points, tolerance, &heads, &links, state, flag)?;
+        visits += left.max(LEAST_ROUND);
+        if is_crowded.word(0)? != 0 || visits > MOST_VISITS * count.max(LEAST_ROUND) {
+            return Ok(None);
+        }
+        let places = still.list(job)?;
+        unsettled = gather(job, &unsettled, 4, &places)?;
+    }
+    gather(job, &survivors.freeze(), 4, &firsts).map(Some)
+}
+
+fn in_turn(points: Points, tolerance: f64, progress: &Progress) -> Result<Vec<u32>> {
     let cell_of = |point: DVec3| {
-        let cell = if tolerance > 0.0 { (point / (CELL * tolerance) + 0.5).floor() } else { point };
+        let cell = (point / (CELL * tolerance) + 0.5).floor();
         (cell + 0.0).to_array().map(f64::to_bits)
     };
     // A hash stands for its cell: a collision only lengthens a list.

@@ -74,8 +74,9 @@ impl Draft {
         {
             warnings.push(NOT_UNICODE.into());
         }
-        let placement = Placement::new(&points, || polygons.some_edges(), None);
-        drop(points);
+        let job = &mut Job::watched(&Backend::Cpu, progress);
+        let placement =
+            Placement::new(job, &points.into(), |_| Ok(polygons.some_edges().into()), None)?;
         if placement.rounding > COARSE_ROUNDING && polygons.count() > 0 {
             warnings.push(TOO_FAR_APART.into());
         }
@@ -83,9 +84,8 @@ impl Draft {
             0 => {}
             count => warnings.push(format!("left out {count} faces of fewer than three corners")),
         }
-        let sources = polygons.triangulate(placement.points(), progress)?;
+        let sources = polygons.triangulate(placement.points()?, progress)?;
         let sources = sources.map(|sources| [sources.polygons, sources.corners].map(Buffer::from));
-        let job = &mut Job::watched(&Backend::Cpu, progress);
         let mut faces = Buffer::from(polygons.corners);
         if let Some([_, corners]) = &sources {
             faces = crate::compute::gather(job, &faces, 4, corners)?;
@@ -119,8 +119,9 @@ impl Draft {
 
 /// For each edge of the mesh its place in `listed`, or a place past the end.
 fn listed_edges(mesh: &Mesh, listed: &[[u32; 2]], warnings: &mut Vec<String>) -> Buffer {
+    // Before the threads below would each build them.
+    let mut places = vec![u32::MAX; mesh.topology().edges().len()];
     let found: Vec<_> = listed.par_iter().map(|&[a, b]| mesh.topology().find_edge(a, b)).collect();
-    let mut places = vec![u32::MAX; mesh.count(Domain::Edge)];
     for (place, edge) in (0..).zip(&found) {
         if let Some(edge) = *edge {
             places[edge as usize] = place;

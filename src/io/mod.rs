@@ -115,7 +115,7 @@ pub fn write(job: &mut Job, path: &Path, mesh: &Mesh) -> Result<Vec<String>> {
     if Selection::attribute(mesh).is_none() || extension(path) == "csv" {
         return write_with_selection(job, path, mesh);
     }
-    let mut warnings = write_with_selection(job, path, &Selection::put(None, mesh)?)?;
+    let mut warnings = write_with_selection(job, path, &Selection::removed_from(mesh)?)?;
     warnings.push(
         "the selection is left out; `--with-selection`, or that switch in the File menu, keeps it"
             .into(),
@@ -129,6 +129,7 @@ pub fn write_with_selection(job: &mut Job, path: &Path, mesh: &Mesh) -> Result<V
     for attribute in mesh.attributes() {
         job.host::<u8>(&attribute.id().to_string(), attribute.buffer())?;
     }
+    job.host::<u8>("faces", mesh.topology().corners())?;
     mesh.topology().require_memory(48, "writing the mesh")?;
     job.progress().report("writing", 0, 0)?;
     let mut omissions = omissions::Omissions::new(mesh);

@@ -83,7 +83,7 @@ pub(super) fn write_lines(
 pub(super) fn positions_for_text(mesh: &Mesh) -> io::Result<Attribute> {
     let positions = mesh.absolute(mesh.positions())?;
     let points = mesh.positions().values::<Vec3>()?;
-    let tolerance = mesh.rounding_tolerance()?;
+    let tolerance = mesh.beside(|job| mesh.rounding_tolerance(job))?;
     let is_short_enough = |bounds @ [low, high]: [DVec3; 2]| {
         let half_step = |x: f64| f64::from((x as f32).next_up() - x as f32) / 2.0;
         !lies_far(bounds) && low.abs().max(high.abs()).map(half_step).length() <= tolerance

@@ -145,7 +145,7 @@ impl Kernel {
     pub fn built_in() -> &'static [Self] {
         static KERNELS: LazyLock<Vec<Kernel>> = LazyLock::new(|| {
             let parse = |(name, source, native)| {
-                let kernel = Kernel::from_source(name, source).expect("build.rs parsed it");
+                let kernel = Kernel::from_source(name, source).expect("the build parsed it");
                 let kernel = kernel.with_safeguards(Safeguards::default().with_checks(false));
                 kernel.build().native.get_or_init(|| native);
                 kernel

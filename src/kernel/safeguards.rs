@@ -26,6 +26,10 @@ impl Safeguards {
         Self { worker: Some(worker), ..self }
     }
 
+    pub(crate) fn worker(&self) -> Option<&Worker> {
+        self.worker.as_ref()
+    }
+
     /// Whether checks are on.
     pub(crate) fn checks(&self) -> bool {
         self.checks

@@ -75,7 +75,7 @@ impl<'a> Context<'a> {
     /// The faces that touch the patch's vertices but belong to another, ascending. Panics unless
     /// there is such a patch.
     pub fn ribbon(self, patch: u32) -> impl ExactSizeIterator<Item = Face> {
-        self.0.topology().ribbons().lists().of(patch as usize).iter().map(|&face| Face(face))
+        self.0.topology().host_ribbons().of(patch as usize).iter().map(|&face| Face(face))
     }
 
     /// The edge of an entry of `FE`, and 0 if the face runs from its lower vertex to its higher.
@@ -96,7 +96,7 @@ impl<'a> Context<'a> {
     /// The query's answers, built if this is their first use. Only `FF` can be refused, on a mesh
     /// with thousands of faces on one edge.
     pub fn query<Q: TypedQuery>(self) -> Result<Adjacency<'a, Q>> {
-        self.0.topology().prepare(&mut Job::new(&Backend::Cpu), Q::QUERY).map(Adjacency::new)
+        self.0.topology().host_relation(Q::QUERY).map(Adjacency::new)
     }
 
     /// Calls `body` with every seed and its neighbours, in no particular order. Fails as

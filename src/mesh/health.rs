@@ -1,18 +1,17 @@
 //! What is irregular about a mesh, and where.
 
-use rayon::prelude::*;
-
-use super::{Domain, Mesh, Query, Topology, component_sizes, components, edge_uses, roots};
-use crate::compute::{Backend, DedupMethod, Field, Job};
-use crate::{Result, compute};
+use super::{Domain, EdgeFaces, Mesh, Query, Seams, Topology, roots};
+use crate::Result;
+use crate::compute::passes::{components, health, lists, points, seams};
+use crate::compute::{Buffer, Column, Job, Scalar, Subset, Writable, first_equal};
 
 /// The result of [`Mesh::health`]. Two border edges that coincide exactly and run opposite ways are a
 /// seam, and the surface counts as joined there.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Health {
+pub struct Health<Elements = Vec<u32>> {
     /// One for each thing that is looked for, in the same order for every mesh.
-    pub lines: Vec<HealthLine>,
+    pub lines: Vec<HealthLine<Elements>>,
     /// The sum over all components, if the mesh has faces and is a consistently wound manifold.
     pub genus: Option<usize>,
     /// Whether the mesh has faces, and no border but at seams.
@@ -22,7 +21,7 @@ pub struct Health {
 /// One count, and the elements behind it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct HealthLine {
+pub struct HealthLine<Elements = Vec<u32>> {
     /// In `snake_case`.
     pub key: &'static str,
     /// In words.
@@ -34,7 +33,7 @@ pub struct HealthLine {
     /// The domain of `elements`.
     pub domain: Domain,
     /// Ascending. Of duplicates, all but the first; of components, all but the largest.
-    pub elements: Vec<u32>,
+    pub elements: Elements,
 }
 
 impl Health {
@@ -50,7 +49,9 @@ impl Health {
         "components",
         "seam_edges",
     ];
+}
 
+impl<Elements> Health<Elements> {
     /// What the counts come to, as in "closed, but split at seams".
     pub fn verdict(&self) -> &'static str {
         let has = |key| self.lines.iter().any(|line| line.key == key && line.count > 0);
@@ -65,168 +66,189 @@ impl Health {
 }
 
 impl Mesh {
-    /// Examines the mesh, on the host. Fails only for want of memory, or if a download does.
+    /// Examines the mesh, on the GPU if it is there. Fails only for want of memory, or if the GPU does.
     pub fn health(&self) -> Result<Health> {
-        self.topology().require_memory(110, "the health report")?;
-        let (own, seams, joined) = (self.topology(), self.seams()?, self.joined_topology()?);
-        let (faces, uses) = (own.faces(), edge_uses(own));
-        let pairs = seams.as_ref().map_or(&[][..], |seams| &seams.pairs);
-        let mut is_seam = vec![false; uses.len()];
-        for &side in pairs.as_flattened() {
-            is_seam[(own.face_edges().as_flattened()[side as usize] >> 1) as usize] = true;
-        }
-        let boundary = those(uses.len(), |edge| uses[edge].faces == 1 && !is_seam[edge]);
-        let crowded = those(uses.len(), |edge| uses[edge].faces > 2);
-        let miswound =
-            those(uses.len(), |edge| uses[edge].faces == 2 && uses[edge].winding.abs() == 2);
-        let first_copy =
-            |vertex: u32| seams.as_ref().map_or(vertex, |seams| seams.first_copy[vertex as usize]);
-        let mut pinched = pinched_vertices(own);
-        if seams.is_some() && !pinched.is_empty() {
-            // A chart may touch itself at a vertex around which the whole surface is sound.
-            let still = pinched_vertices(&joined);
-            pinched.retain(|&vertex| still.binary_search(&first_copy(vertex)).is_ok());
-        }
-        let vertices = self.count(Domain::Vertex);
-        let ends = boundary.iter().map(|&edge| own.edges()[edge as usize].map(first_copy));
-        let loops = loops_among(vertices, ends);
-        let (parts, lesser_parts) = lesser_components(&joined);
-        let unused = own.unreferenced();
-        let duplicates = duplicate_vertices(self)?;
-        let copies = duplicates.iter().filter(|&&vertex| first_copy(vertex) != vertex).count();
-
-        let is_surface = [&crowded, &pinched, &miswound].iter().all(|found| found.is_empty())
-            && own.edges().iter().all(|[a, b]| a != b);
-        // The Euler characteristic is 2 for each component, less 2 for each handle and 1 for each hole.
-        let twice_genus = (2 * parts + uses.len() - pairs.len() + unused.len() + copies)
-            .checked_sub(loops + vertices + faces.len());
-        let genus = twice_genus.filter(|_| is_surface && !faces.is_empty()).map(|twice| twice / 2);
-        let is_closed = boundary.is_empty() && !faces.is_empty();
-
-        let defect = |key, title, domain, elements: Vec<u32>| HealthLine {
-            key,
-            title,
-            count: elements.len(),
-            is_defect: true,
-            domain,
-            elements,
+        let Health { lines, genus, is_closed } = self.beside(|job| self.examine(job))?;
+        let on_host = |HealthLine { key, title, count, is_defect, domain, elements }| {
+            let elements = Buffer::host(&elements)?.to_vec();
+            Ok(HealthLine { key, title, count, is_defect, domain, elements })
         };
+        Ok(Health {
+            lines: lines.into_iter().map(on_host).collect::<Result<_>>()?,
+            genus,
+            is_closed,
+        })
+    }
+
+    /// As [`Self::health`], with the elements left where the job runs.
+    #[doc(hidden)]
+    pub fn examine(&self, job: &mut Job) -> Result<Health<Buffer>> {
+        let own = self.topology();
+        if !job.is_on_gpu() {
+            own.require_memory(110, "the health report")?;
+        }
+        let [vertices, faces] = [Domain::Vertex, Domain::Face].map(|domain| own.count(domain));
+        let seams = self.seams(job)?;
+        let first_copy = seams.as_ref().map(|seams| &seams.first_copy);
+        let edges = EdgeReport::new(job, own, seams.as_deref())?;
+        let pinched = pinched_vertices(job, own, &edges.faces, seams.as_deref())?.list(job)?;
+        let (parts, lesser_parts) =
+            lesser_components(job, seams.as_ref().map_or(own, |s| &s.topology))?;
+        let unused = own.unreferenced(job)?;
+        let equals = self.first_equal_points(job)?;
+        let duplicates = lists::is_not_own(job, vertices, &equals)?;
+        let count_copies = |firsts| health::count_copies(job, vertices, &duplicates, firsts);
+        let copies = first_copy.map_or(Ok(0), count_copies)? as usize;
+        let duplicates = duplicates.list(job)?;
+
+        let EdgeReport { boundary, crowded, miswound, at_seams, loops, .. } = edges;
+        let is_surface = [&crowded, &pinched, &miswound].iter().all(|found| found.byte_len() == 0)
+            && health::count_repeating(job, faces, own.corners())? == 0;
+        let seam_count = seams.as_ref().map_or(0, |seams| seams.count);
+        // The Euler characteristic is 2 for each component, less 2 for each handle and 1 for each hole.
+        let twice_genus =
+            (2 * parts + own.count(Domain::Edge) - seam_count + unused.word_count() + copies)
+                .checked_sub(loops + vertices + faces);
+        let genus = twice_genus.filter(|_| is_surface && faces > 0).map(|twice| twice / 2);
+        let is_closed = boundary.byte_len() == 0 && faces > 0;
+
+        let defect = |key, title, domain, elements: Buffer| {
+            let count = elements.word_count();
+            HealthLine { key, title, count, is_defect: true, domain, elements }
+        };
+        let neutral = |count, line| HealthLine { count, is_defect: false, ..line };
+        let are_seams = copies > 0 && copies == duplicates.word_count();
+        let repeated = own.duplicate_faces(job)?.list(job)?;
+        let flat = self.degenerate_faces(job)?.list(job)?;
         let lines = vec![
-            HealthLine {
-                count: loops,
-                is_defect: false,
-                ..defect("boundary_loops", "boundary loops", Domain::Edge, boundary)
-            },
+            neutral(loops, defect("boundary_loops", "boundary loops", Domain::Edge, boundary)),
             defect("nonmanifold_edges", "non-manifold edges", Domain::Edge, crowded),
             defect("nonmanifold_vertices", "non-manifold vertices", Domain::Vertex, pinched),
             HealthLine {
-                is_defect: duplicates.is_empty() || duplicates.len() > copies,
+                is_defect: !are_seams,
                 ..defect("duplicate_vertices", "duplicate vertices", Domain::Vertex, duplicates)
             },
             defect("unreferenced_vertices", "unreferenced vertices", Domain::Vertex, unused),
-            defect("duplicate_faces", "duplicate faces", Domain::Face, duplicate_faces(faces)),
-            defect("degenerate_faces", "degenerate faces", Domain::Face, degenerate_faces(self)?),
+            defect("duplicate_faces", "duplicate faces", Domain::Face, repeated),
+            defect("degenerate_faces", "degenerate faces", Domain::Face, flat),
             defect("miswound_edges", "inconsistently wound edges", Domain::Edge, miswound),
-            HealthLine {
-                count: parts,
-                is_defect: false,
-                ..defect("components", "components", Domain::Face, lesser_parts)
-            },
-            HealthLine {
-                count: pairs.len(),
-                is_defect: false,
-                ..defect(
-                    "seam_edges",
-                    "edges split at seams",
-                    Domain::Edge,
-                    those(uses.len(), |edge| is_seam[edge]),
-                )
-            },
+            neutral(parts, defect("components", "components", Domain::Face, lesser_parts)),
+            neutral(
+                seam_count,
+                defect("seam_edges", "edges split at seams", Domain::Edge, at_seams),
+            ),
         ];
         Ok(Health { lines, genus, is_closed })
+    }
+
+    /// For each vertex, the first that lies at the very same point.
+    pub(crate) fn first_equal_points(&self, job: &mut Job) -> Result<Buffer> {
+        let count = self.count(Domain::Vertex);
+        first_equal(job, count, |job, table| {
+            points::insert_point(job, count, self.point_arrays(), None, table)
+        })
+    }
+
+    /// Those without any area.
+    pub(crate) fn degenerate_faces(&self, job: &mut Job) -> Result<Subset> {
+        health::is_flat(job, self.count(Domain::Face), self.topology.corners(), self.point_arrays())
     }
 }
 
 impl Topology {
-    /// The vertices that no face uses, ascending.
-    pub(crate) fn unreferenced(&self) -> Vec<u32> {
-        let mut is_used = vec![false; self.count(Domain::Vertex)];
-        for &vertex in self.corners().iter() {
-            is_used[vertex as usize] = true;
-        }
-        those(is_used.len(), |vertex| !is_used[vertex])
+    /// Those with the vertices of an earlier one, in any order.
+    pub(crate) fn duplicate_faces(&self, job: &mut Job) -> Result<Subset> {
+        let count = self.count(Domain::Face);
+        let insert =
+            |job: &mut Job, table: &mut _| health::insert_face(job, count, self.corners(), table);
+        let firsts = first_equal(job, count, insert)?;
+        lists::is_not_own(job, count, &firsts)
     }
 }
 
-fn those(count: usize, test: impl Fn(usize) -> bool + Sync) -> Vec<u32> {
-    (0..count as u32).into_par_iter().filter(|&index| test(index as usize)).collect()
+/// The irregular edges of each kind, ascending.
+struct EdgeReport {
+    faces: EdgeFaces,
+    boundary: Buffer,
+    crowded: Buffer,
+    miswound: Buffer,
+    at_seams: Buffer,
+    /// The independent cycles of the boundary: its edges, less those of a spanning forest.
+    loops: usize,
 }
 
-/// The independent cycles of these edges: their number, less that of a spanning forest's.
-fn loops_among(vertices: usize, edges: impl ExactSizeIterator<Item = [u32; 2]>) -> usize {
-    let count = edges.len();
-    count - (0..).zip(roots(vertices, edges)).filter(|(vertex, root)| vertex != root).count()
+impl EdgeReport {
+    fn new(job: &mut Job, topology: &Topology, seams: Option<&Seams>) -> Result<Self> {
+        let (faces, sides) = (topology.edge_faces(job, false)?, topology.items(job, Query::FE)?);
+        let [vertices, count] = [Domain::Vertex, Domain::Edge].map(|domain| topology.count(domain));
+        let mut marks = Writable::zeros(job, if seams.is_some() { count } else { 0 })?;
+        if let Some(Seams { partners, .. }) = seams {
+            let border = topology.border(job)?;
+            seams::mark_seam_edges(
+                job,
+                border.word_count(),
+                &border,
+                partners,
+                &sides,
+                &mut marks,
+            )?;
+        }
+        let is_seam = marks.freeze();
+        let open = health::is_open(job, count, faces.arrays(), Some(&is_seam))?;
+        let mut loops = open.count()?;
+        if loops > 0 {
+            let (ends, firsts) = (topology.items(job, Query::EV)?, seams.map(|s| &s.first_copy));
+            let roots = roots(job, vertices, |job, parents| {
+                health::unite_ends(job, count, &open, &ends, firsts, parents)
+            })?;
+            loops -= lists::is_not_own(job, vertices, &roots)?.count()?;
+        }
+        let miswound = health::is_miswound(job, count, faces.arrays(), topology.corners(), &sides)?;
+        Ok(Self {
+            boundary: open.list(job)?,
+            crowded: lists::is_above(job, count, &faces.counts, 2)?.list(job)?,
+            miswound: miswound.list(job)?,
+            at_seams: lists::is_not_zero(job, is_seam.word_count(), &is_seam)?.list(job)?,
+            loops,
+            faces,
+        })
+    }
 }
 
 /// Those whose faces fall into several groups that share no edge there.
-fn pinched_vertices(topology: &Topology) -> Vec<u32> {
-    let [faces_at, edges_at, faces_on] =
-        [Query::VF, Query::VE, Query::EF].map(|query| topology.relation(query).lists());
-    those(topology.count(Domain::Vertex), |vertex| {
-        let around = faces_at.of(vertex);
-        let place = |face| {
-            around.binary_search(face).expect("a face on an edge is at both its ends") as u32
-        };
-        let pairs =
-            edges_at.of(vertex).iter().flat_map(|&edge| faces_on.of(edge as usize).windows(2));
-        roots(around.len(), pairs.map(|pair| [place(&pair[0]), place(&pair[1])]))
-            .iter()
-            .any(|&root| root != 0)
-    })
-}
-
-fn duplicate_vertices(mesh: &Mesh) -> Result<Vec<u32>> {
-    let job = &mut Job::new(&Backend::Cpu);
-    let count = mesh.count(Domain::Vertex);
-    let field = |values| Field { values, indices: None };
-    let narrowed = |all: &[[f64; 3]]| Vec::from_iter(all.iter().map(|rest| rest.map(|x| x as f32)));
-    let residuals = mesh.residuals().map(|found| found.values().map(narrowed)).transpose()?;
-    let fields = [Some(mesh.positions().buffer().clone()), None, residuals.map(Into::into)];
-    let records = compute::pack_records(job, &fields.map(|found| found.map(field)), count)?;
-    let first = compute::dedup(job, &records, DedupMethod::Hash)?.first;
-    let first: &[u32] = first.host()?;
-    Ok(those(count, |vertex| first[vertex] as usize != vertex))
-}
-
-/// Those without any area.
-pub(crate) fn degenerate_faces(mesh: &Mesh) -> Result<Vec<u32>> {
-    let points = mesh.points()?;
-    let faces = mesh.topology().faces();
-    Ok(those(faces.len(), |face| {
-        let [a, b, c] = faces[face].map(|vertex| points.at(vertex));
-        (b - a).cross(c - a) == glam::DVec3::ZERO
-    }))
-}
-
-/// Those with the vertices of an earlier one, in any order.
-pub(crate) fn duplicate_faces(faces: &[[u32; 3]]) -> Vec<u32> {
-    let keyed = |(index, &face): (usize, &[u32; 3])| {
-        let mut vertices = face;
-        vertices.sort_unstable();
-        (vertices, index as u32)
+fn pinched_vertices(
+    job: &mut Job,
+    topology: &Topology,
+    edges: &EdgeFaces,
+    seams: Option<&Seams>,
+) -> Result<Subset> {
+    let vertices = topology.count(Domain::Vertex);
+    let count_fans = |job: &mut Job, topology: &Topology, edges: &EdgeFaces| -> Result<Buffer> {
+        let (fans, mut counts) =
+            (topology.fans(job, edges, false)?, Writable::zeros(job, vertices)?);
+        components::count_fans(job, fans.word_count(), topology.corners(), &fans, &mut counts)?;
+        Ok(counts.freeze())
     };
-    let mut sorted: Vec<_> = faces.par_iter().enumerate().map(keyed).collect();
-    sorted.par_sort_unstable();
-    let mut repeats: Vec<_> =
-        sorted.windows(2).filter(|pair| pair[0].0 == pair[1].0).map(|pair| pair[1].1).collect();
-    repeats.par_sort_unstable();
-    repeats
+    let fans = count_fans(job, topology, edges)?;
+    let pinched = health::is_pinched(job, vertices, &fans, None, None)?;
+    match seams {
+        Some(Seams { topology, first_copy, .. }) if pinched.count()? > 0 => {
+            let edges = topology.edge_faces(job, false)?;
+            let joined = count_fans(job, topology, &edges)?;
+            health::is_pinched(job, vertices, &fans, Some(first_copy), Some(&joined))
+        }
+        _ => Ok(pinched),
+    }
 }
 
 /// The number of components, and the faces outside the largest.
-fn lesser_components(topology: &Topology) -> (usize, Vec<u32>) {
-    let (labels, count) = components(topology);
-    let sizes = component_sizes(&labels, count);
-    let largest = (0..count).rev().max_by_key(|&label| sizes[label]);
-    (count, those(labels.len(), |face| Some(labels[face] as usize) != largest))
+fn lesser_components(job: &mut Job, topology: &Topology) -> Result<(usize, Buffer)> {
+    let parts = topology.components(job)?;
+    if parts.count < 2 {
+        return Ok((parts.count, Vec::<u32>::new().into()));
+    }
+    let sizes = parts.sizes(job)?;
+    let largest = Column::of(&sizes, Scalar::U32).summary(job)?.max.expect("there are some").index;
+    let faces = topology.count(Domain::Face);
+    Ok((parts.count, lists::differs_from(job, faces, &parts.labels, largest as usize)?.list(job)?))
 }

@@ -1,13 +1,12 @@
-//! Counts and sizes of a whole mesh, computed on the host in `f64`.
+//! Counts and sizes of a whole mesh, computed in `f64`.
 
 use glam::DVec3;
-use rayon::prelude::*;
 use serde::Serialize;
 
-use super::topology::groups::BATCH;
-use super::{Mesh, components, edge_uses};
+use super::{Domain, Mesh, Query};
 use crate::Result;
-use crate::compute::{Backend, Job};
+use crate::compute::passes::{health, lists, points};
+use crate::compute::{Buffer, Column, Extreme, Job, Scalar, Summary, Writable};
 
 /// What `meshlens info` reports. `None` stands where a value is undefined.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -50,65 +49,62 @@ pub struct Spread {
 }
 
 impl Mesh {
-    /// Measures the mesh, on the host. Fails only for want of memory, or if a download does.
+    /// Measures the mesh, on the GPU if it is there. Fails only for want of memory, or if the GPU does.
     pub fn measures(&self) -> Result<Measures> {
-        self.topology().require_memory(64, "measuring the mesh")?;
-        let topology = self.topology();
-        let points = self.points()?;
-        let bounds = self.bounds(&mut Job::new(&Backend::Cpu))?;
-        // Volume is summed about a nearby point, as far ones cancel away its digits.
+        self.beside(|job| self.measure(job))
+    }
+
+    pub(crate) fn measure(&self, job: &mut Job) -> Result<Measures> {
+        let (topology, points) = (self.topology(), self.point_arrays());
+        if !job.is_on_gpu() {
+            topology.require_memory(64, "measuring the mesh")?;
+        }
+        let (corners, faces) = (topology.corners(), topology.count(Domain::Face));
+        let (ends, sides) = (topology.items(job, Query::EV)?, topology.items(job, Query::FE)?);
+        let edges = topology.count(Domain::Edge);
+        let bounds = self.bounds(job)?;
         let centre =
-            bounds.map_or(DVec3::ZERO, |[low, high]| (low.as_dvec3() + high.as_dvec3()) / 2.0);
-        let point = |vertex: u32| points.at(vertex) - centre;
+            bounds.map_or(DVec3::ZERO, |[low, high]| low.as_dvec3().midpoint(high.as_dvec3()));
+        let area = summary_of(job, |job| health::area(job, faces, corners, points))?;
+        let lengths = summary_of(job, |job| points::edge_length(job, edges, points, &ends))?;
 
-        let [area, volume] = in_batches(
-            topology.faces(),
-            [0.0; 2],
-            |a, b| [a[0] + b[0], a[1] + b[1]],
-            |face| {
-                let [a, b, c] = face.map(point);
-                [(b - a).cross(c - a).length() / 2.0, a.dot(b.cross(c)) / 6.0]
-            },
-        );
-        let nothing = Spread { min: f64::INFINITY, max: 0.0, mean: 0.0 };
-        let merge = |a: Spread, b: Spread| Spread {
-            min: a.min.min(b.min),
-            max: a.max.max(b.max),
-            mean: a.mean + b.mean,
-        };
-        let edges = topology.edges();
-        let lengths = in_batches(edges, nothing, merge, |&[a, b]| {
-            let length = point(a).distance(point(b));
-            Spread { min: length, max: length, mean: length / edges.len() as f64 }
-        });
+        let (mut counts, mut windings) =
+            (Writable::zeros(job, edges)?, Writable::zeros(job, edges)?);
+        health::count_uses(job, faces, corners, &sides, &mut counts, &mut windings)?;
+        let (counts, windings) = (counts.freeze(), windings.freeze());
+        let is_closed = edges > 0 && lists::is_not_zero(job, edges, &windings)?.count()? == 0;
+        let volume = |job: &mut Job| health::volume(job, faces, corners, points, centre);
+        let volume = is_closed.then(|| summary_of(job, volume)).transpose()?;
 
-        let (uses, components) = rayon::join(|| edge_uses(topology), || components(topology).1);
-        let is_closed = !uses.is_empty() && uses.iter().all(|edge| edge.winding == 0);
         let absolute =
             |corner: usize| Some((bounds?[corner].as_dvec3() + self.origin()).to_array());
+        let spread = |(min, max): (Extreme, Extreme)| Spread {
+            min: min.value,
+            max: max.value,
+            mean: total(lengths) / edges as f64,
+        };
         Ok(Measures {
-            vertices: points.count(),
-            edges: edges.len(),
-            faces: topology.faces().len(),
-            boundary_edges: uses.iter().filter(|edge| edge.faces == 1).count(),
-            nonmanifold_edges: uses.iter().filter(|edge| edge.faces > 2).count(),
-            components,
-            area,
-            volume: is_closed.then_some(volume),
+            vertices: self.count(Domain::Vertex),
+            edges,
+            faces,
+            boundary_edges: edges - lists::is_above(job, edges, &counts, 1)?.count()?,
+            nonmanifold_edges: lists::is_above(job, edges, &counts, 2)?.count()?,
+            components: topology.components(job)?.count,
+            area: total(area),
+            volume: volume.map(total),
             bbox_min: absolute(0),
             bbox_max: absolute(1),
-            edge_length: (!edges.is_empty()).then_some(lengths),
+            edge_length: lengths.min.zip(lengths.max).map(spread),
         })
     }
 }
 
-/// A parallel fold whose rounding does not depend on how the threads were scheduled.
-fn in_batches<T: Sync, R: Copy + Send + Sync>(
-    items: &[T],
-    nothing: R,
-    merge: impl Fn(R, R) -> R + Sync,
-    measure: impl Fn(&T) -> R + Sync,
-) -> R {
-    let fold = |batch: &[T]| batch.iter().map(&measure).fold(nothing, &merge);
-    items.par_chunks(BATCH).map(fold).collect::<Vec<_>>().into_iter().fold(nothing, &merge)
+/// Of the doubles that `pass` gives.
+fn summary_of(job: &mut Job, pass: impl FnOnce(&mut Job) -> Result<Buffer>) -> Result<Summary> {
+    Column::of(&pass(job)?, Scalar::F64).summary(job)
+}
+
+/// NaN unless all the terms are finite.
+fn total(terms: Summary) -> f64 {
+    if terms.nan + terms.infinite == 0 { terms.sum } else { f64::NAN }
 }

@@ -29,7 +29,6 @@ pub use context::Context;
 use glam::{DVec3, Vec3};
 pub use handle::{Corner, Edge, Face, Handle, Values, Vertex};
 pub use health::{Health, HealthLine};
-pub(crate) use health::{degenerate_faces, duplicate_faces};
 pub use measures::{Measures, Spread};
 pub(crate) use origin::{Placement, Points, RESIDUAL, lies_far, sample};
 pub(crate) use spatial::bvh::{Bounds, Bvh, crosses, line_through};
@@ -37,14 +36,14 @@ pub(crate) use spatial::geodesic::geodesic_distances;
 pub(crate) use spatial::partition::Partition;
 pub(crate) use spatial::polygon::cut_polygon;
 pub use topology::Topology;
-pub(crate) use topology::border::{Seams, edge_sources, edge_uses};
-pub(crate) use topology::components::{component_sizes, components, roots};
-pub(crate) use topology::edges::next_corner;
+pub(crate) use topology::border::Seams;
+pub(crate) use topology::components::roots;
+pub(crate) use topology::edges::{EdgeFaces, next_corner};
 pub use topology::query_kind::Query;
 
 pub use crate::domain::Domain;
 
-use crate::compute::{Buffer, Cells, Channel, Job, Value};
+use crate::compute::{Backend, Buffer, Cells, Channel, Job, Phase, Value};
 use crate::{Error, Result, error::refuse};
 
 /// A triangle mesh with its attributes. Cloning is cheap: clones share every array.
@@ -81,7 +80,7 @@ impl Mesh {
     }
 
     pub(crate) fn from_corners(placement: Placement, corners: Buffer) -> Result<Self> {
-        let topology = Topology::new(placement.positions.len(), corners)?;
+        let topology = Topology::new(placement.positions.word_count() / 3, corners)?;
         placement.apply_to(Self::without_positions(topology))
     }
 
@@ -221,8 +220,13 @@ impl Mesh {
     }
 
     /// The number of each face's polygon in the file, if that had any but triangles.
+    pub(crate) fn polygon_numbers(&self) -> Option<&Attribute> {
+        self.get(Domain::Face, "polygon").filter(|found| found.value_type() == u32::TYPE)
+    }
+
+    /// The same, on the host.
     pub(crate) fn polygons(&self) -> Option<&[u32]> {
-        self.get(Domain::Face, "polygon")?.values().ok()
+        self.polygon_numbers()?.values().ok()
     }
 
     /// The values of an attribute of `H`'s domain, downloaded first if only the GPU has them.
@@ -281,35 +285,48 @@ impl Mesh {
 
     /// Equal for meshes whose elements are numbered alike.
     pub(crate) fn numbering(&self) -> u64 {
-        self.topology.corners().buffer().id()
+        self.topology.corners().id()
     }
 
     /// Takes over the connectivity of `earlier` if that is the same, with all that was built for it.
-    pub(crate) fn share_numbering(&mut self, earlier: &Self) {
-        let [own, other] = [&*self, earlier].map(|mesh| {
-            let topology = mesh.topology();
-            (topology.count(Domain::Vertex), topology.faces(), topology.patch_offsets(Domain::Face))
-        });
-        if own == other {
-            self.topology = earlier.topology.clone();
+    pub(crate) fn share_numbering(&mut self, earlier: &Self) -> Result<()> {
+        let (own, other) = (&self.topology, &earlier.topology);
+        if own.has_same_elements(other)?
+            && own.patch_offsets(Domain::Face) == other.patch_offsets(Domain::Face)
+        {
+            self.topology = other.clone();
         }
+        Ok(())
     }
 
-    /// Equal, in any process, for meshes whose elements are numbered alike.
-    pub(crate) fn connectivity_hash(&self) -> String {
-        let mut hasher = blake3::Hasher::new();
-        hasher.update(&(self.count(Domain::Vertex) as u64).to_le_bytes());
-        hasher.update(bytemuck::cast_slice(self.topology.faces())).finalize().to_string()
+    /// Every array that it holds, some of them more than once.
+    pub(crate) fn buffers(&self) -> impl Iterator<Item = Buffer> {
+        let attributes = self.attributes.iter().map(Attribute::buffer);
+        let own = attributes.chain(self.macros.iter().map(MacroProperty::buffer));
+        own.cloned().chain(self.topology.buffers())
     }
 
-    /// The id and size of every array that it holds.
-    pub(crate) fn arrays(&self) -> impl Iterator<Item = (u64, usize)> {
-        let buffers = self
-            .attributes
-            .iter()
-            .map(Attribute::buffer)
-            .chain(self.macros.iter().map(MacroProperty::buffer));
-        buffers.map(|buffer| (buffer.id(), buffer.byte_len())).chain(self.topology.arrays())
+    /// Sends the positions and faces to the job's GPU, if it has one, and readies memory there for
+    /// the first steps.
+    pub(crate) fn upload(&self, job: &mut Job) -> Result<()> {
+        const RESERVED_PER_FACE: usize = 200;
+        let Backend::Cuda(cuda) = job.backend().clone() else { return Ok(()) };
+        let bytes = RESERVED_PER_FACE * self.count(Domain::Face);
+        job.time(Phase::Allocate, "memory for the first steps", || cuda.reserve(bytes))??;
+        let mut gpu = job.gpu().expect("it has one");
+        gpu.input("vertex.position", self.positions().buffer())?;
+        gpu.input("faces", self.topology.corners()).map(drop)
+    }
+
+    /// Frees all of its GPU memory that no work is using. No value is lost.
+    pub(crate) fn release_gpu_memory(&self) -> Result<()> {
+        self.topology.release_derived();
+        self.buffers().try_for_each(|buffer| buffer.release_device_copy())
+    }
+
+    /// As [`Job::beside`] its positions and faces.
+    pub(crate) fn beside<T>(&self, work: impl FnMut(&mut Job) -> Result<T>) -> Result<T> {
+        Job::beside([self.positions().buffer(), self.topology.corners()], work)
     }
 
     /// Equal for meshes with the same elements and values.

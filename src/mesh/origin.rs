@@ -2,11 +2,11 @@
 //! and a residual for each vertex where no single origin will do.
 
 use glam::{DVec3, Vec3};
-use rayon::prelude::*;
 
-use super::{Attribute, Domain, Mesh};
-use crate::Result;
-use crate::compute::Value;
+use super::{Attribute, Domain, Mesh, roots};
+use crate::compute::passes::{self, chunks, components, from_rising_bits};
+use crate::compute::{Buffer, Job, Value, Writable};
+use crate::{Result, error::refuse};
 
 /// The vertex attribute that holds what rounding took from each position.
 pub(crate) const RESIDUAL: &str = "position_residual";
@@ -31,87 +31,106 @@ pub(crate) fn sample(count: usize) -> impl Iterator<Item = usize> {
     })
 }
 
-fn lower_quartile(mut values: Vec<f64>) -> f64 {
-    values.sort_unstable_by(f64::total_cmp);
-    values.get(values.len() / 4).copied().unwrap_or(0.0)
+/// As a buffer.
+fn sampled(count: usize) -> Buffer {
+    sample(count).map(|place| place as u32).collect::<Vec<_>>().into()
 }
+
+fn lower_quartile(mut values: Vec<f64>) -> f64 {
+    let place = values.len() / 4;
+    if values.is_empty() { 0.0 } else { *values.select_nth_unstable_by(place, f64::total_cmp).1 }
+}
+
+/// `f32` positions and `f64` ones that are added to them, as `Points` in `geometry.cuh`.
+type PointArrays<'a> = [Option<&'a Buffer>; 2];
 
 /// A vertex in the midst of the others, and the distance within which a quarter of them lie. No
 /// outlier changes either.
-fn bulk(count: usize, point: impl Fn(u32) -> DVec3) -> (DVec3, f64) {
-    let mut some: Vec<_> = sample(count).map(|vertex| point(vertex as u32)).collect();
+fn bulk(job: &mut Job, count: usize, points: PointArrays) -> Result<(DVec3, f64)> {
+    let vertices = sampled(count);
+    let some = passes::points::listed_point(job, vertices.word_count(), points, &vertices)?;
+    let mut some = some.host::<DVec3>()?.to_vec();
     some.sort_unstable_by(|a, b| a.element_sum().total_cmp(&b.element_sum()));
     let middle = some.get(some.len() / 2).copied().unwrap_or_default();
     let distances = some.iter().map(|point| point.distance(middle));
-    (middle, lower_quartile(distances.filter(|&distance| distance > 0.0).collect()))
+    Ok((middle, lower_quartile(distances.filter(|&distance| distance > 0.0).collect())))
 }
 
 /// How far rounding may move one of `count` vertices, given a sample of the edges. The lower
 /// quartile stands for their median, which a sample could overestimate.
-fn tolerance(count: usize, point: impl Fn(u32) -> DVec3, edges: &[[u32; 2]]) -> f64 {
-    let spacing = match edges {
-        [] => bulk(count, point).1 / (count as f64).sqrt(),
-        _ => lower_quartile(edges.iter().map(|&[a, b]| point(a).distance(point(b))).collect()),
+fn tolerance(job: &mut Job, count: usize, points: PointArrays, edges: &Buffer) -> Result<f64> {
+    let spacing = match edges.word_count() / 2 {
+        0 => bulk(job, count, points)?.1 / (count as f64).sqrt(),
+        some => {
+            lower_quartile(passes::points::edge_length(job, some, points, edges)?.read(0..some)?)
+        }
     };
-    ROUNDING * spacing
+    Ok(ROUNDING * spacing)
+}
+
+/// The box of `keep_box` in `points.cu`.
+fn decoded_box(extremes: &[u64]) -> [DVec3; 2] {
+    let corner =
+        |first: usize| DVec3::from_array([0, 1, 2].map(|i| from_rising_bits(extremes[first + i])));
+    [-corner(0), corner(3)]
+}
+
+/// The box around `f64` points, and the farthest that rounding about `origin` would move one.
+fn survey(job: &mut Job, points: &Buffer, origin: DVec3) -> Result<([DVec3; 2], f64)> {
+    let mut extremes = Writable::zeros(job, 14)?;
+    passes::points::survey(job, chunks(points.word_count() / 6), points, origin, &mut extremes)?;
+    let extremes = extremes.freeze().read::<u64>(0..7)?;
+    Ok((decoded_box(&extremes), from_rising_bits(extremes[6]).sqrt()))
 }
 
 /// Points as a mesh holds them.
 pub(crate) struct Placement {
     pub origin: DVec3,
-    pub positions: Vec<Vec3>,
-    /// Empty unless rounding moves a vertex too far.
-    pub residuals: Vec<[f64; 3]>,
+    pub positions: Buffer,
+    /// Only if rounding moves a vertex too far.
+    residuals: Option<Buffer>,
     /// The farthest that rounding moves a vertex, in typical edges.
     pub rounding: f64,
 }
 
 impl Placement {
-    /// The origin is zero if that will do, else `current` if that will. `edges` gives a sample.
+    /// Of `f64` points. The origin is zero if that will do, else `current` if that will. `edges`
+    /// gives a sample.
     pub fn new(
-        points: &[[f64; 3]],
-        edges: impl FnOnce() -> Vec<[u32; 2]>,
+        job: &mut Job,
+        points: &Buffer,
+        edges: impl FnOnce(&mut Job) -> Result<Buffer>,
         current: Option<DVec3>,
-    ) -> Self {
-        let all = || points.par_iter().map(|&point| DVec3::from(point));
-        let round = |point: DVec3, origin: DVec3| (point - origin).as_vec3();
-        let residual = |point, origin| point - (round(point, origin).as_dvec3() + origin);
-        let worst = |origin| {
-            let squares = all().map(|point| residual(point, origin).length_squared());
-            squares.reduce(|| 0.0, f64::max).sqrt()
-        };
-        let point = |vertex: u32| DVec3::from(points[vertex as usize]);
-        let (mut origin, mut error, mut allowed) = (DVec3::ZERO, worst(DVec3::ZERO), 0.0);
+    ) -> Result<Self> {
+        let (count, arrays) = (points.word_count() / 6, [None, Some(points)]);
+        let (mut bounds, mut error) = survey(job, points, DVec3::ZERO)?;
+        let (mut origin, mut allowed) = (DVec3::ZERO, 0.0);
         if error > 0.0 {
-            allowed = tolerance(points.len(), point, &edges());
-            let nothing = || [DVec3::INFINITY, DVec3::NEG_INFINITY];
-            let merge = |a: [DVec3; 2], b: [DVec3; 2]| [a[0].min(b[0]), a[1].max(b[1])];
-            let mut bounds = all().map(|point| [point; 2]).reduce(nothing, merge);
+            let edges = edges(job)?;
+            allowed = tolerance(job, count, arrays, &edges)?;
             if error > allowed && !lies_far(bounds) {
-                let (middle, reach) = bulk(points.len(), point);
+                let (middle, reach) = bulk(job, count, arrays)?;
                 bounds = [middle - reach, middle + reach];
             }
             if lies_far(bounds) {
                 let is_near = |&origin: &DVec3| !lies_far(bounds.map(|corner| corner - origin));
                 origin = current.filter(is_near).unwrap_or(bounds[0].midpoint(bounds[1]));
-                error = worst(origin);
+                error = survey(job, points, origin)?.1;
             }
         }
-        let residuals = match error > allowed {
-            true => all().map(|point| residual(point, origin).to_array()).collect(),
-            false => Vec::new(),
-        };
-        let positions = all().map(|point| round(point, origin)).collect();
-        Self {
-            origin,
-            positions,
-            residuals,
-            rounding: if allowed > 0.0 { ROUNDING * error / allowed } else { 0.0 },
-        }
+        let rounding = if allowed > 0.0 { ROUNDING * error / allowed } else { 0.0 };
+        Ok(Self { rounding, ..Self::about(job, points, origin, error > allowed)? })
     }
 
-    pub fn points(&self) -> Points<'_> {
-        Points { positions: &self.positions, residuals: &self.residuals }
+    fn about(job: &mut Job, points: &Buffer, origin: DVec3, keeps_rest: bool) -> Result<Self> {
+        let count = points.word_count() / 6;
+        let residuals = keeps_rest.then(|| passes::points::residual(job, count, points, origin));
+        let positions = passes::points::rounded(job, count, points, origin)?;
+        Ok(Self { origin, positions, residuals: residuals.transpose()?, rounding: 0.0 })
+    }
+
+    pub fn points(&self) -> Result<Points<'_>> {
+        Points::of([Some(&self.positions), self.residuals.as_ref()])
     }
 
     /// `mesh` with these in place of its own.
@@ -119,9 +138,11 @@ impl Placement {
         if let Some(id) = mesh.residuals().map(|found| found.id().clone()) {
             mesh.remove(&id)?;
         }
-        mesh.insert(Attribute::new(Domain::Vertex, "position", self.positions))?;
-        if !self.residuals.is_empty() {
-            mesh.insert(Attribute::new(Domain::Vertex, RESIDUAL, self.residuals))?;
+        let attribute =
+            |name, kind, values| Attribute::from_buffer(Domain::Vertex, name, kind, values);
+        mesh.insert(attribute("position", Vec3::TYPE, self.positions))?;
+        if let Some(residuals) = self.residuals {
+            mesh.insert(attribute(RESIDUAL, <[f64; 3]>::TYPE, residuals))?;
         }
         Ok(mesh.with_origin(self.origin))
     }
@@ -134,19 +155,21 @@ pub(crate) struct Points<'a> {
     residuals: &'a [[f64; 3]],
 }
 
-impl Points<'_> {
+impl<'a> Points<'a> {
+    fn of([positions, residuals]: PointArrays<'a>) -> Result<Self> {
+        Ok(Self {
+            positions: positions.map_or(Ok(&[][..]), Buffer::host)?,
+            residuals: residuals.map_or(Ok(&[][..]), Buffer::host)?,
+        })
+    }
+
     pub fn count(self) -> usize {
         self.positions.len()
     }
 
     #[inline]
     pub fn at(self, vertex: u32) -> DVec3 {
-        self.plus(vertex, DVec3::ZERO)
-    }
-
-    #[inline]
-    fn plus(self, vertex: u32, origin: DVec3) -> DVec3 {
-        let rounded = self.positions[vertex as usize].as_dvec3() + origin;
+        let rounded = self.positions[vertex as usize].as_dvec3();
         self.residuals.get(vertex as usize).map_or(rounded, |&rest| rounded + DVec3::from(rest))
     }
 }
@@ -156,9 +179,33 @@ impl Mesh {
         self.get(Domain::Vertex, RESIDUAL).filter(|found| found.value_type() == <[f64; 3]>::TYPE)
     }
 
+    pub(crate) fn point_arrays(&self) -> PointArrays<'_> {
+        [Some(self.positions()), self.residuals()].map(|found| found.map(Attribute::buffer))
+    }
+
+    /// On the host.
     pub(crate) fn points(&self) -> Result<Points<'_>> {
-        let residuals = self.residuals().map_or(Ok(&[][..]), Attribute::values)?;
-        Ok(Points { positions: self.positions().values()?, residuals })
+        Points::of(self.point_arrays())
+    }
+
+    /// A kernel may have left positions on which no geometry can be done.
+    pub(crate) fn check_finite(&self, job: &mut Job) -> Result<()> {
+        let (count, positions) = (self.count(Domain::Vertex), self.positions().buffer());
+        match passes::points::is_not_finite(job, count, positions)?.first(job)? {
+            Some(vertex) => refuse!("the position of vertex {vertex} is not finite"),
+            None => Ok(()),
+        }
+    }
+
+    /// The box around the finite positions of the vertices whose flag is set, or of all.
+    pub(crate) fn bounds_of(
+        &self,
+        job: &mut Job,
+        flags: Option<&Buffer>,
+    ) -> Result<Option<[DVec3; 2]>> {
+        let (count, mut extremes) = (chunks(self.count(Domain::Vertex)), Writable::zeros(job, 12)?);
+        passes::points::bound_finite(job, count, self.positions().buffer(), flags, &mut extremes)?;
+        Ok(Some(decoded_box(&extremes.freeze().read(0..6)?)).filter(|found| found[0].is_finite()))
     }
 
     /// Whether `vertex.position` alone does not say where the vertices are.
@@ -171,10 +218,10 @@ impl Mesh {
         if !attribute.is_position() || !self.needs_doubles() {
             return Ok(attribute.clone());
         }
-        let points = self.points()?;
-        let vertices = (0..points.count() as u32).into_par_iter();
-        let all = vertices.map(|vertex| points.plus(vertex, self.origin).to_array());
-        Ok(Attribute::new(Domain::Vertex, "position", all.collect()))
+        let (count, points) = (self.count(Domain::Vertex), self.point_arrays());
+        let add_origin = |job: &mut Job| passes::points::absolute(job, count, points, self.origin);
+        let values = Job::beside([attribute.buffer()], add_origin)?;
+        Ok(Attribute::from_buffer(Domain::Vertex, "position", <[f64; 3]>::TYPE, values))
     }
 
     /// What to add to a component of `attribute` to report it: the origin, for positions.
@@ -182,33 +229,35 @@ impl Mesh {
         if attribute.is_position() { self.origin[component] } else { 0.0 }
     }
 
-    /// With its vertices at these absolute points.
-    pub(crate) fn placed_at(&self, points: &[[f64; 3]]) -> Result<Self> {
-        Placement::new(points, || self.some_edges(), Some(self.origin)).apply_to(self.clone())
-    }
-
-    /// With its vertices at these points about its origin.
-    pub(crate) fn with_points(&self, points: &[DVec3]) -> Result<Self> {
-        let positions: Vec<_> = points.par_iter().map(|point| point.as_vec3()).collect();
-        let rests = points.par_iter().zip(&positions).map(|(point, near)| point - near.as_dvec3());
-        let allowed = self.rounding_tolerance()?;
-        let is_needed = rests.clone().any(|rest| rest.length() > allowed);
-        let residuals =
-            if is_needed { rests.map(|rest| rest.to_array()).collect() } else { Vec::new() };
-        Placement { origin: self.origin, positions, residuals, rounding: 0.0 }
+    /// With its vertices at these absolute `f64` points.
+    pub(crate) fn placed_at(&self, job: &mut Job, points: &Buffer) -> Result<Self> {
+        Placement::new(job, points, |job| self.some_edges(job), Some(self.origin))?
             .apply_to(self.clone())
     }
 
+    /// With its vertices at these `f64` points about its origin.
+    pub(crate) fn with_points(&self, job: &mut Job, points: &Buffer) -> Result<Self> {
+        let keeps_rest = survey(job, points, DVec3::ZERO)?.1 > self.rounding_tolerance(job)?;
+        let placement = Placement::about(job, points, DVec3::ZERO, keeps_rest)?;
+        Placement { origin: self.origin, ..placement }.apply_to(self.clone())
+    }
+
     /// With each part moved so that its first vertex is at the origin, and with no residuals.
-    pub(crate) fn with_parts_at_origin(&self) -> Result<Self> {
-        let (points, seams) = (self.points()?, self.seams()?);
-        let sides = self.topology().faces().iter().flat_map(|&[a, b, c]| [[a, b], [a, c]]);
-        let copies = seams.iter().flat_map(|seams| (0..).zip(seams.first_copy.iter().copied()));
-        let firsts = super::roots(points.count(), sides.chain(copies.map(Into::into)));
-        let offset = |(vertex, first)| (points.at(vertex) - points.at(first)).as_vec3();
-        let positions = (0..).zip(firsts).map(offset).collect();
+    pub(crate) fn with_parts_at_origin(&self, job: &mut Job) -> Result<Self> {
+        let (count, seams) = (self.count(Domain::Vertex), self.seams(job)?);
+        let firsts = roots(job, count, |job, parents| {
+            components::unite_face(
+                job,
+                self.count(Domain::Face),
+                self.topology.corners(),
+                parents,
+            )?;
+            let mut all = seams.iter();
+            all.try_for_each(|seams| components::unite_with(job, count, &seams.first_copy, parents))
+        })?;
+        let positions = passes::points::offset_from(job, count, self.point_arrays(), &firsts)?;
         let placement =
-            Placement { origin: self.origin, positions, residuals: Vec::new(), rounding: 0.0 };
+            Placement { origin: self.origin, positions, residuals: None, rounding: 0.0 };
         let centred = placement.apply_to(self.clone())?;
         // Parts that only meet now must not be joined.
         centred.set_seams(seams);
@@ -216,14 +265,13 @@ impl Mesh {
     }
 
     /// How far writing may move a vertex.
-    pub(crate) fn rounding_tolerance(&self) -> Result<f64> {
-        let points = self.points()?;
-        Ok(tolerance(points.count(), |vertex| points.at(vertex), &self.some_edges()))
+    pub(crate) fn rounding_tolerance(&self, job: &mut Job) -> Result<f64> {
+        let edges = self.some_edges(job)?;
+        tolerance(job, self.count(Domain::Vertex), self.point_arrays(), &edges)
     }
 
-    fn some_edges(&self) -> Vec<[u32; 2]> {
-        let faces = self.topology().faces();
-        let sides = |[a, b, c]: [u32; 3]| [[a, b], [b, c], [c, a]];
-        sample(faces.len()).flat_map(|face| sides(faces[face])).collect()
+    fn some_edges(&self, job: &mut Job) -> Result<Buffer> {
+        let faces = sampled(self.count(Domain::Face));
+        passes::points::listed_side(job, 3 * faces.word_count(), self.topology.corners(), &faces)
     }
 }

@@ -3,8 +3,8 @@
 
 use std::marker::PhantomData;
 
-use super::topology::relation::Relation;
 use super::{Edge, Face, Handle, Query, Vertex};
+use crate::compute::HostLists;
 use crate::sealed::Sealed;
 
 /// One of the types of this module.
@@ -46,9 +46,8 @@ pub struct Adjacency<'a, Q> {
 }
 
 impl<'a, Q: TypedQuery> Adjacency<'a, Q> {
-    pub(crate) fn new(relation: &'a Relation) -> Self {
-        let offsets = relation.offsets.as_deref().unwrap_or_default();
-        Self { offsets, items: &relation.items, query: PhantomData }
+    pub(crate) fn new(relation: &'a HostLists) -> Self {
+        Self { offsets: &relation.offsets, items: &relation.items, query: PhantomData }
     }
 
     /// The neighbours of `seed`. Panics unless that is one of the mesh's.

@@ -4,7 +4,8 @@
 //! is moved to the origin, which changes no length, angle or normal.
 
 use crate::Result;
-use crate::compute::Job;
+use crate::compute::passes::points;
+use crate::compute::{Job, Phase};
 use crate::kernel::{Arguments, Kernel, Outcome};
 use crate::mesh::Mesh;
 
@@ -29,13 +30,12 @@ pub(super) fn run(
     if !applies(kernel, mesh, arguments) {
         return kernel.run_with(job, mesh, arguments);
     }
-    let centred = mesh.with_parts_at_origin()?;
+    let centred = job.stage(Phase::Adjacency, "parts", |job| mesh.with_parts_at_origin(job))?;
     let mut outcome = kernel.run_with(job, &centred, arguments)?;
     if outcome.results.contains(mesh.positions().id()) {
-        let (old, from, to) = (mesh.points()?, centred.points()?, outcome.mesh.points()?);
-        let moved = (0..old.count() as u32)
-            .map(|vertex| old.at(vertex) + (to.at(vertex) - from.at(vertex)));
-        let moved = mesh.with_points(&moved.collect::<Vec<_>>())?;
+        let [old, from, to] = [mesh, &centred, &outcome.mesh].map(Mesh::point_arrays);
+        let moved = points::moved_alike(job, mesh.positions().count(), old, from, to)?;
+        let moved = mesh.with_points(job, &moved)?;
         return Ok(Outcome { mesh: moved, ..outcome });
     }
     for attribute in [mesh.positions()].into_iter().chain(mesh.residuals()) {

@@ -73,7 +73,7 @@ impl Invocation {
         &self.given
     }
 
-    /// Runs it on the job's back end; edits always run on the host. Fails as [`Kernel::run`] does,
+    /// Runs it on the job's back end, unless its description says that it runs on the CPU. Fails as [`Kernel::run`] does,
     /// or with [`Error::Invalid`] if it does not apply to this mesh.
     pub fn run(&self, job: &mut Job, mesh: &Mesh) -> Result<Outcome> {
         self.check_trusted()?;

@@ -43,8 +43,10 @@ pub struct Operator {
     /// The attributes that it reads, where its parameters do not name them.
     pub(super) inputs: Option<Inputs>,
     pub(crate) is_built_in: bool,
-    /// Edits run on the host, and are timed as a whole.
+    /// Edits are timed as a whole.
     pub(crate) is_edit: bool,
+    /// Whether its algorithm runs on the CPU whatever the back end.
+    runs_on_host: bool,
     /// Whether it runs native code that a user wrote.
     pub(crate) runs_code: bool,
 }
@@ -85,6 +87,7 @@ impl Operator {
             inputs: None,
             is_built_in: false,
             is_edit: false,
+            runs_on_host: false,
             runs_code: false,
         }
     }
@@ -98,6 +101,12 @@ impl Operator {
 
     pub(super) fn making(self, results: &'static [&'static str]) -> Self {
         Self { results, ..self }
+    }
+
+    pub(super) fn on_host(self) -> Self {
+        let description =
+            format!("{} Runs on the CPU with either back end.", self.description).into();
+        Self { runs_on_host: true, description, ..self }
     }
 
     /// What `--op` calls it.
@@ -144,25 +153,30 @@ impl Operator {
     }
 
     pub(super) fn run(&self, job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
-        if self.kernel.is_none() {
+        if self.kernel.is_none() && (self.runs_on_host || !job.is_on_gpu()) {
             mesh.topology().require_memory(64, &self.name)?;
         }
-        let start = self.is_edit.then(|| job.begin(Phase::Kernel, &self.name)).transpose()?;
-        let outcome = (self.run)(job, mesh, arguments);
-        start.into_iter().for_each(|start| job.record(Phase::Kernel, &self.name, start));
+        let run = |job: &mut Job| (self.run)(job, mesh, arguments);
+        let outcome = match (self.runs_on_host, self.is_edit) {
+            (true, _) => job.on_host(&self.name, run),
+            (false, true) => job.stage(Phase::Kernel, &self.name, run),
+            (false, false) => run(job),
+        };
         let signed = |message: String| format!("{}: {message}", self.name);
-        outcome.and_then(edits::follow_result).map_err(|error| match error {
-            Error::Usage(cause) if self.is_edit => Error::Usage(signed(cause)),
-            Error::Invalid(cause) => Error::Invalid(signed(cause)),
-            Error::Crash(cause) => Error::Crash(signed(cause)),
-            Error::Check(found) => {
-                Error::Check(Finding { message: signed(found.message), ..found })
-            }
-            Error::Missing { message, name } => {
-                Error::Missing { message: signed(message + &advice_on(&name)), name }
-            }
-            other => other,
-        })
+        outcome.and_then(|outcome| edits::follow_result(job, outcome)).map_err(
+            |error| match error {
+                Error::Usage(cause) if self.is_edit => Error::Usage(signed(cause)),
+                Error::Invalid(cause) => Error::Invalid(signed(cause)),
+                Error::Crash(cause) => Error::Crash(signed(cause)),
+                Error::Check(found) => {
+                    Error::Check(Finding { message: signed(found.message), ..found })
+                }
+                Error::Missing { message, name } => {
+                    Error::Missing { message: signed(message + &advice_on(&name)), name }
+                }
+                other => other,
+            },
+        )
     }
 }
 

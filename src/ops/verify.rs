@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use crate::compute::{Backend, Buffer, Channel, Job, ValueType, with_scalar};
 use crate::kernel::Outcome;
-use crate::mesh::{Attribute, Domain, MacroProperty, with_entries};
+use crate::mesh::{Attribute, MacroProperty, with_entries};
 use crate::{Finding, Result, error::refuse};
 
 /// `own`, with `<name>_difference` from `other` for each of its results, which become the results.
@@ -13,8 +13,7 @@ use crate::{Finding, Result, error::refuse};
 /// A difference is that of the component that differs most. NaN equals NaN, and is infinitely far
 /// from any number. Fails unless both meshes have the same faces and number of vertices.
 pub fn compare(own: Outcome, other: &Outcome) -> Result<(Outcome, Vec<Finding>)> {
-    let vertices = [&own, other].map(|outcome| outcome.mesh.count(Domain::Vertex));
-    if vertices[0] != vertices[1] || own.mesh.topology().faces() != other.mesh.topology().faces() {
+    if !own.mesh.topology().has_same_elements(other.mesh.topology())? {
         refuse!(
             "the two runs gave different vertices or faces, so their values cannot be compared"
         );

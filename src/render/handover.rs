@@ -149,6 +149,7 @@ impl Handover {
                 Err(reason) => Some(reason),
             },
         };
+        let obstacle = obstacle.filter(|_| !source.was_made_on_host());
         self.upload(job, name, source, obstacle.map_or(Route::FromHost, Route::ThroughHost))
     }
 
@@ -172,9 +173,9 @@ impl Handover {
             Ok(memory) => memory,
             Err(reason) => return Ok(Err(reason)),
         };
-        let (mut gpu, device_copy) =
-            job.gpu().zip(source.device()).expect("the caller checked both");
-        gpu.copy(Phase::HandOver, name, device_copy, (mapping.address, source.byte_len()))?;
+        let mut gpu = job.gpu().expect("the caller checked that");
+        let device_copy = gpu.copy_of(name, source)?;
+        gpu.copy(Phase::HandOver, name, &device_copy, (mapping.address, source.byte_len()))?;
 
         Ok(Ok(AdapterBuffer {
             mapping: Some(mapping),

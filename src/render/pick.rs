@@ -8,7 +8,7 @@ use super::readback::Readback;
 use super::{Element, Graphics, View};
 use crate::Result;
 use crate::edit::{ScreenView, squared_distance_to_segment};
-use crate::mesh::{Domain, Mesh};
+use crate::mesh::{Domain, Mesh, Query};
 
 /// How far, in points, a click may miss the mesh.
 const REACH: f32 = 5.0;
@@ -103,7 +103,10 @@ impl Click {
         let nearest = distances.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |found| found.0);
         let index = match domain {
             Domain::Vertex => face.vertices[nearest],
-            Domain::Edge => mesh.topology().face_edges()[seen as usize][nearest] >> 1,
+            Domain::Edge => {
+                let sides = mesh.beside(|job| mesh.topology().items(job, Query::FE))?;
+                sides.item::<u32>(3 * seen as usize + nearest)? >> 1
+            }
             Domain::Face => seen,
             Domain::Corner => 3 * seen + nearest as u32,
         };

@@ -9,9 +9,9 @@ use super::handover::{AdapterBuffer, Handover};
 use super::preview::{Numbered, Preview};
 use super::scene::Textures;
 use super::shown::{gathered, sample};
-use super::{Element, Graphics, Highlight, Marks, Reading, Scene, Shown, texels};
+use super::{Element, Graphics, Marks, Reading, Scene, Shown, texels};
 use crate::Result;
-use crate::compute::{Buffer, Job};
+use crate::compute::{Backend, Buffer, Job, Phase};
 use crate::edit::Selection;
 use crate::mesh::{Attribute, Domain, Mesh, Query, Role};
 use crate::ops::shading_normals;
@@ -76,8 +76,24 @@ impl Presenter {
         self
     }
 
-    /// A scene of `mesh`, coloured by one of its attributes if that is given.
+    /// A scene of `mesh`, coloured by one of its attributes if that is given. If the GPU has no room
+    /// for the work, the CPU does it.
     pub fn present(
+        &mut self,
+        job: &mut Job,
+        mesh: &Mesh,
+        shown: Option<(&Attribute, Reading)>,
+    ) -> Result<Scene> {
+        match self.attempt(job, mesh, shown) {
+            Err(error) if error.is_out_of_gpu_memory() => {
+                (self.shape, self.mark_bits) = (None, None);
+                self.attempt(&mut Job::watched(&Backend::Cpu, job.progress()), mesh, shown)
+            }
+            result => result,
+        }
+    }
+
+    fn attempt(
         &mut self,
         job: &mut Job,
         mesh: &Mesh,
@@ -108,15 +124,15 @@ impl Presenter {
 
         let handover = &mut self.handover;
         let positions = handover.array(job, "vertex.position", mesh.positions().buffer())?;
-        let corners = handover.array(job, "faces", mesh.topology().corners().buffer())?;
+        let corners = handover.array(job, "faces", mesh.topology().corners())?;
         let normals = match own.or(shape.normals.as_ref()) {
             Some(found) => Some((found.domain(), handover.array(job, "normals", found.buffer())?)),
             None => None,
         };
         let mut sides = None;
         if shown.is_some_and(|(attribute, _)| attribute.domain() == Domain::Edge) {
-            let items = &mesh.topology().prepare(job, Query::FE)?.items;
-            sides = Some(handover.array(job, "FE", items.buffer())?);
+            let items = mesh.topology().items(job, Query::FE)?;
+            sides = Some(handover.array(job, "FE", &items)?);
         }
         let shown = shown
             .map(|(attribute, reading)| Shown::new(job, handover, mesh, attribute, reading))
@@ -126,9 +142,10 @@ impl Presenter {
         let preview = self.preview(job, mesh)?;
         let is_textured = shown.as_ref().is_some_and(|shown| shown.reading == Reading::Texture);
         let textures = is_textured.then(|| self.textures(job, mesh)).transpose()?;
-        let few = self.marks.highlight.as_ref().filter(|found| found.elements.len() <= MOST_RINGED);
-        let ringed =
-            few.map_or(Ok(Vec::new()), |found| Element::many(mesh, found.domain, &found.elements))?;
+        let few = self.marks.highlight.as_ref().filter(|found| found.count() <= MOST_RINGED);
+        let ringed = few.map_or(Ok(Vec::new()), |found| {
+            Element::many(mesh, found.domain, found.elements.host()?)
+        })?;
         Ok(Scene {
             mesh: mesh.clone(),
             shown,
@@ -169,7 +186,11 @@ impl Presenter {
         mesh: &Mesh,
     ) -> Result<Option<Numbered<Arc<AdapterBuffer>>>> {
         let known = self.unreferenced.take().filter(|known| known.0 == mesh.numbering());
-        let numbers = known.map_or_else(|| mesh.topology().unreferenced().into(), |known| known.1);
+        let find = |job: &mut Job| mesh.topology().unreferenced(job);
+        let numbers = match known {
+            Some(known) => known.1,
+            None => job.stage(Phase::Adjacency, "unused vertices", find)?,
+        };
         let numbers = &self.unreferenced.insert((mesh.numbering(), numbers)).1;
         let positions = match numbers.byte_len() / 4 {
             0 => return Ok(None),
@@ -191,13 +212,14 @@ impl Presenter {
         let (Some(shape), Some((_, strays))) = (&mut self.shape, &self.unreferenced) else {
             return Ok(None);
         };
-        let strays = strays.host::<u32>()?;
-        if !self.makes_previews || mesh.count(Domain::Face) + strays.len() <= MOST_WITHOUT_PREVIEW {
+        if !self.makes_previews
+            || mesh.count(Domain::Face) + strays.word_count() <= MOST_WITHOUT_PREVIEW
+        {
             return Ok(None);
         }
         let Preview { triangles, points } = match &mut shape.preview {
             Some(known) => known,
-            unknown => unknown.insert(Preview::of(mesh, strays)?),
+            unknown => unknown.insert(Preview::of(mesh, strays.host()?)?),
         };
         let mut hand_over = |part: &Numbered<Buffer>| -> Result<_> {
             Ok(Numbered {
@@ -212,7 +234,7 @@ impl Presenter {
         let materials = mesh.attribute("face.material")?;
         let key = texels::key(mesh);
         let known = self.texels.take().filter(|known| known.0 == key).map(|known| known.1);
-        let texels = known.map_or_else(|| texels::texels(mesh, materials.values()?), Ok)?;
+        let texels = known.map_or_else(|| texels::texels(job, mesh, materials), Ok)?;
         let texels = &self.texels.insert((key, texels)).1;
         Ok(Textures {
             materials: self.handover.array(job, "face.material", materials.buffer())?,
@@ -230,12 +252,14 @@ impl Presenter {
         }
         let known = match known {
             Some(known) => known,
-            None => {
-                let selection = Highlight::of_selection(mesh)?;
-                let bits = self.marks.bits(mesh, selection.as_ref())?.into();
-                let selected = selection.map(|found| (found.domain, found.elements.len()));
-                MarkBits { key, bits, selected }
-            }
+            None => job.stage(Phase::Kernel, "marks", |job| {
+                let selection = Selection::of(job, mesh)?;
+                let selected = match &selection {
+                    Some(found) => Some((found.domain, found.members(job)?.count()?)),
+                    None => None,
+                };
+                Ok(MarkBits { bits: self.marks.bits(job, mesh, selection)?, key, selected })
+            })?,
         };
         self.handover.array(job, "marks", &self.mark_bits.insert(known).bits).map(Some)
     }

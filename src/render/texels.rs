@@ -8,8 +8,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use bytemuck::{Pod, Zeroable};
 use image::RgbaImage;
 
-use crate::compute::Buffer;
-use crate::mesh::{Domain, Material, Mesh, Role, TextureMap};
+use crate::compute::passes::lists;
+use crate::compute::{Buffer, Job};
+use crate::mesh::{Attribute, Domain, Material, Mesh, Role, TextureMap};
 use crate::{Result, error::refuse};
 
 /// Of the largest levels together. Beyond this, each texture is made smaller.
@@ -40,12 +41,23 @@ pub(super) fn key(mesh: &Mesh) -> Vec<u64> {
     attributes.map(|found| found.buffer()).chain(images).map(Buffer::id).collect()
 }
 
-pub(super) fn texels(mesh: &Mesh, of_faces: &[i32]) -> Result<Buffer> {
-    let materials = mesh.materials();
-    let given =
-        mesh.standard(Domain::Face, Role::Color).and_then(|found| found.values::<[f32; 3]>().ok());
-    let mut colors = BTreeMap::new();
-    colors.extend(of_faces.iter().copied().zip(given.unwrap_or_default().iter().copied()));
+/// The face colour that each material has last. Only one for each run of faces leaves the GPU.
+fn material_colors(
+    job: &mut Job,
+    mesh: &Mesh,
+    of_faces: &Attribute,
+) -> Result<BTreeMap<i32, [f32; 3]>> {
+    let given = mesh.standard(Domain::Face, Role::Color);
+    let Some(given) = given.filter(|found| found.value_type().components() == 3) else {
+        return Ok(BTreeMap::new());
+    };
+    let ends = lists::ends_run(job, of_faces.count(), of_faces.buffer())?.list(job)?;
+    let [labels, colors] = [of_faces, given].map(|found| found.gathered(job, Domain::Face, &ends));
+    Ok(labels?.values()?.iter().copied().zip(colors?.values()?.iter().copied()).collect())
+}
+
+pub(super) fn texels(job: &mut Job, mesh: &Mesh, of_faces: &Attribute) -> Result<Buffer> {
+    let (materials, colors) = (mesh.materials(), material_colors(job, mesh, of_faces)?);
     let labels = || materials.by_label.keys().chain(colors.keys()).copied();
     let (lowest, highest) = (labels().min().unwrap_or(0), labels().max().unwrap_or(0));
     let labels = (lowest..=highest).take(MOST_RECORDS).map(Some);

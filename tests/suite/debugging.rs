@@ -124,7 +124,14 @@ fn health_neighbours_and_distances(mut window: Window) {
     window.click("Health");
     window.click("boundary loops");
     assert_eq!(
-        window.workspace().picker.highlight(&window.workspace().document).unwrap().elements,
+        window
+            .workspace()
+            .picker
+            .highlight(&window.workspace().document)
+            .unwrap()
+            .elements
+            .host::<u32>()
+            .unwrap(),
         [0, 2, 3, 4]
     );
     assert_eq!(window.workspace().display.scene.as_ref().unwrap().ringed.len(), 4);

@@ -203,7 +203,7 @@ fn highlights_lie_on_their_elements() {
     for (at, (domain, index)) in
         [(Domain::Vertex, 2), (Domain::Edge, 0), (Domain::Face, 1)].into_iter().enumerate()
     {
-        let highlight = Highlight { title: String::new(), domain, elements: vec![index] };
+        let highlight = Highlight { title: String::new(), domain, elements: vec![index].into() };
         let marks = Marks { highlight: Some(highlight.into()), ..Marks::default() };
         let lit =
             Shot::new(&square(), None, marks).at(places).map(|pixel| pixel[0] / 2 > pixel[2] + 20);

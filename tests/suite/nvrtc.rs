@@ -17,7 +17,7 @@ fn compiles_every_source_for_the_oldest_and_the_measured_card() {
     let kernels =
         Kernel::built_in().iter().cloned().chain(own).map(|kernel| kernel.cuda_source().clone());
     let mut failures = Vec::new();
-    for source in TranslationUnit::primitives().into_iter().chain(kernels) {
+    for source in TranslationUnit::primitives().into_iter().cloned().chain(kernels) {
         let compile = |architecture| nvrtc.compile(&source, architecture);
         match ["sm_75", "sm_90"].into_iter().map(compile).collect::<Result<Vec<_>, _>>() {
             Ok(images) => assert!(images.iter().all(|image| image.starts_with(b"\x7fELF"))),

@@ -8,7 +8,20 @@ use proptest::prelude::*;
 use crate::shapes::{book, wheel};
 use crate::support::*;
 
-on_both_backends!(kernels_see_what_the_host_sees, crowded_vertices_and_edges_work_or_are_refused);
+on_both_backends!(
+    all_nine_hold_on_dirty_meshes,
+    oriented_forms_follow_the_fans_of_dirty_meshes,
+    fans_are_walked_in_winding_order_however_they_are_stored,
+    kernels_see_what_the_host_sees,
+    crowded_vertices_and_edges_work_or_are_refused,
+);
+
+/// With every relation built by this job.
+fn built(job: &mut Job, mesh: Mesh) -> Mesh {
+    static KERNEL: std::sync::LazyLock<meshlens::kernel::Kernel> =
+        std::sync::LazyLock::new(|| either_way("queries").next().unwrap());
+    run_kernel(job, &mesh, &KERNEL)
+}
 
 type Lists = Vec<Vec<u32>>;
 
@@ -82,9 +95,27 @@ fn by_brute_force(mesh: &Mesh, query: Query) -> Lists {
     }
 }
 
-#[test]
-fn all_nine_hold_on_dirty_meshes() {
-    for mesh in dirty_meshes(60) {
+/// Open fans first, each from where more faces start than end, and always on to the lowest face.
+fn walked_fans(faces: &[[u32; 3]], vertex: u32) -> Vec<u32> {
+    let around = places(faces, |face| face.contains(&vertex));
+    let span =
+        |face: u32| sides(faces[face as usize]).into_iter().find(|s| s[0] == vertex).unwrap();
+    let count = |end: usize, at: u32| around.iter().filter(|&&face| span(face)[end] == at).count();
+    let is_open = |&&face: &&u32| count(1, span(face)[1]) > count(2, span(face)[1]);
+    let mut walked = Vec::new();
+    for &first in around.iter().filter(is_open).chain(&around) {
+        let mut next = Some(first).filter(|face| !walked.contains(face));
+        while let Some(face) = next {
+            walked.push(face);
+            let follows = |other: &u32| !walked.contains(other) && span(*other)[1] == span(face)[2];
+            next = around.iter().copied().find(follows);
+        }
+    }
+    walked
+}
+
+fn all_nine_hold_on_dirty_meshes(job: &mut Job) {
+    for mesh in dirty_meshes(60).map(|mesh| built(job, mesh)) {
         for &query in &Query::ALL[..9] {
             let faces = mesh.topology().faces();
             assert_eq!(
@@ -109,9 +140,8 @@ fn all_nine_hold_on_dirty_meshes() {
     }
 }
 
-#[test]
-fn oriented_forms_only_reorder_on_dirty_meshes() {
-    for mesh in dirty_meshes(60) {
+fn oriented_forms_follow_the_fans_of_dirty_meshes(job: &mut Job) {
+    for mesh in dirty_meshes(60).map(|mesh| built(job, mesh)) {
         let oriented =
             [Query::OrientedVV, Query::OrientedVE, Query::OrientedVF].map(|q| answers(&mesh, q));
         for (mut lists, plain) in
@@ -119,6 +149,9 @@ fn oriented_forms_only_reorder_on_dirty_meshes() {
         {
             lists.iter_mut().for_each(|list| list.sort());
             assert_eq!(lists, by_brute_force(&mesh, plain));
+        }
+        for (vertex, fan) in (0..).zip(&oriented[2]) {
+            assert_eq!(*fan, walked_fans(mesh.topology().faces(), vertex));
         }
         for (vertex, (far_ends, edges)) in (0..).zip(oriented[0].iter().zip(&oriented[1])) {
             let joining =
@@ -128,14 +161,13 @@ fn oriented_forms_only_reorder_on_dirty_meshes() {
     }
 }
 
-#[test]
-fn fans_are_walked_in_winding_order_however_they_are_stored() {
+fn fans_are_walked_in_winding_order_however_they_are_stored(job: &mut Job) {
     // Around vertex 0: an open fan, a single face, and a closed fan.
     let rims: [&[u32]; 3] = [&[5, 2, 9, 1], &[7, 3], &[4, 10, 6, 8, 4]];
     let wedges = rims.iter().flat_map(|rim| rim.windows(2)).map(|pair| [0, pair[0], pair[1]]);
     for stored in cases(50, Just(wedges.collect::<Vec<_>>()).prop_shuffle()) {
         let turned = stored.iter().enumerate().map(|(i, &face)| sides(face)[i % 3]).collect();
-        let mesh = Mesh::new(vec![[0.; 3]; 11], turned).unwrap();
+        let mesh = built(job, Mesh::new(vec![[0.; 3]; 11], turned).unwrap());
         let (ring, fan) =
             (&answers(&mesh, Query::OrientedVV)[0], &answers(&mesh, Query::OrientedVF)[0]);
         assert!(
@@ -184,7 +216,7 @@ fn crowded_vertices_and_edges_work_or_are_refused(job: &mut Job) {
 
     for (mesh, valence) in [(hub, CROWD), (spine, CROWD + 1)] {
         let operators = "valence vertex_normal corner_normal boundary dihedral_angle cotan_weight \
-            curvature components geodesic smooth partition";
+            curvature components geodesic smooth partition orient weld clean";
         let result = operators.split(' ').fold(mesh, |mesh, operator| run(job, &mesh, operator));
         assert_eq!(values::<i32>(&result, "valence").into_iter().max(), Some(valence as i32));
     }

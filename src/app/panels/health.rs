@@ -5,12 +5,13 @@ use egui::{RichText, Ui};
 use super::entry;
 use crate::analysis::format::count;
 use crate::app::{Fetch, Picker};
+use crate::compute::Buffer;
 use crate::document::Document;
 use crate::mesh::{Health, HealthLine};
 use crate::render::Highlight;
 
 #[derive(Default)]
-pub struct HealthTab(Fetch<[u64; 2], Health>);
+pub struct HealthTab(Fetch<[u64; 2], Health<Buffer>>);
 
 impl HealthTab {
     pub fn show(&mut self, ui: &mut Ui, document: &mut Document, picker: &mut Picker) {
@@ -20,7 +21,10 @@ impl HealthTab {
             return;
         }
         let key = [mesh.numbering(), mesh.positions().buffer().id()];
-        let health = match self.0.want(&document.tasks, key, || move || mesh.health()) {
+        let health = match self
+            .0
+            .want(&document.tasks, key, || move || mesh.beside(|job| mesh.examine(job)))
+        {
             Some(Ok(health)) => health,
             Some(Err(error)) => {
                 ui.colored_label(ui.visuals().error_fg_color, error.to_string());
@@ -47,38 +51,36 @@ impl HealthTab {
     }
 }
 
-fn line_of(ui: &mut Ui, line: &HealthLine, document: &mut Document, picker: &mut Picker) {
+fn line_of(ui: &mut Ui, line: &HealthLine<Buffer>, document: &mut Document, picker: &mut Picker) {
     let is_lit = picker.highlight(document).is_some_and(|lit| lit.title == line.title);
     let mut text = RichText::new(line.title);
     if line.is_defect && line.count > 0 && !is_lit {
         text = text.color(ui.visuals().warn_fg_color);
     }
-    let tip = format!("Highlight {} {}", count(line.elements.len()), line.domain.plural());
+    let tip = format!("Highlight {} {}", count(line.elements.word_count()), line.domain.plural());
     if entry(ui, is_lit, text, &count(line.count)).on_hover_text(tip).clicked() {
         let highlight = Highlight {
             title: line.title.into(),
             domain: line.domain,
             elements: line.elements.clone(),
         };
-        picker.set_highlight(document, (!is_lit && !line.elements.is_empty()).then_some(highlight));
+        picker.set_highlight(document, (!is_lit && highlight.count() > 0).then_some(highlight));
     }
 }
 
-fn next_link(ui: &mut Ui, health: &Health, document: &mut Document, picker: &mut Picker) {
+fn next_link(ui: &mut Ui, health: &Health<Buffer>, document: &mut Document, picker: &mut Picker) {
     let Some(lit) = picker.highlight(document).cloned() else { return };
     let picked = picker
         .picked
         .as_ref()
         .map(|picked| &picked.element)
         .filter(|found| found.domain == lit.domain);
-    let after =
-        picked.map_or(0, |found| lit.elements.partition_point(|&index| index <= found.index));
-    let next = lit.elements[after % lit.elements.len()];
+    let Ok(next) = lit.after(picked.map(|found| found.index)) else { return };
     ui.add_space(6.0);
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 8.0;
         ui.add_space(8.0);
-        ui.weak(format!("Highlighted {}: {}.", lit.domain.plural(), count(lit.elements.len())));
+        ui.weak(format!("Highlighted {}: {}.", lit.domain.plural(), count(lit.count())));
         if ui.link(format!("Go to {} {next}", lit.domain)).clicked() {
             picker.jump_to(document, (lit.domain, next));
         }
@@ -95,7 +97,7 @@ fn next_link(ui: &mut Ui, health: &Health, document: &mut Document, picker: &mut
     });
 }
 
-fn remedy(line: &HealthLine) -> Option<&'static str> {
+fn remedy(line: &HealthLine<Buffer>) -> Option<&'static str> {
     match line.key {
         "boundary_loops" => Some("fill_holes"),
         "nonmanifold_edges" | "nonmanifold_vertices" => Some("split_nonmanifold"),

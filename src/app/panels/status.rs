@@ -1,4 +1,4 @@
-//! The status bar: the mesh's size, the last kernel time, and the way that results take.
+//! The status bar: the mesh's size, the time of the last step, and the way that results take.
 
 use egui::{RichText, Ui};
 
@@ -6,7 +6,7 @@ use crate::analysis::format::{count, milliseconds};
 use crate::app::Workspace;
 use crate::app::shell::widgets::from_right;
 use crate::app::viewport::FrameTime;
-use crate::mesh::{Domain, Query};
+use crate::mesh::Domain;
 use crate::render::Route;
 
 pub fn status(ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime) {
@@ -15,8 +15,7 @@ pub fn status(ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime) {
         if let Some(history) = workspace.document.history() {
             let (step, mesh) = (history.current(), history.mesh());
             // Counting edges would build them, here on the UI thread.
-            let is_known =
-                |domain: &Domain| *domain != Domain::Edge || mesh.topology().is_built(Query::EV);
+            let is_known = |domain: &Domain| mesh.topology().known_count(*domain).is_some();
             for domain in [Domain::Vertex, Domain::Edge, Domain::Face].into_iter().filter(is_known)
             {
                 ui.label(format!("{} {}", count(mesh.count(domain)), domain.plural()));
@@ -31,11 +30,16 @@ pub fn status(ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime) {
                 ui.separator();
                 ui.strong(format!("{} of the {} selected", count(selected), domain.plural()));
             }
-            if let Some(time) = step.kernel_milliseconds() {
+            if let Some(kernels) = step.kernel_milliseconds() {
+                let time = step.timings.iter().map(|timing| timing.milliseconds).sum();
                 ui.separator();
                 let name = step.label.split(' ').next().unwrap_or_default();
                 let label = ui.label(format!("{name} {}", milliseconds(time)));
-                label.on_hover_text(format!("Its kernels, on {}", step.device));
+                label.on_hover_text(format!(
+                    "The whole step, on {}. Its kernels took {}",
+                    step.device,
+                    milliseconds(kernels)
+                ));
             }
         }
         if let Some(scene) = workspace.display.scene() {

@@ -21,8 +21,8 @@ pub fn totals(ui: &mut Ui, document: &Document, frame_time: &FrameTime) {
             timings.iter().filter(|timing| timing.phase == phase).map(|timing| timing.milliseconds);
         Some(format!("{} {}", phase.name(), milliseconds(times.reduce(|a, b| a + b)?)))
     };
-    let phases =
-        [Phase::Read, Phase::Compile, Phase::Upload, Phase::Kernel].map(|phase| total(run, phase));
+    let phases = [Phase::Read, Phase::Compile, Phase::Upload, Phase::Adjacency, Phase::Kernel]
+        .map(|phase| total(run, phase));
     let frame = frame_time.milliseconds.map(|time| format!("frame {}", milliseconds(time)));
     let parts: Vec<_> =
         phases.into_iter().chain([total(display, Phase::HandOver), frame]).flatten().collect();

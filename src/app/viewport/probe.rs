@@ -2,7 +2,6 @@
 
 use crate::Result;
 use crate::app::{Fetch, Picker};
-use crate::compute::{Backend, Job};
 use crate::document::Document;
 use crate::mesh::{Domain, Mesh, Query};
 use crate::render::Element;
@@ -59,15 +58,13 @@ impl Probe {
         let anchor = self.anchor;
         let positions = mesh.positions().buffer().id();
         self.fetch.want(&document.tasks, Key { pick, anchor, positions }, || {
-            let mesh = mesh.clone();
+            let (mesh, seed) = (mesh.clone(), picked.element.clone());
             move || {
                 let queries = Query::ALL.iter().filter(|query| query.seed() == pick.domain);
                 let anchor =
                     anchor.map(|at| Element::new(&mesh, at.domain, at.index)).transpose()?;
                 Ok(Surroundings {
-                    neighbours: queries
-                        .map(|&query| neighbours(&mesh, query, pick.index))
-                        .collect(),
+                    neighbours: queries.map(|&query| neighbours(&mesh, query, &seed)).collect(),
                     anchor,
                 })
             }
@@ -95,16 +92,8 @@ impl Probe {
     }
 }
 
-fn neighbours(mesh: &Mesh, query: Query, seed: u32) -> Neighbours {
-    let mut total = 0;
-    let listed =
-        mesh.topology().prepare(&mut Job::new(&Backend::Cpu), query).and_then(|relation| {
-            let ids = relation.neighbours(query, seed);
-            total = ids.len();
-            let ids: Vec<_> = ids.take(MOST_LISTED).collect();
-            let valid: Vec<_> = ids.iter().copied().filter(|&id| id != u32::MAX).collect();
-            let mut elements = Element::many(mesh, query.neighbour(), &valid)?.into_iter();
-            Ok(ids.iter().map(|&id| if id == u32::MAX { None } else { elements.next() }).collect())
-        });
-    Neighbours { query, total, listed }
+fn neighbours(mesh: &Mesh, query: Query, seed: &Element) -> Neighbours {
+    let found = seed.neighbours(mesh, query, MOST_LISTED);
+    let total = found.as_ref().map_or(0, |found| found.0);
+    Neighbours { query, total, listed: found.map(|found| found.1) }
 }

@@ -1,9 +1,10 @@
-//! `bench --suite`: the engine's own benchmarks. Each result is checked against a plain loop before
-//! it is timed.
+//! `bench --suite`: the engine's own benchmarks. Before it is timed, each kernel's result is checked
+//! against a plain loop, and each whole step on the GPU against the CPU.
 
 mod arrays;
 mod passes;
 mod row;
+mod steps;
 
 use std::num::NonZero;
 
@@ -38,6 +39,7 @@ pub(super) fn suite(
     let job = &mut Job::new(backend);
     let mut timer = Timer { job, repeats: repeats.map(NonZero::get), rows: Vec::new() };
     arrays::copy(&mut timer, elements)?;
+    steps::first_runs(&mut timer, mesh)?;
     let ordered = passes::first_query(&mut timer, mesh)?;
     passes::operators(&mut timer, &ordered)?;
     for &query in &Query::ALL[..9] {
@@ -60,7 +62,9 @@ pub(super) fn suite(
     }
     let lines: String = rows.iter().map(|row| row.line(copy_rate)).collect();
     Ok(format!(
-        "Warm timings on {device}: {} vertices, {} faces. Every result was checked.\n\n{}{lines}\n\
+        "Timings on {device}: {} vertices, {} faces.\n\
+         Each step is the first on a freshly opened mesh. The other rows are warm kernels, whose \
+         results were checked.\n\n{}{lines}\n\
          All nine relations take {per_face:.1} bytes a face.\n",
         count(vertices),
         count(faces),

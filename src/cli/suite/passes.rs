@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3};
 
 use super::row::{Timer, Work};
 use crate::Result;
-use crate::compute::Job;
+use crate::compute::{Job, Lists};
 use crate::kernel::{Kernel, Safeguards};
 use crate::mesh::{Domain, Mesh, Query};
 use crate::ops::{Invocation, Operator};
@@ -21,15 +21,16 @@ pub(super) fn first_query(timer: &mut Timer, mesh: &Mesh) -> Result<Mesh> {
         let ordered = partition.run(job, &Mesh::new(positions.to_vec(), faces.to_vec())?)?.mesh;
         Ok(kernel.run(job, &ordered, &[])?.mesh)
     };
-    let work = Work { name: "arrays to first query".into(), elements: faces.len(), bytes: None };
+    let work = Work::whole("arrays to first query", faces.len());
     check_sums(&work, &run(timer.job)?, Query::VV)?;
     timer.on_host(work, run)
 }
 
 pub(super) fn query(timer: &mut Timer, mesh: &Mesh, query: Query) -> Result<()> {
-    let relation = mesh.topology().prepare(timer.job, query)?;
+    let Lists { offsets, items } = mesh.topology().relation(timer.job, query)?;
     let seeds = mesh.count(query.seed());
-    let words = relation.items.len() + relation.offsets.as_deref().map_or(0, <[u32]>::len) + seeds;
+    let words =
+        items.word_count() + usize::from(query.width().is_none()) * offsets.word_count() + seeds;
     let work = Work::new(&format!("query {query:?}"), seeds, 4 * words);
     time_kernel(timer, work, &summing(query)?, &[], mesh, |work, result| {
         check_sums(work, result, query)
@@ -55,9 +56,11 @@ pub(super) fn unchecked(name: &str, source: &str) -> Result<Kernel> {
 
 fn check_sums(work: &Work, mesh: &Mesh, query: Query) -> Result<()> {
     let sums: &[u32] = mesh.attribute(&format!("{}.sum", query.seed()))?.values()?;
-    let relation = mesh.topology().prepare(&mut Job::new(&crate::compute::Backend::Cpu), query)?;
+    let lists = mesh.topology().host_relation(query)?;
     work.check(sums.len(), |seed| {
-        sums[seed] == relation.neighbours(query, seed as u32).fold(0, u32::wrapping_add)
+        let ids = query.width().map_or_else(|| lists.of(seed), |n| &lists.items[n * seed..][..n]);
+        let ids = ids.iter().map(|id| id >> u32::from(query == Query::FE));
+        sums[seed] == ids.fold(0, u32::wrapping_add)
     })
 }
 

@@ -7,6 +7,8 @@ use crate::analysis::{Benchmark, Statistics};
 use crate::compute::{Backend, Clock, Job};
 use crate::{Result, error::refuse};
 
+const FIRST_RUNS: usize = 9;
+
 pub(super) struct Row {
     work: Work,
     ms: Statistics,
@@ -24,6 +26,11 @@ pub(super) struct Work {
 impl Work {
     pub fn new(name: &str, elements: usize, bytes: usize) -> Self {
         Self { name: name.into(), elements, bytes: Some(bytes) }
+    }
+
+    /// For work that has no least number of bytes.
+    pub fn whole(name: &str, elements: usize) -> Self {
+        Self { name: name.into(), elements, bytes: None }
     }
 
     /// Fails at the first of `count` elements that is not right.
@@ -59,6 +66,25 @@ impl Timer<'_> {
         let (timed, _) =
             Benchmark::run(self.job, self.repeats, |job| job.as_one(&work.name, &mut run))?;
         self.rows.push(Row { work, ms: timed.kernel_ms, repeats: timed.repeats, clock });
+        Ok(())
+    }
+
+    /// `run` sets its work up anew each time, and gives the milliseconds that the work took.
+    pub fn first_run(
+        &mut self,
+        work: Work,
+        mut run: impl FnMut(&mut Job) -> Result<f64>,
+    ) -> Result<()> {
+        // This one compiles.
+        run(self.job)?;
+        let repeats = self.repeats.unwrap_or(FIRST_RUNS);
+        let times = (0..repeats).map(|_| run(self.job)).collect::<Result<Vec<_>>>()?;
+        self.rows.push(Row {
+            work,
+            ms: Statistics::of(times.into_iter()),
+            repeats,
+            clock: Clock::Host,
+        });
         Ok(())
     }
 

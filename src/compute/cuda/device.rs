@@ -1,13 +1,14 @@
-//! The CUDA device, its streams and its memory.
-#![expect(unsafe_code, reason = "cudarc has no safe calls for probing, pools or raw allocation")]
+//! The CUDA device, its streams and its kernels.
+#![expect(unsafe_code, reason = "cudarc has no safe calls for probing or pools")]
 
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use cudarc::driver::sys::CUdevice_attribute as Attribute;
-use cudarc::driver::{CudaContext, CudaModule, CudaSlice, CudaStream, DevicePtr, result, sys};
+use cudarc::driver::{CudaContext, CudaEvent, CudaModule, CudaStream, result, sys};
 use cudarc::nvrtc::Ptx;
 
+use super::memory::Queue;
 use super::{Nvrtc, TranslationUnit, nvrtc};
 use crate::compute::cache;
 use crate::{Error, Result};
@@ -21,7 +22,7 @@ const OLDEST_DRIVER: i32 = 12_080;
 #[derive(Clone)]
 pub struct Cuda {
     device: Arc<Device>,
-    stream: Arc<CudaStream>,
+    pub(super) queue: Arc<Queue>,
 }
 
 struct Device {
@@ -53,7 +54,7 @@ impl Cuda {
                  (`pip install nvidia-cuda-nvrtc-cu12`) and set MESHLENS_NVRTC to its folder"
             )));
         }
-        // SAFETY: memory passes between streams only after `Job::finish` has waited for it.
+        // SAFETY: `Gpu::input` waits for memory of another stream, and holds it while in use.
         unsafe { context.disable_event_tracking() };
         if context.has_async_alloc() {
             keep_freed_memory(&context)?;
@@ -69,14 +70,13 @@ impl Cuda {
             nvrtc,
             modules: Mutex::default(),
         };
-        Ok(Self { device: Arc::new(device), stream: context.new_stream()? })
+        Ok(Self { device: Arc::new(device), queue: Queue::new(&context)? })
     }
 
     /// The same device with a stream of its own, whose work neither waits for this one's nor
-    /// shows in its timings. Finish a [`Job`](crate::compute::Job) before another stream uses its
-    /// results.
+    /// shows in its timings. Work that reads a result of another stream waits for that result.
     pub fn with_new_stream(&self) -> Result<Self> {
-        Ok(Self { device: self.device.clone(), stream: self.context().new_stream()? })
+        Ok(Self { device: self.device.clone(), queue: Queue::new(self.context())? })
     }
 
     /// The device's name.
@@ -95,7 +95,7 @@ impl Cuda {
 
     /// Waits until the stream is idle.
     pub(crate) fn synchronize(&self) -> Result<()> {
-        Ok(self.stream.synchronize()?)
+        self.queue.synchronize()
     }
 
     pub(crate) fn cache_bytes(&self) -> Result<usize> {
@@ -107,29 +107,22 @@ impl Cuda {
     }
 
     pub(crate) fn shares_stream_with(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.stream, &other.stream)
+        Arc::ptr_eq(&self.queue, &other.queue)
     }
 
     pub(crate) fn context(&self) -> &Arc<CudaContext> {
-        self.stream.context()
+        self.stream().context()
     }
 
     pub(crate) fn stream(&self) -> &Arc<CudaStream> {
-        &self.stream
+        &self.queue.stream
     }
 
-    /// Memory with arbitrary contents.
-    pub(crate) fn allocate(&self, byte_len: usize) -> Result<DeviceMemory> {
-        // SAFETY: any bytes are valid `u8`s. CUDA refuses empty allocations, hence the one byte.
-        let slice = unsafe { self.stream.alloc::<u8>(byte_len.max(1)) }?;
-        Ok(DeviceMemory { byte_len, ..slice.into() })
-    }
-
-    pub(crate) fn upload(&self, bytes: &[u8]) -> Result<DeviceMemory> {
-        let mut memory = self.allocate(bytes.len())?;
-        self.stream.memcpy_htod(bytes, &mut memory.slice)?;
-        self.synchronize()?;
-        Ok(memory)
+    /// An event at this point of the stream.
+    pub(crate) fn mark(&self) -> Result<CudaEvent> {
+        let event = self.context().new_event(Some(sys::CUevent_flags::CU_EVENT_DEFAULT))?;
+        event.record(self.stream())?;
+        Ok(event)
     }
 
     pub(crate) fn loaded_module(&self, source: &TranslationUnit) -> Option<Arc<CudaModule>> {
@@ -139,19 +132,39 @@ impl Cuda {
 
     /// Compiles and loads `source`. Also tells whether the disk cache had it.
     pub(crate) fn load_module(&self, source: &TranslationUnit) -> Result<(Arc<CudaModule>, bool)> {
-        let Device { nvrtc, architecture, modules, .. } = &*self.device;
-        let recipe = format!("{} {nvrtc:?} {architecture} {:?}", source.hash, nvrtc::OPTIONS);
-        let key = blake3::hash(recipe.as_bytes());
-        let (cubin, cached) = match cache::load(key) {
-            Some(cubin) => (cubin, true),
-            None => (nvrtc.compile(source, architecture)?, false),
-        };
-        if !cached {
-            cache::store(key, &cubin).ok();
+        let key = self.cache_key(source);
+        if let Some(cubin) = cache::load(key) {
+            return Ok((self.keep_module(source, cubin)?, true));
         }
+        let cubin = self.device.nvrtc.compile(source, &self.device.architecture)?;
+        cache::store(key, &cubin).ok();
+        Ok((self.keep_module(source, cubin)?, false))
+    }
+
+    fn cache_key(&self, source: &TranslationUnit) -> blake3::Hash {
+        let Device { nvrtc, architecture, .. } = &*self.device;
+        let options = nvrtc::options(source);
+        blake3::hash(format!("{} {nvrtc:?} {architecture} {options:?}", source.hash).as_bytes())
+    }
+
+    fn keep_module(&self, source: &TranslationUnit, cubin: Vec<u8>) -> Result<Arc<CudaModule>> {
         let module = self.context().load_module(Ptx::from_binary(cubin))?;
-        let mut modules = modules.lock().unwrap_or_else(PoisonError::into_inner);
-        Ok((modules.entry(source.hash).or_insert(module).clone(), cached))
+        let mut modules = self.device.modules.lock().unwrap_or_else(PoisonError::into_inner);
+        Ok(modules.entry(source.hash).or_insert(module).clone())
+    }
+
+    /// Pays what the driver charges for the first use of memory and of each of the engine's
+    /// kernels, so that the first step need not. Compiles nothing.
+    pub(crate) fn warm_up(&self) -> Result<()> {
+        self.prepare_memory()?;
+        for source in TranslationUnit::primitives() {
+            let is_due = self.loaded_module(source).is_none();
+            if let Some(cubin) = is_due.then(|| cache::load(self.cache_key(source))).flatten() {
+                let module = self.keep_module(source, cubin)?;
+                source.entry_points().try_for_each(|name| module.load_function(name).map(drop))?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -189,50 +202,5 @@ fn keep_freed_memory(context: &CudaContext) -> Result<()> {
     unsafe {
         let pool = result::device::get_default_mem_pool(context.cu_device())?;
         Ok(result::mem_pool::set_attribute(pool, attribute, (&raw mut threshold).cast())?)
-    }
-}
-
-/// An allocation on the GPU. It is freed in the order of its stream, after the work queued there.
-pub(crate) struct DeviceMemory {
-    slice: CudaSlice<u8>,
-    address: u64,
-    byte_len: usize,
-}
-
-impl From<CudaSlice<u8>> for DeviceMemory {
-    fn from(slice: CudaSlice<u8>) -> Self {
-        let address = slice.device_ptr(slice.stream()).0;
-        Self { address, byte_len: slice.len(), slice }
-    }
-}
-
-impl DeviceMemory {
-    pub(crate) fn address(&self) -> u64 {
-        self.address
-    }
-
-    pub(crate) fn byte_len(&self) -> usize {
-        self.byte_len
-    }
-
-    /// Waits for the work queued on its stream.
-    pub(crate) fn wait(&self) -> Result<()> {
-        Ok(self.slice.stream().synchronize()?)
-    }
-
-    pub(crate) fn is_on_stream_of(&self, cuda: &Cuda) -> bool {
-        Arc::ptr_eq(self.slice.stream(), &cuda.stream)
-    }
-
-    /// Waits for the work queued before it.
-    pub(crate) fn download(&self, start: usize, target: &mut [u8]) -> Result<()> {
-        self.slice.stream().memcpy_dtoh(&self.slice.slice(start..start + target.len()), target)?;
-        self.wait()
-    }
-
-    pub(crate) fn read<T: bytemuck::Pod>(&self, index: usize) -> Result<T> {
-        let mut value = T::zeroed();
-        self.download(index * size_of::<T>(), bytemuck::bytes_of_mut(&mut value))?;
-        Ok(value)
     }
 }

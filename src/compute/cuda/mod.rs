@@ -1,11 +1,13 @@
 //! The CUDA back end: the device and its compiler.
 
 mod device;
+mod memory;
 mod nvrtc;
 pub(super) mod unit;
 
 pub use device::Cuda;
-pub(crate) use device::DeviceMemory;
+pub(crate) use memory::DeviceMemory;
+pub use memory::bytes_copied;
 pub use nvrtc::Nvrtc;
 pub use unit::TranslationUnit;
 
@@ -15,9 +17,7 @@ use cudarc::driver::{DriverError, sys::CUresult};
 impl From<DriverError> for crate::Error {
     fn from(error: DriverError) -> Self {
         Self::Cuda(match (error.0, error.error_string()) {
-            (CUresult::CUDA_ERROR_OUT_OF_MEMORY, _) => {
-                "the GPU is out of memory: free some, or use the CPU back end".into()
-            }
+            (CUresult::CUDA_ERROR_OUT_OF_MEMORY, _) => return Self::out_of_gpu_memory(),
             (code, Ok(text)) => format!("CUDA failed: {} ({code:?})", text.to_string_lossy()),
             (code, Err(_)) => format!("CUDA failed: {code:?}"),
         })

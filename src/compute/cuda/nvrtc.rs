@@ -10,7 +10,11 @@ use cudarc::nvrtc::{result, sys};
 use super::TranslationUnit;
 use crate::{Error, Result};
 
-pub(crate) const OPTIONS: [&str; 3] = ["-default-device", "-std=c++17", "-lineinfo"];
+pub(super) fn options(source: &TranslationUnit) -> Vec<String> {
+    let unfused = source.rounds_products.then_some("--fmad=false");
+    let all = ["-default-device", "-std=c++17", "-lineinfo"].into_iter().chain(unfused);
+    all.map(String::from).collect()
+}
 
 /// The run-time CUDA compiler, known to be loaded.
 #[derive(Clone, Copy, Debug)]
@@ -51,7 +55,7 @@ impl Nvrtc {
     pub fn compile(&self, source: &TranslationUnit, architecture: &str) -> Result<Vec<u8>> {
         let text = CString::new(source.text.as_str())
             .map_err(|_| Error::Compile(format!("{} contains a NUL byte", source.name)))?;
-        let mut options = OPTIONS.map(String::from).to_vec();
+        let mut options = options(source);
         options.push(format!("-arch={architecture}"));
         // Not the source's name, which is a user's: NVRTC takes one that starts with - for an option.
         let program = result::create_program(&text, Some(c"meshlens.cu")).map_err(failure)?;

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::compute::{Reduction, Scalar};
+use crate::compute::{Reduction, Scalar, passes};
 
 /// A whole translation unit for NVRTC.
 #[derive(Clone, Debug)]
@@ -12,6 +12,8 @@ pub struct TranslationUnit {
     /// The text, headers included.
     pub text: String,
     pub(crate) hash: blake3::Hash,
+    /// Whether a product is rounded before it is added, as it is on the CPU.
+    pub(super) rounds_products: bool,
 }
 
 macro_rules! primitive {
@@ -32,7 +34,6 @@ macro_rules! primitive {
     };
 }
 
-pub(crate) static COLUMNS: LazyLock<TranslationUnit> = LazyLock::new(|| primitive!("columns"));
 pub(crate) static DEDUP: LazyLock<TranslationUnit> = LazyLock::new(|| primitive!("dedup"));
 pub(crate) static GATHER: LazyLock<TranslationUnit> = LazyLock::new(|| primitive!("gather"));
 pub(crate) static HOLD: LazyLock<TranslationUnit> = LazyLock::new(|| primitive!("hold"));
@@ -48,9 +49,23 @@ static SCANS: LazyLock<[[TranslationUnit; 4]; 4]> = LazyLock::new(|| {
     })
 });
 
+/// The files of `cuda/arrays/`.
+pub(crate) static ARRAYS: LazyLock<Vec<TranslationUnit>> = LazyLock::new(|| {
+    let unit = |&(name, text)| TranslationUnit {
+        rounds_products: true,
+        ..TranslationUnit::new(name, [passes::PRELUDE, text].concat())
+    };
+    passes::FILES.iter().map(unit).collect()
+});
+
 impl TranslationUnit {
     pub(crate) fn new(name: &str, text: String) -> Self {
-        Self { name: name.into(), hash: blake3::hash(text.as_bytes()), text }
+        Self {
+            name: name.into(),
+            hash: blake3::hash(text.as_bytes()),
+            text,
+            rounds_products: false,
+        }
     }
 
     pub(crate) fn reduce(scalar: Scalar) -> &'static Self {
@@ -61,9 +76,17 @@ impl TranslationUnit {
         &SCANS[scalar as usize][reduction as usize]
     }
 
-    /// Every primitive, in every variant.
-    pub fn primitives() -> Vec<Self> {
-        let plain = [&COLUMNS, &DEDUP, &GATHER, &HOLD, &SELECT, &SORT].map(LazyLock::force);
-        plain.into_iter().chain(&*REDUCES).chain(SCANS.as_flattened()).cloned().collect()
+    /// Every primitive in every variant, and the array kernels.
+    pub fn primitives() -> Vec<&'static Self> {
+        let plain = [&DEDUP, &GATHER, &HOLD, &SELECT, &SORT].map(LazyLock::force);
+        plain.into_iter().chain(&*REDUCES).chain(SCANS.as_flattened()).chain(&*ARRAYS).collect()
+    }
+
+    /// Of one of [`Self::primitives`].
+    pub(super) fn entry_points(&self) -> impl Iterator<Item = &str> {
+        let rests = self.text.lines();
+        let rests =
+            rests.filter_map(|line| line.strip_prefix("KERNEL ").or(line.strip_prefix("ENTRY(")));
+        rests.filter_map(|rest| rest.split(['(', ')']).next())
     }
 }

@@ -2,10 +2,10 @@
 #![expect(unsafe_code, reason = "launches and fills take raw device addresses")]
 
 use std::ffi::c_void;
+use std::sync::Arc;
 use std::time::Instant;
 
-use cudarc::driver::sys::CUevent_flags;
-use cudarc::driver::{CudaEvent, CudaFunction, result};
+use cudarc::driver::{CudaFunction, result};
 
 use crate::compute::cuda::{Cuda, DeviceMemory, TranslationUnit, unit};
 use crate::compute::{Buffer, Job, Phase};
@@ -33,36 +33,43 @@ impl Grid {
     }
 }
 
-/// The events before and after some work on a stream.
-pub(crate) struct Span(CudaEvent, CudaEvent);
-
-impl Span {
-    pub(crate) fn milliseconds(&self) -> Result<f64> {
-        Ok(self.0.elapsed_ms(&self.1)?.into())
-    }
-}
-
 /// A job's access to its GPU.
 pub(crate) struct Gpu<'a> {
     cuda: Cuda,
     job: &'a mut Job,
+    /// Keeps the addresses that were given out valid.
+    inputs: Vec<Arc<DeviceMemory>>,
 }
 
 impl<'a> Gpu<'a> {
     pub(crate) fn new(cuda: Cuda, job: &'a mut Job) -> Self {
-        Self { cuda, job }
+        Self { cuda, job, inputs: Vec::new() }
     }
 
-    /// The buffer's address on the GPU, uploading it if it is not there yet.
-    pub(crate) fn input(&mut self, name: &str, buffer: &Buffer) -> Result<u64> {
+    /// The buffer's copy on the GPU, which is uploaded if it is not there yet.
+    pub(crate) fn copy_of(&mut self, name: &str, buffer: &Buffer) -> Result<Arc<DeviceMemory>> {
         if let Some(memory) = buffer.device() {
-            if !memory.is_on_stream_of(&self.cuda) {
-                self.job.borrowed.push(buffer.clone());
-            }
-            return Ok(memory.address());
+            return self.borrow(&memory).map(|()| memory);
         }
         let memory = self.job.time(Phase::Upload, name, || self.cuda.upload(buffer.host()?))??;
-        Ok(buffer.keep_device_copy(memory).address())
+        let memory = buffer.keep_device_copy(memory);
+        self.borrow(&memory).map(|()| memory)
+    }
+
+    /// Makes memory of any stream safe to read on this one.
+    pub(crate) fn borrow(&mut self, memory: &Arc<DeviceMemory>) -> Result<()> {
+        let is_known = |known| Arc::ptr_eq(known, memory);
+        if !memory.is_on_stream_of(&self.cuda) && !self.job.borrowed.iter().any(is_known) {
+            memory.wait_if_unfinished()?;
+            self.job.borrowed.push(memory.clone());
+        }
+        Ok(())
+    }
+
+    /// The address of [`Self::copy_of`], for work that is queued through `self`.
+    pub(crate) fn input(&mut self, name: &str, buffer: &Buffer) -> Result<u64> {
+        let memory = self.copy_of(name, buffer)?;
+        Ok(self.inputs.push_mut(memory).address())
     }
 
     /// As [`Self::input`], with a null pointer for a missing buffer.
@@ -117,8 +124,8 @@ impl<'a> Gpu<'a> {
 
     /// Launches the kernel `name` of `source`, compiling that if need be.
     ///
-    /// Each slot is one parameter of at most eight bytes. Wrong slots can fault the device, which
-    /// comes back as an error, but cannot touch the host's memory.
+    /// Each slot is one parameter of at most eight bytes, or all are one struct. Wrong slots can fault
+    /// the device, which comes back as an error, but cannot touch the host's memory.
     pub(crate) fn launch(
         &mut self,
         source: &TranslationUnit,
@@ -151,14 +158,14 @@ impl<'a> Gpu<'a> {
         self.cuda.context().bind_to_thread()?;
         let module = match self.cuda.loaded_module(source) {
             Some(module) => module,
-            None => {
-                self.job.progress().report(&format!("compile: {}", source.name), 0, 0)?;
+            None => self.job.apart(|job| {
+                job.progress().report(&format!("compile: {}", source.name), 0, 0)?;
                 let start = Instant::now();
                 let (module, cached) = self.cuda.load_module(source)?;
                 let how = if cached { "from the cache" } else { "NVRTC" };
-                self.job.record(Phase::Compile, &format!("{} ({how})", source.name), start);
-                module
-            }
+                job.record(Phase::Compile, &format!("{} ({how})", source.name), start);
+                Ok(module)
+            })?,
         };
         Ok(module.load_function(name)?)
     }
@@ -186,34 +193,26 @@ impl<'a> Gpu<'a> {
         work: impl FnOnce(&Cuda) -> Result<()>,
     ) -> Result<()> {
         self.job.progress().check()?;
-        if self.job.is_in_span {
+        if self.job.stage.is_some() {
             return work(&self.cuda);
         }
         if self.job.tuning.flushes && phase == Phase::Kernel {
-            let ballast = self.allocate(2 * self.cuda.cache_bytes()?)?;
-            set_bytes(&self.cuda, &ballast, ballast.byte_len(), 1)?;
+            self.flush_cache()?;
         }
-        let span = self.open_span()?;
-        work(&self.cuda)?;
-        self.close_span(phase, name, span)
+        self.hold()?;
+        self.job.measure(phase, name, |_| work(&self.cuda))
     }
 
-    /// A short spin goes first, so that the first event, the work and the second event are all
-    /// queued before the GPU reaches them; otherwise the span would include the host's time to make
-    /// the call.
-    pub(crate) fn open_span(&mut self) -> Result<Span> {
+    pub(super) fn flush_cache(&self) -> Result<()> {
+        let ballast = self.allocate(2 * self.cuda.cache_bytes()?)?;
+        set_bytes(&self.cuda, &ballast, ballast.byte_len(), 1)
+    }
+
+    /// Queues a short spin, so that a first event, some work and a second event are all queued
+    /// before the GPU reaches them. Otherwise their span would include the host's time for the calls.
+    pub(super) fn hold(&mut self) -> Result<()> {
         let hold = self.function(&unit::HOLD, "hold")?;
-        let event = || self.cuda.context().new_event(Some(CUevent_flags::CU_EVENT_DEFAULT));
-        let span = Span(event()?, event()?);
-        enqueue(&self.cuda, &hold, Grid { blocks: 1, threads: 1 }, &[])?;
-        span.0.record(self.cuda.stream())?;
-        Ok(span)
-    }
-
-    pub(crate) fn close_span(&mut self, phase: Phase, name: &str, span: Span) -> Result<()> {
-        span.1.record(self.cuda.stream())?;
-        self.job.record_span(phase, name, span);
-        Ok(())
+        enqueue(&self.cuda, &hold, Grid { blocks: 1, threads: 1 }, &[])
     }
 }
 
@@ -228,9 +227,10 @@ fn enqueue(cuda: &Cuda, function: &CudaFunction, grid: Grid, slots: &[u64]) -> R
     if slots.len() > MAX_SLOTS {
         refuse!("a kernel can take {MAX_SLOTS} arguments, not {}", slots.len());
     }
-    let pointer = |slot: &u64| std::ptr::from_ref(slot).cast_mut().cast::<c_void>();
-    let mut parameters = [pointer(&0); MAX_SLOTS];
-    parameters.iter_mut().zip(slots).for_each(|(parameter, slot)| *parameter = pointer(slot));
+    let mut parameters = [std::ptr::from_ref(&0u64).cast_mut().cast::<c_void>(); MAX_SLOTS];
+    for (index, parameter) in parameters[..slots.len()].iter_mut().enumerate() {
+        *parameter = slots[index..].as_ptr().cast_mut().cast();
+    }
     let (blocks, threads) = ((grid.blocks as u32, 1, 1), (grid.threads as u32, 1, 1));
     let function = function.cu_function();
     let stream = cuda.stream().cu_stream();

@@ -1,105 +1,42 @@
 //! One piece of work on one back end, and the record of what it cost.
+//!
+//! No two of a job's timings overlap, so they can be added up.
 
 pub(super) mod gpu;
 pub(super) mod progress;
+pub(super) mod timing;
 pub(super) mod tuning;
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use bytemuck::Pod;
-use serde::{Deserialize, Serialize};
+use cudarc::driver::CudaEvent;
 
 use super::cuda::DeviceMemory;
-use super::{Backend, Buffer, Progress, Tuning};
+use super::{Backend, Buffer, Clock, Cuda, Phase, Progress, Timing, Tuning};
 use crate::Result;
-use gpu::{Gpu, Span};
-
-/// What a stretch of time was spent on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Phase {
-    /// Reading a file.
-    Read,
-    /// Compiling a kernel, or loading it from the cache.
-    Compile,
-    /// Building connectivity on the host.
-    Adjacency,
-    /// Copying to the GPU.
-    Upload,
-    /// Making room for results.
-    Allocate,
-    /// Running a kernel.
-    Kernel,
-    /// Copying from the GPU.
-    Download,
-    /// Giving an array to the renderer.
-    HandOver,
-}
-
-impl Phase {
-    /// The phase in lower-case words.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Read => "read",
-            Self::Compile => "compile",
-            Self::Adjacency => "adjacency",
-            Self::Upload => "upload",
-            Self::Allocate => "allocate",
-            Self::Kernel => "kernel",
-            Self::Download => "download",
-            Self::HandOver => "hand-over",
-        }
-    }
-}
-
-/// What measured a time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Clock {
-    /// The host's monotonic clock.
-    Host,
-    /// A pair of CUDA events on the GPU.
-    CudaEvents,
-}
-
-impl Clock {
-    /// The clock in words.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Host => "host clock",
-            Self::CudaEvents => "CUDA events",
-        }
-    }
-}
-
-/// One measured stretch of a [`Job`].
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Timing {
-    /// What kind of work it was.
-    pub phase: Phase,
-    /// The kernel, array or relation.
-    pub name: String,
-    /// How long it took.
-    #[serde(rename = "ms")]
-    pub milliseconds: f64,
-    /// What measured it.
-    pub clock: Clock,
-}
+use gpu::Gpu;
 
 /// Runs work on a back end, records its timings, and lets it be cancelled.
 pub struct Job {
     backend: Backend,
     progress: Progress,
     pub(crate) tuning: Tuning,
-    /// A span's events are read only at the end, so that timing does not stall the GPU.
-    records: Vec<(Timing, Option<Span>)>,
-    /// Whether a span is open, inside which no others are taken.
-    pub(crate) is_in_span: bool,
+    /// Each with the events around its pieces. Those are read only at the end, so that timing does
+    /// not stall the GPU.
+    records: Vec<(Timing, Vec<[CudaEvent; 2]>)>,
+    /// The record of the stage that is being timed, and the start of its latest piece.
+    stage: Option<(usize, Mark)>,
+    /// Whether that stage takes in all that happens, and not only kernels.
+    is_undivided: bool,
     /// Inputs from other streams, which would free them without waiting for this job's work.
-    pub(crate) borrowed: Vec<Buffer>,
+    borrowed: Vec<Arc<DeviceMemory>>,
+}
+
+enum Mark {
+    Host(Instant),
+    Device(Cuda, CudaEvent),
 }
 
 impl Job {
@@ -115,9 +52,26 @@ impl Job {
             progress: progress.clone(),
             tuning: Tuning::default(),
             records: Vec::new(),
-            is_in_span: false,
+            stage: None,
+            is_undivided: false,
             borrowed: Vec::new(),
         }
+    }
+
+    /// For work that belongs to no step. It runs on the GPU if that has any of `buffers` and enough
+    /// room, on a stream of its own, and otherwise on the CPU.
+    pub(crate) fn beside<'a, T>(
+        buffers: impl IntoIterator<Item = &'a Buffer>,
+        mut work: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        if buffers.into_iter().any(Buffer::is_on_device) {
+            let job = &mut Self::new(&Backend::Cuda(Cuda::open()?.with_new_stream()?));
+            match job.stage(Phase::Kernel, "", &mut work) {
+                Err(error) if error.is_out_of_gpu_memory() => {}
+                result => return job.backend.synchronize().and(result),
+            }
+        }
+        work(&mut Self::new(&Backend::Cpu))
     }
 
     /// Where the job runs.
@@ -125,14 +79,20 @@ impl Job {
         &self.backend
     }
 
+    pub(crate) fn is_on_gpu(&self) -> bool {
+        matches!(self.backend, Backend::Cuda(_))
+    }
+
     /// Waits for the GPU, and gives the timings since the last call in the order they began.
     /// A fault in work that was only queued is reported here.
     pub fn finish(&mut self) -> Result<Vec<Timing>> {
         self.backend.synchronize()?;
         self.borrowed.clear();
-        let measure = |(timing, span): (Timing, Option<Span>)| match span {
-            Some(span) => Ok(Timing { milliseconds: span.milliseconds()?, ..timing }),
-            None => Ok(timing),
+        let measure = |(mut timing, pieces): (Timing, Vec<[CudaEvent; 2]>)| {
+            for [start, end] in pieces {
+                timing.milliseconds += f64::from(start.elapsed_ms(&end)?);
+            }
+            Ok(timing)
         };
         self.records.drain(..).map(measure).collect()
     }
@@ -157,56 +117,139 @@ impl Job {
         name: &str,
         work: impl FnOnce() -> T,
     ) -> Result<T> {
-        let start = self.begin(phase, name)?;
-        let result = work();
-        self.record(phase, name, start);
-        Ok(result)
-    }
-
-    /// Starts a time that [`Self::record`] ends.
-    pub(crate) fn begin(&mut self, phase: Phase, name: &str) -> Result<Instant> {
-        self.progress.report(&format!("{}: {name}", phase.name()), 0, 0)?;
-        if self.tuning.flushes && phase == Phase::Kernel {
-            tuning::flush_host_caches();
+        if self.takes_in(phase) {
+            return self.progress.check().map(|()| work());
         }
-        Ok(Instant::now())
+        self.apart(|job| {
+            job.begin(phase, name)?;
+            let (start, result) = (Instant::now(), work());
+            job.record(phase, name, start);
+            Ok(result)
+        })
     }
 
-    /// Times all of `work` as one kernel, the gaps and waits between its launches included.
+    /// Times the kernels and allocations of `work` as one, with the gaps and waits between them.
+    /// Compiling, copying and stages within it get timings of their own.
+    pub(crate) fn stage<T>(
+        &mut self,
+        phase: Phase,
+        name: &str,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        if self.is_undivided {
+            return work(self);
+        }
+        let outer = self.suspend()?;
+        self.begin(phase, name)?;
+        let result = self.measure(phase, name, work);
+        let resumed = self.resume(outer);
+        result.and_then(|value| resumed.map(|()| value))
+    }
+
+    /// A stage for an algorithm that only the CPU has. Within it the job runs there.
+    pub(crate) fn on_host<T>(
+        &mut self,
+        name: &str,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        if self.stage.is_some() && !self.is_on_gpu() {
+            return work(self);
+        }
+        self.apart(|job| {
+            let own = std::mem::replace(&mut job.backend, Backend::Cpu);
+            let result = job.stage(Phase::Kernel, name, work);
+            job.backend = own;
+            result
+        })
+    }
+
+    /// Times all of `work` as one kernel, whatever it does.
     pub(crate) fn as_one<T>(
         &mut self,
         name: &str,
         work: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        let span = self.gpu().map(|mut gpu| gpu.open_span()).transpose()?;
-        let (start, recorded) = (Instant::now(), self.records.len());
-        self.is_in_span = true;
-        let result = work(self);
-        self.is_in_span = false;
-        self.records.truncate(recorded);
-        match self.gpu().zip(span) {
-            Some((mut gpu, span)) => gpu.close_span(Phase::Kernel, name, span)?,
-            None => self.record(Phase::Kernel, name, start),
-        }
+        self.gpu().map(|mut gpu| gpu.hold()).transpose()?;
+        self.is_undivided = true;
+        let result = self.measure(Phase::Kernel, name, work);
+        self.is_undivided = false;
         result
+    }
+
+    /// Runs work of the host's outside any stage, once the GPU is idle.
+    fn apart<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.is_undivided {
+            return work(self);
+        }
+        let outer = self.suspend()?;
+        self.backend.synchronize()?;
+        let result = work(self);
+        let resumed = self.resume(outer);
+        result.and_then(|value| resumed.map(|()| value))
+    }
+
+    /// Whether work of this phase is part of the stage that is being timed.
+    fn takes_in(&self, phase: Phase) -> bool {
+        self.is_undivided
+            || self.stage.is_some() && matches!(phase, Phase::Kernel | Phase::Allocate)
+    }
+
+    fn begin(&mut self, phase: Phase, name: &str) -> Result<()> {
+        self.progress.report(&format!("{}: {name}", phase.name()), 0, 0)?;
+        if self.tuning.flushes && phase == Phase::Kernel {
+            match self.gpu() {
+                Some(gpu) => gpu.flush_cache()?,
+                None => tuning::flush_host_caches(),
+            }
+        }
+        Ok(())
+    }
+
+    /// Records `work` by the back end's own clock. No stage may be running.
+    fn measure<T>(
+        &mut self,
+        phase: Phase,
+        name: &str,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let clock = if self.is_on_gpu() { Clock::CudaEvents } else { Clock::Host };
+        self.adopt(vec![Timing { phase, name: name.into(), milliseconds: 0.0, clock }]);
+        self.resume(Some(self.records.len() - 1))?;
+        let result = work(self);
+        let ended = self.suspend();
+        result.and_then(|value| ended.map(|_| value))
+    }
+
+    /// Ends a piece of the running stage, and gives its record.
+    fn suspend(&mut self) -> Result<Option<usize>> {
+        let Some((record, start)) = self.stage.take() else { return Ok(None) };
+        let (timing, pieces) = &mut self.records[record];
+        match start {
+            Mark::Host(start) => timing.milliseconds += start.elapsed().as_secs_f64() * 1e3,
+            Mark::Device(cuda, start) => pieces.push([start, cuda.mark()?]),
+        }
+        Ok(Some(record))
+    }
+
+    fn resume(&mut self, record: Option<usize>) -> Result<()> {
+        let Some(record) = record else { return Ok(()) };
+        let start = match &self.backend {
+            Backend::Cpu => Mark::Host(Instant::now()),
+            Backend::Cuda(cuda) => Mark::Device(cuda.clone(), cuda.mark()?),
+        };
+        self.stage = Some((record, start));
+        Ok(())
     }
 
     /// Records the time since `start`.
     pub(crate) fn record(&mut self, phase: Phase, name: &str, start: Instant) {
         let milliseconds = start.elapsed().as_secs_f64() * 1e3;
-        let timing = Timing { phase, name: name.into(), milliseconds, clock: Clock::Host };
-        self.records.push((timing, None));
+        self.adopt(vec![Timing { phase, name: name.into(), milliseconds, clock: Clock::Host }]);
     }
 
-    /// Records what another process measured.
+    /// Records what was measured elsewhere.
     pub(crate) fn adopt(&mut self, timings: Vec<Timing>) {
-        self.records.extend(timings.into_iter().map(|timing| (timing, None)));
-    }
-
-    pub(crate) fn record_span(&mut self, phase: Phase, name: &str, span: Span) {
-        let timing =
-            Timing { phase, name: name.into(), milliseconds: 0.0, clock: Clock::CudaEvents };
-        self.records.push((timing, Some(span)));
+        self.records.extend(timings.into_iter().map(|timing| (timing, Vec::new())));
     }
 
     /// The buffer on the host, with a timing if it had to be downloaded.
@@ -214,8 +257,6 @@ impl Job {
         if buffer.is_on_host() {
             return buffer.host();
         }
-        // Or the copy would be charged with the wait for the kernels.
-        buffer.device().map(DeviceMemory::wait).transpose()?;
         self.time(Phase::Download, name, || buffer.host())?
     }
 }
@@ -224,7 +265,7 @@ impl Drop for Job {
     fn drop(&mut self) {
         if !self.borrowed.is_empty() {
             // A stream that cannot be waited for has stopped, and touches no memory any more.
-            self.finish().ok();
+            self.backend.synchronize().ok();
         }
     }
 }

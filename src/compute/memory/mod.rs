@@ -6,7 +6,7 @@ pub(super) mod cells;
 use std::marker::PhantomData;
 use std::ops::{Deref, Range};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use bytemuck::Pod;
 
@@ -22,9 +22,11 @@ pub struct Buffer(Arc<Copies>);
 
 struct Copies {
     id: u64,
+    was_made_on_host: bool,
     byte_len: usize,
     host: OnceLock<Box<dyn HostBytes>>,
-    device: OnceLock<DeviceMemory>,
+    /// Whoever uses the memory holds it too, so that it can be taken away from here at any time.
+    device: Mutex<Option<Arc<DeviceMemory>>>,
 }
 
 /// Lets a buffer take over any `Vec` without copying it or losing its alignment.
@@ -41,7 +43,7 @@ impl<T: Pod + Send + Sync> HostBytes for Vec<T> {
 impl<T: Pod + Send + Sync> From<Vec<T>> for Buffer {
     fn from(values: Vec<T>) -> Self {
         let byte_len = size_of_val(values.as_slice());
-        Self::new(byte_len, OnceLock::from(Box::new(values) as Box<dyn HostBytes>), OnceLock::new())
+        Self::new(byte_len, OnceLock::from(Box::new(values) as Box<dyn HostBytes>), None)
     }
 }
 
@@ -49,20 +51,26 @@ impl Buffer {
     fn new(
         byte_len: usize,
         host: OnceLock<Box<dyn HostBytes>>,
-        device: OnceLock<DeviceMemory>,
+        device: Option<DeviceMemory>,
     ) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
-        Self(Arc::new(Copies { id, byte_len, host, device }))
+        Self(Arc::new(Copies {
+            id,
+            was_made_on_host: device.is_none(),
+            byte_len,
+            host,
+            device: Mutex::new(device.map(Arc::new)),
+        }))
     }
 
     pub(crate) fn from_device(memory: DeviceMemory) -> Self {
-        Self::new(memory.byte_len(), OnceLock::new(), OnceLock::from(memory))
+        Self::new(memory.byte_len(), OnceLock::new(), Some(memory.sealed()))
     }
 
     /// The first `byte_len` bytes of `words`, which are aligned for any element type.
     pub(crate) fn from_words(words: Vec<u64>, byte_len: usize) -> Self {
-        Self::new(byte_len, OnceLock::from(Box::new(words) as Box<dyn HostBytes>), OnceLock::new())
+        Self::new(byte_len, OnceLock::from(Box::new(words) as Box<dyn HostBytes>), None)
     }
 
     /// Equal ids mean equal contents, and an id is never used again.
@@ -80,17 +88,49 @@ impl Buffer {
         self.0.host.get().is_some()
     }
 
+    pub(crate) fn was_made_on_host(&self) -> bool {
+        self.0.was_made_on_host
+    }
+
     /// Whether the GPU holds a copy.
     pub fn is_on_device(&self) -> bool {
         self.device().is_some()
     }
 
-    pub(crate) fn device(&self) -> Option<&DeviceMemory> {
-        self.0.device.get()
+    /// Of an array of 32-bit values.
+    pub(crate) fn word_count(&self) -> usize {
+        self.byte_len() / 4
     }
 
-    pub(crate) fn keep_device_copy(&self, memory: DeviceMemory) -> &DeviceMemory {
-        self.0.device.get_or_init(|| memory)
+    /// The bytes of all its copies.
+    pub(crate) fn footprint(&self) -> usize {
+        self.byte_len() * (usize::from(self.is_on_host()) + usize::from(self.is_on_device()))
+    }
+
+    fn device_slot(&self) -> MutexGuard<'_, Option<Arc<DeviceMemory>>> {
+        self.0.device.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn device(&self) -> Option<Arc<DeviceMemory>> {
+        self.device_slot().clone()
+    }
+
+    pub(crate) fn keep_device_copy(&self, memory: DeviceMemory) -> Arc<DeviceMemory> {
+        self.device_slot().get_or_insert(Arc::new(memory)).clone()
+    }
+
+    /// Moves it to the host. The next use on the GPU uploads it again.
+    pub(crate) fn release_device_copy(&self) -> Result<()> {
+        if self.byte_len() > 0 {
+            self.host::<u8>()?;
+            self.device_slot().take();
+        }
+        Ok(())
+    }
+
+    /// One item. Only that crosses from the GPU.
+    pub(crate) fn item<T: Pod>(&self, index: usize) -> Result<T> {
+        Ok(self.read(index..index + 1)?[0])
     }
 
     /// The whole array, downloaded first if only the GPU has it. A buffer keeps no type: this fails
@@ -124,7 +164,10 @@ impl Buffer {
     }
 
     fn copy_bytes(&self, start: usize, target: &mut [u8]) -> Result<()> {
-        match (self.0.host.get(), self.device()) {
+        // In this order, as the device copy goes only after the host has one.
+        let device = self.device();
+        match (self.0.host.get(), device) {
+            _ if target.is_empty() => {}
             (Some(host), _) => target.copy_from_slice(&host.bytes()[start..][..target.len()]),
             (None, Some(device)) => device.download(start, target)?,
             (None, None) => unreachable!("a buffer is made with one copy"),
@@ -155,12 +198,6 @@ impl<T: Pod + Send + Sync> HostArray<T> {
 
     pub(crate) fn buffer(&self) -> &Buffer {
         &self.0
-    }
-}
-
-impl<T: Pod + Send + Sync> From<Vec<T>> for HostArray<T> {
-    fn from(values: Vec<T>) -> Self {
-        Self(values.into(), PhantomData)
     }
 }
 

@@ -1,4 +1,4 @@
-//! The types that an array's elements can have. `build.rs` shares this file: use only `std`.
+//! The types that an array's elements can have. `build/main.rs` shares this file: use only `std`.
 
 use std::fmt;
 

@@ -12,6 +12,8 @@ use crate::Result;
 
 /// Bytes for one task of a copy or a fill on the host.
 const PIECE: usize = 1 << 20;
+/// What messages call an array of a pass.
+const SCRATCH: &str = "an array";
 
 /// Every method needs a job that runs on the side where the array is.
 pub(crate) struct Writable {
@@ -41,9 +43,30 @@ impl Writable {
     pub fn zeroed(job: &mut Job, name: &str, byte_len: usize) -> Result<Self> {
         let mut array = Self::unfilled(job, name, byte_len)?;
         if let Storage::Device(_) = array.storage {
-            array.clear(job, name)?;
+            array.fill(job, name, 0)?;
         }
         Ok(array)
+    }
+
+    /// So many 32-bit values, for a pass to write.
+    pub fn words(job: &mut Job, count: usize) -> Result<Self> {
+        Self::unfilled(job, SCRATCH, 4 * count)
+    }
+
+    pub fn zeros(job: &mut Job, count: usize) -> Result<Self> {
+        Self::zeroed(job, SCRATCH, 4 * count)
+    }
+
+    /// Each is `u32::MAX`, which stands for no element.
+    pub fn nones(job: &mut Job, count: usize) -> Result<Self> {
+        let mut array = Self::words(job, count)?;
+        array.fill(job, SCRATCH, 0xff).map(|()| array)
+    }
+
+    /// 0, 1, 2 and so on.
+    pub fn counting(job: &mut Job, count: usize) -> Result<Self> {
+        let mut array = Self::words(job, count)?;
+        super::passes::lists::count_up(job, count, 1, &mut array).map(|()| array)
     }
 
     pub fn duplicate(&self, job: &mut Job, name: &str) -> Result<Self> {
@@ -51,13 +74,13 @@ impl Writable {
         copy.overwrite(job, name, self).map(|()| copy)
     }
 
-    pub fn clear(&mut self, job: &mut Job, name: &str) -> Result<()> {
+    pub fn fill(&mut self, job: &mut Job, name: &str, byte: u8) -> Result<()> {
         match (&self.storage, job.gpu()) {
             (Storage::Device(memory), Some(mut gpu)) => {
-                gpu.fill(Phase::Allocate, name, memory, self.byte_len, 0)
+                gpu.fill(Phase::Allocate, name, memory, self.byte_len, byte)
             }
             _ => job.time(Phase::Allocate, name, || {
-                self.bytes_mut().par_chunks_mut(PIECE).for_each(|piece| piece.fill(0))
+                self.bytes_mut().par_chunks_mut(PIECE).for_each(|piece| piece.fill(byte))
             }),
         }
     }
@@ -74,8 +97,8 @@ impl Writable {
     pub fn load(&mut self, job: &mut Job, name: &str, source: &Buffer) -> Result<()> {
         match job.gpu() {
             Some(mut gpu) => {
-                gpu.input(name, source)?;
-                self.copy_on_device(job, name, source.device().expect("just uploaded"))
+                let memory = gpu.copy_of(name, source)?;
+                self.copy_on_device(job, name, &memory)
             }
             None => {
                 let bytes = job.host(name, source)?;
@@ -90,8 +113,6 @@ impl Writable {
         let target = &mut bytemuck::cast_slice_mut(&mut words)[..self.byte_len];
         match &self.storage {
             Storage::Device(memory) => {
-                // Or the copy would be charged with the wait for the kernels.
-                memory.wait()?;
                 job.time(Phase::Download, name, || memory.download(0, target))??;
             }
             _ => target.copy_from_slice(self.bytes()),
@@ -129,6 +150,14 @@ impl Writable {
         self.byte_len
     }
 
+    /// One 32-bit value, once the work queued on the array's stream is done.
+    pub fn word(&self, index: usize) -> Result<u32> {
+        match &self.storage {
+            Storage::Device(memory) => memory.read(index),
+            _ => Ok(bytemuck::pod_read_unaligned(&self.bytes()[4 * index..][..4])),
+        }
+    }
+
     /// It holds as long as the array lives, even if that is moved.
     pub fn address(&mut self) -> u64 {
         match &mut self.storage {
@@ -141,7 +170,7 @@ impl Writable {
     pub fn freeze(self) -> Buffer {
         match self.storage {
             Storage::Words(words) => Buffer::from_words(words, self.byte_len),
-            Storage::Device(memory) => Buffer::from_device(memory),
+            Storage::Device(memory) => Buffer::from_device(memory.truncated(self.byte_len)),
             Storage::Mapped(_) => unreachable!("a buffer never changes"),
         }
     }

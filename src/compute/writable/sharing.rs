@@ -52,7 +52,7 @@ impl Writable {
             sys::cuIpcGetMemHandle(&mut handle, address).result()?;
             (slice, handle)
         };
-        let array = Self { storage: Storage::Device(slice.into()), byte_len };
+        let array = Self { storage: Storage::Device(cuda.adopt(slice)?), byte_len };
         Ok((array, offer(IpcHandle::Device(bytemuck::cast_slice(&handle.reserved).to_vec()))?))
     }
 
@@ -70,7 +70,7 @@ impl Writable {
         }
     }
 
-    /// For using shared memory again.
+    /// For using shared memory again, or less of an array than was allocated.
     pub fn set_byte_len(&mut self, byte_len: usize) {
         assert!(byte_len <= self.capacity(), "the caller chose an array that has room");
         self.byte_len = byte_len;

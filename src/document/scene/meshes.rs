@@ -72,7 +72,8 @@ impl ArrayWriter {
         format!("arrays/{place}")
     }
 
-    pub fn store(&mut self, mesh: &Mesh) -> StoredMesh {
+    pub fn store(&mut self, mesh: &Mesh) -> Result<StoredMesh> {
+        let patches = mesh.beside(|job| mesh.topology().prefix(job, Domain::Face))?;
         let attribute = |found: &Attribute| StoredAttribute {
             id: found.id().clone(),
             value_type: found.value_type().to_string(),
@@ -86,11 +87,11 @@ impl ArrayWriter {
             shape: found.shape().into(),
             array: self.add(found.buffer()),
         };
-        StoredMesh {
+        Ok(StoredMesh {
             macros: mesh.macros().iter().map(property).collect(),
             origin: mesh.origin().to_array(),
-            faces: self.add(mesh.topology().corners().buffer()),
-            patches: self.add(mesh.topology().prefix(Domain::Face).buffer()),
+            faces: self.add(mesh.topology().corners()),
+            patches: self.add(&patches),
             attributes,
             names: mesh.materials().names.clone(),
             materials: mesh.materials().by_label.clone(),
@@ -101,7 +102,7 @@ impl ArrayWriter {
                 .map(|image| (image.extension.clone(), self.add(&image.file)))
                 .collect(),
             textures: Vec::new(),
-        }
+        })
     }
 
     pub fn write(
@@ -177,9 +178,8 @@ impl<'a> ArrayReader<'a> {
             .filter(|found| found.is_position())
             .ok_or_else(|| damaged("it has no positions"))?;
         let faces = self.entry(&stored.faces)?;
-        faces.host::<[u32; 3]>()?;
         let topology = Topology::new(positions.count(), faces)?
-            .with_face_patches(self.entry(&stored.patches)?)?;
+            .with_checked_face_patches(self.entry(&stored.patches)?)?;
         let mut mesh = Mesh::new(Vec::new(), Vec::new())?
             .with_origin(stored.origin.into())
             .with_elements(positions.clone(), topology);

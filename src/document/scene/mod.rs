@@ -67,10 +67,10 @@ impl History {
                 written_by: concat!("meshlens ", env!("CARGO_PKG_VERSION")).into(),
             },
             source,
-            source_mesh: arrays.store(self.source_mesh()),
+            source_mesh: arrays.store(self.source_mesh())?,
             steps: self.steps.iter().map(|step| StoredStep::of(step, &mut arrays)).collect(),
             position: self.position,
-            mesh: arrays.store(self.mesh()),
+            mesh: arrays.store(self.mesh())?,
             view: self.saved_view.clone(),
         };
         io::replace_file(path, |out| {

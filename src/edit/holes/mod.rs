@@ -11,11 +11,11 @@ use glam::DVec3;
 use rayon::prelude::*;
 use rims::{Post, Rim, area_vector, cycles};
 
-use super::carry::{Blend, Origins, rebuilt};
+use super::remap::{Blend, Remap, Sources};
 use super::{Cleaning, Edited, SELECTION, Set, clean, counted, edge_key, finite_points, orient};
 use crate::Result;
-use crate::compute::Progress;
-use crate::mesh::{Domain, Mesh, Topology, components};
+use crate::compute::{Job, Progress};
+use crate::mesh::{Domain, Mesh, Topology};
 
 /// For a rim of so few edges, the search for the best patch costs next to nothing.
 const SHORT_RIM: usize = 32;
@@ -29,14 +29,17 @@ pub struct Filling {
 }
 
 /// New vertices and faces come last.
-pub fn fill_holes(mesh: &Mesh, filling: &Filling, progress: &Progress) -> Result<Edited> {
-    finite_points(mesh)?;
-    let (points, joined) = (mesh.points()?, mesh.joined_topology()?);
-    let cycles = cycles(&joined);
-    let off_rims = joined.border().len() - cycles.iter().map(Vec::len).sum::<usize>();
-    let (parts, count) = if cycles.is_empty() { (Vec::new(), 0) } else { components(&joined) };
+pub fn fill_holes(job: &mut Job, mesh: &Mesh, filling: &Filling) -> Result<Edited> {
+    mesh.check_finite(job)?;
+    let (points, joined) = (mesh.points()?, mesh.joined_topology(job)?);
+    let (cycles, off_rims) = rims_of(job, &joined)?;
+    let components = (!cycles.is_empty()).then(|| joined.components(job)).transpose()?;
+    let (parts, count) = match &components {
+        Some(found) => (found.labels.host::<u32>()?, found.count),
+        None => (&[][..], 0),
+    };
     let mut areas = vec![0.0; count];
-    for (face, &part) in joined.faces().iter().zip(&parts) {
+    for (face, &part) in joined.faces().iter().zip(parts) {
         areas[part as usize] += area_vector(face.map(|vertex| points.at(vertex))).length();
     }
     let rim = |posts: Vec<Post>| {
@@ -49,10 +52,10 @@ pub fn fill_holes(mesh: &Mesh, filling: &Filling, progress: &Progress) -> Result
     holes
         .retain(|hole| hole.iter().map(|rim| rim.posts.len()).sum::<usize>() <= filling.most_edges);
 
-    let mut patches = patches_for(&holes, &joined, progress)?;
+    let mut patches = patches_for(&holes, &joined, job.progress())?;
     if !filling.overlaps && !patches.is_empty() {
         let mut overlaps =
-            overlap::overlapping(&patches, (joined.faces(), points), &parts).into_iter();
+            overlap::overlapping(&patches, (joined.faces(), points), parts).into_iter();
         patches.retain(|patch| overlaps.next() == Some(false) && !patch.lies_on_sheet());
     }
     let faces = counted(patches.iter().map(|patch| patch.faces.len()).sum(), Domain::Face);
@@ -65,7 +68,7 @@ pub fn fill_holes(mesh: &Mesh, filling: &Filling, progress: &Progress) -> Result
         1 => format!("filled 1 hole with {faces}"),
         count => format!("filled {count} holes with {faces}"),
     };
-    let mut edited = Edited::noted(with_patches(mesh, &patches)?, note);
+    let mut edited = Edited::noted(with_patches(job, mesh, &patches)?, note);
     if !patches.is_empty() {
         edited.warnings.extend(guessed_values(mesh));
     }
@@ -78,7 +81,7 @@ pub fn fill_holes(mesh: &Mesh, filling: &Filling, progress: &Progress) -> Result
              of a sheet; `overlap=true` allows that"
         )
     });
-    Ok(edited.warning(off_rims, |left| advice(mesh, left)))
+    Ok(edited.warning(off_rims, |left| advice(job, mesh, left)))
 }
 
 /// Each hole's own rim, followed by those of its islands. Also how many rims bound sheets.
@@ -208,14 +211,15 @@ fn patches_for<'a>(
     Ok(patches.into_iter().flatten().filter_map(agreed).collect())
 }
 
-fn with_patches(old: &Mesh, patches: &[Patch]) -> Result<Mesh> {
+fn with_patches(job: &mut Job, old: &Mesh, patches: &[Patch]) -> Result<Mesh> {
     if patches.is_empty() {
         return Ok(old.clone());
     }
     let (mut points, mut faces) = (finite_points(old)?.to_vec(), old.topology().faces().to_vec());
     let own_corners = old.topology().faces().as_flattened();
-    // Where each new vertex, and each new corner, takes its values from.
-    let (mut centres, mut corners) = (Vec::new(), Vec::new());
+    // Where each vertex, and each corner, takes its values from.
+    let mut centres = Vec::from_iter((0..points.len() as u32).map(Blend::of));
+    let mut corners = Vec::from_iter(0..own_corners.len() as u32);
     for Patch { posts, points: places, faces: triangles, .. } in patches {
         let own = |post: &Post| own_corners[post.corner as usize];
         for face in triangles {
@@ -227,18 +231,15 @@ fn with_patches(old: &Mesh, patches: &[Patch]) -> Result<Mesh> {
             points.push(centre.as_vec3());
         }
     }
-    let [old_vertices, old_corners] =
-        [Domain::Vertex, Domain::Corner].map(|domain| old.count(domain));
-    let corner = |at: usize| at.checked_sub(old_corners).map_or(at as u32, |new| corners[new]);
-    let origins = Origins {
-        vertex: &|vertex| {
-            vertex.checked_sub(old_vertices).map_or(Blend::of(vertex as u32), |new| centres[new])
-        },
-        face: &|face| corner(3 * face) / 3,
-        corner: &|at| Blend::of(corner(at)),
+    let topology = Topology::new(points.len(), faces.into())?;
+    let remap = Remap {
+        vertex: Sources::Blends(centres.into()),
+        face: Sources::Copies(Vec::from_iter(corners.iter().step_by(3).map(|at| at / 3)).into()),
+        corner: Some(Sources::Copies(corners.into())),
+        positions: Some(points.into()),
         renumbers: [false, false],
     };
-    rebuilt(old, points, faces, origins)
+    remap.rebuild(job, old, topology)
 }
 
 fn guessed_values(mesh: &Mesh) -> Option<String> {
@@ -255,13 +256,16 @@ fn guessed_values(mesh: &Mesh) -> Option<String> {
     })
 }
 
-fn edges_on_no_rim(mesh: &Mesh) -> Result<usize> {
-    let joined = mesh.joined_topology()?;
-    Ok(joined.border().len() - cycles(&joined).iter().map(Vec::len).sum::<usize>())
+/// Also how many edges of the border lie on none.
+fn rims_of(job: &mut Job, joined: &Topology) -> Result<(Vec<Vec<Post>>, usize)> {
+    let border = joined.border(job)?;
+    let cycles = cycles(joined, border.host()?);
+    let left = border.word_count() - cycles.iter().map(Vec::len).sum::<usize>();
+    Ok((cycles, left))
 }
 
 /// Each remedy is tried, so that none is named that would not help.
-fn advice(mesh: &Mesh, left: usize) -> String {
+fn advice(job: &mut Job, mesh: &Mesh, left: usize) -> String {
     let cleaning = Cleaning {
         degenerate: true,
         duplicate: true,
@@ -269,11 +273,13 @@ fn advice(mesh: &Mesh, left: usize) -> String {
         fins: true,
         least_faces: 2,
     };
-    let left_after = |remedy: Result<Edited>| {
-        remedy.and_then(|edited| edges_on_no_rim(&edited.mesh)).unwrap_or(left)
+    let left_after = |job: &mut Job, remedy: Result<Edited>| {
+        let joined = remedy.and_then(|edited| edited.mesh.joined_topology(job));
+        joined.and_then(|joined| rims_of(job, &joined)).map_or(left, |found| found.1)
     };
-    let by_orienting = (left_after(orient(mesh, false)), "orient");
-    let by_cleaning = (left_after(clean(mesh, &cleaning)), "clean fins=true min_faces=2");
+    let (oriented, cleaned) = (orient(job, mesh, false), clean(job, mesh, &cleaning));
+    let by_orienting = (left_after(job, oriented), "orient");
+    let by_cleaning = (left_after(job, cleaned), "clean fins=true min_faces=2");
     let (fewest, remedy) = by_orienting.min(by_cleaning);
     let edges = if left == 1 { "edge is" } else { "edges are" };
     let found = format!("{left} boundary {edges} left open");

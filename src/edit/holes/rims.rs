@@ -93,17 +93,17 @@ impl Rim {
 
 /// The cycles of boundary edges that run against their faces all the way: no other can be closed
 /// without a miswound edge. None passes a vertex twice.
-pub(super) fn cycles(topology: &Topology) -> Vec<Vec<Post>> {
+pub(super) fn cycles(topology: &Topology, border: &[u32]) -> Vec<Vec<Post>> {
     let vertex_of = |corner: u32| topology.faces().as_flattened()[corner as usize];
     // For each vertex, the sides that end there and have not been walked.
     let mut arrivals = Map::<u32, Vec<u32>>::default();
-    for &side in topology.border() {
+    for &side in border {
         arrivals.entry(vertex_of(next_corner(side))).or_default().push(side);
     }
     let mut cycles = Vec::new();
     let mut path = Vec::<Post>::new();
     let mut places_in_path = Map::default();
-    for &start in topology.border() {
+    for &start in border {
         let mut vertex = vertex_of(start);
         loop {
             if let Some(&place) = places_in_path.get(&vertex) {

@@ -4,10 +4,11 @@ use rayon::prelude::*;
 
 use super::{Line, Surgery};
 use crate::Result;
-use crate::edit::carry::{Blend, Origins, needs_corners, rebuilt, renumbered};
+use crate::compute::{Backend, Job};
 use crate::edit::locate::Spot;
+use crate::edit::remap::{Blend, Remap, Sources};
 use crate::edit::{NONE, Set};
-use crate::mesh::{Mesh, next_corner};
+use crate::mesh::{Mesh, Topology, next_corner};
 
 impl Surgery<'_> {
     fn is_unmoved(&self, vertex: u32) -> bool {
@@ -49,17 +50,25 @@ impl Surgery<'_> {
             _ => Blend::of(vertex),
         };
         let blends: Vec<_> = vertices.par_iter().map(blend).collect();
-        let corners = if needs_corners(self.old) { self.corner_blends() } else { Vec::new() };
-        let origins = Origins {
-            vertex: &|vertex| blends[vertex],
-            face: &|face| self.sources[kept[face] as usize],
-            corner: &|corner| corners[3 * kept[corner / 3] as usize + corner % 3],
+        let corner = Remap::needs_corners(self.old).then(|| {
+            let all = self.corner_blends();
+            let of_face = |&face: &u32| all.as_chunks::<3>().0[face as usize];
+            Sources::Blends(Vec::from_iter(kept.iter().map(of_face)).into())
+        });
+        let points = vertices.iter().map(|&vertex| self.points[vertex as usize]);
+        let sources = kept.iter().map(|&face| self.sources[face as usize]);
+        let remap = Remap {
+            vertex: Sources::Blends(blends.into()),
+            face: Sources::Copies(Vec::from_iter(sources).into()),
+            corner,
+            positions: Some(Vec::from_iter(points).into()),
             renumbers: [vertices.len() < self.nodes.len(), kept.len() < self.sources.len()],
         };
-        let points = vertices.iter().map(|&vertex| self.points[vertex as usize]).collect();
         let renumber =
             |&face: &u32| self.faces()[face as usize].map(|vertex| places[vertex as usize]);
-        rebuilt(self.old, points, kept.iter().map(renumber).collect(), origins)
+        let topology =
+            Topology::new(vertices.len(), Vec::from_iter(kept.iter().map(renumber)).into())?;
+        remap.rebuild(&mut Job::new(&Backend::Cpu), self.old, topology)
     }
 
     /// The corners of a vertex that no seam parts share one lookup, so no new seam can open.
@@ -101,4 +110,14 @@ impl Surgery<'_> {
         }
         wedge
     }
+}
+
+/// Those of `0..count` that pass, and for each of them its place among those.
+fn renumbered(count: usize, is_kept: impl Fn(usize) -> bool) -> (Vec<u32>, Vec<u32>) {
+    let kept: Vec<_> = (0..count as u32).filter(|&index| is_kept(index as usize)).collect();
+    let mut places = vec![NONE; count];
+    for (place, &index) in (0..).zip(&kept) {
+        places[index as usize] = place;
+    }
+    (kept, places)
 }

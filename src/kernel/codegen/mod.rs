@@ -1,4 +1,4 @@
-//! The C++ that turns a kernel file into something to launch, on either back end. `build.rs`
+//! The C++ that turns a kernel file into something to launch, on either back end. `build/main.rs`
 //! shares this folder: use only `std`.
 
 pub(super) mod slots;

@@ -2,9 +2,11 @@
 //! only copies.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
 use crate::Result;
+use crate::compute::cuda::DeviceMemory;
 use crate::compute::{Buffer, Job, Writable};
 use crate::kernel::Kernel;
 use crate::kernel::codegen::slots::Stage;
@@ -45,8 +47,8 @@ impl Drop for KernelArray {
 
 pub(crate) struct LaunchMemory {
     kernel: Kernel,
-    /// The worker's copies of inputs, by buffer.
-    staged: HashMap<u64, KernelArray>,
+    /// What the kernel reads in this process, by id, each with its copy on the GPU.
+    inputs: HashMap<u64, (Buffer, Option<Arc<DeviceMemory>>)>,
     session: Option<Session>,
 }
 
@@ -58,22 +60,25 @@ impl LaunchMemory {
             None => kernel.compile(job).map(|()| None),
         };
         let session = session.map_err(|error| kernel.explained(error))?;
-        Ok(Self { kernel: kernel.clone(), staged: HashMap::new(), session })
+        Ok(Self { kernel: kernel.clone(), inputs: HashMap::new(), session })
     }
 
-    /// The address at which the kernel finds `buffer`, which must outlive its use.
+    /// The address at which the kernel finds `buffer`, for as long as `self` lives.
     pub fn input(&mut self, job: &mut Job, name: &str, buffer: &Buffer) -> Result<u64> {
-        if self.session.is_none() {
-            return match job.gpu() {
-                Some(mut gpu) => gpu.input(name, buffer),
-                None => Ok(job.host::<u8>(name, buffer)?.as_ptr().expose_provenance() as u64),
-            };
+        if let Some(session) = &mut self.session {
+            return session.input(job, name, buffer);
         }
-        if !self.staged.contains_key(&buffer.id()) {
-            let copy = self.copy_of(job, &format!("{name}, for the worker"), buffer)?;
-            self.staged.insert(buffer.id(), copy);
-        }
-        Ok(self.staged[&buffer.id()].address)
+        let known = self.inputs.get(&buffer.id()).and_then(|input| input.1.clone());
+        let on_gpu = match (known, job.gpu()) {
+            (None, Some(mut gpu)) => Some(gpu.copy_of(name, buffer)?),
+            (known, _) => known,
+        };
+        let address = match &on_gpu {
+            Some(memory) => memory.address(),
+            None => job.host::<u8>(name, buffer)?.as_ptr().expose_provenance() as u64,
+        };
+        self.inputs.insert(buffer.id(), (buffer.clone(), on_gpu));
+        Ok(address)
     }
 
     fn unfilled(&mut self, job: &mut Job, name: &str, byte_len: usize) -> Result<KernelArray> {
@@ -89,7 +94,7 @@ impl LaunchMemory {
             return Writable::zeroed(job, name, byte_len).map(KernelArray::own);
         }
         let mut array = self.unfilled(job, name, byte_len)?;
-        array.writable_mut().clear(job, name).map(|()| array)
+        array.writable_mut().fill(job, name, 0).map(|()| array)
     }
 
     pub fn copy_of(&mut self, job: &mut Job, name: &str, buffer: &Buffer) -> Result<KernelArray> {
@@ -148,6 +153,12 @@ impl LaunchMemory {
         slots: Vec<u64>,
     ) -> Result<()> {
         let stage = self.kernel.build().stages.iter().take_while(|&&other| other != stage).count();
+        if let Some(mut gpu) = job.gpu() {
+            self.inputs
+                .values()
+                .flat_map(|input| &input.1)
+                .try_for_each(|input| gpu.borrow(input))?;
+        }
         match &mut self.session {
             Some(session) => session.queue(job, stage, seeds, slots),
             // SAFETY: the caller vouches for the slots and the seeds.

@@ -15,7 +15,7 @@ impl MeshSlots {
         Self(slots.iter().map(|&slot| (slot, None)).collect())
     }
 
-    /// Leaves out the relations of all but these queries. The mesh must outlive the values' use.
+    /// Leaves out the relations of all but these queries.
     pub fn fill(
         &mut self,
         job: &mut Job,
@@ -41,19 +41,19 @@ impl MeshSlots {
 fn value_of(job: &mut Job, memory: &mut LaunchMemory, mesh: &Mesh, slot: Slot) -> Result<u64> {
     let topology = mesh.topology();
     let (name, array) = match slot {
-        Slot::Count(domain) => return Ok(mesh.count(domain) as u64),
+        Slot::Count(domain) => return Ok(topology.counted(job, domain)? as u64),
         Slot::PatchCount => return Ok(topology.patch_count() as u64),
         Slot::Bound(corner, axis) => {
             return Ok(mesh.bounds(job)?.unwrap_or_default()[corner][axis].to_bits().into());
         }
         Slot::Offsets(query) => {
-            (format!("{query:?} offsets"), topology.prepare(job, query)?.starts())
+            (format!("{query:?} offsets"), topology.relation(job, query)?.offsets)
         }
-        Slot::Items(query) => (format!("{query:?}"), &topology.prepare(job, query)?.items),
-        Slot::Prefix(domain) => (format!("{domain} prefix"), topology.prefix(domain)),
-        Slot::RibbonOffsets => ("ribbon offsets".into(), topology.ribbons().starts()),
-        Slot::RibbonItems => ("ribbons".into(), &topology.ribbons().items),
+        Slot::Items(query) => (format!("{query:?}"), topology.items(job, query)?),
+        Slot::Prefix(domain) => (format!("{domain} prefix"), topology.prefix(job, domain)?),
+        Slot::RibbonOffsets => ("ribbon offsets".into(), topology.ribbons(job)?.offsets),
+        Slot::RibbonItems => ("ribbons".into(), topology.ribbons(job)?.items),
         _ => return Ok(0),
     };
-    memory.input(job, &name, array.buffer())
+    memory.input(job, &name, &array)
 }

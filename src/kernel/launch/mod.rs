@@ -14,8 +14,8 @@ use super::codegen::slots::{OWN_SLOTS, Slot, Stage};
 use super::syntax::parameter::{Argument, ParameterKind};
 use super::syntax::passes::{Guard, Pass, PassKind};
 use super::{Arguments, Kernel, Outcome};
-use crate::compute::{Job, Scalar, ValueType};
-use crate::mesh::{Domain, Mesh, Query, Seams};
+use crate::compute::{Job, Lists, Scalar, ValueType};
+use crate::mesh::{Domain, Mesh, Seams};
 use crate::{Error, Finding, Result, error::refuse};
 use binding::{Bindings, id_of};
 use checks::{Checks, Inspection};
@@ -49,7 +49,6 @@ pub struct Launch {
     /// First, so that it has waited before any array is freed.
     streams: Streams,
     kernel: Kernel,
-    /// Keeps alive every array that the slots point to and that the launch does not own.
     mesh: Mesh,
     /// If that is joined at seams: the mesh as it was given, and those.
     split: Option<(Mesh, Arc<Seams>)>,
@@ -81,7 +80,7 @@ impl Launch {
         let kernel = &kernel.tuned_for(job);
         let file = kernel.file();
         let mut memory = LaunchMemory::open(job, kernel)?;
-        let seams = if file.joins_seams { mesh.prepare_seams(job)? } else { None };
+        let seams = if file.joins_seams { mesh.seams(job)? } else { None };
         let split = seams.map(|seams| (mesh.clone(), seams));
         let is_declared =
             |id: &_| file.attributes.iter().any(|declared| id_of(declared, &arguments) == *id);
@@ -90,7 +89,7 @@ impl Launch {
             None => mesh.clone(),
         };
         if kernel.slots().contains(&Slot::Count(Domain::Edge)) {
-            mesh.topology().prepare(job, Query::EV)?;
+            mesh.topology().counted(job, Domain::Edge)?;
         }
         let bindings = Bindings::new(job, &mut memory, mesh, &file.attributes, &arguments)?;
         let running = file.passes.iter().filter(|pass| !is_skipped(kernel, &arguments, pass));
@@ -232,10 +231,9 @@ impl Launch {
         let seeds = match &pass.kind {
             PassKind::Each { domain, query } => {
                 if let Some(query) = *query {
-                    let relation = self.mesh.topology().prepare(job, query)?;
-                    let offsets = relation.offsets.as_deref().unwrap_or_default();
-                    let items = if pass.visits_neighbours { relation.items.len() } else { 0 };
-                    self.traffic += 4 * (offsets.len() + items);
+                    let Lists { offsets, items } = self.mesh.topology().relation(job, query)?;
+                    self.traffic += usize::from(query.width().is_none()) * offsets.byte_len();
+                    self.traffic += usize::from(pass.visits_neighbours) * items.byte_len();
                 }
                 self.mesh.count(*domain)
             }

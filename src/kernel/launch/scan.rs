@@ -3,13 +3,13 @@
 use super::macros;
 use super::memory::{KernelArray, LaunchMemory};
 use crate::compute::{
-    Buffer, Job, Reduction, Scalar, ScanKind, Segments, scan_in_place, with_scalar,
+    Buffer, Job, Lists, Reduction, Scalar, ScanKind, Segments, scan_in_place, with_scalar,
 };
 use crate::kernel::Arguments;
 use crate::kernel::codegen::slots::OWN_SLOTS;
 use crate::kernel::syntax::Declarations;
 use crate::kernel::syntax::passes::{Numbers, ScanHeader, SegmentSource, Subset};
-use crate::mesh::{Domain, Mesh, Query};
+use crate::mesh::{Mesh, Query};
 use crate::{Result, error::refuse};
 
 pub(crate) struct ScanPlan {
@@ -19,8 +19,8 @@ pub(crate) struct ScanPlan {
     operation: (Reduction, ScanKind),
     values: KernelArray,
     pub slots: [u64; OWN_SLOTS],
-    /// What the other slots point to.
-    _arrays: (KernelArray, Segments, Buffer),
+    /// What another of the slots points to.
+    _accepted: KernelArray,
 }
 
 impl ScanPlan {
@@ -33,10 +33,12 @@ impl ScanPlan {
     ) -> Result<Self> {
         let numbers = |list: &[Numbers]| resolve(list, mesh, file, arguments);
         let all = match &header.segments {
-            SegmentSource::Whole(domain) => Segments::whole(counted(job, mesh, *domain)?),
+            SegmentSource::Whole(domain) => {
+                Segments::whole(mesh.topology().counted(job, *domain)? as u32)
+            }
             SegmentSource::Patches(domain) => {
-                let elements = counted(job, mesh, *domain)? as usize;
-                Segments::trusted(mesh.topology().prefix(*domain).buffer().clone(), elements)
+                let elements = mesh.topology().counted(job, *domain)?;
+                Segments::trusted(mesh.topology().prefix(job, *domain)?, elements)
             }
             SegmentSource::Neighbours(query) => neighbours(job, mesh, *query)?,
             SegmentSource::Offsets(list) => Segments::new(numbers(list)?)?,
@@ -67,12 +69,18 @@ impl ScanPlan {
             memory.input(job, "segments", packed.offsets())?,
             packed.count() as u64,
             memory.input(job, "chosen segments", &chosen)?,
-            memory.input(job, "segments", all.offsets())?,
+            memory.input(job, "all segments", all.offsets())?,
             u64::from_ne_bytes(identity),
         ];
         let kind = if header.is_exclusive { ScanKind::Exclusive } else { ScanKind::Inclusive };
-        let _arrays = (accepted, all, chosen);
-        Ok(Self { packed, scalar, operation: (reduction, kind), values, slots, _arrays })
+        Ok(Self {
+            packed,
+            scalar,
+            operation: (reduction, kind),
+            values,
+            slots,
+            _accepted: accepted,
+        })
     }
 
     pub fn elements(&self) -> usize {
@@ -86,20 +94,12 @@ impl ScanPlan {
     }
 }
 
-fn counted(job: &mut Job, mesh: &Mesh, domain: Domain) -> Result<u32> {
-    if domain == Domain::Edge {
-        mesh.topology().prepare(job, Query::EV)?;
-    }
-    Ok(mesh.count(domain) as u32)
-}
-
 /// A segment for each seed.
 fn neighbours(job: &mut Job, mesh: &Mesh, query: Query) -> Result<Segments> {
-    let relation = mesh.topology().prepare(job, query)?;
-    let elements = relation.items.len();
+    let Lists { offsets, items } = mesh.topology().relation(job, query)?;
     match query.width() {
-        Some(width) => Segments::new((0..=elements as u32).step_by(width).collect()),
-        None => Ok(Segments::trusted(relation.starts().buffer().clone(), elements)),
+        Some(width) => Segments::even(job, items.word_count(), width),
+        None => Ok(Segments::trusted(offsets, items.word_count())),
     }
 }
 

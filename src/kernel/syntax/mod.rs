@@ -1,4 +1,4 @@
-//! What a kernel file declares. `build.rs` shares this folder: use only `std`.
+//! What a kernel file declares. `build/main.rs` shares this folder: use only `std`.
 
 mod constant;
 pub mod lexer;

@@ -4,13 +4,14 @@
 //! The worker sees copies of its inputs in shared memory, and its results are copied out only once
 //! it has succeeded.
 
+mod pointers;
 mod process;
 mod protocol;
 mod serve;
 mod session;
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use process::Process;
@@ -37,6 +38,11 @@ impl Worker {
     /// Stops a kernel whose passes take longer than this in one run. Compiling does not count.
     pub fn with_timeout(self, timeout: Option<Duration>) -> Self {
         Self { timeout, ..self }
+    }
+
+    /// Ends the processes that are idle, which frees their memory.
+    pub(crate) fn stop_idle(&self) {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner).clear();
     }
 }
 

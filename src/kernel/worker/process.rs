@@ -21,17 +21,26 @@ pub(in crate::kernel) struct Block {
     pub address: u64,
 }
 
+/// The worker's copy of a buffer.
+pub(super) struct Input {
+    pub name: String,
+    pub id: u64,
+    pub block: Block,
+}
+
 /// Sharing memory is slow, so each session takes what it can from the one before.
 pub(super) struct Pool {
     pub home: Sender<Block>,
     pub returned: Receiver<Block>,
     pub spare: Vec<Block>,
+    /// Copies that no run can have spoilt, and that the current session has not asked for yet.
+    pub inputs: Vec<Input>,
 }
 
 impl Default for Pool {
     fn default() -> Self {
         let (home, returned) = mpsc::channel();
-        Self { home, returned, spare: Vec::new() }
+        Self { home, returned, spare: Vec::new(), inputs: Vec::new() }
     }
 }
 

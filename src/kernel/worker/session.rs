@@ -5,9 +5,10 @@ use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 use super::Worker;
-use super::process::{Block, Failure, Process};
+use super::pointers::can_evade_checks;
+use super::process::{Block, Failure, Input, Pool, Process};
 use super::protocol::{Answer, Call, Request, VERSION};
-use crate::compute::{Backend, Job, Phase, Writable};
+use crate::compute::{Backend, Buffer, Job, Phase, Writable};
 use crate::kernel::Kernel;
 use crate::{Error, Result};
 
@@ -20,6 +21,9 @@ pub(in crate::kernel) struct Session {
     process: Option<Process>,
     kernel_name: String,
     queue: Vec<Call>,
+    inputs: Vec<Input>,
+    /// Whether the kernel can write where it should not, so that no later one may trust those.
+    may_spoil: bool,
     /// In stages, since the clock was restarted.
     spent: Duration,
 }
@@ -41,6 +45,8 @@ impl Session {
             process,
             kernel_name: name.clone(),
             queue: Vec::new(),
+            inputs: Vec::new(),
+            may_spoil: !kernel.safeguards.checks || can_evade_checks(kernel.source()),
             spent: Duration::ZERO,
         };
         job.progress().report(&format!("compile: {name}.cu"), 0, 0)?;
@@ -64,6 +70,28 @@ impl Session {
 
     fn process(&mut self) -> &mut Process {
         self.process.as_mut().expect("the session is open")
+    }
+
+    /// Where the worker has its copy of `buffer`, which is made only if it has none that is sound.
+    pub fn input(&mut self, job: &mut Job, name: &str, buffer: &Buffer) -> Result<u64> {
+        let is_wanted = |input: &Input| input.id == buffer.id();
+        if let Some(input) = self.inputs.iter().find(|input| is_wanted(input)) {
+            return Ok(input.block.address);
+        }
+        let pool = &mut self.process().pool;
+        if let Some(place) = pool.inputs.iter().position(is_wanted) {
+            let input = pool.inputs.swap_remove(place);
+            return Ok(self.inputs.push_mut(input).block.address);
+        }
+        let outdated = pool.inputs.extract_if(.., |input| input.name == name);
+        pool.spare.extend(outdated.map(|input| input.block));
+        let (mut block, home) = self.block(job, buffer.byte_len())?;
+        if let Err(error) = block.writable.load(job, &format!("{name}, for the worker"), buffer) {
+            // The worker still has it mapped.
+            _ = home.send(block);
+            return Err(error);
+        }
+        Ok(self.inputs.push_mut(Input { name: name.into(), id: buffer.id(), block }).block.address)
     }
 
     /// Memory of this length that no stage is using, and where to send it afterwards.
@@ -119,7 +147,8 @@ impl Session {
         self.spent = Duration::ZERO;
         // The smallest are kept: most are asked for only once a run has begun.
         let smallest = Writable::shared_capacity(job.backend(), 0);
-        let spare = &mut self.process().pool.spare;
+        let Pool { spare, inputs, .. } = &mut self.process().pool;
+        spare.extend(inputs.drain(..).map(|input| input.block));
         let unused: Vec<_> =
             spare.extract_if(.., |block| block.writable.capacity() > smallest).collect();
         if !unused.is_empty() {
@@ -157,7 +186,13 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
-        let process = self.process.take().filter(|process| process.is_alive);
+        let mut process = self.process.take().filter(|process| process.is_alive);
+        if let Some(Process { pool, .. }) = &mut process {
+            pool.inputs.append(&mut self.inputs);
+            if self.may_spoil {
+                pool.spare.extend(pool.inputs.drain(..).map(|input| input.block));
+            }
+        }
         self.worker.idle.lock().unwrap_or_else(PoisonError::into_inner).extend(process);
     }
 }

@@ -1,4 +1,4 @@
-//! What a macro property can hold. `build.rs` shares this file: use only `std`.
+//! What a macro property can hold. `build/main.rs` shares this file: use only `std`.
 
 use std::fmt;
 

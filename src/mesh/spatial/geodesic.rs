@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use super::intrinsic::{Intrinsic, apex};
 use crate::Result;
-use crate::compute::Progress;
+use crate::compute::{Job, Progress};
 use crate::mesh::{Bounds, Mesh, next_corner};
 
 /// A settled vertex that is shown a shorter way is settled again, but only so often, which bounds the
@@ -32,13 +32,14 @@ struct Label {
 /// From the nearest of `sources`; infinite where none is connected. Beyond `reach`, a distance is
 /// only known to be greater than that.
 pub(crate) fn geodesic_distances(
+    job: &mut Job,
     mesh: &Mesh,
     sources: &[u32],
     reach: f64,
-    progress: &Progress,
 ) -> Result<Vec<f32>> {
-    let (seams, joined, points) = (mesh.seams()?, mesh.joined_topology()?, mesh.points()?);
-    let first_copy = |vertex| seams.as_ref().map_or(vertex, |all| all.first_copy[vertex as usize]);
+    let (seams, joined, points) = (mesh.seams(job)?, mesh.joined_topology(job)?, mesh.points()?);
+    let firsts = seams.as_ref().map(|seams| seams.first_copy.host::<u32>()).transpose()?;
+    let first_copy = |vertex| firsts.map_or(vertex, |firsts| firsts[vertex as usize]);
     let sources: Vec<_> = sources.iter().copied().map(first_copy).collect();
     let bounds =
         |vertices: &[u32]| Bounds::around(vertices.iter().map(|&vertex| points.at(vertex)));
@@ -46,8 +47,8 @@ pub(crate) fn geodesic_distances(
     let nearby = || joined.faces().par_iter().filter(|face| near.meets(bounds(*face))).copied();
     let nearby: Option<Vec<_>> = reach.is_finite().then(|| nearby().collect());
     let corners = nearby.as_deref().unwrap_or(joined.faces()).as_flattened();
-    let surface = Intrinsic::delaunay(corners, points, progress)?;
-    let labels = march(&surface, points.count(), &sources, reach, progress)?;
+    let surface = Intrinsic::delaunay(job, corners, points)?;
+    let labels = march(&surface, points.count(), &sources, reach, job.progress())?;
     let distance = |vertex| labels[first_copy(vertex) as usize].distance as f32;
     Ok((0..points.count() as u32).map(distance).collect())
 }

@@ -7,8 +7,7 @@ use glam::DVec2;
 use rayon::prelude::*;
 
 use crate::Result;
-use crate::compute::Progress;
-use crate::mesh::topology::groups::Groups;
+use crate::compute::{HostLists, Job, Lists};
 use crate::mesh::{Points, next_corner};
 
 const NONE: u32 = u32::MAX;
@@ -24,7 +23,7 @@ pub(crate) struct Intrinsic {
     pub corners: Vec<u32>,
     pub lengths: Vec<f64>,
     /// The corners at each vertex.
-    pub around: Groups,
+    pub around: HostLists,
 }
 
 /// The third corner of a triangle whose base runs from the origin along x, given its distances from
@@ -34,16 +33,15 @@ pub(crate) fn apex(base: f64, [near, far]: [f64; 2]) -> DVec2 {
     DVec2::new(x, (near * near - x * x).sqrt())
 }
 
-fn corners_by_vertex(corners: &[u32], vertices: usize) -> Groups {
-    let dealt = Groups::deal(vertices, corners.len(), |corner| Some(corners[corner as usize]));
-    dealt.map_and_sort(|corner| corner)
+fn corners_by_vertex(job: &mut Job, corners: &[u32], vertices: usize) -> Result<HostLists> {
+    Lists::by_key(job, vertices, &corners.to_vec().into())?.on_host()
 }
 
 /// Which side lies against which. Most are never asked for, so each is found on first use.
 struct Twins<'a> {
     /// As they were before any flip.
     corners: &'a [u32],
-    around: Groups,
+    around: HostLists,
     known: Vec<u32>,
 }
 
@@ -74,12 +72,12 @@ impl Twins<'_> {
 }
 
 impl Intrinsic {
-    pub fn delaunay(corners: &[u32], points: Points, progress: &Progress) -> Result<Self> {
+    pub fn delaunay(job: &mut Job, corners: &[u32], points: Points) -> Result<Self> {
         let sides = || (0..corners.len() as u32).into_par_iter();
         let point = |corner: u32| points.at(corners[corner as usize]);
         let lengths = sides().map(|side| point(side).distance(point(next_corner(side)))).collect();
-        let mut own = Self { corners: corners.to_vec(), lengths, around: Groups::default() };
-        let around = corners_by_vertex(corners, points.count());
+        let around = corners_by_vertex(job, corners, points.count())?;
+        let mut own = Self { corners: corners.to_vec(), lengths, around: around.clone() };
         let mut twins = Twins { corners, around, known: vec![UNKNOWN; corners.len()] };
 
         // An edge that must be flipped has an obtuse angle opposite it.
@@ -91,14 +89,15 @@ impl Intrinsic {
             let twin = twins.of(side);
             if own.must_flip(side, twin) {
                 if flips.is_multiple_of(1 << 16) {
-                    progress.check()?;
+                    job.progress().check()?;
                 }
                 flips += 1;
                 pending.extend(own.flip([side, twin], &mut twins));
             }
         }
-        own.around =
-            if flips > 0 { corners_by_vertex(&own.corners, points.count()) } else { twins.around };
+        if flips > 0 {
+            own.around = corners_by_vertex(job, &own.corners, points.count())?;
+        }
         Ok(own)
     }
 

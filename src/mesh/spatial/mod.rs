@@ -1,4 +1,4 @@
-//! Geometry on the host: trees of boxes, distances along the surface, and orders in space.
+//! Trees of boxes, distances along the surface, and orders in space.
 
 pub(super) mod bvh;
 pub(super) mod geodesic;

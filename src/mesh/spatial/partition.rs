@@ -5,49 +5,79 @@
 //! one distant vertex would make its grid too coarse for all the others.
 //! Splitting goes on inside each patch, so that the threads of a warp get neighbours too.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use glam::Vec3;
 use rayon::prelude::*;
 
 use crate::Result;
-use crate::compute::atomic_view;
-use crate::mesh::topology::groups::Groups;
+use crate::compute::passes::{lists, partition, remap};
+use crate::compute::{Buffer, Job, Lists, Writable, gather, sort};
 use crate::mesh::{Domain, Topology};
 
 /// So few vertices are left in the order of their indices.
 const LEAF: usize = 8;
+/// For more vertices than this the CPU selects medians, which is several times faster there than
+/// splitting by levels, and gives the same order.
+const MOST_BY_LEVELS: usize = 4096;
 
 pub(crate) struct Partition {
     pub topology: Topology,
-    pub source_vertex: Vec<u32>,
-    pub source_face: Vec<u32>,
+    pub source_vertex: Buffer,
+    pub source_face: Buffer,
 }
 
 impl Partition {
-    pub fn new(old: &Topology, positions: &[Vec3]) -> Result<Self> {
-        let cuts = old.patch_offsets(Domain::Vertex);
-        let old_faces = old.faces();
-        let mut points: Vec<Point> =
-            positions.par_iter().enumerate().map(|(index, &at)| (at, index as u32)).collect();
-        order_patches(&mut points, cuts);
-        let source_vertex: Vec<u32> = points.into_par_iter().map(|point| point.1).collect();
-
-        let mut new_vertex = vec![0; positions.len()];
-        let shared = atomic_view(&mut new_vertex);
-        (source_vertex.par_iter().enumerate())
-            .for_each(|(new, &old)| shared[old as usize].store(new as u32, Relaxed));
-        let renumbered = |face: u32| old_faces[face as usize].map(|old| new_vertex[old as usize]);
-
+    pub fn new(job: &mut Job, old: &Topology, positions: &Buffer) -> Result<Self> {
+        let [vertices, faces] = [Domain::Vertex, Domain::Face].map(|domain| old.count(domain));
+        let cuts = old.prefix(job, Domain::Vertex)?;
+        let source_vertex = match job.is_on_gpu() || vertices <= MOST_BY_LEVELS {
+            true => by_levels(job, positions, &cuts)?,
+            false => by_selection(job.host("vertex.position", positions)?, cuts.host()?),
+        };
+        let mut places = Writable::words(job, vertices)?;
+        lists::invert(job, vertices, &source_vertex, &mut places)?;
+        let places = places.freeze();
         // A face goes with its lowest vertex, as an edge does.
-        let lowest = |face| renumbered(face).into_iter().min();
-        let groups = Groups::deal(positions.len(), old_faces.len(), lowest).map_and_sort(|f| f);
-        let faces: Vec<_> = groups.items.par_iter().map(|&face| renumbered(face)).collect();
-        let face_cuts: Vec<_> = cuts.iter().map(|&cut| groups.offsets[cut as usize]).collect();
-        let topology =
-            Topology::new(positions.len(), faces.into())?.with_face_patches(face_cuts.into())?;
-        Ok(Self { topology, source_vertex, source_face: groups.items })
+        let lowest = partition::lowest_vertex(job, faces, old.corners(), &places)?;
+        let Lists { offsets, items } = Lists::by_key(job, vertices, &lowest)?;
+        let corners = remap::renumbered(job, faces, Some(&items), old.corners(), &places)?;
+        let topology = Topology::trusted(vertices, corners)?;
+        let topology = topology.with_face_patches(gather(job, &offsets, 4, &cuts)?);
+        Ok(Self { topology, source_vertex, source_face: items })
     }
+}
+
+/// As `partition.cu` describes it. `cuts` are the offsets of the patches.
+fn by_levels(job: &mut Job, positions: &Buffer, cuts: &Buffer) -> Result<Buffer> {
+    let (count, patches) = (positions.word_count() / 3, cuts.word_count() - 1);
+    let mut sorted = Buffer::from(Vec::<u32>::new());
+    for axis in 0..3 {
+        let keys = partition::axis_key(job, count, positions, axis)?;
+        let order = sort(job, &keys)?.order;
+        sorted = lists::joined(job, (axis + 1) * count, &sorted, Some(&order))?;
+    }
+    let depth = |leaves: usize| leaves.next_power_of_two().ilog2();
+    let levels = depth(patches) + depth(count.div_ceil(patches).div_ceil(LEAF));
+    let mut nodes = Buffer::from(vec![0, count as u32, 0, patches as u32]);
+    let mut owners = Writable::zeros(job, count)?.freeze();
+    for level in 0..levels {
+        let splits = partition::split(job, 1 << level, &nodes, cuts, &sorted, positions)?;
+        let mut is_upper = Writable::unfilled(job, "the partition", count)?;
+        partition::mark_upper(job, count, &owners, &splits, &sorted, &mut is_upper)?;
+        let upper = partition::goes_up(job, 3 * count, &sorted, &is_upper.freeze())?;
+        let mut divided = Writable::words(job, 3 * count)?;
+        owners = partition::divide(job, count, &owners, &splits, &sorted, &upper, &mut divided)?;
+        sorted = divided.freeze();
+        nodes = partition::child(job, 2 << level, &nodes, cuts)?;
+    }
+    let order = lists::joined(job, count, &sorted, None)?;
+    Ok(Lists::grouped(job, 1 << levels, &owners, (1, 0), Some(&order))?.items)
+}
+
+fn by_selection(positions: &[Vec3], cuts: &[u32]) -> Buffer {
+    let mut points: Vec<Point> =
+        positions.par_iter().enumerate().map(|(index, &at)| (at, index as u32)).collect();
+    order_patches(&mut points, cuts);
+    points.into_par_iter().map(|point| point.1).collect::<Vec<_>>().into()
 }
 
 /// A position and its vertex.

@@ -1,10 +1,9 @@
-//! Numbering the edges. A side is the part of a face from corner `c` to the next, and has that
-//! corner's number. Sides are dealt to their lower vertex, which leaves only short lists to sort.
+//! Numbering the edges, and finding the faces on each. `edges.cu` has the method.
 
-use std::sync::atomic::Ordering::Relaxed;
-
-use super::groups::{Groups, exclusive_sum};
-use crate::compute::atomic_view;
+use crate::Result;
+use crate::compute::passes::edges;
+use crate::compute::{Buffer, Job, Lists, ScanKind, Writable, offsets_of, sum_in_place};
+use crate::mesh::{Domain, Query, Topology};
 
 /// The corner after `corner` in its face.
 #[inline]
@@ -12,38 +11,60 @@ pub(crate) fn next_corner(corner: u32) -> u32 {
     if corner % 3 == 2 { corner - 2 } else { corner + 1 }
 }
 
-/// The items of `EV` and of `FE`, given the vertex of each corner.
-pub(crate) fn build(vertex_count: usize, corners: &[u32]) -> (Vec<u32>, Vec<u32>) {
-    let ends = |side: u32| (corners[side as usize], corners[next_corner(side) as usize]);
-    let lower = |side| ends(side).0.min(ends(side).1);
-    let higher = |side| ends(side).0.max(ends(side).1);
-    let mut sides = Groups::deal(vertex_count, corners.len(), |side| Some(lower(side)));
+/// `EV`, with the first edge of each lower vertex as its offsets.
+pub(super) fn number(job: &mut Job, topology: &Topology) -> Result<Lists> {
+    let [vertices, faces] = [Domain::Vertex, Domain::Face].map(|domain| topology.count(domain));
+    let corners = topology.corners();
+    let mut ends = Writable::zeros(job, vertices + 1)?;
+    edges::count_sides(job, faces, corners, &mut ends)?;
+    sum_in_place(job, &mut ends, ScanKind::Exclusive)?;
+    let mut highers = Writable::words(job, 3 * faces)?;
+    edges::deal_sides(job, faces, corners, &mut ends, &mut highers)?;
+    let highers = Lists::sorted(job, ends.freeze(), highers)?;
+    let counts = edges::count_edges(job, vertices + 1, &highers)?;
+    let offsets = offsets_of(job, &counts)?;
+    let count = offsets.item::<u32>(vertices)? as usize;
+    let mut pairs = Writable::words(job, 2 * count)?;
+    edges::list_edges(job, vertices, &highers, &offsets, &mut pairs)?;
+    topology.edge_count.get_or_init(|| count);
+    Ok(Lists { offsets, items: pairs.freeze() })
+}
 
-    let mut first_edges = vec![0; vertex_count];
-    let counts = atomic_view(&mut first_edges);
-    sides.for_each_mut(|keyed: &mut Vec<u64>, vertex, sides| {
-        keyed.clear();
-        keyed.extend(sides.iter().map(|&side| u64::from(higher(side)) << 32 | u64::from(side)));
-        keyed.sort_unstable();
-        sides.iter_mut().zip(keyed.iter()).for_each(|(side, &key)| *side = key as u32);
-        let distinct = keyed.chunk_by(|a, b| a >> 32 == b >> 32).count();
-        counts[vertex].store(distinct as u32, Relaxed);
-    });
+/// For each edge the number of its faces, and a side of up to two of them.
+pub(crate) struct EdgeFaces {
+    pub counts: Buffer,
+    pairs: Buffer,
+}
 
-    let mut edge_vertices = vec![0; 2 * exclusive_sum(&mut first_edges)];
-    let mut face_edges = vec![0; corners.len()];
-    let (pairs, packed) = (atomic_view(&mut edge_vertices), atomic_view(&mut face_edges));
-    sides.for_each_mut(|_: &mut (), vertex, sides| {
-        let (mut next_edge, mut previous) = (first_edges[vertex], None);
-        for &side in sides.iter() {
-            let (from, to) = ends(side);
-            if previous.replace(from.max(to)) != Some(from.max(to)) {
-                pairs[2 * next_edge as usize].store(vertex as u32, Relaxed);
-                pairs[2 * next_edge as usize + 1].store(from.max(to), Relaxed);
-                next_edge += 1;
-            }
-            packed[side as usize].store((next_edge - 1) << 1 | u32::from(from > to), Relaxed);
-        }
-    });
-    (edge_vertices, face_edges)
+impl EdgeFaces {
+    /// As a pass takes it.
+    pub fn arrays(&self) -> [Option<&Buffer>; 2] {
+        [Some(&self.counts), Some(&self.pairs)]
+    }
+}
+
+impl Topology {
+    /// With `proper_only`, a face that repeats a vertex does not count.
+    pub(crate) fn edge_faces(&self, job: &mut Job, proper_only: bool) -> Result<EdgeFaces> {
+        let (sides, count) = (self.items(job, Query::FE)?, self.counted(job, Domain::Edge)?);
+        let (mut counts, mut pairs) =
+            (Writable::zeros(job, count)?, Writable::words(job, 2 * count)?);
+        let faces = self.count(Domain::Face);
+        edges::pair_sides(job, faces, &self.corners, &sides, proper_only, &mut counts, &mut pairs)?;
+        Ok(EdgeFaces { counts: counts.freeze(), pairs: pairs.freeze() })
+    }
+
+    /// The lowest side on each edge. A side has the number of the corner that it starts from.
+    pub(crate) fn first_sides(&self, job: &mut Job) -> Result<Buffer> {
+        let (sides, count) = (self.items(job, Query::FE)?, self.counted(job, Domain::Edge)?);
+        let mut firsts = Writable::nones(job, count)?;
+        edges::find_first_sides(job, sides.word_count(), &sides, &mut firsts)?;
+        Ok(firsts.freeze())
+    }
+
+    /// For each edge, the edge of `other` at its first side. Both have the same faces.
+    pub(crate) fn edges_in(&self, job: &mut Job, other: &Self) -> Result<Buffer> {
+        let (firsts, sides) = (self.first_sides(job)?, other.items(job, Query::FE)?);
+        edges::edge_at(job, firsts.word_count(), &firsts, &sides)
+    }
 }

@@ -1,177 +1,238 @@
-//! Connectivity: the faces, and each relation derived from them on first use.
+//! Connectivity: the faces, and all that is derived from them. Each derived array is built on first
+//! use by the job that needs it, and stays on that job's side until the other asks for it.
 
 pub(super) mod adjacency;
 pub(super) mod border;
 pub(super) mod components;
 pub(super) mod edges;
-pub(super) mod fans;
-pub(super) mod groups;
-pub(super) mod patches;
+mod host;
+mod patches;
 pub(super) mod query_kind;
-pub(super) mod relation;
 
 use std::collections::HashMap;
-use std::sync::OnceLock;
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rayon::prelude::*;
 
 use super::{Domain, Query};
-use crate::compute::{Buffer, HostArray, Job, MAX_ELEMENTS, Phase};
+use crate::compute::passes::{self, lists};
+use crate::compute::{Buffer, Job, Lists, MAX_ELEMENTS, Phase, Subset, Writable};
 use crate::{Result, error::refuse};
 use border::KnownSeams;
-use patches::Patches;
-use relation::Relation;
+use host::HostViews;
 
 /// The most faces in one mesh, so that its corners fit in one array.
 const MAX_FACES: usize = MAX_ELEMENTS / 3;
 
 /// Which vertices make up which faces, and all that follows from it. Any triangles will do: open,
 /// non-manifold, inconsistently wound, repeating a vertex or leaving some unused.
+///
+/// Its arrays may be on the GPU only. A method that gives a slice downloads the array first, and
+/// panics if the GPU has failed or the host has no room for it.
 #[derive(Debug)]
 pub struct Topology {
     vertex_count: usize,
-    relations: [OnceLock<Relation>; Query::ALL.len()],
-    pub(crate) patches: Patches,
-    border: OnceLock<Vec<u32>>,
+    corners: Buffer,
+    /// Where each patch's faces start, if they are not cut evenly.
+    face_patches: Option<Buffer>,
+    /// These can be let go, and are then built again.
+    derived: Mutex<HashMap<Derived, Lists>>,
+    edge_count: OnceLock<usize>,
+    hash: OnceLock<u64>,
+    views: HostViews,
     pub(crate) seams: KnownSeams,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Derived {
+    /// The offsets of `EV` tell where each vertex's edges to higher ones start. Those of the other
+    /// queries of fixed width are empty, as they are for the last two.
+    Relation(Query),
+    Ribbons,
+    Border,
+    Prefix(Domain),
+}
+
+/// An array that needs no offsets.
+fn flat(items: Buffer) -> Lists {
+    Lists { offsets: Vec::<u32>::new().into(), items }
 }
 
 impl Topology {
     /// Checks that `faces` holds triples of `u32` below `vertex_count`.
     pub(crate) fn new(vertex_count: usize, faces: Buffer) -> Result<Self> {
-        let corners = HostArray::<u32>::download(faces)?;
-        if vertex_count > MAX_ELEMENTS || corners.len() / 3 > MAX_FACES {
-            refuse!("a mesh can have {MAX_ELEMENTS} vertices and {MAX_FACES} faces at most");
-        }
+        let topology = Self::trusted(vertex_count, faces)?;
+        let corners = topology.corners.host::<[u32; 3]>()?.as_flattened();
         if corners.par_iter().max().is_some_and(|&highest| highest as usize >= vertex_count) {
             let corner = corners.iter().take_while(|&&v| (v as usize) < vertex_count).count();
             let (face, vertex) = (corner / 3, corners[corner]);
             refuse!("face {face} refers to vertex {vertex}, but there are only {vertex_count}");
         }
-        let topology = Self {
-            vertex_count,
-            relations: Default::default(),
-            patches: Patches::default(),
-            border: OnceLock::new(),
-            seams: KnownSeams::default(),
-        };
-        topology.slot(Query::FV).get_or_init(|| Relation { offsets: None, items: corners });
         Ok(topology)
+    }
+
+    /// For faces that were built to be valid, and may be on the GPU only.
+    pub(crate) fn trusted(vertex_count: usize, corners: Buffer) -> Result<Self> {
+        if vertex_count > MAX_ELEMENTS || corners.word_count() / 3 > MAX_FACES {
+            refuse!("a mesh can have {MAX_ELEMENTS} vertices and {MAX_FACES} faces at most");
+        }
+        Ok(Self {
+            vertex_count,
+            corners,
+            face_patches: None,
+            derived: Mutex::default(),
+            edge_count: OnceLock::new(),
+            hash: OnceLock::new(),
+            views: HostViews::default(),
+            seams: KnownSeams::default(),
+        })
     }
 
     /// The number of elements. Counting edges builds them.
     pub fn count(&self, domain: Domain) -> usize {
         match domain {
             Domain::Vertex => self.vertex_count,
-            Domain::Edge => self.edges().len(),
-            Domain::Face => self.faces().len(),
-            Domain::Corner => 3 * self.faces().len(),
+            Domain::Edge => self.known_count(domain).unwrap_or_else(|| {
+                let counted = Job::beside([&self.corners], |job| self.counted(job, domain));
+                counted.expect("the edges could not be built")
+            }),
+            Domain::Face => self.corners.word_count() / 3,
+            Domain::Corner => self.corners.word_count(),
         }
     }
 
-    /// The vertices of each face.
-    pub fn faces(&self) -> &[[u32; 3]] {
-        self.relation(Query::FV).items.as_chunks().0
+    /// The same, with any edges built by this job.
+    pub(crate) fn counted(&self, job: &mut Job, domain: Domain) -> Result<usize> {
+        let edges = || Ok(self.items(job, Query::EV)?.word_count() / 2);
+        self.known_count(domain).map_or_else(edges, Ok)
     }
 
-    /// The lower and higher vertex of each edge.
-    pub fn edges(&self) -> &[[u32; 2]] {
-        self.relation(Query::EV).items.as_chunks().0
-    }
-
-    /// The sides of each face, as `edge << 1 | dir`.
-    pub fn face_edges(&self) -> &[[u32; 3]] {
-        self.relation(Query::FE).items.as_chunks().0
-    }
-
-    /// The edge between two vertices, in either order, if a face has one there.
-    pub fn find_edge(&self, a: u32, b: u32) -> Option<u32> {
-        self.edges().binary_search(&[a.min(b), a.max(b)]).ok().map(|edge| edge as u32)
+    /// The same, if nothing has to be built for it.
+    pub(crate) fn known_count(&self, domain: Domain) -> Option<usize> {
+        if domain == Domain::Edge {
+            self.edge_count.get().copied()
+        } else {
+            Some(self.count(domain))
+        }
     }
 
     /// The vertex of each corner.
-    pub(crate) fn corners(&self) -> &HostArray<u32> {
-        &self.relation(Query::FV).items
+    pub(crate) fn corners(&self) -> &Buffer {
+        &self.corners
     }
 
-    /// The sides of proper faces that are alone on their edge, ascending.
-    pub(crate) fn border(&self) -> &[u32] {
-        get_or_build::<Vec<_>>(&self.border, || border::border(self))
+    /// The query's answers. Where it has a fixed width, only the items are of use.
+    pub(crate) fn relation(&self, job: &mut Job, query: Query) -> Result<Lists> {
+        if query == Query::FV {
+            return Ok(flat(self.corners.clone()));
+        }
+        self.derive(job, Derived::Relation(query), |job| adjacency::build(job, self, query))
     }
 
-    /// For work that takes so many bytes for each face, or for half as many vertices.
+    pub(crate) fn items(&self, job: &mut Job, query: Query) -> Result<Buffer> {
+        Ok(self.relation(job, query)?.items)
+    }
+
+    /// The vertices of each element of a domain, as `Elements` in `geometry.cuh`.
+    pub(crate) fn vertices_of(
+        &self,
+        job: &mut Job,
+        domain: Domain,
+    ) -> Result<(Option<Buffer>, usize)> {
+        Ok(match domain {
+            Domain::Vertex => (None, 1),
+            Domain::Edge => (Some(self.items(job, Query::EV)?), 2),
+            Domain::Face => (Some(self.corners.clone()), 3),
+            Domain::Corner => (Some(self.corners.clone()), 1),
+        })
+    }
+
+    /// Two bytes for each vertex: whether one of the `kept` faces uses it, and whether another does.
+    pub(crate) fn vertex_uses(&self, job: &mut Job, kept: Option<&Subset>) -> Result<Buffer> {
+        let mut marks = Writable::zeroed(job, "the vertices in use", 2 * self.vertex_count)?;
+        passes::adjacency::mark_used(
+            job,
+            self.count(Domain::Face),
+            &self.corners,
+            kept,
+            &mut marks,
+        )?;
+        Ok(marks.freeze())
+    }
+
+    /// The vertices that no face uses, ascending.
+    pub(crate) fn unreferenced(&self, job: &mut Job) -> Result<Buffer> {
+        let marks = self.vertex_uses(job, None)?;
+        passes::adjacency::is_unused(job, self.vertex_count, &marks)?.list(job)
+    }
+
+    /// The same in any process, and on either back end.
+    pub(crate) fn hash(&self, job: &mut Job) -> Result<u64> {
+        if let Some(&hash) = self.hash.get() {
+            return Ok(hash);
+        }
+        let hash = passes::adjacency::hash_face(job, self.count(Domain::Face), &self.corners)?;
+        Ok(*self.hash.get_or_init(|| hash))
+    }
+
+    pub(crate) fn has_same_elements(&self, other: &Self) -> Result<bool> {
+        let (a, b) = (&self.corners, &other.corners);
+        let compare = |job: &mut Job| lists::count_differences(job, a.word_count(), a, b);
+        Ok((self.vertex_count, a.byte_len()) == (other.vertex_count, b.byte_len())
+            && (a.id() == b.id() || Job::beside([a, b], compare)? == 0))
+    }
+
+    /// For work on the host that takes so many bytes for each face, or for half as many vertices.
     pub(crate) fn require_memory(&self, bytes_per_face: usize, purpose: &str) -> Result<()> {
-        let size = self.faces().len().max(self.vertex_count / 2);
+        let size = self.count(Domain::Face).max(self.vertex_count / 2);
         crate::compute::require_memory(bytes_per_face * size, purpose)
-    }
-
-    pub(crate) fn is_built(&self, query: Query) -> bool {
-        self.slot(query).get().is_some()
     }
 
     /// The bytes of the relations that have been built, the faces included.
     pub(crate) fn adjacency_bytes(&self) -> usize {
-        self.arrays().collect::<HashMap<_, _>>().values().sum()
+        let sizes = self.buffers().into_iter().map(|buffer| (buffer.id(), buffer.byte_len()));
+        sizes.collect::<HashMap<_, _>>().values().sum()
     }
 
-    /// The id and size of each of their arrays.
-    pub(crate) fn arrays(&self) -> impl Iterator<Item = (u64, usize)> {
-        let built = self.relations.iter().filter_map(OnceLock::get);
-        let arrays = built.flat_map(|relation| relation.offsets.iter().chain([&relation.items]));
-        let joined: Vec<_> =
-            self.seams.latest().map_or_else(Vec::new, |seams| seams.topology.arrays().collect());
-        arrays.map(|array| (array.buffer().id(), array.buffer().byte_len())).chain(joined)
+    /// All that it holds, some of them more than once.
+    pub(crate) fn buffers(&self) -> Vec<Buffer> {
+        let mut all = vec![self.corners.clone()];
+        all.extend(
+            self.derived().values().flat_map(|lists| [&lists.offsets, &lists.items]).cloned(),
+        );
+        all.extend(self.views.buffers().cloned());
+        all.extend(self.seams.latest().map_or_else(Vec::new, |seams| seams.topology.buffers()));
+        all
     }
 
-    /// The relation, with a timing if it had to be built.
-    pub(crate) fn prepare(&self, job: &mut Job, query: Query) -> Result<&Relation> {
-        if self.is_built(query) {
-            return Ok(self.relation(query));
+    /// Lets go of all that can be built again.
+    pub(crate) fn release_derived(&self) {
+        self.derived().clear();
+        self.seams.lock().take();
+    }
+
+    fn derived(&self) -> MutexGuard<'_, HashMap<Derived, Lists>> {
+        self.derived.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Builds outside the lock: a rayon thread that waited there could be the very one that the
+    /// builder is waiting for.
+    fn derive(
+        &self,
+        job: &mut Job,
+        key: Derived,
+        build: impl FnOnce(&mut Job) -> Result<Lists>,
+    ) -> Result<Lists> {
+        if let Some(known) = self.derived().get(&key) {
+            return Ok(known.clone());
         }
-        self.require_memory(48, "adjacency")?;
-        job.time(Phase::Adjacency, &format!("{query:?}"), || {
-            if query == Query::FF {
-                adjacency::check_face_faces(self)?;
-            }
-            Ok(self.relation(query))
-        })?
+        let name = match key {
+            Derived::Relation(query) => format!("{query:?}"),
+            Derived::Ribbons => "ribbons".into(),
+            Derived::Border => "border".into(),
+            Derived::Prefix(domain) => format!("{domain} patches"),
+        };
+        let built = job.stage(Phase::Adjacency, &name, build)?;
+        Ok(self.derived().entry(key).or_insert(built).clone())
     }
-
-    pub(crate) fn relation(&self, query: Query) -> &Relation {
-        get_or_build(self.slot(query), || self.build(query))
-    }
-
-    fn slot(&self, query: Query) -> &OnceLock<Relation> {
-        &self.relations[query as usize]
-    }
-
-    fn build(&self, query: Query) -> Relation {
-        match query {
-            Query::FV => unreachable!("the faces are given"),
-            Query::EV | Query::FE => {
-                let (ev, fe) = edges::build(self.vertex_count, self.corners());
-                self.slot(Query::EV).get_or_init(|| ev.into());
-                self.slot(Query::FE).get_or_init(|| fe.into());
-                self.relation(query).clone()
-            }
-            Query::VV => adjacency::far_ends(self, Query::VE),
-            Query::VE => adjacency::vertex_edges(self).into(),
-            Query::VF => adjacency::vertex_faces(self).into(),
-            Query::EF => adjacency::edge_faces(self).into(),
-            Query::EVDiamond => adjacency::diamonds(self).into(),
-            Query::FF => adjacency::face_faces(self).into(),
-            Query::OrientedVV => adjacency::far_ends(self, Query::OrientedVE),
-            Query::OrientedVE => fans::edges(self),
-            Query::OrientedVF => fans::faces(self),
-        }
-    }
-}
-
-/// Builds outside the lock: a rayon thread that waited there could be the very one that the builder
-/// is waiting for.
-pub(crate) fn get_or_build<T>(slot: &OnceLock<T>, build: impl FnOnce() -> T) -> &T {
-    slot.get().unwrap_or_else(|| {
-        let built = build();
-        slot.get_or_init(|| built)
-    })
 }

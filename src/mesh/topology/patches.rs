@@ -1,23 +1,13 @@
 //! Patches: runs of consecutive elements, of a size that suits one CUDA block.
 
-use std::sync::OnceLock;
-
-use super::adjacency::faces_by;
-use super::get_or_build;
-use super::relation::Relation;
-use crate::compute::{Buffer, HostArray};
-use crate::mesh::{Domain, Topology};
+use super::{Derived, flat};
+use crate::compute::passes::{adjacency, lists};
+use crate::compute::{Buffer, Job, Lists, gather};
+use crate::mesh::{Domain, Query, Topology};
 use crate::{Result, error::refuse};
 
 const PATCH_VERTICES: usize = 256;
 const PATCH_FACES: usize = 512;
-
-#[derive(Debug, Default)]
-pub(crate) struct Patches {
-    /// By domain.
-    pub prefixes: [OnceLock<HostArray<u32>>; 4],
-    ribbons: OnceLock<Relation>,
-}
 
 impl Topology {
     /// The number of patches, which is at least one.
@@ -26,54 +16,61 @@ impl Topology {
         self.count(Domain::Vertex).div_ceil(PATCH_VERTICES).max(by_faces).max(1)
     }
 
-    /// Where each patch's elements start, followed by their total. Vertices and faces are cut
-    /// evenly, unless `partition` has dealt the faces; an edge goes with its lower vertex.
-    pub fn patch_offsets(&self, domain: Domain) -> &[u32] {
-        self.prefix(domain)
+    /// With the faces dealt to patches as these offsets say.
+    pub(crate) fn with_face_patches(self, offsets: Buffer) -> Self {
+        Self { face_patches: Some(offsets), ..self }
     }
 
-    /// With the faces dealt to patches as these offsets say.
-    pub(crate) fn with_face_patches(self, offsets: Buffer) -> Result<Self> {
-        let offsets = HostArray::<u32>::download(offsets)?;
+    /// The same, for offsets from a file.
+    pub(crate) fn with_checked_face_patches(self, buffer: Buffer) -> Result<Self> {
+        let offsets = buffer.host::<u32>()?;
         let ends = [offsets.first(), offsets.last()].map(|end| end.map(|&end| end as usize));
         if offsets.len() != self.patch_count() + 1
-            || ends != [Some(0), Some(self.faces().len())]
+            || ends != [Some(0), Some(self.count(Domain::Face))]
             || !offsets.is_sorted()
         {
             refuse!("the patches do not fit the faces");
         }
-        self.patches.prefixes[Domain::Face as usize].get_or_init(|| offsets);
-        Ok(self)
+        Ok(self.with_face_patches(buffer))
     }
 
-    pub(crate) fn prefix(&self, domain: Domain) -> &HostArray<u32> {
+    /// As [`Self::patch_offsets`].
+    pub(crate) fn prefix(&self, job: &mut Job, domain: Domain) -> Result<Buffer> {
+        if let (Domain::Face, Some(offsets)) = (domain, &self.face_patches) {
+            return Ok(offsets.clone());
+        }
         let patches = self.patch_count();
-        let offset = |patch: usize| match domain {
-            Domain::Vertex | Domain::Face => (patch * self.count(domain) / patches) as u32,
-            Domain::Corner => 3 * self.prefix(Domain::Face)[patch],
+        let build = |job: &mut Job| match domain {
+            Domain::Vertex | Domain::Face => {
+                adjacency::even_cut(job, patches + 1, self.count(domain), patches)
+            }
             Domain::Edge => {
-                let vertex = self.prefix(Domain::Vertex)[patch];
-                self.edges().partition_point(|&[lower, _]| lower < vertex) as u32
+                let firsts = self.relation(job, Query::EV)?.offsets;
+                let vertices = self.prefix(job, Domain::Vertex)?;
+                gather(job, &firsts, 4, &vertices)
+            }
+            Domain::Corner => {
+                let faces = self.prefix(job, Domain::Face)?;
+                adjacency::first_corner(job, patches + 1, &faces)
             }
         };
-        let build = || (0..=patches).map(offset).collect::<Vec<_>>().into();
-        get_or_build(&self.patches.prefixes[domain as usize], build)
+        Ok(self.derive(job, Derived::Prefix(domain), |job| build(job).map(flat))?.items)
+    }
+
+    /// The patch of each element.
+    pub(crate) fn patch_owners(&self, job: &mut Job, domain: Domain) -> Result<Buffer> {
+        let prefix = self.prefix(job, domain)?;
+        lists::list_holding(job, self.count(domain), &prefix)
     }
 
     /// For each patch, the faces that touch its vertices but belong to another, ascending.
-    pub(crate) fn ribbons(&self) -> &Relation {
-        get_or_build(&self.patches.ribbons, || {
-            let [of_vertex, of_face] = [Domain::Vertex, Domain::Face].map(|domain| {
-                let runs = self.prefix(domain).windows(2).zip(0u32..);
-                runs.flat_map(|(ends, patch)| (ends[0]..ends[1]).map(move |_| patch))
-                    .collect::<Vec<_>>()
-            });
-            let corners: &[u32] = self.corners();
-            let foreign_patch = |corner: u32| {
-                let patch = of_vertex[corners[corner as usize] as usize];
-                (patch != of_face[corner as usize / 3]).then_some(patch)
-            };
-            faces_by(self.patch_count(), corners.len(), foreign_patch).into()
+    pub(crate) fn ribbons(&self, job: &mut Job) -> Result<Lists> {
+        self.derive(job, Derived::Ribbons, |job| {
+            let of_vertex = self.patch_owners(job, Domain::Vertex)?;
+            let of_face = self.patch_owners(job, Domain::Face)?;
+            let count = self.count(Domain::Corner);
+            let keys = adjacency::foreign_patch(job, count, &self.corners, &of_vertex, &of_face)?;
+            Lists::grouped(job, self.patch_count(), &keys, (3, 0), None)
         })
     }
 }

@@ -1,4 +1,4 @@
-//! The queries between the kinds of element. `build.rs` shares this file: use only `std`.
+//! The queries between the kinds of element. `build/main.rs` shares this file: use only `std`.
 
 use crate::mesh::Domain;
 

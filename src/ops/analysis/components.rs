@@ -1,16 +1,16 @@
 //! `components`: which faces hang together.
 
 use crate::Result;
-use crate::compute::{Job, Phase};
+use crate::compute::{Job, Phase, Value};
 use crate::kernel::{Arguments, Outcome};
-use crate::mesh::{Attribute, Domain, Mesh, components};
+use crate::mesh::{Attribute, Domain, Mesh};
 use crate::ops::Operator;
 
 pub(super) fn operator() -> Operator {
     Operator::new(
         "components",
         "Numbers the groups of faces that are joined through shared vertices, from 0 \
-            in order of first appearance. Runs on the host.",
+            in order of first appearance.",
         Vec::new(),
         run,
     )
@@ -18,7 +18,9 @@ pub(super) fn operator() -> Operator {
 }
 
 fn run(job: &mut Job, mesh: &Mesh, _: &Arguments) -> Result<Outcome> {
-    let (labels, _) = job.time(Phase::Kernel, "components", || components(mesh.topology()))?;
-    let labels: Vec<i32> = bytemuck::cast_vec(labels);
-    Outcome::with(mesh.clone(), Attribute::new(Domain::Face, "component", labels))
+    let found = job.stage(Phase::Kernel, "components", |job| mesh.topology().components(job))?;
+    Outcome::with(
+        mesh.clone(),
+        Attribute::from_buffer(Domain::Face, "component", i32::TYPE, found.labels),
+    )
 }

@@ -1,6 +1,6 @@
 //! `difference`: one attribute less another.
 
-use crate::compute::{Job, ValueType, subtract};
+use crate::compute::{Column, Job, ValueType, subtract};
 use crate::kernel::{Arguments, Outcome, Parameter, ParameterKind};
 use crate::mesh::{Attribute, Mesh};
 use crate::ops::Operator;
@@ -37,6 +37,6 @@ pub(crate) fn difference(job: &mut Job, [a, b]: [&Attribute; 2], name: &str) -> 
         refuse!("{} and {} do not have the same elements and components", describe(a), describe(b));
     }
     let (values, scalar) =
-        subtract(job, [a, b].map(|found| (found.buffer(), found.value_type().scalar())))?;
+        subtract(job, [a, b].map(|found| Column::of(found.buffer(), found.value_type().scalar())))?;
     Ok(Attribute::from_buffer(a.domain(), name, ValueType::new(scalar, shape(a).2), values))
 }

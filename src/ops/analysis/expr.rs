@@ -3,6 +3,9 @@
 use std::fmt::Write;
 use std::ops::Range;
 
+use glam::DVec3;
+
+use crate::compute::passes::points;
 use crate::compute::{Job, Scalar, Value, ValueType};
 use crate::kernel::{
     Arguments, Kernel, Outcome, Parameter, ParameterKind, Safeguards, Token, tokenize,
@@ -133,14 +136,14 @@ fn run(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
     let mut outcome = evaluate(job, &extended, &expression, result, &arguments.safeguards)?;
     let id = AttributeId { domain: Domain::Vertex, name: ABSOLUTE.into() };
     if let Some(moved) = outcome.mesh.get(id.domain, ABSOLUTE).filter(|_| result == ABSOLUTE) {
-        let points: Vec<_> = match moved.value_type() {
+        let points = match moved.value_type() {
             found if found == position.value_type() => {
-                moved.values::<[f32; 3]>()?.iter().map(|point| point.map(f64::from)).collect()
+                points::absolute(job, moved.count(), [Some(moved.buffer()), None], DVec3::ZERO)?
             }
-            found if found == <[f64; 3]>::TYPE => moved.values()?.to_vec(),
+            found if found == <[f64; 3]>::TYPE => moved.buffer().clone(),
             other => refuse!("vertex.position must hold three floats, not {other}"),
         };
-        outcome.mesh = outcome.mesh.placed_at(&points)?;
+        outcome.mesh = outcome.mesh.placed_at(job, &points)?;
         outcome.results = vec![position.id().clone()];
     }
     outcome.mesh.remove(&id)?;

@@ -1,6 +1,6 @@
 //! `geodesic`: distance along the surface.
 
-use crate::compute::{Job, Phase};
+use crate::compute::Job;
 use crate::edit::{SELECTION, Selection};
 use crate::kernel::{Arguments, Outcome, Parameter, ParameterKind};
 use crate::mesh::{Attribute, AttributeId, Domain, Mesh, geodesic_distances};
@@ -13,7 +13,7 @@ pub(super) fn operator() -> Operator {
     Operator::new(
         "geodesic",
         "The distance along the surface from a vertex, or from the nearest selected \
-            one; infinite where there is no way. Runs on the host, by fast marching.",
+            one; infinite where there is no way. Found by fast marching.",
         vec![Parameter::new(
             "source",
             ParameterKind::Element,
@@ -24,14 +24,18 @@ pub(super) fn operator() -> Operator {
         run,
     )
     .making(&["vertex.geodesic"])
+    .on_host()
 }
 
 fn run(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
     let source = arguments.int("source");
     let count = mesh.count(Domain::Vertex);
     let selection = mesh.get(Domain::Vertex, SELECTION).filter(|_| source == NO_SOURCE);
-    let selected = selection.map(Selection::where_not_zero).transpose()?;
-    let mut sources: Vec<_> = selected.iter().flat_map(Selection::elements).collect();
+    let mut sources = Vec::new();
+    if let Some(selection) = selection {
+        sources =
+            Selection::where_not_zero(job, selection)?.members(job)?.list(job)?.host()?.to_vec();
+    }
     if sources.is_empty() {
         let source = if source == NO_SOURCE { 0 } else { source };
         if !(0..count as i32).contains(&source) {
@@ -39,11 +43,7 @@ fn run(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
         }
         sources.push(source as u32);
     }
-    job.host::<f32>("vertex.position", mesh.positions().buffer())?;
-    mesh.prepare_seams(job)?;
-    let progress = job.progress().clone();
-    let march = || geodesic_distances(mesh, &sources, f64::INFINITY, &progress);
-    let distances = job.time(Phase::Kernel, "geodesic", march)??;
+    let distances = geodesic_distances(job, mesh, &sources, f64::INFINITY)?;
     let outcome =
         Outcome::with(mesh.clone(), Attribute::new(Domain::Vertex, "geodesic", distances))?;
     let mut outcome = outcome.reading([mesh.positions()]);

@@ -76,12 +76,15 @@ fn segments(
     let keys = match (name, domain) {
         ("all", _) => return Ok((Segments::whole(count), None)),
         ("patch", _) => {
-            return Ok((Segments::new(mesh.topology().patch_offsets(domain).into())?, None));
+            return Ok((
+                Segments::trusted(mesh.topology().prefix(job, domain)?, count as usize),
+                None,
+            ));
         }
         ("face", Domain::Corner) => {
-            return Ok((Segments::new((0..=count).step_by(3).collect())?, None));
+            return Ok((Segments::even(job, count as usize, 3)?, None));
         }
-        ("vertex", Domain::Corner) => mesh.topology().corners().buffer(),
+        ("vertex", Domain::Corner) => mesh.topology().corners(),
         ("vertex" | "face", _) => {
             refuse!("segments={name} is for corners; use all, patch or an integer attribute")
         }

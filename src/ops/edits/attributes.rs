@@ -1,6 +1,6 @@
 //! Operators that edit an attribute.
 
-use super::select::{channel_parameter, chosen_numbers, coverage, view_parameters};
+use super::select::{channel_parameter, chosen_channel, coverage, view_parameters};
 use super::{element, handled, numbers};
 use crate::color_map::{ColorMap, Coloring};
 use crate::compute::{Channel, Job, Scalar};
@@ -53,14 +53,16 @@ pub(super) fn operators() -> Vec<Operator> {
         domain_or_auto("Auto is the one with as many elements as there are rows."),
     ];
     vec![
-        Operator::new("attach", "Adds the values of a file as an attribute.", attachment, attach),
+        Operator::new("attach", "Adds the values of a file as an attribute.", attachment, attach)
+            .on_host(),
         Operator::new(
             "paint",
             "Paints a value on the selection, or else everywhere; or along a stroke.",
             [brush, view_parameters()].concat(),
             paint,
-        ),
-        Operator::new("set_value", "Changes one value.", one, set_value),
+        )
+        .on_host(),
+        Operator::new("set_value", "Changes one value.", one, set_value).on_host(),
         Operator::new(
             "rename",
             "Gives an attribute another name.",
@@ -84,7 +86,8 @@ pub(super) fn operators() -> Vec<Operator> {
             vec![attribute(), domain],
             convert,
         ),
-        Operator::new("bake", "Stores a colour map's colours in vertex.color.", baking, bake),
+        Operator::new("bake", "Stores a colour map's colours in vertex.color.", baking, bake)
+            .on_host(),
     ]
 }
 
@@ -93,7 +96,7 @@ fn inheriting(mesh: &Mesh, result: Attribute, source: Option<&Attribute>) -> Res
     outcome.add_inherited(result, source).map(|()| outcome)
 }
 
-fn paint(_: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
+fn paint(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
     let value = arguments.numbers("value");
     let name = arguments.text("name");
     let vertices = mesh.count(Domain::Vertex);
@@ -117,23 +120,21 @@ fn paint(_: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
             value.len()
         );
     }
-    let mut weights = match (arguments.numbers("path"), Selection::of(mesh)?) {
-        ([], None) => vec![1.0; canvas.count()],
-        ([], Some(selection)) if domain == Domain::Corner => selection
-            .on(mesh, Domain::Face)
-            .flags
-            .iter()
-            .flat_map(|&flag| [f32::from(flag); 3])
-            .collect(),
-        ([], Some(selection)) => {
-            selection.on(mesh, domain).flags.into_iter().map(f32::from).collect()
-        }
-        _ => coverage(mesh, domain, arguments)?,
-    };
     let strength = arguments.float("strength") as f32;
-    for weight in &mut weights {
-        *weight *= strength;
-    }
+    let weights = match (arguments.numbers("path"), Selection::of(job, mesh)?) {
+        ([], None) => vec![strength; canvas.count()],
+        ([], Some(selection)) => {
+            let (own, each) =
+                if domain == Domain::Corner { (Domain::Face, 3) } else { (domain, 1) };
+            let flags = selection.on(job, mesh, own)?.flags;
+            let weight = |&flag: &i32| std::iter::repeat_n(flag as f32 * strength, each);
+            flags.host()?.iter().flat_map(weight).collect()
+        }
+        _ => {
+            let shares = coverage(job, mesh, domain, arguments)?;
+            shares.host::<f32>()?.iter().map(|share| share * strength).collect()
+        }
+    };
     inheriting(mesh, edit::painted(&canvas, value, &weights)?, existing)
 }
 
@@ -205,21 +206,21 @@ fn remove(_: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
     outcome.mesh.remove(id).map(|()| outcome)
 }
 
-fn convert(_: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
+fn convert(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
     let old = mesh.attribute(arguments.text("attribute"))?;
     let domain = Domain::named(arguments.text("domain")).expect("it is a choice of domains");
     check_free(mesh, domain, old.name())?;
-    inheriting(mesh, edit::converted(mesh, &mesh.absolute(old)?, domain, old.name())?, Some(old))
+    inheriting(mesh, edit::converted(job, mesh, &mesh.absolute(old)?, domain)?, Some(old))
 }
 
-fn bake(_: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
+fn bake(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
     let attribute = mesh.attribute(arguments.text("attribute"))?;
     let map = ColorMap::ALL
         .into_iter()
         .find(|map| map.name() == arguments.text("map"))
         .expect("it is a choice of maps");
     let is_logarithmic = arguments.flag("log");
-    let values = chosen_numbers(&mesh.absolute(attribute)?, arguments)?;
+    let values = edit::numbers(&mesh.absolute(attribute)?, chosen_channel(attribute, arguments)?)?;
     let values = match attribute.value_type().scalar() {
         Scalar::I32 | Scalar::U32 if map == ColorMap::Labels => Attribute::new(
             attribute.domain(),
@@ -228,8 +229,10 @@ fn bake(_: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
         ),
         _ => Attribute::new(attribute.domain(), "", values),
     };
-    let values =
-        edit::numbers(&edit::converted(mesh, &values, Domain::Vertex, "")?, Channel::Component(0))?;
+    let values = edit::numbers(
+        &edit::converted(job, mesh, &values, Domain::Vertex)?,
+        Channel::Component(0),
+    )?;
     let usable = values.iter().filter(|&&x| x.is_finite() && (x > 0.0 || !is_logarithmic));
     let range = match *arguments.numbers("range") {
         [low, high] if low <= high && (high - low).is_finite() => [low, high],

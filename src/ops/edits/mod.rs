@@ -1,4 +1,4 @@
-//! The operators of the editor. All run on the host.
+//! The operators of the editor.
 
 mod attributes;
 mod rebuild;

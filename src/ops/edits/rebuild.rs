@@ -33,7 +33,7 @@ pub(super) fn operators() -> Vec<Operator> {
             |job, mesh, arguments| {
                 let levels = arguments.int("levels") as u32;
                 let is_smooth = arguments.text("scheme") == "loop";
-                Ok(reshaped(mesh, edit::subdivide(mesh, levels, is_smooth, job.progress())?))
+                Ok(reshaped(mesh, edit::subdivide(job, mesh, levels, is_smooth)?))
             },
         ),
         Operator::new(
@@ -51,7 +51,7 @@ pub(super) fn operators() -> Vec<Operator> {
                     )?,
                 ))
             },
-        ),
+        ).on_host(),
         Operator::new(
             "remesh",
             "Covers the surface with nearly equilateral faces. Borders, creases and uv seams keep their course.",
@@ -60,7 +60,7 @@ pub(super) fn operators() -> Vec<Operator> {
                 crease(40.0),
             ],
             remesh,
-        ),
+        ).on_host(),
         Operator::new(
             "delaunay",
             "Flips edges until no two opposite angles sum to more than 180°. Seams stay.",
@@ -71,31 +71,31 @@ pub(super) fn operators() -> Vec<Operator> {
                     edit::delaunay(mesh, arguments.float("crease").to_radians(), job.progress())?,
                 ))
             },
-        ),
+        ).on_host(),
         Operator::new(
             "flip_edge",
             "Turns an edge to join the two vertices opposite it.",
             edge(),
             |_, mesh, arguments| at_edge(mesh, arguments, Surgery::with_flipped),
-        ),
+        ).on_host(),
         Operator::new(
             "split_edge",
             "Puts a vertex in the middle of an edge.",
             edge(),
             |_, mesh, arguments| at_edge(mesh, arguments, Surgery::with_split),
-        ),
+        ).on_host(),
         Operator::new(
             "collapse_edge",
             "Merges an edge's ends, unless that would break the surface.",
             edge(),
             |_, mesh, arguments| at_edge(mesh, arguments, Surgery::with_collapsed),
-        ),
+        ).on_host(),
     ]
 }
 
 fn remesh(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
     let length = match arguments.float("length") {
-        0.0 => mesh.measures()?.edge_length.map_or(0.0, |lengths| lengths.mean),
+        0.0 => mesh.measure(job)?.edge_length.map_or(0.0, |lengths| lengths.mean),
         length => length,
     };
     if length == 0.0 {

@@ -12,7 +12,7 @@ pub(super) fn operators() -> Vec<Operator> {
             "Merges each vertex into the first one near it, and drops the faces that lose a side.",
             vec![distance("tolerance", "The greatest distance. With 0, positions must be equal.")],
             |job, mesh, arguments| {
-                Ok(trimmed(mesh, edit::weld(mesh, arguments.float("tolerance"), job.progress())?))
+                Ok(trimmed(mesh, edit::weld(job, mesh, arguments.float("tolerance"))?))
             },
         ),
         Operator::new(
@@ -37,7 +37,7 @@ pub(super) fn operators() -> Vec<Operator> {
                 ),
                 count("min_faces", "Removes components with fewer faces."),
             ],
-            |_, mesh, arguments| {
+            |job, mesh, arguments| {
                 let cleaning = Cleaning {
                     degenerate: arguments.flag("degenerate"),
                     duplicate: arguments.flag("duplicate"),
@@ -45,20 +45,20 @@ pub(super) fn operators() -> Vec<Operator> {
                     fins: arguments.flag("fins"),
                     least_faces: arguments.int("min_faces") as usize,
                 };
-                Ok(trimmed(mesh, edit::clean(mesh, &cleaning)?))
+                Ok(trimmed(mesh, edit::clean(job, mesh, &cleaning)?))
             },
         ),
         Operator::new(
             "split_nonmanifold",
             "Cuts the mesh apart at non-manifold edges and vertices, by copying vertices. Every face stays.",
             Vec::new(),
-            |_, mesh, _| Ok(trimmed(mesh, edit::split_nonmanifold(mesh)?)),
+            |job, mesh, _| Ok(trimmed(mesh, edit::split_nonmanifold(job, mesh)?)),
         ),
         Operator::new(
             "orient",
             "Winds neighbouring faces alike: closed parts outwards, cavities inwards, and open parts as most of their faces are.",
             vec![Parameter::with_default("reverse", false, "Has everything face the other way.")],
-            |_, mesh, arguments| Ok(reshaped(mesh, edit::orient(mesh, arguments.flag("reverse"))?)),
+            |job, mesh, arguments| Ok(reshaped(mesh, edit::orient(job, mesh, arguments.flag("reverse"))?)),
         ),
         Operator::new(
             "fill_holes",
@@ -77,18 +77,18 @@ pub(super) fn operators() -> Vec<Operator> {
                     most_edges: most.unwrap_or(usize::MAX),
                     overlaps: arguments.flag("overlap"),
                 };
-                Ok(reshaped(mesh, edit::fill_holes(mesh, &filling, job.progress())?))
+                Ok(reshaped(mesh, edit::fill_holes(job, mesh, &filling)?))
             },
-        ),
+        ).on_host(),
         Operator::new(
             "refit_normals",
             "Computes normals anew for a surface that has changed, keeping its sharp edges sharp.",
             vec![handled("The normals, on vertices, faces or corners.")],
-            |_, mesh, arguments| {
+            |job, mesh, arguments| {
                 let normals =
-                    edit::refitted_normals(mesh, mesh.attribute(arguments.text("attribute"))?)?;
+                    edit::refitted_normals(job, mesh, mesh.attribute(arguments.text("attribute"))?)?;
                 Ok(Outcome::with(mesh.clone(), normals)?.reading([mesh.positions()]))
             },
-        ),
+        ).on_host(),
     ]
 }

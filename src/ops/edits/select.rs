@@ -3,8 +3,9 @@
 use glam::{DMat4, DVec2, DVec4};
 
 use super::{domain_to_select, numbers, selection_domain};
-use crate::compute::{Channel, Job, Scalar};
-use crate::edit::{self, Region, SELECTION, ScreenView, Selection};
+use crate::compute::passes::selection;
+use crate::compute::{Buffer, Channel, Column, Job, Scalar};
+use crate::edit::{Region, SELECTION, ScreenView, Selection};
 use crate::kernel::{Arguments, Outcome, Parameter, ParameterKind};
 use crate::mesh::{Attribute, AttributeId, Domain, Health, Mesh};
 use crate::ops::Operator;
@@ -91,8 +92,8 @@ pub(super) fn channel_parameter() -> Parameter {
     )
 }
 
-/// The numbers that `component` asks for.
-pub(super) fn chosen_numbers(attribute: &Attribute, arguments: &Arguments) -> Result<Vec<f64>> {
+/// The one that `component` asks for.
+pub(super) fn chosen_channel(attribute: &Attribute, arguments: &Arguments) -> Result<Channel> {
     let width = attribute.value_type().components();
     let channel = match arguments.text("component") {
         "auto" if width == 1 => Channel::Component(0),
@@ -102,7 +103,7 @@ pub(super) fn chosen_numbers(attribute: &Attribute, arguments: &Arguments) -> Re
         Channel::Component(index) if index >= width => {
             refuse!("{} has only {width} components", attribute.id())
         }
-        channel => edit::numbers(attribute, channel),
+        channel => Ok(channel),
     }
 }
 
@@ -127,7 +128,12 @@ pub(super) fn view_parameters() -> Vec<Parameter> {
     ]
 }
 
-pub(super) fn coverage(mesh: &Mesh, domain: Domain, arguments: &Arguments) -> Result<Vec<f32>> {
+pub(super) fn coverage(
+    job: &mut Job,
+    mesh: &Mesh,
+    domain: Domain,
+    arguments: &Arguments,
+) -> Result<Buffer> {
     let all @ [camera, clip, path] = ["camera", "clip", "path"].map(|key| arguments.numbers(key));
     let is_finite = all.concat().iter().all(|x| x.is_finite());
     if camera.is_empty() || path.is_empty() || path.len() % 2 == 1 || !is_finite {
@@ -144,98 +150,99 @@ pub(super) fn coverage(mesh: &Mesh, domain: Domain, arguments: &Arguments) -> Re
         camera,
         clip: if clip.is_empty() { DVec4::ZERO } else { DVec4::from_slice(clip) },
     };
-    view.coverage(mesh, domain, &region, arguments.flag("through"))
+    view.coverage(job, mesh, domain, &region, arguments.flag("through"))
 }
 
-fn by_range(_: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
+fn by_range(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
     let attribute = &mesh.absolute(mesh.attribute(arguments.text("attribute"))?)?;
     let [low, high] = ["min", "max"].map(|key| arguments.numbers(key)[0]);
-    // A typed 0.1 must equal the `f32` that is shown as 0.1.
-    let is_single = attribute.value_type().scalar() == Scalar::F32;
-    let stored = |x: f64| if is_single { f64::from(x as f32) } else { x };
-    let is_wanted = |x: f64| {
-        if low.is_nan() { x.is_nan() } else { (stored(low)..=stored(high)).contains(&stored(x)) }
-    };
-    let flags = chosen_numbers(attribute, arguments)?.into_iter().map(is_wanted).collect();
-    let found = Selection::new(attribute.domain(), flags);
-    let is_empty = !found.flags.contains(&true);
-    let mut outcome = combined(mesh, found, arguments)?;
+    let column = attribute.column(chosen_channel(attribute, arguments)?);
+    let flags = selection::within(job, attribute.count(), column, low, high)?;
+    let found = Selection::new(job, attribute.domain(), flags)?;
+    let is_empty = found.members(job)?.count()? == 0;
+    let mut outcome = combined(job, mesh, found, arguments)?;
     if is_empty {
         outcome.warnings.push(format!("no value of {} is in that range", attribute.id()).into());
     }
     Ok(outcome)
 }
 
-fn by_number(_: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
+fn by_number(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
+    let (domain, ranges) = (domain_to_select(mesh, arguments), arguments.elements("indices"));
+    let found = Selection::in_ranges(job, mesh, domain, ranges)?;
+    ranges.iter().try_for_each(|&[_, last]| mesh.checked_index(domain, last.into()).map(drop))?;
+    combined(job, mesh, found, arguments)
+}
+
+fn by_health(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
+    let (key, lines) = (arguments.text("line"), mesh.examine(job)?.lines);
+    let line = lines.iter().find(|line| line.key == key).expect("each key has a line");
+    let found = Selection::listed(job, mesh, line.domain, &line.elements)?;
+    combined(job, mesh, found, arguments)
+}
+
+fn by_view(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
     let domain = domain_to_select(mesh, arguments);
-    let mut flags = vec![false; mesh.count(domain)];
-    for &[first, last] in arguments.elements("indices") {
-        mesh.checked_index(domain, last.into())?;
-        flags[first as usize..=last as usize].fill(true);
+    let weights = coverage(job, mesh, domain, arguments)?;
+    let flags =
+        selection::where_not_zero(job, weights.word_count(), Column::of(&weights, Scalar::F32))?;
+    combined(job, mesh, Selection { domain, flags }, arguments)
+}
+
+fn as_whole(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
+    if arguments.text("action") == "none" {
+        return Ok(selected(Selection::removed_from(mesh)?));
     }
-    combined(mesh, Selection::new(domain, flags), arguments)
-}
-
-fn by_health(_: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
-    let key = arguments.text("line");
-    let line =
-        mesh.health()?.lines.into_iter().find(|line| line.key == key).expect("each key has a line");
-    combined(mesh, Selection::listed(mesh, line.domain, line.elements), arguments)
-}
-
-fn by_view(_: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
-    let domain = domain_to_select(mesh, arguments);
-    let flags = coverage(mesh, domain, arguments)?.into_iter().map(|weight| weight > 0.0).collect();
-    combined(mesh, Selection::new(domain, flags), arguments)
-}
-
-fn as_whole(_: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
-    let domain = domain_to_select(mesh, arguments);
-    let own = current(mesh, domain)?;
+    let own = current(job, mesh, domain_to_select(mesh, arguments))?;
     let changed = match arguments.text("action") {
-        "all" => Selection::new(own.domain, vec![true; own.flags.len()]),
-        "none" => return selected(mesh, None),
-        "invert" => own.inverted(),
-        "grow" => own.grown(mesh),
-        "shrink" => own.inverted().grown(mesh).inverted(),
-        "component" => own.connected(mesh),
+        "all" => own.combined(job, &own, |_, _| true)?,
+        "invert" => own.inverted(job)?,
+        "grow" => own.grown(job, mesh)?,
+        "shrink" => own.inverted(job)?.grown(job, mesh)?.inverted(job)?,
+        "component" => own.connected(job, mesh)?,
         _ => own,
     };
-    selected(mesh, Some(changed))
+    changed.put(job, mesh).map(selected)
 }
 
-fn current(mesh: &Mesh, domain: Domain) -> Result<Selection> {
-    Ok(Selection::of(mesh)?
-        .map_or_else(|| Selection::listed(mesh, domain, []), |found| found.on(mesh, domain)))
+fn current(job: &mut Job, mesh: &Mesh, domain: Domain) -> Result<Selection> {
+    match Selection::of(job, mesh)? {
+        Some(found) => found.on(job, mesh, domain),
+        None => Selection::in_ranges(job, mesh, domain, &[]),
+    }
 }
 
-fn combined(mesh: &Mesh, mut found: Selection, arguments: &Arguments) -> Result<Outcome> {
-    let mode: fn(bool, bool) -> bool = match arguments.text("mode") {
+fn combined(
+    job: &mut Job,
+    mesh: &Mesh,
+    found: Selection,
+    arguments: &Arguments,
+) -> Result<Outcome> {
+    let rule: fn(bool, bool) -> bool = match arguments.text("mode") {
         "add" => |old, new| old | new,
         "subtract" => |old, new| old & !new,
         "intersect" => |old, new| old & new,
-        _ => |_, new| new,
+        _ => return found.put(job, mesh).map(selected),
     };
-    let before = current(mesh, found.domain)?;
-    for (flag, old) in found.flags.iter_mut().zip(before.flags) {
-        *flag = mode(old, *flag);
-    }
-    selected(mesh, Some(found))
+    current(job, mesh, found.domain)?.combined(job, &found, rule)?.put(job, mesh).map(selected)
 }
 
-fn selected(mesh: &Mesh, selection: Option<Selection>) -> Result<Outcome> {
+/// For a mesh whose selection has changed.
+fn selected(mesh: Mesh) -> Outcome {
     let results: Vec<_> =
         Selection::DOMAINS.map(|domain| AttributeId { domain, name: SELECTION.into() }).into();
     let inherited = results.iter().map(|id| (id.clone(), None)).collect();
-    Ok(Outcome { results, inherited, ..Outcome::new(Selection::put(selection.as_ref(), mesh)?) })
+    Outcome { results, inherited, ..Outcome::new(mesh) }
 }
 
 /// A result that is called `selection` becomes the selection, whatever made it.
-pub(in crate::ops) fn follow_result(outcome: Outcome) -> Result<Outcome> {
+pub(in crate::ops) fn follow_result(job: &mut Job, outcome: Outcome) -> Result<Outcome> {
     let named =
         outcome.results.iter().filter(|id| id.name == SELECTION && id.domain != Domain::Corner);
     let [id] = named.collect::<Vec<_>>()[..] else { return Ok(outcome) };
-    let selection =
-        outcome.mesh.get(id.domain, SELECTION).map(Selection::where_not_zero).transpose()?;
-    Ok(Outcome { mesh: Selection::put(selection.as_ref(), &outcome.mesh)?, ..outcome })
+    let mesh = match outcome.mesh.get(id.domain, SELECTION) {
+        Some(found) => Selection::where_not_zero(job, found)?.put(job, &outcome.mesh)?,
+        None => Selection::removed_from(&outcome.mesh)?,
+    };
+    Ok(Outcome { mesh, ..outcome })
 }

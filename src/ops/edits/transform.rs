@@ -36,7 +36,7 @@ pub(super) fn operators() -> Vec<Operator> {
             "delete",
             "Deletes the selection, with the faces at it and the vertices that this leaves unused.",
             Vec::new(),
-            |_, mesh, _| Ok(trimmed(mesh, edit::delete(mesh)?)),
+            |job, mesh, _| Ok(trimmed(mesh, edit::delete(job, mesh)?)),
         ),
     ]
 }
@@ -50,7 +50,7 @@ fn transform(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcom
         is_about_origin: arguments.text("pivot") == "origin",
         falloff: arguments.float("falloff"),
     };
-    let mut outcome = trimmed(mesh, edit::transform(mesh, &motion, job.progress())?);
+    let mut outcome = trimmed(mesh, edit::transform(job, mesh, &motion)?);
     outcome.results.push(mesh.positions().id().clone());
     if Selection::attribute(mesh).is_none() {
         let normals = mesh.attributes().iter().filter(|found| found.is_standard(Role::Normal));

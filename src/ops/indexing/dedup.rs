@@ -1,6 +1,7 @@
 //! `dedup`: one vertex for each distinct record.
 
 use super::reindex::{PACKED, is_packed_field, with_new_vertices};
+use crate::compute::passes::lists;
 use crate::compute::{Buffer, DedupMethod, Duplicates, Field, Job, Phase, Value, gather};
 use crate::kernel::{Arguments, Outcome, Parameter};
 use crate::mesh::{Attribute, Domain, Mesh, Role};
@@ -49,10 +50,10 @@ fn run(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
     let per_corner = PACKED.iter().any(|&role| mesh.standard(Domain::Corner, role).is_some());
     let vertex_of_record = match (per_corner, applies) {
         (false, _) => None,
-        (true, false) => Some(mesh.topology().corners().buffer().clone()),
-        (true, true) => {
-            Some(job.time(Phase::Adjacency, "unused vertices", || corners_then_unused(mesh))?)
-        }
+        (true, false) => Some(mesh.topology().corners().clone()),
+        (true, true) => Some(
+            job.stage(Phase::Adjacency, "unused vertices", |job| corners_then_unused(job, mesh))?,
+        ),
     };
     let records = pack(job, mesh, vertex_of_record.as_ref(), is_packed)?;
     let duplicates = compute::dedup(job, &records, method)?;
@@ -75,13 +76,12 @@ fn run(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
 }
 
 /// The vertex of each corner, followed by the vertices that no corner has: they must not be lost.
-fn corners_then_unused(mesh: &Mesh) -> Buffer {
-    let corners = mesh.topology().corners();
-    let unused = mesh.topology().unreferenced();
-    if unused.is_empty() {
-        return corners.buffer().clone();
+fn corners_then_unused(job: &mut Job, mesh: &Mesh) -> Result<Buffer> {
+    let (corners, unused) = (mesh.topology().corners(), mesh.topology().unreferenced(job)?);
+    match unused.word_count() {
+        0 => Ok(corners.clone()),
+        more => lists::joined(job, corners.word_count() + more, corners, Some(&unused)),
     }
-    corners.iter().copied().chain(unused).collect::<Vec<_>>().into()
 }
 
 fn packed_field(mesh: &Mesh, role: Role) -> Option<&Attribute> {
@@ -113,13 +113,13 @@ fn merge(
     let corners = old.topology().corners();
     let (source_vertex, faces) = match vertex_of_record {
         Some(vertices) => {
-            let faces = job.host::<u32>("faces", old_to_new)?[..corners.len()].to_vec();
-            (gather(job, &vertices, 4, distinct)?, faces.into())
+            let faces = lists::joined(job, corners.word_count(), old_to_new, None)?;
+            (gather(job, &vertices, 4, distinct)?, faces)
         }
-        None => (distinct.clone(), gather(job, old_to_new, 4, corners.buffer())?),
+        None => (distinct.clone(), gather(job, old_to_new, 4, corners)?),
     };
     let merges_vertices =
-        distinct.byte_len() / 4 < old.count(Domain::Vertex) && !corners.is_empty();
+        distinct.byte_len() / 4 < old.count(Domain::Vertex) && corners.byte_len() > 0;
     with_new_vertices(job, old, source_vertex, faces, |job, found| {
         if is_packed && is_packed_field(found, Domain::Corner) {
             return found.gathered(job, Domain::Vertex, distinct).map(Some);
@@ -127,6 +127,6 @@ fn merge(
         // Merging by position alone would tear the uv and normals at seams; corners keep them whole.
         let is_torn = !is_packed && merges_vertices && is_packed_field(found, Domain::Vertex);
         let moves = is_torn && old.get(Domain::Corner, found.name()).is_none();
-        moves.then(|| found.gathered(job, Domain::Corner, corners.buffer())).transpose()
+        moves.then(|| found.gathered(job, Domain::Corner, corners)).transpose()
     })
 }

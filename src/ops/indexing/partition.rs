@@ -1,10 +1,8 @@
 //! `partition`: an order of the elements that caches like.
 
-use glam::Vec3;
-
-use super::reindex::{Sources, carried};
 use crate::Result;
 use crate::compute::{Job, Phase};
+use crate::edit::{Remap, Sources};
 use crate::kernel::{Arguments, Outcome};
 use crate::mesh::{Mesh, Partition};
 use crate::ops::{Invocation, Operator};
@@ -22,10 +20,12 @@ pub(super) fn operator() -> Operator {
 }
 
 fn run(job: &mut Job, old: &Mesh, _: &Arguments) -> Result<Outcome> {
-    let positions: &[Vec3] = job.host("vertex.position", old.positions().buffer())?;
-    let Partition { topology, source_vertex, source_face } =
-        job.time(Phase::Kernel, "partition", || Partition::new(old.topology(), positions))??;
-    let sources = Sources { vertex: source_vertex.into(), face: Some(&source_face.into()) };
-    let mesh = carried(job, old, topology, sources, |_, _| Ok(None))?;
+    let mesh = job.stage(Phase::Kernel, "partition", |job| {
+        let Partition { topology, source_vertex, source_face } =
+            Partition::new(job, old.topology(), old.positions().buffer())?;
+        let (vertex, face) = (Sources::Copies(source_vertex), Sources::Copies(source_face));
+        let remap = Remap { vertex, face, renumbers: [true, true], ..Remap::default() };
+        remap.apply(job, old, topology, Vec::new())
+    })?;
     Ok(Outcome { traffic: None, ..Invocation::named("patches", [])?.run(job, &mesh)? })
 }

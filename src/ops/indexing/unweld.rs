@@ -2,7 +2,7 @@
 
 use super::reindex::{is_packed_field, with_new_vertices};
 use crate::Result;
-use crate::compute::Job;
+use crate::compute::{Job, Writable};
 use crate::kernel::{Arguments, Outcome};
 use crate::mesh::{Domain, Mesh};
 use crate::ops::Operator;
@@ -21,9 +21,9 @@ fn run(job: &mut Job, old: &Mesh, _: &Arguments) -> Result<Outcome> {
     if old.count(Domain::Face) == 0 {
         crate::error::refuse!("the mesh has no faces, so nothing would be left");
     }
-    let source_vertex = old.topology().corners().buffer().clone();
-    let faces: Vec<u32> = (0..old.count(Domain::Corner) as u32).collect();
-    let mesh = with_new_vertices(job, old, source_vertex, faces.into(), |_, found| {
+    let source_vertex = old.topology().corners().clone();
+    let faces = Writable::counting(job, old.count(Domain::Corner))?.freeze();
+    let mesh = with_new_vertices(job, old, source_vertex, faces, |_, found| {
         Ok(is_packed_field(found, Domain::Corner)
             .then(|| found.with_values(Domain::Vertex, found.buffer().clone())))
     })?;

@@ -75,6 +75,13 @@ impl Segments {
         Self { offsets, elements }
     }
 
+    /// Segments of `width` that cover `elements`.
+    pub(crate) fn even(job: &mut Job, elements: usize, width: usize) -> Result<Self> {
+        let mut offsets = Writable::words(job, elements / width + 1)?;
+        crate::compute::passes::lists::count_up(job, elements / width + 1, width, &mut offsets)?;
+        Ok(Self::trusted(offsets.freeze(), elements))
+    }
+
     /// The number of segments.
     pub fn count(&self) -> usize {
         self.offsets.byte_len() / 4 - 1
@@ -163,6 +170,18 @@ pub(crate) fn scan_in_place(
             cpu::scan_into(None, values, offsets, reduction, kind);
         });
     })
+}
+
+/// The running sums of a whole array of `u32`.
+pub(crate) fn sum_in_place(job: &mut Job, words: &mut Writable, kind: ScanKind) -> Result<()> {
+    let all = Segments::whole((words.byte_len() / 4) as u32);
+    scan_in_place(job, words, Scalar::U32, &all, (Reduction::Plus, kind))
+}
+
+/// For each of these `u32` sizes, the sum of those before it.
+pub(crate) fn offsets_of(job: &mut Job, sizes: &Buffer) -> Result<Buffer> {
+    let all = Segments::whole(sizes.word_count() as u32);
+    scan(job, sizes, Scalar::U32, &all, Reduction::Plus, ScanKind::Exclusive)
 }
 
 /// Which elements a scan visits, and in what order.

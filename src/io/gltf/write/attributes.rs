@@ -4,6 +4,7 @@ use std::io;
 
 use glam::{Vec3, Vec4};
 
+use crate::compute::{Backend, Job};
 use crate::compute::{Scalar, Value};
 use crate::edit::refitted_normals;
 use crate::io::omissions::Omissions;
@@ -89,7 +90,9 @@ fn unit_normals(
 ) -> io::Result<Attribute> {
     let given = normals.values::<Vec3>()?;
     let missing = given.iter().filter(|normal| direction(**normal).is_none()).count();
-    let refitted = (missing > 0).then(|| refitted_normals(mesh, normals)).transpose()?;
+    let refitted = (missing > 0)
+        .then(|| refitted_normals(&mut Job::new(&Backend::Cpu), mesh, normals))
+        .transpose()?;
     let refitted = refitted.as_ref().map_or(Ok(given), Attribute::values::<Vec3>)?;
     let changed = given.iter().filter(|normal| !is_unit(normal)).count();
     notes.extend((changed > 0).then(|| {
