@@ -8,6 +8,7 @@ use crate::support::*;
 
 on_both_backends!(
     every_declaration_does_what_it_says,
+    a_vector_that_passes_through_floats_is_rounded,
     a_prepared_launch_only_launches,
     a_skipped_pass_costs_no_relation,
     an_output_feeds_the_input_of_its_name,
@@ -31,6 +32,19 @@ fn every_declaration_does_what_it_says(job: &mut Job) {
     assert_eq!(values::<[f32; 3]>(&changed, "moved")[0], [-1., -1., -0.5]);
     let skipped = kernel.run(job, &mesh, &[("gathers", "false")]).unwrap().mesh;
     assert_eq!(values::<f32>(&skipped, "gathered"), [0.; 4]);
+}
+
+fn a_vector_that_passes_through_floats_is_rounded(job: &mut Job) {
+    let source = "In<Vertex, double3> far; Out<Vertex, double3> lost;
+        FOR_EACH(V, v) {
+            lost[v] = far[v] - cast<double3>(cast<float3>(far[v]));
+            if (lost[v].x > 1) printf(\"too much\");
+        }";
+    // Floats near ten million are whole numbers.
+    let mesh = with(square(), Attribute::new(Domain::Vertex, "far", vec![[1e7 + 0.25; 3]; 4]));
+    let kernel = Kernel::from_source("trial", source).unwrap();
+    let unchecked = kernel.with_safeguards(Safeguards::default().with_checks(false));
+    assert_eq!(values::<[f64; 3]>(&run_kernel(job, &mesh, &unchecked), "lost"), [[0.25; 3]; 4]);
 }
 
 fn a_prepared_launch_only_launches(job: &mut Job) {

@@ -1,7 +1,7 @@
 //! The array kernels of `cuda/arrays/`, as functions that run on either back end. Each file is a
 //! module here, which `build/passes.rs` writes. `cuda/arrays/prelude.cuh` explains the form.
 #![expect(unsafe_code, reason = "on the CPU a pass is a call into compiled C++")]
-#![allow(clippy::too_many_arguments, dead_code, reason = "the functions are generated")]
+#![allow(clippy::too_many_arguments, reason = "the functions are generated")]
 
 mod arguments;
 mod grouping;

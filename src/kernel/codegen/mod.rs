@@ -15,7 +15,7 @@ use slots::{SCAN_FIELDS, Slot, slots, stages};
 use stage_code::stage_body;
 
 /// For g++ or clang. None of these changes a result: NaN and infinities behave as on the GPU.
-pub const CPU_FLAGS: [&str; 7] = [
+pub const CPU_FLAGS: [&str; 8] = [
     "-Werror=return-type",
     "-std=c++17",
     "-O3",
@@ -23,6 +23,8 @@ pub const CPU_FLAGS: [&str; 7] = [
     "-fno-rtti",
     "-fno-math-errno",
     "-fno-trapping-math",
+    // With it, GCC 12 leaves out the rounding when a vector goes from double to float and back.
+    "-fno-tree-slp-vectorize",
 ];
 
 /// The kernel file as a struct, with entry points. The prelude must come before it.
