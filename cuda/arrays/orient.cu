@@ -83,10 +83,10 @@ ALWAYS_INLINE void by_runs(uint32_t chunk, In<uint32_t> windings, Subset firsts,
                            Add add, Flush flush) {
     uint32_t first = NONE;
     Tally* tally = nullptr;
-    for_each_in_chunk(chunk, windings.size(), [&](uint32_t face) {
-        if (windings[face] >> 1 != first) {
+    for_each_in_chunk(chunk, windings, [&](uint32_t face, uint32_t winding) {
+        if (winding >> 1 != first) {
             if (tally) flush(*tally);
-            first = windings[face] >> 1, tally = &tallies[firsts.rank(first)];
+            first = winding >> 1, tally = &tallies[firsts.rank(first)];
         }
         add(face, *tally);
     });

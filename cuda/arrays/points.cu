@@ -44,8 +44,7 @@ ALWAYS_INLINE void keep_box(Out<uint64_t> extremes, V low, V high) {
 PASS void bound_finite(uint32_t chunk, In<float3> positions, Maybe<int> selected,
                        Out<uint64_t> extremes) {
     float3 low = {INFINITY, INFINITY, INFINITY}, high = -low;
-    for_each_in_chunk(chunk, positions.size(), [&](uint32_t vertex) {
-        const float3 point = positions[vertex];
+    for_each_in_chunk(chunk, positions, [&](uint32_t vertex, float3 point) {
         if (is_finite(point) && (!selected || selected[vertex])) {
             low = min(low, point), high = max(high, point);
         }
@@ -53,26 +52,27 @@ PASS void bound_finite(uint32_t chunk, In<float3> positions, Maybe<int> selected
     keep_box(extremes, low, high);
 }
 
-inline float3 rounded_about(double3 point, double3 origin) { return cast<float3>(point - origin); }
-
-PASS float3 rounded(uint32_t vertex, In<double3> points, double3 origin) {
-    return rounded_about(points[vertex], origin);
+inline double3 rest_of(double3 point, float3 rounded, double3 origin) {
+    return point - (cast<double3>(rounded) + origin);
 }
 
-PASS double3 residual(uint32_t vertex, In<double3> points, double3 origin) {
-    return points[vertex] - (cast<double3>(rounded_about(points[vertex], origin)) + origin);
+PASS double3 residual(uint32_t vertex, In<double3> points, In<float3> rounded, double3 origin) {
+    return rest_of(points[vertex], rounded[vertex], origin);
 }
 
-// The box around the points, and then the square of the longest residual.
-PASS void survey(uint32_t chunk, In<double3> points, double3 origin, Out<uint64_t> extremes) {
+// `extremes` gets the box around the points, and then the square of the longest residual.
+PASS void round_about(uint32_t chunk, In<double3> points, double3 origin, Out<float3> rounded,
+                      Out<uint64_t> extremes) {
     double3 low = {INFINITY, INFINITY, INFINITY}, high = -low;
     double worst = 0;
     // A NaN loses each of these tests.
     const auto lesser = [](double known, double x) { return x < known ? x : known; };
     const auto greater = [](double known, double x) { return x > known ? x : known; };
-    for_each_in_chunk(chunk, points.size(), [&](uint32_t vertex) {
-        low = each(lesser, low, points[vertex]), high = each(greater, high, points[vertex]);
-        worst = greater(worst, length_squared(residual(vertex, points, origin)));
+    for_each_in_chunk(chunk, points, [&](uint32_t vertex, double3 point) {
+        const float3 own = cast<float3>(point - origin);
+        rounded[vertex] = own;
+        low = each(lesser, low, point), high = each(greater, high, point);
+        worst = greater(worst, length_squared(rest_of(point, own, origin)));
     });
     keep_box(extremes, low, high);
     keep_highest(extremes[6], rising_bits(worst));

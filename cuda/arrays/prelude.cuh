@@ -206,19 +206,27 @@ inline void unite(Out<uint32_t> parents, uint32_t a, uint32_t b) {
 // As in `passes/mod.rs`.
 constexpr uint32_t CHUNK = 64;
 
-// For a pass over `chunks(count)`, which gathers in registers before it uses an atomic. On the GPU
-// the chunks of a warp are interleaved, so that its loads are coalesced.
-template <class Visit>
-ALWAYS_INLINE void for_each_in_chunk(uint32_t chunk, uint32_t count, Visit visit) {
+// For a pass over `chunks(items.size())`, which gathers in registers before it uses an atomic.
+template <class T, class Visit>
+ALWAYS_INLINE void for_each_in_chunk(uint32_t chunk, In<T> items, Visit visit) {
+    const uint32_t count = items.size();
 #ifdef __CUDACC__
-    const uint32_t first = chunk / 32 * 32 * CHUNK + chunk % 32, step = 32;
-#pragma unroll 4
-#else
-    const uint32_t first = chunk * CHUNK, step = 1;
-#endif
-    for (uint32_t turn = 0; turn < CHUNK; ++turn) {
-        if (first + turn * step < count) visit(first + turn * step);
+    // The chunks of a warp are interleaved, so that its loads are coalesced. There are few threads,
+    // so each needs many loads in flight.
+    constexpr uint32_t BATCH = 8;
+    const uint32_t first = chunk / 32 * 32 * CHUNK + chunk % 32;
+    for (uint32_t start = first; start < min(first + 32 * CHUNK, count); start += 32 * BATCH) {
+        T batch[BATCH];
+#pragma unroll
+        for (uint32_t i = 0; i < BATCH; ++i) batch[i] = items[min(start + 32 * i, count - 1)];
+#pragma unroll
+        for (uint32_t i = 0; i < BATCH; ++i) {
+            if (start + 32 * i < count) visit(start + 32 * i, batch[i]);
+        }
     }
+#else
+    for (uint32_t i = chunk * CHUNK; i < min((chunk + 1) * CHUNK, count); ++i) visit(i, items[i]);
+#endif
 }
 
 // For a pass over chunks. Every thread must call it, with the same place.

@@ -24,9 +24,8 @@ pub(crate) fn lies_far([low, high]: [DVec3; 2]) -> bool {
 /// Ascending places in `0..count`, one from each of [`SAMPLE`] equal stretches. They are jittered by
 /// the golden ratio, so that no pattern in a mesh can bias them.
 pub(crate) fn sample(count: usize) -> impl Iterator<Item = usize> {
-    let taken = count.min(SAMPLE);
-    (0..taken).map(move |i| {
-        let [start, end] = [i, i + 1].map(|i| i * count / taken);
+    (0..count.min(SAMPLE)).map(move |i| {
+        let [start, end] = [i, i + 1].map(|i| i * count.max(SAMPLE) / SAMPLE);
         start + (((i as u32).wrapping_mul(0x9e37_79b9) as usize * (end - start)) >> 32)
     })
 }
@@ -75,12 +74,38 @@ fn decoded_box(extremes: &[u64]) -> [DVec3; 2] {
     [-corner(0), corner(3)]
 }
 
-/// The box around `f64` points, and the farthest that rounding about `origin` would move one.
-fn survey(job: &mut Job, points: &Buffer, origin: DVec3) -> Result<([DVec3; 2], f64)> {
-    let mut extremes = Writable::zeros(job, 14)?;
-    passes::points::survey(job, chunks(points.word_count() / 6), points, origin, &mut extremes)?;
-    let extremes = extremes.freeze().read::<u64>(0..7)?;
-    Ok((decoded_box(&extremes), from_rising_bits(extremes[6]).sqrt()))
+/// `f64` points as `f32` ones about an origin.
+struct Rounded {
+    origin: DVec3,
+    positions: Buffer,
+    /// Of the points that were given.
+    bounds: [DVec3; 2],
+    /// The farthest that one has moved.
+    error: f64,
+}
+
+impl Rounded {
+    fn about(job: &mut Job, points: &Buffer, origin: DVec3) -> Result<Self> {
+        let count = points.word_count() / 6;
+        let (mut positions, mut extremes) =
+            (Writable::words(job, 3 * count)?, Writable::zeros(job, 14)?);
+        let chunks = chunks(count);
+        passes::points::round_about(job, chunks, points, origin, &mut positions, &mut extremes)?;
+        let extremes = extremes.freeze().read::<u64>(0..7)?;
+        let (bounds, error) = (decoded_box(&extremes), from_rising_bits(extremes[6]).sqrt());
+        Ok(Self { origin, positions: positions.freeze(), bounds, error })
+    }
+
+    /// With the residuals of `points`, if one has moved farther than is `allowed`.
+    fn placed(self, job: &mut Job, points: &Buffer, allowed: f64) -> Result<Placement> {
+        let Self { origin, positions, error, .. } = self;
+        let count = points.word_count() / 6;
+        let residuals = (error > allowed)
+            .then(|| passes::points::residual(job, count, points, &positions, origin))
+            .transpose()?;
+        let rounding = if allowed > 0.0 { ROUNDING * error / allowed } else { 0.0 };
+        Ok(Placement { origin, positions, residuals, rounding })
+    }
 }
 
 /// Points as a mesh holds them.
@@ -103,30 +128,22 @@ impl Placement {
         current: Option<DVec3>,
     ) -> Result<Self> {
         let (count, arrays) = (points.word_count() / 6, [None, Some(points)]);
-        let (mut bounds, mut error) = survey(job, points, DVec3::ZERO)?;
-        let (mut origin, mut allowed) = (DVec3::ZERO, 0.0);
-        if error > 0.0 {
+        let mut rounded = Rounded::about(job, points, DVec3::ZERO)?;
+        let (mut bounds, mut allowed) = (rounded.bounds, 0.0);
+        if rounded.error > 0.0 {
             let edges = edges(job)?;
             allowed = tolerance(job, count, arrays, &edges)?;
-            if error > allowed && !lies_far(bounds) {
+            if rounded.error > allowed && !lies_far(bounds) {
                 let (middle, reach) = bulk(job, count, arrays)?;
                 bounds = [middle - reach, middle + reach];
             }
             if lies_far(bounds) {
                 let is_near = |&origin: &DVec3| !lies_far(bounds.map(|corner| corner - origin));
-                origin = current.filter(is_near).unwrap_or(bounds[0].midpoint(bounds[1]));
-                error = survey(job, points, origin)?.1;
+                let origin = current.filter(is_near).unwrap_or(bounds[0].midpoint(bounds[1]));
+                rounded = Rounded::about(job, points, origin)?;
             }
         }
-        let rounding = if allowed > 0.0 { ROUNDING * error / allowed } else { 0.0 };
-        Ok(Self { rounding, ..Self::about(job, points, origin, error > allowed)? })
-    }
-
-    fn about(job: &mut Job, points: &Buffer, origin: DVec3, keeps_rest: bool) -> Result<Self> {
-        let count = points.word_count() / 6;
-        let residuals = keeps_rest.then(|| passes::points::residual(job, count, points, origin));
-        let positions = passes::points::rounded(job, count, points, origin)?;
-        Ok(Self { origin, positions, residuals: residuals.transpose()?, rounding: 0.0 })
+        rounded.placed(job, points, allowed)
     }
 
     pub fn points(&self) -> Result<Points<'_>> {
@@ -237,8 +254,8 @@ impl Mesh {
 
     /// With its vertices at these `f64` points about its origin.
     pub(crate) fn with_points(&self, job: &mut Job, points: &Buffer) -> Result<Self> {
-        let keeps_rest = survey(job, points, DVec3::ZERO)?.1 > self.rounding_tolerance(job)?;
-        let placement = Placement::about(job, points, DVec3::ZERO, keeps_rest)?;
+        let allowed = self.rounding_tolerance(job)?;
+        let placement = Rounded::about(job, points, DVec3::ZERO)?.placed(job, points, allowed)?;
         Placement { origin: self.origin, ..placement }.apply_to(self.clone())
     }
 
