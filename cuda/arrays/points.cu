@@ -60,22 +60,25 @@ PASS double3 residual(uint32_t vertex, In<double3> points, In<float3> rounded, d
     return rest_of(points[vertex], rounded[vertex], origin);
 }
 
-// `extremes` gets the box around the points, and then the square of the longest residual.
+// `extremes` gets the box around the points, the square of the longest residual, and whether a
+// rounded point is not finite.
 PASS void round_about(uint32_t chunk, In<double3> points, double3 origin, Out<float3> rounded,
                       Out<uint64_t> extremes) {
     double3 low = {INFINITY, INFINITY, INFINITY}, high = -low;
     double worst = 0;
+    bool are_finite = true;
     // A NaN loses each of these tests.
     const auto lesser = [](double known, double x) { return x < known ? x : known; };
     const auto greater = [](double known, double x) { return x > known ? x : known; };
     for_each_in_chunk(chunk, points, [&](uint32_t vertex, double3 point) {
         const float3 own = cast<float3>(point - origin);
-        rounded[vertex] = own;
+        rounded[vertex] = own, are_finite &= is_finite(own);
         low = each(lesser, low, point), high = each(greater, high, point);
         worst = greater(worst, length_squared(rest_of(point, own, origin)));
     });
     keep_box(extremes, low, high);
     keep_highest(extremes[6], rising_bits(worst));
+    keep_highest(extremes[7], !are_finite);
 }
 
 PASS double3 absolute(uint32_t vertex, Points points, double3 origin) {

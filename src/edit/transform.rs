@@ -5,7 +5,7 @@ use glam::{DMat3, DQuat, DVec3};
 use super::{Selection, orient};
 use crate::compute::passes::{lists, points, transform};
 use crate::compute::{Buffer, Job};
-use crate::mesh::{Domain, Mesh, Role, geodesic_distances};
+use crate::mesh::{Domain, Mesh, Placement, Role, geodesic_distances};
 use crate::{Result, error::refuse};
 
 /// Scaling comes first, then turning, then moving.
@@ -49,8 +49,8 @@ pub fn transform(job: &mut Job, mesh: &Mesh, motion: &Motion) -> Result<Mesh> {
         (mesh.count(Domain::Vertex), mesh.point_arrays(), matrix - DMat3::IDENTITY);
     let Some(selection) = selection else {
         let moved = transform::moved(job, count, old, change, centre, translation, mesh.origin())?;
-        let moved = mesh.placed_at(job, &moved)?;
-        check_range(job, mesh, &moved)?;
+        let placement = mesh.placement_at(job, &moved)?;
+        let moved = placed_in_range(job, mesh, placement)?;
         let moved = with_directions(job, moved, matrix)?;
         if matrix.determinant() >= 0.0 {
             return Ok(moved);
@@ -74,8 +74,8 @@ pub fn transform(job: &mut Job, mesh: &Mesh, motion: &Motion) -> Result<Mesh> {
         turn,
         scale,
     )?;
-    let moved = mesh.with_points(job, &moved)?;
-    check_range(job, mesh, &moved).map(|()| moved)
+    let placement = mesh.local_placement_at(job, &moved)?;
+    placed_in_range(job, mesh, placement)
 }
 
 fn distances_from(job: &mut Job, mesh: &Mesh, selection: &Selection, reach: f64) -> Result<Buffer> {
@@ -83,12 +83,14 @@ fn distances_from(job: &mut Job, mesh: &Mesh, selection: &Selection, reach: f64)
     job.on_host("fall-off", |job| Ok(geodesic_distances(job, mesh, sources.host()?, reach)?.into()))
 }
 
-fn check_range(job: &mut Job, old: &Mesh, moved: &Mesh) -> Result<()> {
-    let [before, after] = [old, moved].map(|mesh| mesh.positions().buffer());
-    if points::count_overflows(job, old.count(Domain::Vertex), before, after)? > 0 {
+fn placed_in_range(job: &mut Job, mesh: &Mesh, placement: Placement) -> Result<Mesh> {
+    let (before, after) = (mesh.positions(), &placement.positions);
+    if !placement.is_known_finite
+        && points::count_overflows(job, before.count(), before.buffer(), after)? > 0
+    {
         refuse!("the positions would be too large for a float");
     }
-    Ok(())
+    placement.apply_to(mesh.clone())
 }
 
 /// With its normals and glTF's tangents turned.

@@ -15,7 +15,7 @@ const FAR: f64 = 64.0;
 /// The share of a typical edge by which reading may round a vertex, and writing may again.
 const ROUNDING: f64 = 1.0 / 2000.0;
 /// Faces or vertices from which typical sizes are judged.
-const SAMPLE: usize = 4096;
+const SAMPLE: usize = 1024;
 
 pub(crate) fn lies_far([low, high]: [DVec3; 2]) -> bool {
     low.midpoint(high).length() > FAR * low.distance(high)
@@ -82,29 +82,36 @@ struct Rounded {
     bounds: [DVec3; 2],
     /// The farthest that one has moved.
     error: f64,
+    are_finite: bool,
 }
 
 impl Rounded {
     fn about(job: &mut Job, points: &Buffer, origin: DVec3) -> Result<Self> {
         let count = points.word_count() / 6;
         let (mut positions, mut extremes) =
-            (Writable::words(job, 3 * count)?, Writable::zeros(job, 14)?);
+            (Writable::words(job, 3 * count)?, Writable::zeros(job, 16)?);
         let chunks = chunks(count);
         passes::points::round_about(job, chunks, points, origin, &mut positions, &mut extremes)?;
-        let extremes = extremes.freeze().read::<u64>(0..7)?;
+        let extremes = extremes.freeze().read::<u64>(0..8)?;
         let (bounds, error) = (decoded_box(&extremes), from_rising_bits(extremes[6]).sqrt());
-        Ok(Self { origin, positions: positions.freeze(), bounds, error })
+        Ok(Self {
+            origin,
+            positions: positions.freeze(),
+            bounds,
+            error,
+            are_finite: extremes[7] == 0,
+        })
     }
 
     /// With the residuals of `points`, if one has moved farther than is `allowed`.
     fn placed(self, job: &mut Job, points: &Buffer, allowed: f64) -> Result<Placement> {
-        let Self { origin, positions, error, .. } = self;
+        let Self { origin, positions, error, are_finite, .. } = self;
         let count = points.word_count() / 6;
         let residuals = (error > allowed)
             .then(|| passes::points::residual(job, count, points, &positions, origin))
             .transpose()?;
         let rounding = if allowed > 0.0 { ROUNDING * error / allowed } else { 0.0 };
-        Ok(Placement { origin, positions, residuals, rounding })
+        Ok(Placement { origin, positions, residuals, rounding, is_known_finite: are_finite })
     }
 }
 
@@ -116,6 +123,7 @@ pub(crate) struct Placement {
     residuals: Option<Buffer>,
     /// The farthest that rounding moves a vertex, in typical edges.
     pub rounding: f64,
+    pub is_known_finite: bool,
 }
 
 impl Placement {
@@ -246,17 +254,16 @@ impl Mesh {
         if attribute.is_position() { self.origin[component] } else { 0.0 }
     }
 
-    /// With its vertices at these absolute `f64` points.
-    pub(crate) fn placed_at(&self, job: &mut Job, points: &Buffer) -> Result<Self> {
-        Placement::new(job, points, |job| self.some_edges(job), Some(self.origin))?
-            .apply_to(self.clone())
+    /// Of its vertices at these absolute `f64` points.
+    pub(crate) fn placement_at(&self, job: &mut Job, points: &Buffer) -> Result<Placement> {
+        Placement::new(job, points, |job| self.some_edges(job), Some(self.origin))
     }
 
-    /// With its vertices at these `f64` points about its origin.
-    pub(crate) fn with_points(&self, job: &mut Job, points: &Buffer) -> Result<Self> {
+    /// Of its vertices at these `f64` points about its origin.
+    pub(crate) fn local_placement_at(&self, job: &mut Job, points: &Buffer) -> Result<Placement> {
         let allowed = self.rounding_tolerance(job)?;
         let placement = Rounded::about(job, points, DVec3::ZERO)?.placed(job, points, allowed)?;
-        Placement { origin: self.origin, ..placement }.apply_to(self.clone())
+        Ok(Placement { origin: self.origin, ..placement })
     }
 
     /// With each part moved so that its first vertex is at the origin, and with no residuals.
@@ -273,8 +280,13 @@ impl Mesh {
             all.try_for_each(|seams| components::unite_with(job, count, &seams.first_copy, parents))
         })?;
         let positions = passes::points::offset_from(job, count, self.point_arrays(), &firsts)?;
-        let placement =
-            Placement { origin: self.origin, positions, residuals: None, rounding: 0.0 };
+        let placement = Placement {
+            origin: self.origin,
+            positions,
+            residuals: None,
+            rounding: 0.0,
+            is_known_finite: false,
+        };
         let centred = placement.apply_to(self.clone())?;
         // Parts that only meet now must not be joined.
         centred.set_seams(seams);

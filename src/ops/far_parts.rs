@@ -35,7 +35,7 @@ pub(super) fn run(
     if outcome.results.contains(mesh.positions().id()) {
         let [old, from, to] = [mesh, &centred, &outcome.mesh].map(Mesh::point_arrays);
         let moved = points::moved_alike(job, mesh.positions().count(), old, from, to)?;
-        let moved = mesh.with_points(job, &moved)?;
+        let moved = mesh.local_placement_at(job, &moved)?.apply_to(mesh.clone())?;
         return Ok(Outcome { mesh: moved, ..outcome });
     }
     for attribute in [mesh.positions()].into_iter().chain(mesh.residuals()) {

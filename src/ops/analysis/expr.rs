@@ -143,7 +143,7 @@ fn run(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
             found if found == <[f64; 3]>::TYPE => moved.buffer().clone(),
             other => refuse!("vertex.position must hold three floats, not {other}"),
         };
-        outcome.mesh = outcome.mesh.placed_at(job, &points)?;
+        outcome.mesh = outcome.mesh.placement_at(job, &points)?.apply_to(outcome.mesh)?;
         outcome.results = vec![position.id().clone()];
     }
     outcome.mesh.remove(&id)?;
