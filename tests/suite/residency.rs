@@ -71,8 +71,9 @@ mod cuda_only {
     use crate::shapes::sphere;
     use crate::support::*;
 
-    /// Samples and counts may cross. One bit for each face of the mesh below is as much as this.
-    const SMALL: usize = 256 << 10;
+    /// Samples and partial sums may cross, whose number does not grow with the mesh. One value for
+    /// each vertex of the mesh below is four times as much.
+    const SMALL: usize = 1 << 20;
 
     #[test]
     #[ignore = "needs an NVIDIA GPU"]
@@ -85,8 +86,10 @@ mod cuda_only {
         }
         let mut presenter = Presenter::new(graphics());
         let mut renderer = Renderer::new(graphics()).unwrap();
-        let small = |what: &str, before: usize| {
-            assert!(bytes_copied() - before < SMALL, "{what}: {} bytes", bytes_copied() - before);
+        let mut too_large = Vec::new();
+        let mut small = |what: &str, before: usize| {
+            let bytes = bytes_copied() - before;
+            too_large.extend((bytes >= SMALL).then(|| format!("{what}: {bytes} bytes")));
         };
         for operator in [
             "subdivide scheme=loop levels=6",
@@ -125,8 +128,7 @@ mod cuda_only {
             let reading = Reading::options(&mesh, shown)[0];
             let scene = presenter.present(job, &mesh, Some((shown, reading))).unwrap();
             renderer.draw(&scene, &view(&scene)).unwrap();
-            // Drawing takes a sample of the positions, and one of the values.
-            assert!(bytes_copied() - before < 2 * SMALL, "drawing after {operator}");
+            small(&format!("drawing after {operator}"), before);
         }
         assert!(mesh.count(Domain::Face) > 1_900_000);
 
@@ -145,6 +147,7 @@ mod cuda_only {
             (Some(0), 1)
         );
         small("the health report", before);
+        assert!(too_large.is_empty(), "{too_large:#?}");
         // The counter does see a download.
         assert!(mesh.topology().faces().len() * 12 <= bytes_copied() - before);
     }
@@ -157,7 +160,7 @@ mod cuda_only {
         meshlens::io::write(&mut Job::new(&Backend::Cpu), &path, &sphere(1.0, 8)).unwrap();
         let run = |backend: &str, mebibytes: &str| {
             let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_meshlens"));
-            command.args(["run", "ball.ply", "--backend", backend, "-o", "out.npz"]);
+            command.args(["run", "ball.ply", "--backend", backend, "--json", "-o", "out.npz"]);
             for operator in ["curvature", "partition", "orient reverse=true", "unweld", "weld"] {
                 command.args(["--op", operator]);
             }
@@ -167,16 +170,22 @@ mod cuda_only {
             let written = meshlens::io::read(job, &folder.path().join("out.npz"));
             let faces = written.ok().map(|loaded| loaded.mesh.topology().faces().to_vec());
             _ = std::fs::remove_file(folder.path().join("out.npz"));
-            (faces, String::from_utf8_lossy(&output.stderr).into_owned())
+            let uploads = String::from_utf8_lossy(&output.stdout).matches("\"upload\"").count();
+            (faces, String::from_utf8_lossy(&output.stderr).into_owned(), uploads)
         };
         let expected = run("cpu", "").0;
         assert!(expected.is_some());
-        // Without making room, the steps need 200 MiB.
-        let (faces, said) = run("cuda", "170");
-        assert!(faces == expected && !said.contains("CPU"), "{said}");
-        let (faces, said) = run("auto", "40");
+        // What was freed to make room must be uploaded again.
+        let usual_uploads = run("cuda", "").2;
+        let makes_room = |mebibytes: &str| {
+            let (faces, said, uploads) = run("cuda", mebibytes);
+            assert!(faces == expected && !said.contains("CPU"), "{mebibytes} MiB: {said}");
+            uploads > usual_uploads
+        };
+        assert!((50..=200).rev().step_by(10).any(|limit| makes_room(&limit.to_string())));
+        let (faces, said, _) = run("auto", "40");
         assert!(faces == expected && said.contains("so it ran on the CPU"), "{said}");
-        let (faces, said) = run("cuda", "40");
+        let (faces, said, _) = run("cuda", "40");
         assert!(faces.is_none() && said.contains("out of memory"), "{said}");
     }
 }
