@@ -32,6 +32,13 @@ PASS Sum count_overflows(uint32_t vertex, In<float3> before, In<float3> after) {
     return !is_finite(after[vertex]) && is_finite(before[vertex]);
 }
 
+// A NaN loses each of these tests, which cost a CPU far less than `min` and `max`.
+template <class V>
+ALWAYS_INLINE void grow_box(V& low, V& high, V point) {
+    low = each([](auto known, auto x) { return x < known ? x : known; }, low, point);
+    high = each([](auto known, auto x) { return x > known ? x : known; }, high, point);
+}
+
 // `extremes` gets the rising bits of the highest corner, and of the negative of the lowest.
 template <class V>
 ALWAYS_INLINE void keep_box(Out<uint64_t> extremes, V low, V high) {
@@ -45,9 +52,7 @@ PASS void bound_finite(uint32_t chunk, In<float3> positions, Maybe<int> selected
                        Out<uint64_t> extremes) {
     float3 low = {INFINITY, INFINITY, INFINITY}, high = -low;
     for_each_in_chunk(chunk, positions, [&](uint32_t vertex, float3 point) {
-        if (is_finite(point) && (!selected || selected[vertex])) {
-            low = min(low, point), high = max(high, point);
-        }
+        if (is_finite(point) && (!selected || selected[vertex])) grow_box(low, high, point);
     });
     keep_box(extremes, low, high);
 }
@@ -67,14 +72,12 @@ PASS void round_about(uint32_t chunk, In<double3> points, double3 origin, Out<fl
     double3 low = {INFINITY, INFINITY, INFINITY}, high = -low;
     double worst = 0;
     bool are_finite = true;
-    // A NaN loses each of these tests.
-    const auto lesser = [](double known, double x) { return x < known ? x : known; };
-    const auto greater = [](double known, double x) { return x > known ? x : known; };
     for_each_in_chunk(chunk, points, [&](uint32_t vertex, double3 point) {
         const float3 own = cast<float3>(point - origin);
         rounded[vertex] = own, are_finite &= is_finite(own);
-        low = each(lesser, low, point), high = each(greater, high, point);
-        worst = greater(worst, length_squared(rest_of(point, own, origin)));
+        grow_box(low, high, point);
+        const double moved = length_squared(rest_of(point, own, origin));
+        worst = moved > worst ? moved : worst;
     });
     keep_box(extremes, low, high);
     keep_highest(extremes[6], rising_bits(worst));

@@ -18,8 +18,8 @@ struct Sums {
 
 // Adds the triangle from the vertex to the points `a` and `b`, which are relative to it.
 void add_corner(Sums& sums, double3 a, double3 b) {
-    sums.angle += angle_at(double3{}, a, b);
     double twice_area = length(cross(a, b));
+    sums.angle += twice_area == 0 ? angle_at(double3{}, a, b) : atan2(twice_area, dot(a, b));
     if (twice_area == 0) return;
     double cot_a = dot(a, a - b) / twice_area, cot_b = dot(b, b - a) / twice_area;
     sums.normal += cross(a, b);

@@ -5,7 +5,7 @@
 //! one distant vertex would make its grid too coarse for all the others.
 //! Splitting goes on inside each patch, so that the threads of a warp get neighbours too.
 
-use glam::Vec3;
+use glam::{UVec3, Vec3};
 use rayon::prelude::*;
 
 use crate::Result;
@@ -74,14 +74,24 @@ fn by_levels(job: &mut Job, positions: &Buffer, cuts: &Buffer) -> Result<Buffer>
 }
 
 fn by_selection(positions: &[Vec3], cuts: &[u32]) -> Buffer {
-    let mut points: Vec<Point> =
-        positions.par_iter().enumerate().map(|(index, &at)| (at, index as u32)).collect();
+    let point = |(index, at): (usize, &Vec3)| (at.to_array().map(key_of).into(), index as u32);
+    let mut points: Vec<Point> = positions.par_iter().enumerate().map(point).collect();
     order_patches(&mut points, cuts);
     points.into_par_iter().map(|point| point.1).collect::<Vec<_>>().into()
 }
 
-/// A position and its vertex.
-type Point = (Vec3, u32);
+/// The keys of a position, and its vertex.
+type Point = (UVec3, u32);
+
+/// It rises with the coordinate, as `axis_key` in `partition.cu` does.
+fn key_of(coordinate: f32) -> u32 {
+    let bits = coordinate.to_bits();
+    bits ^ ((bits.cast_signed() >> 31).cast_unsigned() | 1 << 31)
+}
+
+fn coordinate_of(key: u32) -> f32 {
+    f32::from_bits(if key >> 31 == 1 { key ^ 1 << 31 } else { !key })
+}
 
 /// `cuts` are the offsets of the patches that `points` fills.
 fn order_patches(points: &mut [Point], cuts: &[u32]) {
@@ -105,13 +115,16 @@ fn order_within_patch(points: &mut [Point]) {
 /// The `count` points that come first along the longest side of their box, and the others.
 fn split(points: &mut [Point], count: usize) -> (&mut [Point], &mut [Point]) {
     if count < points.len() {
-        let grow = |(low, high): (Vec3, Vec3), point: &Point| (low.min(point.0), high.max(point.0));
-        let (low, high) = points.iter().fold((Vec3::INFINITY, Vec3::NEG_INFINITY), grow);
-        let axis = (high - low).max_position();
-        points.select_nth_unstable_by_key(count, |(at, index)| {
-            let bits = at.as_ref()[axis].to_bits();
-            let rising = bits ^ ((bits.cast_signed() >> 31).cast_unsigned() | 1 << 31);
-            u64::from(rising) << 32 | u64::from(*index)
+        let grow = |(low, high): (UVec3, UVec3), at: &Point| (low.min(at.0), high.max(at.0));
+        let (low, high) = points.iter().fold((UVec3::MAX, UVec3::MIN), grow);
+        let extents = [0, 1, 2].map(|axis| coordinate_of(high[axis]) - coordinate_of(low[axis]));
+        let longer = |best: (usize, f32), axis| match extents[axis] {
+            extent if extent > best.1 => (axis, extent),
+            _ => best,
+        };
+        let axis = (0..3).fold((0, 0.0), longer).0;
+        points.select_nth_unstable_by_key(count, |(keys, index)| {
+            u64::from(keys.as_ref()[axis]) << 32 | u64::from(*index)
         });
     }
     points.split_at_mut(count)
