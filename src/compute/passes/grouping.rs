@@ -2,9 +2,14 @@
 
 use super::lists;
 use crate::Result;
+use crate::compute::primitives::group::group;
 use crate::compute::{
-    Buffer, HostArray, Job, ScanKind, Writable, gather, offsets_of, sort, sum_in_place,
+    Buffer, HostArray, Job, Phase, ScanKind, Writable, gather, offsets_of, require_memory, sort,
+    sum_in_place,
 };
+
+/// For more items than this the CPU groups without atomics, which is much faster there.
+const MOST_BY_ATOMICS: usize = 1024;
 
 /// Lists of differing length in two flat arrays, as `Lists` in `prelude.cuh`.
 #[derive(Clone, Debug)]
@@ -25,6 +30,14 @@ impl Lists {
         values: Option<&Buffer>,
     ) -> Result<Self> {
         let keyed = keys.word_count() / width;
+        if !job.is_on_gpu() && keyed > MOST_BY_ATOMICS && values.is_none() {
+            require_memory(4 * count + keys.byte_len(), "adjacency")?;
+            let keys = job.host("keys", keys)?;
+            let group = [group::<1>, group::<2>, group::<3>][width - 1];
+            let lists = job.time(Phase::Kernel, "group", || group(count, keys, shift))?;
+            let [offsets, items] = lists.map(Buffer::from);
+            return Ok(Self { offsets, items });
+        }
         let mut ends = Writable::zeros(job, count + 1)?;
         lists::count_keys(job, keyed, keys, width, shift, &mut ends)?;
         sum_in_place(job, &mut ends, ScanKind::Exclusive)?;

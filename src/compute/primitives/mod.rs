@@ -3,6 +3,7 @@
 pub(super) mod columns;
 pub(crate) mod dedup;
 pub(super) mod gather;
+pub(super) mod group;
 pub(crate) mod reduce;
 pub(crate) mod scan;
 pub(super) mod select;
