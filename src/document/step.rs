@@ -255,6 +255,11 @@ impl Step {
         self.change.is_edit()
     }
 
+    /// The time of the whole step.
+    pub fn milliseconds(&self) -> f64 {
+        self.timings.iter().map(|timing| timing.milliseconds).sum()
+    }
+
     /// The time in all its kernels together, if it ran any.
     pub fn kernel_milliseconds(&self) -> Option<f64> {
         let kernels = self.timings.iter().filter(|timing| timing.phase == Phase::Kernel);

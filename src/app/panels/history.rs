@@ -55,7 +55,8 @@ fn row(ui: &mut Ui, step: &Step, index: usize, position: usize) -> Option<bool> 
     let edit = edit.on_hover_text("Change its parameters, and run the later steps again");
 
     let mut text = RichText::new(format!("{}  {}", index + 1, step.label));
-    let mut remark = step.kernel_milliseconds().map(format::milliseconds).unwrap_or_default();
+    let time = step.kernel_milliseconds().map(|_| step.milliseconds());
+    let mut remark = time.map(format::milliseconds).unwrap_or_default();
     let mut tip = format!("{}\non {}", step.label, step.device);
     if let Some(cause) = &step.failure {
         text = text.strikethrough().color(ui.visuals().error_fg_color);

@@ -31,10 +31,9 @@ pub fn status(ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime) {
                 ui.strong(format!("{} of the {} selected", count(selected), domain.plural()));
             }
             if let Some(kernels) = step.kernel_milliseconds() {
-                let time = step.timings.iter().map(|timing| timing.milliseconds).sum();
                 ui.separator();
                 let name = step.label.split(' ').next().unwrap_or_default();
-                let label = ui.label(format!("{name} {}", milliseconds(time)));
+                let label = ui.label(format!("{name} {}", milliseconds(step.milliseconds())));
                 label.on_hover_text(format!(
                     "The whole step, on {}. Its kernels took {}",
                     step.device,
