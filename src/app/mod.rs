@@ -201,7 +201,7 @@ impl eframe::App for App {
             Some(Action::SaveScene) if is_in_editor => Some(Action::SaveKernel),
             other => other,
         };
-        let clicked = self.lay_out(ui);
+        self.lay_out(ui);
         let longest = self.graphics.device.limits().max_texture_dimension_2d;
         if self.screenshot.show(&context, self.viewport.size(&context), longest) {
             self.files.choose(&context, Purpose::Screenshot);
@@ -211,7 +211,7 @@ impl eframe::App for App {
             self.save_scene(&context, Some(leaving));
         }
         panels::help(&context, &mut self.shows_help);
-        if let Some(command) = pressed.or(clicked) {
+        if let Some(command) = pressed.or(Action::take_requested(&context)) {
             command.execute(self, &context);
             context.request_repaint();
         }

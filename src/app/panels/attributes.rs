@@ -3,12 +3,14 @@
 use egui::{RichText, Ui};
 
 use super::entry;
+use crate::app::Workspace;
 use crate::app::shell::widgets::{from_left, from_right, set_label};
-use crate::document::{Command, Document, Lineage};
+use crate::document::{Command, Lineage};
 use crate::mesh::AttributeId;
 
-pub fn attributes(ui: &mut Ui, document: &mut Document) -> Option<Command> {
-    let history = document.history()?;
+pub fn attributes(ui: &mut Ui, workspace: &mut Workspace) {
+    let document = &mut workspace.document;
+    let Some(history) = document.history() else { return };
     let mut attributes: Vec<_> = history.mesh().attributes().iter().collect();
     attributes.sort_by_key(|attribute| attribute.domain());
     let (mut wanted, mut renewed) = (None, None);
@@ -51,7 +53,9 @@ pub fn attributes(ui: &mut Ui, document: &mut Document) -> Option<Command> {
     if let Some(attribute) = wanted {
         document.show(attribute);
     }
-    renewed.map(Command::Recompute)
+    if let Some(id) = renewed {
+        workspace.send(Command::Recompute(id));
+    }
 }
 
 /// Shown only if the attribute is stale. Tells whether it was clicked.

@@ -20,46 +20,35 @@ const TITLES: [&str; 10] = [
     "conditions",
 ];
 
-pub fn toolbar(
-    ui: &mut Ui,
-    sweep: &mut Sweep,
-    operator: &str,
-    workspace: &mut Workspace,
-) -> Option<Action> {
+pub fn show(ui: &mut Ui, sweep: &mut Sweep, operator: &str, workspace: &mut Workspace) {
+    ui.horizontal_wrapped(|ui| toolbar(ui, sweep, operator, workspace));
+    egui::ScrollArea::both().auto_shrink(false).show(ui, |ui| table(ui, &mut workspace.records));
+}
+
+fn toolbar(ui: &mut Ui, sweep: &mut Sweep, operator: &str, workspace: &mut Workspace) {
     let is_ready = workspace.document.mesh().is_some();
     let has_cuda = workspace.cuda.as_ref().is_some_and(Result::is_ok);
     let start = ui.add_enabled(is_ready, egui::Button::new(format!("Benchmark {operator}")));
-    let mut clicked = start
-        .on_hover_text(Action::Benchmark.tooltip(ui.ctx()))
-        .clicked()
-        .then_some(Action::Benchmark);
+    Action::Benchmark.bind(start);
     ui.checkbox(&mut sweep.flushes, "Flush cache")
         .on_hover_text("Fill the caches with something else before every kernel");
-    for (is_on, label, tip) in [
-        (
-            &mut sweep.sweeps,
-            "Sweep blocks",
-            "On CUDA, time a kernel with blocks of 32 to 1024 threads",
-        ),
-        (&mut sweep.uses_both, "CPU and CUDA", "Time it on both back ends"),
-    ] {
-        ui.add_enabled(has_cuda, egui::Checkbox::new(is_on, label))
-            .on_hover_text(tip)
-            .on_disabled_hover_text("This needs CUDA");
-    }
+    let mut with_cuda = |is_on, label: &str, tip: &str| {
+        let checkbox = ui.add_enabled(has_cuda, egui::Checkbox::new(is_on, label));
+        checkbox.on_hover_text(tip).on_disabled_hover_text("This needs CUDA");
+    };
+    let tip = "On CUDA, time a kernel with blocks of 32 to 1024 threads";
+    with_cuda(&mut sweep.sweeps, "Sweep blocks", tip);
+    with_cuda(&mut sweep.uses_both, "CPU and CUDA", "Time it on both back ends");
     ui.add_enabled_ui(!workspace.records.measurements.is_empty(), |ui| {
-        if ui.button("Export…").on_hover_text(Action::ExportTimings.tooltip(ui.ctx())).clicked() {
-            clicked = Some(Action::ExportTimings);
-        }
+        Action::ExportTimings.bind(ui.button("Export…"));
         if ui.button("Clear").on_hover_text("Forget these measurements").clicked() {
             workspace.records.measurements.clear();
             workspace.records.baseline = None;
         }
     });
-    clicked
 }
 
-pub fn table(ui: &mut Ui, records: &mut Records) {
+fn table(ui: &mut Ui, records: &mut Records) {
     if records.measurements.is_empty() {
         ui.weak("A benchmark repeats the chosen operator until the noise settles. It changes neither the mesh nor the history.");
         return;

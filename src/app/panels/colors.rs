@@ -9,11 +9,11 @@ use crate::app::shell::widgets::{from_right, set_label};
 use crate::app::{Action, AttributeStyle, Workspace};
 use crate::render::{ColorMap, Coloring, Reading, Shown};
 
-pub fn colors(ui: &mut Ui, workspace: &mut Workspace) -> Option<Action> {
-    let scene = workspace.display.scene()?.clone();
+pub fn colors(ui: &mut Ui, workspace: &mut Workspace) {
+    let Some(scene) = workspace.display.scene.clone() else { return };
     let Some(shown) = &scene.shown else {
         ui.weak("No attribute is shown.");
-        return None;
+        return;
     };
     let id = shown.attribute.id().clone();
     let mut style = workspace.display.style(&id);
@@ -31,9 +31,8 @@ pub fn colors(ui: &mut Ui, workspace: &mut Workspace) -> Option<Action> {
         mapping(ui, shown, &mut style);
     }
     workspace.display.set_style(id, style);
-    let command = statistics(ui, shown);
+    statistics(ui, shown);
     super::attribute_menu::attribute_menus(ui, workspace, shown);
-    command
 }
 
 fn mapping(ui: &mut Ui, shown: &Shown, style: &mut AttributeStyle) {
@@ -107,7 +106,7 @@ fn range_ends(ui: &mut Ui, offset: f64, before: Coloring, range: &mut [f64; 2]) 
     }
 }
 
-fn statistics(ui: &mut Ui, shown: &Shown) -> Option<Action> {
+fn statistics(ui: &mut Ui, shown: &Shown) {
     let summary = shown.summary;
     let is_mapped = matches!(shown.reading, Reading::Mapped(_));
     let number = |value: Option<f64>| {
@@ -121,7 +120,6 @@ fn statistics(ui: &mut Ui, shown: &Shown) -> Option<Action> {
         ("NaN", count(summary.nan), Some(Action::FindNan)),
         ("Infinite", count(summary.infinite), None),
     ];
-    let mut clicked = None;
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         ui.spacing_mut().interact_size.y = 18.0;
@@ -133,12 +131,9 @@ fn statistics(ui: &mut Ui, shown: &Shown) -> Option<Action> {
                     let Some(command) = command else { return };
                     let link = ui.link(if command == Action::FindNan { "next" } else { "find" });
                     set_label(&link, command.label());
-                    if link.on_hover_text(command.tooltip(ui.ctx())).clicked() {
-                        clicked = Some(command);
-                    }
+                    command.bind(link);
                 });
             });
         }
     });
-    clicked
 }

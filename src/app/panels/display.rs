@@ -1,20 +1,19 @@
 //! How the surface is drawn, whatever is shown on it.
 
+use clap::ValueEnum;
 use egui::Ui;
 
 use super::field;
 use crate::app::{Action, Display, Settings};
-use crate::render::{Clip, UpAxis};
+use crate::render::{Clip, Style, UpAxis};
 
 pub fn display(ui: &mut Ui, display: &mut Display, settings: &mut Settings) {
     let appearance = &mut settings.appearance;
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
-        for command in Action::STYLES {
-            if let Action::Style(style) = command {
-                ui.selectable_value(&mut appearance.style, style, command.label())
-                    .on_hover_text(command.tooltip(ui.ctx()));
-            }
+        for &style in Style::value_variants() {
+            let action = Action::Style(style);
+            action.bind(ui.selectable_label(appearance.style == style, action.label()));
         }
     });
     let mut is_clipped = appearance.clip.is_some();

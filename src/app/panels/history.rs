@@ -8,22 +8,15 @@ use crate::app::shell::widgets::{from_left, from_right, set_label};
 use crate::app::{Action, Workspace};
 use crate::document::{Command, Move, Step};
 
-pub fn history(ui: &mut Ui, workspace: &mut Workspace) -> Option<Action> {
+pub fn history(ui: &mut Ui, workspace: &mut Workspace) {
     section(ui, "History");
-    let history = workspace.document.history()?;
+    let Some(history) = workspace.document.history() else { return };
     let position = history.position();
-    let (mut clicked, mut command) = (None, None);
+    let mut clicked = None;
     ui.horizontal(|ui| {
-        for (button, label, is_possible) in [
-            (Action::Undo, "Undo", workspace.document.can(Move::Undo)),
-            (Action::Redo, "Redo", workspace.document.can(Move::Redo)),
-            (Action::CopyCommandLine, "Copy", true),
-        ] {
-            let response = ui.add_enabled(is_possible, egui::Button::new(label));
-            if response.on_hover_text(button.tooltip(ui.ctx())).clicked() {
-                command = Some(button);
-            }
-        }
+        Action::Undo.bind(ui.add_enabled(history.can(Move::Undo), egui::Button::new("Undo")));
+        Action::Redo.bind(ui.add_enabled(history.can(Move::Redo), egui::Button::new("Redo")));
+        Action::CopyCommandLine.bind(ui.button("Copy"));
     });
     let has_moved = super::has_changed(ui, "current step", history.current().serial);
     let height = (0.2 * ui.ctx().content_rect().height()).max(110.0);
@@ -34,16 +27,14 @@ pub fn history(ui: &mut Ui, workspace: &mut Workspace) -> Option<Action> {
             if has_moved && index == position {
                 row.response.scroll_to_me(None);
             }
-            clicked =
-                clicked.take().or(row.inner.map(|edits| (index, edits.then(|| step.clone()))));
+            clicked = clicked.or(row.inner.map(|edits| (index, edits)));
         }
     });
     match clicked {
-        Some((index, Some(step))) => workspace.edit_step(index, &step),
-        Some((index, None)) => workspace.document.send(Command::Go(Move::To(index))),
+        Some((index, true)) => workspace.edit_step(index),
+        Some((index, false)) => workspace.document.send(Command::Go(Move::To(index))),
         None => {}
     }
-    command
 }
 
 /// If it was clicked, tells whether that was to edit it.

@@ -88,16 +88,14 @@ fn edge_buttons(ui: &mut Ui) -> Option<&'static str> {
     clicked
 }
 
-fn heading(ui: &mut Ui, probe: &mut Probe, Picked { element, patch, local_id, .. }: &Picked) {
+fn heading(ui: &mut Ui, probe: &Probe, Picked { element, patch, local_id, .. }: &Picked) {
     ui.horizontal(|ui| {
         ui.label(
             RichText::new(format!("{} {}", element.domain, element.index)).strong().size(15.0),
         );
         from_right(ui, |ui| {
             let button = egui::Button::new(Action::Measure.label()).selected(probe.is_measuring());
-            if ui.add(button).on_hover_text(Action::Measure.tooltip(ui.ctx())).clicked() {
-                probe.toggle_anchor();
-            }
+            Action::Measure.bind(ui.add(button));
         });
     });
     ui.weak(format!("patch {patch}, local id {local_id}"));

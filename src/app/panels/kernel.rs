@@ -9,21 +9,17 @@ use crate::app::{Action, Live, Workspace};
 use crate::kernel::Template;
 use crate::ops::Operator;
 
-pub fn toolbar(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) -> Option<Action> {
+pub fn toolbar(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) {
     ui.menu_button("New", |ui| starts(ui, live, workspace))
         .response
         .on_hover_text("Start from a template or a built-in kernel");
-    let mut clicked = None;
-    for (command, label) in [(Action::OpenKernel, "Open…"), (Action::SaveKernel, "Save")] {
-        if ui.button(label).on_hover_text(command.tooltip(ui.ctx())).clicked() {
-            clicked = Some(command);
-        }
-    }
+    Action::OpenKernel.bind(ui.button("Open…"));
+    Action::SaveKernel.bind(ui.button("Save"));
     let run = ui.add_enabled(workspace.document.mesh().is_some(), egui::Button::new("Run kernel"));
-    if run.on_hover_text(Action::Run.tooltip(ui.ctx())).clicked() {
+    if run.clicked() {
         live.choose_editor();
-        clicked = Some(Action::Run);
     }
+    Action::Run.bind(run);
     match &live.editor.path {
         Some(path) => {
             let name = egui::Label::new(format!("{}.cu", live.editor.name)).truncate();
@@ -44,7 +40,6 @@ pub fn toolbar(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) -> Optio
     if live.editor.is_edited() {
         ui.add(egui::Label::new(RichText::new("not saved").weak()).truncate());
     }
-    clicked
 }
 
 fn starts(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) {

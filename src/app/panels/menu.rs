@@ -1,5 +1,6 @@
 //! The menu bar, and the choice of back end.
 
+use clap::ValueEnum;
 use egui::Ui;
 
 use crate::app::shell::widgets::from_right;
@@ -8,17 +9,9 @@ use crate::compute::Backend;
 use crate::document::{BackendChoice, Move, Source};
 use crate::io::Sample;
 use crate::ops::Operator;
+use crate::render::{Side, Style, UpAxis};
 
-pub fn menu(
-    ui: &mut Ui,
-    workspace: &mut Workspace,
-    settings: &mut Settings,
-    live: &mut Live,
-) -> Option<Action> {
-    let mut clicked = None;
-    let mut item = |ui: &mut Ui, command: Action, is_enabled, is_on| {
-        clicked = command.menu_item(ui, is_enabled, is_on).or(clicked);
-    };
+pub fn menu(ui: &mut Ui, workspace: &mut Workspace, settings: &mut Settings, live: &mut Live) {
     let has_mesh = workspace.document.mesh().is_some();
     egui::MenuBar::new().ui(ui, |ui| {
         ui.spacing_mut().button_padding.x = 7.0;
@@ -67,8 +60,8 @@ pub fn menu(
             item(ui, Action::Frame, has_mesh, false);
             item(ui, Action::ShowKernel, true, false);
             ui.separator();
-            for style in Action::STYLES {
-                item(ui, style, true, style == Action::Style(settings.appearance.style));
+            for &style in Style::value_variants() {
+                item(ui, Action::Style(style), true, style == settings.appearance.style);
             }
             ui.separator();
             item(ui, Action::ToggleEdges, true, settings.appearance.draws_edges);
@@ -79,13 +72,13 @@ pub fn menu(
             ui.separator();
             item(ui, Action::ToggleOrthographic, true, settings.is_orthographic);
             ui.menu_button("Look from", |ui| {
-                for side in Action::SIDES {
-                    item(ui, side, true, false);
+                for &side in Side::value_variants() {
+                    item(ui, Action::Face(side), true, false);
                 }
             });
             ui.separator();
-            for axis in Action::UP_AXES {
-                item(ui, axis, true, axis == Action::Up(settings.up_axis));
+            for &axis in UpAxis::value_variants() {
+                item(ui, Action::Up(axis), true, axis == settings.up_axis);
             }
             ui.separator();
             item(ui, Action::ToggleTheme, true, settings.is_light);
@@ -99,7 +92,17 @@ pub fn menu(
         ui.menu_button("Help", |ui| item(ui, Action::Help, true, false));
         from_right(ui, |ui| backend(ui, workspace));
     });
-    clicked
+}
+
+fn item(ui: &mut Ui, action: Action, is_enabled: bool, is_on: bool) {
+    // From the menu, those keys save the scene.
+    let keys = if action == Action::SaveKernel { String::new() } else { action.keys(ui.ctx()) };
+    let keys = egui::RichText::new(keys);
+    let keys = if is_on { keys } else { keys.weak() };
+    let button = egui::Button::selectable(is_on, action.label()).right_text(keys);
+    if ui.add_enabled(is_enabled, button).on_hover_text(action.description()).clicked() {
+        action.request(ui.ctx());
+    }
 }
 
 /// A click brings one into the form, with its parameters.

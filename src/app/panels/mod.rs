@@ -44,8 +44,8 @@ pub use tabs::{Tab, Tabs};
 /// The width of the names in a form.
 const NAME_WIDTH: f32 = 74.0;
 
-pub fn scrolled<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
-    egui::ScrollArea::vertical().auto_shrink(false).show(ui, contents).inner
+pub fn scrolled(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    egui::ScrollArea::vertical().auto_shrink(false).show(ui, contents);
 }
 
 /// A title, with a rule above it unless it is the panel's first.
@@ -59,7 +59,7 @@ fn section(ui: &mut Ui, title: &str) -> Response {
 }
 
 /// A section that a click on its title folds away.
-pub fn folding<R>(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui) -> R) -> Option<R> {
+pub fn folding(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
     let key = egui::Id::unique(("folded", title));
     let response = section(ui, title);
     // Asking a response locks the context, as `data_mut` does.
@@ -75,7 +75,9 @@ pub fn folding<R>(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui) -> R)
         .map(|[x, y]| centre + if is_folded { egui::vec2(y, -x) } else { egui::vec2(x, y) });
     ui.painter().add(egui::Shape::convex_polygon(corners.into(), color, egui::Stroke::NONE));
     response.on_hover_cursor(egui::CursorIcon::PointingHand);
-    (!is_folded).then(|| ui.push_id(title, contents).inner)
+    if !is_folded {
+        ui.push_id(title, contents);
+    }
 }
 
 /// Whether `value` differs from what it was at the last frame.

@@ -8,10 +8,8 @@ use crate::app::live::form::is_typed_text;
 use crate::app::shell::widgets::{from_left, from_right, is_entered};
 use crate::app::{Action, Live, Workspace};
 use crate::kernel::{Parameter, ParameterKind};
-use crate::ops::Operator;
 
-pub fn operator_form(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) -> Option<Action> {
-    let mut command = None;
+pub fn operator_form(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) {
     let chosen = live.form.operator.clone();
     ui.add_space(4.0);
     ui.horizontal(|ui| {
@@ -19,7 +17,7 @@ pub fn operator_form(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) ->
             let tip = "Open its kernel in the editor; of a built-in one, a copy";
             if chosen.kernel().is_some() && ui.small_button("Source").on_hover_text(tip).clicked() {
                 live.edit_operator(&chosen, workspace);
-                command = Some(Action::ShowKernel);
+                Action::ShowKernel.request(ui.ctx());
             }
             from_left(ui, |ui| {
                 ui.add(egui::Label::new(RichText::new(chosen.name()).strong()).truncate());
@@ -37,7 +35,7 @@ pub fn operator_form(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) ->
         });
     let mut rows = |ui: &mut Ui, parameters: Vec<&Parameter>| {
         for parameter in parameters {
-            command = row(ui, &chosen, parameter, live, workspace).or(command);
+            row(ui, parameter, live, workspace);
         }
     };
     ui.push_id(chosen.name(), |ui| {
@@ -53,17 +51,10 @@ pub fn operator_form(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) ->
         Some(index) => revising_buttons(ui, live, index),
         None => buttons(ui, live, workspace),
     }
-    .or(command)
 }
 
-fn row(
-    ui: &mut Ui,
-    operator: &Operator,
-    parameter: &Parameter,
-    live: &mut Live,
-    workspace: &mut Workspace,
-) -> Option<Action> {
-    let before = live.form.value(operator, parameter, &workspace.document);
+fn row(ui: &mut Ui, parameter: &Parameter, live: &mut Live, workspace: &mut Workspace) {
+    let before = live.form.value(&live.form.operator, parameter, &workspace.document);
     let mut value = before.clone();
     let help = if parameter.help.is_empty() { &parameter.expects() } else { &parameter.help };
     let response = match parameter.kind {
@@ -82,29 +73,28 @@ fn row(
             live.rerun(workspace);
         }
     }
-    let is_entered = is_entered(&response);
-    (is_entered && is_typed_text(parameter) && parameter.kind != ParameterKind::Output)
-        .then_some(Action::Run)
+    if is_entered(&response) && is_typed_text(parameter) && parameter.kind != ParameterKind::Output
+    {
+        Action::Run.request(ui.ctx());
+    }
 }
 
-fn revising_buttons(ui: &mut Ui, live: &mut Live, index: usize) -> Option<Action> {
-    let row = ui.horizontal(|ui| {
+fn revising_buttons(ui: &mut Ui, live: &mut Live, index: usize) {
+    ui.horizontal(|ui| {
         let apply = egui::Button::new(format!("Change step {}", index + 1))
             .selected(true)
             .min_size(egui::vec2(0.0, 26.0));
-        let is_clicked = ui
-            .add(apply)
-            .on_hover_text("Run it with these parameters, and then the later steps")
-            .clicked();
+        let tip = "Run it with these parameters, and then the later steps";
+        if ui.add(apply).on_hover_text(tip).clicked() {
+            Action::Run.request(ui.ctx());
+        }
         if ui.button("Leave it").clicked() {
             live.stop_revising();
         }
-        is_clicked.then_some(Action::Run)
     });
-    row.inner
 }
 
-fn buttons(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) -> Option<Action> {
+fn buttons(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) {
     let is_ready = workspace.document.mesh().is_some();
     let is_playing = workspace.document.playing().is_some();
     let lacks_cuda = workspace.cuda.as_ref().and_then(|cuda| cuda.as_ref().err());
@@ -116,26 +106,21 @@ fn buttons(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) -> Option<Ac
         (Action::Play, play, is_ready || is_playing, 0.28),
         (Action::Verify, egui::Button::new("Verify"), is_ready && lacks_cuda.is_none(), 0.28),
     ];
-    let mut clicked = None;
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
         let width = ui.available_width() - 8.0;
         for (command, button, is_enabled, share) in all {
             let size = [(share * width).floor(), 26.0];
             let response = ui.add_enabled_ui(is_enabled, |ui| ui.add_sized(size, button)).inner;
-            let response = match lacks_cuda.filter(|_| command == Action::Verify) {
+            command.bind(match lacks_cuda.filter(|_| command == Action::Verify) {
                 Some(cause) => {
                     response.on_disabled_hover_text(format!("It needs both back ends, but {cause}"))
                 }
-                None => response.on_hover_text(command.tooltip(ui.ctx())),
-            };
-            if response.clicked() {
-                clicked = Some(command);
-            }
+                None => response,
+            });
         }
     });
     ui.horizontal(|ui| switches(ui, live, workspace));
-    clicked
 }
 
 fn switches(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) {

@@ -59,12 +59,7 @@ impl Item {
 }
 
 impl OperatorList {
-    pub fn show(
-        &mut self,
-        ui: &mut Ui,
-        live: &mut Live,
-        workspace: &mut Workspace,
-    ) -> Option<Action> {
+    pub fn show(&mut self, ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) {
         section(ui, "Operators");
         let search = egui::TextEdit::singleline(&mut self.search).hint_text("Search");
         let search = ui.add(search.desired_width(f32::INFINITY));
@@ -96,14 +91,17 @@ impl OperatorList {
                 }
             }
         });
-        match &taken?.origin {
-            Origin::Editor => live.choose_editor(),
-            Origin::Personal(path) => {
-                return live.choose_file(path, workspace).then_some(Action::ShowKernel);
+        match taken.map(|item| &item.origin) {
+            Some(Origin::Editor) => live.choose_editor(),
+            Some(Origin::Personal(path)) => {
+                let needs_mending = live.choose_file(path, workspace);
+                if needs_mending {
+                    Action::ShowKernel.request(ui.ctx());
+                }
             }
-            Origin::BuiltIn(operator) => live.choose((*operator).clone()),
+            Some(Origin::BuiltIn(operator)) => live.choose((*operator).clone()),
+            None => {}
         }
-        None
     }
 }
 

@@ -37,8 +37,7 @@ impl Tabs {
         live: &mut Live,
         workspace: &mut Workspace,
         frame_time: &FrameTime,
-    ) -> Option<Action> {
-        let mut command = None;
+    ) {
         // Or the panel would shrink to its contents, a little at every frame.
         ui.take_available_height();
         ui.horizontal(|ui| {
@@ -64,34 +63,22 @@ impl Tabs {
             }
         });
         self.code.has_focus = false;
-        ui.push_id(self.open as u8, |ui| match (self.open, &mut *workspace) {
-            (Tab::Timing, Workspace { document, records, .. }) => {
-                timing::show(ui, document, records, frame_time)
+        ui.push_id(self.open as u8, |ui| {
+            let Workspace { document, picker, records, .. } = workspace;
+            match self.open {
+                Tab::Timing => timing::show(ui, document, records, frame_time),
+                Tab::Benchmark => {
+                    benchmark::show(ui, &mut self.sweep, live.form.operator.name(), workspace)
+                }
+                Tab::Table => self.table.show(ui, document, picker),
+                Tab::Kernel => {
+                    ui.horizontal(|ui| kernel::toolbar(ui, live, workspace));
+                    kernel::editor(ui, &mut self.code, live, workspace);
+                }
+                Tab::Health => scrolled(ui, |ui| self.health.show(ui, document, picker)),
+                Tab::Log => scrolled(ui, |ui| log(ui, workspace)),
             }
-            (Tab::Benchmark, workspace) => {
-                let name = live.form.operator.name();
-                command = ui
-                    .horizontal_wrapped(|ui| {
-                        benchmark::toolbar(ui, &mut self.sweep, name, workspace)
-                    })
-                    .inner;
-                egui::ScrollArea::both()
-                    .auto_shrink(false)
-                    .show(ui, |ui| benchmark::table(ui, &mut workspace.records));
-            }
-            (Tab::Table, Workspace { document, picker, .. }) => {
-                self.table.show(ui, document, picker)
-            }
-            (Tab::Kernel, workspace) => {
-                command = ui.horizontal(|ui| kernel::toolbar(ui, live, workspace)).inner;
-                kernel::editor(ui, &mut self.code, live, workspace);
-            }
-            (Tab::Health, Workspace { document, picker, .. }) => {
-                scrolled(ui, |ui| self.health.show(ui, document, picker))
-            }
-            (Tab::Log, workspace) => scrolled(ui, |ui| log(ui, workspace)),
         });
-        command
     }
 }
 

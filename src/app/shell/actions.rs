@@ -1,6 +1,6 @@
 //! Everything that a menu or a key can ask for, each with its words and its shortcut.
 
-use egui::{Key, KeyboardShortcut, Modifiers, Ui};
+use egui::{Id, Key, KeyboardShortcut, Modifiers, Response};
 
 use crate::app::panels::Tab;
 use crate::app::viewport::tools::Tool;
@@ -122,19 +122,6 @@ const TABLE: &[(Action, &str, Modifiers, Key, &str)] = &[
 ];
 
 impl Action {
-    pub const STYLES: [Self; 3] =
-        [Self::Style(Style::Smooth), Self::Style(Style::Flat), Self::Style(Style::Wireframe)];
-    pub const UP_AXES: [Self; 3] = [Self::Up(UpAxis::X), Self::Up(UpAxis::Y), Self::Up(UpAxis::Z)];
-
-    pub const SIDES: [Self; 6] = [
-        Self::Face(Side::Front),
-        Self::Face(Side::Right),
-        Self::Face(Side::Back),
-        Self::Face(Side::Left),
-        Self::Face(Side::Top),
-        Self::Face(Side::Bottom),
-    ];
-
     pub fn all() -> impl Iterator<Item = Self> {
         TABLE.iter().map(|row| row.0)
     }
@@ -173,16 +160,21 @@ impl Action {
         })
     }
 
-    pub fn menu_item(self, ui: &mut Ui, is_enabled: bool, is_on: bool) -> Option<Self> {
-        // From the menu, those keys save the scene.
-        let keys = if self == Self::SaveKernel { String::new() } else { self.keys(ui.ctx()) };
-        let keys = egui::RichText::new(keys);
-        let keys = if is_on { keys } else { keys.weak() };
-        let button = egui::Button::selectable(is_on, self.label()).right_text(keys);
-        ui.add_enabled(is_enabled, button)
-            .on_hover_text(self.description())
-            .clicked()
-            .then_some(self)
+    /// Gives the widget this action's tooltip, and has a click on it request the action.
+    pub fn bind(self, widget: Response) {
+        let context = widget.ctx.clone();
+        if widget.on_hover_text(self.tooltip(&context)).clicked() {
+            self.request(&context);
+        }
+    }
+
+    /// It is executed once the panels of this frame have been shown.
+    pub fn request(self, context: &egui::Context) {
+        context.data_mut(|data| data.insert_temp(Id::NULL, Some(self)));
+    }
+
+    pub fn take_requested(context: &egui::Context) -> Option<Self> {
+        context.data_mut(|data| data.remove_temp(Id::NULL)).flatten()
     }
 
     pub fn execute(self, app: &mut App, context: &egui::Context) {

@@ -2,18 +2,16 @@
 
 use egui::{Panel, Ui};
 
-use super::actions::Action;
 use super::theme;
 use crate::app::App;
 use crate::app::Workspace;
 use crate::app::panels::{self, Tab};
 
 impl App {
-    /// Gives the command that was clicked.
-    pub fn lay_out(&mut self, ui: &mut Ui) -> Option<Action> {
+    pub fn lay_out(&mut self, ui: &mut Ui) {
         let (bar, side) = (theme::bar_frame(ui), theme::panel_frame(ui));
         let frame_time = self.viewport.frame_time(ui.ctx());
-        let menu = Panel::top("menu").frame(bar).show(ui, |ui| {
+        Panel::top("menu").frame(bar).show(ui, |ui| {
             panels::menu(ui, &mut self.workspace, &mut self.settings, &mut self.live)
         });
         Panel::bottom("status")
@@ -24,17 +22,17 @@ impl App {
         let widest = (0.27 * ui.available_width()).max(240.0);
         let tallest = (ui.available_height() - 200.0).max(70.0);
         let left = Panel::left("left").frame(side).default_size(270.0).size_range(200.0..=widest);
-        let left = left.show(ui, |ui| panels::scrolled(ui, |ui| self.left_side(ui)));
+        left.show(ui, |ui| panels::scrolled(ui, |ui| self.left_side(ui)));
         let right =
             Panel::right("right").frame(side).default_size(290.0).size_range(220.0..=widest);
-        let right = right.show(ui, |ui| panels::scrolled(ui, |ui| self.right_side(ui)));
+        right.show(ui, |ui| panels::scrolled(ui, |ui| self.right_side(ui)));
 
         // Code needs more room than timings, so each has a height of its own.
         let (id, height) = match self.tabs.open {
             Tab::Kernel => ("editor", 0.45 * ui.available_height()),
             _ => ("bottom", 222.0),
         };
-        let bottom = Panel::bottom(id)
+        Panel::bottom(id)
             .frame(side)
             .resizable(true)
             .default_size(height)
@@ -45,24 +43,20 @@ impl App {
             self.viewport.show(ui, &mut self.workspace, &self.settings, &self.probe);
             panels::notices(ui, area, &mut self.workspace);
         });
-        menu.inner.or(left.inner).or(right.inner).or(bottom.inner)
     }
 
-    fn left_side(&mut self, ui: &mut Ui) -> Option<Action> {
+    fn left_side(&mut self, ui: &mut Ui) {
         let Self { workspace, settings, operators, live, .. } = self;
-        let command = operators.show(ui, live, workspace);
-        let command = panels::operator_form(ui, live, workspace).or(command);
-        let command = panels::history(ui, workspace).or(command);
+        operators.show(ui, live, workspace);
+        panels::operator_form(ui, live, workspace);
+        panels::history(ui, workspace);
         panels::folding(ui, "Surface", |ui| panels::display(ui, &mut workspace.display, settings));
-        command
     }
 
-    fn right_side(&mut self, ui: &mut Ui) -> Option<Action> {
+    fn right_side(&mut self, ui: &mut Ui) {
         let Self { workspace, probe, .. } = self;
-        let asked =
-            panels::folding(ui, "Attributes", |ui| panels::attributes(ui, &mut workspace.document));
-        asked.flatten().into_iter().for_each(|command| workspace.send(command));
-        let command = panels::folding(ui, "Colours", |ui| panels::colors(ui, workspace));
+        panels::folding(ui, "Attributes", |ui| panels::attributes(ui, workspace));
+        panels::folding(ui, "Colours", |ui| panels::colors(ui, workspace));
         if let Some(mesh) = workspace.document.mesh().filter(|mesh| !mesh.macros().is_empty()) {
             panels::folding(ui, "Macro properties", |ui| {
                 for property in mesh.macros() {
@@ -72,6 +66,5 @@ impl App {
         }
         let Workspace { document, picker, .. } = workspace;
         panels::folding(ui, "Picked element", |ui| panels::inspector(ui, probe, document, picker));
-        command.flatten()
     }
 }

@@ -141,9 +141,11 @@ impl Workspace {
     }
 
     /// Brings a step into the form, from where its code could be run.
-    pub fn edit_step(&mut self, index: usize, step: &Step) {
+    pub fn edit_step(&mut self, index: usize) {
         self.step_to_edit = Some(index);
-        if step.recipe.single_run().is_some_and(|run| run.is_foreign) {
+        let run =
+            self.document.history().and_then(|found| found.steps()[index].recipe.single_run());
+        if run.is_some_and(|run| run.is_foreign) {
             self.question = Some(Question::Trust(None));
         }
     }

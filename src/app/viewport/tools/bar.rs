@@ -55,14 +55,12 @@ impl Tools {
         }
     }
 
-    fn buttons(&mut self, ui: &mut Ui, width: f32) {
+    fn buttons(&self, ui: &mut Ui, width: f32) {
         for tool in Tool::ALL {
             let command = Action::Tool(tool);
             let button = egui::Button::selectable(self.tool == tool, command.label())
                 .min_size(vec2(width, 0.0));
-            if ui.add(button).on_hover_text(command.tooltip(ui.ctx())).clicked() {
-                self.tool = tool;
-            }
+            command.bind(ui.add(button));
         }
     }
 
