@@ -33,14 +33,14 @@ impl SavedView {
 
 impl App {
     pub fn saved_view(&self) -> serde_json::Value {
-        let picked = self.workspace.picker.picked.as_ref().map(|picked| &picked.element);
+        let picked = self.workspace.picker.element();
         serde_json::json!(SavedView {
             camera: self.viewport.camera,
             appearance: self.settings.appearance,
             clip: self.settings.appearance.clip,
             styles: self.workspace.display.styles.clone(),
             shows_patches: self.workspace.display.shows_patches,
-            picked: picked.map(|element| (element.domain.name().into(), element.index)),
+            picked: picked.map(|(domain, index)| (domain.name().into(), index)),
         })
     }
 

@@ -2,9 +2,8 @@
 
 use egui::{RichText, Ui};
 
-use super::entry;
+use super::{entry, from_left, from_right, set_label};
 use crate::app::Workspace;
-use crate::app::shell::widgets::{from_left, from_right, set_label};
 use crate::document::{Command, Lineage};
 use crate::mesh::AttributeId;
 

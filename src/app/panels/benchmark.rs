@@ -2,9 +2,9 @@
 
 use egui::{RichText, Ui};
 
+use super::{describe, set_label};
 use crate::analysis::format::rate;
 use crate::analysis::{Measurement, Sweep};
-use crate::app::shell::widgets::set_label;
 use crate::app::{Action, Records, Workspace};
 
 const TITLES: [&str; 10] = [
@@ -117,7 +117,7 @@ fn shortened(ui: &mut Ui, text: &str, most: usize) {
 /// A row of the grid that widens no column.
 fn spanning(ui: &mut Ui, text: &str) {
     let (place, response) = ui.allocate_exact_size(egui::vec2(1.0, 18.0), egui::Sense::hover());
-    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, text));
+    describe(&response, egui::Role::Label, text);
     let (font, color) = (egui::FontId::proportional(12.5), ui.visuals().weak_text_color());
     ui.painter().text(place.left_center(), egui::Align2::LEFT_CENTER, text, font, color);
     ui.end_row();

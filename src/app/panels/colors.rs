@@ -3,9 +3,8 @@
 use egui::{RichText, Ui};
 
 use super::histogram::histogram;
-use super::{drop_down, field};
+use super::{drop_down, field, from_right, set_label};
 use crate::analysis::format;
-use crate::app::shell::widgets::{from_right, set_label};
 use crate::app::{Action, AttributeStyle, Workspace};
 use crate::render::{ColorMap, Coloring, Reading, Shown};
 

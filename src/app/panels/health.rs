@@ -21,10 +21,8 @@ impl HealthTab {
             return;
         }
         let key = [mesh.numbering(), mesh.positions().buffer().id()];
-        let health = match self
-            .0
-            .want(&document.tasks, key, || move || mesh.beside(|job| mesh.examine(job)))
-        {
+        let examine = move || mesh.beside(|job| mesh.examine(job));
+        let health = match self.0.want(&document.tasks, key, || examine) {
             Some(Ok(health)) => health,
             Some(Err(error)) => {
                 ui.colored_label(ui.visuals().error_fg_color, error.to_string());
@@ -70,12 +68,7 @@ fn line_of(ui: &mut Ui, line: &HealthLine<Buffer>, document: &mut Document, pick
 
 fn next_link(ui: &mut Ui, health: &Health<Buffer>, document: &mut Document, picker: &mut Picker) {
     let Some(lit) = picker.highlight(document).cloned() else { return };
-    let picked = picker
-        .picked
-        .as_ref()
-        .map(|picked| &picked.element)
-        .filter(|found| found.domain == lit.domain);
-    let Ok(next) = lit.after(picked.map(|found| found.index)) else { return };
+    let Ok(next) = lit.after(picker.index_in(lit.domain)) else { return };
     ui.add_space(6.0);
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 8.0;

@@ -17,7 +17,7 @@ pub fn histogram(ui: &mut Ui, shown: &Shown, coloring: &mut Coloring) {
     };
     let (area, response) =
         ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT), Sense::drag());
-    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, "Histogram"));
+    super::describe(&response, egui::Role::Image, "Histogram");
     let axis = drag_handles(ui, &response, full, coloring);
     paint(ui, area, &shown.sample, axis, *coloring);
     let basis = if shown.sample.len() < shown.summary.finite {

@@ -2,9 +2,8 @@
 
 use egui::{RichText, Ui};
 
-use super::{entry, section};
+use super::{entry, from_left, from_right, section, set_label};
 use crate::analysis::format;
-use crate::app::shell::widgets::{from_left, from_right, set_label};
 use crate::app::{Action, Workspace};
 use crate::document::{Command, Move, Step};
 

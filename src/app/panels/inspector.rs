@@ -2,9 +2,8 @@
 
 use egui::{Align, RichText, Ui};
 
-use super::{NAME_WIDTH, cell, drop_down, field};
+use super::{NAME_WIDTH, cell, drop_down, field, from_right, set_label};
 use crate::analysis::format;
-use crate::app::shell::widgets::{from_right, set_label};
 use crate::app::viewport::probe::{Neighbours, Probe};
 use crate::app::{Action, Picked, Picker};
 use crate::document::Document;

@@ -2,9 +2,9 @@
 
 use egui::{RichText, Ui};
 
+use super::{entry, set_label, truncated};
 use crate::Error;
 use crate::app::editor::{CodeView, KernelText};
-use crate::app::shell::widgets::set_label;
 use crate::app::{Action, Live, Workspace};
 use crate::kernel::Template;
 use crate::ops::Operator;
@@ -22,8 +22,7 @@ pub fn toolbar(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) {
     Action::Run.bind(run);
     match &live.editor.path {
         Some(path) => {
-            let name = egui::Label::new(format!("{}.cu", live.editor.name)).truncate();
-            ui.add(name).on_hover_text(path.to_string_lossy());
+            truncated(ui, format!("{}.cu", live.editor.name)).on_hover_text(path.to_string_lossy());
         }
         None => {
             let name = ui.add(
@@ -38,7 +37,7 @@ pub fn toolbar(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) {
         }
     }
     if live.editor.is_edited() {
-        ui.add(egui::Label::new(RichText::new("not saved").weak()).truncate());
+        truncated(ui, RichText::new("not saved").weak());
     }
 }
 
@@ -114,7 +113,7 @@ fn mistake_list(ui: &mut Ui, found: &[(usize, &str)]) -> Option<usize> {
         for &(line, message) in found {
             let text =
                 RichText::new(format!("Line {line}: {message}")).color(ui.visuals().error_fg_color);
-            if super::entry(ui, false, text, "").on_hover_text(message).clicked() {
+            if entry(ui, false, text, "").on_hover_text(message).clicked() {
                 clicked = Some(line);
             }
         }

@@ -2,6 +2,7 @@
 
 use egui::{Rect, RichText, Sense, Ui, vec2};
 
+use super::{describe, truncated};
 use crate::analysis::format;
 use crate::app::theme;
 use crate::mesh::{MacroProperty, with_entries};
@@ -15,7 +16,7 @@ const FEW: usize = 4;
 
 pub fn macro_property(ui: &mut Ui, property: &MacroProperty) {
     ui.horizontal(|ui| {
-        ui.add(egui::Label::new(format!("macro.{}", property.name())).truncate());
+        truncated(ui, format!("macro.{}", property.name()));
         ui.label(RichText::new(property.describe()).monospace().size(11.0).weak());
     });
     if property.shape().iter().product::<usize>() <= FEW {
@@ -51,9 +52,7 @@ fn plot(ui: &mut Ui, property: &MacroProperty) {
     let (area, response) =
         ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
     let kind = if is_chart { "Bar chart" } else { "Heat map" };
-    response.widget_info(|| {
-        egui::WidgetInfo::labeled(egui::Role::Image, true, format!("{kind} of {}", property.name()))
-    });
+    describe(&response, egui::Role::Image, &format!("{kind} of {}", property.name()));
     let cell = area.size() / vec2(columns as f32, rows as f32);
     let y_of = |value: f64| area.bottom() - height * scale.place_of(value) as f32;
     for (at, &value) in drawn.iter().enumerate() {

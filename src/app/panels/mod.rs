@@ -27,7 +27,7 @@ mod timing;
 pub use attributes::attributes;
 pub use colors::colors;
 pub use display::display;
-use egui::{Align, Layout, Response, RichText, Ui};
+use egui::{Align, ComboBox, Layout, Response, RichText, Ui};
 pub use help::help;
 pub use history::history;
 pub use inspector::inspector;
@@ -40,6 +40,8 @@ pub use questions::questions;
 pub use screenshot::ScreenshotForm;
 pub use status::status;
 pub use tabs::{Tab, Tabs};
+
+use super::shell::widgets::{describe, from_left, from_right, is_entered, set_label, truncated};
 
 /// The width of the names in a form.
 const NAME_WIDTH: f32 = 74.0;
@@ -124,12 +126,12 @@ fn cell(ui: &mut Ui, width: f32, side: Align, text: impl Into<RichText>) -> Resp
     let size = egui::vec2(width, ui.spacing().interact_size.y);
     let cell = ui.allocate_ui_with_layout(size, layout, |ui| {
         ui.set_min_size(size);
-        ui.add(egui::Label::new(text.into()).truncate())
+        truncated(ui, text.into())
     });
     cell.inner
 }
 
-/// A full-width drop-down that sets `value` to one of `options`.
+/// A [`choice`] that fills the rest of a [`field`].
 fn drop_down<T: PartialEq>(
     ui: &mut Ui,
     label: egui::Id,
@@ -137,12 +139,23 @@ fn drop_down<T: PartialEq>(
     options: impl IntoIterator<Item = T>,
     name: impl Fn(&T) -> String,
 ) -> Response {
-    let list = egui::ComboBox::from_id_salt(label).width(ui.available_width()).truncate();
+    let list = ComboBox::from_id_salt(label).width(ui.available_width()).truncate();
+    choice(ui, list, value, options, name).labelled_by(label)
+}
+
+/// Shows `list`, which sets `value` to one of `options`.
+fn choice<T: PartialEq>(
+    ui: &mut Ui,
+    list: ComboBox,
+    value: &mut T,
+    options: impl IntoIterator<Item = T>,
+    name: impl Fn(&T) -> String,
+) -> Response {
     let list = list.selected_text(name(value)).show_ui(ui, |ui| {
         for option in options {
             let text = name(&option);
             ui.selectable_value(value, option, text);
         }
     });
-    list.response.labelled_by(label)
+    list.response
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use egui::{Align2, Rect, RichText, Ui, vec2};
 
-use crate::app::shell::widgets::{from_left, from_right, set_label};
+use super::{from_left, from_right, set_label, truncated};
 use crate::app::workspace::log::{Entry, Severity};
 use crate::app::{Action, Workspace};
 use crate::mesh::{Domain, Mesh};
@@ -80,8 +80,8 @@ fn progress(ui: &mut Ui, workspace: &mut Workspace) {
                 workspace.cancel();
             }
             from_left(ui, |ui| {
-                ui.add(egui::Label::new(RichText::new(label).strong()).truncate());
-                ui.add(egui::Label::new(RichText::new(stage).weak()).truncate());
+                truncated(ui, RichText::new(label).strong());
+                truncated(ui, RichText::new(stage).weak());
             });
         });
     });

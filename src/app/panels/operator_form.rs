@@ -2,10 +2,9 @@
 
 use egui::{RichText, Ui};
 
-use super::field;
 use super::parameter::{flag, widget};
+use super::{field, from_left, from_right, is_entered, truncated};
 use crate::app::live::form::is_typed_text;
-use crate::app::shell::widgets::{from_left, from_right, is_entered};
 use crate::app::{Action, Live, Workspace};
 use crate::kernel::{Parameter, ParameterKind};
 
@@ -19,9 +18,7 @@ pub fn operator_form(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) {
                 live.edit_operator(&chosen, workspace);
                 Action::ShowKernel.request(ui.ctx());
             }
-            from_left(ui, |ui| {
-                ui.add(egui::Label::new(RichText::new(chosen.name()).strong()).truncate());
-            });
+            from_left(ui, |ui| truncated(ui, RichText::new(chosen.name()).strong()));
         });
     });
     ui.label(RichText::new(chosen.description()).weak().size(12.5));

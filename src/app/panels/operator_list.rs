@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use egui::Ui;
 
-use super::{entry, section};
-use crate::app::shell::widgets::{is_entered, set_label};
+use super::{entry, is_entered, section, set_label};
 use crate::app::{Action, Live, Workspace};
 use crate::ops::Operator;
 
@@ -22,33 +21,18 @@ enum Origin {
 
 struct Item {
     name: String,
+    remark: &'static str,
+    help: String,
     origin: Origin,
     is_chosen: bool,
 }
 
 impl Item {
-    fn remark(&self) -> &'static str {
-        match self.origin {
-            Origin::Editor => "editor",
-            Origin::Personal(_) => "yours",
-            Origin::BuiltIn(operator) if operator.is_edit => "edit",
-            Origin::BuiltIn(_) => "",
-        }
-    }
-
-    fn help(&self) -> String {
-        match &self.origin {
-            Origin::Editor => "The text in the Kernel tab".into(),
-            Origin::Personal(path) => path.to_string_lossy().into(),
-            Origin::BuiltIn(operator) => operator.description().into(),
-        }
-    }
-
     /// Lower is better.
     fn rank(&self, wanted: &str) -> Option<u8> {
         let name = self.name.to_lowercase();
         let is_described = || {
-            matches!(self.origin, Origin::BuiltIn(_)) && self.help().to_lowercase().contains(wanted)
+            matches!(self.origin, Origin::BuiltIn(_)) && self.help.to_lowercase().contains(wanted)
         };
         match name.find(wanted) {
             Some(0) => Some(0),
@@ -82,7 +66,7 @@ impl OperatorList {
             ui.spacing_mut().item_spacing.y = 1.0;
             for (_, item) in &found {
                 let response =
-                    entry(ui, item.is_chosen, &item.name, item.remark()).on_hover_text(item.help());
+                    entry(ui, item.is_chosen, &item.name, item.remark).on_hover_text(&item.help);
                 if item.is_chosen && is_newly_chosen {
                     response.scroll_to_me(None);
                 }
@@ -111,12 +95,16 @@ fn items(live: &Live) -> impl Iterator<Item = Item> {
     let has_editor = live.is_editor_chosen || live.editor.is_edited() || live.editor.path.is_some();
     let editor = has_editor.then(|| Item {
         name: live.editor.name.clone(),
+        remark: "editor",
+        help: "The text in the Kernel tab".into(),
         origin: Origin::Editor,
         is_chosen: live.is_editor_chosen,
     });
     let personal = live.personal.iter().filter(|(_, path)| Some(path) != live.editor.path.as_ref());
     let personal = personal.map(move |(name, path)| Item {
         name: name.clone(),
+        remark: "yours",
+        help: path.to_string_lossy().into(),
         origin: Origin::Personal(path.clone()),
         is_chosen: chosen.and_then(|chosen| chosen.kernel()?.path()) == Some(path),
     });
@@ -126,6 +114,8 @@ fn items(live: &Live) -> impl Iterator<Item = Item> {
     built_in.sort_by_key(|operator| operator.is_edit);
     let built_in = built_in.into_iter().map(move |operator| Item {
         name: operator.name().into(),
+        remark: if operator.is_edit { "edit" } else { "" },
+        help: operator.description().into(),
         origin: Origin::BuiltIn(operator),
         is_chosen: chosen
             .is_some_and(|chosen| chosen.is_built_in && chosen.name() == operator.name()),

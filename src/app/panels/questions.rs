@@ -4,8 +4,9 @@ use egui::{RichText, Ui};
 
 use crate::app::workspace::{Leaving, Question};
 use crate::app::{Recovery, Workspace, theme};
-use crate::document::{Command, Source};
+use crate::document::{Command, History, Source};
 use crate::ops::Invocation;
+use Answer::{Discard, No, Yes};
 
 /// Gives what is to follow once the scene has been saved, if the user wants that.
 pub fn questions(
@@ -13,89 +14,89 @@ pub fn questions(
     workspace: &mut Workspace,
     recovery: &mut Recovery,
 ) -> Option<Leaving> {
-    match workspace.question.clone() {
-        Some(Question::Unsaved(leaving)) => return unsaved(context, workspace, leaving),
-        Some(Question::Trust(command)) => trust(context, workspace, command),
-        Some(Question::Overwrite(command)) => overwrite(context, workspace, *command),
-        None if !recovery.orphans.is_empty() && recovery.restoring.is_none() => {
-            restore(context, workspace, recovery)
+    let Some(question) = workspace.question.clone() else {
+        if !recovery.orphans.is_empty() && recovery.restoring.is_none() {
+            restore(context, workspace, recovery);
         }
-        None => {}
+        return None;
+    };
+    let answer = match &question {
+        Question::Unsaved(_) => unsaved(context, workspace.document.history()?),
+        Question::Trust(_) => trust(context, workspace.document.history()),
+        Question::Overwrite(command) => overwrite(context, command.destination()?),
+    }?;
+    workspace.question = None;
+    match (question, answer) {
+        (Question::Unsaved(leaving), Yes) => return Some(leaving),
+        (Question::Unsaved(leaving), Discard) => workspace.leave(leaving),
+        (Question::Trust(command), Yes) => {
+            let command = command.map(|command| *command);
+            workspace.document.send_chain([Command::Trust].into_iter().chain(command));
+        }
+        (Question::Overwrite(command), Yes) => {
+            workspace.document.accept_version(command.destination()?);
+            workspace.send(*command);
+        }
+        (Question::Overwrite(_), _) => workspace.after_saving = None,
+        _ => {}
     }
     None
 }
 
-/// The index of the answer. Escape gives the last.
+#[derive(Clone, Copy)]
+enum Answer {
+    Yes,
+    Discard,
+    No,
+}
+
+/// Escape gives [`No`].
 fn ask(
     context: &egui::Context,
     title: &str,
-    answers: &[&str],
+    answers: &[(Answer, &str)],
     body: impl FnOnce(&mut Ui),
-) -> Option<usize> {
+) -> Option<Answer> {
     let modal = theme::modal(context, "question").show(context, |ui| {
         ui.set_width(460.0);
         ui.label(RichText::new(title).strong().size(15.0));
         body(ui);
         ui.add_space(6.0);
-        let buttons = ui.horizontal(|ui| {
-            answers.iter().map(|&answer| ui.button(answer).clicked()).collect::<Vec<_>>()
-        });
-        buttons.inner.iter().position(|&is_clicked| is_clicked)
+        let buttons =
+            ui.horizontal(|ui| answers.iter().filter(|found| ui.button(found.1).clicked()).last());
+        buttons.inner.map(|found| found.0)
     });
-    modal.inner.or(modal.should_close().then_some(answers.len() - 1))
+    modal.inner.or(modal.should_close().then_some(No))
 }
 
-fn unsaved(
-    context: &egui::Context,
-    workspace: &mut Workspace,
-    leaving: Leaving,
-) -> Option<Leaving> {
-    let name = workspace.document.history()?.name();
-    let answers = ["Save scene", "Discard edits", "Go back"];
-    let answer = ask(context, "Save your edits first?", &answers, |ui| {
-        ui.label(format!("{name} has edits that are in no file."));
-    })?;
-    workspace.question = None;
-    if answer == 1 {
-        workspace.leave(leaving.clone());
-    }
-    (answer == 0).then_some(leaving)
+fn unsaved(context: &egui::Context, history: &History) -> Option<Answer> {
+    let answers = [(Yes, "Save scene"), (Discard, "Discard edits"), (No, "Go back")];
+    ask(context, "Save your edits first?", &answers, |ui| {
+        ui.label(format!("{} has edits that are in no file.", history.name()));
+    })
 }
 
-fn overwrite(context: &egui::Context, workspace: &mut Workspace, command: Command) {
-    let path = command.destination().expect("it writes").to_owned();
-    let answer = ask(context, "Overwrite a changed file?", &["Overwrite it", "Go back"], |ui| {
+fn overwrite(context: &egui::Context, path: &std::path::Path) -> Option<Answer> {
+    let answers = [(Yes, "Overwrite it"), (No, "Go back")];
+    ask(context, "Overwrite a changed file?", &answers, |ui| {
         ui.label(format!(
             "Another program or window has changed {} since it was last read or written here. To keep \
              both versions, go back and save under another name.",
             path.display()
         ));
-    });
-    if let Some(answer) = answer {
-        workspace.question = None;
-        if answer == 0 {
-            workspace.document.accept_version(&path);
-            workspace.send(command);
-        } else {
-            workspace.after_saving = None;
-        }
-    }
+    })
 }
 
-fn trust(context: &egui::Context, workspace: &mut Workspace, command: Option<Box<Command>>) {
+fn trust(context: &egui::Context, history: Option<&History>) -> Option<Answer> {
     let code = |found: &Invocation| match found.operator().kernel() {
         Some(kernel) => format!("// {}.cu\n{}", kernel.name(), kernel.source()),
         None => found.to_string(),
     };
-    let answer = ask(context, "Run the code in this scene?", &["Run it", "Don't run"], |ui| {
+    let answers = [(Yes, "Run it"), (No, "Don't run")];
+    ask(context, "Run the code in this scene?", &answers, |ui| {
         ui.label("Its kernels and expressions are native code, which can do whatever you can. Run them only if you trust where the file came from.");
-        let mut all: Vec<_> = workspace
-            .document
-            .history()
-            .into_iter()
-            .flat_map(|found| found.foreign_code())
-            .map(code)
-            .collect();
+        let mut all: Vec<_> =
+            history.into_iter().flat_map(History::foreign_code).map(code).collect();
         all.dedup();
         egui::Frame::canvas(ui.style()).inner_margin(6).show(ui, |ui| {
             egui::ScrollArea::vertical()
@@ -103,15 +104,7 @@ fn trust(context: &egui::Context, workspace: &mut Workspace, command: Option<Box
                 .auto_shrink([false, true])
                 .show(ui, |ui| ui.monospace(all.join("\n\n")));
         });
-    });
-    if let Some(answer) = answer {
-        workspace.question = None;
-        if answer == 0 {
-            workspace
-                .document
-                .send_chain([Command::Trust].into_iter().chain(command.map(|command| *command)));
-        }
-    }
+    })
 }
 
 fn restore(context: &egui::Context, workspace: &mut Workspace, recovery: &mut Recovery) {
@@ -119,21 +112,21 @@ fn restore(context: &egui::Context, workspace: &mut Workspace, recovery: &mut Re
         .orphans
         .last()
         .and_then(|slot| slot.scene().metadata().ok()?.modified().ok()?.elapsed().ok());
-    let answer =
-        ask(context, "Restore your edits?", &["Restore", "Discard them", "Ask next time"], |ui| {
-            let age = indicatif::HumanDuration(modified.unwrap_or_default());
-            ui.label(format!(
-                "meshlens ended with edits that were not saved. The last was made {age} ago."
-            ));
-        });
+    let answers = [(Yes, "Restore"), (Discard, "Discard them"), (No, "Ask next time")];
+    let answer = ask(context, "Restore your edits?", &answers, |ui| {
+        let age = indicatif::HumanDuration(modified.unwrap_or_default());
+        ui.label(format!(
+            "meshlens ended with edits that were not saved. The last was made {age} ago."
+        ));
+    });
     match answer.and_then(|answer| Some((answer, recovery.orphans.pop()?))) {
-        Some((0, slot)) => {
+        Some((Yes, slot)) => {
             workspace.ask_to_leave(Leaving::Open(Source::File(slot.scene())));
             // Any others wait for the next start, as there is only one window.
             recovery.orphans.clear();
             recovery.restoring = Some(slot);
         }
-        Some((1, slot)) => slot.discard(),
+        Some((Discard, slot)) => slot.discard(),
         _ => {}
     }
 }

@@ -2,9 +2,9 @@
 
 use egui::{RichText, Ui};
 
+use super::{from_right, truncated};
 use crate::analysis::format::{count, milliseconds};
 use crate::app::Workspace;
-use crate::app::shell::widgets::from_right;
 use crate::app::viewport::FrameTime;
 use crate::mesh::Domain;
 use crate::render::Route;
@@ -53,10 +53,7 @@ pub fn status(ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime) {
         }
         if let Some(Err(error)) = workspace.cuda.as_ref() {
             from_right(ui, |ui| {
-                ui.add(
-                    egui::Label::new(RichText::new(format!("On the CPU: {error}")).weak())
-                        .truncate(),
-                );
+                truncated(ui, RichText::new(format!("On the CPU: {error}")).weak())
             });
         }
     });

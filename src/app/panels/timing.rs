@@ -2,10 +2,9 @@
 
 use egui::{Align, RichText, Ui};
 
-use super::{cell, scrolled};
+use super::{cell, from_right, scrolled, truncated};
 use crate::analysis::format::milliseconds;
 use crate::analysis::summed;
-use crate::app::shell::widgets::from_right;
 use crate::app::viewport::FrameTime;
 use crate::app::{Records, theme};
 use crate::compute::{Phase, Timing};
@@ -58,31 +57,19 @@ fn plot(ui: &mut Ui, runs: &[(f64, String)]) {
     let longest = runs.iter().map(|run| run.0).fold(1e-9, f64::max);
     ui.add_space(5.0);
     let title = format!("{} runs, up to {}", runs.len(), milliseconds(longest));
-    ui.add(egui::Label::new(RichText::new(title).small().weak()).truncate());
+    truncated(ui, RichText::new(title).small().weak());
     let (area, response) = ui.allocate_exact_size(
         egui::vec2(ui.available_width(), ui.available_height().min(110.0)),
         egui::Sense::hover(),
     );
     let width = (area.width() / runs.len() as f32).min(16.0);
     let (_, latest) = &runs[runs.len() - 1];
-    ui.painter().hline(
-        area.x_range(),
-        area.bottom(),
-        ui.visuals().widgets.noninteractive.bg_stroke,
-    );
+    rule(ui, area.x_range(), area.bottom());
     for (at, (time, device)) in runs.iter().enumerate() {
         let left = area.left() + width * at as f32;
         let top = area.bottom() - (area.height() * (time / longest) as f32).max(1.0);
-        let color = if device == latest {
-            theme::accent(ui)
-        } else {
-            ui.visuals().weak_text_color().gamma_multiply(0.5)
-        };
-        ui.painter().rect_filled(
-            egui::Rect::from_x_y_ranges(left..=left + 0.8 * width, top..=area.bottom()),
-            0.0,
-            color,
-        );
+        let bar = egui::Rect::from_x_y_ranges(left..=left + 0.8 * width, top..=area.bottom());
+        ui.painter().rect_filled(bar, 0.0, bar_color(ui, device == latest));
     }
     let hovered = response
         .hover_pos()
@@ -91,6 +78,14 @@ fn plot(ui: &mut Ui, runs: &[(f64, String)]) {
         response
             .on_hover_text_at_pointer(format!("{} in kernels, on {device}", milliseconds(*time)));
     }
+}
+
+fn bar_color(ui: &Ui, stands_out: bool) -> egui::Color32 {
+    if stands_out { theme::accent(ui) } else { ui.visuals().weak_text_color().gamma_multiply(0.5) }
+}
+
+fn rule(ui: &Ui, width: impl Into<egui::Rangef>, y: f32) {
+    ui.painter().hline(width, y, ui.visuals().widgets.noninteractive.bg_stroke);
 }
 
 fn table(ui: &mut Ui, document: &Document, frame_time: &FrameTime) {
@@ -111,8 +106,8 @@ fn table(ui: &mut Ui, document: &Document, frame_time: &FrameTime) {
 fn title(ui: &mut Ui, what: &str, device: &str) {
     ui.add_space(5.0);
     ui.horizontal(|ui| {
-        ui.add(egui::Label::new(RichText::new(what).strong()).truncate());
-        ui.add(egui::Label::new(RichText::new(format!("on {device}")).weak()).truncate());
+        truncated(ui, RichText::new(what).strong());
+        truncated(ui, RichText::new(format!("on {device}")).weak());
     });
 }
 
@@ -127,10 +122,7 @@ fn group(ui: &mut Ui, what: &str, device: &str, timings: &[Timing]) {
     // What the user came to see goes first; the bars keep the order in time.
     parts.sort_by_key(|(timing, _)| timing.phase != Phase::Kernel);
     for (Timing { phase, name, milliseconds, clock }, start) in parts {
-        let color = match phase {
-            Phase::Kernel => theme::accent(ui),
-            _ => ui.visuals().weak_text_color().gamma_multiply(0.5),
-        };
+        let color = bar_color(ui, *phase == Phase::Kernel);
         let span = [start, start + milliseconds].map(|time| (time / whole) as f32);
         row(ui, phase.name(), name, clock.name(), *milliseconds, Some((span, color)));
     }
@@ -161,11 +153,7 @@ fn row(
         if let Some((span, color)) = bar.filter(|_| room.width() > 30.0) {
             let [start, end] = span.map(|share| room.left() + share * (room.width() - 16.0));
             let heights = egui::Rangef::point(room.center().y);
-            ui.painter().hline(
-                room.left()..=room.right() - 14.0,
-                room.center().y,
-                ui.visuals().widgets.noninteractive.bg_stroke,
-            );
+            rule(ui, room.left()..=room.right() - 14.0, room.center().y);
             ui.painter().rect_filled(
                 egui::Rect::from_x_y_ranges(start..=end.max(start + 2.0), heights.expand(4.0)),
                 2.0,

@@ -1,10 +1,20 @@
 //! Small things that egui makes long.
 
-use egui::{Align, Layout, Response, Ui};
+use egui::{Align, Layout, Response, Role, Ui, WidgetInfo, WidgetText};
 
 /// Names a widget that has no text of its own, for screen readers and for tests.
 pub fn set_label(widget: &Response, label: &str) {
     widget.ctx.accesskit_node_builder(widget.id, |node| node.set_label(label));
+}
+
+/// The same for something that is only painted, and so has no role either.
+pub fn describe(area: &Response, role: Role, label: &str) {
+    area.widget_info(|| WidgetInfo::labeled(role, true, label));
+}
+
+/// A label that is cut off where it does not fit.
+pub fn truncated(ui: &mut Ui, text: impl Into<WidgetText>) -> Response {
+    ui.add(egui::Label::new(text).truncate())
 }
 
 /// Whether Enter has just been pressed in a text field.

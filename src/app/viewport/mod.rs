@@ -17,7 +17,7 @@ use glam::DVec3;
 
 use super::Workspace;
 use super::shell::settings::Settings;
-use super::shell::theme;
+use super::shell::{theme, widgets::describe};
 use super::workspace::picked::Picked;
 use crate::Result;
 use crate::render::{Camera, Graphics, Renderer, Scene, UpAxis, View};
@@ -98,7 +98,7 @@ impl Viewport {
             let target = Rect::from_center_size(tip.place, Vec2::splat(2.0 * overlay::TIP_RADIUS));
             let response = ui.interact(target, ui.scope_id().with(tip.name), Sense::click());
             let label = format!("Look from {}", tip.name);
-            response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, &label));
+            describe(&response, egui::Role::Button, &label);
             if response.on_hover_text(&label).clicked() {
                 let is_there = self.camera.axes().z_axis.dot(tip.direction) > 0.9999;
                 self.camera.look_from(if is_there { -tip.direction } else { tip.direction });
@@ -133,7 +133,7 @@ impl Viewport {
         let pixels_per_point = ui.pixels_per_point();
         self.area = ui.max_rect().round_to_pixels(pixels_per_point);
         let response = ui.allocate_rect(self.area, Sense::click_and_drag());
-        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, "Viewport"));
+        describe(&response, egui::Role::Image, "Viewport");
         self.follow(workspace, settings);
         self.axis_buttons(ui);
 

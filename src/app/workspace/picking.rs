@@ -34,6 +34,15 @@ impl Picker {
         self.reading.is_some()
     }
 
+    pub fn element(&self) -> Option<(Domain, u32)> {
+        self.picked.as_ref().map(|picked| (picked.element.domain, picked.element.index))
+    }
+
+    /// The number of the pick, if that is of this domain.
+    pub fn index_in(&self, domain: Domain) -> Option<u32> {
+        self.element().filter(|found| found.0 == domain).map(|found| found.1)
+    }
+
     /// What a click picks.
     pub fn clicked_domain(&self, document: &Document) -> Domain {
         self.domain.or(document.shown().map(|id| id.domain)).unwrap_or(Domain::Vertex)
@@ -68,10 +77,7 @@ impl Picker {
     /// The first one after the pick.
     pub fn jump_to_next_nan(&mut self, document: &Document, shown: &Shown) {
         let (attribute, channel) = (shown.attribute.clone(), shown.reading.channel());
-        let picked = self.picked.as_ref().map(|picked| &picked.element);
-        let from = picked
-            .filter(|found| found.domain == attribute.domain())
-            .map_or(0, |found| found.index + 1);
+        let from = self.index_in(attribute.domain()).map_or(0, |index| index + 1);
         self.find(document, true, move || {
             let job = &mut Job::new(&Backend::holding([attribute.buffer()])?);
             let found = attribute.column(channel).find_next(job, Wanted::NotANumber, from)?;

@@ -4,7 +4,7 @@ use egui::{ComboBox, Ui};
 
 use crate::analysis::format::typed_number;
 use crate::analysis::table::ColumnId;
-use crate::app::shell::widgets::set_label;
+use crate::app::panels::{choice, set_label};
 use crate::compute::Wanted;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -16,12 +16,8 @@ enum Test {
     Nan,
 }
 
-const TESTS: [(Test, &str); 4] = [
-    (Test::AtLeast, "at least"),
-    (Test::AtMost, "at most"),
-    (Test::Equal, "equal to"),
-    (Test::Nan, "is NaN"),
-];
+const TESTS: [Test; 4] = [Test::AtLeast, Test::AtMost, Test::Equal, Test::Nan];
+const TEST_NAMES: [&str; 4] = ["at least", "at most", "equal to", "is NaN"];
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Filter {
@@ -49,25 +45,13 @@ impl Filter {
         let title = |column: &Option<ColumnId>| {
             column.as_ref().map_or("no filter", |column| &column.title).to_owned()
         };
-        let list = ComboBox::from_id_salt("column")
-            .width(104.0)
-            .truncate()
-            .selected_text(title(&self.column))
-            .show_ui(ui, |ui| {
-                for column in [None].into_iter().chain(columns.iter().cloned().map(Some)) {
-                    let text = title(&column);
-                    ui.selectable_value(&mut self.column, column, text);
-                }
-            });
-        set_label(&list.response, "Filter column");
+        let list = ComboBox::from_id_salt("column").width(104.0).truncate();
+        let options = [None].into_iter().chain(columns.iter().cloned().map(Some));
+        set_label(&choice(ui, list, &mut self.column, options, title), "Filter column");
         if self.column.is_some() {
-            let list = ComboBox::from_id_salt("test")
-                .width(72.0)
-                .selected_text(TESTS[self.test as usize].1);
-            let list = list.show_ui(ui, |ui| {
-                TESTS.map(|(test, name)| ui.selectable_value(&mut self.test, test, name))
-            });
-            set_label(&list.response, "Filter test");
+            let list = ComboBox::from_id_salt("test").width(72.0);
+            let name = |test: &Test| TEST_NAMES[*test as usize].into();
+            set_label(&choice(ui, list, &mut self.test, TESTS, name), "Filter test");
             if self.test != Test::Nan {
                 let color = (!self.text.is_empty() && typed_number(&self.text).is_none())
                     .then(|| ui.visuals().error_fg_color);

@@ -6,7 +6,7 @@ use egui::{Align2, Color32, FontId, Painter, Rect, Sense, Ui, UiBuilder, vec2};
 
 use super::Page;
 use crate::analysis::table::ColumnId;
-use crate::app::shell::widgets::{is_entered, set_label};
+use crate::app::panels::{describe, is_entered, set_label};
 use crate::mesh::Domain;
 
 const ROW: f32 = 19.0;
@@ -152,9 +152,7 @@ impl View<'_> {
             let title = column.map_or(self.domain.name(), |column| &column.title);
             let response =
                 ui.interact(sheet.cell(0, at), ui.scope_id().with(("heading", at)), Sense::click());
-            response.widget_info(|| {
-                egui::WidgetInfo::labeled(egui::Role::Button, true, format!("Sort by {title}"))
-            });
+            describe(&response, egui::Role::Button, &format!("Sort by {title}"));
             let descends =
                 sort.as_ref().filter(|found| Some(&found.0) == column).map(|found| found.1);
             let color = if descends.is_some() || response.hovered() {
@@ -179,10 +177,8 @@ impl View<'_> {
         let Row { line, number, element, texts } = row;
         let strip = sheet.cell(line, 0).with_max_x(sheet.area.right());
         let response = ui.interact(strip, ui.scope_id().with(("row", line)), Sense::click());
-        response.widget_info(|| {
-            let label = format!("Row of {} {element}: {}", self.domain, texts.join(", "));
-            egui::WidgetInfo::labeled(egui::Role::Button, true, label)
-        });
+        let label = format!("Row of {} {element}: {}", self.domain, texts.join(", "));
+        describe(&response, egui::Role::Button, &label);
         let visuals = ui.visuals();
         let fill = if self.picked == Some(element) {
             visuals.selection.bg_fill

@@ -10,7 +10,7 @@ use filter::Filter;
 
 use crate::analysis::format::count;
 use crate::analysis::table::{self, ColumnId, Listing, RowOrder};
-use crate::app::shell::widgets::{is_entered, set_label};
+use crate::app::panels::{choice, is_entered, set_label};
 use crate::app::{Fetch, Picker};
 use crate::document::{Document, Task};
 use crate::mesh::{Domain, Mesh};
@@ -54,8 +54,7 @@ pub struct Table {
 impl Table {
     pub fn show(&mut self, ui: &mut Ui, document: &mut Document, picker: &mut Picker) {
         let Some(mesh) = document.mesh().cloned() else { return };
-        let picked =
-            picker.picked.as_ref().map(|picked| (picked.element.domain, picked.element.index));
+        let picked = picker.element();
         // A new pick brings the table to its domain.
         if picked.is_some() && picked != self.followed.map(|(domain, index, _)| (domain, index)) {
             self.domain = picked.map(|(domain, _)| domain);
@@ -170,12 +169,9 @@ impl Table {
         listing: Option<&Listing>,
     ) {
         let mut chosen = domain;
-        let list =
-            egui::ComboBox::from_id_salt("domain").width(76.0).selected_text(domain.plural());
-        let list = list.show_ui(ui, |ui| {
-            Domain::ALL.map(|domain| ui.selectable_value(&mut chosen, domain, domain.plural()))
-        });
-        set_label(&list.response, "Domain");
+        let list = egui::ComboBox::from_id_salt("domain").width(76.0);
+        let list = choice(ui, list, &mut chosen, Domain::ALL, |domain| domain.plural().into());
+        set_label(&list, "Domain");
         if self.filter.show(ui, columns) || chosen != domain {
             self.domain = Some(chosen);
             self.top = 0.0;
