@@ -77,13 +77,13 @@ impl App {
         mut launch: Startup,
     ) -> Result<Self> {
         let state = context.wgpu_render_state.clone().expect("eframe is built for wgpu alone");
-        let settings = Settings::load(context.storage);
+        let stored =
+            context.storage.and_then(|storage| eframe::get_value(storage, eframe::APP_KEY));
+        let settings: Settings = stored.unwrap_or_default();
         theme::install(&context.egui_ctx);
         context.egui_ctx.set_theme(settings.theme());
-        let kernel_file = match &launch.source {
-            Source::File(path) if io::extension(path) == "cu" => Some(path.clone()),
-            _ => None,
-        };
+        let kernel_file =
+            launch.source.path().filter(|path| io::extension(path) == "cu").map(PathBuf::from);
         if kernel_file.is_some() {
             launch.source = Source::Sample(Sample::ALL[0]);
         }
@@ -152,22 +152,18 @@ impl App {
     fn use_path(&mut self, purpose: Purpose, path: PathBuf) {
         self.files.start_beside(&path);
         let extension = io::extension(&path);
+        let with_selection = self.settings.exports_selection;
+        let holds_values = io::ATTRIBUTE_EXTENSIONS.contains(&extension.as_str());
         match purpose {
             Purpose::SaveScene => self.save_scene_as(path),
-            Purpose::Export => self
-                .workspace
-                .send(Command::Export { path, with_selection: self.settings.exports_selection }),
+            Purpose::Export => self.workspace.send(Command::Export { path, with_selection }),
             Purpose::Screenshot => self.save_screenshot(path),
             Purpose::Timings => self.export_timings(path),
             _ if purpose == Purpose::OpenKernel || extension == "cu" => {
                 self.live.open(&path, &mut self.workspace);
                 self.tabs.open = Tab::Kernel;
             }
-            _ if purpose == Purpose::Attach
-                || io::ATTRIBUTE_EXTENSIONS.contains(&extension.as_str()) =>
-            {
-                self.attach(&path)
-            }
+            _ if purpose == Purpose::Attach || holds_values => self.attach(&path),
             _ => self.workspace.ask_to_leave(Leaving::Open(Source::File(path))),
         }
     }
@@ -233,6 +229,6 @@ impl eframe::App for App {
         self.settings.kernel = self.live.editor.clone();
         // One that is not Unicode would keep all settings from being stored.
         self.settings.kernel.path.take_if(|path| path.to_str().is_none());
-        self.settings.save(storage);
+        eframe::set_value(storage, eframe::APP_KEY, &self.settings);
     }
 }

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use super::shell::widgets::is_entered;
 use crate::document::{SCENE_EXTENSION, Task};
-use crate::io::{READ_EXTENSIONS, WRITE_EXTENSIONS};
+use crate::io::{ATTRIBUTE_EXTENSIONS, READ_EXTENSIONS, WRITE_EXTENSIONS};
 
 /// rfd answers "no file" both when the user cancels and when it has no dialog to show. Nobody
 /// cancels this quickly.
@@ -27,18 +27,6 @@ pub enum Purpose {
 }
 
 impl Purpose {
-    fn title(self) -> &'static str {
-        match self {
-            Self::Open => "Open a mesh or a scene",
-            Self::OpenKernel => "Open a kernel",
-            Self::Attach => "Attach values",
-            Self::SaveScene => "Save the scene",
-            Self::Export => "Export the mesh",
-            Self::Screenshot => "Save a screenshot",
-            Self::Timings => "Export the benchmarks",
-        }
-    }
-
     /// A file that is to be written gets the usual extension if it has none.
     fn completed(self, path: PathBuf) -> PathBuf {
         match self.suggestion().and_then(|name| Path::new(name).extension()) {
@@ -47,16 +35,17 @@ impl Purpose {
         }
     }
 
-    /// What the files are called, and their extensions.
-    fn files(self) -> (&'static str, Vec<&'static str>) {
+    /// The dialog's title, what the files are called, and their extensions.
+    fn dialog(self) -> (&'static str, &'static str, Vec<&'static str>) {
+        let readable = [READ_EXTENSIONS, &[SCENE_EXTENSION]].concat();
         match self {
-            Self::Open => ("Meshes and scenes", [READ_EXTENSIONS, &[SCENE_EXTENSION]].concat()),
-            Self::Attach => ("NPY or CSV", crate::io::ATTRIBUTE_EXTENSIONS.into()),
-            Self::OpenKernel => ("Kernels", vec!["cu"]),
-            Self::SaveScene => ("Scenes", vec![SCENE_EXTENSION]),
-            Self::Export => ("Meshes", WRITE_EXTENSIONS.into()),
-            Self::Screenshot => ("Pictures", vec!["png"]),
-            Self::Timings => ("CSV or JSON", vec!["csv", "json"]),
+            Self::Open => ("Open a mesh or a scene", "Meshes and scenes", readable),
+            Self::OpenKernel => ("Open a kernel", "Kernels", vec!["cu"]),
+            Self::Attach => ("Attach values", "NPY or CSV", ATTRIBUTE_EXTENSIONS.into()),
+            Self::SaveScene => ("Save the scene", "Scenes", vec![SCENE_EXTENSION]),
+            Self::Export => ("Export the mesh", "Meshes", WRITE_EXTENSIONS.into()),
+            Self::Screenshot => ("Save a screenshot", "Pictures", vec!["png"]),
+            Self::Timings => ("Export the benchmarks", "CSV or JSON", vec!["csv", "json"]),
         }
     }
 
@@ -100,11 +89,10 @@ impl FileChooser {
             return;
         }
         // Made on this thread, as macOS demands, and awaited on another.
-        let (title, extensions) = purpose.files();
+        let (title, kind, extensions) = purpose.dialog();
         let cases: Vec<String> =
             extensions.iter().flat_map(|&end| [end.into(), end.to_uppercase()]).collect();
-        let mut dialog =
-            rfd::AsyncFileDialog::new().set_title(purpose.title()).add_filter(title, &cases);
+        let mut dialog = rfd::AsyncFileDialog::new().set_title(title).add_filter(kind, &cases);
         if let Some(folder) = &self.folder {
             dialog = dialog.set_directory(folder);
         }
@@ -163,9 +151,9 @@ impl FileChooser {
     }
 
     fn form(&mut self, ui: &mut egui::Ui, purpose: Purpose) -> bool {
-        let (_, extensions) = purpose.files();
+        let (title, _, extensions) = purpose.dialog();
         ui.set_width(520.0);
-        ui.strong(purpose.title());
+        ui.strong(title);
         let label = ui.weak(format!("Path of the file (.{})", extensions.join(", .")));
         let is_entered = self.field(ui, label.id);
         let path = purpose.completed(typed_path(&self.text));
@@ -184,13 +172,11 @@ impl FileChooser {
             if ui.button("Cancel").clicked() {
                 ui.close();
             }
+            let color = ui.visuals().warn_fg_color;
             if replaces {
-                ui.colored_label(ui.visuals().warn_fg_color, "That file exists.");
+                ui.colored_label(color, "That file exists.");
             } else if is_typed && !is_fit {
-                ui.colored_label(
-                    ui.visuals().warn_fg_color,
-                    "The extension must be one of those above.",
-                );
+                ui.colored_label(color, "The extension must be one of those above.");
             }
             is_clicked
         });

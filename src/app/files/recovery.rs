@@ -37,6 +37,7 @@ impl RecoveryFolder {
     }
 }
 
+#[derive(Default)]
 pub struct Recovery {
     folder: Option<PathBuf>,
     /// Left by others, newest last.
@@ -47,7 +48,7 @@ pub struct Recovery {
     /// The edits that were last written, or tried.
     written: Option<Vec<u64>>,
     writing: Option<(Instant, Task<()>)>,
-    next_write: Instant,
+    next_write: Option<Instant>,
     /// What came of [`Self::rescue`], for whoever outlives the window.
     pub rescued: Arc<OnceLock<Result<PathBuf>>>,
 }
@@ -59,16 +60,7 @@ impl Recovery {
         let mut orphans: Vec<_> =
             paths.filter_map(|path| RecoveryFolder::claim(path).ok()).collect();
         orphans.sort_by_key(|slot| slot.scene().metadata().and_then(|found| found.modified()).ok());
-        Self {
-            folder,
-            orphans,
-            restoring: None,
-            own: None,
-            written: None,
-            writing: None,
-            next_write: Instant::now(),
-            rescued: Arc::default(),
-        }
+        Self { folder, orphans, ..Self::default() }
     }
 
     /// Call when a file has been opened. Tells whether it was a recovered one.
@@ -93,7 +85,7 @@ impl Recovery {
         if let Some((start, task)) = &self.writing
             && let Some(result) = task.try_take()
         {
-            self.next_write = Instant::now() + PAUSE.max(4 * start.elapsed());
+            self.next_write = Some(Instant::now() + PAUSE.max(4 * start.elapsed()));
             self.writing = None;
             if let Err(error) = result {
                 warn(document, error);
@@ -106,7 +98,9 @@ impl Recovery {
         let is_behind = self.folder.is_some()
             && self.writing.is_none()
             && self.written != Some(history.edits());
-        let wait = self.next_write.saturating_duration_since(Instant::now());
+        let wait = self
+            .next_write
+            .map_or(Duration::ZERO, |time| time.saturating_duration_since(Instant::now()));
         if is_behind && !wait.is_zero() {
             context.request_repaint_after(wait);
         }

@@ -110,37 +110,31 @@ impl Live {
         if let Some(index) =
             self.form.revised_index(&workspace.document).filter(|_| mode == Mode::Add)
         {
-            return match self.form.invocation(&self.form.operator.clone(), &workspace.document) {
-                Ok(invocation) => workspace.send(Command::Revise(index, invocation)),
-                Err(error) => self.refuse(error, workspace),
-            };
+            let invocation = self.form.invocation(&self.form.operator.clone(), &workspace.document);
+            return self.send(invocation.map(|new| Command::Revise(index, new)), workspace);
         }
         let invocation = self.invocation(workspace);
         self.follow(workspace);
-        match invocation {
-            Ok(invocation) => {
-                // Trying a changed source again is no new step.
-                let name = invocation.operator().name();
-                let is_retry = workspace
-                    .document
-                    .predecessor(name)
-                    .is_some_and(|last| last.source() != invocation.source());
-                let mode = if is_retry && mode == Mode::Add { Mode::Replace } else { mode };
-                workspace.send(Command::Run(invocation, mode));
-            }
-            Err(error) => self.refuse(error, workspace),
-        }
+        // Trying a changed source again is no new step.
+        let is_retry = invocation.as_ref().is_ok_and(|new| {
+            let last = workspace.document.predecessor(new.operator().name());
+            last.is_some_and(|last| last.source() != new.source())
+        });
+        let mode = if is_retry && mode == Mode::Add { Mode::Replace } else { mode };
+        self.send(invocation.map(|new| Command::Run(new, mode)), workspace);
     }
 
     pub fn benchmark(&mut self, sweep: Sweep, workspace: &mut Workspace) {
-        match self.invocation(workspace) {
-            Ok(invocation) => {
-                let last = workspace
-                    .document
-                    .history()
-                    .and_then(|found| found.replaceable(invocation.operator().name()));
-                workspace.send(Command::Benchmark { redoes: last.is_some(), invocation, sweep })
-            }
+        let invocation = self.invocation(workspace);
+        let name = self.form.operator.name();
+        let redoes = workspace.document.history().and_then(|all| all.replaceable(name)).is_some();
+        let command = invocation.map(|invocation| Command::Benchmark { invocation, sweep, redoes });
+        self.send(command, workspace);
+    }
+
+    fn send(&self, command: Result<Command>, workspace: &mut Workspace) {
+        match command {
+            Ok(command) => workspace.send(command),
             Err(error) => self.refuse(error, workspace),
         }
     }
@@ -157,8 +151,13 @@ impl Live {
         workspace.document.fail(error);
     }
 
+    /// Of the chosen operator as it now stands in the editor or on the disk.
     fn invocation(&mut self, workspace: &Workspace) -> Result<Invocation> {
-        self.form.operator = self.chosen()?;
+        if self.is_editor_chosen {
+            self.form.operator = self.editor.kernel()?.into();
+        } else if let Some(path) = self.form.operator.kernel().and_then(Kernel::path) {
+            self.form.operator = Kernel::load(path)?.into();
+        }
         self.form.invocation(&self.form.operator.clone(), &workspace.document)
     }
 
@@ -174,19 +173,9 @@ impl Live {
     }
 
     fn replace_with(&mut self, operator: Result<Operator>, workspace: &mut Workspace) {
-        match operator.and_then(|operator| self.form.invocation(&operator, &workspace.document)) {
-            Ok(invocation) => workspace.send(Command::Run(invocation, Mode::Replace)),
-            Err(error) => self.refuse(error, workspace),
-        }
-    }
-
-    /// The chosen operator as it now stands in the editor or on the disk.
-    fn chosen(&self) -> Result<Operator> {
-        match self.form.operator.kernel().and_then(Kernel::path) {
-            _ if self.is_editor_chosen => self.editor.kernel().map(Operator::from),
-            Some(path) => Kernel::load(path).map(Operator::from),
-            None => Ok(self.form.operator.clone()),
-        }
+        let invocation =
+            operator.and_then(|found| self.form.invocation(&found, &workspace.document));
+        self.send(invocation.map(|new| Command::Run(new, Mode::Replace)), workspace);
     }
 
     /// Call at every frame.
@@ -207,18 +196,16 @@ impl Live {
         }
         let edited = workspace.step_to_edit.take_if(|_| workspace.question.is_none());
         let edited = edited.and_then(|index| workspace.document.history()?.steps().get(index));
-        let edited =
-            edited.filter(|step| step.recipe.single_run().is_some_and(|run| !run.is_foreign));
-        let dragged = workspace
-            .document
-            .gesture_step()
-            .filter(|step| self.dragged.replace(step.serial) != Some(step.serial));
-        let dragged = dragged.filter(|step| {
-            step.recipe.single_run().is_some_and(|run| run.operator().name() == "transform")
-        });
-        if let Some(invocation) = edited.or(dragged).and_then(|step| step.recipe.single_run()) {
+        let edited = edited.and_then(|step| Some((step.recipe.single_run()?, step.serial)));
+        let dragged = workspace.document.gesture_step();
+        let dragged = dragged.filter(|step| self.dragged.replace(step.serial) != Some(step.serial));
+        if let Some((invocation, serial)) = edited.filter(|found| !found.0.is_foreign) {
             self.choose_invocation(invocation);
-            self.form.revised = edited.map(|step| step.serial);
+            self.form.revised = Some(serial);
+        } else if let Some(invocation) = dragged.and_then(|step| step.recipe.single_run())
+            && invocation.operator().name() == "transform"
+        {
+            self.choose_invocation(invocation);
         }
     }
 }

@@ -33,12 +33,7 @@ fn chosen_edit(ui: &mut Ui, workspace: &Workspace, shown: &Shown) -> Option<Edit
     let attribute = &shown.attribute;
     let mut chosen = None;
     if let Reading::Mapped(channel) = shown.reading {
-        chosen = edit_by_range(
-            ui,
-            shown,
-            channel,
-            workspace.display.style(attribute.id()).coloring(shown),
-        );
+        chosen = edit_by_range(ui, shown, channel, workspace.display.coloring(shown));
         ui.separator();
     }
     for domain in Domain::ALL.into_iter().filter(|&domain| domain != attribute.domain()) {

@@ -22,7 +22,9 @@ pub fn inspector(ui: &mut Ui, probe: &mut Probe, document: &mut Document, picker
     heading(ui, probe, picked);
     let element = &picked.element;
     let index = element.index;
-    let surgery = if element.domain == Domain::Edge { edge_buttons(ui) } else { None };
+    if element.domain == Domain::Edge {
+        ui.horizontal(|ui| edge_buttons(ui, index, document));
+    }
     let mut clicked = None;
     ui.spacing_mut().item_spacing.y = 2.0;
     ui.spacing_mut().interact_size.y = 18.0;
@@ -67,24 +69,16 @@ pub fn inspector(ui: &mut Ui, probe: &mut Probe, document: &mut Document, picker
     if let Some(element) = clicked {
         picker.pick(document, element);
     }
-    if let Some(operator) = surgery {
-        document.edit(operator, [("edge", (index as i32).into())]);
-    }
 }
 
-/// The operator whose button was clicked.
-fn edge_buttons(ui: &mut Ui) -> Option<&'static str> {
+fn edge_buttons(ui: &mut Ui, edge: u32, document: &mut Document) {
     let all = [("Flip", "flip_edge"), ("Split", "split_edge"), ("Collapse", "collapse_edge")];
-    let mut clicked = None;
-    ui.horizontal(|ui| {
-        for (label, operator) in all {
-            let tip = crate::ops::Operator::named(operator).map_or("", |found| found.description());
-            if ui.button(label).on_hover_text(tip).clicked() {
-                clicked = Some(operator);
-            }
+    for (label, operator) in all {
+        let tip = crate::ops::Operator::named(operator).map_or("", |found| found.description());
+        if ui.button(label).on_hover_text(tip).clicked() {
+            document.edit(operator, [("edge", (edge as i32).into())]);
         }
-    });
-    clicked
+    }
 }
 
 fn heading(ui: &mut Ui, probe: &Probe, Picked { element, patch, local_id, .. }: &Picked) {
@@ -98,7 +92,7 @@ fn heading(ui: &mut Ui, probe: &Probe, Picked { element, patch, local_id, .. }: 
         });
     });
     ui.weak(format!("patch {patch}, local id {local_id}"));
-    match probe.surroundings().and_then(|found| found.anchor.as_ref()) {
+    match probe.anchor() {
         Some(anchor) if anchor == element => _ = ui.weak("Now pick where to measure to."),
         Some(anchor) => {
             let distance = format::brief(anchor.centre().distance(element.centre()));

@@ -10,6 +10,7 @@ use crate::mesh::{Attribute, Mesh};
 /// For the number beside a slider.
 const NUMBER_WIDTH: f32 = 62.0;
 
+/// For any kind but a [`flag`].
 pub fn widget(
     ui: &mut Ui,
     label: egui::Id,
@@ -18,7 +19,6 @@ pub fn widget(
     mesh: Option<&Mesh>,
 ) -> Response {
     match &parameter.kind {
-        ParameterKind::Bool => flag(ui, parameter, value),
         ParameterKind::Int
         | ParameterKind::Element
         | ParameterKind::Float

@@ -24,14 +24,6 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn load(storage: Option<&dyn eframe::Storage>) -> Self {
-        storage.and_then(|storage| eframe::get_value(storage, eframe::APP_KEY)).unwrap_or_default()
-    }
-
-    pub fn save(&self, storage: &mut dyn eframe::Storage) {
-        eframe::set_value(storage, eframe::APP_KEY, self);
-    }
-
     pub fn theme(&self) -> egui::Theme {
         egui::Theme::from_dark_mode(!self.is_light)
     }

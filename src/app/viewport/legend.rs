@@ -19,20 +19,12 @@ pub fn paint(
     is_stale: bool,
 ) {
     let mut card = Card { painter, visuals, shapes: Vec::new(), y: 0.0 };
-    card.heading(
-        shown.attribute.id().to_string(),
-        FontId::proportional(13.5),
-        visuals.strong_text_color(),
-    );
+    card.heading(shown.attribute.id().to_string(), 13.5, visuals.strong_text_color());
     if shown.attribute.value_type().components() > 1 {
         card.note(shown.reading.name().into());
     }
     if is_stale {
-        card.heading(
-            "stale: its inputs have changed".into(),
-            FontId::proportional(11.5),
-            visuals.warn_fg_color,
-        );
+        card.heading("stale: its inputs have changed".into(), 11.5, visuals.warn_fg_color);
     }
     card.y += 4.0;
 
@@ -83,15 +75,15 @@ struct Card<'a> {
 }
 
 impl Card<'_> {
-    fn heading(&mut self, text: String, font: FontId, color: Color32) {
-        let galley = self.painter.layout(text, font, color, 220.0);
+    fn heading(&mut self, text: String, size: f32, color: Color32) {
+        let galley = self.painter.layout(text, FontId::proportional(size), color, 220.0);
         let top = self.y;
         self.y += galley.size().y + 1.0;
         self.shapes.push(Shape::galley(pos2(0.0, top), galley, color));
     }
 
     fn note(&mut self, text: String) {
-        self.heading(text, FontId::proportional(11.5), self.visuals.weak_text_color());
+        self.heading(text, 11.5, self.visuals.weak_text_color());
     }
 
     fn label(&mut self, y: f32, text: String) {

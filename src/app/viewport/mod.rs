@@ -155,15 +155,13 @@ impl Viewport {
             self.pacing.note_steering(ui.ctx());
         }
 
-        let shown = scene.shown.as_ref();
         let view = View {
             camera: self.camera,
             size,
             pixels_per_point,
             appearance: settings.appearance,
             backdrop,
-            coloring: shown
-                .map(|shown| workspace.display.style(shown.attribute.id()).coloring(shown)),
+            coloring: scene.shown.as_ref().map(|shown| workspace.display.coloring(shown)),
         };
         let Paced { picture, caveat } =
             match self.pacing.draw(ui.ctx(), &mut self.renderer, &scene, &view) {
@@ -182,7 +180,7 @@ impl Viewport {
             Some(caveat) => self.show_caveat(ui, caveat),
             None => self.read_out(ui, &response, &view, workspace),
         }
-        self.pick(ui, &response, workspace);
+        self.pick(ui, &response, &scene, workspace);
     }
 
     /// Moves the camera for a new mesh, a new origin, a jump or a setting.
@@ -230,22 +228,15 @@ impl Viewport {
         }
     }
 
-    fn pick(&self, ui: &Ui, response: &Response, workspace: &mut Workspace) {
+    fn pick(&self, ui: &Ui, response: &Response, scene: &Scene, workspace: &mut Workspace) {
         if !response.clicked() || self.tools.tool == Tool::Paint {
             return;
         }
         let Some(pointer) = response.interact_pointer_pos() else { return };
         match self.renderer.pick(precise((pointer - self.area.min) * ui.pixels_per_point())) {
             Ok(Some(pending)) => {
-                let Some(mesh) = workspace.display.scene().map(|scene| scene.mesh.clone()) else {
-                    return;
-                };
-                workspace.picker.click(
-                    &workspace.document,
-                    mesh,
-                    pending,
-                    self.tools.click_selects(ui),
-                )
+                let selects = self.tools.click_selects(ui);
+                workspace.picker.click(&workspace.document, scene.mesh.clone(), pending, selects)
             }
             Ok(None) => {}
             Err(error) => workspace.document.fail(error),

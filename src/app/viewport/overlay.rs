@@ -53,10 +53,7 @@ pub fn pick(painter: &Painter, camera: &Camera, element: &Element, probe: &Probe
             tag(painter, at + 12.0 * (at - own).normalized(), turn.to_string(), NEIGHBOUR);
         }
     }
-    let anchor = probe
-        .surroundings()
-        .and_then(|found| found.anchor.as_ref())
-        .filter(|anchor| *anchor != element);
+    let anchor = probe.anchor().filter(|anchor| *anchor != element);
     if let Some((anchor, start)) = anchor.and_then(|anchor| Some((anchor, place(anchor)?))) {
         for stroke in [Stroke::new(3.5, Color32::BLACK), Stroke::new(1.5, HIGHLIGHT)] {
             painter.line_segment([start, own], stroke);

@@ -82,6 +82,11 @@ impl Probe {
         all.iter().find(|found| Some(found.query) == self.query).or(all.first())
     }
 
+    /// What the pick is measured from.
+    pub fn anchor(&self) -> Option<&Element> {
+        self.surroundings()?.anchor.as_ref()
+    }
+
     pub fn is_measuring(&self) -> bool {
         self.anchor.is_some()
     }

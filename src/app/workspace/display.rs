@@ -7,7 +7,7 @@ use super::style::AttributeStyle;
 use crate::compute::{Backend, Job, Phase, Progress};
 use crate::document::{Document, Task};
 use crate::mesh::AttributeId;
-use crate::render::{Marks, Presenter, Scene};
+use crate::render::{Coloring, Marks, Presenter, Scene, Shown};
 
 pub struct Display {
     pub styles: HashMap<AttributeId, AttributeStyle>,
@@ -49,6 +49,10 @@ impl Display {
 
     pub fn style(&self, attribute: &AttributeId) -> AttributeStyle {
         self.styles.get(attribute).copied().unwrap_or_default()
+    }
+
+    pub fn coloring(&self, shown: &Shown) -> Coloring {
+        self.style(shown.attribute.id()).coloring(shown)
     }
 
     pub fn set_style(&mut self, attribute: AttributeId, style: AttributeStyle) {

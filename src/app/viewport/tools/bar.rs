@@ -68,21 +68,14 @@ impl Tools {
         if self.tool == Tool::Paint {
             self.paint_options(ui, &workspace.document);
         } else {
+            let document = &mut workspace.document;
+            let has_selection = document.mesh().and_then(Selection::attribute).is_some();
+            let tip = "What is selected. Shift adds, and Ctrl subtracts";
             for domain in Selection::DOMAINS {
                 let button = ui.selectable_value(&mut self.domain, domain, domain.plural());
-                let has_selection = workspace
-                    .document
-                    .mesh()
-                    .is_some_and(|mesh| Selection::attribute(mesh).is_some());
-                if button
-                    .on_hover_text("What is selected. Shift adds, and Ctrl subtracts")
-                    .changed()
-                    && has_selection
-                {
-                    workspace.document.edit(
-                        "selection",
-                        [("action", "keep".into()), ("domain", domain.name().into())],
-                    );
+                if button.on_hover_text(tip).changed() && has_selection {
+                    let given = [("action", "keep".into()), ("domain", domain.name().into())];
+                    document.edit("selection", given);
                 }
             }
         }

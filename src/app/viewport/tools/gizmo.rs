@@ -6,7 +6,7 @@ use egui::{Color32, PointerButton, Pos2, Rect, Response, Shape, Stroke, Ui, Vec2
 use glam::DVec3;
 
 use super::{Given, Projection, Tool};
-use crate::app::viewport::overlay::{self, precise};
+use crate::app::viewport::overlay::precise;
 use crate::app::{Fetch, theme};
 use crate::document::Document;
 use crate::edit::{Selection, pivot};
@@ -94,21 +94,11 @@ impl Gizmo {
 impl Handles {
     fn new(projection: Projection, pivot: DVec3) -> Option<Self> {
         let length = ARM * projection.camera.scale_at(pivot, precise(projection.area.size()));
-        Some(Self {
-            projection,
-            pivot,
-            centre: overlay::project(&projection.camera, projection.area, pivot)?,
-            length,
-        })
+        Some(Self { projection, pivot, centre: projection.place_of(pivot)?, length })
     }
 
     fn place(&self, offset: DVec3) -> Pos2 {
-        overlay::project(
-            &self.projection.camera,
-            self.projection.area,
-            self.pivot + self.length * offset,
-        )
-        .unwrap_or(self.centre)
+        self.projection.place_of(self.pivot + self.length * offset).unwrap_or(self.centre)
     }
 
     /// An arm, or a ring.
@@ -138,13 +128,8 @@ impl Handles {
             .map(|found| Some(found.0))
     }
 
-    fn motion(
-        &self,
-        tool: Tool,
-        Grip { axis, start, .. }: Grip,
-        pointer: Pos2,
-        snaps: bool,
-    ) -> Given {
+    fn motion(&self, tool: Tool, grip: Grip, pointer: Pos2, snaps: bool) -> Given {
+        let Grip { axis, start, .. } = grip;
         let drag = precise(pointer - start);
         let view = self.projection.camera.axes();
         let direction = axis.map_or(DVec3::ONE, |axis| DVec3::AXES[axis]);

@@ -7,7 +7,7 @@ mod stroke;
 
 use egui::{PointerButton, Pos2, Rect, Response, Ui};
 use gizmo::Gizmo;
-use glam::DVec4;
+use glam::{DVec3, DVec4};
 
 use crate::app::Workspace;
 use crate::kernel::Argument;
@@ -42,6 +42,12 @@ pub struct Projection {
     pub camera: Camera,
     pub area: Rect,
     pub clip: Option<DVec4>,
+}
+
+impl Projection {
+    fn place_of(&self, point: DVec3) -> Option<Pos2> {
+        super::overlay::project(&self.camera, self.area, point)
+    }
 }
 
 /// `(key, value)` pairs for an operator.
@@ -92,12 +98,8 @@ impl Tools {
         projection: Projection,
         workspace: &mut Workspace,
     ) {
-        if let Some((domain, _)) = workspace
-            .display
-            .scene()
-            .and_then(|scene| scene.selected)
-            .filter(|_| workspace.is_settled())
-        {
+        let selected = workspace.display.scene().and_then(|scene| scene.selected);
+        if let Some((domain, _)) = selected.filter(|_| workspace.is_settled()) {
             self.domain = domain;
         }
         let document = &mut workspace.document;
