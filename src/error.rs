@@ -92,6 +92,14 @@ impl Error {
         *self == Self::out_of_gpu_memory()
     }
 
+    /// Says where an [`Error::Invalid`] arose. Any other stays as it is.
+    pub(crate) fn within(self, place: impl std::fmt::Display) -> Self {
+        match self {
+            Self::Invalid(cause) => Self::Invalid(format!("{place}: {cause}")),
+            other => other,
+        }
+    }
+
     pub(crate) fn file(path: &Path, cause: impl ToString) -> Self {
         Self::File { path: path.to_owned(), cause: cause.to_string() }
     }

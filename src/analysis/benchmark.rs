@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
+use super::time_in;
 use crate::Result;
 use crate::compute::{Clock, Job, Phase, Timing};
 
@@ -76,14 +77,11 @@ impl Benchmark {
         repeats: Option<usize>,
         mut work: impl FnMut(&mut Job) -> Result<T>,
     ) -> Result<(Self, T)> {
-        let mut once = || {
+        let mut once = || -> Result<_> {
             let start = Instant::now();
             let result = work(job)?;
             let timings = job.finish()?;
-            Ok::<_, crate::Error>((
-                result,
-                Run { timings, wall_ms: start.elapsed().as_secs_f64() * 1e3 },
-            ))
+            Ok((result, Run { timings, wall_ms: start.elapsed().as_secs_f64() * 1e3 }))
         };
         for _ in 0..WARM_UP_RUNS {
             once()?;
@@ -103,18 +101,16 @@ impl Benchmark {
 
     fn summarize(runs: &[Run]) -> Self {
         let mut timings = Vec::<Part>::new();
-        for Timing { phase, name, clock, .. } in &runs[0].timings {
-            match timings.iter_mut().find(|part| (part.phase, &part.name) == (*phase, name)) {
+        for &Timing { phase, ref name, clock, .. } in &runs[0].timings {
+            match timings.iter_mut().find(|part| (part.phase, &part.name) == (phase, name)) {
                 Some(part) => part.calls += 1,
                 None => {
-                    let ms = totals(runs, |timing| (timing.phase, &timing.name) == (*phase, name));
-                    timings.push(Part {
-                        phase: *phase,
-                        name: name.clone(),
-                        clock: *clock,
-                        calls: 1,
-                        ms,
-                    });
+                    let is_part = |timing: &&Timing| (timing.phase, &timing.name) == (phase, name);
+                    let sum = |run: &Run| {
+                        run.timings.iter().filter(is_part).map(|t| t.milliseconds).sum()
+                    };
+                    let ms = Statistics::of(runs.iter().map(sum));
+                    timings.push(Part { phase, name: name.clone(), clock, calls: 1, ms });
                 }
             }
         }
@@ -129,16 +125,8 @@ impl Benchmark {
     }
 }
 
-/// Of each run's sum of the timings that count.
-fn totals(runs: &[Run], counts: impl Fn(&Timing) -> bool) -> Statistics {
-    let sum = |run: &Run| {
-        run.timings.iter().filter(|t| counts(t)).fold(0.0, |sum, t| sum + t.milliseconds)
-    };
-    Statistics::of(runs.iter().map(sum))
-}
-
 fn kernel_totals(runs: &[Run]) -> Statistics {
-    totals(runs, |timing| timing.phase == Phase::Kernel)
+    Statistics::of(runs.iter().map(|run| time_in(Phase::Kernel, &run.timings).unwrap_or(0.0)))
 }
 
 /// By the notch of a box plot, which is about a 95% interval for the median.

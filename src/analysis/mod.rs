@@ -8,4 +8,4 @@ mod timings;
 
 pub use benchmark::{Benchmark, Statistics};
 pub use sweep::{Measurement, Sweep};
-pub use timings::{device_of, summed};
+pub use timings::{device_of, summed, time_in};

@@ -1,6 +1,6 @@
 //! Making a run's timings fit to report.
 
-use crate::compute::{Backend, Clock, Timing};
+use crate::compute::{Backend, Clock, Phase, Timing};
 
 /// One timing for each phase, clock and name, in the order they first came, with repeats summed.
 pub fn summed(timings: &[Timing]) -> Vec<Timing> {
@@ -21,6 +21,12 @@ pub fn summed(timings: &[Timing]) -> Vec<Timing> {
         _ => Timing { name: format!("{} ({calls} calls)", sum.name), ..sum },
     };
     sums.into_iter().map(label).collect()
+}
+
+/// The milliseconds of one phase, if it has any timing.
+pub fn time_in(phase: Phase, timings: &[Timing]) -> Option<f64> {
+    let own = timings.iter().filter(|timing| timing.phase == phase);
+    own.map(|timing| timing.milliseconds).reduce(|a, b| a + b)
 }
 
 /// What ran the kernels of these clocks. Some operators run on the CPU on either back end.

@@ -56,10 +56,10 @@ impl Command {
         }
     }
 
-    /// The name of the operator, if it is a run in this mode.
-    pub(super) fn runs_in(&self, wanted: Mode) -> Option<&str> {
+    /// If it is a run of an operator of this name.
+    pub(super) fn run_of(&self, operator: &str) -> Option<(&Invocation, Mode)> {
         let Self::Run(invocation, mode) = self else { return None };
-        (*mode == wanted).then(|| invocation.operator().name())
+        (invocation.operator().name() == operator).then_some((invocation, *mode))
     }
 }
 

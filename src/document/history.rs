@@ -157,7 +157,7 @@ impl History {
     pub fn edits(&self) -> Vec<u64> {
         let steps = self.steps[1..=self.position].iter();
         steps
-            .filter(|step| step.is_edit() || self.scene_path.is_some())
+            .filter(|step| step.change.is_edit() || self.scene_path.is_some())
             .map(|step| step.serial)
             .collect()
     }

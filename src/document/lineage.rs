@@ -79,6 +79,7 @@ impl Change {
         }
     }
 
+    /// Whether it changes the mesh or something that the user made, and does not just compute.
     pub fn is_edit(&self) -> bool {
         self.reconnects
             || !self.inherited.is_empty()
@@ -171,12 +172,16 @@ impl Lineage {
         Self(all)
     }
 
+    fn stale(&self) -> impl DoubleEndedIterator<Item = &Derivation> {
+        self.0.iter().filter(|found| found.outdated_by.is_some())
+    }
+
     /// The stale ones among the attributes that `invocation` would read. What a kernel only carries
     /// on from its own last run is its state, and does not count.
     pub fn stale_inputs(&self, invocation: &Invocation, mesh: &Mesh) -> Vec<AttributeId> {
+        let name = invocation.operator().name();
         let is_stale = |(id, continues): &(AttributeId, bool)| {
-            let found = self.0.iter().find(|found| found.id == *id && found.outdated_by.is_some());
-            found.is_some_and(|found| !continues || found.maker != invocation.operator().name())
+            self.stale().any(|found| found.id == *id && (!continues || found.maker != name))
         };
         invocation.inputs(mesh).into_iter().filter(is_stale).map(|input| input.0).collect()
     }
@@ -193,9 +198,7 @@ impl Lineage {
 
     /// The domains whose `normal` must not be used for shading.
     pub fn stale_normals(&self) -> Vec<Domain> {
-        let stale =
-            self.0.iter().filter(|found| is_normal(&found.id) && found.outdated_by.is_some());
-        stale.map(|found| found.id.domain).collect()
+        self.stale().filter(|found| is_normal(&found.id)).map(|found| found.id.domain).collect()
     }
 
     /// What to run on `mesh`, in order, to make these and their stale inputs fresh. Else the one for
@@ -203,7 +206,7 @@ impl Lineage {
     pub fn renewal(&self, ids: &[AttributeId], mesh: &Mesh) -> Result<Vec<Renewal>, AttributeId> {
         let mut needed = Vec::from_iter(ids);
         let mut runs = Vec::<Renewal>::new();
-        for found in self.0.iter().rev().filter(|found| found.outdated_by.is_some()) {
+        for found in self.stale().rev() {
             if !needed.contains(&&found.id) {
                 continue;
             }

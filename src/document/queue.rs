@@ -25,20 +25,17 @@ pub(super) struct Running {
 impl Document {
     pub fn send(&mut self, command: Command) {
         if let Command::Run(new, mode @ (Mode::Replace | Mode::Gesture(_))) = &command {
-            let name = Some(new.operator().name());
-            let is_played = |old: &&mut Invocation| Some(old.operator().name()) == name;
+            let name = new.operator().name();
+            let is_played = |old: &&mut Invocation| old.operator().name() == name;
             if let (Some(old), Mode::Replace) = (self.playing.as_mut().filter(is_played), mode) {
                 return *old = new.clone();
             }
             // The run of an earlier source may be the endless one that this is to mend.
-            self.running.take_if(|running| match &running.request.command {
-                Command::Run(old, _) => {
-                    Some(old.operator().name()) == name && old.source() != new.source()
-                }
-                _ => false,
-            });
+            let is_mended = |(old, _): (&Invocation, Mode)| old.source() != new.source();
+            self.running.take_if(|old| old.request.command.run_of(name).is_some_and(is_mended));
             self.queue.pop_back_if(|last| {
-                last.mesh == self.active && last.command.runs_in(*mode) == name
+                last.mesh == self.active
+                    && last.command.run_of(name).is_some_and(|old| old.1 == *mode)
             });
         }
         self.send_chain([command]);
@@ -186,11 +183,8 @@ impl Document {
     /// What is being done, and how far it is.
     pub fn activity(&self) -> Option<(&str, &Progress)> {
         let work = self.running.as_ref().map(|work| (work.label.as_str(), work.task.progress()));
-        work.or(self
-            .reloading
-            .task
-            .as_ref()
-            .map(|task| ("Reading the changed file", task.progress())))
+        let reloading = self.reloading.task.as_ref();
+        work.or(reloading.map(|task| ("Reading the changed file", task.progress())))
     }
 
     pub fn playing(&self) -> Option<&Invocation> {
@@ -204,11 +198,9 @@ impl Document {
 
     /// What [`Mode::Replace`] of an operator of this name would take over from, be it played or run.
     pub fn predecessor(&self, operator: &str) -> Option<&Invocation> {
-        let running = self.running.as_ref().and_then(|running| match &running.request.command {
-            Command::Run(invocation, _) => Some(invocation),
-            _ => None,
-        });
         let is_same = |found: &&Invocation| found.operator().name() == operator;
+        let running = self.running.as_ref().and_then(|work| work.request.command.run_of(operator));
+        let running = running.map(|(invocation, _)| invocation);
         self.playing().or(running).filter(is_same).or(self.history()?.replaceable(operator))
     }
 

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::gpu_memory::{RAN_ON_CPU, Runner};
-use super::watch::{Watch, Writers};
+use super::watch::Watch;
 use super::{Document, History, Reply, Task, Tasks};
 use crate::compute::Progress;
 use crate::io::FileVersion;
@@ -43,9 +43,8 @@ pub(super) struct Reloaded {
 
 impl Reloading {
     pub fn new(tasks: &Tasks) -> Self {
-        let watch = Watch::new(tasks, QUIET);
         Self {
-            watch,
+            watch: Watch::new(tasks, QUIET),
             versions: Versions::new(),
             is_behind: false,
             task: None,
@@ -65,7 +64,7 @@ fn steps_of(history: &History) -> (Vec<u64>, usize) {
 /// Waits for a moment at which none of the files is half written.
 fn complete_versions(
     known: &Versions,
-    writers: &Writers,
+    is_writing: impl Fn() -> bool,
     progress: &Progress,
 ) -> Result<Option<Versions>> {
     let start = Instant::now();
@@ -73,7 +72,7 @@ fn complete_versions(
         progress.check()?;
         let versions = versions_of(known.keys());
         std::thread::sleep(NOTICE);
-        if !writers.are_writing() && versions == versions_of(known.keys()) {
+        if !is_writing() && versions == versions_of(known.keys()) {
             return Ok(Some(versions));
         }
     }
@@ -82,16 +81,13 @@ fn complete_versions(
 
 impl Document {
     pub(super) fn poll_files(&mut self, is_view_ready: bool) {
-        let scene = self
-            .history()
-            .filter(|_| !self.is_working())
-            .and_then(|found| found.scene_path.as_ref());
+        let is_free = !self.is_working();
+        let scene = self.history().and_then(|found| found.scene_path.as_ref());
         // Once its file is gone or holds another scene, this one is in no file.
-        if scene.is_some_and(|path| self.has_changed(path) || !path.exists()) {
+        if is_free && scene.is_some_and(|path| self.has_changed(path) || !path.exists()) {
             self.history_mut().into_iter().for_each(|history| history.saved = None);
         }
         self.watch_files();
-        let is_free = !self.is_working();
         let history = self.history().map(steps_of).unwrap_or_default();
         let reloading = &mut self.reloading;
         reloading.is_behind |= reloading.watch.has_new_version();
@@ -138,18 +134,16 @@ impl Document {
 
     fn start_reload(&mut self) {
         let known = self.reloading.versions.clone();
-        let is_new =
-            |(file, version)| FileVersion::of(file).is_some_and(|now| Some(now) != version);
-        let has_changed =
-            known.iter().map(|(file, version)| (file.as_path(), *version)).any(is_new);
+        let now = versions_of(known.keys());
+        let has_changed = now.iter().any(|(file, new)| new.is_some() && *new != known[file]);
         let Some(history) = self.history().filter(|_| has_changed).cloned() else { return };
         let runner = Runner::of(self);
-        let (writers, mesh_file) =
-            (self.reloading.watch.writers(), history.followed_source.clone());
+        let is_writing = self.reloading.watch.writing_test();
+        let mesh_file = history.followed_source.clone();
         self.reloading.basis = steps_of(&history);
         // Whatever makes this give up is a write, of which the watch will tell.
         self.reloading.task = Some(self.tasks.spawn(move |progress| {
-            let Some(versions) = complete_versions(&known, &writers, progress)? else {
+            let Some(versions) = complete_versions(&known, is_writing, progress)? else {
                 return Ok(None);
             };
             let outcome = runner.run(progress, |job, safeguards| {

@@ -66,11 +66,7 @@ impl History {
         safeguards: &Safeguards,
         index: usize,
     ) -> Result<Mesh> {
-        let kept = self.steps[..=index]
-            .iter()
-            .enumerate()
-            .rev()
-            .find_map(|(at, step)| Some((at, step.mesh.clone()?)));
+        let kept = (0..=index).rev().find_map(|at| Some((at, self.steps[at].mesh.clone()?)));
         let (start, mut mesh) = kept.expect("the first step keeps its mesh");
         for at in start + 1..=index {
             if self.steps[at].failure.is_none() {
@@ -99,8 +95,7 @@ impl History {
         {
             refuse!("it names elements by their numbers, and those have changed");
         }
-        let guarded =
-            |invocation: &Invocation| invocation.clone().with_safeguards(safeguards.clone());
+        let guarded = |run: &Invocation| run.clone().with_safeguards(safeguards.clone());
         let earlier = self.steps[index - 1].lineage.clone();
         let state = |mesh: &Mesh, lineage| State {
             mesh: mesh.clone(),
@@ -208,11 +203,8 @@ impl History {
             };
             step.follow(&self.steps[index - 1]);
             mesh = step.mesh.clone().expect("it was just made");
-            step.shown = old
-                .shown
-                .clone()
-                .filter(|id| mesh.get(id.domain, &id.name).is_some())
-                .or(step.shown);
+            let survivor = old.shown.clone().filter(|id| mesh.get(id.domain, &id.name).is_some());
+            step.shown = survivor.or(step.shown);
             self.steps[index] = step;
             self.trim(index);
         }

@@ -27,12 +27,8 @@ impl State {
     pub fn fit_for(&self, job: &mut Job, invocation: &Invocation) -> Result<Renewed> {
         invocation.check_trusted()?;
         let stale = self.lineage.stale_inputs(invocation, &self.mesh);
-        self.renewed(job, &stale, invocation.safeguards()).map_err(|error| match error {
-            Error::Invalid(cause) => {
-                Error::Invalid(format!("{}: {cause}", invocation.operator().name()))
-            }
-            other => other,
-        })
+        let renewed = self.renewed(job, &stale, invocation.safeguards());
+        renewed.map_err(|error| error.within(invocation.operator().name()))
     }
 
     /// With normals that fit the surface, as a file must have them.

@@ -8,7 +8,7 @@ use super::basis::basis_of;
 use super::lineage::{Change, Lineage};
 use super::state::Renewed;
 use super::{Recipe, State};
-use crate::analysis::device_of;
+use crate::analysis::{device_of, time_in};
 use crate::compute::{Backend, Clock, Job, Phase, Timing};
 use crate::edit::SELECTION;
 use crate::io::{self, Sample};
@@ -250,11 +250,6 @@ impl Step {
         Some(State { mesh: self.mesh.clone()?, lineage: self.lineage.clone() })
     }
 
-    /// Whether it changes the mesh or something that the user made, and does not just compute.
-    pub fn is_edit(&self) -> bool {
-        self.change.is_edit()
-    }
-
     /// The time of the whole step.
     pub fn milliseconds(&self) -> f64 {
         self.timings.iter().map(|timing| timing.milliseconds).sum()
@@ -262,7 +257,6 @@ impl Step {
 
     /// The time in all its kernels together, if it ran any.
     pub fn kernel_milliseconds(&self) -> Option<f64> {
-        let kernels = self.timings.iter().filter(|timing| timing.phase == Phase::Kernel);
-        kernels.map(|timing| timing.milliseconds).reduce(|a, b| a + b)
+        time_in(Phase::Kernel, &self.timings)
     }
 }

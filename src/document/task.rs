@@ -33,10 +33,19 @@ impl Tasks {
         self.has_spawned.store(true, SeqCst);
         let (wake, running) = (self.wake.clone(), self.running.clone());
         running.fetch_add(1, SeqCst);
-        Task::spawn(work, move || {
+        let (sender, result) = mpsc::channel();
+        let progress = Progress::default();
+        let watched = progress.clone();
+        std::thread::spawn(move || {
+            // A bug should cost one step, not the whole history.
+            let outcome = catch_unwind(AssertUnwindSafe(|| work(&watched))).unwrap_or_else(|_| {
+                Err(Error::Invalid("meshlens has a bug here; its terminal has the details".into()))
+            });
+            _ = sender.send(outcome);
             running.fetch_sub(1, SeqCst);
             wake(Duration::ZERO);
-        })
+        });
+        Task { progress, result }
     }
 
     /// Call before taking the results of tasks.
@@ -56,26 +65,7 @@ pub struct Task<T> {
     result: mpsc::Receiver<Result<T>>,
 }
 
-impl<T: Send + 'static> Task<T> {
-    /// Starts `work`, and calls `wake` once its result can be taken.
-    pub fn spawn(
-        work: impl FnOnce(&Progress) -> Result<T> + Send + 'static,
-        wake: impl FnOnce() + Send + 'static,
-    ) -> Self {
-        let (sender, result) = mpsc::channel();
-        let progress = Progress::default();
-        let watched = progress.clone();
-        std::thread::spawn(move || {
-            // A bug should cost one step, not the whole history.
-            let outcome = catch_unwind(AssertUnwindSafe(|| work(&watched))).unwrap_or_else(|_| {
-                Err(Error::Invalid("meshlens has a bug here; its terminal has the details".into()))
-            });
-            _ = sender.send(outcome);
-            wake();
-        });
-        Self { progress, result }
-    }
-
+impl<T> Task<T> {
     pub fn progress(&self) -> &Progress {
         &self.progress
     }

@@ -29,21 +29,8 @@ struct Events {
     has_closed: bool,
 }
 
-/// Tells another thread whether a watched file is half written.
-pub(super) struct Writers {
-    events: Arc<Mutex<Events>>,
-    quiet: Duration,
-}
-
-impl Writers {
-    pub fn are_writing(&self) -> bool {
-        let events = self.events.lock().unwrap_or_else(PoisonError::into_inner);
-        if cfg!(target_os = "linux") {
-            !events.open.is_empty()
-        } else {
-            events.latest.is_some_and(|time| time.elapsed() < self.quiet)
-        }
-    }
+fn lock(events: &Mutex<Events>) -> MutexGuard<'_, Events> {
+    events.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Events {
@@ -90,7 +77,7 @@ impl Watch {
         let note = move |event: notify::Result<notify::Event>| {
             let Ok(notify::Event { kind, paths, .. }) = event else { return };
             for path in paths.into_iter().filter(|path| is_wanted(path)) {
-                events.lock().unwrap_or_else(PoisonError::into_inner).note(kind, path);
+                lock(&events).note(kind, path);
                 tasks.wake(Duration::ZERO);
             }
         };
@@ -106,13 +93,9 @@ impl Watch {
         Ok(())
     }
 
-    fn events(&self) -> MutexGuard<'_, Events> {
-        self.events.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// True once after each burst of changes.
     pub fn has_changed(&self) -> bool {
-        let mut events = self.events();
+        let mut events = lock(&self.events);
         let is_over = events.latest.take_if(|time| time.elapsed() >= self.quiet).is_some();
         if events.latest.is_some() {
             self.tasks.wake(self.quiet);
@@ -122,11 +105,16 @@ impl Watch {
 
     /// As [`Self::has_changed`], but also as soon as a file is closed or renamed into place.
     pub fn has_new_version(&self) -> bool {
-        let has_closed = std::mem::take(&mut self.events().has_closed);
+        let has_closed = std::mem::take(&mut lock(&self.events).has_closed);
         self.has_changed() || has_closed
     }
 
-    pub(super) fn writers(&self) -> Writers {
-        Writers { events: self.events.clone(), quiet: self.quiet }
+    /// Tells another thread whether a watched file is half written.
+    pub(super) fn writing_test(&self) -> impl Fn() -> bool + use<> {
+        let (events, quiet) = (self.events.clone(), self.quiet);
+        move || match cfg!(target_os = "linux") {
+            true => !lock(&events).open.is_empty(),
+            false => lock(&events).latest.is_some_and(|time| time.elapsed() < quiet),
+        }
     }
 }

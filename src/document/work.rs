@@ -59,10 +59,8 @@ impl Document {
         }))
     }
 
-    pub(super) fn start(
-        &mut self,
-        &Pending { mesh, ref command, .. }: &Pending,
-    ) -> Result<Started> {
+    pub(super) fn start(&mut self, request: &Pending) -> Result<Started> {
+        let &Pending { mesh, ref command, .. } = request;
         if command.destination().is_some_and(|path| self.has_changed(path)) {
             self.reply(Reply::Conflict(command.clone().into()));
             return Ok(None);
@@ -173,11 +171,9 @@ impl Document {
 
     /// Puts its runs at the head of the queue.
     fn recompute(&mut self, mesh: usize, history: &History, id: AttributeId) -> Result<()> {
+        let runs = history.current().lineage.renewal(std::slice::from_ref(&id), history.mesh());
         let runs =
-            match history.current().lineage.renewal(std::slice::from_ref(&id), history.mesh()) {
-                Ok(runs) => runs,
-                Err(input) => refuse!("{id} cannot be recomputed: no step gives {input} anew"),
-            };
+            runs.or_else(|input| refuse!("{id} cannot be recomputed: no step gives {input} anew"))?;
         runs.iter().try_for_each(|run| run.invocation.check_trusted())?;
         let runs = runs.into_iter().map(|run| Command::Run(run.invocation, Mode::Add));
         for command in runs.chain([Command::Show(id.to_string())]).rev() {

@@ -61,8 +61,7 @@ pub(crate) fn parse_attributes(
             };
             let array = numpy::NpyArray::parse(bytes.to_vec())?.with_rows(fits);
             let domain = domain_with(mesh, array.rows(), domain);
-            let domain = domain
-                .map_err(|misfit| Error::Invalid(format!("{}: {misfit}", array.describe())))?;
+            let domain = domain.map_err(|misfit| misfit.within(array.describe()))?;
             let attributes = vec![array.into_attribute(domain, name.unwrap_or(&stem))?];
             return Ok(LoadedAttributes { attributes, warnings: Vec::new() });
         }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::shell::widgets::is_entered;
-use crate::document::{SCENE_EXTENSION, Task};
+use crate::document::{SCENE_EXTENSION, Task, Tasks};
 use crate::io::{ATTRIBUTE_EXTENSIONS, READ_EXTENSIONS, WRITE_EXTENSIONS};
 
 /// rfd answers "no file" both when the user cancels and when it has no dialog to show. Nobody
@@ -109,7 +109,7 @@ impl FileChooser {
                 None => Answer::Cancelled,
             })
         };
-        self.dialog = Some(Task::spawn(wait, move || context.request_repaint()));
+        self.dialog = Some(Tasks::new(move |_| context.request_repaint()).spawn(wait));
     }
 
     pub fn start_beside(&mut self, file: &Path) {

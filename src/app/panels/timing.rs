@@ -4,7 +4,7 @@ use egui::{Align, RichText, Ui};
 
 use super::{cell, from_right, scrolled, truncated};
 use crate::analysis::format::milliseconds;
-use crate::analysis::summed;
+use crate::analysis::{summed, time_in};
 use crate::app::viewport::FrameTime;
 use crate::app::{Records, theme};
 use crate::compute::{Phase, Timing};
@@ -16,9 +16,7 @@ pub fn totals(ui: &mut Ui, document: &Document, frame_time: &FrameTime) {
     let run = history.current().timings.as_slice();
     let display = history.current().display_cost.as_ref().map_or(&[][..], |cost| &cost.0);
     let total = |timings: &[Timing], phase: Phase| {
-        let times =
-            timings.iter().filter(|timing| timing.phase == phase).map(|timing| timing.milliseconds);
-        Some(format!("{} {}", phase.name(), milliseconds(times.reduce(|a, b| a + b)?)))
+        Some(format!("{} {}", phase.name(), milliseconds(time_in(phase, timings)?)))
     };
     let phases = [Phase::Read, Phase::Compile, Phase::Upload, Phase::Adjacency, Phase::Kernel]
         .map(|phase| total(run, phase));

@@ -4,17 +4,18 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, Write};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use zip::{ZipArchive, ZipWriter};
 
 use super::damaged;
-use crate::Result;
 use crate::compute::{Buffer, Progress, Scalar, ValueType};
 use crate::mesh::{
     Attribute, AttributeId, Domain, Image, MacroProperty, MacroType, Material, Materials, Mesh,
     Role, Topology,
 };
+use crate::{Error, Result};
 
 /// Bytes that cross from the GPU at once. No copy stays on the host.
 const PIECE: usize = 16 << 20;
@@ -87,17 +88,16 @@ impl ArrayWriter {
             shape: found.shape().into(),
             array: self.add(found.buffer()),
         };
+        let Materials { names, by_label, images } = mesh.materials();
         Ok(StoredMesh {
             macros: mesh.macros().iter().map(property).collect(),
             origin: mesh.origin().to_array(),
             faces: self.add(mesh.topology().corners()),
             patches: self.add(&patches),
             attributes,
-            names: mesh.materials().names.clone(),
-            materials: mesh.materials().by_label.clone(),
-            images: mesh
-                .materials()
-                .images
+            names: names.clone(),
+            materials: by_label.clone(),
+            images: images
                 .iter()
                 .map(|image| (image.extension.clone(), self.add(&image.file)))
                 .collect(),
@@ -134,12 +134,12 @@ pub(super) struct ArrayReader<'a> {
 }
 
 impl<'a> ArrayReader<'a> {
-    pub fn new(
-        archive: ZipArchive<BufReader<File>>,
-        length: usize,
-        progress: &'a Progress,
-    ) -> Self {
-        Self { archive, bytes_left: length, known: HashMap::new(), progress }
+    pub fn open(path: &Path, progress: &'a Progress) -> Result<Self> {
+        let length = crate::io::require_regular_file(path)?;
+        crate::compute::require_memory(length, "reading it")?;
+        let file = File::open(path).map_err(|cause| Error::file(path, cause))?;
+        let archive = ZipArchive::new(BufReader::new(file)).map_err(damaged)?;
+        Ok(Self { archive, bytes_left: length, known: HashMap::new(), progress })
     }
 
     pub fn entry(&mut self, name: &str) -> Result<Buffer> {

@@ -4,8 +4,7 @@
 mod meshes;
 mod steps;
 
-use std::fs::File;
-use std::io::{BufReader, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -61,14 +60,16 @@ impl History {
             Source::Sample(sample) => StoredSource::Sample(sample.name().into()),
         };
         let mut arrays = ArrayWriter::default();
+        let source_mesh = arrays.store(self.source_mesh())?;
+        let steps = self.steps.iter().map(|step| StoredStep::of(step, &mut arrays));
         let manifest = Manifest {
             header: Header {
                 version: VERSION,
                 written_by: concat!("meshlens ", env!("CARGO_PKG_VERSION")).into(),
             },
             source,
-            source_mesh: arrays.store(self.source_mesh())?,
-            steps: self.steps.iter().map(|step| StoredStep::of(step, &mut arrays)).collect(),
+            source_mesh,
+            steps: steps.collect::<Result<_>>()?,
             position: self.position,
             mesh: arrays.store(self.mesh())?,
             view: self.saved_view.clone(),
@@ -101,11 +102,7 @@ fn damaged(cause: impl std::fmt::Display) -> Error {
 }
 
 fn read(path: &Path, progress: &Progress) -> Result<History> {
-    let length = io::require_regular_file(path)?;
-    crate::compute::require_memory(length, "reading it")?;
-    let file = BufReader::new(File::open(path).map_err(|cause| Error::file(path, cause))?);
-    let mut arrays =
-        ArrayReader::new(zip::ZipArchive::new(file).map_err(damaged)?, length, progress);
+    let mut arrays = ArrayReader::open(path, progress)?;
     let text = arrays.entry(MANIFEST)?;
     let Header { version, written_by } = serde_json::from_slice(text.host()?).map_err(damaged)?;
     if version > VERSION {
@@ -114,11 +111,7 @@ fn read(path: &Path, progress: &Progress) -> Result<History> {
         );
     }
     let manifest: Manifest = serde_json::from_slice(text.host()?).map_err(damaged)?;
-    let steps = manifest
-        .steps
-        .into_iter()
-        .enumerate()
-        .map(|(index, step)| step.restored(index, &mut arrays));
+    let steps = (0..).zip(manifest.steps).map(|(index, step)| step.restored(index, &mut arrays));
     let mut steps = steps.collect::<Result<Vec<_>>>()?;
     let current =
         steps.get_mut(manifest.position).ok_or_else(|| damaged("it has too few steps"))?;

@@ -15,7 +15,7 @@ use crate::ops::{Invocation, Operator};
 #[derive(Serialize, Deserialize)]
 pub(super) struct StoredStep {
     label: String,
-    recipe: StoredRecipe,
+    recipe: Recipe<StoredInvocation>,
     basis: Option<String>,
     failure: Option<String>,
     result: Option<AttributeId>,
@@ -23,15 +23,6 @@ pub(super) struct StoredStep {
     change: Change,
     timings: Vec<Timing>,
     device: String,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum StoredRecipe {
-    Open,
-    Runs(Vec<(StoredInvocation, usize)>),
-    Verify(StoredInvocation),
-    Comparison(AttributeId, usize),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -78,44 +69,24 @@ impl StoredInvocation {
 }
 
 impl StoredStep {
-    pub fn of(step: &Step, arrays: &mut ArrayWriter) -> Self {
-        let recipe = match &step.recipe {
-            Recipe::Open => StoredRecipe::Open,
-            Recipe::Runs(runs) => StoredRecipe::Runs(
-                runs.iter().map(|run| (StoredInvocation::of(&run.0, arrays), run.1)).collect(),
-            ),
-            Recipe::Verify(invocation) => {
-                StoredRecipe::Verify(StoredInvocation::of(invocation, arrays))
-            }
-            Recipe::Comparison(id, with) => StoredRecipe::Comparison(id.clone(), *with),
-        };
-        let Step { label, basis, failure, result, shown, change, timings, device, .. } =
+    pub fn of(step: &Step, arrays: &mut ArrayWriter) -> Result<Self> {
+        let Step { label, recipe, basis, failure, result, shown, change, timings, device, .. } =
             step.clone();
-        Self { label, recipe, basis, failure, result, shown, change, timings, device }
+        let recipe = recipe.convert(|run| Ok(StoredInvocation::of(&run, arrays)))?;
+        Ok(Self { label, recipe, basis, failure, result, shown, change, timings, device })
     }
 
     pub fn restored(self, index: usize, arrays: &mut ArrayReader) -> Result<Step> {
         let Self { label, recipe, basis, failure, result, shown, change, timings, device } = self;
-        let recipe = match recipe {
-            StoredRecipe::Open => Recipe::Open,
-            StoredRecipe::Runs(runs) if runs.iter().any(|run| run.1 > 0) => Recipe::Runs(
-                runs.into_iter()
-                    .map(|(run, times)| Ok((run.restored(arrays)?, times)))
-                    .collect::<Result<_>>()?,
-            ),
-            StoredRecipe::Verify(invocation) => Recipe::Verify(invocation.restored(arrays)?.into()),
-            StoredRecipe::Comparison(id, with) if with < index => Recipe::Comparison(id, with),
-            _ => return Err(damaged(format!("step {} makes no sense", index + 1))),
+        let makes_sense = match &recipe {
+            Recipe::Runs(runs) => runs.iter().any(|run| run.1 > 0),
+            Recipe::Comparison(_, with) => *with < index,
+            Recipe::Open | Recipe::Verify(_) => true,
         };
-        Ok(Step {
-            basis,
-            failure,
-            result,
-            shown,
-            change,
-            timings,
-            device,
-            ..Step::new(label, recipe)
-        })
+        if !makes_sense {
+            return Err(damaged(format!("step {} makes no sense", index + 1)));
+        }
+        let step = Step::new(label, recipe.convert(|run| run.restored(arrays))?);
+        Ok(Step { basis, failure, result, shown, change, timings, device, ..step })
     }
 }

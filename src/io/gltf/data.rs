@@ -76,13 +76,6 @@ fn normalized(value: f64, full: f64) -> f64 {
     (value / full).max(-1.0)
 }
 
-fn within<T>(place: String, result: Result<T>) -> Result<T> {
-    result.map_err(|error| match error {
-        Error::Invalid(cause) => Error::Invalid(format!("{place}: {cause}")),
-        other => other,
-    })
-}
-
 pub(super) struct Data<'a> {
     root: &'a Root,
     path: &'a Path,
@@ -168,8 +161,8 @@ impl<'a> Data<'a> {
         if !self.decompressed.contains_key(&index) {
             let encoded =
                 self.bytes(packed.buffer, packed.byte_offset, packed.byte_length, index)?;
-            let bytes =
-                within(format!("buffer view {index}"), compression::meshopt(packed, encoded))?;
+            let bytes = compression::meshopt(packed, encoded)
+                .map_err(|error| error.within(format!("buffer view {index}")))?;
             self.decompressed.insert(index, bytes);
         }
         Ok((&self.decompressed[&index], stride))
@@ -182,7 +175,8 @@ impl<'a> Data<'a> {
         let counts =
             accessors.filter_map(|&index| self.root.accessors.get(index)).map(|found| found.count);
         let (corners, view) = (counts.max().unwrap_or(0) as usize, source.buffer_view);
-        within(format!("buffer view {view}"), Draco::decode(self.view(view)?.0, corners)).map(Some)
+        let draco = Draco::decode(self.view(view)?.0, corners);
+        draco.map(Some).map_err(|error| error.within(format!("buffer view {view}")))
     }
 
     pub fn image(&mut self, image: &Resource) -> Result<Vec<u8>> {
@@ -218,7 +212,7 @@ impl<'a> Data<'a> {
         let (width, accessor) = (self.width(index)?, &self.root.accessors[index]);
         let mut read = |place, count: u32, width, is_normalized| {
             self.read(place, count as usize, width, is_normalized)
-                .or_else(|error| within(format!("accessor {index}"), Err(error)))
+                .map_err(|error| error.within(format!("accessor {index}")))
         };
         let mut numbers = read(accessor.place, accessor.count, width, accessor.normalized)?;
         if let Some(sparse) = &accessor.sparse {
