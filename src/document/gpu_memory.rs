@@ -52,7 +52,7 @@ impl Runner {
     }
 
     fn release(&self, backend: &Backend) -> Result<()> {
-        self.safeguards.worker().into_iter().for_each(|worker| worker.stop_idle());
+        self.safeguards.worker.iter().for_each(|worker| worker.stop_idle());
         let mut meshes = self.histories.iter().flat_map(History::meshes);
         meshes.try_for_each(|mesh| mesh.release_gpu_memory())?;
         backend.synchronize()

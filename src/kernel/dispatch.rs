@@ -3,7 +3,6 @@
 
 use super::codegen::slots::Stage;
 use super::native::Native;
-use super::syntax::passes::{Pass, PassKind};
 use super::{ENTRY, Kernel, diagnostics};
 use crate::compute::{Grid, Job, Phase};
 use crate::{Error, Result};
@@ -14,7 +13,7 @@ impl Kernel {
         if let Some(mut gpu) = job.gpu() {
             return gpu.prepare(&self.build().wrapped, &format!("{ENTRY}_0"));
         }
-        if let Some(pass) = self.file().passes.iter().find(|pass| is_per_patch(pass)) {
+        if let Some(pass) = self.file().passes.iter().find(|pass| pass.is_per_patch()) {
             // As a compiler would put it, so that it is marked in the editor.
             return Err(Error::Compile(format!(
                 "{}:{}: error: FOR_EACH_PATCH is the body of a CUDA block and cannot run on the CPU: \
@@ -49,7 +48,7 @@ impl Kernel {
                 threads: self.block_size,
             };
             let grid = match pass {
-                Some(pass) if is_per_patch(pass) => Grid::tiles(seeds, 1),
+                Some(pass) if pass.is_per_patch() => Grid::tiles(seeds, 1),
                 Some(pass) if pass.gathers() => gpu.resident(&function, tiles)?,
                 _ => tiles,
             };
@@ -83,8 +82,4 @@ impl Kernel {
             Stage::Audit | Stage::Inspect => format!("{name}, checks"),
         }
     }
-}
-
-pub(super) fn is_per_patch(pass: &Pass) -> bool {
-    matches!(pass.kind, PassKind::Patch)
 }

@@ -169,16 +169,14 @@ impl Kernel {
         self.path.as_deref()
     }
 
-    /// The attributes that it writes, unless it is told other names.
-    pub(crate) fn results(&self) -> Vec<AttributeId> {
-        let results =
-            self.parsed.file.attributes.iter().filter(|declared| declared.access.is_result());
-        let id = |declared: &syntax::members::AttributeUse| {
+    /// The attributes that it writes, unless it is told other names, as `domain.name`.
+    pub(crate) fn results(&self) -> impl Iterator<Item = String> {
+        let all = self.parsed.file.attributes.iter();
+        all.filter(|declared| declared.access.is_result()).filter_map(|declared| {
             let parameter =
                 self.parameters().iter().find(|found| found.name == declared.variable)?;
-            Some(AttributeId { domain: declared.domain, name: parameter.default.clone()? })
-        };
-        results.filter_map(id).collect()
+            Some(format!("{}.{}", declared.domain, parameter.default.as_ref()?))
+        })
     }
 
     /// The attributes that a run would read, each with whether it is an `InOut`.
@@ -248,7 +246,7 @@ impl Kernel {
 
     /// A pass for each patch is written for blocks of 256 threads; the others take any.
     pub(crate) fn has_free_block_size(&self) -> bool {
-        !self.parsed.file.passes.iter().any(dispatch::is_per_patch)
+        !self.parsed.file.passes.iter().any(|pass| pass.is_per_patch())
     }
 
     fn tuned_for(&self, job: &Job) -> Self {

@@ -66,16 +66,6 @@ impl Outcome {
         self.mesh.insert(result)
     }
 
-    /// As [`Self::add`], for values that take over from those of `source`.
-    pub(crate) fn add_inherited(
-        &mut self,
-        result: Attribute,
-        source: Option<&Attribute>,
-    ) -> Result<()> {
-        self.inherited.push((result.id().clone(), source.map(|found| found.id().clone())));
-        self.add(result)
-    }
-
     pub(crate) fn add_macro(&mut self, property: MacroProperty) {
         self.macros.push(property.name().into());
         self.mesh.insert_macro(property);

@@ -5,8 +5,8 @@ use super::Worker;
 /// By default a kernel runs with checks, in this process.
 #[derive(Clone, Debug)]
 pub struct Safeguards {
-    pub(super) checks: bool,
-    pub(super) worker: Option<Worker>,
+    pub(crate) checks: bool,
+    pub(crate) worker: Option<Worker>,
 }
 
 impl Default for Safeguards {
@@ -24,14 +24,5 @@ impl Safeguards {
     /// Runs the kernel in another process, whose death this one survives.
     pub fn with_worker(self, worker: Worker) -> Self {
         Self { worker: Some(worker), ..self }
-    }
-
-    pub(crate) fn worker(&self) -> Option<&Worker> {
-        self.worker.as_ref()
-    }
-
-    /// Whether checks are on.
-    pub(crate) fn checks(&self) -> bool {
-        self.checks
     }
 }

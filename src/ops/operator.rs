@@ -131,7 +131,7 @@ impl Operator {
 
     /// The attributes that it makes unless it is told other names, as `domain.name`.
     pub(crate) fn results(&self) -> Vec<String> {
-        let of_kernel = self.kernel.iter().flat_map(Kernel::results).map(String::from);
+        let of_kernel = self.kernel.iter().flat_map(Kernel::results);
         of_kernel.chain(self.results.iter().map(ToString::to_string)).collect()
     }
 

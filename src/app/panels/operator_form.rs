@@ -123,13 +123,10 @@ fn buttons(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) {
 fn switches(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) {
     ui.checkbox(&mut live.follows_sliders, "Live")
         .on_hover_text("Changing a value reruns the last step, if this operator made it");
-    let mut checks = workspace.document.safeguards.checks();
+    let checks = &mut workspace.document.safeguards.checks;
     let tip =
         "Catch bad indices, races, unwritten elements and NaN. Turn this off to time the kernel";
-    if live.form.operator.runs_code
-        && ui.checkbox(&mut checks, "Checks").on_hover_text(tip).changed()
-    {
-        workspace.document.safeguards = workspace.document.safeguards.clone().with_checks(checks);
+    if live.form.operator.runs_code && ui.checkbox(checks, "Checks").on_hover_text(tip).changed() {
         live.rerun(workspace);
     }
 }

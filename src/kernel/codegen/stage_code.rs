@@ -63,34 +63,29 @@ impl Code<'_> {
     /// Connects the context and every attribute to a checker.
     fn watch(&mut self, pass: Option<&Pass>) {
         let (faults, rank) = (self.slot(Slot::Faults), self.slot(Slot::LaunchRank));
-        let mut text = format!(
-            "    Checker checker{{nullptr, {rank}}};\n    unpack(checker.report, {faults});\n    k.context.watch_ = {{&checker, NO_SUBJECT}};\n"
-        );
+        let mut lines = vec![
+            format!("Checker checker{{nullptr, {rank}}};"),
+            format!("unpack(checker.report, {faults});"),
+            "k.context.watch_ = {&checker, NO_SUBJECT};".into(),
+        ];
         for (index, declared) in self.file.attributes.iter().enumerate() {
-            let member = format!("k.{}", declared.variable);
-            let domain = declared.domain;
-            _ = writeln!(text, "    {member}.watch_ = {{&checker, ATTRIBUTE + {index}}};");
-            let is_there = self.slot(Slot::Attribute(index));
-            _ = writeln!(
-                text,
-                "    {member}.count_ = {is_there} ? k.context.get_num<{domain:?}>() : 0;"
-            );
+            let (member, domain) = (format!("k.{}", declared.variable), declared.domain);
+            let [is_there, written, touches] =
+                [Slot::Attribute, Slot::Written, Slot::Touches].map(|slot| self.slot(slot(index)));
+            lines.push(format!("{member}.watch_ = {{&checker, ATTRIBUTE + {index}}};"));
+            lines.push(format!(
+                "{member}.count_ = {is_there} ? k.context.get_num<{domain:?}>() : 0;"
+            ));
             if !declared.access.is_input() {
-                _ = writeln!(
-                    text,
-                    "    {member}.marks_.written = reinterpret_cast<uint8_t*>({});",
-                    self.slot(Slot::Written(index))
-                );
+                lines.push(format!(
+                    "{member}.marks_.written = reinterpret_cast<uint8_t*>({written});"
+                ));
             }
             if pass.is_some_and(|pass| pass.contested.contains(&index)) {
-                _ = writeln!(
-                    text,
-                    "    unpack({member}.marks_.touches, {});",
-                    self.slot(Slot::Touches(index))
-                );
+                lines.push(format!("unpack({member}.marks_.touches, {touches});"));
             }
         }
-        self.opening += &text;
+        self.opening.extend(lines.iter().map(|line| format!("    {line}\n")));
     }
 
     /// The pass's code, with its macro properties and checks. `scan_call` opens the call of a scan.
@@ -98,11 +93,7 @@ impl Code<'_> {
         let (file, pass) = (self.file, &self.file.passes[index]);
         self.call(index, scan_call);
         if file.is_checked {
-            let rank = if matches!(pass.kind, PassKind::Patch) {
-                "seed * THREADS + threadIdx.x"
-            } else {
-                "seed"
-            };
+            let rank = if pass.is_per_patch() { "seed * THREADS + threadIdx.x" } else { "seed" };
             self.seed = format!("checker.begin(seed); {} checker.end({rank});", self.seed);
         }
         for &(number, gathers) in &pass.macros {

@@ -1,19 +1,20 @@
 //! Giving a kernel its attributes, on whichever side it runs.
 
 use super::memory::{KernelArray, LaunchMemory};
-use crate::compute::{Buffer, Job, ValueType};
+use crate::compute::{Buffer, Job};
 use crate::kernel::Arguments;
 use crate::kernel::syntax::members::{Access, AttributeUse};
 use crate::mesh::{Attribute, AttributeId, Mesh};
 use crate::{Error, Result, error::refuse};
 
 /// What stands behind one attribute declaration.
-struct Binding {
-    declared: AttributeUse,
-    id: AttributeId,
+pub(crate) struct Binding {
+    pub declared: AttributeUse,
+    pub id: AttributeId,
     /// Null for an optional input that is missing.
-    address: u64,
-    starts_unwritten: bool,
+    pub address: u64,
+    /// Whether it is an `Out` that has no earlier values to fall back on.
+    pub starts_unwritten: bool,
     /// Whether it is an `InOut` that starts from earlier values.
     continues: bool,
     /// What the kernel writes.
@@ -23,7 +24,7 @@ struct Binding {
 }
 
 /// The arrays behind all of a kernel's attribute declarations.
-pub(crate) struct Bindings(Vec<Binding>);
+pub(crate) struct Bindings(pub Vec<Binding>);
 
 impl Bindings {
     pub fn new(
@@ -55,21 +56,26 @@ impl Bindings {
                 Access::OptionalIn | Access::InOut => mesh.get(id.domain, &id.name),
             };
             let existing = existing.map(|found| matching(found, declared)).transpose()?;
-            bindings.push(Binding::new(job, memory, mesh, declared, id, existing)?);
+            let label = id.to_string();
+            let byte_len = mesh.count(id.domain) * declared.value_type.size();
+            let (mut address, mut array) = (0, None);
+            match (declared.access.is_input(), existing) {
+                (true, Some(values)) => address = memory.input(job, &label, values)?,
+                (true, None) => {}
+                (false, Some(values)) => array = Some(memory.copy_of(job, &label, values)?),
+                (false, None) => array = Some(memory.zeroed(job, &label, byte_len)?),
+            }
+            bindings.push(Binding {
+                declared: declared.clone(),
+                id,
+                address: array.as_ref().map_or(address, |array| array.address),
+                starts_unwritten: declared.access == Access::Out && existing.is_none(),
+                continues: declared.access == Access::InOut && existing.is_some(),
+                array,
+                previous: None,
+            });
         }
         Ok(Self(bindings))
-    }
-
-    pub fn address(&self, index: usize) -> u64 {
-        self.0[index].address
-    }
-
-    pub fn id(&self, index: usize) -> &AttributeId {
-        &self.0[index].id
-    }
-
-    pub fn value_type(&self, index: usize) -> ValueType {
-        self.0[index].declared.value_type
     }
 
     /// Those that are read, even if an optional one is missing, and those that are continued.
@@ -87,11 +93,6 @@ impl Bindings {
             .filter(is_counted)
             .map(|found| mesh.count(found.id.domain) * found.declared.value_type.size())
             .sum()
-    }
-
-    /// Whether it is an `Out` that has no earlier values to fall back on.
-    pub fn starts_unwritten(&self, index: usize) -> bool {
-        self.0[index].starts_unwritten
     }
 
     /// Lets each input see what has been written under its name.
@@ -142,38 +143,6 @@ impl Bindings {
             .filter(|binding| binding.declared.access.is_result())
             .map(result)
             .collect()
-    }
-}
-
-impl Binding {
-    fn new(
-        job: &mut Job,
-        memory: &mut LaunchMemory,
-        mesh: &Mesh,
-        declared: &AttributeUse,
-        id: AttributeId,
-        existing: Option<&Buffer>,
-    ) -> Result<Self> {
-        let label = id.to_string();
-        let byte_len = mesh.count(id.domain) * declared.value_type.size();
-        let (mut address, mut array) = (0, None);
-        match (declared.access.is_input(), existing) {
-            (true, Some(values)) => address = memory.input(job, &label, values)?,
-            (true, None) => {}
-            (false, Some(values)) => array = Some(memory.copy_of(job, &label, values)?),
-            (false, None) => array = Some(memory.zeroed(job, &label, byte_len)?),
-        }
-        let address = array.as_ref().map_or(address, |array| array.address);
-        let starts_unwritten = declared.access == Access::Out && existing.is_none();
-        Ok(Self {
-            declared: declared.clone(),
-            id,
-            address,
-            starts_unwritten,
-            continues: declared.access == Access::InOut && existing.is_some(),
-            array,
-            previous: None,
-        })
     }
 }
 

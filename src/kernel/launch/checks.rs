@@ -1,9 +1,9 @@
 //! The host's side of the run-time checks: their memory, and their findings in words.
 
-use super::binding::Bindings;
+use super::binding::{Binding, Bindings};
 use super::memory::{KernelArray, LaunchMemory};
 use crate::compute::Job;
-use crate::kernel::codegen::slots::{OWN_SLOTS, Slot};
+use crate::kernel::codegen::slots::Slot;
 use crate::kernel::syntax::Declarations;
 use crate::kernel::syntax::members::Access;
 use crate::kernel::syntax::passes::{Pass, PassKind};
@@ -37,17 +37,13 @@ impl Checks {
         file: &Declarations,
         bindings: &Bindings,
     ) -> Result<Self> {
-        let mut checks = Self {
-            report: memory.zeroed(job, "checks", REPORT_BYTES)?,
-            written: vec![],
-            touches: vec![],
-            launches: 0,
-        };
-        for (index, declared) in file.attributes.iter().enumerate() {
+        let report = memory.zeroed(job, "checks", REPORT_BYTES)?;
+        let mut checks = Self { report, written: vec![], touches: vec![], launches: 0 };
+        for (index, Binding { declared, starts_unwritten, .. }) in bindings.0.iter().enumerate() {
             let mut marks =
                 |bytes| memory.zeroed(job, "checks", bytes * mesh.count(declared.domain));
             let is_contested = file.passes.iter().any(|pass| pass.contested.contains(&index));
-            checks.written.push(bindings.starts_unwritten(index).then(|| marks(1)).transpose()?);
+            checks.written.push(starts_unwritten.then(|| marks(1)).transpose()?);
             checks.touches.push(is_contested.then(|| marks(8)).transpose()?);
         }
         Ok(checks)
@@ -86,7 +82,7 @@ impl Checks {
         let Some(pass) = file.passes.get(number).filter(|_| launch != 0) else { return Ok(()) };
         let kind = subject as u32 >> 16;
         let about = usize::from(subject as u16);
-        let seed = if matches!(pass.kind, PassKind::Patch) { rank / PATCH_THREADS } else { rank };
+        let seed = if pass.is_per_patch() { rank / PATCH_THREADS } else { rank };
         Err(Error::Check(match bad_index(file, pass, (kind, about), index as u32, limit as u32) {
             Some((what, line)) => {
                 Finding { line: Some(line), ..at_seed(file, number, &what, seed) }
@@ -174,54 +170,21 @@ pub(crate) fn at_seed(file: &Declarations, pass: usize, what: &str, seed: u32) -
     }
 }
 
-/// A count of unwritten elements and one of NaN, each with the complement of its first.
-pub(crate) struct Inspection(KernelArray);
-
-impl Inspection {
-    /// Also the own slots of the stage that fills it, as `audits.cuh` reads them.
-    pub fn new(
-        job: &mut Job,
-        memory: &mut LaunchMemory,
-        checks: &Checks,
-        bindings: &Bindings,
-        index: usize,
-    ) -> Result<(Self, [u64; OWN_SLOTS])> {
-        let totals = memory.zeroed(job, "checks", 16)?;
-        let value_type = bindings.value_type(index);
-        let scalar = value_type.scalar() as u64;
-        let components = value_type.components() as u64;
-        let own = [
-            bindings.address(index),
-            checks.address(Slot::Written(index)),
-            scalar,
-            components,
-            totals.address,
-            0,
-            0,
-        ];
-        Ok((Self(totals), own))
-    }
-
-    pub fn warnings(
-        &self,
-        job: &mut Job,
-        memory: &mut LaunchMemory,
-        bindings: &Bindings,
-        index: usize,
-    ) -> Result<Vec<Finding>> {
-        let totals = memory.read(job, "checks", &self.0)?;
-        let id = bindings.id(index);
-        let filler = if bindings.value_type(index).scalar().is_integer() { "0" } else { "NaN" };
-        let complaints = [format!("was never written, and is {filler},"), "is NaN".into()];
-        let warning = |(&[count, first], complaint): (&[u32; 2], String)| {
-            let (domain, first) = (id.domain, !first);
-            let place = match count {
-                0 => return None,
-                1 => format!("{domain} {first}"),
-                _ => format!("{count} {}; first at {domain} {first}", domain.plural()),
-            };
-            Some(Finding::at(domain, first, format!("{id} {complaint} at {place}")))
+/// `totals` are a count of unwritten elements and one of NaN, each with the complement of its first.
+pub(crate) fn warnings(
+    Binding { id, declared, .. }: &Binding,
+    totals: &[[u32; 2]],
+) -> Vec<Finding> {
+    let filler = if declared.value_type.scalar().is_integer() { "0" } else { "NaN" };
+    let complaints = [format!("was never written, and is {filler},"), "is NaN".into()];
+    let warning = |(&[count, first], complaint): (&[u32; 2], String)| {
+        let (domain, first) = (id.domain, !first);
+        let place = match count {
+            0 => return None,
+            1 => format!("{domain} {first}"),
+            _ => format!("{count} {}; first at {domain} {first}", domain.plural()),
         };
-        Ok(totals.host()?.iter().zip(complaints).filter_map(warning).collect())
-    }
+        Some(Finding::at(domain, first, format!("{id} {complaint} at {place}")))
+    };
+    totals.iter().zip(complaints).filter_map(warning).collect()
 }

@@ -15,10 +15,10 @@ const READ_AND_WRITTEN: u64 = 3;
 
 /// The arrays behind a kernel's macro properties, for one run.
 pub(crate) struct Macros {
-    addresses: Vec<u64>,
+    pub addresses: Vec<u64>,
     /// `None` for a read-only one.
     arrays: Vec<Option<KernelArray>>,
-    reports: Option<KernelArray>,
+    pub reports: Option<KernelArray>,
 }
 
 impl Macros {
@@ -47,14 +47,6 @@ impl Macros {
             macros.reports = Some(memory.zeroed(job, "macro reports", byte_len)?);
         }
         Ok(macros)
-    }
-
-    pub fn address(&self, index: usize) -> u64 {
-        self.addresses[index]
-    }
-
-    pub fn reports_address(&self) -> u64 {
-        self.reports.as_ref().map_or(0, |reports| reports.address)
     }
 
     /// What the run left, unless it broke a rule. Waits for the GPU if there is any property.

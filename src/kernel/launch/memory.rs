@@ -10,7 +10,7 @@ use crate::compute::cuda::DeviceMemory;
 use crate::compute::{Buffer, Job, Writable};
 use crate::kernel::Kernel;
 use crate::kernel::codegen::slots::Stage;
-use crate::kernel::worker::{Block, Session};
+use crate::kernel::worker::{Block, Call, Session};
 
 /// Memory that the kernel can write.
 pub(crate) struct KernelArray {
@@ -160,7 +160,7 @@ impl LaunchMemory {
                 .try_for_each(|input| gpu.borrow(input))?;
         }
         match &mut self.session {
-            Some(session) => session.queue(job, stage, seeds, slots),
+            Some(session) => session.queue(job, Call { stage, seeds, slots }),
             // SAFETY: the caller vouches for the slots and the seeds.
             None => unsafe { self.kernel.launch(job, stage, seeds, &slots) },
         }

@@ -17,8 +17,8 @@ use super::{Arguments, Kernel, Outcome};
 use crate::compute::{Job, Lists, Scalar, ValueType};
 use crate::mesh::{Domain, Mesh, Seams};
 use crate::{Error, Finding, Result, error::refuse};
-use binding::{Bindings, id_of};
-use checks::{Checks, Inspection};
+use binding::{Binding, Bindings, id_of};
+use checks::Checks;
 use macros::Macros;
 use memory::LaunchMemory;
 use mesh_slots::MeshSlots;
@@ -215,11 +215,16 @@ impl Launch {
     /// Of the attribute of this index.
     fn inspect(&mut self, job: &mut Job, index: usize) -> Result<Vec<Finding>> {
         let Some(checks) = &self.checks else { return Ok(Vec::new()) };
-        let (inspection, own) =
-            Inspection::new(job, &mut self.memory, checks, &self.bindings, index)?;
-        self.launch(job, Stage::Inspect, self.mesh.count(self.bindings.id(index).domain), own)?;
+        let totals = self.memory.zeroed(job, "checks", 16)?;
+        let Binding { declared, address, .. } = &self.bindings.0[index];
+        let written = checks.address(Slot::Written(index));
+        let (scalar, components) = (declared.value_type.scalar(), declared.value_type.components());
+        // As `audits.cuh` reads them.
+        let own = [*address, written, scalar as u64, components as u64, totals.address, 0, 0];
+        self.launch(job, Stage::Inspect, self.mesh.count(declared.domain), own)?;
         self.streams.settle()?;
-        inspection.warnings(job, &mut self.memory, &self.bindings, index)
+        let totals = self.memory.read(job, "checks", &totals)?;
+        Ok(checks::warnings(&self.bindings.0[index], totals.host()?))
     }
 
     fn run_pass(&mut self, job: &mut Job, index: usize, pass: &Pass) -> Result<()> {
@@ -253,7 +258,7 @@ impl Launch {
 
     fn run_scan(&mut self, job: &mut Job, index: usize) -> Result<()> {
         let plan = self.scans[index].as_ref().expect("it has been planned");
-        let (elements, slots) = (plan.elements(), plan.slots);
+        let (elements, slots) = (plan.packed.elements(), plan.slots);
         self.launch_audited(job, Stage::Fetch(index), elements, slots)?;
         self.scans[index].as_mut().expect("it has been planned").scan(job, &mut self.memory)?;
         self.launch_audited(job, Stage::Write(index), elements, slots)
@@ -283,7 +288,7 @@ impl Launch {
             let Some(checks) = &self.checks else { break };
             let mut own = OwnSlots::default();
             own[..2].copy_from_slice(&[checks.address(Slot::Touches(index)), index as u64]);
-            self.launch(job, Stage::Audit, self.mesh.count(self.bindings.id(index).domain), own)?;
+            self.launch(job, Stage::Audit, self.mesh.count(self.bindings.0[index].id.domain), own)?;
         }
         Ok(())
     }
@@ -294,9 +299,9 @@ impl Launch {
         let rank = self.checks.as_mut().map_or(0, |checks| checks.next_rank(self.pass));
         let fill = |(slot, from_mesh)| match (slot, &self.checks) {
             (Slot::Seeds, _) => seeds as u64,
-            (Slot::Attribute(index), _) => self.bindings.address(index),
-            (Slot::Macro(index), _) => self.macros.address(index),
-            (Slot::Reports, _) => self.macros.reports_address(),
+            (Slot::Attribute(index), _) => self.bindings.0[index].address,
+            (Slot::Macro(index), _) => self.macros.addresses[index],
+            (Slot::Reports, _) => self.macros.reports.as_ref().map_or(0, |all| all.address),
             (Slot::Parameter(index, component), _) => {
                 parameter_bits(&self.kernel, &self.arguments, index, component)
             }

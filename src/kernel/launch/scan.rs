@@ -14,7 +14,7 @@ use crate::{Result, error::refuse};
 
 pub(crate) struct ScanPlan {
     /// The chosen segments, end to end.
-    packed: Segments,
+    pub packed: Segments,
     scalar: Scalar,
     operation: (Reduction, ScanKind),
     values: KernelArray,
@@ -81,10 +81,6 @@ impl ScanPlan {
             slots,
             _accepted: accepted,
         })
-    }
-
-    pub fn elements(&self) -> usize {
-        self.packed.elements()
     }
 
     /// What comes between fetch and write.

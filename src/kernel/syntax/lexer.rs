@@ -37,6 +37,8 @@ pub fn tokenize(source: &str) -> Vec<Token<'_>> {
         if first == '#' && start >= directive_end {
             directive_end = start + directive_length(rest);
         }
+        let is_number =
+            rest.strip_prefix('.').unwrap_or(rest).starts_with(|c: char| c.is_ascii_digit());
         let (length, is_token) = match first {
             '/' if rest.starts_with("/*") => {
                 (rest[2..].find("*/").map_or(rest.len(), |n| n + 4), false)
@@ -45,13 +47,7 @@ pub fn tokenize(source: &str) -> Vec<Token<'_>> {
             '"' | '\'' => (1 + until_unescaped(&rest[1..], first), true),
             _ if first.is_whitespace() => (first.len_utf8(), false),
             'R' if rest.starts_with("R\"") => (raw_string_length(rest), true),
-            _ if rest
-                .strip_prefix('.')
-                .unwrap_or(rest)
-                .starts_with(|c: char| c.is_ascii_digit()) =>
-            {
-                (number_length(rest), true)
-            }
+            _ if is_number => (number_length(rest), true),
             _ if first.is_alphanumeric() || first == '_' => {
                 let ends = |c: char| !(c.is_alphanumeric() || c == '_');
                 (rest.find(ends).unwrap_or(rest.len()), true)

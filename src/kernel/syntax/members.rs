@@ -193,20 +193,16 @@ impl<'a> Parser<'a> {
             Ok(size.ok_or_else(|| fault(format!("cannot have the size `{text}`: {advice}")))?
                 as usize)
         };
-        let sizes = arguments[1..].iter().map(size).collect::<Result<_, Fault>>()?;
-        let variable = variable.into();
-        let name = name.into();
-        let span = start..self.previous().end();
         let declared = MacroUse {
-            variable,
-            name,
+            variable: variable.into(),
+            name: name.into(),
             is_writable,
             cpp_type,
             macro_type,
-            sizes,
+            sizes: arguments[1..].iter().map(size).collect::<Result<_, Fault>>()?,
             is_pair,
             initial,
-            span,
+            span: start..self.previous().end(),
         };
         if declared.shape().len() > 4 || declared.entries() > MAX_MACRO_ENTRIES {
             return Err(fault(format!(

@@ -32,6 +32,10 @@ pub struct Pass {
 }
 
 impl Pass {
+    pub fn is_per_patch(&self) -> bool {
+        matches!(self.kind, PassKind::Patch)
+    }
+
     pub fn gathers(&self) -> bool {
         self.macros.iter().any(|used| used.1)
     }
@@ -187,13 +191,13 @@ impl Parser<'_> {
         self.expect(",")?;
         let reduction = self.one_of(&REDUCTIONS)?;
         self.expect(",")?;
-        let (is_range, is_list) = (self.is_at("range"), self.is_at("list"));
-        if is_range || is_list {
-            self.next += 1;
+        let is_range = self.accept("range");
+        let has_subset = is_range || self.accept("list");
+        if has_subset {
             self.expect("(")?;
         }
         let (segments, mut subset) = (self.segment_source(found)?, None);
-        if is_range || is_list {
+        if has_subset {
             self.expect(",")?;
             let numbers = self.numbers(found)?;
             subset = Some(if is_range { Subset::Range(numbers) } else { Subset::List(numbers) });

@@ -3,7 +3,7 @@
 use super::Declarations;
 use super::lexer::Token;
 use super::parser::closing;
-use super::uses::reachable_from;
+use super::uses::mentions;
 
 /// For all the tallies of one pass. Eight blocks of that size fit on a multiprocessor of an H100.
 const TALLY_BYTES: usize = 16 << 10;
@@ -12,18 +12,15 @@ const COPIED_BYTES: usize = 512;
 const WARPS: usize = 8;
 
 pub fn macros_of_pass(tokens: &[Token], file: &Declarations, pass: usize) -> Vec<(usize, bool)> {
-    let is_reachable = reachable_from(file, pass);
     let (mut used, mut room) = (Vec::new(), TALLY_BYTES);
     for (index, declared) in file.macros.iter().enumerate() {
-        let names_it =
-            |&at: &usize| tokens[at].text == declared.variable && is_reachable(&tokens[at]);
-        let mut mentions = (0..tokens.len()).filter(names_it).peekable();
-        if mentions.peek().is_none() {
+        let mentions = mentions(tokens, file, pass, &declared.variable);
+        if mentions.is_empty() {
             continue;
         }
         let bytes = declared.byte_len();
         let bytes = if bytes <= COPIED_BYTES { bytes * WARPS } else { bytes };
-        let gathers = bytes <= room && mentions.all(|at| is_added_to(tokens, at + 1));
+        let gathers = bytes <= room && mentions.iter().all(|at| is_added_to(tokens, at + 1));
         room -= if gathers { bytes } else { 0 };
         used.push((index, gathers));
     }

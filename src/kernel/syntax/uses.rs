@@ -30,7 +30,7 @@ impl Use {
 }
 
 /// A pass can reach its own body, every helper and every `#define`.
-pub fn reachable_from(file: &Declarations, pass: usize) -> impl Fn(&Token) -> bool {
+fn reachable_from(file: &Declarations, pass: usize) -> impl Fn(&Token) -> bool {
     let others = file.passes.iter().enumerate().filter(|other| other.0 != pass);
     let unreachable: Vec<_> = (others.map(|(_, other)| other.header.start..other.end))
         .chain([file.passes[pass].header.clone()])
@@ -40,45 +40,36 @@ pub fn reachable_from(file: &Declarations, pass: usize) -> impl Fn(&Token) -> bo
     move |token| token.is_directive || !unreachable.iter().any(|span| span.contains(&token.start))
 }
 
-pub fn queries_of_pass(tokens: &[Token], file: &Declarations, pass: usize) -> Vec<Query> {
+/// The places of the tokens that say `word`, and that the pass can reach.
+pub fn mentions(tokens: &[Token], file: &Declarations, pass: usize, word: &str) -> Vec<usize> {
     let is_reachable = reachable_from(file, pass);
+    (0..tokens.len()).filter(|&at| tokens[at].text == word && is_reachable(&tokens[at])).collect()
+}
+
+pub fn queries_of_pass(tokens: &[Token], file: &Declarations, pass: usize) -> Vec<Query> {
     let is_used = |query: &Query| {
-        let name = format!("{query:?}");
         matches!(file.passes[pass].kind, PassKind::Each { query: Some(own), .. } if own == *query)
-            || tokens.iter().any(|token| token.text == name && is_reachable(token))
+            || !mentions(tokens, file, pass, &format!("{query:?}")).is_empty()
     };
     Query::ALL.iter().copied().filter(is_used).collect()
 }
 
 /// Where the index of each certain use stands in the source.
 pub fn certain_uses(tokens: &[Token], file: &Declarations) -> Vec<(Range<usize>, Use)> {
-    let is_output = |at: &usize| {
-        file.attributes
-            .iter()
-            .any(|found| !found.access.is_input() && found.variable == tokens[*at].text)
-    };
+    let outputs = || file.attributes.iter().filter(|found| !found.access.is_input());
+    let is_output = |&at: &usize| outputs().any(|found| found.variable == tokens[at].text);
     let located = |at: usize| {
-        Some((
-            tokens[at + 1..].first()?.end()..tokens[closing(tokens, at + 1)?].start,
-            use_at(tokens, at)?,
-        ))
+        let found = use_at(tokens, at)?;
+        Some((tokens[at + 1].end()..tokens[closing(tokens, at + 1)?].start, found))
     };
-    (0..tokens.len())
-        .filter(is_output)
-        .filter(|&at| is_indexed(tokens, at))
-        .filter_map(located)
-        .collect()
+    (0..tokens.len()).filter(is_output).filter_map(located).collect()
 }
 
 /// The attributes that the pass certainly writes, and perhaps reads.
 pub fn contested_in(tokens: &[Token], file: &Declarations, pass: usize) -> Vec<usize> {
-    let is_reachable = reachable_from(file, pass);
     let is_contested = |&index: &usize| {
-        let names_it = |&at: &usize| {
-            tokens[at].text == file.attributes[index].variable && is_reachable(&tokens[at])
-        };
-        let uses: Vec<_> =
-            (0..tokens.len()).filter(names_it).map(|at| use_at(tokens, at)).collect();
+        let mentions = mentions(tokens, file, pass, &file.attributes[index].variable);
+        let uses: Vec<_> = mentions.into_iter().map(|at| use_at(tokens, at)).collect();
         uses.iter().any(|found| matches!(found, Some(Use::Write | Use::Update)))
             && uses.iter().any(|&found| found != Some(Use::Write))
     };

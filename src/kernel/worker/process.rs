@@ -51,9 +51,8 @@ enum Event {
 
 /// Why a request got no answer.
 pub(super) enum Failure {
-    /// The process lives on.
-    Refused(Error),
-    Cancelled,
+    /// One that is passed on as it is.
+    Error(Error),
     TimedOut,
     /// With the cause, in words.
     Died(String),
@@ -97,7 +96,7 @@ impl Process {
         progress: &Progress,
         deadline: Option<Instant>,
     ) -> Result<Answer, Failure> {
-        progress.check().map_err(Failure::Refused)?;
+        progress.check().map_err(Failure::Error)?;
         self.reached = None;
         let line = serde_json::to_string(request).expect("a request is plain data") + "\n";
         // If this fails the process has died, which its output will show.
@@ -108,14 +107,14 @@ impl Process {
                 Ok(Event::Response(Response::Reached(stage))) => self.reached = Some(stage),
                 Ok(Event::Response(Response::Done(answer))) => return Ok(answer),
                 Ok(Event::Response(Response::NotCompiled(log))) => {
-                    return Err(Failure::Refused(Error::Compile(log)));
+                    return Err(Failure::Error(Error::Compile(log)));
                 }
                 Ok(Event::Response(Response::Failed(cause))) => break Some(Failure::Died(cause)),
                 Err(RecvTimeoutError::Disconnected) => break None,
                 Err(RecvTimeoutError::Timeout) => {}
             }
-            if progress.check().is_err() {
-                break Some(Failure::Cancelled);
+            if let Err(cancelled) = progress.check() {
+                break Some(Failure::Error(cancelled));
             }
             if deadline.is_some_and(|deadline| Instant::now() > deadline) {
                 break Some(Failure::TimedOut);

@@ -24,7 +24,7 @@ pub(super) enum Request {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Call {
+pub(in crate::kernel) struct Call {
     pub stage: usize,
     pub seeds: usize,
     pub slots: Vec<u64>,

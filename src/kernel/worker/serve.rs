@@ -24,15 +24,14 @@ pub(crate) fn serve() -> ! {
         stream.map_while(Result::ok).try_for_each(|request| sender.send(request)).ok();
         end()
     });
-    let mut state = Server {
+    let mut server = Server {
         backend: Backend::Cpu,
         tuning: Tuning::default(),
         kernel: None,
         mapped: HashMap::new(),
     };
     for request in requests {
-        let outcome = state.answer(request);
-        send(&match outcome {
+        send(&match server.answer(request) {
             Ok(answer) => Response::Done(answer),
             Err(Error::Compile(log)) => Response::NotCompiled(log),
             Err(error) => Response::Failed(error.to_string()),

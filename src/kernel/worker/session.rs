@@ -52,10 +52,8 @@ impl Session {
         job.progress().report(&format!("compile: {name}.cu"), 0, 0)?;
         let version = VERSION.into();
         let checks = kernel.safeguards.checks;
-        let Answer { timings, .. } = session.ask(
-            job,
-            &Request::Load { version, is_cuda, name, source, checks, tuning: job.tuning },
-        )?;
+        let request = Request::Load { version, is_cuda, name, source, checks, tuning: job.tuning };
+        let Answer { timings, .. } = session.ask(job, &request)?;
         if is_new {
             let compiling = timings.iter().map(|timing| timing.milliseconds).sum::<f64>();
             job.record(
@@ -117,14 +115,8 @@ impl Session {
         Ok((Block { writable, address }, home))
     }
 
-    pub fn queue(
-        &mut self,
-        job: &mut Job,
-        stage: usize,
-        seeds: usize,
-        slots: Vec<u64>,
-    ) -> Result<()> {
-        self.queue.push(Call { stage, seeds, slots });
+    pub fn queue(&mut self, job: &mut Job, call: Call) -> Result<()> {
+        self.queue.push(call);
         if self.queue.len() < MOST_QUEUED { Ok(()) } else { self.flush(job) }
     }
 
@@ -165,8 +157,7 @@ impl Session {
         answer.map_err(|failure| {
             let culprit = self.process().reached.take().unwrap_or("the kernel".into());
             match failure {
-                Failure::Refused(error) => error,
-                Failure::Cancelled => Error::Cancelled,
+                Failure::Error(error) => error,
                 Failure::TimedOut => {
                     let seconds = timeout.unwrap_or_default().as_secs_f64();
                     Error::Crash(format!(

@@ -66,11 +66,9 @@ impl Mention<'_> {
 fn mentions<'a>(tokens: &[Token<'a>]) -> Vec<Mention<'a>> {
     let text = |at: usize| tokens.get(at).map_or("", |token| token.text);
     let mention = |at: usize| {
-        let domain =
-            Domain::ALL.into_iter().find(|domain| domain.name() == text(at) && text(at + 1) == ".");
+        let domain = Domain::named(text(at)).filter(|_| text(at + 1) == ".");
         let last = tokens.get(at + 2 * usize::from(domain.is_some()))?;
-        let is_word = last.text.starts_with(|c: char| c.is_alphabetic() || c == '_');
-        let is_value = is_word && text(at.wrapping_sub(1)) != "." && text(at + 1) != "(";
+        let is_value = last.is_word() && text(at.wrapping_sub(1)) != "." && text(at + 1) != "(";
         is_value.then(|| Mention { span: tokens[at].start..last.end(), domain, name: last.text })
     };
     (0..tokens.len()).filter_map(mention).collect()
@@ -188,7 +186,7 @@ fn evaluate(
     let pass = format!(
         "Out<{domain:?}, {kind}> result_; FOR_EACH({letter}, at) {{ result_[at] = expression_(at); }}"
     );
-    launch(&pass, &bound, safeguards.checks())
+    launch(&pass, &bound, safeguards.checks)
 }
 
 /// The inputs and `expression_(element)`, and the attribute for each input. Names from the mesh reach

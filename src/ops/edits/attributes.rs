@@ -91,9 +91,10 @@ pub(super) fn operators() -> Vec<Operator> {
     ]
 }
 
+/// For values that take over from those of `source`.
 fn inheriting(mesh: &Mesh, result: Attribute, source: Option<&Attribute>) -> Result<Outcome> {
-    let mut outcome = Outcome::new(mesh.clone());
-    outcome.add_inherited(result, source).map(|()| outcome)
+    let inherited = vec![(result.id().clone(), source.map(|found| found.id().clone()))];
+    Ok(Outcome { inherited, ..Outcome::with(mesh.clone(), result)? })
 }
 
 fn paint(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
