@@ -13,25 +13,31 @@ use crate::mesh::{Domain, Mesh, Query};
 /// How far, in points, a click may miss the mesh.
 const REACH: f32 = 5.0;
 
-pub(super) struct PickPass {
-    graphics: Graphics,
-    pipeline: wgpu::ComputePipeline,
+/// A click that the adapter is still looking up.
+pub struct PendingPick {
+    readback: Readback,
+    submission: Submission,
+    aim: Aim,
 }
 
-impl PickPass {
-    pub fn new(graphics: &Graphics) -> Self {
-        let pipeline = graphics.compute_pipeline(&[include_str!("../../shaders/pick.wgsl")]);
-        Self { graphics: graphics.clone(), pipeline }
-    }
+/// Where a click was made.
+pub(super) struct Aim {
+    pub view: View,
+    pub pixel: DVec2,
+    /// For a click on a preview, whose faces are not where the mesh's are: the exact view, and the
+    /// click's place in it.
+    pub behind_preview: Option<(ScreenView, DVec2)>,
+}
 
-    pub fn start(
-        &self,
+impl PendingPick {
+    /// `pipeline` is that of `pick.wgsl`.
+    pub(super) fn start(
+        graphics: &Graphics,
+        pipeline: &wgpu::ComputePipeline,
         ids: &wgpu::TextureView,
-        view: &View,
-        pixel: DVec2,
-        behind_preview: Option<(ScreenView, DVec2)>,
-    ) -> PendingPick {
-        let Self { graphics, pipeline } = self;
+        aim: Aim,
+    ) -> Self {
+        let Aim { view, pixel, .. } = aim;
         let request = [pixel.x as i32, pixel.y as i32, (REACH * view.pixels_per_point) as i32, 0];
         let buffer = graphics.buffer(16, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST);
         graphics.queue.write_buffer(&buffer, 0, bytemuck::bytes_of(&request));
@@ -45,43 +51,21 @@ impl PickPass {
         pass.dispatch_workgroups(1, 1, 1);
         drop(pass);
         let readback = Readback::of_buffer(graphics, &mut encoder, &buffer);
-        PendingPick {
-            readback,
-            submission: graphics.submit([encoder.finish()]),
-            view: *view,
-            pixel,
-            behind_preview,
-        }
+        Self { readback, submission: graphics.submit([encoder.finish()]), aim }
     }
-}
 
-/// A click that the adapter is still looking up.
-pub struct PendingPick {
-    readback: Readback,
-    submission: Submission,
-    view: View,
-    pixel: DVec2,
-    /// For a click on a preview, whose faces are not where the mesh's are: the exact view, and the
-    /// click's place in it.
-    behind_preview: Option<(ScreenView, DVec2)>,
-}
-
-impl PendingPick {
     /// `None` for a click on the background.
     pub fn wait(self) -> Result<Option<Click>> {
         let [.., id] =
             bytemuck::pod_read_unaligned::<[u32; 4]>(&self.readback.wait(&self.submission)?);
-        let Self { view, pixel, behind_preview, .. } = self;
-        Ok(id.checked_sub(1).map(|seen| Click { seen, view, pixel, behind_preview }))
+        Ok(id.checked_sub(1).map(|seen| Click { seen, aim: self.aim }))
     }
 }
 
 /// A click on a face, or on a vertex that has none.
 pub struct Click {
     seen: u32,
-    view: View,
-    pixel: DVec2,
-    behind_preview: Option<(ScreenView, DVec2)>,
+    aim: Aim,
 }
 
 impl Click {
@@ -90,13 +74,14 @@ impl Click {
         if let Some(vertex) = self.seen.checked_sub(mesh.count(Domain::Face) as u32) {
             return Element::new(mesh, Domain::Vertex, vertex);
         }
-        let exact = self.behind_preview.map(|(view, place)| view.face_at(mesh, place));
+        let Aim { view, pixel, behind_preview } = self.aim;
+        let exact = behind_preview.map(|(view, place)| view.face_at(mesh, place));
         let seen = exact.transpose()?.flatten().unwrap_or(self.seen);
         let face = Element::new(mesh, Domain::Face, seen)?;
-        let viewport = UVec2::from(self.view.size).as_dvec2();
+        let viewport = UVec2::from(view.size).as_dvec2();
         let distance = |from: usize, to: usize| {
-            let [a, b] = [from, to].map(|i| self.view.camera.project(face.points[i], viewport));
-            Some(squared_distance_to_segment(self.pixel, a?, b?))
+            let [a, b] = [from, to].map(|i| view.camera.project(face.points[i], viewport));
+            Some(squared_distance_to_segment(pixel, a?, b?))
         };
         let step = usize::from(domain == Domain::Edge);
         let distances = (0..3).map(|i| (i, distance(i, (i + step) % 3).unwrap_or(f64::INFINITY)));

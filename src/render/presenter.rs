@@ -180,11 +180,7 @@ impl Presenter {
     }
 
     /// The positions and numbers of the vertices that no face uses, if there are any.
-    fn points(
-        &mut self,
-        job: &mut Job,
-        mesh: &Mesh,
-    ) -> Result<Option<Numbered<Arc<AdapterBuffer>>>> {
+    fn points(&mut self, job: &mut Job, mesh: &Mesh) -> Result<Option<Numbered>> {
         let known = self.unreferenced.take().filter(|known| known.0 == mesh.numbering());
         let find = |job: &mut Job| mesh.topology().unreferenced(job);
         let numbers = match known {
@@ -204,11 +200,7 @@ impl Presenter {
     }
 
     /// Call after [`Self::shape`] and [`Self::points`].
-    fn preview(
-        &mut self,
-        job: &mut Job,
-        mesh: &Mesh,
-    ) -> Result<Option<Preview<Arc<AdapterBuffer>>>> {
+    fn preview(&mut self, job: &mut Job, mesh: &Mesh) -> Result<Option<Preview>> {
         let (Some(shape), Some((_, strays))) = (&mut self.shape, &self.unreferenced) else {
             return Ok(None);
         };

@@ -20,19 +20,19 @@ const SAMPLE: usize = 4096;
 
 /// Positions, and beside each the number of the face or vertex that it stands for.
 #[derive(Clone)]
-pub(super) struct Numbered<T> {
+pub(super) struct Numbered<T = Arc<AdapterBuffer>> {
     pub positions: T,
     pub numbers: T,
 }
 
-impl Numbered<Arc<AdapterBuffer>> {
+impl Numbered {
     pub fn count(&self) -> u32 {
         (self.numbers.byte_len / 4) as u32
     }
 }
 
 #[derive(Clone)]
-pub(super) struct Preview<T> {
+pub(super) struct Preview<T = Arc<AdapterBuffer>> {
     pub triangles: Numbered<T>,
     pub points: Numbered<T>,
 }

@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec4, UVec2};
 use wgpu::{BindingResource, BufferUsages, TextureUsages};
 
-use super::pick::{PendingPick, PickPass};
+use super::pick::{Aim, PendingPick};
 use super::shading::Shading;
 use super::timer::{FrameTimer, Place};
 use super::uniforms::Uniforms;
@@ -20,7 +20,7 @@ pub struct Renderer {
     uniforms: wgpu::Buffer,
     visibility: Visibility,
     shading: Shading,
-    picker: PickPass,
+    picker: wgpu::ComputePipeline,
     timer: Option<FrameTimer>,
     exact: Option<Drawn>,
     rough: Option<Drawn>,
@@ -67,18 +67,6 @@ struct Geometry {
     draws_points: bool,
 }
 
-impl Geometry {
-    fn new(scene: &Scene, view: &View) -> Self {
-        Self {
-            arrays: [scene.positions.source, scene.corners.source],
-            camera: view.camera,
-            pixels_per_point: view.pixels_per_point,
-            clip: view.appearance.clip,
-            draws_points: view.appearance.draws_points,
-        }
-    }
-}
-
 /// How far [`Renderer::draw_slice`] has come.
 pub enum Frame {
     Whole(wgpu::TextureView),
@@ -100,7 +88,7 @@ impl Renderer {
                 graphics: graphics.clone(),
                 visibility: Visibility::new(graphics, &uniforms),
                 shading: Shading::new(graphics, bytes),
-                picker: PickPass::new(graphics),
+                picker: graphics.compute_pipeline(&[include_str!("../../shaders/pick.wgsl")]),
                 timer: FrameTimer::new(graphics),
                 exact: None,
                 rough: None,
@@ -123,7 +111,13 @@ impl Renderer {
     pub fn draw_slice(&mut self, scene: &Scene, view: &View, most: u32) -> Result<Frame> {
         let known = self.exact.take();
         let mut drawn = self.canvas(known, view)?;
-        let geometry = Geometry::new(scene, view);
+        let geometry = Geometry {
+            arrays: [scene.positions.source, scene.corners.source],
+            camera: view.camera,
+            pixels_per_point: view.pixels_per_point,
+            clip: view.appearance.clip,
+            draws_points: view.appearance.draws_points,
+        };
         let total = scene.primitives();
         let done = drawn.seen.filter(|seen| seen.0 == geometry).map(|seen| seen.1);
         let start = done.unwrap_or(0);
@@ -207,14 +201,7 @@ impl Renderer {
             let mut encoder = graphics.device.create_command_encoder(&Default::default());
             if let Some(portion) = portion {
                 let stamps = timer.as_ref().map(|timer| timer.start(place));
-                self.visibility.encode(
-                    &mut encoder,
-                    scene,
-                    &view.appearance,
-                    samples,
-                    portion,
-                    stamps,
-                );
+                self.visibility.encode(&mut encoder, scene, view, samples, portion, stamps);
             }
             if shades {
                 let [ids, picture] = [&samples.ids, picture].map(BindingResource::TextureView);
@@ -250,7 +237,8 @@ impl Renderer {
             (&self.exact, pixel)
         };
         let start = |drawn: &Drawn| {
-            self.picker.start(&drawn.samples.ids, &drawn.view, pixel, behind_preview)
+            let aim = Aim { view: drawn.view, pixel, behind_preview };
+            PendingPick::start(&self.graphics, &self.picker, &drawn.samples.ids, aim)
         };
         self.graphics.guarded(|| drawn.as_ref().map(start))
     }

@@ -29,11 +29,11 @@ pub struct Scene {
     pub(super) corners: Arc<AdapterBuffer>,
     pub(super) normals: Option<(Domain, Arc<AdapterBuffer>)>,
     pub(super) sides: Option<Arc<AdapterBuffer>>,
-    pub(super) points: Option<Numbered<Arc<AdapterBuffer>>>,
+    pub(super) points: Option<Numbered>,
     pub(super) marks: Option<Arc<AdapterBuffer>>,
     pub(super) textures: Option<Textures>,
     /// Only where the adapter may be too slow for the whole.
-    pub(super) preview: Option<Preview<Arc<AdapterBuffer>>>,
+    pub(super) preview: Option<Preview>,
 }
 
 pub(super) struct Textures {

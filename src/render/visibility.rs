@@ -1,13 +1,11 @@
 //! The first pass: which face, or which vertex without faces, each sample sees.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use wgpu::{TextureFormat, TextureUsages};
 
-use super::handover::AdapterBuffer;
 use super::preview::{Numbered, Preview};
-use super::{Appearance, Graphics, Scene};
+use super::{Graphics, Scene, View};
 use crate::mesh::Domain;
 
 const SAMPLES: u32 = 4;
@@ -124,7 +122,7 @@ impl Visibility {
         &self,
         encoder: &mut wgpu::CommandEncoder,
         scene: &Scene,
-        appearance: &Appearance,
+        view: &View,
         samples: &Samples,
         portion: Portion,
         timestamp_writes: Option<wgpu::RenderPassTimestampWrites>,
@@ -146,14 +144,12 @@ impl Visibility {
             ..Default::default()
         });
         match (portion, &scene.preview) {
-            (Portion::Slice(range), _) => self.draw(&mut pass, scene, appearance, range),
-            (Portion::Preview, None) => {
-                self.draw(&mut pass, scene, appearance, 0..scene.primitives())
-            }
+            (Portion::Slice(range), _) => self.draw(&mut pass, scene, view, range),
+            (Portion::Preview, None) => self.draw(&mut pass, scene, view, 0..scene.primitives()),
             (Portion::Preview, Some(Preview { triangles, points })) => {
                 bind_numbered(&mut pass, &self.previewed, triangles);
                 pass.draw(0..triangles.count(), 0..1);
-                if draws_points(scene, appearance) {
+                if draws_points(scene, view) {
                     bind_numbered(&mut pass, &self.points, points);
                     pass.draw(0..4, 0..points.count());
                 }
@@ -162,23 +158,18 @@ impl Visibility {
     }
 
     /// Some of [`Scene::primitives`].
-    fn draw(
-        &self,
-        pass: &mut wgpu::RenderPass,
-        scene: &Scene,
-        appearance: &Appearance,
-        Range { start, end }: Range<u32>,
-    ) {
+    fn draw(&self, pass: &mut wgpu::RenderPass, scene: &Scene, view: &View, range: Range<u32>) {
+        let Range { start, end } = range;
         let faces = scene.mesh.count(Domain::Face) as u32;
         if start < faces {
-            bind(pass, if appearance.clip.is_some() { &self.clipped } else { &self.faces });
+            bind(pass, if view.appearance.clip.is_some() { &self.clipped } else { &self.faces });
             pass.set_vertex_buffer(0, scene.positions.buffer.slice(..));
             pass.set_index_buffer(scene.corners.buffer.slice(..), wgpu::IndexFormat::Uint32);
             pass.draw_indexed(3 * start..3 * end.min(faces), 0, 0..1);
         }
         if let Some(points) = &scene.points
             && end > faces
-            && draws_points(scene, appearance)
+            && draws_points(scene, view)
         {
             bind_numbered(pass, &self.points, points);
             pass.draw(0..4, start.saturating_sub(faces)..end - faces);
@@ -186,8 +177,8 @@ impl Visibility {
     }
 }
 
-fn draws_points(scene: &Scene, appearance: &Appearance) -> bool {
-    appearance.draws_points || scene.mesh.count(Domain::Face) == 0
+fn draws_points(scene: &Scene, view: &View) -> bool {
+    view.appearance.draws_points || scene.mesh.count(Domain::Face) == 0
 }
 
 /// Zero stands for nothing seen, and for the farthest depth.
@@ -201,11 +192,7 @@ fn bind(pass: &mut wgpu::RenderPass, (pipeline, group): &Pipeline) {
     pass.set_bind_group(0, group, &[]);
 }
 
-fn bind_numbered(
-    pass: &mut wgpu::RenderPass,
-    pipeline: &Pipeline,
-    items: &Numbered<Arc<AdapterBuffer>>,
-) {
+fn bind_numbered(pass: &mut wgpu::RenderPass, pipeline: &Pipeline, items: &Numbered) {
     bind(pass, pipeline);
     pass.set_vertex_buffer(0, items.positions.buffer.slice(..));
     pass.set_vertex_buffer(1, items.numbers.buffer.slice(..));
