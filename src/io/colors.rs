@@ -31,7 +31,7 @@ impl Colors {
         if self.0.len() < count {
             let missing = count - self.0.len();
             let elements = domain.plural();
-            draft.warnings.push(format!("{missing} {elements} have no colour, and got grey"));
+            draft.warn(format!("{missing} {elements} have no colour, and got grey"));
         }
         let color_scale = full_scale(self.0.iter().flat_map(|given| given.1));
         let alpha_scale = full_scale(self.0.iter().filter_map(|given| given.2));

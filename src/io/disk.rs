@@ -65,21 +65,14 @@ pub(crate) fn require_regular_file(path: &Path) -> Result<usize> {
     Ok(metadata.len() as usize)
 }
 
-pub(super) fn contents(path: &Path, progress: &Progress) -> Result<Vec<u8>> {
-    Ok(versioned_contents(path, progress)?.0)
-}
-
 pub(super) fn bounded_contents(path: &Path, most: usize, progress: &Progress) -> Result<Vec<u8>> {
     if require_regular_file(path)? > most {
         refuse!("it is larger than the limit of {} MiB", most >> 20);
     }
-    contents(path, progress)
+    Ok(contents(path, progress)?.0)
 }
 
-pub(super) fn versioned_contents(
-    path: &Path,
-    progress: &Progress,
-) -> Result<(Vec<u8>, FileVersion)> {
+pub(super) fn contents(path: &Path, progress: &Progress) -> Result<(Vec<u8>, FileVersion)> {
     // For the bytes, and for what is parsed from them.
     require_memory(require_regular_file(path)? / 4 * 9, "reading it")?;
     let failed = |cause| Error::file(path, cause);

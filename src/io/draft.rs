@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::Loaded;
 use super::polygons::Polygons;
-use crate::compute::{Backend, Buffer, Job, Progress, Scalar};
+use crate::compute::{Backend, Buffer, Job, Progress, Scalar, Value};
 use crate::mesh::{Attribute, Domain, MacroProperty, Materials, Mesh, Placement};
 use crate::{Result, error::refuse};
 
@@ -64,6 +64,14 @@ pub(super) fn narrowest(numbers: Vec<f64>, are_integers: bool) -> (Scalar, Buffe
 }
 
 impl Draft {
+    pub fn add<T: Value>(&mut self, domain: Domain, name: &str, values: Vec<T>) {
+        self.attributes.push(Attribute::new(domain, name, values));
+    }
+
+    pub fn warn(&mut self, warning: impl Into<String>) {
+        self.warnings.push(warning.into());
+    }
+
     pub fn finish(self, progress: &Progress) -> Result<Loaded> {
         let Self { points, polygons, attributes, edges, macros, materials, mut warnings } = self;
         if points.is_empty() {
@@ -85,7 +93,7 @@ impl Draft {
             count => warnings.push(format!("left out {count} faces of fewer than three corners")),
         }
         let sources = polygons.triangulate(placement.points()?, progress)?;
-        let sources = sources.map(|sources| [sources.polygons, sources.corners].map(Buffer::from));
+        let sources = sources.map(|sources| sources.map(Buffer::from));
         let mut faces = Buffer::from(polygons.corners);
         if let Some([_, corners]) = &sources {
             faces = crate::compute::gather(job, &faces, 4, corners)?;

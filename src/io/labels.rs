@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::draft::Draft;
-use crate::mesh::{Attribute, Domain};
+use crate::mesh::Domain;
 
 #[derive(Default)]
 pub(super) struct Labels {
@@ -36,7 +36,7 @@ impl Labels {
         for (name, number) in self.numbers {
             names[number as usize] = name;
         }
-        draft.attributes.push(Attribute::new(Domain::Face, attribute, labels));
+        draft.add(Domain::Face, attribute, labels);
         draft.materials.names.insert(attribute.into(), names);
     }
 }

@@ -30,9 +30,9 @@ pub(super) fn add_material_colors(draft: &mut Draft, of_faces: &[i32], fallback:
     let colors = of_faces.iter().map(|label| color(label).unwrap_or(PLAIN)).collect();
     match of_faces.iter().filter(|label| color(label).is_none()).count() {
         0 => {}
-        bare => draft.warnings.push(format!("{bare} faces have no material colour, and got grey")),
+        bare => draft.warn(format!("{bare} faces have no material colour, and got grey")),
     }
-    draft.attributes.push(Attribute::new::<[f32; 3]>(Domain::Face, "color", colors));
+    draft.add::<[f32; 3]>(Domain::Face, "color", colors);
 }
 
 /// The image files that a mesh names. Each is read, or warned of, once.
@@ -67,6 +67,10 @@ impl ImageFiles {
         };
         *self.0.entry(path.clone().unwrap_or(name.into())).or_insert_with_key(read)
     }
+}
+
+pub(super) fn warn_of_undrawable(draft: &mut Draft, name: &str) {
+    draft.warn(format!("the texture {} is not shown: {UNDRAWABLE}", super::words::quote(name)));
 }
 
 /// The materials of a mesh that is being written.

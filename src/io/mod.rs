@@ -67,7 +67,7 @@ pub fn read(job: &mut Job, path: &Path) -> Result<Loaded> {
 }
 
 fn contents(path: &Path, progress: &Progress) -> Result<(Vec<u8>, FileVersion)> {
-    match disk::versioned_contents(path, progress)? {
+    match disk::contents(path, progress)? {
         (bytes, _) if bytes.trim_ascii().is_empty() => refuse!("the file is empty"),
         found => Ok(found),
     }

@@ -65,9 +65,7 @@ pub(super) fn read(bytes: &[u8], progress: &Progress) -> Result<Draft> {
     colors.add_to(&mut draft, Domain::Face, faces);
     if words.advance()? {
         let line = words.line();
-        draft
-            .warnings
-            .push(format!("ignored what follows the last declared face, from line {line}"));
+        draft.warn(format!("ignored what follows the last declared face, from line {line}"));
     }
     Ok(draft)
 }

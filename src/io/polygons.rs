@@ -18,11 +18,7 @@ pub(super) struct Polygons {
     count: usize,
 }
 
-/// Where each triangle, and each of its corners, came from.
-pub(super) struct Sources {
-    pub polygons: Vec<u32>,
-    pub corners: Vec<u32>,
-}
+type Sources = [Vec<u32>; 2];
 
 impl Polygons {
     pub fn of_triangles(corners: Vec<u32>) -> Self {
@@ -102,12 +98,13 @@ impl Polygons {
         Ok(())
     }
 
-    /// The triangles, unless all polygons are triangles already. Every corner must be in `points`.
+    /// The polygon that each triangle came from, and the corner that each of its corners did, unless
+    /// all polygons are triangles already. Every corner must be in `points`.
     pub fn triangulate(&self, points: Points, progress: &Progress) -> Result<Option<Sources>> {
         if self.irregular.is_empty() {
             return Ok(None);
         }
-        let mut sources = Sources { polygons: Vec::new(), corners: Vec::new() };
+        let [mut of_faces, mut of_corners] = Sources::default();
         let mut outline = Vec::new();
         for (polygon, corners) in self.ranges().enumerate() {
             let (start, size) = (corners.start, corners.len());
@@ -121,10 +118,10 @@ impl Polygons {
             outline.clear();
             outline.extend(self.corners[start..start + size].iter().map(point));
             cut_polygon(&outline, |triangle| {
-                sources.polygons.push(polygon as u32);
-                sources.corners.extend(triangle.map(|corner| (start + corner) as u32));
+                of_faces.push(polygon as u32);
+                of_corners.extend(triangle.map(|corner| (start + corner) as u32));
             });
         }
-        Ok(Some(sources))
+        Ok(Some([of_faces, of_corners]))
     }
 }

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use bytemuck::pod_read_unaligned;
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
@@ -37,15 +38,12 @@ impl<'a> Values<'a> {
     pub fn put(self, line: &mut Vec<u8>, separator: u8, element: usize) {
         for bytes in self.bytes_at(element).chunks(self.scalar.size()) {
             line.push(separator);
+            let mut digits = zmij::Buffer::new();
             match self.scalar {
-                Scalar::F32 => line.extend(
-                    zmij::Buffer::new().format(bytemuck::pod_read_unaligned::<f32>(bytes)).bytes(),
-                ),
-                Scalar::F64 => line.extend(
-                    zmij::Buffer::new().format(bytemuck::pod_read_unaligned::<f64>(bytes)).bytes(),
-                ),
-                Scalar::I32 => put(line, bytemuck::pod_read_unaligned::<i32>(bytes)),
-                Scalar::U32 => put(line, bytemuck::pod_read_unaligned::<u32>(bytes)),
+                Scalar::F32 => line.extend(digits.format(pod_read_unaligned::<f32>(bytes)).bytes()),
+                Scalar::F64 => line.extend(digits.format(pod_read_unaligned::<f64>(bytes)).bytes()),
+                Scalar::I32 => put(line, pod_read_unaligned::<i32>(bytes)),
+                Scalar::U32 => put(line, pod_read_unaligned::<u32>(bytes)),
             }
         }
     }

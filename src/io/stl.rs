@@ -12,7 +12,7 @@ use super::omissions::Omissions;
 use super::rows::{Values, put, write_lines};
 use super::words::{Words, decode, quote};
 use crate::compute::Progress;
-use crate::mesh::{Attribute, Domain, Mesh, Role};
+use crate::mesh::{Domain, Mesh, Role};
 use crate::{Error, Result, error::refuse};
 
 const HEADER_BYTES: usize = 84;
@@ -34,7 +34,7 @@ pub(super) fn read(bytes: &[u8], progress: &Progress) -> Result<Draft> {
     }
     let Reader { mut draft, normals, .. } = reader;
     if normals.iter().any(|&normal| normal != [0.0; 3]) {
-        draft.attributes.push(Attribute::new(Domain::Face, "normal", normals));
+        draft.add(Domain::Face, "normal", normals);
     }
     Ok(draft)
 }
@@ -81,7 +81,7 @@ impl Reader {
         }
         if body.len() > count * FACET_BYTES {
             let extra = body.len() - count * FACET_BYTES;
-            self.draft.warnings.push(format!("ignored {extra} bytes after the last triangle"));
+            self.draft.warn(format!("ignored {extra} bytes after the last triangle"));
         }
         let is_materialise = memchr::memmem::find(header, b"COLOR=").is_some();
         let mut colors = Colors::default();

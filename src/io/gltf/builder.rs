@@ -185,7 +185,7 @@ impl<'a> Builder<'a> {
         }
         if self.materials.iter().any(|&material| material >= 0) {
             add_material_colors(&mut draft, &self.materials, Some([1.0; 3]));
-            draft.attributes.push(Attribute::new(Domain::Face, "material", self.materials));
+            draft.add(Domain::Face, "material", self.materials);
         } else {
             draft.materials.names.remove("material");
             draft.materials.by_label.clear();

@@ -122,7 +122,7 @@ impl<'a> Data<'a> {
                     Error::Cancelled => Error::Cancelled,
                     other => Error::Invalid(format!("it needs {other}")),
                 });
-            self.files.insert(path.clone(), Rc::new(bytes?.into()));
+            self.files.insert(path.clone(), Rc::new(bytes?.0.into()));
         }
         Ok(self.files[&path].clone())
     }

@@ -51,18 +51,16 @@ pub(super) fn read(draft: &mut Draft, root: &Root, data: &mut Data) -> Vec<Optio
     let (mut images, mut names, mut dequantizations) = (HashMap::new(), Vec::new(), Vec::new());
     for (label, given) in (0..).zip(&root.materials) {
         let mut json = Json::Object(given.clone());
-        drop_references(&mut json);
+        // XMP packets are numbered in a list that is not kept.
+        remove_extension(&mut json, |name| name.starts_with("KHR_xmp"));
         let mut placings = Vec::new();
         retain_textures(&mut json, &mut |_, used| {
             let mut image = |index: Option<usize>| {
-                let source = root.images.get(index?)?;
+                let (index, source) = (index?, root.images.get(index?)?);
                 let read = || {
-                    add_image(draft, data, source)
-                        .map_err(|cause| {
-                            draft
-                                .warnings
-                                .push(format!("image {} is left out: {cause}", index.unwrap_or(0)))
-                        })
+                    let image = add_image(draft, data, source);
+                    image
+                        .map_err(|cause| draft.warn(format!("image {index} is left out: {cause}")))
                         .ok()
                 };
                 *images.entry((&source.uri, source.buffer_view)).or_insert_with(read)
@@ -91,11 +89,6 @@ pub(super) fn read(draft: &mut Draft, root: &Root, data: &mut Data) -> Vec<Optio
     }
     draft.materials.names.insert("material".into(), names);
     dequantizations
-}
-
-/// XMP packets are numbered in a list that is not kept.
-fn drop_references(material: &mut Json) {
-    remove_extension(material, |name| name.starts_with("KHR_xmp"));
 }
 
 fn remove_extension(owner: &mut Json, is_unwanted: impl Fn(&str) -> bool) {
@@ -210,9 +203,9 @@ fn understood(json: Json, draft: &mut Draft) -> Material {
     material.others = objects.flat_map(Map::keys).filter(is_other).map(|key| quote(key)).collect();
     if texture.is_object() && material.color_map.is_none() {
         let warning = format!("a texture is kept, but not shown: {UNDRAWABLE}");
-        draft
-            .warnings
-            .extend(Some(warning).filter(|warning| draft.warnings.last() != Some(warning)));
+        if draft.warnings.last() != Some(&warning) {
+            draft.warn(warning);
+        }
     }
     material
 }

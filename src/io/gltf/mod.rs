@@ -98,7 +98,7 @@ pub(super) fn read(bytes: &[u8], path: &Path, progress: &Progress) -> Result<Dra
     let ignored = ignored(&root, builder.has_lines);
     let mut draft = builder.finish();
     if !ignored.is_empty() {
-        draft.warnings.push(format!("ignored {}", ignored.join(", ")));
+        draft.warn(format!("ignored {}", ignored.join(", ")));
     }
     Ok(draft)
 }

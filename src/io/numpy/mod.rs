@@ -69,7 +69,7 @@ pub(super) fn read_mesh(bytes: &[u8], progress: &Progress) -> Result<Draft> {
             }
             _ => match array.and_then(|array| by_its_rows(&draft, array, &name)) {
                 Ok(attribute) => draft.attributes.push(attribute),
-                Err(cause) => draft.warnings.push(format!("ignored the array {cause}")),
+                Err(cause) => draft.warn(format!("ignored the array {cause}")),
             },
         }
     }

@@ -12,7 +12,7 @@ use super::draft::Draft;
 use super::labels::Labels;
 use super::words::{Words, decode, quote};
 use crate::compute::{Progress, Value};
-use crate::mesh::{Attribute, Domain};
+use crate::mesh::Domain;
 use crate::{Error, Result};
 use mtl::MaterialReferences;
 pub(super) use write::write;
@@ -121,55 +121,36 @@ impl Reader {
             entries.filter_map(|digits| u32::from_str_radix(str::from_utf8(digits).ok()?, 16).ok());
         let entries: Vec<_> =
             entries.map(|entry| entry.to_be_bytes().map(|byte| f32::from(byte) / 255.0)).collect();
-        let Draft { attributes, warnings, points, .. } = &mut self.draft;
-        match entries.len() {
-            0 => {}
-            count if count == points.len() => {
-                let colors = entries.iter().map(|&[_, red, green, blue]| [red, green, blue]);
-                attributes.push(Attribute::new(Domain::Vertex, "color", colors.collect()));
-                if entries.iter().any(|entry| entry[0] < 1.0) {
-                    attributes.push(Attribute::new(
-                        Domain::Vertex,
-                        "mask",
-                        entries.iter().map(|entry| entry[0]).collect(),
-                    ));
-                }
+        let (draft, count) = (&mut self.draft, entries.len());
+        let vertices = draft.points.len();
+        if count > 0 && count != vertices {
+            draft.warn(format!("ignored {count} ZBrush colours, as there are {vertices} vertices"));
+        } else if count > 0 {
+            let colors = entries.iter().map(|&[_, red, green, blue]| [red, green, blue]);
+            draft.add(Domain::Vertex, "color", colors.collect());
+            if entries.iter().any(|entry| entry[0] < 1.0) {
+                draft.add(Domain::Vertex, "mask", entries.iter().map(|entry| entry[0]).collect());
             }
-            count => warnings.push(format!(
-                "ignored {count} ZBrush colours, as there are {} vertices",
-                points.len()
-            )),
         }
     }
 
     fn finish(self, path: &Path, progress: &Progress) -> Result<Draft> {
-        let Self {
-            mut draft,
-            colors,
-            vertex_reach,
-            uvs,
-            normals,
-            materials,
-            groups,
-            objects,
-            has_smoothing_groups,
-            mut ignored,
-        } = self;
+        let Self { mut draft, mut ignored, .. } = self;
         // Normals say all that smoothing groups do.
-        if has_smoothing_groups && normals.values.is_empty() {
+        if self.has_smoothing_groups && self.normals.values.is_empty() {
             ignored.insert(quote("s"));
         }
         let vertices = draft.points.len();
-        vertex_reach.check(vertices, "vertex")?;
-        uvs.add_to(&mut draft, "uv")?;
-        normals.add_to(&mut draft, "normal")?;
-        colors.add_to(&mut draft, Domain::Vertex, vertices);
-        materials.add_to(&mut draft, path, progress)?;
-        groups.add_to(&mut draft, "group");
-        objects.add_to(&mut draft, "object");
+        self.vertex_reach.check(vertices, "vertex")?;
+        self.uvs.add_to(&mut draft, "uv")?;
+        self.normals.add_to(&mut draft, "normal")?;
+        self.colors.add_to(&mut draft, Domain::Vertex, vertices);
+        self.materials.add_to(&mut draft, path, progress)?;
+        self.groups.add_to(&mut draft, "group");
+        self.objects.add_to(&mut draft, "object");
         if !ignored.is_empty() {
             let keywords = Vec::from_iter(ignored).join(", ");
-            draft.warnings.push(format!("ignored the lines that start with {keywords}"));
+            draft.warn(format!("ignored the lines that start with {keywords}"));
         }
         Ok(draft)
     }
@@ -249,14 +230,14 @@ where
         if self.of_corner.is_empty() {
             // Point clouds, and some exporters, pair them with the vertices by order.
             if self.values.len() == vertices {
-                draft.attributes.push(Attribute::new(Domain::Vertex, name, self.values));
+                draft.add(Domain::Vertex, name, self.values);
             } else if !self.values.is_empty() {
-                draft.warnings.push(format!("ignored {name} values that no face uses"));
+                draft.warn(format!("ignored {name} values that no face uses"));
             }
             return Ok(());
         }
         if self.values.is_empty() {
-            draft.warnings.push(format!("faces refer to {name} values, but the file has none"));
+            draft.warn(format!("faces refer to {name} values, but the file has none"));
             return Ok(());
         }
         self.reach.check(self.values.len(), name)?;
@@ -279,7 +260,7 @@ where
         let agree = uses().all(|(vertex, index)| bits(&of_vertex[vertex]) == bits(index));
         let (domain, indices) =
             if agree { (Domain::Vertex, &of_vertex) } else { (Domain::Corner, &self.of_corner) };
-        draft.attributes.push(Attribute::new(domain, name, indices.iter().map(value).collect()));
+        draft.add(domain, name, indices.iter().map(value).collect());
         Ok(())
     }
 }

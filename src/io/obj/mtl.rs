@@ -10,7 +10,7 @@ use crate::io::disk::{bounded_contents, named_by};
 use crate::io::draft::Draft;
 use crate::io::in_file;
 use crate::io::labels::Labels;
-use crate::io::materials::{ImageFiles, UNDRAWABLE, add_material_colors};
+use crate::io::materials::{ImageFiles, add_material_colors, warn_of_undrawable};
 use crate::io::words::{Words, decode, quote};
 use crate::mesh::{Definition, Material, TextureMap, Wrap};
 use crate::{Error, Result, error::refuse};
@@ -44,7 +44,7 @@ impl MaterialReferences {
             match read {
                 Ok(()) => {}
                 Err(Error::Cancelled) => return Err(Error::Cancelled),
-                Err(error) => draft.warnings.push(format!("no material colours: {error}")),
+                Err(error) => draft.warn(format!("no material colours: {error}")),
             }
         }
         add_material_colors(draft, &of_faces, None);
@@ -110,10 +110,7 @@ impl Library<'_> {
                         .is_drawable()
                         .then_some(TextureMap { image, ..placing });
                     if map.is_none() && lower == "map_kd" {
-                        self.draft.warnings.push(format!(
-                            "the texture {} is not shown: {UNDRAWABLE}",
-                            quote(name)
-                        ));
+                        warn_of_undrawable(self.draft, name);
                     }
                 }
             }

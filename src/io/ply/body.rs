@@ -76,9 +76,7 @@ pub(super) trait Body: Sized {
             }
         }
         if let Some(place) = self.surplus()? {
-            draft
-                .warnings
-                .push(format!("ignored what follows the declared elements, from {place}"));
+            draft.warn(format!("ignored what follows the declared elements, from {place}"));
         }
         let corners = draft.polygons.corners.len();
         let is_misfit =
@@ -212,9 +210,8 @@ impl Records<'_> {
         }
         if self.uvs.len() != 2 * self.draft.polygons.corners.len() {
             let warning = "ignored `texcoord`, which does not have two numbers for each corner";
-            return self.draft.warnings.push(warning.into());
+            return self.draft.warn(warning);
         }
-        let uvs = self.uvs.as_chunks::<2>().0.to_vec();
-        self.draft.attributes.push(Attribute::new(Domain::Corner, "uv", uvs));
+        self.draft.add(Domain::Corner, "uv", self.uvs.as_chunks::<2>().0.to_vec());
     }
 }

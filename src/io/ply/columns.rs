@@ -65,8 +65,7 @@ pub(super) fn add_attributes(draft: &mut Draft, domain: Domain, mut columns: Vec
             take(&mut columns, &[["vertex1", "vertex2"]]).filter(|_| draft.edges.is_none())
         else {
             return draft
-                .warnings
-                .push("ignored edges that have no vertex1 and vertex2, or are given twice".into());
+                .warn("ignored edges that have no vertex1 and vertex2, or are given twice");
         };
         // A negative index wraps to one that no vertex has.
         let ends = from.values.iter().zip(&to.values);
@@ -153,10 +152,8 @@ fn add_columns(draft: &mut Draft, domain: Domain, mut columns: Vec<Column>) {
             && column.values.iter().any(|x| x.abs() > 2f64.powi(53))
     };
     for column in columns.iter().filter(is_rounded) {
-        draft.warnings.push(format!(
-            "{} has integers beyond 2^53, which were rounded to doubles",
-            quote(&column.name)
-        ));
+        let name = quote(&column.name);
+        draft.warn(format!("{name} has integers beyond 2^53, which were rounded to doubles"));
     }
 
     let mut found = Vec::<Attribute>::new();
@@ -175,11 +172,8 @@ fn add_columns(draft: &mut Draft, domain: Domain, mut columns: Vec<Column>) {
                 .map(|n| format!("{wanted}_{n}"))
                 .find(|n| !is_taken(n))
                 .unwrap_or(name);
-            draft.warnings.push(format!(
-                "the name {} is taken, so that property is {}",
-                quote(wanted),
-                quote(&name)
-            ));
+            let [old, new] = [wanted, &name].map(quote);
+            draft.warn(format!("the name {old} is taken, so that property is {new}"));
         }
         let scalars = rest[..width].iter().map(Column::scalar);
         let scalar = scalars.max_by_key(|&scalar| scalar == Scalar::F64).expect("it has a column");

@@ -6,10 +6,9 @@ use std::path::Path;
 
 use crate::compute::{Channel, Progress};
 use crate::io::draft::Draft;
-use crate::io::materials::{ImageFiles, UNDRAWABLE, image_of};
+use crate::io::materials::{ImageFiles, image_of, warn_of_undrawable};
 use crate::io::omissions::Omissions;
 use crate::io::saving::SideFiles;
-use crate::io::words::quote;
 use crate::mesh::{Attribute, Domain, Material, Mesh, Wrap};
 use crate::{Result, edit::numbers};
 
@@ -57,11 +56,9 @@ pub(super) fn add_textures(
                     old.value_type(),
                     old.buffer().clone(),
                 );
-                draft.warnings.push(
-                    "`material` numbers the textures, so that property is `material_2`".into(),
-                );
+                draft.warn("`material` numbers the textures, so that property is `material_2`");
             }
-            draft.attributes.push(Attribute::new(Domain::Face, "material", textures.clone()));
+            draft.add(Domain::Face, "material", textures.clone());
             pairs(&textures)
         }
     };
@@ -74,9 +71,7 @@ pub(super) fn add_textures(
             Some(image) if draft.materials.images[image].is_drawable() => {
                 draft.materials.by_label.insert(label, Material::textured(image));
             }
-            Some(_) => draft
-                .warnings
-                .push(format!("the texture {} is not shown: {UNDRAWABLE}", quote(&name))),
+            Some(_) => warn_of_undrawable(draft, &name),
             None => {}
         }
     }
