@@ -83,22 +83,7 @@ pub(super) enum Command {
         json: bool,
     },
     /// Apply operators, and write the results
-    Run {
-        #[command(flatten)]
-        input: Input,
-        /// A mesh or a .meshlens scene to write. May be given many times
-        #[arg(short = 'o', long = "output", value_name = "OUT")]
-        outputs: Vec<PathBuf>,
-        /// Write the selection into meshes too. A scene always has it
-        #[arg(long)]
-        with_selection: bool,
-        /// Run each operator on both back ends, and add their differences as attributes
-        #[arg(long)]
-        verify: bool,
-        /// Print one JSON object
-        #[arg(long)]
-        json: bool,
-    },
+    Run(RunArguments),
     /// Draw a mesh into a PNG file, without a window
     Render(RenderArguments),
     /// Time operators, each on the result of the one before
@@ -129,6 +114,24 @@ pub(super) struct Input {
     /// An NPY or CSV file to attach before the operators run. NAME may start with a domain
     #[arg(long = "attribute", value_name = "NAME=FILE")]
     pub attachments: Vec<String>,
+}
+
+#[derive(Args)]
+pub(super) struct RunArguments {
+    #[command(flatten)]
+    pub input: Input,
+    /// A mesh or a .meshlens scene to write. May be given many times
+    #[arg(short = 'o', long = "output", value_name = "OUT")]
+    pub outputs: Vec<PathBuf>,
+    /// Write the selection into meshes too. A scene always has it
+    #[arg(long)]
+    pub with_selection: bool,
+    /// Run each operator on both back ends, and add their differences as attributes
+    #[arg(long)]
+    pub verify: bool,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
 }
 
 #[derive(Args)]

@@ -14,27 +14,21 @@ use crate::compute::{Buffer, Job};
 use crate::document::{BackendChoice, Mode};
 use crate::mesh::{Health, Measures, Mesh};
 
-pub(super) fn info(file: PathBuf, options: Options, as_json: bool) -> Result<String> {
+pub(super) fn info(file: PathBuf, mut options: Options, as_json: bool) -> Result<String> {
     // Starting the driver takes longer than the CPU does for all but the largest meshes.
-    let is_auto = options.backend == BackendChoice::Auto;
-    let options =
-        Options { backend: if is_auto { BackendChoice::Cpu } else { options.backend }, ..options };
-    let applied = Applied::new(
-        Input { file, operators: Vec::new(), attachments: Vec::new() },
-        options,
-        Mode::Add,
-    )?;
+    if options.backend == BackendChoice::Auto {
+        options.backend = BackendChoice::Cpu;
+    }
+    let input = Input { file, operators: Vec::new(), attachments: Vec::new() };
+    let applied = Applied::new(input, options, Mode::Add)?;
     let mesh = applied.history().mesh();
     let (measures, health) = (mesh.measures()?, mesh.beside(|job| mesh.examine(job))?);
     if as_json {
-        let counts = health.lines.iter().map(|line| (line.key.into(), json!(line.count)));
-        let health: serde_json::Map<_, _> = counts
-            .chain([
-                ("genus".into(), json!(health.genus)),
-                ("closed".into(), json!(health.is_closed)),
-            ])
-            .collect();
-        return Ok(super::json(&json!({ "mesh": measures, "health": health })));
+        let mut lines: serde_json::Value =
+            health.lines.iter().map(|line| (line.key, line.count)).collect();
+        lines["genus"] = health.genus.into();
+        lines["closed"] = health.is_closed.into();
+        return Ok(super::json(&json!({ "mesh": measures, "health": lines })));
     }
     let attributes = attributes_table(&mut Job::new(&applied.backend), mesh)?;
     Ok([measures_table(mesh, &measures), health_table(&health), attributes].join("\n"))

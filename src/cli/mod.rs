@@ -16,7 +16,6 @@ use std::process::ExitCode;
 
 use arguments::{Arguments, Command, Options, WindowArguments};
 use clap::{CommandFactory, Parser};
-use run::Outputs;
 
 use crate::app::{self, Startup};
 use crate::document::{BackendChoice, Source};
@@ -54,9 +53,7 @@ pub fn main() -> ExitCode {
 fn execute(command: Command, options: Options) -> Result<String> {
     match command {
         Command::Info { file, json } => info::info(file, options, json),
-        Command::Run { input, outputs, with_selection, verify, json } => {
-            run::run(input, &Outputs { paths: outputs, with_selection }, options, verify, json)
-        }
+        Command::Run(arguments) => run::run(arguments, options),
         Command::Render(arguments) => render::render(arguments, options),
         Command::Bench(arguments) if arguments.suite => {
             suite::suite(arguments.input, arguments.sweep.repeats, options, arguments.json)

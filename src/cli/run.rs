@@ -1,10 +1,8 @@
 //! `run`: applying operators, writing the results, and reporting on them.
 
-use std::path::PathBuf;
-
 use serde_json::{Map, Value, json};
 
-use super::arguments::{Input, Options};
+use super::arguments::{Options, RunArguments};
 use super::report::{attribute_json, attributes_table};
 use super::steps::{Applied, Cost, warn};
 use crate::analysis::format::entries;
@@ -13,43 +11,28 @@ use crate::document::{Command, Mode, is_scene};
 use crate::mesh::{MacroProperty, Role, with_entries};
 use crate::{Result, io};
 
-pub(super) struct Outputs {
-    pub paths: Vec<PathBuf>,
-    pub with_selection: bool,
-}
-
-pub(super) fn run(
-    input: Input,
-    outputs: &Outputs,
-    options: Options,
-    verifies: bool,
-    as_json: bool,
-) -> Result<String> {
-    for path in &outputs.paths {
+pub(super) fn run(arguments: RunArguments, options: Options) -> Result<String> {
+    let RunArguments { input, outputs, with_selection, verify, json: as_json } = arguments;
+    for path in &outputs {
         if is_scene(path) {
             io::require_writable(path)?;
         } else {
             io::check_destination(path)?;
         }
     }
-    let mut applied =
-        Applied::new(input, options, if verifies { Mode::Verify } else { Mode::Add })?;
-    let (history, exports) = (applied.history(), !outputs.paths.iter().all(|path| is_scene(path)));
+    let mut applied = Applied::new(input, options, if verify { Mode::Verify } else { Mode::Add })?;
+    let (history, exports) = (applied.history(), !outputs.iter().all(|path| is_scene(path)));
     // An export recomputes normals, and says so itself.
-    for found in history
-        .mesh()
-        .attributes()
-        .iter()
-        .filter(|found| !exports || !found.is_standard(Role::Normal))
-    {
+    let attributes = history.mesh().attributes().iter();
+    for found in attributes.filter(|found| !exports || !found.is_standard(Role::Normal)) {
         if let Some(cause) = history.current().lineage.staleness(found.id()) {
             warn(&format!("{} is stale: {cause}", found.id()));
         }
     }
-    for path in outputs.paths.iter().cloned() {
+    for path in outputs {
         applied.execute(match is_scene(&path) {
             true => Command::Save(path, applied.history().saved_view.clone()),
-            false => Command::Export { path, with_selection: outputs.with_selection },
+            false => Command::Export { path, with_selection },
         })?;
     }
     if as_json { Ok(super::json(&json_report(&applied)?)) } else { text_report(&applied) }

@@ -135,13 +135,10 @@ impl Applied {
         for (kind, findings) in
             [("warning", warnings), ("note", notes), ("difference", differences)]
         {
-            self.findings.extend(findings.into_iter().map(
-                |Finding { message, element, .. }| {
-                    let (domain, index) =
-                        element.map(|(domain, index)| (domain.name(), index)).unzip();
-                    Found { step: self.costs.len(), kind, message, domain, index }
-                },
-            ));
+            for Finding { message, element, .. } in findings {
+                let (domain, index) = element.map(|(domain, index)| (domain.name(), index)).unzip();
+                self.findings.push(Found { step: self.costs.len(), kind, message, domain, index });
+            }
         }
         self.costs.push(Cost { label, device, timings });
     }
