@@ -32,12 +32,7 @@ pub(super) trait Body: Sized {
     fn fault(&self, cause: impl Display) -> Error;
 
     /// Reads all of an element's records at once, if it can.
-    fn read_uniform(
-        &mut self,
-        _: (&Element, &[Role]),
-        _vertices: usize,
-        _: (&mut Draft, &mut [Column]),
-    ) -> bool {
+    fn read_uniform(&mut self, _: &Element, _: &[Role], _: &mut Records) -> bool {
         false
     }
 
@@ -61,10 +56,9 @@ pub(super) trait Body: Sized {
             }
             let is_strips = element.name == "tristrips" && !has_faces;
             let (roles, mut columns) = plan(element, domain, is_strips, &mut draft.warnings)?;
-            let is_read =
-                self.read_uniform((element, &roles), vertices, (&mut draft, &mut columns));
             let mut records =
                 Records { draft: &mut draft, columns: &mut columns, uvs: Vec::new(), vertices };
+            let is_read = self.read_uniform(element, &roles, &mut records);
             for index in 0..if is_read { 0 } else { element.count } {
                 self.start_record(element, index)?;
                 records.read_one(&mut self, element, &roles, domain == Some(Domain::Vertex))?;
@@ -136,11 +130,11 @@ fn plan(
 }
 
 /// Where the values of one element go.
-struct Records<'a> {
-    draft: &'a mut Draft,
-    columns: &'a mut [Column],
+pub(super) struct Records<'a> {
+    pub draft: &'a mut Draft,
+    pub columns: &'a mut [Column],
     uvs: Vec<f32>,
-    vertices: usize,
+    pub vertices: usize,
 }
 
 impl Records<'_> {

@@ -2,12 +2,10 @@
 
 use std::fmt::Display;
 
-use super::body::{Body, Role};
-use super::columns::Column;
+use super::body::{Body, Records, Role};
 use super::header::{Element, Kind};
 use super::uniform;
 use crate::compute::Progress;
-use crate::io::draft::Draft;
 use crate::io::words::{Words, quote};
 use crate::{Error, Result};
 
@@ -74,13 +72,8 @@ impl<const BIG_ENDIAN: bool> Body for Binary<'_, BIG_ENDIAN> {
         self.rest.len() / least.sum::<usize>()
     }
 
-    fn read_uniform(
-        &mut self,
-        element: (&Element, &[Role]),
-        vertices: usize,
-        into: (&mut Draft, &mut [Column]),
-    ) -> bool {
-        let used = uniform::read::<BIG_ENDIAN>(self.rest, element, vertices, into);
+    fn read_uniform(&mut self, element: &Element, roles: &[Role], into: &mut Records) -> bool {
+        let used = uniform::read::<BIG_ENDIAN>(self.rest, element, roles, into);
         self.rest = &self.rest[used.unwrap_or(0)..];
         used.is_some()
     }

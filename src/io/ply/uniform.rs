@@ -2,10 +2,9 @@
 
 use rayon::prelude::*;
 
-use super::body::Role;
-use super::columns::Column;
+use super::body::{Records, Role};
 use super::header::{Element, Kind};
-use crate::io::draft::{Draft, check_point};
+use crate::io::draft::check_point;
 use crate::io::polygons::Polygons;
 
 /// The value at the start of `bytes`, if they are long enough.
@@ -38,9 +37,9 @@ pub(super) fn value<const BIG_ENDIAN: bool>(kind: Kind, bytes: &[u8]) -> Option<
 /// list is of a triangle's vertices.
 pub(super) fn read<const BIG_ENDIAN: bool>(
     bytes: &[u8],
-    (element, roles): (&Element, &[Role]),
-    vertices: usize,
-    (draft, columns): (&mut Draft, &mut [Column]),
+    element: &Element,
+    roles: &[Role],
+    Records { draft, columns, vertices, .. }: &mut Records,
 ) -> Option<usize> {
     let (mut stride, mut places) = (0, Vec::new());
     for (property, &role) in element.properties.iter().zip(roles) {
@@ -69,7 +68,7 @@ pub(super) fn read<const BIG_ENDIAN: bool>(
         let faces: Vec<_> =
             records.clone().map(|record| [0, 1, 2].map(|i| corner(record, i))).collect();
         let highest = faces.as_flattened().iter().fold(0, |most, &index| index.max(most));
-        if highest == u32::MAX || highest as usize >= vertices {
+        if highest == u32::MAX || highest as usize >= *vertices {
             return None;
         }
         draft.polygons = Polygons::of_triangles(faces.into_flattened());
