@@ -5,11 +5,10 @@ use egui::{RichText, Ui};
 use super::{from_right, truncated};
 use crate::analysis::format::{count, milliseconds};
 use crate::app::Workspace;
-use crate::app::viewport::FrameTime;
 use crate::mesh::Domain;
 use crate::render::Route;
 
-pub fn status(ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime) {
+pub fn status(ui: &mut Ui, workspace: &Workspace) {
     ui.horizontal(|ui| {
         ui.style_mut().override_font_id = Some(egui::FontId::proportional(12.5));
         if let Some(history) = workspace.document.history() {
@@ -46,10 +45,10 @@ pub fn status(ui: &mut Ui, workspace: &Workspace, frame_time: &FrameTime) {
             let route = scene.route();
             ui.label(format!("values {}", route.name())).on_hover_text(explanation(route));
         }
-        if let Some(time) = frame_time.milliseconds {
+        if let Some(time) = workspace.records.frame.milliseconds {
             ui.separator();
             ui.label(format!("frame {}", milliseconds(time)))
-                .on_hover_text(format!("On {}", frame_time.adapter));
+                .on_hover_text(format!("On {}", workspace.records.frame.adapter));
         }
         if let Some(Err(error)) = workspace.cuda.as_ref() {
             from_right(ui, |ui| {

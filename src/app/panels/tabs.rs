@@ -7,7 +7,6 @@ use super::table::Table;
 use super::{benchmark, kernel, notices, scrolled, timing};
 use crate::analysis::Sweep;
 use crate::app::editor::CodeView;
-use crate::app::viewport::FrameTime;
 use crate::app::{Action, Live, Workspace};
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -31,13 +30,7 @@ pub struct Tabs {
 }
 
 impl Tabs {
-    pub fn show(
-        &mut self,
-        ui: &mut Ui,
-        live: &mut Live,
-        workspace: &mut Workspace,
-        frame_time: &FrameTime,
-    ) {
+    pub fn show(&mut self, ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) {
         // Or the panel would shrink to its contents, a little at every frame.
         ui.take_available_height();
         ui.horizontal(|ui| {
@@ -59,14 +52,14 @@ impl Tabs {
                 }
             }
             if self.open == Tab::Timing {
-                timing::totals(ui, &workspace.document, frame_time);
+                timing::totals(ui, &workspace.document, &workspace.records);
             }
         });
         self.code.has_focus = false;
         ui.push_id(self.open as u8, |ui| {
             let Workspace { document, picker, records, .. } = workspace;
             match self.open {
-                Tab::Timing => timing::show(ui, document, records, frame_time),
+                Tab::Timing => timing::show(ui, document, records),
                 Tab::Benchmark => {
                     benchmark::show(ui, &mut self.sweep, live.form.operator.name(), workspace)
                 }

@@ -5,13 +5,12 @@ use egui::{Align, RichText, Ui};
 use super::{cell, from_right, scrolled, truncated};
 use crate::analysis::format::milliseconds;
 use crate::analysis::{summed, time_in};
-use crate::app::viewport::FrameTime;
 use crate::app::{Records, theme};
 use crate::compute::{Phase, Timing};
 use crate::document::Document;
 
 /// The sums that matter most, on one line.
-pub fn totals(ui: &mut Ui, document: &Document, frame_time: &FrameTime) {
+pub fn totals(ui: &mut Ui, document: &Document, records: &Records) {
     let Some(history) = document.history() else { return };
     let run = history.current().timings.as_slice();
     let display = history.current().display_cost.as_ref().map_or(&[][..], |cost| &cost.0);
@@ -20,7 +19,7 @@ pub fn totals(ui: &mut Ui, document: &Document, frame_time: &FrameTime) {
     };
     let phases = [Phase::Read, Phase::Compile, Phase::Upload, Phase::Adjacency, Phase::Kernel]
         .map(|phase| total(run, phase));
-    let frame = frame_time.milliseconds.map(|time| format!("frame {}", milliseconds(time)));
+    let frame = records.frame.milliseconds.map(|time| format!("frame {}", milliseconds(time)));
     let parts: Vec<_> =
         phases.into_iter().chain([total(display, Phase::HandOver), frame]).flatten().collect();
     let font = egui::TextStyle::Body.resolve(ui.style());
@@ -33,7 +32,7 @@ pub fn totals(ui: &mut Ui, document: &Document, frame_time: &FrameTime) {
 }
 
 /// The current step's timeline, beside its operator's earlier runs if there is room.
-pub fn show(ui: &mut Ui, document: &Document, records: &Records, frame_time: &FrameTime) {
+pub fn show(ui: &mut Ui, document: &Document, records: &Records) {
     let made_by =
         document.history().and_then(|history| history.current().recipe.invocations().pop());
     let name = made_by.map_or("", |invocation| invocation.operator().name());
@@ -46,7 +45,7 @@ pub fn show(ui: &mut Ui, document: &Document, records: &Records, frame_time: &Fr
         plot(&mut ui.new_child(egui::UiBuilder::new().max_rect(area)), runs);
     }
     ui.scope_builder(egui::UiBuilder::new().max_rect(left), |ui| {
-        scrolled(ui, |ui| table(ui, document, frame_time))
+        scrolled(ui, |ui| table(ui, document, records))
     });
 }
 
@@ -86,7 +85,7 @@ fn rule(ui: &Ui, width: impl Into<egui::Rangef>, y: f32) {
     ui.painter().hline(width, y, ui.visuals().widgets.noninteractive.bg_stroke);
 }
 
-fn table(ui: &mut Ui, document: &Document, frame_time: &FrameTime) {
+fn table(ui: &mut Ui, document: &Document, records: &Records) {
     let Some(step) = document.history().map(|history| history.current()) else { return };
     ui.spacing_mut().item_spacing.y = 0.0;
     ui.spacing_mut().interact_size.y = 18.0;
@@ -94,8 +93,8 @@ fn table(ui: &mut Ui, document: &Document, frame_time: &FrameTime) {
     if let Some((timings, device)) = &step.display_cost {
         group(ui, "Showing it", device, timings);
     }
-    title(ui, "Drawing it", &frame_time.adapter);
-    match frame_time.milliseconds {
+    title(ui, "Drawing it", &records.frame.adapter);
+    match records.frame.milliseconds {
         Some(time) => row(ui, "frame", "visibility and shading", "adapter timestamps", time, None),
         None => _ = ui.weak("No frame has been timed."),
     }

@@ -10,13 +10,11 @@ use crate::app::panels::{self, Tab};
 impl App {
     pub fn lay_out(&mut self, ui: &mut Ui) {
         let (bar, side) = (theme::bar_frame(ui), theme::panel_frame(ui));
-        let frame_time = self.viewport.frame_time(ui.ctx());
+        self.workspace.records.frame = self.viewport.frame_time(ui.ctx());
         Panel::top("menu").frame(bar).show(ui, |ui| {
             panels::menu(ui, &mut self.workspace, &mut self.settings, &mut self.live)
         });
-        Panel::bottom("status")
-            .frame(bar)
-            .show(ui, |ui| panels::status(ui, &self.workspace, &frame_time));
+        Panel::bottom("status").frame(bar).show(ui, |ui| panels::status(ui, &self.workspace));
 
         // However small the window, the viewport keeps its share.
         let widest = (0.27 * ui.available_width()).max(240.0);
@@ -37,7 +35,7 @@ impl App {
             .resizable(true)
             .default_size(height)
             .size_range(70.0..=tallest)
-            .show(ui, |ui| self.tabs.show(ui, &mut self.live, &mut self.workspace, &frame_time));
+            .show(ui, |ui| self.tabs.show(ui, &mut self.live, &mut self.workspace));
         egui::CentralPanel::no_frame().show(ui, |ui| {
             let area = ui.max_rect();
             self.viewport.show(ui, &mut self.workspace, &self.settings, &self.probe);

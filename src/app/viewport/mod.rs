@@ -18,7 +18,7 @@ use glam::DVec3;
 use super::Workspace;
 use super::shell::settings::Settings;
 use super::shell::{theme, widgets::describe};
-use super::workspace::picked::Picked;
+use super::workspace::{picked::Picked, records::FrameTime};
 use crate::Result;
 use crate::render::{Camera, Graphics, Renderer, Scene, UpAxis, View};
 use hover::Hover;
@@ -30,12 +30,6 @@ use tools::{Projection, Tool, Tools};
 const RADIANS_PER_POINT: f64 = 0.007;
 /// Scrolling this far magnifies by e.
 const POINTS_PER_FOLD: f32 = 300.0;
-
-/// The adapter's time for the latest frame.
-pub struct FrameTime {
-    pub milliseconds: Option<f64>,
-    pub adapter: String,
-}
 
 pub struct Viewport {
     renderer: Renderer,

@@ -6,9 +6,17 @@ use crate::document::Step;
 /// Runs of one operator that its plot remembers.
 const MOST_RUNS: usize = 100;
 
+/// The adapter's time for the latest frame.
+#[derive(Default)]
+pub struct FrameTime {
+    pub milliseconds: Option<f64>,
+    pub adapter: String,
+}
+
 /// What has been timed since the window opened.
 #[derive(Default)]
 pub struct Records {
+    pub frame: FrameTime,
     pub measurements: Vec<Measurement>,
     /// An index into the measurements.
     pub baseline: Option<usize>,
