@@ -3,13 +3,16 @@
 use std::fmt::Write;
 
 /// What precedes every file.
-pub const HEADERS: [&str; 6] = [
+pub const HEADERS: [&str; 9] = [
     "cuda/include/target.cuh",
     "cuda/include/maths.cuh",
     "cuda/include/atomics.cuh",
     "cuda/arrays/prelude.cuh",
     "cuda/arrays/entry.cuh",
     "cuda/arrays/geometry.cuh",
+    "cuda/arrays/corner_table.cuh",
+    "cuda/arrays/locate.cuh",
+    "cuda/arrays/edge_edits.cuh",
 ];
 
 /// The file with its entry points, and a Rust module that calls them. `number` is its place in `FILES`.
@@ -66,6 +69,11 @@ fn rust_type(kind: &str) -> &'static str {
         "MaybeSubset" => "Option<&Subset>",
         "Lists" => "&Lists",
         "Column" => "Column",
+        "MaybeColumn" => "Option<Column>",
+        "Editable" => "&mut [Writable; 5]",
+        "Original" => "&[Buffer; 3]",
+        "Round" => "(&Buffer, &mut Writable, [usize; 2])",
+        "Errors" => "(&mut Writable, &mut Writable, f64)",
         "Points" | "Sources" | "EdgeFaces" => "[Option<&Buffer>; 2]",
         "Elements" => "&(Option<Buffer>, usize)",
         "bool" => "bool",
@@ -81,10 +89,10 @@ fn rust_type(kind: &str) -> &'static str {
 
 fn size_of_type(kind: &str) -> usize {
     match kind {
-        "int" | "uint32_t" => 4,
+        "int" | "uint32_t" | "float" => 4,
         "uint2" | "double" => 8,
         "uint3" | "float3" => 12,
-        "uint4" | "float4" => 16,
+        "uint4" | "float4" | "Candidate" => 16,
         "double3" | "Blend" => 24,
         _ => panic!("a pass cannot return {kind}"),
     }

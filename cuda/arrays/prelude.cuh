@@ -54,6 +54,8 @@ using Out = Span<T>;
 
 #ifdef __CUDACC__
 
+constexpr bool IS_GPU = true;
+
 inline uint32_t count_bits(uint32_t word) { return __popc(word); }
 
 // For a value that other threads change, where an older one is as good.
@@ -66,7 +68,12 @@ void store_relaxed(T& place, V value) {
     place = value;
 }
 
+template <class T>
+void prefetch(const T&) {}
+
 #else
+
+constexpr bool IS_GPU = false;
 
 inline uint32_t count_bits(uint32_t word) {
     word -= word >> 1 & 0x55555555;
@@ -81,6 +88,11 @@ T load_relaxed(const T& place) {
 template <class T, class V>
 void store_relaxed(T& place, V value) {
     __atomic_store_n(&place, T(value), __ATOMIC_RELAXED);
+}
+
+template <class T>
+void prefetch(const T& place) {
+    __builtin_prefetch(&place);
 }
 
 #endif
@@ -127,6 +139,7 @@ struct Column {
         return sqrt(sum);
     }
 };
+using MaybeColumn = Column;
 
 inline void store_float(Out<uint32_t> words, bool is_double, uint64_t at, double value) {
     if (is_double) {

@@ -68,3 +68,51 @@ PASS uint32_t joined_vertex(uint32_t vertex, In<uint32_t> first_copies, In<uint3
     const uint32_t first_new = first_copies.size();
     return vertex < first_new ? first_copies[vertex] : first_new + joined_edges[vertex - first_new];
 }
+
+// The rest is for a selection. Its faces are cut into four, and those beside it into two or three,
+// so that no crack opens.
+
+enum Touch : uint32_t { BY_SELECTED = 1, BY_OTHER = 2 };
+
+// For the edges and the vertices of the joined surface.
+PASS void mark_touched(uint32_t side, In<int> selected, In<uint32_t> corners, In<uint32_t> sides,
+                       Out<uint32_t> edges, Out<uint32_t> vertices) {
+    const uint32_t touch = selected[side / 3] ? BY_SELECTED : BY_OTHER;
+    atomic_fetch_or(&edges[sides[side] >> 1], touch);
+    atomic_fetch_or(&vertices[corners[side]], touch);
+}
+
+PASS bool is_split(uint32_t i, In<uint32_t> touches, Maybe<uint32_t> sides) {
+    return touches[sides ? sides[i] >> 1 : i] & BY_SELECTED;
+}
+
+PASS void cut_selected(uint32_t face, In<uint32_t> corners, In<uint32_t> sides,
+                       In<float3> positions, Subset split_edges, Subset split_sides,
+                       Out<uint32_t> new_corners, Out<Blend> blends, Out<uint32_t> parents) {
+    const uint32_t old = 3 * face, first = face + split_sides.rank(old);
+    uint32_t mask = 0;
+    for (uint32_t i = 0; i < 3; ++i) mask |= split_sides.has(old + i) << i;
+    const auto size = [&](uint32_t side) {
+        return distance(positions[corners[side]], positions[corners[next_corner(side)]]);
+    };
+    const Pieces pieces =
+        Pieces::of(mask, [&](uint32_t i, uint32_t j) { return size(old + i) >= size(old + j); });
+    for (uint32_t k = 0; k < 3 * pieces.count; ++k) {
+        const uint32_t side = old + pieces.corners[k] % 3, place = 3 * first + k;
+        const bool is_new = pieces.corners[k] >= 3;
+        new_corners[place] =
+            is_new ? positions.size() + split_edges.rank(sides[side] >> 1) : corners[side];
+        blends[place] = Blend::between(side, is_new ? next_corner(side) : side);
+        parents[place / 3] = face;
+    }
+}
+
+// A vertex that another face touches lies as it does in `flat`.
+PASS float3 within_selection(uint32_t vertex, In<float3> flat, In<float3> smooth,
+                             In<uint32_t> vertex_touches, In<uint32_t> edge_touches,
+                             In<uint32_t> split_edges) {
+    const uint32_t first_new = vertex_touches.size();
+    const uint32_t edge = vertex < first_new ? NONE : split_edges[vertex - first_new];
+    const uint32_t touch = edge == NONE ? vertex_touches[vertex] : edge_touches[edge];
+    return touch == BY_SELECTED ? smooth[edge == NONE ? vertex : first_new + edge] : flat[vertex];
+}

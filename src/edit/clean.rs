@@ -1,10 +1,10 @@
 //! Taking things away: what is selected, and what is of no use.
 
+use super::edges::dissolve;
 use super::remap::subset;
-use super::surgery::Line;
-use super::{Edited, SELECTION, Selection, Surgery, counted, has_repeats, removed};
+use super::{Edited, SELECTION, Selection, counted, removed};
 use crate::compute::passes::{clean, lists};
-use crate::compute::{Buffer, Job, Subset};
+use crate::compute::{Job, Subset};
 use crate::mesh::{Domain, Mesh, Query};
 use crate::{Result, error::refuse};
 
@@ -21,10 +21,9 @@ pub struct Cleaning {
 
 /// With the faces at the selected vertices or edges, and the vertices that this leaves unused.
 pub fn delete(job: &mut Job, mesh: &Mesh) -> Result<Mesh> {
-    let Some(selection) = Selection::of(job, mesh)? else { refuse!("nothing is selected") };
-    if selection.members(job)?.count()? == 0 {
-        refuse!("nothing is selected");
-    }
+    let Some(selection) = Selection::unless_empty(job, mesh)? else {
+        refuse!("nothing is selected")
+    };
     let (topology, Selection { domain, flags }) = (mesh.topology(), &selection);
     let items = match domain {
         Domain::Vertex => Some(topology.corners().clone()),
@@ -65,8 +64,7 @@ pub fn clean(job: &mut Job, old: &Mesh, cleaning: &Cleaning) -> Result<Edited> {
         let proper =
             clean::is_proper(job, old.count(Domain::Face), found, old.topology().corners())?;
         if proper.count()? > 0 {
-            let proper = proper.list(job)?;
-            (mesh, flips) = job.on_host("faces without area", |_| dissolve(old, &proper))?;
+            (mesh, flips) = dissolve(job, old, &proper)?;
             flat = Some(mesh.degenerate_faces(job)?);
         }
     }
@@ -140,29 +138,4 @@ fn useless_faces(
         )?);
     }
     Ok(useless)
-}
-
-/// Collapses or flips away these faces without area. Also gives how many edges were flipped.
-fn dissolve(mesh: &Mesh, flat: &Buffer) -> Result<(Mesh, usize)> {
-    let flat = flat.host::<u32>()?;
-    let mut surgery = Surgery::new(mesh)?;
-    let mut flips = 0;
-    // Dissolving one can free its neighbour.
-    for &face in flat.iter().cycle().take(4 * flat.len()) {
-        let vertices @ [a, b, c] = surgery.faces()[face as usize];
-        if has_repeats(&vertices) || surgery.normal(vertices) != glam::DVec3::ZERO {
-            continue;
-        }
-        let mut sides = [[a, b], [b, c], [c, a]];
-        sides.sort_by(|&p, &q| surgery.squared_length(p).total_cmp(&surgery.squared_length(q)));
-        if surgery.squared_length(sides[0]) == 0.0 {
-            _ = surgery
-                .collapsible(sides[0])
-                .and_then(|(ends, _)| surgery.collapse(ends, surgery.point(ends[1])));
-        } else if surgery.line(sides[2]) != Some(Line::Border) {
-            let flip = surgery.diamond(sides[2]).and_then(|diamond| surgery.flip(diamond));
-            flips += usize::from(flip.is_ok());
-        }
-    }
-    Ok((surgery.finish()?, flips))
 }

@@ -5,18 +5,17 @@ mod clean;
 mod convert;
 mod decimate;
 mod delaunay;
+mod edges;
+mod editable;
 mod holes;
-mod locate;
 mod nesting;
 mod normals;
 mod orient;
-mod quadric;
 mod remap;
 mod remesh;
 mod selection;
 mod split;
 mod subdivide;
-mod surgery;
 mod transform;
 mod values;
 mod view;
@@ -29,8 +28,9 @@ use glam::Vec3;
 
 pub use clean::{Cleaning, clean, delete};
 pub use convert::converted;
-pub use decimate::decimate;
+pub use decimate::{Decimation, decimate};
 pub use delaunay::delaunay;
+pub use edges::{EdgeEdit, edit_edge, edit_edges};
 pub use holes::{Filling, fill_holes};
 pub use normals::refitted_normals;
 pub use orient::orient;
@@ -39,7 +39,6 @@ pub use remesh::remesh;
 pub use selection::{SELECTION, Selection};
 pub use split::split_nonmanifold;
 pub use subdivide::subdivide;
-pub use surgery::Surgery;
 pub use transform::{Motion, pivot, transform};
 pub use values::{numbers, painted, with_value};
 pub use view::{Region, ScreenView, squared_distance_to_segment};
@@ -115,10 +114,6 @@ fn check_size(faces: f64, bytes_per_face: usize) -> Result<()> {
         refuse!("that would make {faces:.0} faces, and an edit can make {MOST_FACES} at most");
     }
     crate::compute::require_memory(faces as usize * bytes_per_face, &format!("{faces:.0} faces"))
-}
-
-fn has_repeats(&[a, b, c]: &[u32; 3]) -> bool {
-    a == b || b == c || c == a
 }
 
 /// The same for both directions of an edge.

@@ -1,136 +1,186 @@
-//! Isotropic remeshing (Botsch and Kobbelt, 2004): split long edges, collapse short ones, flip
-//! towards six neighbours, and relax each vertex along the old surface.
+//! Covering a surface with nearly equilateral faces. `remesh.cu` has the steps.
 
-use glam::DVec3;
-use rayon::prelude::*;
+use super::check_size;
+use super::decimate::MOST_FACES_AT_ENDS;
+use super::delaunay::flip_illegal;
+use super::editable::{Editable, Features, Order, Rounds};
+use super::selection::selected_faces;
+use crate::compute::passes::{lists, remesh};
+use crate::compute::{Buffer, Channel, Column, Job, Scalar, Writable};
+use crate::mesh::{Attribute, Domain, Mesh};
+use crate::{Result, error::refuse};
 
-use super::{Surgery, check_size};
-use crate::Result;
-use crate::compute::Progress;
-use crate::mesh::Mesh;
+const ITERATIONS: usize = 5;
+/// No edge between floats can be halved more often.
+const MOST_LEVELS: usize = 32;
+/// Between the faces that a flip makes and those that it replaces.
+const FLIP_COSINE: f64 = 0.8;
+/// Of an equilateral face, over the square of its side.
+const FACE_AREA: f64 = 0.433;
+/// The angle in radians that an edge of the default length spans on a cylinder. That loses about
+/// half a percent of its volume.
+const DEFAULT_ANGLE: f64 = 0.18;
+/// The default length gives at least the first number of faces. It gives more than the second only
+/// to a mesh that has more.
+const DEFAULT_FACES: [f64; 2] = [2_000.0, 50_000.0];
 
-const ROUNDS: usize = 6;
-/// All vertices relax at once, so a full step would overshoot.
-const DAMPING: f64 = 0.6;
-
-/// Borders, seams, and edges that are sharper than `crease` keep their course.
-pub fn remesh(mesh: &Mesh, length: f64, crease: f64, progress: &Progress) -> Result<Mesh> {
-    let mut surgery = Surgery::new(mesh)?;
-    let [longest, shortest] = [4.0 / 3.0, 0.8].map(|share| (share * length).powi(2));
-    let area: f64 =
-        mesh.topology().faces().iter().map(|&face| surgery.normal(face).length() / 2.0).sum();
-    let pieces = surgery.map_edges(|edge| Some(surgery.squared_length(edge).sqrt() / length));
-    check_size(
-        area / (0.433 * length * length) + pieces.iter().sum::<f64>(),
-        Surgery::BYTES_PER_FACE,
-    )?;
-    surgery.keep_creases(crease)?;
-    surgery.pin_bends(crease);
-    surgery.pin_twins();
-    for round in 0..ROUNDS {
-        let report = || progress.report("remeshing", round, ROUNDS);
-        while split_long(&mut surgery, longest)? {
-            report()?;
-        }
-        while 50 * collapse_short(&mut surgery, shortest, longest) > surgery.face_count {
-            report()?;
-        }
-        even_out_valences(&mut surgery);
-        surgery.renew_sources();
-        relax(&mut surgery);
-        report()?;
-    }
-    surgery.finish()
+struct Remeshing<'a> {
+    mesh: Editable<'a>,
+    /// The wanted length at each original vertex, and at each present one.
+    wanted: Buffer,
+    sizes: Buffer,
 }
 
-/// Whether any was too long. The longest go first, which keeps the new faces fat.
-fn split_long(surgery: &mut Surgery, longest: f64) -> Result<bool> {
-    let rank = |edge: [u32; 2]| {
-        let [a, b] = edge.map(|end| surgery.point(end));
-        // One between neighbouring floats has no middle.
-        let is_long = a.distance_squared(b) > longest.max(1e-12 * a.length_squared());
-        is_long.then(|| a.distance_squared(b))
-    };
-    let ranked = surgery.ranked_edges(rank);
-    check_size((surgery.face_count + 2 * ranked.len()) as f64, 64)?;
-    for &(_, edge) in ranked.iter().rev() {
-        surgery.split(edge);
-    }
-    Ok(!ranked.is_empty())
-}
-
-/// Gives their number.
-fn collapse_short(surgery: &mut Surgery, shortest: f64, longest: f64) -> usize {
-    let before = surgery.face_count;
-    let short = |surgery: &Surgery, edge| {
-        Some(surgery.squared_length(edge)).filter(|&found| found < shortest)
-    };
-    for (_, edge) in surgery.ranked_edges(|edge| short(surgery, edge)) {
-        let Ok((ends, is_free)) = surgery.collapsible(edge) else { continue };
-        let [gone, kept] = ends.map(|end| surgery.point(end));
-        let point =
-            if is_free && surgery.line(edge).is_none() { gone.midpoint(kept) } else { kept };
-        // A very short edge is worse than the longer ones that its collapse leaves.
-        let longest =
-            if gone.distance_squared(kept) < shortest / 3.0 { 1.5 * longest } else { longest };
-        let stays_short = |&end: &u32| {
-            let mut ring = surgery.corners_at(end).flat_map(|corner| surgery.face_from(corner));
-            ring.all(|other| surgery.point(other).distance_squared(point) <= longest)
-        };
-        if short(surgery, edge).is_some()
-            && ends.iter().all(stays_short)
-            && surgery.keeps_shape(ends, point)
+/// Edges, corners and tips that are sharper than `crease` stay.
+pub fn remesh(
+    job: &mut Job,
+    old: &Mesh,
+    length: Option<f64>,
+    sizing: Option<&Attribute>,
+    crease: f64,
+) -> Result<Mesh> {
+    if let Some(sizing) = sizing {
+        let summary = sizing.summary(job, Channel::Component(0))?;
+        if length.is_some() {
+            refuse!("give `length` or `sizing`, but not both");
+        } else if summary.finite < sizing.count()
+            || summary.min.is_some_and(|least| least.value <= 0.0)
         {
-            _ = surgery.collapse(ends, point);
+            refuse!(
+                "`{}` must be finite and above zero, to give the lengths of edges",
+                sizing.id()
+            );
         }
     }
-    (before - surgery.face_count) / 2
+    let selected = selected_faces(job, old)?;
+    let features =
+        Features { keeps_parts: true, crease: Some(crease), keeps_corners: true, selected };
+    let mut mesh = Editable::new(job, old, features)?;
+    let factor = match length.or(sizing.map(|_| 1.0)) {
+        Some(length) => length * mesh.scale,
+        None => default_length(job, &mut mesh, crease)?,
+    };
+    let sizing = sizing.map(|found| found.column(Channel::Component(0)));
+    let wanted = remesh::wanted_size(job, mesh.vertex_slots(), sizing, factor)?;
+    let (faces, selected) = (old.count(Domain::Face), mesh.selected.as_ref());
+    let predicted = remesh::predicted_faces(job, faces, &mut mesh.table, &wanted, selected)?;
+    let predicted = Column::of(&predicted, Scalar::F64).summary(job)?;
+    let host_bytes = if job.is_on_gpu() { 0 } else { Editable::BYTES_PER_FACE };
+    check_size(if predicted.finite < faces { f64::INFINITY } else { predicted.sum }, host_bytes)?;
+
+    let mut work = Remeshing { mesh, sizes: wanted.clone(), wanted };
+    for iteration in 0..ITERATIONS {
+        job.progress().report("remeshing", iteration, ITERATIONS)?;
+        // Long edges are halved one level at a time. Without the collapses and flips in between,
+        // each level would cut a sliver into three thinner ones.
+        for _ in 0..MOST_LEVELS {
+            work.collapse_short(job)?;
+            work.flip(job)?;
+            if !work.split_long(job)? {
+                break;
+            }
+        }
+        work.collapse_short(job)?;
+        work.flip(job)?;
+        work.relax(job)?;
+    }
+    work.flip(job)?;
+    work.relax(job)?;
+    work.mesh.finish(job)
 }
 
-fn even_out_valences(surgery: &mut Surgery) {
-    let gain = |surgery: &Surgery, edge| {
-        let diamond @ [a, b, c, d] = surgery.diamond(edge).ok()?;
-        let excess = diamond.map(|vertex| {
-            let node = surgery.node(vertex);
-            i64::from(node.face_count) - if node.is_on_border { 3 } else { 6 }
-        });
-        // The sum of the squares falls just if this holds.
-        let is_better = excess[0] + excess[1] - excess[2] - excess[3] > 2;
-        let normals = || {
-            [[a, b, c], [b, a, d], [a, d, c], [b, c, d]]
-                .map(|face| surgery.normal(face).normalize_or_zero())
+/// Short enough to follow the curvature, and to make as many faces as there were.
+fn default_length(job: &mut Job, mesh: &mut Editable, crease: f64) -> Result<f64> {
+    let (count, table, selected) = (mesh.face_count, &mut mesh.table, mesh.selected.as_ref());
+    let areas = remesh::face_area(job, count, table, selected)?;
+    let bends = remesh::bending(job, count, table, selected, crease.cos())?;
+    let area = Column::of(&areas, Scalar::F64).summary(job)?.sum;
+    let curvature = Column::of(&bends, Scalar::F64).summary(job)?.sum / area;
+    if area == 0.0 {
+        refuse!("the surface has no area, so give a `length`");
+    }
+    let faces =
+        selected.map_or(Ok(count), |flags| lists::is_not_zero(job, count, flags)?.count())?;
+    let by_curvature = area / FACE_AREA * (curvature / DEFAULT_ANGLE).powi(2);
+    // A selection gets its share of the limits.
+    let [least, most] = DEFAULT_FACES.map(|limit| limit * faces as f64 / count as f64);
+    Ok((area / FACE_AREA / by_curvature.clamp(least, most).max(faces as f64)).sqrt())
+}
+
+impl Remeshing<'_> {
+    /// Whether some are still too long.
+    fn split_long(&mut self, job: &mut Job) -> Result<bool> {
+        let Self { mesh, wanted, sizes } = self;
+        mesh.clear_ranks(job)?;
+        let left = remesh::rank_long(
+            job,
+            mesh.side_slots(),
+            &mut mesh.table,
+            sizes,
+            mesh.selected.as_ref(),
+        )?;
+        let Some(edges) = mesh.split(job)? else { return Ok(false) };
+        let (count, table) = (mesh.vertex_slots(), &mut mesh.table);
+        *sizes = remesh::project_new(job, count, table, &mesh.original, wanted, sizes, &edges)?;
+        Ok(left > 0)
+    }
+
+    fn collapse_short(&mut self, job: &mut Job) -> Result<()> {
+        let Self { mesh, sizes, .. } = self;
+        mesh.clear_ranks(job)?;
+        remesh::rank_short(job, mesh.side_slots(), &mut mesh.table, sizes, MOST_FACES_AT_ENDS)?;
+        let mut rounds = Rounds::of_collapses(job, mesh, Order::Rough, MOST_FACES_AT_ENDS)?;
+        while let Some(count) = rounds.next(job, mesh)? {
+            let mut decisions = rounds.decisions(job)?;
+            let winners =
+                remesh::decide(job, count, &mut mesh.table, rounds.round(), sizes, &mut decisions)?;
+            let decisions = decisions.freeze();
+            rounds.collapse(job, mesh, &winners, &decisions)?;
+            let (table, round) = (&mut mesh.table, rounds.round());
+            remesh::rank_around(
+                job,
+                count,
+                table,
+                round,
+                &winners,
+                &decisions,
+                sizes,
+                MOST_FACES_AT_ENDS,
+            )?;
+        }
+        Ok(())
+    }
+
+    fn flip(&mut self, job: &mut Job) -> Result<()> {
+        let most = 4 * self.mesh.face_count;
+        flip_illegal(job, &mut self.mesh, FLIP_COSINE, most).map(drop)
+    }
+
+    /// All vertices move at once, but for those of faces that would turn over.
+    fn relax(&mut self, job: &mut Job) -> Result<()> {
+        let Self { mesh, wanted, sizes } = self;
+        let (vertices, faces, table) =
+            (mesh.vertex_slots(), mesh.side_slots() / 3, &mut mesh.table);
+        let (mut moves, mut new_sizes) =
+            (Writable::words(job, 4 * vertices)?, Writable::words(job, vertices)?);
+        remesh::propose(
+            job,
+            faces,
+            table,
+            &mesh.original,
+            wanted,
+            sizes,
+            &mut moves,
+            &mut new_sizes,
+        )?;
+        let (moves, mut vetoes) = (moves.freeze(), Writable::zeros(job, vertices)?);
+        let vetoes = loop {
+            let earlier = vetoes.duplicate(job, "vetoes")?.freeze();
+            if remesh::veto(job, faces, table, &moves, &earlier, &mut vetoes)? == 0 {
+                break earlier;
+            }
         };
-        let is_flat =
-            |[p, q, r, s]: [DVec3; 4]| (p + q).normalize_or_zero().dot(r).min(r.dot(s)) > 0.7;
-        (is_better && is_flat(normals())).then_some(diamond)
-    };
-    for edge in surgery.map_edges(|edge| gain(surgery, edge).map(|_| edge)) {
-        if let Some(diamond) = gain(surgery, edge) {
-            _ = surgery.flip(diamond);
-        }
+        *sizes = new_sizes.freeze();
+        remesh::move_vertex(job, faces, table, &mesh.original, &moves, &vetoes)
     }
-}
-
-fn relax(surgery: &mut Surgery) {
-    let relaxed = |vertex: u32| {
-        let (node, own) = (surgery.node(vertex), surgery.point(vertex));
-        let first = surgery
-            .corners_at(vertex)
-            .next()
-            .filter(|_| node.line_count == 0 && !node.is_pinned)?;
-        let mut normal = DVec3::ZERO;
-        let mut pull = DVec3::ZERO;
-        let mut total = 0.0;
-        for face @ [_, b, c] in surgery.corners_at(vertex).map(|corner| surgery.face_from(corner)) {
-            let area = surgery.normal(face);
-            pull += area.length() * (surgery.point(b).midpoint(surgery.point(c)) - own);
-            normal += area;
-            total += area.length();
-        }
-        let target = own + (DAMPING * pull / total).reject_from_normalized(normal.try_normalize()?);
-        let point = surgery.original.point_at(surgery.spot_from(first, target.as_vec3()));
-        surgery.keeps_shape([vertex; 2], point.as_dvec3()).then_some(point)
-    };
-    let point = |(vertex, &point)| relaxed(vertex as u32).unwrap_or(point);
-    surgery.points = surgery.points.par_iter().enumerate().map(point).collect();
 }

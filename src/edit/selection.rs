@@ -1,12 +1,25 @@
 //! The selection: an integer attribute `selection` on vertices, edges or faces, which is 1 where
 //! they are selected. With edges or faces, `vertex.selection` holds their vertices.
 
-use crate::Result;
 use crate::compute::passes::{lists, selection};
 use crate::compute::{Buffer, Channel, Job, Subset, Value, Writable, gather};
 use crate::mesh::{Attribute, Domain, Mesh, Role};
+use crate::{Result, error::refuse};
 
 pub const SELECTION: &str = Role::Selection.name();
+
+/// A flag for each face that an edit may change, or `None` if it may change all.
+pub(super) fn selected_faces(job: &mut Job, mesh: &Mesh) -> Result<Option<Buffer>> {
+    let Some(selection) = Selection::unless_empty(job, mesh)? else { return Ok(None) };
+    let faces = selection.on(job, mesh, Domain::Face)?;
+    match faces.members(job)?.count()? {
+        0 => refuse!(
+            "the selection holds no whole face. Select more, or run `selection action=none` to \
+             change the whole mesh"
+        ),
+        count => Ok((count < mesh.count(Domain::Face)).then_some(faces.flags)),
+    }
+}
 
 #[derive(Clone)]
 pub struct Selection {
@@ -25,6 +38,11 @@ impl Selection {
 
     pub fn of(job: &mut Job, mesh: &Mesh) -> Result<Option<Self>> {
         Self::attribute(mesh).map(|found| Self::where_not_zero(job, found)).transpose()
+    }
+
+    pub(super) fn unless_empty(job: &mut Job, mesh: &Mesh) -> Result<Option<Self>> {
+        let Some(selection) = Self::of(job, mesh)? else { return Ok(None) };
+        Ok((selection.members(job)?.count()? > 0).then_some(selection))
     }
 
     pub fn where_not_zero(job: &mut Job, attribute: &Attribute) -> Result<Self> {

@@ -20,8 +20,8 @@ pub use personal::KernelFolder;
 pub use verify::compare;
 
 use crate::kernel::{Kernel, Parameter};
-use crate::mesh::Domain;
-use crate::{Error, Result};
+use crate::mesh::{Attribute, Domain, Mesh};
+use crate::{Error, Result, error::refuse};
 
 impl Operator {
     /// Every built-in operator, in the order of their names.
@@ -70,4 +70,17 @@ fn domain_or_auto(help: &str) -> Parameter {
         &[["auto"].as_slice(), &Domain::ALL.map(Domain::name)].concat(),
         help,
     )
+}
+
+/// The attribute `name`, which was given for `key`.
+fn scalar_on<'a>(mesh: &'a Mesh, domain: Domain, key: &str, name: &str) -> Result<&'a Attribute> {
+    let found = mesh.attribute_preferring(name, Some(domain))?;
+    if found.domain() != domain || found.value_type().components() != 1 {
+        refuse!(
+            "`{key}` needs one number for each {domain}, but {} holds {}",
+            found.id(),
+            found.value_type()
+        );
+    }
+    Ok(found)
 }

@@ -584,6 +584,8 @@ fn extreme_meshes(job: &mut Job) {
             "convert attribute=component domain=vertex",
             "selection action=all",
             "selection action=shrink",
+            "selection action=invert",
+            "selection action=component",
             "subdivide scheme=loop",
             "orient",
             "partition",

@@ -72,8 +72,10 @@ mod cuda_only {
     use crate::support::*;
 
     /// Samples and partial sums may cross, whose number does not grow with the mesh. One value for
-    /// each vertex of the mesh below is four times as much.
-    const SMALL: usize = 1 << 20;
+    /// each vertex of the mesh below takes 4 MiB.
+    const SMALL: usize = 256 << 10;
+    /// Drawing also samples the values, for the range of the colours.
+    const DRAWING: usize = 768 << 10;
 
     #[test]
     #[ignore = "needs an NVIDIA GPU"]
@@ -87,9 +89,9 @@ mod cuda_only {
         let mut presenter = Presenter::new(graphics());
         let mut renderer = Renderer::new(graphics()).unwrap();
         let mut too_large = Vec::new();
-        let mut small = |what: &str, before: usize| {
+        let mut small = |what: &str, before: usize, limit: usize| {
             let bytes = bytes_copied() - before;
-            too_large.extend((bytes >= SMALL).then(|| format!("{what}: {bytes} bytes")));
+            too_large.extend((bytes >= limit).then(|| format!("{what}: {bytes} bytes")));
         };
         for operator in [
             "subdivide scheme=loop levels=6",
@@ -118,17 +120,24 @@ mod cuda_only {
             "clean fins=true min_faces=2",
             "split_nonmanifold",
             "convert attribute=component domain=vertex",
+            "selection action=none",
+            "decimate faces=1950000",
+            "delaunay",
+            "remesh",
+            "collapse_edges where=edge.weight",
+            "flip_edges where=edge.weight",
+            "split_edges where=edge.weight",
         ] {
             let (before, state) = (bytes_copied(), State { mesh, lineage: Default::default() });
             mesh = Step::apply(job, &operator.parse().unwrap(), &state).unwrap().mesh.unwrap();
-            small(operator, before);
+            small(operator, before, SMALL);
 
             let (before, shown) = (bytes_copied(), mesh.attribute("edge.weight").unwrap());
             presenter.marks.patch_borders = true;
             let reading = Reading::options(&mesh, shown)[0];
             let scene = presenter.present(job, &mesh, Some((shown, reading))).unwrap();
             renderer.draw(&scene, &view(&scene)).unwrap();
-            small(&format!("drawing after {operator}"), before);
+            small(&format!("drawing after {operator}"), before, DRAWING);
         }
         assert!(mesh.count(Domain::Face) > 1_900_000);
 
@@ -140,13 +149,13 @@ mod cuda_only {
             assert!(element.face(&mesh).unwrap().is_some());
             meshlens::app::Picked::read(&mesh, element).unwrap();
         }
-        small("picking", before);
+        small("picking", before, SMALL);
         let before = bytes_copied();
         assert_eq!(
             (mesh.examine(job).unwrap().genus, mesh.measures().unwrap().components),
             (Some(0), 1)
         );
-        small("the health report", before);
+        small("the health report", before, SMALL);
         assert!(too_large.is_empty(), "{too_large:#?}");
         // The counter does see a download.
         assert!(mesh.topology().faces().len() * 12 <= bytes_copied() - before);

@@ -17,7 +17,7 @@ use crate::support::*;
 on_both_backends!(random_seams_change_no_result, a_kernel_can_ask_for_joined_seams);
 
 /// Each face goes to one of some charts, and each chart has vertices of its own. Faces keep their order.
-fn split(mesh: &Mesh, chart_of: impl Fn(usize) -> u32) -> Mesh {
+pub fn split(mesh: &Mesh, chart_of: impl Fn(usize) -> u32) -> Mesh {
     let (old, mut corners, mut copies) =
         (values::<[f32; 3]>(mesh, "position"), Vec::new(), HashMap::new());
     let mut copy = |vertex: u32, chart| {

@@ -72,3 +72,25 @@ pub fn book(pages: u32) -> Mesh {
     let faces = (0..pages).map(|i| [0, 1, 2 + i]).collect();
     mesh_of([DVec3::ZERO, DVec3::Z].into_iter().chain(ring(pages)), faces)
 }
+
+/// A cylinder of radius 5 and height 100 as CAD programs export it: each face is a sliver.
+pub fn rod(sides: u32) -> Mesh {
+    let rims = [0.0, 100.0].map(|z| ring(sides).map(move |point| 5.0 * point + z * DVec3::Z));
+    let faces = (0..sides).flat_map(|i| {
+        let (j, n) = ((i + 1) % sides, sides);
+        [[i, j, j + n], [i, j + n, i + n], [j, i, 2 * n], [i + n, j + n, 2 * n + 1]]
+    });
+    mesh_of(rims.into_iter().flatten().chain([DVec3::ZERO, 100.0 * DVec3::Z]), faces.collect())
+}
+
+/// A unit square that is cut into so many strips.
+pub fn ladder(strips: u32) -> Mesh {
+    grid([strips + 1, 2], false, |x, y| DVec3::new(x / f64::from(strips), y, 0.0))
+}
+
+/// A fan of slivers from the unit circle up to a tip, and another that closes it.
+pub fn cone(sides: u32, height: f64) -> Mesh {
+    let faces = (0..sides).map(|i| (i, (i + 1) % sides));
+    let faces = faces.flat_map(|(i, j)| [[i, j, sides], [j, i, sides + 1]]);
+    mesh_of(ring(sides).chain([height * DVec3::Z, DVec3::ZERO]), faces.collect())
+}

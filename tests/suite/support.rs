@@ -241,7 +241,8 @@ FOR_EACH(V, v) {
     x[v] = 1;
 }";
 
-pub const TEST_KERNELS: [(&str, &str); 8] = [
+pub const TEST_KERNELS: [(&str, &str); 9] = [
+    ("refine", include_str!("../../examples/refine.cu")),
     ("heat", include_str!("../../examples/heat.cu")),
     ("atomics", include_str!("../kernels/atomics.cu")),
     ("context", include_str!("../kernels/context.cu")),
@@ -267,4 +268,20 @@ pub fn kernel_refusal(job: &mut Job, mesh: &Mesh, source: &str) -> String {
 /// So many vertices, and no faces.
 pub fn cloud(vertices: usize) -> Mesh {
     Mesh::new(vec![[0.; 3]; vertices], Vec::new()).unwrap()
+}
+
+/// From a point to the nearest of some faces, by trying each.
+pub fn distance_to(faces: &[[DVec3; 3]], point: DVec3) -> f64 {
+    let to_face = |&[a, b, c]: &[DVec3; 3]| {
+        let (normal, sides) = ((b - a).cross(c - a), [(a, b), (b, c), (c, a)]);
+        if sides.iter().all(|&(p, q)| (q - p).cross(point - p).dot(normal) > 0.0) {
+            return (point - a).dot(normal.normalize()).abs();
+        }
+        let to_side = |(p, q): (DVec3, DVec3)| {
+            let share = (point - p).dot(q - p) / p.distance_squared(q);
+            point.distance(p.lerp(q, share.clamp(0.0, 1.0)))
+        };
+        sides.map(to_side).into_iter().fold(f64::INFINITY, f64::min)
+    };
+    faces.iter().map(to_face).fold(f64::INFINITY, f64::min)
 }

@@ -52,6 +52,13 @@ argument!(Column<'_>, |Column { values, value_type, channel }, call| {
     values.push(call)?;
     call.extend([value_type.scalar() as u64, value_type.components() as u64, channel])
 });
+argument!(Option<Column<'_>>, |column, call| match column {
+    Some(column) => column.push(call),
+    None => call.extend([0; 5]),
+});
+argument!(&mut [Writable; 5], |arrays, call| arrays.iter_mut().try_for_each(|one| one.push(call)));
+argument!(&[Buffer; 3], |arrays, call| arrays.iter().try_for_each(|one| one.push(call)));
+argument!([usize; 2], |numbers, call| call.extend(numbers.map(|number| number as u64)));
 argument!(bool, |flag, call| call.extend([flag.into()]));
 argument!(usize, |number, call| call.extend([number as u64]));
 argument!(f64, |number, call| [number].push(call));
@@ -62,5 +69,13 @@ argument!(glam::DMat3, |matrix, call| matrix.to_cols_array().push(call));
 impl<const N: usize> Argument for [f64; N] {
     fn push(self, call: &mut Call) -> Result<()> {
         call.extend(self.map(f64::to_bits))
+    }
+}
+
+impl<A: Argument, B: Argument, C: Argument> Argument for (A, B, C) {
+    fn push(self, call: &mut Call) -> Result<()> {
+        self.0.push(call)?;
+        self.1.push(call)?;
+        self.2.push(call)
     }
 }

@@ -62,6 +62,8 @@ pub struct Parameter {
     pub(crate) is_hidden: bool,
     /// Whether a stale attribute that it names must be recomputed first.
     pub(crate) reads_values: bool,
+    /// Whether it is a share of the mesh's faces, so that a form can offer a slider up to their number.
+    pub(crate) counts_faces: bool,
 }
 
 /// The value of a [`Parameter`]. Text is also accepted for any other kind, and is then parsed.
@@ -120,7 +122,16 @@ impl Parameter {
     /// One of any kind. Without a `default`, as a user would type it, a value must be given.
     pub fn new(name: &str, kind: ParameterKind, default: Option<&str>, help: &str) -> Self {
         let (name, default, help) = (name.into(), default.map(String::from), help.into());
-        Self { name, kind, default, range: None, help, is_hidden: false, reads_values: true }
+        Self {
+            name,
+            kind,
+            default,
+            range: None,
+            help,
+            is_hidden: false,
+            reads_values: true,
+            counts_faces: false,
+        }
     }
 
     /// One of the kind that its default has.

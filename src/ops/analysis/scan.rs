@@ -3,7 +3,7 @@
 use crate::compute::{self, Arrangement, Buffer, Job, Reduction, ScanKind, Segments};
 use crate::kernel::{Arguments, Outcome, Parameter};
 use crate::mesh::{Attribute, Domain, Mesh};
-use crate::ops::Operator;
+use crate::ops::{Operator, scalar_on};
 use crate::{Result, error::refuse};
 
 const KEYWORDS: [&str; 4] = ["all", "patch", "vertex", "face"];
@@ -103,16 +103,4 @@ fn segments(
     let sorted = compute::sort(job, keys)?;
     let offsets = compute::run_offsets(job, &sorted.keys)?;
     Ok((Segments::trusted(offsets, count as usize), Some(sorted.order)))
-}
-
-fn scalar_on<'a>(mesh: &'a Mesh, domain: Domain, key: &str, name: &str) -> Result<&'a Attribute> {
-    let found = mesh.attribute_preferring(name, Some(domain))?;
-    if found.domain() != domain || found.value_type().components() != 1 {
-        refuse!(
-            "`{key}` needs one number for each {domain}, but {} holds {}",
-            found.id(),
-            found.value_type()
-        );
-    }
-    Ok(found)
 }
