@@ -15,6 +15,7 @@ in_both_windows!(
     a_file_reruns_on_save_once_it_has_been_run,
     the_window_outlives_mistakes,
     play_is_one_step,
+    dragging_the_face_count_decimates_as_it_goes,
 );
 
 fn height(factor: &str) -> String {
@@ -50,6 +51,28 @@ fn typing_and_sliding_replace_one_step(mut window: Window) {
     assert!(timings.iter().all(|timing| timing.phase != meshlens::compute::Phase::Compile));
     window.click("Undo");
     assert_eq!(window.top(), None);
+}
+
+fn dragging_the_face_count_decimates_as_it_goes(mut window: Window) {
+    (0..4).for_each(|_| window.run("subdivide"));
+    window.run("decimate");
+    let slider = window.harness.get_by_role_and_label(Role::Slider, "faces").rect();
+    let (button, modifiers) = (egui::PointerButton::Primary, Modifiers::NONE);
+    let place = |share: f32| slider.left_center().lerp(slider.right_center(), share);
+    window.harness.event(egui::Event::PointerMoved(place(0.5)));
+    window.harness.event(egui::Event::PointerButton {
+        pos: place(0.5),
+        button,
+        pressed: true,
+        modifiers,
+    });
+    let counts = [0.6, 0.8, 1.1].map(|share| {
+        window.harness.event(egui::Event::PointerMoved(place(share)));
+        window.settle();
+        window.mesh().count(Domain::Face)
+    });
+    assert!(counts[0] < counts[1] && counts[1] < counts[2] && counts[2] == 512, "{counts:?}");
+    assert_eq!(window.steps(), 6);
 }
 
 fn a_file_reruns_on_save_once_it_has_been_run(mut window: Window) {

@@ -55,6 +55,8 @@ pub fn menu(ui: &mut Ui, workspace: &mut Workspace, settings: &mut Settings, liv
             operators(ui, live, &["weld", "clean", "split_nonmanifold", "orient", "fill_holes"]);
             ui.separator();
             operators(ui, live, &["subdivide", "decimate", "remesh", "delaunay"]);
+            ui.separator();
+            operators(ui, live, &["split_edges", "collapse_edges", "flip_edges"]);
         });
         ui.menu_button("View", |ui| {
             item(ui, Action::Frame, has_mesh, false);

@@ -7,6 +7,7 @@ use super::{field, from_left, from_right, is_entered, truncated};
 use crate::app::live::form::is_typed_text;
 use crate::app::{Action, Live, Workspace};
 use crate::kernel::{Parameter, ParameterKind};
+use crate::mesh::Domain;
 
 pub fn operator_form(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) {
     let chosen = live.form.operator.clone();
@@ -54,6 +55,9 @@ fn row(ui: &mut Ui, parameter: &Parameter, live: &mut Live, workspace: &mut Work
     let before = live.form.value(&live.form.operator, parameter, &workspace.document);
     let mut value = before.clone();
     let help = if parameter.help.is_empty() { &parameter.expects() } else { &parameter.help };
+    let faces = input_faces(live, workspace).filter(|_| parameter.counts_faces);
+    let range = faces.map(|faces| [0.0, faces as f64]).or(parameter.range);
+    let parameter = &Parameter { range, ..parameter.clone() };
     let response = match parameter.kind {
         ParameterKind::Bool => flag(ui, parameter, &mut value),
         _ => field(ui, &parameter.name, help, |ui, label| {
@@ -74,6 +78,19 @@ fn row(ui: &mut Ui, parameter: &Parameter, live: &mut Live, workspace: &mut Work
     {
         Action::Run.request(ui.ctx());
     }
+}
+
+/// Of the mesh that a changed value would be tried on.
+fn input_faces(live: &Live, workspace: &Workspace) -> Option<usize> {
+    let history = workspace.document.history()?;
+    let is_rerun = live.follows_sliders && history.replaceable(live.form.operator.name()).is_some();
+    let step =
+        live.form.revised_index(&workspace.document).or(is_rerun.then(|| history.position()));
+    let mesh = match step {
+        Some(step) => history.steps()[step.checked_sub(1)?].mesh.as_ref()?,
+        None => history.mesh(),
+    };
+    Some(mesh.count(Domain::Face))
 }
 
 fn revising_buttons(ui: &mut Ui, live: &mut Live, index: usize) {
