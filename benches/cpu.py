@@ -1,7 +1,8 @@
 """meshlens against its peers on the CPU, in one run.
 
-Usage: cpu.py edits|files MESH, where MESH is a binary PLY file, or cpu.py holes. MESHLENS names the binary.
-It needs: pip install libigl open3d pymeshlab trimesh
+Usage: cpu.py edits MESH [MESH_TO_REMESH], cpu.py files MESH, or cpu.py holes.
+Meshes are binary PLY files. MESHLENS names the binary.
+It needs: pip install --pre gpytoolbox libigl meshoptimizer open3d pyfqmr pymeshlab trimesh
 """
 
 import json
@@ -11,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 HERE = Path(__file__).parent
@@ -19,8 +21,8 @@ REPEATS = 3
 PEERS = ("libigl", "Open3D", "PyMeshLab", "trimesh")
 
 
-def peer(name: str, job: str, *paths: Path) -> float:
-    command = [sys.executable, str(HERE / "peers.py"), name, job, *map(str, paths)]
+def peer(name: str, job: str, *words: Path | float) -> float:
+    command = [sys.executable, str(HERE / "peers.py"), name, job, *map(str, words)]
     return float(subprocess.check_output(command).split()[-1])
 
 
@@ -34,27 +36,37 @@ def operator_seconds(mesh: Path, operator: str) -> float:
     return float(sum(timing["ms"] for timing in timings if timing["step"] == 1) / 1000)
 
 
-def edits(mesh: Path, scratch: Path) -> None:
-    tenth = f"decimate faces={json.loads(meshlens(mesh, '--json'))['mesh']['faces'] // 10}"
-    soup, ours, theirs = (scratch / f"{name}.ply" for name in ("soup", "ours", "theirs"))
+def compare(
+    mesh: Path, operator: str, job: str, peers: tuple[str, ...], *words: Path | float
+) -> None:
+    """The runs take turns, so that a slow spell of the machine hits all alike."""
+    runs = [
+        [operator_seconds(mesh, operator), *(peer(name, job, mesh, *words) for name in peers)]
+        for _ in range(REPEATS)
+    ]
+    own, *others = map(min, zip(*runs, strict=True))
+    theirs = ", ".join(f"{name} {found:.3f} s" for name, found in zip(peers, others, strict=True))
+    print(f"{operator}: {own:.3f} s, {theirs}: {min(others) / own:.2f} times as fast")
+
+
+def edits(scratch: Path, mesh: Path, to_remesh: Path | None = None) -> None:
+    faces = json.loads(meshlens(mesh, "--json"))["mesh"]["faces"] // 10
+    simplifiers = ("pyfqmr", "meshoptimizer")
+    compare(mesh, f"decimate faces={faces}", "decimate", simplifiers, faces, scratch)
+    meshlens(mesh, "--op", f"decimate faces={faces}", "-o", str(scratch / "meshlens.ply"))
+    for name in ("meshlens", *simplifiers):
+        mean, most = (peer("libigl", job, mesh, scratch / f"{name}.ply") for job in ("mean", "max"))
+        print(f"  {name} is {mean:.2g} of the diagonal from the old vertices, at most {most:.2g}")
+
+    to_remesh = to_remesh or mesh
+    length = json.loads(meshlens(to_remesh, "--json"))["mesh"]["edge_length"]["mean"]
+    compare(to_remesh, f"remesh length={length}", "remesh", ("PyMeshLab", "gpytoolbox"), length)
+
+    soup = scratch / "soup.ply"
     meshlens(mesh, "--op", "unweld", "--op", "remove attribute=source_vertex", "-o", str(soup))
-    for operator, job, source in [
-        (tenth, "decimate", mesh),
-        ("subdivide", "midpoint", mesh),
-        ("subdivide scheme=loop", "loop", mesh),
-        ("weld tolerance=1e-5", "weld", soup),
-    ]:
-        own = min(operator_seconds(source, operator) for _ in range(REPEATS))
-        paths = [source, theirs] if job == "decimate" else [source]
-        other = min(
-            peer("PyMeshLab", job, *paths) for _ in range(1 if job == "decimate" else REPEATS)
-        )
-        print(f"{operator}: {own:.3f} s, PyMeshLab {other:.3f} s, {other / own:.1f} times as fast")
-    meshlens(mesh, "--op", tenth, "-o", str(ours))
-    own, other = (peer("libigl", "hausdorff", mesh, path) for path in (ours, theirs))
-    print(f"Hausdorff distance after decimating: {own:.3g}, PyMeshLab {other:.3g}")
-    peer("PyMeshLab", "decimate-planar", mesh, theirs)
-    print(f"PyMeshLab with planarquadric: {peer('libigl', 'hausdorff', mesh, theirs):.3g}")
+    compare(mesh, "subdivide", "midpoint", ("PyMeshLab",))
+    compare(mesh, "subdivide scheme=loop", "loop", ("PyMeshLab",))
+    compare(soup, "weld tolerance=1e-5", "weld", ("PyMeshLab",))
 
 
 def whole_process(mesh: Path, *words: str) -> tuple[float, int]:
@@ -70,7 +82,7 @@ def whole_process(mesh: Path, *words: str) -> tuple[float, int]:
     return min(run[0] for run in runs), max(run[1] for run in runs)
 
 
-def files(mesh: Path, scratch: Path) -> None:
+def files(scratch: Path, mesh: Path) -> None:
     faces = json.loads(meshlens(mesh, "--json"))["mesh"]["faces"]
     bare = ["--op", "remove attribute=source_vertex", "--op", "remove attribute=source_face"]
     for name, kind, job, words in [
@@ -120,7 +132,5 @@ def holes(scratch: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        if sys.argv[1] == "holes":
-            holes(Path(folder))
-        else:
-            {"edits": edits, "files": files}[sys.argv[1]](Path(sys.argv[2]), Path(folder))
+        groups: dict[str, Callable[..., None]] = {"edits": edits, "files": files, "holes": holes}
+        groups[sys.argv[1]](Path(folder), *map(Path, sys.argv[2:]))

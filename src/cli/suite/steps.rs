@@ -12,6 +12,7 @@ use crate::{Error, Result};
 
 pub(super) fn first_runs(timer: &mut Timer, mesh: &Mesh) -> Result<()> {
     let half = format!("select_elements domain=face indices=0-{}", mesh.count(Domain::Face) / 2);
+    let tenth = format!("decimate faces={}", mesh.count(Domain::Face).div_ceil(10));
     let steps = [
         (None, "edge_length"),
         (None, "vertex_normal"),
@@ -26,6 +27,9 @@ pub(super) fn first_runs(timer: &mut Timer, mesh: &Mesh) -> Result<()> {
         (Some(half.as_str()), "delete"),
         (None, "transform translate=0.1,0.2,0.3 rotate=10,20,30"),
         (None, "subdivide scheme=loop"),
+        (None, tenth.as_str()),
+        (None, "remesh"),
+        (None, "delaunay"),
     ];
     for (before, text) in steps {
         match step(timer, mesh, before, &text.parse()?) {
@@ -63,7 +67,17 @@ fn step(
     let result =
         |job: &mut Job| start(job).and_then(|state| Ok(invocation.run(job, &state.mesh)?.mesh));
     if timer.job.is_on_gpu() {
-        check_integers(name, &result(timer.job)?, &result(&mut Job::new(&Backend::Cpu))?)?;
+        let found = result(timer.job)?;
+        // The last bit of an angle may differ between the back ends, and with it the faces of these.
+        let is_right = match name {
+            "decimate" | "remesh" | "delaunay" => {
+                found.examine(timer.job)?.genus == mesh.examine(timer.job)?.genus
+            }
+            _ => has_same_integers(&found, &result(&mut Job::new(&Backend::Cpu))?)?,
+        };
+        if !is_right {
+            return Err(Error::Cuda(format!("{name}: the result on the GPU is wrong")));
+        }
     }
     timer.first_run(Work::whole(&format!("step: {name}"), mesh.count(Domain::Face)), |job| {
         let state = start(job)?;
@@ -99,11 +113,11 @@ fn timed<T>(job: &mut Job, work: impl FnOnce(&mut Job) -> Result<T>) -> Result<f
     Ok(start.elapsed().as_secs_f64() * 1e3)
 }
 
-fn check_integers(name: &str, found: &Mesh, expected: &Mesh) -> Result<()> {
+fn has_same_integers(found: &Mesh, expected: &Mesh) -> Result<bool> {
     let mut is_same = found.topology().has_same_elements(expected.topology())?;
     for own in found.attributes().iter().filter(|own| own.value_type().scalar().is_integer()) {
         let other = expected.attribute(&own.id().to_string())?;
         is_same &= own.buffer().host::<u32>()? == other.buffer().host::<u32>()?;
     }
-    if is_same { Ok(()) } else { Err(Error::Cuda(format!("{name}: the GPU and the CPU disagree"))) }
+    Ok(is_same)
 }
