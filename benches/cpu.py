@@ -1,6 +1,6 @@
 """meshlens against its peers on the CPU, in one run.
 
-Usage: cpu.py edits MESH [MESH_TO_REMESH], cpu.py files MESH, or cpu.py holes.
+Usage: cpu.py edits MESH [MESH_TO_REMESH], cpu.py files MESH, cpu.py holes or cpu.py slivers.
 Meshes are binary PLY files. MESHLENS names the binary.
 It needs: pip install --pre gpytoolbox libigl meshoptimizer open3d pyfqmr pymeshlab trimesh
 """
@@ -130,7 +130,22 @@ def holes(scratch: Path) -> None:
         print(f"fill_holes on {count} pipes: {own:.3f} s, PyMeshLab {other:.3f} s")
 
 
+def slivers(scratch: Path) -> None:
+    """One tube with ever more and thinner faces."""
+    for sides in (4_000, 40_000, 400_000):
+        path = scratch / "tube.obj"
+        write_pipes(path, 1, sides)
+        for operator in ("decimate", "remesh length=0.05", "delaunay"):
+            own = min(operator_seconds(path, operator) for _ in range(REPEATS))
+            print(f"{operator} on {2 * sides} slivers: {own:.3f} s")
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        groups: dict[str, Callable[..., None]] = {"edits": edits, "files": files, "holes": holes}
+        groups: dict[str, Callable[..., None]] = {
+            "edits": edits,
+            "files": files,
+            "holes": holes,
+            "slivers": slivers,
+        }
         groups[sys.argv[1]](Path(folder), *map(Path, sys.argv[2:]))
