@@ -72,7 +72,7 @@ fn surfaces() -> Vec<Mesh> {
     let mut faces = hill.topology().faces().to_vec();
     // Holes, some of which touch each other at a vertex.
     let mut draws = random.iter();
-    faces.retain(|_| draws.next().unwrap() % 23 != 0);
+    faces.retain(|_| !draws.next().unwrap().is_multiple_of(23));
     let ring = edited(&torus(), &["decimate faces=1500"]);
     let hollow = edited(&case("hollow.obj"), &["subdivide"]);
     let whole = [with_faces(&hill, faces), ring, hollow, rod(100), ladder(300), cone(90, 5.0)];

@@ -43,7 +43,7 @@ fn edges_are_even_and_on_the_old_surface(job: &mut Job) {
 
 fn the_default_length_keeps_the_shape(job: &mut Job) {
     let gear = Sample::ALL[1].load(&mut Job::new(&Backend::Cpu)).unwrap().mesh;
-    for old in [case("rod64.obj"), cone(48, 4.0), case("hollow.obj"), gear] {
+    for old in [case("rod64.obj"), case("cone.obj"), case("hollow.obj"), gear] {
         let new = run(job, &old, "remesh");
         assert_near(volume(&new) / volume(&old), 1.0, 0.01);
         let [old, new] = [old, new].map(|mesh| mesh.measures().unwrap());
