@@ -86,9 +86,30 @@ PASS float project_new(uint32_t vertex, Editable mesh, Original old, In<float> w
     return size_at(old, wanted, location);
 }
 
+// Whether a feature turns so much over this edge and its two neighbours that the edge has to stay.
+// Otherwise a hole or a pin that is smaller than the wanted length would shrink to a triangle.
+inline bool holds_a_bend(const Editable& mesh, uint32_t side) {
+    constexpr float LEAST_COSINE = 0.5f;
+    if (mesh.kind(side) == INNER) return false;
+    const auto onwards = [&](uint32_t end, uint32_t from) {
+        float3 along = mesh.point(end) - mesh.point(from);
+        if (mesh.state(end) & PINNED) return along;
+        mesh.for_each_edge(end, [&](uint32_t own, uint32_t other) {
+            if (mesh.kind(own) != INNER && other != from)
+                along = mesh.point(other) - mesh.point(end);
+        });
+        return along;
+    };
+    const uint32_t a = mesh.vertex(side), b = mesh.end(side);
+    const float3 back = onwards(a, b), ahead = onwards(b, a);
+    // An edge that is much shorter than both of the others adds nothing to the shape.
+    return dot(normalize(back), normalize(ahead)) > -LEAST_COSINE &&
+           16 * length_squared(mesh.along(side)) > min(length_squared(back), length_squared(ahead));
+}
+
 // Gives the collapse its point, and tells whether it is worth making.
 inline bool plan(const Editable& mesh, In<float> sizes, Collapse& collapse, float own_stretch) {
-    if (collapse.verdict != ALLOWED) return false;
+    if (collapse.verdict != ALLOWED || holds_a_bend(mesh, collapse.side)) return false;
     const float size = sizes[collapse.kept];
     // A very short edge is worse than the longer ones that its collapse leaves.
     const bool is_very_short = own_stretch < 0.2f;

@@ -15,6 +15,7 @@ on_both_backends!(
     the_default_length_keeps_the_shape,
     slivers_give_the_predicted_count,
     corners_and_tips_stay,
+    a_small_hole_stays_round,
     a_zigzag_of_sharp_edges_leaves_no_needle,
     sizing_sets_the_length_at_each_place,
     delaunay_leaves_no_negative_weight,
@@ -66,6 +67,16 @@ fn corners_and_tips_stay(job: &mut Job) {
     let roof = grid([5, 4], false, |x, y| dvec3(x, y, (x - 2.0).abs()));
     assert_near(area(&run(job, &roof, "remesh length=0.37")), 12.0 * 2f64.sqrt(), 1e-4);
     assert!(points(&run(job, &cone(32, 2.0), "remesh length=0.2")).contains(&dvec3(0.0, 0.0, 2.0)));
+}
+
+fn a_small_hole_stays_round(job: &mut Job) {
+    let washer = grid([2, 49], false, |rim, i| {
+        let (sine, cosine) = (PI * (i % 48.0) / 24.0).sin_cos();
+        dvec3(cosine, sine, 0.0) * (0.1 + 9.9 * rim)
+    });
+    let new = run(job, &edited(&washer, &["weld"]), "remesh");
+    let on_rim = points(&new).iter().filter(|point| point.length() < 0.101).count();
+    assert!((8..=16).contains(&on_rim), "{on_rim}");
 }
 
 /// As on a coarse model of an animal, a rounded groove runs aslant through long faces.
