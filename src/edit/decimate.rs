@@ -3,8 +3,8 @@
 
 use super::Edited;
 use super::editable::{Editable, Features, Order, Rounds};
-use super::selection::selected_faces;
-use crate::compute::passes::{decimate, lists};
+use super::selection::{count_selected, selected_faces};
+use crate::compute::passes::decimate;
 use crate::compute::{Channel, Column, Job, Scalar, Writable};
 use crate::mesh::{Attribute, Domain, Mesh, Role};
 use crate::{Result, error::refuse};
@@ -52,13 +52,10 @@ struct Collapsing<'a, 'b> {
 
 pub fn decimate(job: &mut Job, old: &Mesh, goal: &Decimation) -> Result<Edited> {
     let (selected, start) = (selected_faces(job, old)?, old.count(Domain::Face));
-    let target = match (goal.faces, goal.error, &selected) {
-        (Some(faces), ..) => faces,
-        (None, Some(_), _) => 0,
-        (None, None, Some(flags)) => {
-            start - lists::is_not_zero(job, start, flags)?.count()?.div_ceil(2)
-        }
-        (None, None, None) => start / 2,
+    let target = match (goal.faces, goal.error) {
+        (Some(faces), _) => faces,
+        (None, Some(_)) => 0,
+        (None, None) => start - count_selected(job, start, selected.as_ref())?.div_ceil(2),
     };
     let mut mesh =
         Editable::new(job, old, Features { keeps_parts: true, selected, ..Features::default() })?;

@@ -18,8 +18,8 @@ pub fn delaunay(job: &mut Job, old: &Mesh, crease: f64) -> Result<Edited> {
         Features { keeps_parts: true, crease: Some(crease), selected, ..Features::default() };
     let mut mesh = Editable::new(job, old, features)?;
     let mut allowance = MOST_FLIPS * mesh.face_count;
-    // An edge that was refused may have been freed by later flips.
     job.progress().report("flipping", 0, 0)?;
+    // An edge that was refused may have been freed by later flips.
     let left = loop {
         let (flips, has_left_some) = flip_illegal(job, &mut mesh, -1.0, allowance)?;
         allowance = allowance.saturating_sub(flips);

@@ -4,8 +4,8 @@ use super::check_size;
 use super::decimate::MOST_FACES_AT_ENDS;
 use super::delaunay::flip_illegal;
 use super::editable::{Editable, Features, Order, Rounds};
-use super::selection::selected_faces;
-use crate::compute::passes::{lists, remesh};
+use super::selection::{count_selected, selected_faces};
+use crate::compute::passes::remesh;
 use crate::compute::{Buffer, Channel, Column, Job, Scalar, Writable};
 use crate::mesh::{Attribute, Domain, Mesh};
 use crate::{Result, error::refuse};
@@ -99,8 +99,7 @@ fn default_length(job: &mut Job, mesh: &mut Editable, crease: f64) -> Result<f64
     if area == 0.0 {
         refuse!("the surface has no area, so give a `length`");
     }
-    let faces =
-        selected.map_or(Ok(count), |flags| lists::is_not_zero(job, count, flags)?.count())?;
+    let faces = count_selected(job, count, selected)?;
     let by_curvature = area / FACE_AREA * (curvature / DEFAULT_ANGLE).powi(2);
     // A selection gets its share of the limits.
     let [least, most] = DEFAULT_FACES.map(|limit| limit * faces as f64 / count as f64);

@@ -21,6 +21,15 @@ pub(super) fn selected_faces(job: &mut Job, mesh: &Mesh) -> Result<Option<Buffer
     }
 }
 
+/// How many of so many faces may change, given what [`selected_faces`] gave.
+pub(super) fn count_selected(
+    job: &mut Job,
+    faces: usize,
+    selected: Option<&Buffer>,
+) -> Result<usize> {
+    selected.map_or(Ok(faces), |flags| lists::is_not_zero(job, faces, flags)?.count())
+}
+
 #[derive(Clone)]
 pub struct Selection {
     pub domain: Domain,

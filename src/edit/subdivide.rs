@@ -1,19 +1,17 @@
 //! Cutting each face into four. `subdivide.cu` has the rules.
 
 use super::remap::Blend;
-use super::selection::selected_faces;
+use super::selection::{count_selected, selected_faces};
 use super::{Remap, Sources, check_size};
 use crate::Result;
-use crate::compute::passes::{lists, subdivide};
+use crate::compute::passes::subdivide;
 use crate::compute::{Buffer, Job, Value, Writable, gather};
 use crate::mesh::{Attribute, Domain, Mesh, Query, Topology};
 
 /// Vertices keep their numbers, and new ones follow in the order of their edges.
 pub fn subdivide(job: &mut Job, mesh: &Mesh, levels: u32, is_smooth: bool) -> Result<Mesh> {
-    let (mut selected, mut faces) = (selected_faces(job, mesh)?, mesh.count(Domain::Face));
-    if let Some(flags) = &selected {
-        faces = lists::is_not_zero(job, faces, flags)?.count()?;
-    }
+    let mut selected = selected_faces(job, mesh)?;
+    let faces = count_selected(job, mesh.count(Domain::Face), selected.as_ref())?;
     let host_bytes = if job.is_on_gpu() { 0 } else { 48 };
     check_size(faces as f64 * 4f64.powi(levels as i32), host_bytes)?;
     let (mut finer, mut parents) = (mesh.clone(), None);

@@ -55,7 +55,7 @@ fn row(ui: &mut Ui, parameter: &Parameter, live: &mut Live, workspace: &mut Work
     let before = live.form.value(&live.form.operator, parameter, &workspace.document);
     let mut value = before.clone();
     let help = if parameter.help.is_empty() { &parameter.expects() } else { &parameter.help };
-    let faces = input_faces(live, workspace).filter(|_| parameter.counts_faces);
+    let faces = parameter.counts_faces.then(|| input_faces(live, workspace)).flatten();
     let range = faces.map(|faces| [0.0, faces as f64]).or(parameter.range);
     let parameter = &Parameter { range, ..parameter.clone() };
     let response = match parameter.kind {

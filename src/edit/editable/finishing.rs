@@ -15,7 +15,7 @@ impl Editable<'_> {
         finishing::update_origins(job, faces, table, original)?;
         let sources = finishing::source_face(job, faces, table, original)?;
 
-        let (copies, is_split) = (old.topology().corners(), self.is_split_at_seams);
+        let (copies, is_split) = (old.topology().corners(), old.seams(job)?.is_some());
         let numbers = if is_split { 2 * slots } else { slots };
         let mut users = Writable::nones(job, numbers)?;
         let split = Some(copies).filter(|_| is_split);

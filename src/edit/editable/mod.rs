@@ -35,7 +35,6 @@ pub(super) struct Editable<'a> {
     pub scale: f64,
     /// Without those that are gone.
     pub face_count: usize,
-    is_split_at_seams: bool,
     has_collapsed: bool,
 }
 
@@ -71,17 +70,8 @@ impl<'a> Editable<'a> {
         let mut copy =
             |index: usize| table[index].duplicate(job, "the surface").map(Writable::freeze);
         let original = [copy(SIDES)?, copy(NODES)?, copy(STATES)?];
-        let (selected, is_split_at_seams) = (features.selected, old.seams(job)?.is_some());
-        Ok(Self {
-            old,
-            table,
-            original,
-            selected,
-            scale,
-            face_count: faces,
-            is_split_at_seams,
-            has_collapsed: false,
-        })
+        let selected = features.selected;
+        Ok(Self { old, table, original, selected, scale, face_count: faces, has_collapsed: false })
     }
 
     /// With those that are gone.
