@@ -176,8 +176,9 @@ bool is_safe_square(T squared) {
     return squared > T(1e-30f) && squared < T(1e30f);
 }
 
+// GCC would call it, and stall on passing the vector through the stack.
 template <class V>
-ScalarOf<V> length(V v) {
+ALWAYS_INLINE ScalarOf<V> length(V v) {
     const auto squared = dot(v, v);
     if (is_safe_square(squared)) return sqrt(squared);
     const auto scale = largest_magnitude(v);
@@ -185,13 +186,13 @@ ScalarOf<V> length(V v) {
 }
 
 template <class V>
-ScalarOf<V> distance(V a, V b) {
+ALWAYS_INLINE ScalarOf<V> distance(V a, V b) {
     return length(a - b);
 }
 
 // The zero vector stays zero.
 template <class V>
-IfVector<V> normalize(V v) {
+ALWAYS_INLINE IfVector<V> normalize(V v) {
     const auto size = length(v);
     return size == 0 ? v : v / size;
 }
@@ -220,7 +221,7 @@ W lerp(A a, B b, Share share) { return lerp(cast<W>(a), cast<W>(b), share); }
 // The angle at `apex` of a triangle. Unlike acos, atan2 keeps its digits near 0 and pi. The three
 // angles add up to pi even where corners coincide.
 template <class V>
-ScalarOf<V> angle_at(V apex, V next, V previous) {
+ALWAYS_INLINE ScalarOf<V> angle_at(V apex, V next, V previous) {
     using T = ScalarOf<V>;
     const int coinciding = (apex == next) + (apex == previous);
     if (coinciding > 0) return T(3.14159265358979323846) / (coinciding + 1);

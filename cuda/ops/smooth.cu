@@ -29,6 +29,7 @@ FOR_EACH(VV, v, ring) {
 // is then given back to the vertices around it, along their normals.
 Temp<Vertex, float> spacing;  // The geometric mean of its edges at the start.
 Temp<Edge, float> weight;
+Temp<Face, float3> share;  // What it adds to the gradient at each of its vertices.
 Temp<Vertex, float3> laplacian, shift;
 Temp<Vertex, float3> gradient;  // Of the volume; zero where the vertex stays.
 Temp<Vertex, float> area;       // The length of that.
@@ -39,25 +40,15 @@ Temp<Vertex, float> rise;       // What it asks of the vertices around it.
 // drag all the rest along.
 Temp<Vertex, int> is_anchor;
 
-// Calls `visit` with the other two vertices of each of the faces at `v`, in winding order. Helpers
-// are given their queries, as one that they asked for would be built for both methods.
-template <class Faces, class Visit>
-void for_each_wedge(Vertex v, Faces faces, Visit visit) {
-    for (Face f : faces) {
-        auto at = context.query<FV>(f);
-        int own = (at[1] == v) + 2 * (at[2] == v);
-        visit(at[(own + 1) % 3], at[(own + 2) % 3]);
-    }
-}
-
+// Helpers are given their queries, as one that they asked for would be built for both methods.
 template <class Field, class Ring, class Edges>
 float3 laplacian_of(const Field& field, Vertex v, Ring ring, Edges edges) {
     float3 own = field[v], sum = {0, 0, 0};
     float total = 0;
     for (int i = 0; i < int(ring.size()); ++i) {
-        float share = weight[edges[i]];
-        sum += share * (field[ring[i]] - own);
-        total += share;
+        float pull = weight[edges[i]];
+        sum += pull * (field[ring[i]] - own);
+        total += pull;
     }
     return total > 0 ? sum / total : sum;
 }
@@ -83,16 +74,20 @@ FOR_EACH(EV, e, v) {
     weight[e] = reach > 0 ? 1 / reach : 0;
 }
 
+FOR_EACH(FV, f, v) {
+    if (method != Method::taubin) return;
+    share[f] = cross(position[v[1]] - position[v[0]], position[v[2]] - position[v[0]]) / 6;
+}
+
 FOR_EACH(VF, v, faces) {
     if (method != Method::taubin) return;
-    float3 own = position[v], sum = {0, 0, 0};
     if (is_anchor[v]) return;
     laplacian[v] = laplacian_of(position, v, context.query<VV>(v), context.query<VE>(v));
     if (!is_selected(v)) return;
-    for_each_wedge(v, faces,
-                   [&](Vertex a, Vertex b) { sum += cross(position[a] - own, position[b] - own); });
-    gradient[v] = sum / 6;
-    area[v] = length(sum) / 6;
+    float3 sum = {0, 0, 0};
+    for (Face f : faces) sum += share[f];
+    gradient[v] = sum;
+    area[v] = length(sum);
 }
 
 FOR_EACH(VV, v, ring) {
@@ -119,14 +114,17 @@ FOR_EACH(VV, v, ring) {
 }
 
 // The gradient changed on the way. Its mean gives the exact volume, and what is amiss stays owed.
+FOR_EACH(FV, f, v) {
+    if (method != Method::taubin) return;
+    float3 a0 = position[v[1]] - position[v[0]], b0 = position[v[2]] - position[v[0]];
+    float3 a1 = smoothed[v[1]] - smoothed[v[0]], b1 = smoothed[v[2]] - smoothed[v[0]];
+    share[f] = (cross(a0, 2 * b0 + b1) + cross(a1, b0 + 2 * b1)) / 36;
+}
+
 FOR_EACH(VF, v, faces) {
     if (method != Method::taubin) return;
     if (area[v] == 0) return;
-    float3 from = position[v], to = smoothed[v], mean = {0, 0, 0};
-    for_each_wedge(v, faces, [&](Vertex a, Vertex b) {
-        float3 a0 = position[a] - from, b0 = position[b] - from;
-        float3 a1 = smoothed[a] - to, b1 = smoothed[b] - to;
-        mean += cross(a0, 2 * b0 + b1) + cross(a1, b0 + 2 * b1);
-    });
-    owed[v] -= dot(to - from, mean) / 36;
+    float3 mean = {0, 0, 0};
+    for (Face f : faces) mean += share[f];
+    owed[v] -= dot(smoothed[v] - position[v], mean);
 }

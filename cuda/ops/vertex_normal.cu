@@ -6,14 +6,19 @@
 In<Vertex, float3> position;
 Out<Vertex, float3> normal;
 
-// `test ? a : b` without a branch, which a CPU would mispredict.
-uint32_t either(bool test, uint32_t a, uint32_t b) { return b ^ ((a ^ b) & -uint32_t(test)); }
-
 FOR_EACH(VF, v, faces) {
-    // The time goes to waiting for memory, so we ask for several faces before we use any.
+    // A cross product is as long as twice the face's area: just the weight we want.
+    float3 sum = {0, 0, 0};
+#ifndef __CUDACC__
+    for (Face f : faces) {
+        auto corners = context.query<FV>(f);
+        const float3 a = position[corners[0]];
+        sum += cross(position[corners[1]] - a, position[corners[2]] - a);
+    }
+#else
+    // A GPU's time goes to waiting for memory, so we ask for several faces before we use any.
     constexpr int BATCH = 6;
     const float3 own = position[v];
-    float3 sum = {0, 0, 0};
     for (int first = 0; first < faces.size(); first += BATCH) {
         Vertex next[BATCH], previous[BATCH];
         for (int i = 0; i < BATCH; ++i) {
@@ -22,13 +27,13 @@ FOR_EACH(VF, v, faces) {
             if (first + i >= faces.size()) continue;
             auto corners = context.query<FV>(faces[first + i]);
             const uint32_t a = corners[0].id, b = corners[1].id, c = corners[2].id;
-            next[i].id = either(a == v.id, b, either(b == v.id, c, a));
+            next[i].id = a == v.id ? b : b == v.id ? c : a;
             previous[i].id = a + b + c - v.id - next[i].id;
         }
-        // A cross product is as long as twice the face's area: just the weight we want.
         for (int i = 0; i < BATCH; ++i) {
             sum += cross(position[next[i]] - own, position[previous[i]] - own);
         }
     }
+#endif
     normal[v] = normalize(sum);
 }

@@ -65,8 +65,16 @@ pub(super) fn read<const BIG_ENDIAN: bool>(
             let index = at(record, kind, offset + length.size() + i * kind.size());
             if index >= 0.0 && at(record, length, offset) == 3.0 { index as u32 } else { u32::MAX }
         };
-        let faces: Vec<_> =
-            records.clone().map(|record| [0, 1, 2].map(|i| corner(record, i))).collect();
+        // Nearly all files have this form. A negative index comes out too large.
+        let usual_face = |record: &[u8]| match record[offset] {
+            3 => bytemuck::pod_read_unaligned::<[u32; 3]>(&record[offset + 1..][..12])
+                .map(u32::from_le),
+            _ => [u32::MAX; 3],
+        };
+        let faces: Vec<_> = match (BIG_ENDIAN, length, kind) {
+            (false, Kind::U8, Kind::I32 | Kind::U32) => records.clone().map(usual_face).collect(),
+            _ => records.clone().map(|record| [0, 1, 2].map(|i| corner(record, i))).collect(),
+        };
         let highest = faces.as_flattened().iter().fold(0, |most, &index| index.max(most));
         if highest == u32::MAX || highest as usize >= *vertices {
             return None;
