@@ -1,6 +1,7 @@
 """meshlens against its peers on the CPU, in one run.
 
-Usage: cpu.py edits MESH [MESH_TO_REMESH], cpu.py files MESH, cpu.py holes or cpu.py slivers.
+Usage: cpu.py edits MESH [MESH_TO_REMESH], cpu.py files MESH, cpu.py queries MESH OTHER,
+cpu.py holes or cpu.py slivers.
 Meshes are binary PLY files. MESHLENS names the binary.
 It needs: pip install --pre gpytoolbox libigl meshoptimizer open3d pyfqmr pymeshlab trimesh
 """
@@ -31,17 +32,26 @@ def meshlens(mesh: Path, *words: str) -> bytes:
     return subprocess.run(command, check=True, capture_output=True).stdout
 
 
-def operator_seconds(mesh: Path, operator: str) -> float:
-    timings = json.loads(meshlens(mesh, "--op", operator, "--json"))["timings"]
-    return float(sum(timing["ms"] for timing in timings if timing["step"] == 1) / 1000)
+def operator_seconds(mesh: Path, operator: str, *words: str) -> float:
+    timings = json.loads(meshlens(mesh, *words, "--op", operator, "--json"))["timings"]
+    last = timings[-1]["step"]
+    return float(sum(timing["ms"] for timing in timings if timing["step"] == last) / 1000)
 
 
 def compare(
-    mesh: Path, operator: str, job: str, peers: tuple[str, ...], *words: Path | float
+    mesh: Path,
+    operator: str,
+    job: str,
+    peers: tuple[str, ...],
+    *words: Path | float,
+    own_words: tuple[str, ...] = (),
 ) -> None:
     """The runs take turns, so that a slow spell of the machine hits all alike."""
     runs = [
-        [operator_seconds(mesh, operator), *(peer(name, job, mesh, *words) for name in peers)]
+        [
+            operator_seconds(mesh, operator, *own_words),
+            *(peer(name, job, mesh, *words) for name in peers),
+        ]
         for _ in range(REPEATS)
     ]
     own, *others = map(min, zip(*runs, strict=True))
@@ -67,6 +77,13 @@ def edits(scratch: Path, mesh: Path, to_remesh: Path | None = None) -> None:
     compare(mesh, "subdivide", "midpoint", ("PyMeshLab",))
     compare(mesh, "subdivide scheme=loop", "loop", ("PyMeshLab",))
     compare(soup, "weld tolerance=1e-5", "weld", ("PyMeshLab",))
+
+
+def queries(_scratch: Path, mesh: Path, other: Path) -> None:
+    """Each time includes building the tree, but not reading the meshes."""
+    words = ("--mesh", f"other={other}")
+    compare(mesh, "distance to=other", "distance", ("Open3D", "libigl"), other, own_words=words)
+    compare(mesh, "ambient_occlusion rays=16", "rays", ("Open3D",))
 
 
 def whole_process(mesh: Path, *words: str) -> tuple[float, int]:
@@ -145,6 +162,7 @@ if __name__ == "__main__":
         groups: dict[str, Callable[..., None]] = {
             "edits": edits,
             "files": files,
+            "queries": queries,
             "holes": holes,
             "slivers": slivers,
         }

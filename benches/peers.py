@@ -11,6 +11,7 @@ from typing import Any
 Work = Callable[[], Any]
 # As many as meshlens makes. Both peers make ten unless told otherwise.
 REMESH_ITERATIONS = 5
+RAYS = 16
 
 
 def with_pymeshlab(job: str, path: str, length: str = "0") -> Work:
@@ -36,9 +37,13 @@ def with_pymeshlab(job: str, path: str, length: str = "0") -> Work:
     return jobs[job]
 
 
-def with_libigl(job: str, path: str) -> Work:
+def with_libigl(job: str, path: str, other: str = "") -> Work:
     import igl
     import numpy as np
+
+    if job == "distance":
+        queries, target = igl.read_triangle_mesh(path)[0], igl.read_triangle_mesh(other)
+        return lambda: igl.point_mesh_squared_distance(queries, *target)
 
     def work() -> object:
         points, faces = igl.read_triangle_mesh(path)
@@ -52,9 +57,44 @@ def with_libigl(job: str, path: str) -> Work:
     return work
 
 
-def with_open3d(job: str, path: str) -> Work:
+def occlusion_rays(points: Any, normals: Any) -> Any:
+    """Those of meshlens's `ambient_occlusion`, as origins and directions."""
+    import numpy as np
+
+    turns = np.arange(RAYS)
+    z, angles = 1 - (2 * turns + 1) / RAYS, np.arctan2(0.6, 0.8) + turns * np.pi * (3 - 5**0.5)
+    spiral = np.stack([np.cos(angles), np.sin(angles), z], axis=1)
+    spiral[:, :2] *= np.sqrt(1 - z * z)[:, None]
+    directions = normals[:, None] + spiral
+    origins = np.broadcast_to((points + 1e-6 * normals)[:, None], directions.shape)
+    return np.concatenate([origins, directions], axis=2).reshape(-1, 6)
+
+
+def open3d_queries(job: str, path: str, other: str) -> Work:
     import numpy as np
     import open3d
+
+    mesh = open3d.io.read_triangle_mesh(path).compute_vertex_normals()
+    target = open3d.t.io.read_triangle_mesh(other)
+    queries = np.asarray(mesh.vertices)
+    if job == "rays":
+        queries = occlusion_rays(queries, np.asarray(mesh.vertex_normals))
+    tensor = open3d.core.Tensor(queries.astype(np.float32))
+
+    def work() -> object:
+        scene = open3d.t.geometry.RaycastingScene()
+        scene.add_triangles(target)
+        return scene.test_occlusions(tensor) if job == "rays" else scene.compute_distance(tensor)
+
+    return work
+
+
+def with_open3d(job: str, path: str, other: str = "") -> Work:
+    import numpy as np
+    import open3d
+
+    if job in ("distance", "rays"):
+        return open3d_queries(job, path, other or path)
 
     def work() -> object:
         mesh = open3d.io.read_triangle_mesh(path)

@@ -68,7 +68,7 @@ fn arrays(out: &Path) -> Outcome<PathBuf> {
 
 /// The same for the built-in operators.
 fn operators(out: &Path) -> Outcome<PathBuf> {
-    let mut cpp = syntax::PRELUDE.to_owned();
+    let mut cpp = [syntax::PRELUDE, syntax::SURFACE_PRELUDE].concat();
     let (mut externs, mut table) = (String::new(), String::new());
     for path in sources_in("cuda/ops")? {
         let name = path.file_stem().unwrap_or_default().to_string_lossy();

@@ -3,13 +3,17 @@
 use std::fmt::Write;
 
 /// What precedes every file.
-pub const HEADERS: [&str; 9] = [
+pub const HEADERS: [&str; 13] = [
     "cuda/include/target.cuh",
     "cuda/include/maths.cuh",
     "cuda/include/atomics.cuh",
+    "cuda/include/lanes.cuh",
+    "cuda/include/triangles.cuh",
+    "cuda/include/bvh.cuh",
     "cuda/arrays/prelude.cuh",
     "cuda/arrays/entry.cuh",
     "cuda/arrays/geometry.cuh",
+    "cuda/arrays/tree.cuh",
     "cuda/arrays/corner_table.cuh",
     "cuda/arrays/locate.cuh",
     "cuda/arrays/edge_edits.cuh",
@@ -76,6 +80,8 @@ fn rust_type(kind: &str) -> &'static str {
         "Errors" => "(&mut Writable, &mut Writable, f64)",
         "Points" | "Sources" | "EdgeFaces" => "[Option<&Buffer>; 2]",
         "Elements" => "&(Option<Buffer>, usize)",
+        "Tree" => "([Option<&Buffer>; 2], [Option<&Buffer>; 2], usize)",
+        "Grid" => "(glam::DVec3, glam::DVec3, f64)",
         "bool" => "bool",
         "uint32_t" => "usize",
         "double" => "f64",
@@ -90,7 +96,7 @@ fn rust_type(kind: &str) -> &'static str {
 fn size_of_type(kind: &str) -> usize {
     match kind {
         "int" | "uint32_t" | "float" => 4,
-        "uint2" | "double" => 8,
+        "uint2" | "float2" | "double" => 8,
         "uint3" | "float3" => 12,
         "uint4" | "float4" | "Candidate" => 16,
         "double3" | "Blend" => 24,

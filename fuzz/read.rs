@@ -6,7 +6,7 @@
 use std::sync::LazyLock;
 
 use meshlens::compute::{Backend, Job};
-use meshlens::document::{History, Source};
+use meshlens::document::{Meshes, Source};
 use meshlens::io;
 use meshlens::kernel::Kernel;
 use meshlens::mesh::Mesh;
@@ -30,11 +30,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
                 std::fs::write(&path, text).unwrap();
             }
             let job = &mut Job::new(&Backend::Cpu);
-            let document = History::open(job, &Source::File(path));
+            let document = Meshes::open(job, &Source::File(path));
             // Only writing decodes an image, and takes a material apart.
             if let (Ok(document), "bmp" | "tga" | "mtl" | "gltf") = (document, format.as_str()) {
                 for name in ["b.glb", "b.obj"] {
-                    _ = io::write(job, &FOLDER.path().join(name), document.mesh());
+                    _ = io::write(job, &FOLDER.path().join(name), document.entries()[0].history.mesh());
                 }
             }
         }

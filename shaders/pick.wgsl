@@ -4,10 +4,14 @@ struct Pick {
     pixel: vec2i,
     radius: i32,
     id: u32,
+    depth: f32,
+    // The square of the distance to where it was found.
+    miss: i32,
 }
 
 @group(0) @binding(0) var seen: texture_multisampled_2d<u32>;
-@group(0) @binding(1) var<storage, read_write> pick: Pick;
+@group(0) @binding(1) var depths: texture_depth_multisampled_2d;
+@group(0) @binding(2) var<storage, read_write> pick: Pick;
 
 @compute @workgroup_size(1)
 fn main() {
@@ -22,6 +26,8 @@ fn main() {
             if id != 0u {
                 nearest = x * x + y * y;
                 pick.id = id;
+                pick.depth = textureLoad(depths, at, 0);
+                pick.miss = nearest;
             }
         }
     }

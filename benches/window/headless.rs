@@ -28,6 +28,7 @@ pub fn window(
 ) -> Window {
     let launch = Startup {
         source: Source::File(mesh.into()),
+        others: Vec::new(),
         operators,
         show: None,
         backend: BackendChoice::Auto,

@@ -32,7 +32,7 @@ pub fn measure(mesh: &Path) -> Outcome {
             if let Some(entry) = workspace.log.entries().first() {
                 return Err(entry.text.clone().into());
             }
-            let shown = workspace.display.scene.as_ref().and_then(|scene| scene.shown.as_ref());
+            let shown = workspace.display.scene().and_then(|scene| scene.shown.as_ref());
             if shown.is_some_and(|shown| shown.attribute.name() == format!("result{turn}")) {
                 break;
             }
@@ -41,8 +41,7 @@ pub fn measure(mesh: &Path) -> Outcome {
         window.render()?;
         if turn > 0 {
             times.push(start.elapsed().as_secs_f64());
-            let timings =
-                &window.state().workspace().display.scene.as_ref().ok_or("no scene")?.timings;
+            let timings = &window.state().workspace().display.scene().ok_or("no scene")?.timings;
             let parts = timings.iter().filter(|timing| timing.phase == Phase::HandOver);
             hand_overs.push(parts.map(|timing| timing.milliseconds).sum::<f64>());
         }

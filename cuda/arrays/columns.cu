@@ -28,3 +28,5 @@ PASS uint32_t order_key(uint32_t i, Column column, Maybe<uint32_t> order, uint32
 PASS void subtract(uint32_t i, Column a, Column b, bool is_double, Out<uint32_t> result) {
     store_float(result, is_double, i, a[i] - b[i]);
 }
+
+PASS double square(uint32_t i, Column column) { return column[i] * column[i]; }

@@ -2,46 +2,6 @@
 // face and never crosses a feature, so it stays on the right sheet and the right side of a seam.
 namespace meshlens::arrays {
 
-template <class V>
-struct Nearest {
-    V weights;
-    ScalarOf<V> squared_distance;
-    // Of the triangles that the point's projection makes with each side. Beyond it they are
-    // negative.
-    V areas;
-};
-
-// The share of the way from `from` to `to` that is nearest to zero, without limits.
-template <class V>
-ALWAYS_INLINE ScalarOf<V> share_along(V from, V to) {
-    const auto size = length_squared(to - from);
-    return size > 0 ? -dot(from, to - from) / size : 0;
-}
-
-// The point of the triangle that is nearest to zero.
-template <class V>
-ALWAYS_INLINE Nearest<V> nearest_in(V a, V b, V c) {
-    using T = ScalarOf<V>;
-    const V normal = cross(b - a, c - a);
-    const V areas = {dot(cross(a, b - a), normal), dot(cross(b, c - b), normal),
-                     dot(cross(c, a - c), normal)};
-    const T sum = areas.x + areas.y + areas.z;
-    if (areas.x >= 0 && areas.y >= 0 && areas.z >= 0 && sum > 0) {
-        const V weights = V{areas.y, areas.z, areas.x} / sum;
-        return {weights, length_squared(weights.x * a + weights.y * b + weights.z * c), areas};
-    }
-    Nearest<V> best = {{1, 0, 0}, T(INFINITY), areas};
-    const auto try_side = [&](V from, V to, V first, V second) {
-        const T share = clamp(share_along(from, to), T(0), T(1));
-        const T squared = length_squared(lerp(from, to, share));
-        if (squared < best.squared_distance) best = {lerp(first, second, share), squared, areas};
-    };
-    try_side(a, b, {1, 0, 0}, {0, 1, 0});
-    try_side(b, c, {0, 1, 0}, {0, 0, 1});
-    try_side(c, a, {0, 0, 1}, {1, 0, 0});
-    return best;
-}
-
 // A point of the original surface: a corner, and the weights of its face's corners from that one
 // on.
 struct Location {

@@ -216,6 +216,11 @@ inline void unite(Out<uint32_t> parents, uint32_t a, uint32_t b) {
     }
 }
 
+// Adds to a list whose last word counts its items. Their order is a matter of chance.
+inline void append(Out<uint32_t> list, uint32_t item) {
+    list[atomic_fetch_add(&list[list.size() - 1], 1u)] = item;
+}
+
 // As in `passes/mod.rs`.
 constexpr uint32_t CHUNK = 64;
 

@@ -25,12 +25,12 @@ inline double4 load_constant(const double4* address) { return load_components(ad
 template <class H, class T>
 struct In {
     const T* data_;
-    uint32_t count_;
+    uint32_t count_, mesh_ = 0;
     Watch watch_;
 
     In(const char* = nullptr) {}
     ALWAYS_INLINE T operator[](H handle) const {
-        return watch_.admits(handle.id, count_) ? load_constant(data_ + handle.id) : T{};
+        return watch_.admits(handle, count_, mesh_) ? load_constant(data_ + handle.id) : T{};
     }
 };
 
@@ -52,7 +52,7 @@ struct InOut {
 
     template <int USE>
     ALWAYS_INLINE T& operator[](Used<H, USE> handle) const {
-        if (!watch_.admits(handle.id, count_))
+        if (!watch_.admits(handle, count_, 0))
             return *reinterpret_cast<T*>(watch_.checker->report->sink);
         marks_.note<USE>(handle.id, watch_.checker->seed);
         return data_[handle.id];

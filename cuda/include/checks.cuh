@@ -14,6 +14,10 @@ enum Subject : uint32_t {
     RIBBON_FACES = 5 << 16,
     ATTRIBUTE = 6 << 16,
     RACE_ON = 7 << 16,
+    SURFACE = 8 << 16,
+    POSITION_OF = 9 << 16,
+    // Added to one of those for a handle of the wrong mesh. The index is then that mesh's number.
+    FOREIGN = 1 << 30,
 };
 
 #ifdef MESHLENS_CHECKS
@@ -64,6 +68,15 @@ struct Watch {
         }
         return index < limit;
     }
+
+    template <class H>
+    ALWAYS_INLINE bool admits(H handle, uint32_t limit, uint32_t mesh) const {
+        if (handle.mesh_ == mesh || !handle.is_valid()) return admits(handle.id, limit);
+        if (checker->subject == NO_SUBJECT) {
+            checker->subject = subject | FOREIGN, checker->index = handle.mesh_, checker->limit = mesh;
+        }
+        return false;
+    }
 };
 
 #else
@@ -73,6 +86,10 @@ constexpr bool CHECKS = false;
 struct Watch {
     ALWAYS_INLINE Watch about(uint32_t) const { return {}; }
     ALWAYS_INLINE bool admits(uint32_t, uint32_t) const { return true; }
+    template <class H>
+    ALWAYS_INLINE bool admits(H, uint32_t, uint32_t) const {
+        return true;
+    }
 };
 
 #endif

@@ -43,6 +43,8 @@ struct Context {
     uint32_t patches_;
     const uint32_t* prefixes_[4];
     Relation ribbons_;
+    const float *positions_;
+    const double* residuals_;
     Watch watch_;
 
     template <class H>
@@ -76,7 +78,7 @@ struct Context {
 
     template <class H>
     ALWAYS_INLINE uint32_t patch_id(H handle) const {
-        if (!watch_.about(PATCH_OF + H::DOMAIN_INDEX).admits(handle.id, get_num<H>())) return 0;
+        if (!watch_.about(PATCH_OF + H::DOMAIN_INDEX).admits(handle, get_num<H>(), 0)) return 0;
         const Runs patches = {prefix<H>(), patches_};
         return patches.holding(handle.id, patches.guess(handle.id));
     }
@@ -105,9 +107,24 @@ struct Context {
                                                bool is_own_seed = false) const {
         const Watch watch = watch_.about(NEIGHBOURS_OF + Q::INDEX);
         const uint32_t seeds = get_num<typename Q::Seed>();
-        if (!is_own_seed && !watch_.about(SEED_OF + Q::INDEX).admits(seed.id, seeds))
+        if (!is_own_seed && !watch_.about(SEED_OF + Q::INDEX).admits(seed, seeds, 0))
             return {watch};
         return {watch, relations_[Q::INDEX], seed.id, is_own_seed};
+    }
+
+    // With the digits that a float cannot hold, where the mesh has them.
+    ALWAYS_INLINE double3 precise_position(Vertex v) const {
+        if (!watch_.about(POSITION_OF).admits(v, get_num<Vertex>(), 0)) return {};
+        const auto at = [&](int axis) {
+            const uint64_t place = 3ull * v.id + axis;
+            const double rounded = load_constant(positions_ + place);
+            return residuals_ ? rounded + load_constant(residuals_ + place) : rounded;
+        };
+        return {at(0), at(1), at(2)};
+    }
+
+    ALWAYS_INLINE float3 span(Vertex from, Vertex to) const {
+        return cast<float3>(precise_position(to) - precise_position(from));
     }
 
     float3 bbox_min() const { return bounds_[0]; }

@@ -8,6 +8,12 @@ struct Handle {
     static constexpr int DOMAIN_INDEX = DOMAIN;
     static constexpr uint32_t INVALID = 0xffffffffu;
     uint32_t id = INVALID;
+    // 0 for the mesh that the kernel runs on, and else the number of a Surface.
+#if defined(MESHLENS_CHECKS) && defined(MESHLENS_SURFACES)
+    uint32_t mesh_ = 0;
+#else
+    static constexpr uint32_t mesh_ = 0;
+#endif
 
     bool is_valid() const { return id != INVALID; }
     bool operator==(Handle other) const { return id == other.id; }
@@ -20,9 +26,17 @@ using Edge = Handle<1>;
 using Face = Handle<2>;
 using Corner = Handle<3>;
 
+template <class H>
+ALWAYS_INLINE H of_mesh(H handle, [[maybe_unused]] uint32_t number) {
+#if defined(MESHLENS_CHECKS) && defined(MESHLENS_SURFACES)
+    handle.mesh_ = number;
+#endif
+    return handle;
+}
+
 inline Corner corner(Face face, int i) {
     if (CHECKS && (!face.is_valid() || uint32_t(i) > 2)) return {};
-    return {3 * face.id + i};
+    return of_mesh(Corner{3 * face.id + i}, face.mesh_);
 }
 
 // The flat arrays behind one query. Only those of no fixed width have offsets.

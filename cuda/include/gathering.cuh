@@ -92,10 +92,10 @@ struct MacroPass {
         open(tally);
     }
 
-    // Called after each seed, in rising order.
+    // Called after each seed.
     ALWAYS_INLINE void blame(uint32_t seed) {
-        first_stray = min(first_stray, state.has_strayed ? seed : ~0u);
-        first_reader = min(first_reader, state.usage & MacroState<T>::READ ? seed : ~0u);
+        if (first_stray == ~0u && state.has_strayed) first_stray = seed;
+        if (first_reader == ~0u && state.usage & MacroState<T>::READ) first_reader = seed;
     }
 
     ALWAYS_INLINE void close() {

@@ -21,6 +21,7 @@ use shell::actions::Action;
 pub use shell::{run, wgpu_setup};
 use shell::{settings::Settings, theme};
 use viewport::Viewport;
+pub use viewport::arrangement::{Arrangement, Layout, Member, Together};
 pub use viewport::picture::Picture;
 use viewport::probe::Probe;
 pub use workspace::Workspace;
@@ -29,7 +30,7 @@ pub use workspace::style::AttributeStyle;
 use workspace::{Display, Leaving, Picker, Records, fetch::Fetch};
 
 use crate::Result;
-use crate::document::{BackendChoice, Command, Mode, Source, Tasks};
+use crate::document::{Addition, BackendChoice, Command, Mode, Source, Tasks, is_scene};
 use crate::io::{self, Sample};
 use crate::kernel::Safeguards;
 use crate::ops::{Invocation, KernelFolder};
@@ -42,6 +43,8 @@ const UNSTORED_SETTINGS: Duration = Duration::from_secs(30);
 /// What the window does first.
 pub struct Startup {
     pub source: Source,
+    /// The meshes to open beside that.
+    pub others: Vec<Addition>,
     pub operators: Vec<Invocation>,
     /// The attribute to show once the operators have run.
     pub show: Option<String>,
@@ -57,6 +60,7 @@ pub struct App {
     settings: Settings,
     viewport: Viewport,
     files: FileChooser,
+    mesh_list: panels::MeshList,
     operators: panels::OperatorList,
     live: Live,
     tabs: panels::Tabs,
@@ -110,6 +114,7 @@ impl App {
             tabs,
             viewport: Viewport::new(graphics, state, settings.up_axis)?,
             files: FileChooser::default(),
+            mesh_list: panels::MeshList::default(),
             operators: panels::OperatorList::default(),
             probe: Probe::default(),
             screenshot: panels::ScreenshotForm::default(),
@@ -135,25 +140,45 @@ impl App {
     }
 
     fn take_results(&mut self, context: &egui::Context) {
-        let dropped = context
-            .input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
-        let chosen = self.files.poll(context);
-        if let Some((purpose, path)) = dropped.map(|path| (Purpose::Open, path)).or(chosen) {
-            self.use_path(purpose, path);
+        let dropped: Vec<_> = context.input(|input| {
+            input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect()
+        });
+        let is_a_scene = dropped.first().is_some_and(|path| is_scene(path));
+        self.use_paths(if is_a_scene { Purpose::Open } else { Purpose::Add }, dropped);
+        if let Some((purpose, paths)) = self.files.poll(context) {
+            self.use_paths(purpose, paths);
         }
         self.live.poll(context, &mut self.workspace);
-        if let Some(source) = self.workspace.poll() {
-            self.take_opened(source);
+        for (source, is_alone) in self.workspace.poll() {
+            self.take_opened(source, is_alone);
         }
         self.guard_edits(context);
         self.probe.poll(&self.workspace.document, &self.workspace.picker);
     }
 
+    /// Meshes come first, so that any values among the files go onto them.
+    fn use_paths(&mut self, purpose: Purpose, paths: Vec<PathBuf>) {
+        paths.last().into_iter().for_each(|path| self.files.start_beside(path));
+        let is_mesh = |path: &PathBuf| {
+            let extension = io::extension(path);
+            matches!(purpose, Purpose::Open | Purpose::Add)
+                && extension != "cu"
+                && !io::ATTRIBUTE_EXTENSIONS.contains(&extension.as_str())
+        };
+        let (meshes, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(is_mesh);
+        let sources: Vec<_> = meshes.into_iter().map(Source::File).collect();
+        match purpose {
+            _ if sources.is_empty() => {}
+            Purpose::Add => self.workspace.add(sources),
+            _ => self.workspace.ask_to_leave(Leaving::Open(sources)),
+        }
+        others.into_iter().for_each(|path| self.use_path(purpose, path));
+    }
+
+    /// For any file but a mesh that is to be read.
     fn use_path(&mut self, purpose: Purpose, path: PathBuf) {
-        self.files.start_beside(&path);
         let extension = io::extension(&path);
         let with_selection = self.settings.exports_selection;
-        let holds_values = io::ATTRIBUTE_EXTENSIONS.contains(&extension.as_str());
         match purpose {
             Purpose::SaveScene => self.save_scene_as(path),
             Purpose::Export => self.workspace.send(Command::Export { path, with_selection }),
@@ -163,8 +188,7 @@ impl App {
                 self.live.open(&path, &mut self.workspace);
                 self.tabs.open = Tab::Kernel;
             }
-            _ if purpose == Purpose::Attach || holds_values => self.attach(&path),
-            _ => self.workspace.ask_to_leave(Leaving::Open(Source::File(path))),
+            _ => self.attach(&path),
         }
     }
 

@@ -6,12 +6,16 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand};
 
 use crate::analysis::Sweep;
+use crate::app::Layout;
 use crate::document::BackendChoice;
 use crate::kernel::{Safeguards, Worker};
 use crate::render::{Clip, ColorMap, Side, Style, UpAxis};
 
 const OP_HELP: &str = "An operator or a .cu file, with its parameters, as in --op 'scan attribute=edge_length op=max'. \
     May be given many times; `meshlens ops` lists them";
+
+const MESH_HELP: &str = "Another mesh, which operators can name, as in --mesh ref=cad.stl --op 'distance to=ref'. \
+    May be given many times";
 
 /// See what GPU code does to a triangle mesh. Without a command, opens the window.
 #[derive(Parser)]
@@ -60,8 +64,11 @@ impl Options {
 
 #[derive(Args, Default, PartialEq)]
 pub(super) struct WindowArguments {
-    /// A mesh or a scene; without one, a sample
-    pub file: Option<PathBuf>,
+    /// Meshes or a scene; without any, a sample. Operators act on the first
+    #[arg(value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    #[arg(long = "mesh", value_name = "NAME=FILE", help = MESH_HELP)]
+    pub meshes: Vec<String>,
     #[arg(long = "op", value_name = "OP", help = OP_HELP)]
     pub operators: Vec<String>,
     /// An NPY or CSV file to attach before the operators run. NAME may start with a domain
@@ -109,6 +116,8 @@ pub(super) enum Command {
 pub(super) struct Input {
     /// A mesh or a scene
     pub file: PathBuf,
+    #[arg(long = "mesh", value_name = "NAME=FILE", help = MESH_HELP)]
+    pub meshes: Vec<String>,
     #[arg(long = "op", value_name = "OP", help = OP_HELP)]
     pub operators: Vec<String>,
     /// An NPY or CSV file to attach before the operators run. NAME may start with a domain
@@ -207,6 +216,12 @@ pub(super) struct DisplayArguments {
     /// Cut away what lies beyond a share of the box, as in z=0.5; with -z, what lies before it
     #[arg(long, value_name = "AXIS=SHARE", allow_hyphen_values = true)]
     pub clip: Option<Clip>,
+    /// Also draw the meshes that --mesh gave, in this way
+    #[arg(long, ignore_case = true)]
+    pub layout: Option<Layout>,
+    /// Give all meshes one colour range
+    #[arg(long)]
+    pub one_range: bool,
     /// The side to look from; without one, a three-quarter view
     #[arg(long, ignore_case = true)]
     pub view: Option<Side>,

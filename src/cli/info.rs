@@ -19,10 +19,11 @@ pub(super) fn info(file: PathBuf, mut options: Options, as_json: bool) -> Result
     if options.backend == BackendChoice::Auto {
         options.backend = BackendChoice::Cpu;
     }
-    let input = Input { file, operators: Vec::new(), attachments: Vec::new() };
+    let input = Input { file, meshes: Vec::new(), operators: Vec::new(), attachments: Vec::new() };
     let applied = Applied::new(input, options, Mode::Add)?;
     let mesh = applied.history().mesh();
-    let (measures, health) = (mesh.measures()?, mesh.beside(|job| mesh.examine(job))?);
+    let (measures, mut health) = (mesh.measures()?, mesh.beside(|job| mesh.examine(job))?);
+    health.lines.push(mesh.beside(|job| mesh.intersection_line(job))?);
     if as_json {
         let mut lines: serde_json::Value =
             health.lines.iter().map(|line| (line.key, line.count)).collect();

@@ -67,10 +67,15 @@ fn execute(command: Command, options: Options) -> Result<String> {
 }
 
 fn open_window(
-    WindowArguments { file, mut operators, attachments, show }: WindowArguments,
+    WindowArguments { files, meshes, mut operators, attachments, show }: WindowArguments,
     options: Options,
 ) -> Result<()> {
-    if file.is_none() && operators.is_empty() && attachments.is_empty() && show.is_none() {
+    if files.is_empty()
+        && meshes.is_empty()
+        && operators.is_empty()
+        && attachments.is_empty()
+        && show.is_none()
+    {
         operators.push("edge_length".into());
     }
     if options.replay || options.trust {
@@ -83,11 +88,14 @@ fn open_window(
     if backend == BackendChoice::Cuda {
         backend.open()?;
     }
-    let source = file.map_or(Source::Sample(Sample::ALL[0]), Source::File);
+    let mut sources = files.into_iter().map(Source::File);
+    let source = sources.next().unwrap_or(Source::Sample(Sample::ALL[0]));
+    let others = sources.map(Into::into).chain(steps::parse_meshes(&meshes)?).collect();
     app::run(
         &Graphics::open()?,
         Startup {
             source,
+            others,
             operators,
             show,
             backend,

@@ -1,11 +1,13 @@
 //! `render`: the viewport's picture, as a file.
 
+use std::sync::Arc;
+
 use super::arguments::{DisplayArguments, Options, RenderArguments};
 use super::steps::{Applied, Cost};
 use crate::analysis::format;
-use crate::app::{AttributeStyle, Picture, SavedView};
+use crate::app::{Arrangement, AttributeStyle, Member, Picture, SavedView, Together};
 use crate::compute::Job;
-use crate::document::Mode;
+use crate::document::{Entry, Mode};
 use crate::mesh::{Attribute, Mesh};
 use crate::render::{
     Appearance, Camera, Graphics, Presenter, Reading, Route, Scene, Shown, UpAxis,
@@ -16,55 +18,92 @@ pub(super) fn render(arguments: RenderArguments, options: Options) -> Result<Str
     let RenderArguments { input, show, output, size, display } = arguments;
     Picture::check_destination(&output)?;
     let applied = Applied::new(input, options, Mode::Add)?;
-    let (history, job) = (applied.history(), &mut Job::new(&applied.backend));
-    let (mesh, lineage) = (history.mesh(), &history.current().lineage);
-    let stored = SavedView::of(history);
-    let name = show.or(history.shown().map(ToString::to_string));
-    let attribute = name.map(|name| mesh.attribute(&name)).transpose()?;
-    let stored_look =
-        stored.iter().zip(attribute).find_map(|(all, found)| all.styles.get(found.id()).copied());
-    let stored_look = stored_look.filter(|_| display.read.is_none()).unwrap_or_default();
-    let shown = match (attribute, &display.read) {
-        (Some(found), Some(word)) => Some((found, reading(mesh, found, word)?)),
-        (Some(found), None) => Some((found, stored_look.reading(job, mesh, found)?)),
-        (None, _) => None,
+    let (meshes, job) = (applied.meshes(), &mut Job::new(&applied.backend));
+    let (stored, graphics) = (SavedView::of(meshes), Graphics::open()?);
+    let active = meshes.active().expect("it has been opened");
+    let mut present = |entry: &Entry| -> Result<(Arc<Scene>, AttributeStyle)> {
+        let (mesh, history, is_active) =
+            (entry.history.mesh(), &entry.history, entry.id == active.id);
+        // Another mesh follows the flags if it has the attribute that they are about.
+        let asked = show.clone().or(active.history.shown().map(ToString::to_string));
+        let asked =
+            asked.filter(|name| is_active || show.is_some() && mesh.attribute(name).is_ok());
+        let follows_flags = asked.is_some();
+        let name = asked.or(history.shown().map(ToString::to_string));
+        let attribute = name.map(|name| mesh.attribute(&name)).transpose()?;
+        let styles = stored.as_ref().map(|view| view.styles_of(entry)).unwrap_or_default();
+        let read = display.read.as_ref().filter(|_| follows_flags);
+        let own = attribute.and_then(|found| styles.get(found.id()).copied());
+        let own = own.filter(|_| read.is_none()).unwrap_or_default();
+        let shown = match (attribute, read) {
+            (Some(found), Some(word)) => Some((found, reading(mesh, found, word)?)),
+            (Some(found), None) => Some((found, own.reading(job, mesh, found)?)),
+            (None, _) => None,
+        };
+        let mut presenter = Presenter::new(&graphics);
+        presenter.marks.patch_borders =
+            display.patches || stored.as_ref().is_some_and(|found| found.shows_patches);
+        presenter.stale_normals = history.current().lineage.stale_normals();
+        let scene = presenter.present(job, mesh, shown)?;
+        let flagged =
+            scene.shown.as_ref().filter(|_| follows_flags).map(|shown| style(&display, shown, own));
+        Ok((scene.into(), flagged.unwrap_or(Ok(own))?))
     };
-
-    let graphics = Graphics::open()?;
-    let mut presenter = Presenter::new(&graphics);
-    presenter.marks.patch_borders =
-        display.patches || stored.as_ref().is_some_and(|found| found.shows_patches);
-    presenter.stale_normals = lineage.stale_normals();
-    let scene = presenter.present(job, mesh, shown)?;
-    let style = scene.shown.as_ref().map(|shown| style(&display, shown, stored_look));
+    let (scene, own) = present(active)?;
+    let mut members = Vec::new();
+    for entry in meshes.entries() {
+        if entry.style.is_visible
+            && (display.layout.is_some() || !applied.given.contains(&entry.id))
+        {
+            let (scene, style) =
+                if entry.id == active.id { (scene.clone(), own) } else { present(entry)? };
+            members.push(Member::new(entry, scene, style));
+        }
+    }
+    let Together { layout, shares_range } =
+        stored.as_ref().map(|view| view.together).unwrap_or_default();
+    let together = Together {
+        layout: display.layout.unwrap_or(layout),
+        shares_range: display.one_range || shares_range,
+    };
+    let (arrangement, origin) =
+        (Arrangement { members, active: active.id, together }, scene.mesh.origin());
     let picture = Picture {
         size,
-        camera: camera(&display, stored.as_ref(), &scene),
+        camera: camera(
+            &display,
+            stored.as_ref(),
+            arrangement.sphere(origin).unwrap_or(scene.sphere),
+        ),
+        origin,
         appearance: appearance(
             &display,
             stored.as_ref().map(SavedView::appearance).unwrap_or_default(),
         ),
-        style: style.transpose()?.unwrap_or_default(),
-        is_stale: attribute.is_some_and(|found| lineage.staleness(found.id()).is_some()),
         is_light: display.light,
         is_transparent: display.transparent,
     };
-    let frame_time = picture.save(&graphics, &scene, &output)?;
+    let frame_time = picture.save(&graphics, &arrangement, &output)?;
 
     let label = match scene.route() {
         Route::ThroughHost(reason) => format!("show, through the host because {reason}"),
         route => format!("show, {}", route.name()),
     };
-    let shown = Cost { label, device: applied.backend.device_name(), timings: scene.timings };
+    let shown =
+        Cost { label, device: applied.backend.device_name(), timings: scene.timings.clone() };
     let costs: String = applied.costs.iter().chain([&shown]).map(Cost::table).collect();
     let frame = frame_time.map_or("not timed".into(), format::milliseconds);
     Ok(format!("{costs}first frame, on {}: {frame}\nwrote {}\n", graphics.name(), output.display()))
 }
 
 /// Here and below, flags go before what a scene holds.
-fn camera(display: &DisplayArguments, stored: Option<&SavedView>, scene: &Scene) -> Camera {
+fn camera(
+    display: &DisplayArguments,
+    stored: Option<&SavedView>,
+    (centre, radius): (glam::DVec3, f64),
+) -> Camera {
     let mut framed = Camera::new(UpAxis::default());
-    framed.frame(scene.sphere.0, scene.sphere.1);
+    framed.frame(centre, radius);
     let mut camera = stored.map_or(framed, |stored| stored.camera);
     camera.up_axis = display.up.unwrap_or(camera.up_axis);
     camera.is_orthographic |= display.ortho;

@@ -31,7 +31,7 @@ pub(super) fn run(arguments: RunArguments, options: Options) -> Result<String> {
     }
     for path in outputs {
         applied.execute(match is_scene(&path) {
-            true => Command::Save(path, applied.history().saved_view.clone()),
+            true => Command::Save(path, applied.meshes().saved_view.clone()),
             false => Command::Export { path, with_selection },
         })?;
     }

@@ -9,7 +9,10 @@ use serde::Serialize;
 use super::arguments::{Input, Options};
 use crate::analysis::{Measurement, format, summed};
 use crate::compute::{Backend, Timing};
-use crate::document::{Command, Document, History, Mode, Reply, Source, Step, Tasks};
+use crate::document::{
+    Addition, Command, Document, History, MeshId, Meshes, Mode, Reply, Source, Step, Tasks,
+    check_name,
+};
 use crate::ops::Invocation;
 use crate::{Error, Finding, Result};
 
@@ -19,6 +22,22 @@ pub(super) fn parse(attachments: &[String], operators: &[String]) -> Result<Vec<
         None => Invocation::attaching(text.as_ref(), None),
     };
     attachments.iter().map(attaching).chain(operators.iter().map(|text| text.parse())).collect()
+}
+
+/// Each is `NAME=FILE`, or a file that is called by its stem.
+pub(super) fn parse_meshes(texts: &[String]) -> Result<Vec<Addition>> {
+    let mut all = Vec::<Addition>::new();
+    for text in texts {
+        let (name, file) =
+            text.split_once('=').map_or((None, &**text), |(name, file)| (Some(name), file));
+        let usage = |cause: String| Error::Usage(format!("--mesh {text}: {cause}"));
+        name.map(check_name).transpose().map_err(|error| usage(error.to_string()))?;
+        if name.is_some() && all.iter().any(|earlier| earlier.name.as_deref() == name) {
+            return Err(usage("that name is given twice".into()));
+        }
+        all.push(Addition { name: name.map(String::from), ..Source::File(file.into()).into() });
+    }
+    Ok(all)
 }
 
 pub(super) fn warn(warning: &str) {
@@ -47,6 +66,8 @@ impl Cost {
 pub(super) struct Applied {
     pub backend: Backend,
     document: Document,
+    /// The meshes that `--mesh` gave.
+    pub given: Vec<MeshId>,
     /// Of what was done in this process.
     pub costs: Vec<Cost>,
     pub findings: Vec<Found>,
@@ -65,15 +86,22 @@ pub(super) struct Found {
 impl Applied {
     pub fn new(input: Input, options: Options, mode: Mode) -> Result<Self> {
         let operators = parse(&input.attachments, &input.operators)?;
+        let others = parse_meshes(&input.meshes)?;
         let mut document = Document::new(options.backend, options.safeguards(), Tasks::new(drop));
         document.budget = 0;
         let mut applied = Self {
             backend: options.backend.open()?,
             document,
+            given: Vec::new(),
             costs: Vec::new(),
             findings: Vec::new(),
         };
         applied.execute(Command::Open(Source::File(input.file)))?;
+        let own = applied.meshes().entries().len();
+        for other in others {
+            applied.execute(Command::Add(other))?;
+        }
+        applied.given = applied.meshes().entries()[own..].iter().map(|entry| entry.id).collect();
         if options.trust {
             applied.execute(Command::Trust)?;
         }
@@ -86,6 +114,10 @@ impl Applied {
             applied.execute(Command::Run(operator, mode))?;
         }
         Ok(applied)
+    }
+
+    pub fn meshes(&self) -> &Meshes {
+        self.document.meshes()
     }
 
     pub fn history(&self) -> &History {
@@ -108,7 +140,9 @@ impl Applied {
         bar.finish_and_clear();
         for reply in replies {
             match reply {
-                Reply::Opened(source, timings) if !timings.is_empty() => {
+                Reply::Opened(source, timings) | Reply::Added(source, timings)
+                    if !timings.is_empty() =>
+                {
                     let label = format!("open {}", source.name());
                     self.costs.push(Cost { label, device: Backend::Cpu.device_name(), timings });
                 }

@@ -23,7 +23,7 @@ pub use memory::Buffer;
 pub(crate) use memory::HostArray;
 pub(crate) use memory::available::require_memory;
 pub use memory::cells::Cells;
-pub(crate) use passes::{HostLists, Lists, Subset, first_equal};
+pub(crate) use passes::{HostLists, Lists, Subset, first_equal, order_within};
 #[doc(hidden)]
 pub use primitives::columns::Wanted;
 pub(crate) use primitives::columns::{Column, subtract};

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Move, Source, Step};
+use super::{MeshId, Move, Source, Step};
 use crate::analysis::{Measurement, Sweep};
 use crate::compute::Timing;
 use crate::mesh::AttributeId;
@@ -15,8 +15,15 @@ pub type Writer = Arc<dyn Fn(&Path) -> Result<()> + Send + Sync>;
 /// Each acts on the mesh that is active when it is sent.
 #[derive(Clone)]
 pub enum Command {
-    /// Opens a mesh or a scene in its place.
+    /// Opens a mesh or a scene in the place of all meshes.
     Open(Source),
+    /// Opens one beside them.
+    Add(Addition),
+    /// Adds a copy of the mesh as it is at the step of this index.
+    Keep(usize),
+    Rename(MeshId, String),
+    /// The next undo brings it back.
+    Remove(MeshId),
     Run(Invocation, Mode),
     Go(Move),
     /// Changes the step of this index, and runs the later ones again.
@@ -45,6 +52,20 @@ pub enum Command {
     },
     /// Writes a file that does not hold the mesh, such as a screenshot.
     Write(PathBuf, Writer),
+}
+
+#[derive(Clone)]
+pub struct Addition {
+    pub source: Source,
+    /// `None` for that of its file.
+    pub name: Option<String>,
+    pub becomes_active: bool,
+}
+
+impl From<Source> for Addition {
+    fn from(source: Source) -> Self {
+        Self { source, name: None, becomes_active: false }
+    }
 }
 
 impl Command {
@@ -87,6 +108,8 @@ impl Mode {
 pub enum Reply {
     /// With the time that reading a scene took. That of a mesh is in its first step.
     Opened(Source, Vec<Timing>),
+    /// The same for one beside the others.
+    Added(Source, Vec<Timing>),
     /// A run has ended, well or not. The replies that follow tell how.
     Ran(Mode),
     /// This step is now the current one.

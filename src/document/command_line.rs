@@ -1,6 +1,6 @@
 //! A history as a command for a POSIX shell.
 
-use super::{History, Recipe, Source, Step};
+use super::{Entry, History, Meshes, Recipe, Step};
 use crate::kernel::Kernel;
 use crate::ops::Invocation;
 
@@ -9,25 +9,43 @@ const LONGEST_ARGUMENT: usize = 100_000;
 const MOST_RUNS: usize = 100;
 
 impl History {
-    /// Up to the current step, and what it leaves out. That also stands before it, in comments.
-    pub fn command_line(&self) -> (String, Vec<String>) {
+    /// Of the file that it opened.
+    fn path_text(&self) -> Option<String> {
+        let path = self.source.path()?;
+        // A scene knows only the name of its source.
+        let whole = std::path::absolute(path).ok().filter(|_| !self.stands_alone);
+        Some(whole.unwrap_or(path.into()).to_string_lossy().into())
+    }
+}
+
+impl Meshes {
+    /// For the active mesh up to its current step, and what it leaves out. That also stands before it,
+    /// in comments.
+    pub fn command_line(&self) -> Option<(String, Vec<String>)> {
+        let Entry { id, history, .. } = self.active()?;
         let mut words = vec!["meshlens".to_owned(), "run".into()];
         let mut omissions = Vec::new();
-        match &self.source {
-            Source::File(path) => {
-                // A scene knows only the name of its source.
-                let whole = std::path::absolute(path).ok().filter(|_| !self.stands_alone);
-                words.push(whole.unwrap_or(path.clone()).to_string_lossy().into())
-            }
-            Source::Sample(sample) => {
-                words.push(format!("{}.ply", sample.name()));
+        words.push(history.path_text().unwrap_or_else(|| {
+            let name = history.source.name();
+            omissions.push(format!("step 1 opens a sample: export that as {name}.ply first"));
+            format!("{name}.ply")
+        }));
+        let steps = &history.steps[1..=history.position];
+        let is_named = |other: &&Entry| {
+            let runs = steps.iter().flat_map(|step| step.recipe.invocations());
+            let mut references = runs.flat_map(|run| run.arguments().mesh_references());
+            other.id != *id && references.any(|found| found.1 == other.name)
+        };
+        for Entry { name, history, .. } in self.entries.iter().filter(is_named) {
+            let file = history.path_text().filter(|_| history.position == 0).unwrap_or_else(|| {
                 omissions.push(format!(
-                    "step 1 opens a sample: export that as {}.ply first",
-                    sample.name()
+                    "the mesh `{name}` is in no file: export it as {name}.ply first"
                 ));
-            }
+                format!("{name}.ply")
+            });
+            words.extend(["--mesh".into(), format!("{name}={file}")]);
         }
-        for (number, step) in (2..).zip(&self.steps[1..=self.position]) {
+        for (number, step) in (2..).zip(steps) {
             match operators_of(step) {
                 Ok(operators) => {
                     words.extend(operators.into_iter().flat_map(|text| ["--op".into(), text]))
@@ -41,7 +59,7 @@ impl History {
         let command = quoter.join(words.iter().map(String::as_str)).expect("NUL is allowed");
         let comments =
             omissions.iter().map(|text| format!("# {}\n", text.replace(char::is_control, " ")));
-        (comments.collect::<String>() + &command, omissions)
+        Some((comments.collect::<String>() + &command, omissions))
     }
 }
 

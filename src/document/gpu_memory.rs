@@ -1,6 +1,6 @@
 //! What happens when work does not fit on the GPU.
 
-use super::{BackendChoice, Document, History};
+use super::{BackendChoice, Document, Meshes};
 use crate::Result;
 use crate::compute::{Backend, Job, Progress};
 use crate::kernel::Safeguards;
@@ -13,7 +13,7 @@ pub(super) struct Runner {
     pub backend: BackendChoice,
     pub safeguards: Safeguards,
     /// All of the document's, whose GPU memory can be taken back.
-    histories: Vec<History>,
+    meshes: Meshes,
 }
 
 impl Runner {
@@ -21,7 +21,7 @@ impl Runner {
         Self {
             backend: document.backend,
             safeguards: document.safeguards.clone(),
-            histories: document.histories.iter().flatten().cloned().collect(),
+            meshes: document.meshes.clone(),
         }
     }
 
@@ -53,7 +53,9 @@ impl Runner {
 
     fn release(&self, backend: &Backend) -> Result<()> {
         self.safeguards.worker.iter().for_each(|worker| worker.stop_idle());
-        let mut meshes = self.histories.iter().flat_map(History::meshes);
+        let histories = self.meshes.entries().iter().map(|entry| &entry.history);
+        let mut meshes =
+            histories.flat_map(|history| history.meshes().chain(history.held_meshes()));
         meshes.try_for_each(|mesh| mesh.release_gpu_memory())?;
         backend.synchronize()
     }

@@ -3,9 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use super::{Lineage, Source, State, Step, is_scene};
-use crate::Result;
-use crate::compute::Job;
+use super::{Lineage, Source, State, Step};
 use crate::mesh::{AttributeId, Mesh};
 use crate::ops::Invocation;
 
@@ -24,10 +22,8 @@ pub struct History {
     pub(super) before_revisions: Vec<Timeline>,
     pub(super) after_revisions: Vec<Timeline>,
     pub budget: usize,
-    /// Its scene file, if it has one.
-    pub scene_path: Option<PathBuf>,
-    /// The view that the scene file held. The window alone knows its form.
-    pub saved_view: serde_json::Value,
+    /// Whether a scene file holds it.
+    pub(super) is_in_scene: bool,
     /// The [edits](Self::edits) that are in a file.
     pub saved: Option<Vec<u64>>,
     /// The mesh's file, for as long as a change to it is to be followed.
@@ -53,23 +49,13 @@ impl History {
             before_revisions: Vec::new(),
             after_revisions: Vec::new(),
             budget: BUDGET,
-            scene_path: None,
-            saved_view: serde_json::Value::Null,
+            is_in_scene: false,
             saved: Some(Vec::new()),
         }
     }
 
-    /// A mesh or a scene. Opening runs nothing.
-    pub fn open(job: &mut Job, source: &Source) -> Result<Self> {
-        match source {
-            Source::File(path) if is_scene(path) => Self::read_scene(job, path),
-            _ => Ok(Self::new(source.clone(), Step::open(job, source)?)),
-        }
-    }
-
-    /// Without any folder.
-    pub fn name(&self) -> String {
-        self.scene_path.clone().map_or(self.source.clone(), Source::File).name()
+    pub fn source(&self) -> &Source {
+        &self.source
     }
 
     /// Those that are undone included.
@@ -157,7 +143,7 @@ impl History {
     pub fn edits(&self) -> Vec<u64> {
         let steps = self.steps[1..=self.position].iter();
         steps
-            .filter(|step| step.change.is_edit() || self.scene_path.is_some())
+            .filter(|step| step.change.is_edit() || self.is_in_scene)
             .map(|step| step.serial)
             .collect()
     }
@@ -167,7 +153,7 @@ impl History {
         // With every edit undone, the mesh is as in its own file.
         self.saved
             .as_ref()
-            .is_none_or(|saved| *saved != edits && (!edits.is_empty() || self.scene_path.is_some()))
+            .is_none_or(|saved| *saved != edits && (!edits.is_empty() || self.is_in_scene))
     }
 
     pub(super) fn renew_lineage(&mut self) {
@@ -177,6 +163,20 @@ impl History {
             lineage = lineage.after(step);
             step.lineage = lineage.clone();
         }
+    }
+
+    /// Another history that ends at the step of this index, and follows no file. Unless that step
+    /// keeps its mesh, [`Self::restore`] must follow.
+    pub(super) fn copy_up_to(&self, index: usize) -> Self {
+        let mut copy = Self::new(self.source.clone(), self.steps[0].clone());
+        (copy.steps, copy.position) = (self.steps[..=index].to_vec(), index);
+        Self { budget: self.budget, followed_source: None, stands_alone: true, ..copy }
+    }
+
+    /// The other meshes that its steps hold.
+    pub(super) fn held_meshes(&self) -> impl Iterator<Item = &Mesh> {
+        let runs = self.steps.iter().flat_map(|step| step.recipe.invocations());
+        runs.flat_map(|run| &run.arguments().meshes).map(|held| &held.1)
     }
 
     /// All that it keeps, those from before a revision included.

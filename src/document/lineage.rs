@@ -2,6 +2,7 @@
 
 use super::Step;
 use super::basis::fits;
+use super::references::{changed_mesh, rebind};
 use crate::edit::SELECTION;
 use crate::kernel::Outcome;
 use crate::mesh::{Attribute, AttributeId, Domain, Mesh, Role};
@@ -19,6 +20,10 @@ struct Derivation {
     maker: String,
     /// What has changed, if anything has.
     outdated_by: Option<String>,
+    /// The run that made it, if that held other meshes.
+    held_by: Option<Invocation>,
+    /// What has changed in those. Unlike the above, this passes if they become as they were.
+    outdated_elsewhere: Option<String>,
 }
 
 impl Derivation {
@@ -31,7 +36,13 @@ impl Derivation {
             basis: None,
             maker: String::new(),
             outdated_by: None,
+            held_by: None,
+            outdated_elsewhere: None,
         }
+    }
+
+    fn staleness(&self) -> Option<&str> {
+        self.outdated_by.as_deref().or(self.outdated_elsewhere.as_deref())
     }
 }
 
@@ -101,7 +112,10 @@ impl Lineage {
         let mut all = Vec::new();
         for old in &self.0 {
             let mut old = old.clone();
-            old.outdated_by.take_if(|_| change.renewed.contains(&old.id));
+            if change.renewed.contains(&old.id) {
+                (old.outdated_by, old.outdated_elsewhere) = (None, None);
+                old.held_by = old.held_by.and(old.recipe.clone());
+            }
             // A selection is an argument more than an input: the result stands, but cannot be made again.
             old.recipe
                 .take_if(|_| selects && old.inputs.iter().any(|input| input.name == SELECTION));
@@ -146,6 +160,8 @@ impl Lineage {
                 basis: basis.clone(),
                 maker: last_run.map_or("", |run| run.operator().name()).into(),
                 outdated_by: None,
+                held_by: last_run.filter(|run| !run.arguments().meshes.is_empty()).cloned(),
+                outdated_elsewhere: None,
             });
         }
         // Normals that were attached, renamed, or moved to another domain as `weld` moves them.
@@ -172,8 +188,25 @@ impl Lineage {
         Self(all)
     }
 
+    /// `find` gives another mesh by its name, as it is now.
+    pub(super) fn compare_with<'a>(&mut self, find: impl Fn(&str) -> Option<&'a Mesh>) {
+        for at in 0..self.0.len() {
+            let (earlier, [own, ..]) = self.0.split_at_mut(at) else { break };
+            let changed = own.held_by.as_ref().and_then(|run| changed_mesh(run, &find));
+            let mut inputs = earlier.iter().filter(|input| own.inputs.contains(&input.id));
+            let inherited = inputs.find(|input| input.outdated_elsewhere.is_some());
+            own.outdated_elsewhere = (changed.map(|name| format!("the mesh `{name}` has changed")))
+                .or(inherited.map(|input| format!("{} is stale", input.id)));
+            own.recipe.iter_mut().for_each(|recipe| rebind(recipe, &find));
+        }
+    }
+
+    pub(super) fn invocations_mut(&mut self) -> impl Iterator<Item = &mut Invocation> {
+        self.0.iter_mut().flat_map(|found| found.recipe.iter_mut().chain(&mut found.held_by))
+    }
+
     fn stale(&self) -> impl DoubleEndedIterator<Item = &Derivation> {
-        self.0.iter().filter(|found| found.outdated_by.is_some())
+        self.0.iter().filter(|found| found.staleness().is_some())
     }
 
     /// The stale ones among the attributes that `invocation` would read. What a kernel only carries
@@ -188,7 +221,7 @@ impl Lineage {
 
     /// Why the attribute is stale, if it is.
     pub fn staleness(&self, id: &AttributeId) -> Option<&str> {
-        self.0.iter().find(|found| found.id == *id)?.outdated_by.as_deref()
+        self.0.iter().find(|found| found.id == *id)?.staleness()
     }
 
     /// Whether a step is known that makes it. [`Self::renewal`] also looks at its inputs.

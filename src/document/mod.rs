@@ -10,9 +10,12 @@ mod command_line;
 mod gpu_memory;
 mod history;
 mod lineage;
+mod listing;
+mod meshes;
 mod opening;
 mod queue;
 mod recipe;
+mod references;
 mod reloading;
 mod replay;
 mod scene;
@@ -26,9 +29,11 @@ use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
 
 pub use backend_choice::BackendChoice;
-pub use command::{Command, Mode, Reply};
+pub use command::{Addition, Command, Mode, Reply};
 pub use history::History;
 pub use lineage::Lineage;
+use listing::Removed;
+pub use meshes::{Entry, MeshId, MeshStyle, Meshes, check_name};
 use queue::{Pending, Running};
 pub use recipe::Recipe;
 pub(crate) use reloading::RELOAD_FAILURE;
@@ -53,9 +58,9 @@ pub struct Document {
     pub budget: usize,
     /// Whether the active mesh is read again when its files change.
     pub follows_files: bool,
-    /// One for each mesh, empty until that has been opened.
-    histories: Vec<Option<History>>,
-    active: usize,
+    meshes: Meshes,
+    /// Those that an undo can bring back, the latest last.
+    removed: Vec<Removed>,
 
     queue: VecDeque<Pending>,
     running: Option<Running>,
@@ -77,8 +82,8 @@ impl Document {
             safeguards,
             budget: history::BUDGET,
             follows_files: false,
-            histories: vec![None],
-            active: 0,
+            meshes: Meshes::default(),
+            removed: Vec::new(),
             queue: VecDeque::new(),
             running: None,
             replies: Vec::new(),
@@ -91,21 +96,17 @@ impl Document {
         }
     }
 
-    /// Makes this mesh the active one. The number after the last makes room for another.
-    pub fn activate(&mut self, mesh: usize) {
-        self.histories.resize(self.histories.len().max(mesh + 1), None);
-        (self.active, self.playing) = (mesh, None);
-        self.reloading = Reloading::new(&self.tasks);
-        self.reply(Reply::Changed);
+    pub fn meshes(&self) -> &Meshes {
+        &self.meshes
     }
 
     /// That of the active mesh.
     pub fn history(&self) -> Option<&History> {
-        self.histories[self.active].as_ref()
+        self.meshes.active().map(|entry| &entry.history)
     }
 
-    pub(crate) fn history_mut(&mut self) -> Option<&mut History> {
-        self.histories[self.active].as_mut()
+    pub(crate) fn history_mut(&mut self, mesh: MeshId) -> Option<&mut History> {
+        self.meshes.get_mut(mesh).map(|entry| &mut entry.history)
     }
 
     pub fn mesh(&self) -> Option<&Mesh> {
@@ -119,7 +120,7 @@ impl Document {
 
     /// Unlike [`Command::Show`], this does not wait for running work.
     pub fn show(&mut self, attribute: Option<AttributeId>) {
-        if let Some(history) = self.history_mut() {
+        if let Some(history) = self.history_mut(self.meshes.active) {
             history.current_mut().shown = attribute;
             self.reply(Reply::Changed);
         }
@@ -130,14 +131,16 @@ impl Document {
     }
 
     pub fn is_unsaved(&self) -> bool {
-        self.histories.iter().flatten().any(History::is_unsaved)
+        self.meshes.is_unsaved()
     }
 
     pub fn can(&self, wanted: Move) -> bool {
         self.history().is_some_and(|history| history.can(wanted))
+            || matches!(wanted, Move::Undo) && self.would_restore(self.meshes.active)
     }
 
     fn reply(&mut self, reply: Reply) {
+        self.meshes.update_staleness();
         self.replies.push(reply);
         self.tasks.wake(Default::default());
     }

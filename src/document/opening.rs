@@ -1,6 +1,6 @@
 //! Opening a mesh or a scene, up to the point where its first step can start at full speed.
 
-use super::{BackendChoice, History, Source};
+use super::{BackendChoice, Meshes, Source};
 use crate::Result;
 use crate::compute::{Backend, Job, Phase, Progress, Timing};
 
@@ -10,14 +10,16 @@ pub(super) fn open(
     choice: BackendChoice,
     progress: &Progress,
     source: &Source,
-) -> Result<(History, Vec<Timing>)> {
+) -> Result<(Meshes, Vec<Timing>)> {
     std::thread::scope(|scope| {
         let starting = scope.spawn(|| match choice.open() {
             Ok(Backend::Cuda(cuda)) => cuda.warm_up().ok().map(|()| Backend::Cuda(cuda)),
             _ => None,
         });
         let job = &mut Job::watched(&Backend::Cpu, progress);
-        let mut history = History::open(job, source)?;
+        let mut meshes = Meshes::open(job, source)?;
+        let is_scene = meshes.scene_path.is_some();
+        let history = &mut meshes.get_mut(meshes.active).expect("there is a mesh").history;
         let start = std::time::Instant::now();
         // Whatever is wrong with the GPU, the first step that needs it will say so.
         if let Some(backend) = starting.join().expect("it does not panic") {
@@ -27,9 +29,9 @@ pub(super) fn open(
             job.adopt(uploading.finish().unwrap_or_default());
         }
         let mut timings = job.finish()?;
-        if history.scene_path.is_none() {
+        if !is_scene {
             history.current_mut().timings.append(&mut timings);
         }
-        Ok((history, timings))
+        Ok((meshes, timings))
     })
 }

@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use super::work::Done;
-use super::{Command, Document, Mode, Reply, Step, Task};
+use super::{Command, Document, MeshId, Mode, Reply, Step, Task};
 use crate::compute::Progress;
 use crate::kernel::Argument;
 use crate::ops::Invocation;
 use crate::{Error, Result};
 
 pub(super) struct Pending {
-    pub mesh: usize,
+    pub mesh: MeshId,
     pub command: Command,
     /// Whether it is of no use if the one before it fails.
     pub is_chained: bool,
@@ -32,9 +32,12 @@ impl Document {
             }
             // The run of an earlier source may be the endless one that this is to mend.
             let is_mended = |(old, _): (&Invocation, Mode)| old.source() != new.source();
-            self.running.take_if(|old| old.request.command.run_of(name).is_some_and(is_mended));
+            self.running.take_if(|old| {
+                old.request.mesh == self.meshes.active
+                    && old.request.command.run_of(name).is_some_and(is_mended)
+            });
             self.queue.pop_back_if(|last| {
-                last.mesh == self.active
+                last.mesh == self.meshes.active
                     && last.command.run_of(name).is_some_and(|old| old.1 == *mode)
             });
         }
@@ -43,7 +46,7 @@ impl Document {
 
     /// Those after one that fails are left out.
     pub fn send_chain(&mut self, commands: impl IntoIterator<Item = Command>) {
-        let mesh = self.active;
+        let mesh = self.meshes.active;
         let pending = |(at, command)| Pending { mesh, command, is_chained: at > 0 };
         self.queue.extend(commands.into_iter().enumerate().map(pending));
         self.playing = None;
@@ -92,11 +95,10 @@ impl Document {
         self.running.iter().for_each(|running| running.task.progress().cancel());
     }
 
-    /// Gives up the work on a mesh that is about to be replaced, unless a file is to be written from it.
+    /// Gives up the work on meshes that are about to be replaced, unless a file is to be written from them.
     pub fn abandon(&mut self) {
         let mut all = self.running.iter().map(|running| &running.request).chain(&self.queue);
-        if all.all(|request| request.mesh == self.active && request.command.destination().is_none())
-        {
+        if all.all(|request| request.command.destination().is_none()) {
             self.cancel();
             self.running = None;
         }
@@ -156,7 +158,7 @@ impl Document {
                     request
                 }
                 (None, Some(played)) => Pending {
-                    mesh: self.active,
+                    mesh: self.meshes.active,
                     command: Command::Run(played, Mode::Play),
                     is_chained: false,
                 },
@@ -199,7 +201,8 @@ impl Document {
     /// What [`Mode::Replace`] of an operator of this name would take over from, be it played or run.
     pub fn predecessor(&self, operator: &str) -> Option<&Invocation> {
         let is_same = |found: &&Invocation| found.operator().name() == operator;
-        let running = self.running.as_ref().and_then(|work| work.request.command.run_of(operator));
+        let running = self.running.as_ref().filter(|work| work.request.mesh == self.meshes.active);
+        let running = running.and_then(|work| work.request.command.run_of(operator));
         let running = running.map(|(invocation, _)| invocation);
         self.playing().or(running).filter(is_same).or(self.history()?.replaceable(operator))
     }

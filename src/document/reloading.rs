@@ -82,10 +82,10 @@ fn complete_versions(
 impl Document {
     pub(super) fn poll_files(&mut self, is_view_ready: bool) {
         let is_free = !self.is_working();
-        let scene = self.history().and_then(|found| found.scene_path.as_ref());
+        let scene = self.meshes.scene_path.as_ref();
         // Once its file is gone or holds another scene, this one is in no file.
         if is_free && scene.is_some_and(|path| self.has_changed(path) || !path.exists()) {
-            self.history_mut().into_iter().for_each(|history| history.saved = None);
+            self.meshes.note_lost(false);
         }
         self.watch_files();
         let history = self.history().map(steps_of).unwrap_or_default();
@@ -184,6 +184,6 @@ impl Document {
         if let Some(file) = &history.followed_source {
             self.note_version(file, history.steps()[0].version);
         }
-        self.take_replayed(self.active, history);
+        self.take_replayed(self.meshes.active, history);
     }
 }

@@ -188,7 +188,11 @@ impl History {
             step.mesh = None;
         }
         for index in first..self.steps.len() {
-            let outcome = self.rerun(job, safeguards, index, &mesh, true);
+            let mut recipe = self.steps[index].recipe.clone();
+            let mut runs = recipe.invocations_mut().into_iter();
+            let bound = runs.try_for_each(|run| self.bind_steps(job, safeguards, run, index - 1));
+            self.steps[index].recipe = recipe;
+            let outcome = bound.and_then(|()| self.rerun(job, safeguards, index, &mesh, true));
             let old = &self.steps[index];
             let mut step = match outcome {
                 Ok(step) => step,

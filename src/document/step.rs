@@ -29,6 +29,11 @@ impl Source {
         if let Self::File(path) = self { Some(path) } else { None }
     }
 
+    /// Its name without an extension.
+    pub(super) fn stem(&self) -> String {
+        Path::new(&self.name()).file_stem().unwrap_or_default().to_string_lossy().into()
+    }
+
     /// Without any folder.
     pub fn name(&self) -> String {
         match self {
@@ -89,12 +94,13 @@ fn finished<T>(
     Ok((result, timings))
 }
 
-/// So that the step can be run again without the file.
-fn holding_its_file(invocation: &Invocation) -> Result<Invocation> {
+/// So that the step can be run again without them.
+fn holding_its_files(job: &mut Job, invocation: &Invocation) -> Result<Invocation> {
     let mut own = invocation.clone();
     if let Some((_, path, None)) = invocation.file() {
         own.hold(Some(io::attribute_file(path)?.into()));
     }
+    own.arguments_mut().read_meshes(job)?;
     Ok(own)
 }
 
@@ -138,7 +144,7 @@ impl Step {
     /// Stale inputs are recomputed first, as part of the step.
     pub fn apply(job: &mut Job, invocation: &Invocation, before: &State) -> Result<Self> {
         let ((invocation, basis, (fresh, outcome)), timings) = finished(job, |job| {
-            let invocation = holding_its_file(invocation)?;
+            let invocation = holding_its_files(job, invocation)?;
             let hash = |job: &mut Job| basis_of(job, &before.mesh);
             let basis =
                 invocation.names_elements().then(|| job.stage(Phase::Adjacency, "hash", hash));
@@ -158,7 +164,7 @@ impl Step {
 
     /// Runs on both back ends. The mesh is that of the job's own, with the differences added.
     pub fn verify(job: &mut Job, invocation: &Invocation, before: &State) -> Result<Self> {
-        let invocation = &holding_its_file(invocation)?;
+        let invocation = &holding_its_files(job, invocation)?;
         let cuda = Backend::cuda()
             .map_err(|cause| Error::Cuda(format!("verifying needs both back ends, but {cause}")))?;
         let other = if matches!(job.backend(), Backend::Cpu) { cuda.clone() } else { Backend::Cpu };

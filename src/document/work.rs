@@ -5,7 +5,10 @@ use std::path::{Path, PathBuf};
 use super::gpu_memory::{RAN_ON_CPU, Runner};
 use super::opening::open;
 use super::queue::Pending;
-use super::{Command, Document, History, Mode, Reloading, Reply, Source, Step, Task};
+use super::{
+    Addition, Command, Document, Entry, History, MeshId, Meshes, Mode, Move, Reloading, Reply,
+    Source, Step, Task,
+};
 use crate::analysis::Measurement;
 use crate::compute::{Job, Timing};
 use crate::io::{self, FileVersion};
@@ -16,15 +19,18 @@ use crate::{Result, error::refuse};
 
 pub(super) enum Done {
     /// With the version that its file had before it was read.
-    Opened(History, Option<FileVersion>, Vec<Timing>),
+    Opened(Meshes, Option<FileVersion>, Vec<Timing>),
     /// With whether it takes the place of the current step.
     Stepped(Box<Step>, bool),
+    /// A new mesh with the name that it should have, and any step of the old one that made it.
+    Copied(String, History, Option<Box<Step>>),
     Replayed(History),
     /// The same, made by the CPU for want of GPU memory.
     FellBack(Box<Done>),
     Measured(Vec<Measurement>),
     /// With its warnings, and the edits that it holds if it holds them all.
     Written(Vec<String>, Option<Vec<u64>>),
+    Saved,
 }
 
 /// The words for a command that has gone to another thread, and its task.
@@ -65,15 +71,38 @@ impl Document {
             self.reply(Reply::Conflict(command.clone().into()));
             return Ok(None);
         }
-        let mut history = match (command, &self.histories[mesh]) {
-            (Command::Open(source), _) => return Ok(self.open(source.clone())),
-            (_, Some(history)) => history.clone(),
+        let (name, mut history) = match (command, self.meshes.get(mesh)) {
+            (Command::Open(source) | Command::Add(Addition { source, .. }), _) => {
+                return Ok(self.open(source.clone()));
+            }
+            (_, Some(Entry { name, history, .. })) => (name.clone(), history.clone()),
             (_, None) => refuse!("no mesh is open"),
         };
         let writing = command.destination().map(|path| format!("Writing {}", path.display()));
         let writing = writing.unwrap_or_default();
         match command.clone() {
-            Command::Open(_) => unreachable!("it has been started"),
+            Command::Open(_) | Command::Add(_) => unreachable!("it has been started"),
+            Command::Keep(index) if index >= history.steps().len() => {
+                refuse!("there is no such step")
+            }
+            Command::Keep(index) => {
+                let is_current = index == history.position();
+                let name = if is_current { name } else { format!("{name}_step{}", index + 1) };
+                return Ok(self.spawn(format!("Copying {name}"), move |job, safeguards| {
+                    let mut copy = history.copy_up_to(index);
+                    copy.restore(job, safeguards).map(|()| Done::Copied(name.clone(), copy, None))
+                }));
+            }
+            Command::Rename(mesh, name) => {
+                self.meshes.rename(mesh, &name)?;
+                self.reply(Reply::Changed);
+                return Ok(None);
+            }
+            Command::Remove(mesh) => return self.remove(mesh).map(|()| None),
+            Command::Go(Move::Undo) if self.would_restore(mesh) => {
+                self.restore_removed();
+                return Ok(None);
+            }
             Command::Go(wanted) if !history.can(wanted) => return Ok(None),
             Command::Go(wanted) if history.go(wanted) => {}
             Command::Trust => history.trust(),
@@ -81,12 +110,15 @@ impl Document {
                 history.current_mut().shown = Some(history.mesh().attribute(&name)?.id().clone())
             }
             Command::Recompute(id) => return self.recompute(mesh, &history, id).map(|()| None),
-            Command::Run(invocation, mode) => return Ok(self.run(&history, invocation, mode)),
+            Command::Run(invocation, mode) => return Ok(self.run(mesh, history, invocation, mode)),
             Command::Go(_) => return self.replaying(history, History::restore),
             Command::Replay => return self.replaying(history, History::replay),
             Command::Revise(index, invocation) => {
+                let meshes = self.meshes.clone();
                 return self.replaying(history, move |history, job, safeguards| {
-                    history.revise(job, safeguards, index, invocation.clone())
+                    let earlier = history.steps()[index].recipe.single_run();
+                    let invocation = meshes.bind(job, mesh, &invocation, earlier)?;
+                    history.revise(job, safeguards, index, invocation)
                 });
             }
             Command::Compare(id, with) => {
@@ -97,13 +129,17 @@ impl Document {
                 }));
             }
             Command::Benchmark { invocation, sweep, redoes } => {
-                let label = format!("Timing {}", invocation.label());
+                let (label, meshes) =
+                    (format!("Timing {}", invocation.label()), self.meshes.clone());
                 return Ok(self.spawn(label, move |job, safeguards| {
                     let before = history.state_before().filter(|_| redoes);
                     let index = history.position() - usize::from(before.is_some());
                     let after = Some(format!("{} {}", index + 1, history.steps()[index].label));
+                    let mut invocation = meshes.bind(job, mesh, &invocation, None)?;
+                    history.clone().bind_steps(job, safeguards, &mut invocation, index)?;
+                    invocation.arguments_mut().read_meshes(job)?;
                     let invocation =
-                        invocation.clone().with_safeguards(safeguards.clone().with_checks(false));
+                        invocation.with_safeguards(safeguards.clone().with_checks(false));
                     let mesh = before.unwrap_or(history.state()).fit_for(job, &invocation)?.mesh;
                     let mut found = sweep.run(job.backend(), job.progress(), &invocation, &mesh)?;
                     found.iter_mut().for_each(|measured| measured.after.clone_from(&after));
@@ -111,11 +147,10 @@ impl Document {
                 }));
             }
             Command::Save(path, view) => {
-                (history.saved_view, history.scene_path) = (view, Some(path.clone()));
-                let save = move |progress: &_| {
-                    history.write_scene(&path, progress)?;
-                    Ok(Done::Written(Vec::new(), Some(history.edits())))
-                };
+                let mut meshes = self.meshes.clone();
+                (meshes.saved_view, meshes.active) = (view, mesh);
+                let save =
+                    move |progress: &_| meshes.write_scene(&path, progress).map(|()| Done::Saved);
                 return Ok(Some((writing, self.tasks.spawn(save))));
             }
             Command::Export { path, with_selection } => {
@@ -123,7 +158,7 @@ impl Document {
                     let fresh = history.state().fit_for_export(job, safeguards)?;
                     let write = if with_selection { io::write_with_selection } else { io::write };
                     let mut warnings = write(job, &path, &fresh.mesh)?;
-                    let holds_all = warnings.is_empty() && history.scene_path.is_none();
+                    let holds_all = warnings.is_empty() && !history.is_in_scene;
                     warnings.extend(fresh.notes.into_iter().map(|note| note.message));
                     Ok(Done::Written(warnings, holds_all.then(|| history.edits())))
                 }));
@@ -133,7 +168,7 @@ impl Document {
                 return Ok(Some((writing, self.tasks.spawn(write))));
             }
         }
-        self.histories[mesh] = Some(history);
+        *self.history_mut(mesh).expect("it was found above") = history;
         self.reply(Reply::Changed);
         Ok(None)
     }
@@ -143,13 +178,13 @@ impl Document {
         let choice = self.backend;
         let read = move |progress: &_| {
             let version = source.path().and_then(FileVersion::of);
-            let (history, timings) = open(choice, progress, &source)?;
-            Ok(Done::Opened(history, version, timings))
+            let (meshes, timings) = open(choice, progress, &source)?;
+            Ok(Done::Opened(meshes, version, timings))
         };
         Some((label, self.tasks.spawn(read)))
     }
 
-    fn run(&self, history: &History, invocation: Invocation, mode: Mode) -> Started {
+    fn run(&self, mesh: MeshId, history: History, invocation: Invocation, mode: Mode) -> Started {
         let goes_on = self.last_run == Some((mode, history.current().serial));
         let redoes = match mode {
             Mode::Gesture(_) => goes_on,
@@ -157,11 +192,32 @@ impl Document {
             _ => false,
         };
         let before = history.state_before().filter(|_| redoes).unwrap_or_else(|| history.state());
+        let index = history.position() - usize::from(redoes && history.state_before().is_some());
         let played = (mode == Mode::Play && goes_on).then(|| history.current().clone());
         let verb = if mode == Mode::Play { "Playing" } else { "Running" };
+        let meshes = self.meshes.clone();
         self.spawn(format!("{verb} {}", invocation.label()), move |job, safeguards| {
             let make = if mode == Mode::Verify { Step::verify } else { Step::apply };
-            let step = make(job, &invocation.clone().with_safeguards(safeguards.clone()), &before)?;
+            let earlier = history
+                .current()
+                .recipe
+                .invocations()
+                .pop()
+                .filter(|_| redoes || goes_on && mode == Mode::Play);
+            let mut bound = meshes.bind(job, mesh, &invocation, earlier)?;
+            // What has to be made again for it is no part of the step's time.
+            let apart = &mut Job::watched(job.backend(), job.progress());
+            history.clone().bind_steps(apart, safeguards, &mut bound, index)?;
+            let mut step = make(job, &bound.with_safeguards(safeguards.clone()), &before)?;
+            step.warnings.extend(meshes.stale_warnings(&invocation));
+            let operator = invocation.operator();
+            if operator.is_built_in && operator.name() == "extract" && !mode.is_live() {
+                let name = invocation.arguments().text("name");
+                super::check_name(name)?;
+                let mut copy = history.copy_up_to(index);
+                copy.push(Step::apply(apart, &Invocation::named("crop", [])?, &before)?);
+                return Ok(Done::Copied(name.into(), copy, Some(step.into())));
+            }
             Ok(match &played {
                 Some(earlier) => Done::Stepped(step.continuing(earlier).into(), true),
                 None => Done::Stepped(step.into(), redoes),
@@ -170,7 +226,7 @@ impl Document {
     }
 
     /// Puts its runs at the head of the queue.
-    fn recompute(&mut self, mesh: usize, history: &History, id: AttributeId) -> Result<()> {
+    fn recompute(&mut self, mesh: MeshId, history: &History, id: AttributeId) -> Result<()> {
         let runs = history.current().lineage.renewal(std::slice::from_ref(&id), history.mesh());
         let runs =
             runs.or_else(|input| refuse!("{id} cannot be recomputed: no step gives {input} anew"))?;
@@ -184,14 +240,20 @@ impl Document {
 
     pub(super) fn take(&mut self, request: &Pending, done: Done) {
         let &Pending { mesh, ref command, .. } = request;
-        match (done, command, &mut self.histories[mesh]) {
-            (Done::Opened(history, version, timings), Command::Open(source), place) => {
-                let first = history.scene_path.is_none().then(|| history.current().clone());
-                *place = Some(History { budget: self.budget, ..history });
-                source.path().into_iter().for_each(|path| self.note_version(path, version));
-                self.reloading = Reloading::new(&self.tasks);
-                self.reply(Reply::Opened(source.clone(), timings));
-                self.reply(first.map_or(Reply::Changed, |step| Reply::Stepped(step.into())));
+        match (done, command, self.meshes.get_mut(mesh).map(|entry| &mut entry.history)) {
+            (Done::Opened(meshes, version, timings), ..) => {
+                self.take_opened(request, meshes, version, timings)
+            }
+            (Done::Copied(name, copy, step), ..) => {
+                step.into_iter().for_each(|step| self.take(request, Done::Stepped(step, false)));
+                self.meshes.add(&name, copy);
+                self.reply(Reply::Changed);
+            }
+            (Done::Saved, Command::Save(path, view), _) => {
+                self.meshes.note_saved(path.clone());
+                self.meshes.saved_view = view.clone();
+                self.accept_version(path);
+                self.reply(Reply::Saved);
             }
             (Done::Stepped(step, replaces), _, Some(history)) => {
                 if let Command::Run(_, mode) = command {
@@ -218,18 +280,47 @@ impl Document {
                 history
                     .followed_source
                     .take_if(|file| file.canonicalize().ok() == path.canonicalize().ok());
-                let is_scene = matches!(command, Command::Save(..));
-                history.scene_path = is_scene.then(|| path.clone()).or(history.scene_path.take());
                 self.accept_version(&path);
-                self.reply(if is_scene { Reply::Saved } else { Reply::Wrote(path) });
+                self.reply(Reply::Wrote(path));
                 warnings.into_iter().for_each(|warning| self.warn(warning));
             }
             _ => unreachable!("each command gives its own kind of result"),
         }
     }
 
-    pub(super) fn take_replayed(&mut self, mesh: usize, history: History) {
-        let old = self.histories[mesh].replace(history.clone());
+    fn take_opened(
+        &mut self,
+        &Pending { mesh, ref command, .. }: &Pending,
+        mut meshes: Meshes,
+        version: Option<FileVersion>,
+        timings: Vec<Timing>,
+    ) {
+        meshes.entries.iter_mut().for_each(|entry| entry.history.budget = self.budget);
+        let first = meshes.active().filter(|_| meshes.scene_path.is_none());
+        let first = first.map(|entry| Box::new(entry.history.current().clone()));
+        let source = match command {
+            Command::Add(Addition { source, name, becomes_active }) => {
+                let added = self.meshes.absorb(meshes, name.as_deref());
+                if *becomes_active || self.meshes.active().is_none() {
+                    self.activate(added);
+                }
+                self.reply(Reply::Added(source.clone(), timings));
+                source
+            }
+            Command::Open(source) => {
+                self.meshes = meshes.succeed(&self.meshes, mesh);
+                (self.reloading, self.removed) = (Reloading::new(&self.tasks), Vec::new());
+                self.reply(Reply::Opened(source.clone(), timings));
+                source
+            }
+            _ => unreachable!("no other command opens a file"),
+        };
+        source.path().into_iter().for_each(|path| self.note_version(path, version));
+        self.reply(first.map_or(Reply::Changed, Reply::Stepped));
+    }
+
+    pub(super) fn take_replayed(&mut self, mesh: MeshId, history: History) {
+        let old = self.history_mut(mesh).map(|own| std::mem::replace(own, history.clone()));
         for (number, Step { serial, label, failure, .. }) in (1..).zip(history.steps()) {
             if let Some(cause) = failure
                 && old.iter().flat_map(History::steps).all(|old| old.serial != *serial)

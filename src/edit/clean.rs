@@ -2,7 +2,7 @@
 
 use super::edges::dissolve;
 use super::remap::subset;
-use super::{Edited, SELECTION, Selection, counted, removed};
+use super::{Edited, Selection, counted, removed};
 use crate::compute::passes::{clean, lists};
 use crate::compute::{Job, Subset};
 use crate::mesh::{Domain, Mesh, Query};
@@ -35,14 +35,27 @@ pub fn delete(job: &mut Job, mesh: &Mesh) -> Result<Mesh> {
     let uses = topology.vertex_uses(job, Some(&faces))?;
     let selected = Some(flags).filter(|_| *domain == Domain::Vertex);
     let vertices = clean::keeps_vertex(job, mesh.count(Domain::Vertex), &uses, true, selected)?;
-    let mut bare = mesh.clone();
-    for found in mesh.attributes().iter().filter(|found| found.name() == SELECTION) {
-        bare.remove(found.id())?;
-    }
-    keeping(job, &bare, &vertices, &faces)
+    keeping(job, &Selection::removed_from(mesh)?, &vertices, &faces)
 }
 
-fn keeping(job: &mut Job, mesh: &Mesh, vertices: &Subset, faces: &Subset) -> Result<Mesh> {
+/// The selected faces with their vertices. Where no whole face is selected, the selected vertices.
+pub fn crop(job: &mut Job, mesh: &Mesh) -> Result<Mesh> {
+    let Some(selection) = Selection::unless_empty(job, mesh)? else {
+        refuse!("nothing is selected")
+    };
+    let on_faces = selection.on(job, mesh, Domain::Face)?;
+    let faces = on_faces.members(job)?;
+    let whole = if faces.count()? > 0 { on_faces } else { selection };
+    let vertices = whole.on(job, mesh, Domain::Vertex)?.members(job)?;
+    keeping(job, &Selection::removed_from(mesh)?, &vertices, &faces)
+}
+
+pub(super) fn keeping(
+    job: &mut Job,
+    mesh: &Mesh,
+    vertices: &Subset,
+    faces: &Subset,
+) -> Result<Mesh> {
     let counts = [Domain::Vertex, Domain::Face].map(|domain| mesh.count(domain));
     match [vertices.count()?, faces.count()?] {
         [0, _] => refuse!("nothing would be left"),

@@ -1,6 +1,7 @@
 //! Selecting, changing and repairing meshes. Every edit takes any mesh, leaves it as it was, and
 //! gives a new one with all its attributes. One that takes a `Job` runs where that does.
 
+mod align;
 mod clean;
 mod convert;
 mod decimate;
@@ -8,6 +9,7 @@ mod delaunay;
 mod edges;
 mod editable;
 mod holes;
+mod merge;
 mod nesting;
 mod normals;
 mod orient;
@@ -16,22 +18,26 @@ mod remesh;
 mod selection;
 mod split;
 mod subdivide;
+mod transfer;
 mod transform;
 mod values;
 mod view;
 mod weld;
+mod wrap;
 
 use std::collections::{HashMap, HashSet};
 
 use foldhash::fast::FixedState;
 use glam::Vec3;
 
-pub use clean::{Cleaning, clean, delete};
+pub use align::{Aligned, align};
+pub use clean::{Cleaning, clean, crop, delete};
 pub use convert::converted;
 pub use decimate::{Decimation, decimate};
 pub use delaunay::delaunay;
 pub use edges::{EdgeEdit, edit_edge, edit_edges};
 pub use holes::{Filling, fill_holes};
+pub use merge::merge;
 pub use normals::refitted_normals;
 pub use orient::orient;
 pub use remap::{Remap, Sources};
@@ -39,10 +45,12 @@ pub use remesh::remesh;
 pub use selection::{SELECTION, Selection};
 pub use split::split_nonmanifold;
 pub use subdivide::subdivide;
+pub use transfer::transferred;
 pub use transform::{Motion, pivot, transform};
 pub use values::{numbers, painted, with_value};
 pub use view::{Region, ScreenView, squared_distance_to_segment};
 pub use weld::weld;
+pub use wrap::wrap;
 
 use crate::compute::{Backend, Job};
 use crate::mesh::{Domain, Mesh};

@@ -54,14 +54,14 @@ impl Sources {
         }
     }
 
-    fn nearest(&self, job: &mut Job, count: usize) -> Result<Buffer> {
+    pub(super) fn nearest(&self, job: &mut Job, count: usize) -> Result<Buffer> {
         match self {
             Self::Copies(copies) => Ok(copies.clone()),
             _ => remap::nearest(job, count, self.arrays()),
         }
     }
 
-    fn carry(&self, job: &mut Job, old: &Attribute, count: usize) -> Result<Attribute> {
+    pub(super) fn carry(&self, job: &mut Job, old: &Attribute, count: usize) -> Result<Attribute> {
         let size = old.value_type().size();
         let values = match self {
             Self::Same => return Ok(old.clone()),

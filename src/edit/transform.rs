@@ -48,15 +48,7 @@ pub fn transform(job: &mut Job, mesh: &Mesh, motion: &Motion) -> Result<Mesh> {
     let (count, old, change) =
         (mesh.count(Domain::Vertex), mesh.point_arrays(), matrix - DMat3::IDENTITY);
     let Some(selection) = selection else {
-        let moved = transform::moved(job, count, old, change, centre, translation, mesh.origin())?;
-        let placement = mesh.placement_at(job, &moved)?;
-        let moved = placed_in_range(job, mesh, placement)?;
-        let moved = with_directions(job, moved, matrix)?;
-        if matrix.determinant() >= 0.0 {
-            return Ok(moved);
-        }
-        let all = lists::everything(job, mesh.count(Domain::Face))?;
-        return orient::turned(job, &moved, &all);
+        return move_whole(job, mesh, matrix, centre, translation);
     };
     let distances = (falloff > 0.0).then(|| distances_from(job, mesh, &selection, falloff));
     // The shorter way round.
@@ -76,6 +68,27 @@ pub fn transform(job: &mut Job, mesh: &Mesh, motion: &Motion) -> Result<Mesh> {
     )?;
     let placement = mesh.local_placement_at(job, &moved)?;
     placed_in_range(job, mesh, placement)
+}
+
+/// Applies `matrix` about `centre`, and then `translation`.
+pub(super) fn move_whole(
+    job: &mut Job,
+    mesh: &Mesh,
+    matrix: DMat3,
+    centre: DVec3,
+    translation: DVec3,
+) -> Result<Mesh> {
+    let (count, old, change) =
+        (mesh.count(Domain::Vertex), mesh.point_arrays(), matrix - DMat3::IDENTITY);
+    let moved = transform::moved(job, count, old, change, centre, translation, mesh.origin())?;
+    let placement = mesh.placement_at(job, &moved)?;
+    let moved = placed_in_range(job, mesh, placement)?;
+    let moved = with_directions(job, moved, matrix)?;
+    if matrix.determinant() >= 0.0 {
+        return Ok(moved);
+    }
+    let all = lists::everything(job, mesh.count(Domain::Face))?;
+    orient::turned(job, &moved, &all)
 }
 
 fn distances_from(job: &mut Job, mesh: &Mesh, selection: &Selection, reach: f64) -> Result<Buffer> {

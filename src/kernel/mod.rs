@@ -25,6 +25,7 @@ pub use outcome::Outcome;
 pub use safeguards::Safeguards;
 use syntax::Declarations;
 pub(crate) use syntax::lexer::{Token, tokenize};
+pub(crate) use syntax::parameter::THIS_MESH;
 pub use syntax::parameter::{Argument, Parameter, ParameterKind};
 #[doc(hidden)]
 pub use templates::Template;
@@ -182,10 +183,18 @@ impl Kernel {
     /// The attributes that a run would read, each with whether it is an `InOut`.
     pub(crate) fn inputs(&self, arguments: &Arguments) -> Vec<(AttributeId, bool)> {
         use syntax::members::Access;
-        let declared = self.parsed.file.attributes.iter();
-        let read = declared.filter(|found| !matches!(found.access, Access::Out | Access::Temp));
+        let file = &self.parsed.file;
+        let own = file.attributes.iter().filter(|found| {
+            found.surface.is_none_or(|index| arguments.is_this_mesh(&file.surfaces[index]))
+        });
+        let read = own.filter(|found| !matches!(found.access, Access::Out | Access::Temp));
         read.map(|found| (launch::binding::id_of(found, arguments), found.access == Access::InOut))
             .collect()
+    }
+
+    /// Whether it declares a `Surface`.
+    pub(crate) fn has_surfaces(&self) -> bool {
+        !self.parsed.file.surfaces.is_empty()
     }
 
     /// The file's name, without `.cu`.
@@ -264,10 +273,14 @@ impl Kernel {
             let mut file = file.clone();
             file.is_checked = is_checked;
             let checks = if is_checked { "#define MESHLENS_CHECKS\n" } else { "" };
-            let switch = &format!("{checks}#define MESHLENS_THREADS {}\n", self.block_size);
-            let text =
-                [switch, syntax::PRELUDE, &codegen::wrap(diagnostics::ALIAS, source, &file, ENTRY)]
-                    .concat();
+            let (surfaces, queries) = match file.surfaces.is_empty() {
+                true => ("", ""),
+                false => ("#define MESHLENS_SURFACES\n", syntax::SURFACE_PRELUDE),
+            };
+            let switches =
+                format!("{checks}{surfaces}#define MESHLENS_THREADS {}\n", self.block_size);
+            let own = codegen::wrap(diagnostics::ALIAS, source, &file, ENTRY);
+            let text = [&switches, syntax::PRELUDE, queries, &own].concat();
             let wrapped = TranslationUnit::new(&format!("{name}.cu"), text);
             Build {
                 slots: slots(&file),

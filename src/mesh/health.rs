@@ -37,7 +37,9 @@ pub struct HealthLine<Elements = Vec<u32>> {
 }
 
 impl Health {
-    pub(crate) const KEYS: [&str; 10] = [
+    pub(crate) const INTERSECTIONS: &str = "self_intersecting_faces";
+    pub(crate) const INTERSECTIONS_TITLE: &str = "self-intersecting faces";
+    pub(crate) const KEYS: [&str; 11] = [
         "boundary_loops",
         "nonmanifold_edges",
         "nonmanifold_vertices",
@@ -48,6 +50,7 @@ impl Health {
         "miswound_edges",
         "components",
         "seam_edges",
+        Self::INTERSECTIONS,
     ];
 }
 

@@ -69,7 +69,7 @@ impl Mesh {
     }
 
     /// They must be inserted next.
-    fn without_positions(topology: Topology) -> Self {
+    pub(crate) fn without_positions(topology: Topology) -> Self {
         Self {
             topology: Arc::new(topology),
             attributes: Vec::new(),

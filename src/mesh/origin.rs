@@ -3,7 +3,7 @@
 
 use glam::{DVec3, Vec3};
 
-use super::{Attribute, Domain, Mesh, roots};
+use super::{Attribute, Domain, Mesh, Topology, roots};
 use crate::compute::passes::{self, chunks, components, from_rising_bits};
 use crate::compute::{Buffer, Job, Value, Writable};
 use crate::{Result, error::refuse};
@@ -154,6 +154,11 @@ impl Placement {
         rounded.placed(job, points, allowed)
     }
 
+    /// Of `f64` points, none of which may move farther than is `allowed`.
+    pub fn about_zero(job: &mut Job, points: &Buffer, allowed: f64) -> Result<Self> {
+        Rounded::about(job, points, DVec3::ZERO)?.placed(job, points, allowed)
+    }
+
     pub fn points(&self) -> Result<Points<'_>> {
         Points::of([Some(&self.positions), self.residuals.as_ref()])
     }
@@ -256,14 +261,13 @@ impl Mesh {
 
     /// Of its vertices at these absolute `f64` points.
     pub(crate) fn placement_at(&self, job: &mut Job, points: &Buffer) -> Result<Placement> {
-        Placement::new(job, points, |job| self.some_edges(job), Some(self.origin))
+        Placement::new(job, points, |job| self.topology.some_edges(job), Some(self.origin))
     }
 
     /// Of its vertices at these `f64` points about its origin.
     pub(crate) fn local_placement_at(&self, job: &mut Job, points: &Buffer) -> Result<Placement> {
         let allowed = self.rounding_tolerance(job)?;
-        let placement = Rounded::about(job, points, DVec3::ZERO)?.placed(job, points, allowed)?;
-        Ok(Placement { origin: self.origin, ..placement })
+        Ok(Placement { origin: self.origin, ..Placement::about_zero(job, points, allowed)? })
     }
 
     /// With each part moved so that its first vertex is at the origin, and with no residuals.
@@ -295,12 +299,15 @@ impl Mesh {
 
     /// How far writing may move a vertex.
     pub(crate) fn rounding_tolerance(&self, job: &mut Job) -> Result<f64> {
-        let edges = self.some_edges(job)?;
+        let edges = self.topology.some_edges(job)?;
         tolerance(job, self.count(Domain::Vertex), self.point_arrays(), &edges)
     }
+}
 
-    fn some_edges(&self, job: &mut Job) -> Result<Buffer> {
+impl Topology {
+    /// A sample, from which typical lengths are judged.
+    pub(crate) fn some_edges(&self, job: &mut Job) -> Result<Buffer> {
         let faces = sampled(self.count(Domain::Face));
-        passes::points::listed_side(job, 3 * faces.word_count(), self.topology.corners(), &faces)
+        passes::points::listed_side(job, 3 * faces.word_count(), self.corners(), &faces)
     }
 }

@@ -44,7 +44,7 @@ impl Mesh {
         *self.topology.seams.lock() = Some((self.position_ids(), seams));
     }
 
-    fn position_ids(&self) -> [Option<u64>; 2] {
+    pub(super) fn position_ids(&self) -> [Option<u64>; 2] {
         self.point_arrays().map(|array| array.map(Buffer::id))
     }
 

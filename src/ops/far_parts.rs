@@ -12,6 +12,7 @@ use crate::mesh::Mesh;
 /// Whether the kernel has no result that depends on where a part lies, other than new positions.
 fn applies(kernel: &Kernel, mesh: &Mesh, arguments: &Arguments) -> bool {
     mesh.residuals().is_some()
+        && !kernel.has_surfaces()
         && match kernel.name() {
             "vertex_color" => false,
             "smooth" => {

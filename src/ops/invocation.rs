@@ -63,6 +63,41 @@ impl Invocation {
         self
     }
 
+    /// Has the mesh parameter `key` stand for `mesh`, whatever name it was given. Otherwise its value is
+    /// taken as the path of a file.
+    pub fn with_mesh(mut self, key: &str, mesh: Mesh) -> Self {
+        self.arguments.hold_mesh(key, mesh);
+        self
+    }
+
+    pub(crate) fn arguments(&self) -> &Arguments {
+        &self.arguments
+    }
+
+    pub(crate) fn arguments_mut(&mut self) -> &mut Arguments {
+        &mut self.arguments
+    }
+
+    /// The names of the attributes that it reads from the mesh parameter `key`.
+    pub(crate) fn inputs_of<'a>(&'a self, key: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+        let kind = ParameterKind::InputOf(key.into());
+        let all = self.operator.parameters().iter().filter(move |found| found.kind == kind);
+        all.map(|found| self.arguments.text(&found.name))
+    }
+
+    /// Where it calls a mesh `old`, it now calls it `new`.
+    pub(crate) fn rename_mesh(&mut self, old: &str, new: &str) {
+        for (key, value) in &mut self.arguments.values {
+            if *value == Argument::Mesh(old.into()) {
+                *value = Argument::Mesh(new.into());
+                self.given
+                    .iter_mut()
+                    .filter(|pair| pair.0 == *key)
+                    .for_each(|pair| pair.1 = new.into());
+            }
+        }
+    }
+
     /// The operator.
     pub fn operator(&self) -> &Operator {
         &self.operator
@@ -139,7 +174,11 @@ impl Invocation {
 
     /// As [`Self::given`], but with a file's name in place of its path.
     pub(crate) fn given_without_folders(&self) -> Vec<(String, String)> {
-        let name = |key: &str| self.file().filter(|file| file.0 == key)?.1.file_name();
+        let name = |key: &str| match self.arguments.get(key)? {
+            Argument::File(path, _) => path.file_name(),
+            Argument::Mesh(text) => Path::new(text).file_name(),
+            _ => None,
+        };
         let value = |(key, text): &(String, String)| {
             (key.clone(), name(key).map_or(text.clone(), |name| name.to_string_lossy().into()))
         };

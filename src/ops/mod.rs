@@ -19,7 +19,7 @@ pub use operator::Operator;
 pub use personal::KernelFolder;
 pub use verify::compare;
 
-use crate::kernel::{Kernel, Parameter};
+use crate::kernel::{Kernel, Parameter, ParameterKind};
 use crate::mesh::{Attribute, Domain, Mesh};
 use crate::{Error, Result, error::refuse};
 
@@ -27,7 +27,11 @@ impl Operator {
     /// Every built-in operator, in the order of their names.
     pub fn all() -> &'static [Self] {
         static ALL: LazyLock<Vec<Operator>> = LazyLock::new(|| {
-            let kernels = Kernel::built_in().iter().map(Operator::of_built_in).collect();
+            let kernels = Kernel::built_in().iter().map(|kernel| match kernel.name() {
+                "distance" => analysis::completed_distance(Operator::of_built_in(kernel)),
+                _ => Operator::of_built_in(kernel),
+            });
+            let kernels = kernels.collect();
             let mut all =
                 [kernels, analysis::operators(), indexing::operators(), edits::operators()]
                     .concat();
@@ -70,6 +74,18 @@ fn domain_or_auto(help: &str) -> Parameter {
         &[["auto"].as_slice(), &Domain::ALL.map(Domain::name)].concat(),
         help,
     )
+}
+
+/// A mesh that must be named.
+fn other_mesh(key: &str, help: &str) -> Parameter {
+    Parameter::new(key, ParameterKind::Mesh, None, help)
+}
+
+/// With five digits, for a note.
+fn significant(value: f64) -> String {
+    let rounded: f64 = format!("{value:.4e}").parse().unwrap_or(value);
+    let is_plain = rounded == 0.0 || (1e-4..1e9).contains(&rounded.abs());
+    if is_plain { rounded.to_string() } else { format!("{rounded:e}") }
 }
 
 /// The attribute `name`, which was given for `key`.

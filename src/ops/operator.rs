@@ -103,6 +103,25 @@ impl Operator {
         Self { results, ..self }
     }
 
+    /// The same, but this parameter has no default.
+    pub(super) fn requiring(self, key: &str) -> Self {
+        let mut parameters = self.parameters.to_vec();
+        parameters
+            .iter_mut()
+            .filter(|found| found.name == key)
+            .for_each(|found| found.default = None);
+        Self { parameters: parameters.into(), ..self }
+    }
+
+    pub(super) fn followed_by(self, finish: fn(&mut Job, &mut Outcome) -> Result<()>) -> Self {
+        let first = self.run.clone();
+        let run: Arc<Run> = Arc::new(move |job, mesh, arguments| {
+            let mut outcome = first(job, mesh, arguments)?;
+            job.stage(Phase::Kernel, "note", |job| finish(job, &mut outcome)).map(|()| outcome)
+        });
+        Self { run, ..self }
+    }
+
     pub(super) fn on_host(self) -> Self {
         let description =
             format!("{} Runs on the CPU with either back end.", self.description).into();
@@ -156,7 +175,11 @@ impl Operator {
         if self.kernel.is_none() && (self.runs_on_host || !job.is_on_gpu()) {
             mesh.topology().require_memory(64, &self.name)?;
         }
-        let run = |job: &mut Job| (self.run)(job, mesh, arguments);
+        let run = |job: &mut Job| {
+            let mut arguments = arguments.clone();
+            arguments.read_meshes(job)?;
+            (self.run)(job, mesh, &arguments)
+        };
         let outcome = match (self.runs_on_host, self.is_edit) {
             (true, _) => job.on_host(&self.name, run),
             (false, true) => job.stage(Phase::Kernel, &self.name, run),

@@ -63,6 +63,14 @@ impl Clip {
             glam::DVec3::AXES[self.axis as usize] * if self.is_flipped { -1.0 } else { 1.0 };
         normal.extend(-normal.dot(low.lerp(high, self.share)))
     }
+
+    /// The same plane for a mesh in another box. Both boxes are about one origin.
+    pub fn moved(self, [low, high]: [glam::DVec3; 2], other: [glam::DVec3; 2]) -> Self {
+        let axis = self.axis as usize;
+        let (ahead, side) =
+            ((low.lerp(high, self.share) - other[0])[axis], (other[1] - other[0])[axis]);
+        Self { share: if side > 0.0 { ahead / side } else { self.share }, ..self }
+    }
 }
 
 /// `z=0.5`, or `-z=0.5` if flipped.

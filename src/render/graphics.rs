@@ -165,17 +165,37 @@ impl Graphics {
         sample_count: u32,
         usage: wgpu::TextureUsages,
     ) -> wgpu::TextureView {
-        let texture = self.device.create_texture(&wgpu::TextureDescriptor {
+        let size = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
+        self.texture_array(size, format, sample_count, usage).create_view(&Default::default())
+    }
+
+    pub(super) fn texture_array(
+        &self,
+        size: wgpu::Extent3d,
+        format: wgpu::TextureFormat,
+        sample_count: u32,
+        usage: wgpu::TextureUsages,
+    ) -> wgpu::Texture {
+        self.device.create_texture(&wgpu::TextureDescriptor {
             label: None,
-            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            size,
             mip_level_count: 1,
             sample_count,
             dimension: wgpu::TextureDimension::D2,
             format,
             usage,
             view_formats: &[],
-        });
-        texture.create_view(&Default::default())
+        })
+    }
+
+    /// One that a shader can write, egui can show or paint over, and the host can read.
+    pub(super) fn picture(&self, size: [u32; 2]) -> wgpu::TextureView {
+        use wgpu::TextureUsages as Usage;
+        let usage = Usage::STORAGE_BINDING
+            | Usage::TEXTURE_BINDING
+            | Usage::RENDER_ATTACHMENT
+            | Usage::COPY_SRC;
+        self.texture(size, wgpu::TextureFormat::Rgba8Unorm, 1, usage)
     }
 
     pub(super) fn shader(&self, parts: &[&str]) -> wgpu::ShaderModule {
@@ -184,11 +204,19 @@ impl Graphics {
     }
 
     pub(super) fn compute_pipeline(&self, parts: &[&str]) -> wgpu::ComputePipeline {
+        self.compute_entry(parts, None)
+    }
+
+    pub(super) fn compute_entry(
+        &self,
+        parts: &[&str],
+        entry_point: Option<&str>,
+    ) -> wgpu::ComputePipeline {
         self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: None,
             layout: None,
             module: &self.shader(parts),
-            entry_point: None,
+            entry_point,
             compilation_options: Default::default(),
             cache: None,
         })

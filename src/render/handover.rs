@@ -65,7 +65,7 @@ impl AdapterBuffer {
 }
 
 pub(super) struct Handover {
-    graphics: Graphics,
+    pub graphics: Graphics,
     /// Least recently wanted first.
     arrays: Vec<Arc<AdapterBuffer>>,
     /// Those that CUDA has written, and the adapter has yet to take over.

@@ -13,6 +13,7 @@ mod interop;
 #[cfg(not(target_os = "linux"))]
 #[path = "no_interop.rs"]
 mod interop;
+mod layers;
 mod marks;
 mod pick;
 mod presenter;
@@ -34,6 +35,7 @@ pub use camera::{Camera, Side, UpAxis};
 pub use element::Element;
 pub use graphics::Graphics;
 pub use handover::{Route, sharing};
+pub use layers::{Compositor, Layer, LayerPicks, Stack};
 pub use marks::{Highlight, MARK_COLOR, Marks};
 pub use pick::{Click, PendingPick};
 pub use presenter::Presenter;

@@ -5,6 +5,7 @@ use wgpu::BufferUsages as Usage;
 
 use super::graphics::Submission;
 use super::readback::Readback;
+use super::visibility::Samples;
 use super::{Element, Graphics, View};
 use crate::Result;
 use crate::edit::{ScreenView, squared_distance_to_segment};
@@ -34,14 +35,16 @@ impl PendingPick {
     pub(super) fn start(
         graphics: &Graphics,
         pipeline: &wgpu::ComputePipeline,
-        ids: &wgpu::TextureView,
+        samples: &Samples,
         aim: Aim,
     ) -> Self {
         let Aim { view, pixel, .. } = aim;
-        let request = [pixel.x as i32, pixel.y as i32, (REACH * view.pixels_per_point) as i32, 0];
-        let buffer = graphics.buffer(16, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST);
+        let request =
+            [pixel.x as i32, pixel.y as i32, (REACH * view.pixels_per_point) as i32, 0, 0, 0];
+        let buffer = graphics.buffer(24, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST);
         graphics.queue.write_buffer(&buffer, 0, bytemuck::bytes_of(&request));
-        let resources = [wgpu::BindingResource::TextureView(ids), buffer.as_entire_binding()];
+        let [ids, depths] = [&samples.ids, &samples.depth].map(wgpu::BindingResource::TextureView);
+        let resources = [ids, depths, buffer.as_entire_binding()];
         let group = graphics.bind(&pipeline.get_bind_group_layout(0), resources);
 
         let mut encoder = graphics.device.create_command_encoder(&Default::default());
@@ -56,15 +59,23 @@ impl PendingPick {
 
     /// `None` for a click on the background.
     pub fn wait(self) -> Result<Option<Click>> {
-        let [.., id] =
-            bytemuck::pod_read_unaligned::<[u32; 4]>(&self.readback.wait(&self.submission)?);
-        Ok(id.checked_sub(1).map(|seen| Click { seen, aim: self.aim }))
+        let [.., id, depth, miss] =
+            bytemuck::pod_read_unaligned::<[u32; 6]>(&self.readback.wait(&self.submission)?);
+        Ok(id.checked_sub(1).map(|seen| Click {
+            seen,
+            depth: f32::from_bits(depth),
+            miss,
+            aim: self.aim,
+        }))
     }
 }
 
 /// A click on a face, or on a vertex that has none.
 pub struct Click {
     seen: u32,
+    pub(super) depth: f32,
+    /// The square of the pixels by which it missed.
+    pub(super) miss: u32,
     aim: Aim,
 }
 

@@ -70,6 +70,13 @@ impl Presenter {
         }
     }
 
+    /// One for another mesh, on the same adapter.
+    pub fn sibling(&self) -> Self {
+        let mut sibling = Self::new(&self.handover.graphics);
+        sibling.handover.allows_sharing = self.handover.allows_sharing;
+        sibling
+    }
+
     /// Sends CUDA's results through the host, even where memory could be shared.
     pub fn without_sharing(mut self) -> Self {
         self.handover.allows_sharing = false;

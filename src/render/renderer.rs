@@ -1,7 +1,7 @@
 //! Draws scenes into a texture of its own, and only when something has changed.
 
 use glam::{DVec2, DVec4, UVec2};
-use wgpu::{BindingResource, BufferUsages, TextureUsages};
+use wgpu::{BindingResource, BufferUsages};
 
 use super::pick::{Aim, PendingPick};
 use super::shading::Shading;
@@ -13,7 +13,7 @@ use crate::edit::ScreenView;
 use crate::{Error, Result};
 
 /// A rough picture has this many times fewer pixels along each side.
-const COARSENESS: u32 = 2;
+pub(super) const COARSENESS: u32 = 2;
 
 pub struct Renderer {
     graphics: Graphics,
@@ -28,6 +28,8 @@ pub struct Renderer {
     is_rough: bool,
     /// The exact view, if the rough picture shows a preview.
     previewed: Option<ScreenView>,
+    /// How often it has drawn.
+    frames: u64,
 }
 
 /// The textures, and what they show.
@@ -43,13 +45,9 @@ struct Drawn {
 
 impl Drawn {
     fn blank(graphics: &Graphics, view: &View) -> Self {
-        let usage = TextureUsages::STORAGE_BINDING
-            | TextureUsages::TEXTURE_BINDING
-            | TextureUsages::RENDER_ATTACHMENT
-            | TextureUsages::COPY_SRC;
         Self {
             samples: Samples::new(graphics, view.size),
-            picture: graphics.texture(view.size, wgpu::TextureFormat::Rgba8Unorm, 1, usage),
+            picture: graphics.picture(view.size),
             view: *view,
             seen: None,
             shaded: None,
@@ -94,9 +92,37 @@ impl Renderer {
                 rough: None,
                 is_rough: false,
                 previewed: None,
+                frames: 0,
                 uniforms,
             }
         })
+    }
+
+    /// Another one with the same pipelines, which has drawn nothing yet.
+    pub(super) fn sibling(&self) -> Self {
+        Self {
+            graphics: self.graphics.clone(),
+            uniforms: self.uniforms.clone(),
+            visibility: self.visibility.clone(),
+            shading: self.shading.clone(),
+            picker: self.picker.clone(),
+            timer: FrameTimer::new(&self.graphics),
+            exact: None,
+            rough: None,
+            is_rough: false,
+            previewed: None,
+            frames: 0,
+        }
+    }
+
+    pub(super) fn frames(&self) -> u64 {
+        self.frames
+    }
+
+    /// Of the picture that was given out last.
+    pub(super) fn depth(&self) -> Option<&wgpu::TextureView> {
+        let drawn = if self.is_rough { &self.rough } else { &self.exact };
+        drawn.as_ref().map(|drawn| &drawn.samples.depth)
     }
 
     /// The picture: 8-bit sRGB values in a linear format. It is overwritten by the next call.
@@ -191,6 +217,7 @@ impl Renderer {
     ) -> Result<()> {
         let Drawn { samples, picture, view, .. } = drawn;
         let graphics = self.graphics.clone();
+        self.frames += 1;
         let start = portion.as_ref().map_or(0, Portion::start);
         let place = Place { is_first: start == 0, is_last: shades };
         // The time of a frame is that of drawing and shading the whole mesh.
@@ -238,7 +265,7 @@ impl Renderer {
         };
         let start = |drawn: &Drawn| {
             let aim = Aim { view: drawn.view, pixel, behind_preview };
-            PendingPick::start(&self.graphics, &self.picker, &drawn.samples.ids, aim)
+            PendingPick::start(&self.graphics, &self.picker, &drawn.samples, aim)
         };
         self.graphics.guarded(|| drawn.as_ref().map(start))
     }

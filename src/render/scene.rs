@@ -48,6 +48,11 @@ impl Scene {
         self.mesh.count(Domain::Face) as u32 + self.points.as_ref().map_or(0, Numbered::count)
     }
 
+    /// That of what is shown, or else of the vertices.
+    pub fn shown_domain(&self) -> Domain {
+        self.shown.as_ref().map_or(Domain::Vertex, |shown| shown.attribute.domain())
+    }
+
     /// The way that what is shown took to the adapter.
     pub fn route(&self) -> &Route {
         &self.shown.as_ref().map_or(&self.positions, |shown| &shown.values).route

@@ -3,6 +3,7 @@
 
 use std::collections::HashMap;
 use std::num::NonZero;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use wgpu::BindingResource;
 
@@ -17,12 +18,16 @@ const ARRAY_NAMES: [&str; 8] =
 const FIRST_ARRAY_BINDING: usize = 3;
 const WORKGROUP_SIDE: u32 = 8;
 
+/// The number of pieces of each array, and whether there are arrows.
+type Variant = ([usize; ARRAY_NAMES.len()], bool);
+
+/// Clones share their pipelines.
+#[derive(Clone)]
 pub(super) struct Shading {
     graphics: Graphics,
     /// A power of two.
     piece_bytes: u64,
-    /// By the number of pieces of each array, and whether there are arrows.
-    pipelines: HashMap<([usize; ARRAY_NAMES.len()], bool), wgpu::ComputePipeline>,
+    pipelines: Arc<Mutex<HashMap<Variant, wgpu::ComputePipeline>>>,
     /// Bound in place of an array that the scene lacks.
     nothing: wgpu::Buffer,
 }
@@ -32,14 +37,14 @@ impl Shading {
         Self {
             graphics: graphics.clone(),
             piece_bytes: 1 << binding_limit.min(1 << 31).ilog2(),
-            pipelines: HashMap::new(),
+            pipelines: Arc::default(),
             nothing: graphics.buffer(4, wgpu::BufferUsages::STORAGE),
         }
     }
 
     /// `fixed` are the uniforms, the ids and the picture.
     pub fn encode(
-        &mut self,
+        &self,
         encoder: &mut wgpu::CommandEncoder,
         scene: &Scene,
         fixed: [BindingResource; FIRST_ARRAY_BINDING],
@@ -64,7 +69,8 @@ impl Shading {
             return Err(Error::Graphics(cause));
         }
         let has_arrows = scene.shown.as_ref().is_some_and(|shown| shown.reading == Reading::Arrows);
-        let pipeline = self.pipelines.entry((counts, has_arrows)).or_insert_with(|| {
+        let mut pipelines = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
+        let pipeline = pipelines.entry((counts, has_arrows)).or_insert_with(|| {
             self.graphics.compute_pipeline(&[
                 &format!(
                     "@group(0) @binding(0) var<{}> frame: Frame;\n",

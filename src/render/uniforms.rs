@@ -23,6 +23,20 @@ pub struct View {
     pub coloring: Option<Coloring>,
 }
 
+impl View {
+    /// `depth_scale` of `frame.wgsl`.
+    fn depth_scale(&self, scene: &Scene) -> f64 {
+        let ([low, high], Camera { centre, distance, .. }) = (scene.bounds, self.camera);
+        let reach = (centre.distance(low) + low.distance(high)).max(f64::MIN_POSITIVE) / distance;
+        if self.camera.is_orthographic { (0.49 / reach).min(1e6) } else { NEAR }
+    }
+
+    /// `depth_factor` of `layers.wgsl`.
+    pub(super) fn depth_factor(&self, scene: &Scene) -> f32 {
+        if self.camera.is_orthographic { self.depth_scale(scene).recip() as f32 } else { 0.0 }
+    }
+}
+
 /// `Frame` of `frame.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -86,16 +100,13 @@ impl Uniforms {
             mapping.is_some_and(|found| found.is_logarithmic),
             mapping.is_some_and(|found| found.map == ColorMap::Cyclic),
         ];
-        let [low, high] = scene.bounds;
-        let reach = (camera.centre.distance(low) + low.distance(high)).max(f64::MIN_POSITIVE)
-            / camera.distance;
         Self {
             right: axes.x_axis,
             focal_x: focal.x as f32,
             up: axes.y_axis,
             focal_y: focal.y as f32,
             back: axes.z_axis,
-            depth_scale: if camera.is_orthographic { (0.49 / reach).min(1e6) } else { NEAR } as f32,
+            depth_scale: view.depth_scale(scene) as f32,
             centre: camera.centre.as_vec3(),
             inverse_distance: camera.distance.recip() as f32,
             size: size.as_vec2(),

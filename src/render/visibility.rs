@@ -15,14 +15,14 @@ const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 /// What the pass draws into.
 pub(super) struct Samples {
     pub ids: wgpu::TextureView,
-    depth: wgpu::TextureView,
+    pub depth: wgpu::TextureView,
 }
 
 impl Samples {
     pub fn new(graphics: &Graphics, size: [u32; 2]) -> Self {
-        let usage = TextureUsages::RENDER_ATTACHMENT;
+        let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
         Self {
-            ids: graphics.texture(size, ID_FORMAT, SAMPLES, usage | TextureUsages::TEXTURE_BINDING),
+            ids: graphics.texture(size, ID_FORMAT, SAMPLES, usage),
             depth: graphics.texture(size, DEPTH_FORMAT, SAMPLES, usage),
         }
     }
@@ -47,6 +47,7 @@ impl Portion {
 
 type Pipeline = (wgpu::RenderPipeline, wgpu::BindGroup);
 
+#[derive(Clone)]
 pub(super) struct Visibility {
     faces: Pipeline,
     clipped: Pipeline,

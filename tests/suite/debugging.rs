@@ -115,7 +115,7 @@ fn a_few_nan_are_ringed(mut window: Window) {
     window.write_and_run(
         "Out<Vertex, float> x; FOR_EACH(V, v) { x[v] = sqrt(v.id % 3 == 0 ? -1.0f : 1.0f); }",
     );
-    let ringed = &window.workspace().display.scene.as_ref().unwrap().shown.as_ref().unwrap().ringed;
+    let ringed = &window.workspace().display.scene().unwrap().shown.as_ref().unwrap().ringed;
     let places: Vec<_> = ringed.iter().map(|found| (found.index, found.centre())).collect();
     assert_eq!(places, [(0, dvec3(0.0, 0.0, 0.0)), (3, dvec3(0.0, 4.0, 0.0))]);
 }
@@ -134,7 +134,7 @@ fn health_neighbours_and_distances(mut window: Window) {
             .unwrap(),
         [0, 2, 3, 4]
     );
-    assert_eq!(window.workspace().display.scene.as_ref().unwrap().ringed.len(), 4);
+    assert_eq!(window.workspace().display.scene().unwrap().ringed.len(), 4);
 
     window.harness.hover_at(window.place_of(dvec3(2.8, 0.2, 0.0)));
     window.until(|window| window.shows_text("vertex 1"));

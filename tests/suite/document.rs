@@ -15,19 +15,22 @@ use crate::support::*;
 const TRIANGLE: &str = "v 0 0 0\nv 3 0 0\nv 0 4 0\nf 1 2 3\n";
 
 /// With a triangle on its way in.
-fn opening(folder: &Path) -> Document {
+pub fn opening(folder: &Path) -> Document {
     std::fs::write(folder.join("a.obj"), TRIANGLE).unwrap();
     let mut document = Document::new(BackendChoice::Cpu, Safeguards::default(), Tasks::new(drop));
     document.send(Command::Open(Source::File(folder.join("a.obj"))));
     document
 }
 
-fn running(text: &str) -> Command {
+pub fn running(text: &str) -> Command {
     Command::Run(text.parse().unwrap(), Mode::Add)
 }
 
 /// Sends all before it waits for any. Gives the errors.
-fn execute(document: &mut Document, commands: impl IntoIterator<Item = Command>) -> Vec<String> {
+pub fn execute(
+    document: &mut Document,
+    commands: impl IntoIterator<Item = Command>,
+) -> Vec<String> {
     commands.into_iter().for_each(|command| document.send(command));
     let mut errors = Vec::new();
     while !document.is_idle() {
@@ -41,7 +44,7 @@ fn execute(document: &mut Document, commands: impl IntoIterator<Item = Command>)
 }
 
 #[track_caller]
-fn succeed(document: &mut Document, commands: impl IntoIterator<Item = Command>) {
+pub fn succeed(document: &mut Document, commands: impl IntoIterator<Item = Command>) {
     assert_eq!(execute(document, commands), [""; 0]);
 }
 
@@ -98,11 +101,13 @@ fn each_command_goes_to_the_mesh_that_was_active_when_it_was_sent() {
     let folder = tempfile::tempdir().unwrap();
     let document = &mut opening(folder.path());
     document.send(running("transform translate=1,0,0"));
-    document.activate(1);
-    let second = Command::Open(Source::File(folder.path().join("a.obj")));
-    succeed(document, [second, running("transform translate=20,0,0")]);
-    assert_eq!(first_x(document), 20.0);
-    document.activate(0);
+    succeed(document, [Command::Add(Source::File(folder.path().join("a.obj")).into())]);
+    let [first, second] = [0, 1].map(|place| document.meshes().entries()[place].id);
+    document.activate(second);
+    document.send(running("transform translate=20,0,0"));
+    document.activate(first);
+    succeed(document, []);
+    assert_eq!(points(document.meshes().get(second).unwrap().history.mesh())[0].x, 20.0);
     assert_eq!(first_x(document), 1.0);
 }
 

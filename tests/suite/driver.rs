@@ -56,6 +56,7 @@ impl Window {
         );
         let launch = Startup {
             source,
+            others: Vec::new(),
             operators: Vec::new(),
             show: None,
             backend,
@@ -196,7 +197,7 @@ impl Window {
     }
 
     pub fn shown(&self) -> Option<String> {
-        Some(self.workspace().display.scene.as_ref()?.shown.as_ref()?.attribute.id().to_string())
+        Some(self.workspace().display.scene()?.shown.as_ref()?.attribute.id().to_string())
     }
 
     pub fn shows_text(&self, text: &str) -> bool {

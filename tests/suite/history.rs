@@ -4,7 +4,7 @@ use std::path::Path;
 
 use meshlens::Error;
 use meshlens::compute::{Backend, Job, Progress};
-use meshlens::document::{History, Move, Source, Step};
+use meshlens::document::{History, Meshes, Move, Source, Step};
 use meshlens::kernel::Safeguards;
 use meshlens::mesh::{Attribute, Domain, Mesh};
 use meshlens::ops::Invocation;
@@ -71,12 +71,12 @@ fn go(document: &mut History, wanted: Move) -> meshlens::Result<()> {
 }
 
 fn open(path: &Path) -> meshlens::Result<History> {
-    History::open(&mut job(), &Source::File(path.into()))
+    Ok(Meshes::open(&mut job(), &Source::File(path.into()))?.entries()[0].history.clone())
 }
 
 fn reopened(document: &History) -> History {
     let file = tempfile::Builder::new().suffix(".meshlens").tempfile().unwrap();
-    document.write_scene(file.path(), &Progress::default()).unwrap();
+    Meshes::from(document.clone()).write_scene(file.path(), &Progress::default()).unwrap();
     open(file.path()).unwrap()
 }
 
@@ -152,7 +152,10 @@ fn a_revision_replays_the_rest_and_can_be_undone() {
         reopened(&document).steps()[2].failure.as_ref().unwrap(),
         &["by their numbers"],
     );
-    assert_mentions(&document.command_line().1[1], &["step 3, flip_edge", "no longer applies"]);
+    assert_mentions(
+        &Meshes::from(document.clone()).command_line().unwrap().1[1],
+        &["step 3, flip_edge", "no longer applies"],
+    );
 
     go(&mut document, Move::Undo).unwrap();
     assert!(bytes_of(document.mesh()) == before && document.position() == 3);
@@ -201,7 +204,7 @@ fn the_command_line_of_a_history_gives_its_mesh() {
     ] {
         apply(&mut document, operator).unwrap();
     }
-    let (line, omissions) = document.command_line();
+    let (line, omissions) = Meshes::from(document.clone()).command_line().unwrap();
     let script = format!("meshlens() {{ \"$BINARY\" \"$@\"; }}\n{line} -o b.meshlens");
     let shell = std::process::Command::new("sh")
         .args(["-c", &script])
@@ -222,7 +225,8 @@ fn a_scene_of_version_1_opens_whole() {
     let path = folder.path().join("a.meshlens");
     std::fs::write(&path, include_bytes!("../fixtures/version-1.meshlens")).unwrap();
     let mut document = open(&path).unwrap();
-    let (mesh, view) = (document.mesh().clone(), meshlens::app::SavedView::of(&document).unwrap());
+    let meshes = Meshes::open(&mut job(), &Source::File(path)).unwrap();
+    let (mesh, view) = (document.mesh().clone(), meshlens::app::SavedView::of(&meshes).unwrap());
     assert_eq!(values::<i32>(&mesh, "twice"), [0, 2, 4, 6, 8, 10, 12, 14, 16]);
     assert_eq!(values::<i32>(&mesh, "face.selection"), [0, 1, 1, 0, 0, 0, 0, 0]);
     assert_eq!(mesh.macro_property("total").unwrap().get::<u32>(&[]), Ok(9));
@@ -241,7 +245,7 @@ fn a_scene_of_version_1_opens_whole() {
 fn a_damaged_or_newer_scene_is_refused() {
     let (folder, document) = (folder(), document_of(&square()));
     let path = folder.path().join("a.meshlens");
-    document.write_scene(&path, &Progress::default()).unwrap();
+    Meshes::from(document.clone()).write_scene(&path, &Progress::default()).unwrap();
     let whole = std::fs::read(&path).unwrap();
     for place in (0..whole.len()).step_by(5) {
         let mut flipped = whole.clone();
@@ -272,7 +276,7 @@ fn a_write_that_fails_leaves_the_old_file_whole() {
     let path = folder.path().join("a.meshlens");
     std::fs::write(&path, "old").unwrap();
     cancelled.cancel();
-    assert!(document_of(&square()).write_scene(&path, &cancelled).is_err());
+    assert!(Meshes::from(document_of(&square())).write_scene(&path, &cancelled).is_err());
     assert_eq!(
         (std::fs::read(&path).unwrap(), folder.path().read_dir().unwrap().count()),
         (b"old".into(), 2)

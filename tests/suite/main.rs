@@ -43,6 +43,7 @@ macro_rules! in_both_windows {
     };
 }
 
+mod aligning;
 mod analysis;
 mod attachments;
 mod command_line;
@@ -66,11 +67,13 @@ mod geometry;
 mod gltf;
 mod history;
 mod holes;
+mod intersections;
 mod kernels;
 mod live;
 mod macros;
 mod manual;
 mod materials;
+mod meshes;
 mod mistakes;
 mod numpy;
 mod nvrtc;
@@ -92,6 +95,9 @@ mod seams;
 mod selecting;
 mod shapes;
 mod smoothing;
+mod spatial;
 mod staleness;
 mod support;
+mod surfaces;
 mod window;
+mod wrapping;

@@ -168,6 +168,18 @@ pub fn run(job: &mut Job, mesh: &Mesh, operator: &str) -> Mesh {
     operator.parse::<Invocation>().unwrap().run(job, mesh).unwrap().mesh
 }
 
+/// Of an operator whose mesh parameter is `other`.
+#[track_caller]
+pub fn run_with(job: &mut Job, mesh: &Mesh, operator: &str, other: &Mesh) -> Outcome {
+    let invocation = operator.parse::<Invocation>().unwrap();
+    let key = invocation.given().iter().find(|pair| pair.1 == "other").unwrap().0.clone();
+    invocation.with_mesh(&key, other.clone()).run(job, mesh).unwrap()
+}
+
+pub fn cloud_of(points: impl IntoIterator<Item = DVec3>) -> Mesh {
+    Mesh::new(points.into_iter().map(|point| point.as_vec3().into()).collect(), Vec::new()).unwrap()
+}
+
 /// The message with which the operator is refused.
 #[track_caller]
 pub fn refusal(job: &mut Job, mesh: &Mesh, operator: &str) -> String {
@@ -241,7 +253,7 @@ FOR_EACH(V, v) {
     x[v] = 1;
 }";
 
-pub const TEST_KERNELS: [(&str, &str); 9] = [
+pub const TEST_KERNELS: [(&str, &str); 10] = [
     ("refine", include_str!("../../examples/refine.cu")),
     ("heat", include_str!("../../examples/heat.cu")),
     ("atomics", include_str!("../kernels/atomics.cu")),
@@ -251,6 +263,7 @@ pub const TEST_KERNELS: [(&str, &str); 9] = [
     ("per_patch", include_str!("../kernels/per_patch.cu")),
     ("queries", include_str!("../kernels/queries.cu")),
     ("scans", include_str!("../kernels/scans.cu")),
+    ("surface", include_str!("../kernels/surface.cu")),
 ];
 
 #[track_caller]
@@ -279,7 +292,7 @@ pub fn distance_to(faces: &[[DVec3; 3]], point: DVec3) -> f64 {
         }
         let to_side = |(p, q): (DVec3, DVec3)| {
             let share = (point - p).dot(q - p) / p.distance_squared(q);
-            point.distance(p.lerp(q, share.clamp(0.0, 1.0)))
+            point.distance(p.lerp(q, share.clamp(0.0, 1.0))).min(point.distance(p))
         };
         sides.map(to_side).into_iter().fold(f64::INFINITY, f64::min)
     };

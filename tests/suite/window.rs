@@ -184,7 +184,7 @@ mod cuda {
             let presenter = if shares { presenter } else { presenter.without_sharing() };
             let mut window = Window::open(source.clone(), BackendChoice::Cuda, presenter);
             window.run("edge_length");
-            let scene = window.workspace().display.scene.as_ref().unwrap();
+            let scene = window.workspace().display.scene().unwrap();
             assert_eq!(*scene.route() == Route::Shared, shares, "{:?}", scene.route());
             assert_eq!(scene.shown.as_ref().unwrap().attribute.buffer().is_on_host(), !shares);
             assert_eq!(scene.timings.iter().any(|t| t.phase == Phase::Download), !shares);

@@ -5,11 +5,11 @@ use egui::{Color32, FontId, TextFormat, Visuals};
 
 use crate::kernel::{Token, tokenize};
 
-const OURS: &str = "In OptionalIn Out InOut Temp Param Macro ReadOnlyMacro FOR_EACH \
+const OURS: &str = "In OptionalIn Out InOut Temp Param Surface Macro ReadOnlyMacro FOR_EACH \
     FOR_EACH_ORIENTED FOR_EACH_PATCH SCAN JOIN_SEAMS context";
 const KEYWORDS: &str = "if else for while do return break continue switch case default const \
     constexpr static struct class enum template using true false sizeof volatile __shared__";
-const TYPES: &str = "Vertex Edge Face Corner V E F C VV VE VF EV EF EVDiamond FV FE FF auto void \
+const TYPES: &str = "Vertex Edge Face Corner Hit V E F C VV VE VF EV EF EVDiamond FV FE FF auto void \
     bool float double int uint unsigned uint16_t uint32_t uint64_t int64_t";
 
 pub fn highlighted(text: &str, font: &FontId, visuals: &Visuals) -> LayoutJob {

@@ -18,6 +18,7 @@ const NO_DIALOG: Duration = Duration::from_millis(700);
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
     Open,
+    Add,
     OpenKernel,
     Attach,
     SaveScene,
@@ -40,6 +41,7 @@ impl Purpose {
         let readable = [READ_EXTENSIONS, &[SCENE_EXTENSION]].concat();
         match self {
             Self::Open => ("Open a mesh or a scene", "Meshes and scenes", readable),
+            Self::Add => ("Add a mesh", "Meshes and scenes", readable),
             Self::OpenKernel => ("Open a kernel", "Kernels", vec!["cu"]),
             Self::Attach => ("Attach values", "NPY or CSV", ATTRIBUTE_EXTENSIONS.into()),
             Self::SaveScene => ("Save the scene", "Scenes", vec![SCENE_EXTENSION]),
@@ -52,7 +54,7 @@ impl Purpose {
     /// A name for the file, if it is to be written.
     fn suggestion(self) -> Option<&'static str> {
         match self {
-            Self::Open | Self::Attach | Self::OpenKernel => None,
+            Self::Open | Self::Add | Self::Attach | Self::OpenKernel => None,
             Self::SaveScene => Some("scene.meshlens"),
             Self::Export => Some("mesh.ply"),
             Self::Screenshot => Some("screenshot.png"),
@@ -61,8 +63,10 @@ impl Purpose {
     }
 }
 
+type Dialog<T> = std::pin::Pin<Box<dyn Future<Output = Option<T>> + Send>>;
+
 enum Answer {
-    Chosen(Purpose, PathBuf),
+    Chosen(Purpose, Vec<PathBuf>),
     NoDialog(Purpose),
     Cancelled,
 }
@@ -96,15 +100,19 @@ impl FileChooser {
         if let Some(folder) = &self.folder {
             dialog = dialog.set_directory(folder);
         }
-        let answer: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = match purpose.suggestion() {
-            Some(name) => Box::pin(dialog.set_file_name(name).save_file()),
-            None => Box::pin(dialog.pick_file()),
+        let as_list = |answer: Dialog<_>| Box::pin(async { Some(vec![answer.await?]) });
+        let answer: Dialog<Vec<rfd::FileHandle>> = match (purpose, purpose.suggestion()) {
+            (_, Some(name)) => as_list(Box::pin(dialog.set_file_name(name).save_file())),
+            (Purpose::Open | Purpose::Add, _) => Box::pin(dialog.pick_files()),
+            _ => as_list(Box::pin(dialog.pick_file())),
         };
         let start = Instant::now();
         let context = context.clone();
         let wait = move |_: &_| {
             Ok(match pollster::block_on(answer) {
-                Some(file) => Answer::Chosen(purpose, file.path().into()),
+                Some(files) => {
+                    Answer::Chosen(purpose, files.iter().map(|file| file.path().into()).collect())
+                }
                 None if start.elapsed() < NO_DIALOG => Answer::NoDialog(purpose),
                 None => Answer::Cancelled,
             })
@@ -127,16 +135,18 @@ impl FileChooser {
         self.is_fresh = true;
     }
 
-    /// Shows the field if it is open, and gives the path once there is one.
-    pub fn poll(&mut self, context: &egui::Context) -> Option<(Purpose, PathBuf)> {
+    /// Shows the field if it is open, and gives the paths once there are any.
+    pub fn poll(&mut self, context: &egui::Context) -> Option<(Purpose, Vec<PathBuf>)> {
         match Task::take_finished(&mut self.dialog) {
-            Some(Ok(Answer::Chosen(purpose, path))) => match purpose.completed(path.clone()) {
-                // The dialog did not ask about replacing this one.
-                completed if completed != path && completed.exists() => {
-                    self.offer(purpose, &completed)
+            Some(Ok(Answer::Chosen(purpose, paths))) => {
+                let completed: Vec<_> =
+                    paths.iter().map(|path| purpose.completed(path.clone())).collect();
+                match &completed[..] {
+                    // The dialog did not ask about replacing this one.
+                    [only] if completed != paths && only.exists() => self.offer(purpose, only),
+                    _ => return Some((purpose, completed)),
                 }
-                completed => return Some((purpose, completed)),
-            },
+            }
             Some(Ok(Answer::NoDialog(purpose))) => self.ask_for_path(purpose),
             _ => {}
         }
@@ -147,7 +157,7 @@ impl FileChooser {
         if is_accepted || modal.should_close() {
             self.typing_for = None;
         }
-        is_accepted.then(|| (purpose, purpose.completed(typed_path(&self.text))))
+        is_accepted.then(|| (purpose, vec![purpose.completed(typed_path(&self.text))]))
     }
 
     fn form(&mut self, ui: &mut egui::Ui, purpose: Purpose) -> bool {

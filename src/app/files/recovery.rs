@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use crate::document::{Document, History, Task};
+use crate::document::{Document, Meshes, Task};
 use crate::{Error, Result};
 
 const SCENE: &str = "edits.meshlens";
@@ -46,7 +46,7 @@ pub struct Recovery {
     pub restoring: Option<RecoveryFolder>,
     own: Option<RecoveryFolder>,
     /// The edits that were last written, or tried.
-    written: Option<Vec<u64>>,
+    written: Option<Vec<(String, Vec<u64>)>>,
     writing: Option<(Instant, Task<()>)>,
     next_write: Option<Instant>,
     /// What came of [`Self::rescue`], for whoever outlives the window.
@@ -91,13 +91,13 @@ impl Recovery {
                 warn(document, error);
             }
         }
-        let Some(history) = document.history().filter(|found| found.is_unsaved()) else {
+        if !document.is_unsaved() {
             self.clear();
             return false;
-        };
+        }
         let is_behind = self.folder.is_some()
             && self.writing.is_none()
-            && self.written != Some(history.edits());
+            && self.written != Some(document.meshes().edits());
         let wait = self
             .next_write
             .map_or(Duration::ZERO, |time| time.saturating_duration_since(Instant::now()));
@@ -107,12 +107,12 @@ impl Recovery {
         is_behind && wait.is_zero() && !document.is_working()
     }
 
-    pub fn write(&mut self, history: History, document: &mut Document) {
-        self.written = Some(history.edits());
+    pub fn write(&mut self, meshes: Meshes, document: &mut Document) {
+        self.written = Some(meshes.edits());
         match self.scene() {
             Ok(path) => {
                 let task =
-                    document.tasks.spawn(move |progress| history.write_scene(&path, progress));
+                    document.tasks.spawn(move |progress| meshes.write_scene(&path, progress));
                 self.writing = Some((Instant::now(), task));
             }
             Err(error) => warn(document, error),
@@ -120,7 +120,7 @@ impl Recovery {
     }
 
     /// Writes at once, as the window is about to die.
-    pub fn rescue(&mut self, history: &History) {
+    pub fn rescue(&mut self, meshes: &Meshes) {
         if self.folder.is_none() {
             return;
         }
@@ -130,7 +130,7 @@ impl Recovery {
         }
         let written = self
             .scene()
-            .and_then(|path| history.write_scene(&path, &Default::default()).map(|()| path));
+            .and_then(|path| meshes.write_scene(&path, &Default::default()).map(|()| path));
         _ = self.rescued.set(written);
     }
 

@@ -6,15 +6,17 @@ use std::sync::Arc;
 
 use super::Purpose;
 use crate::app::{App, Leaving, Picture};
-use crate::document::{Command, History, Source, is_scene};
+use crate::document::{Command, Meshes, Source, is_scene};
 use crate::{Error, io};
 
 impl App {
     pub fn save_scene(&mut self, context: &egui::Context, then: Option<Leaving>) {
         self.workspace.after_saving = then;
-        match self.workspace.document.history().map(|history| history.scene_path.clone()) {
-            Some(Some(path)) => self.save_scene_as(path),
-            Some(None) => self.files.choose(context, Purpose::SaveScene),
+        match self.workspace.document.meshes().scene_path.clone() {
+            Some(path) => self.save_scene_as(path),
+            None if self.workspace.document.mesh().is_some() => {
+                self.files.choose(context, Purpose::SaveScene)
+            }
             None => {}
         }
     }
@@ -28,15 +30,14 @@ impl App {
         self.workspace.send(Command::Save(path, self.saved_view()));
     }
 
-    pub fn take_opened(&mut self, source: Source) {
-        self.viewport.origin = None;
-        self.adopt_saved_view();
+    pub fn take_opened(&mut self, source: Source, is_alone: bool) {
+        if is_alone {
+            self.viewport.origin = None;
+            self.adopt_saved_view();
+        }
         match source {
-            Source::File(path) if self.recovery.adopt(&path) => {
-                // That scene was only kept against a crash.
-                if let Some(history) = self.workspace.document.history_mut() {
-                    (history.scene_path, history.saved) = (None, None);
-                }
+            Source::File(path) if is_alone && self.recovery.adopt(&path) => {
+                self.workspace.document.forget_scene()
             }
             Source::File(path) => {
                 self.settings.remember(&path);
@@ -48,27 +49,25 @@ impl App {
 
     /// Call at every frame.
     pub fn guard_edits(&mut self, context: &egui::Context) {
-        let Some(history) = self.workspace.document.history() else { return };
-        let mark = if history.is_unsaved() { " (edited)" } else { "" };
-        let title = format!("{}{mark} - meshlens", history.name());
+        let Some(name) = self.workspace.document.meshes().title() else { return };
+        let mark = if self.workspace.document.is_unsaved() { " (edited)" } else { "" };
+        let title = format!("{name}{mark} - meshlens");
         if self.title != title {
             self.title.clone_from(&title);
             context.send_viewport_cmd(egui::ViewportCommand::Title(title));
         }
         if self.workspace.is_quitting {
             self.recovery.clear();
-        } else if self.recovery.is_due(context, &mut self.workspace.document)
-            && let Some(history) = self.snapshot()
-        {
-            self.recovery.write(history, &mut self.workspace.document);
+        } else if self.recovery.is_due(context, &mut self.workspace.document) {
+            self.recovery.write(self.snapshot(), &mut self.workspace.document);
         }
     }
 
     /// The document, with the view as it is now.
-    fn snapshot(&self) -> Option<History> {
-        let mut history = self.workspace.document.history()?.clone();
-        history.saved_view = self.saved_view();
-        Some(history)
+    fn snapshot(&self) -> Meshes {
+        let mut meshes = self.workspace.document.meshes().clone();
+        meshes.saved_view = self.saved_view();
+        meshes
     }
 
     /// Call at every frame, even while the window is hidden.
@@ -85,19 +84,18 @@ impl App {
     }
 
     pub fn save_screenshot(&mut self, path: PathBuf) {
-        let Some(scene) = self.workspace.display.scene.clone() else { return };
-        let shown = scene.shown.as_ref().map(|shown| shown.attribute.id());
+        let Some(origin) = self.viewport.origin else { return };
+        let meshes = self.workspace.display.arrangement(&self.workspace.document);
         let picture = Picture {
             size: self.screenshot.size,
             camera: self.viewport.camera,
             appearance: self.settings.appearance,
-            style: shown.map(|id| self.workspace.display.style(id)).unwrap_or_default(),
-            is_stale: shown.is_some_and(|id| self.workspace.document.is_stale(id)),
+            origin,
             is_light: self.settings.is_light,
             is_transparent: self.screenshot.is_transparent,
         };
         let graphics = self.graphics.clone();
-        let save = move |path: &Path| picture.save(&graphics, &scene, path).map(drop);
+        let save = move |path: &Path| picture.save(&graphics, &meshes, path).map(drop);
         self.workspace.send(Command::Write(path, Arc::new(save)));
     }
 
@@ -119,8 +117,8 @@ impl Drop for App {
         let is_dying = std::thread::panicking() || self.graphics.loss().is_some();
         let is_at_risk =
             is_dying && self.workspace.document.is_unsaved() && !self.workspace.is_quitting;
-        if is_at_risk && let Some(history) = self.snapshot() {
-            self.recovery.rescue(&history);
+        if is_at_risk {
+            self.recovery.rescue(&self.snapshot());
         }
     }
 }

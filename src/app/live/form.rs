@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use crate::Result;
-use crate::document::Document;
-use crate::kernel::{Parameter, ParameterKind};
+use crate::document::{Document, Entry};
+use crate::kernel::{Parameter, ParameterKind, THIS_MESH};
 use crate::ops::{Invocation, Operator};
 
 pub struct Form {
@@ -47,19 +47,66 @@ impl Form {
         self.values.insert((self.operator.name().into(), key.into()), value);
     }
 
+    /// What a mesh parameter, or one for an attribute of that mesh, can be set to, each with its title.
+    pub fn choices(
+        &self,
+        operator: &Operator,
+        parameter: &Parameter,
+        document: &Document,
+    ) -> Vec<(String, String)> {
+        let Some(Entry { id, history, .. }) = document.meshes().active() else { return Vec::new() };
+        let plain = |name: String| (name.clone(), name);
+        let ParameterKind::InputOf(key) = &parameter.kind else {
+            let others = document.meshes().entries().iter().filter(|other| other.id != *id);
+            let steps = history
+                .steps()
+                .iter()
+                .enumerate()
+                .take(self.revised_index(document).unwrap_or(history.position() + 1));
+            let steps = steps.map(|(index, step)| {
+                (format!("@{index}"), format!("@{index}, after {}", step.label))
+            });
+            let this = parameter.default.iter().map(|_| (THIS_MESH.into(), "this mesh".into()));
+            return this
+                .chain(others.map(|other| plain(other.name.clone())))
+                .chain(steps)
+                .collect();
+        };
+        let owner = operator.parameters().iter().find(|found| found.name == *key);
+        let name = owner.map(|owner| self.value(operator, owner, document)).unwrap_or_default();
+        let step = name
+            .strip_prefix('@')
+            .and_then(|index| history.steps().get(index.parse::<usize>().ok()?));
+        let named = document.meshes().named(&name).map(|other| other.history.mesh());
+        let mesh = named.or(step.and_then(|step| step.mesh.as_ref())).unwrap_or(history.mesh());
+        mesh.attributes().iter().rev().map(|found| plain(found.id().to_string())).collect()
+    }
+
     /// What is set, else the default; an attribute that must be named starts as the one shown.
     pub fn value(&self, operator: &Operator, parameter: &Parameter, document: &Document) -> String {
         let exists = |name: &str| document.mesh().is_some_and(|mesh| mesh.attribute(name).is_ok());
         let set = self.values.get(&(operator.name().into(), parameter.name.clone()));
+        let choices = || self.choices(operator, parameter, document);
         let fallback = || match (&parameter.default, &parameter.kind) {
             (Some(default), _) => default.clone(),
             (None, ParameterKind::Text) => "length(position)".into(),
+            (None, ParameterKind::Mesh | ParameterKind::InputOf(_)) => {
+                choices().into_iter().next().unwrap_or_default().0
+            }
             (None, _) => document.shown().map_or("vertex.position".into(), ToString::to_string),
         };
         let is_fit = |value: &&String| match parameter.kind {
             ParameterKind::Input { .. } => {
                 parameter.default.is_some() || self.revised.is_some() || exists(value)
             }
+            // A file, or a mesh that a step still holds, is in no list.
+            ParameterKind::Mesh
+                if self.revised.is_some() || std::path::Path::new(value).is_file() =>
+            {
+                true
+            }
+            ParameterKind::Mesh => choices().iter().any(|choice| choice.0 == **value),
+            ParameterKind::InputOf(_) => true,
             _ if is_typed_text(parameter) => true,
             _ => parameter.checked(value.as_str().into()).is_ok(),
         };

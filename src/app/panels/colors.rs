@@ -9,7 +9,7 @@ use crate::app::{Action, AttributeStyle, Workspace};
 use crate::render::{ColorMap, Coloring, Reading, Shown};
 
 pub fn colors(ui: &mut Ui, workspace: &mut Workspace) {
-    let Some(scene) = workspace.display.scene.clone() else { return };
+    let Some(scene) = workspace.display.scene().cloned() else { return };
     let Some(shown) = &scene.shown else {
         ui.weak("No attribute is shown.");
         return;

@@ -11,7 +11,11 @@ use crate::mesh::{Health, HealthLine};
 use crate::render::Highlight;
 
 #[derive(Default)]
-pub struct HealthTab(Fetch<[u64; 2], Health<Buffer>>);
+pub struct HealthTab {
+    report: Fetch<[u64; 2], Health<Buffer>>,
+    /// This takes longer, and the rest does not wait for it.
+    intersections: Fetch<[u64; 2], HealthLine<Buffer>>,
+}
 
 impl HealthTab {
     pub fn show(&mut self, ui: &mut Ui, document: &mut Document, picker: &mut Picker) {
@@ -21,8 +25,9 @@ impl HealthTab {
             return;
         }
         let key = [mesh.numbering(), mesh.positions().buffer().id()];
-        let examine = move || mesh.beside(|job| mesh.examine(job));
-        let health = match self.0.want(&document.tasks, key, || examine) {
+        let own = mesh.clone();
+        let examine = move || own.beside(|job| own.examine(job));
+        let health = match self.report.want(&document.tasks, key, || examine) {
             Some(Ok(health)) => health,
             Some(Err(error)) => {
                 ui.colored_label(ui.visuals().error_fg_color, error.to_string());
@@ -33,11 +38,22 @@ impl HealthTab {
                 return;
             }
         };
+        let search = move || mesh.beside(|job| mesh.intersection_line(job));
+        let intersections = self.intersections.want(&document.tasks, key, || search);
+        let lines: Vec<_> =
+            health.lines.iter().chain(intersections.into_iter().flatten()).collect();
         ui.add_space(4.0);
         ui.spacing_mut().item_spacing = egui::vec2(24.0, 1.0);
         ui.columns(2, |columns| {
-            for (at, line) in health.lines.iter().enumerate() {
-                line_of(&mut columns[at / 6], line, document, picker);
+            for (at, line) in lines.iter().enumerate() {
+                line_of(&mut columns[at / 7], line, document, picker);
+            }
+            let mut waiting =
+                |remark| entry(&mut columns[1], false, Health::INTERSECTIONS_TITLE, remark);
+            match intersections {
+                None => drop(waiting("counting…")),
+                Some(Err(error)) => drop(waiting("unknown").on_hover_text(error.to_string())),
+                Some(Ok(_)) => {}
             }
             let genus = health.genus.map_or("undefined".into(), count);
             let tip = "The number of handles. Only a consistently wound manifold has one";
@@ -45,7 +61,7 @@ impl HealthTab {
             let tip = "A seam is two border edges that coincide exactly and run opposite ways";
             entry(&mut columns[1], false, "surface", health.verdict()).on_hover_text(tip);
         });
-        next_link(ui, health, document, picker);
+        next_link(ui, &lines, document, picker);
     }
 }
 
@@ -66,7 +82,12 @@ fn line_of(ui: &mut Ui, line: &HealthLine<Buffer>, document: &mut Document, pick
     }
 }
 
-fn next_link(ui: &mut Ui, health: &Health<Buffer>, document: &mut Document, picker: &mut Picker) {
+fn next_link(
+    ui: &mut Ui,
+    lines: &[&HealthLine<Buffer>],
+    document: &mut Document,
+    picker: &mut Picker,
+) {
     let Some(lit) = picker.highlight(document).cloned() else { return };
     let Ok(next) = lit.after(picker.index_in(lit.domain)) else { return };
     ui.add_space(6.0);
@@ -77,7 +98,7 @@ fn next_link(ui: &mut Ui, health: &Health<Buffer>, document: &mut Document, pick
         if ui.link(format!("Go to {} {next}", lit.domain)).clicked() {
             picker.jump_to(document, (lit.domain, next));
         }
-        let Some(line) = health.lines.iter().find(|line| line.title == lit.title) else { return };
+        let Some(line) = lines.iter().find(|line| line.title == lit.title) else { return };
         if ui.link("Select them").clicked() {
             picker.set_highlight(document, None);
             document.edit("select_health", [("line", line.key.into())]);
@@ -97,6 +118,7 @@ fn remedy(line: &HealthLine<Buffer>) -> Option<&'static str> {
         "duplicate_vertices" | "seam_edges" => Some("weld"),
         "unreferenced_vertices" | "duplicate_faces" | "degenerate_faces" => Some("clean"),
         "miswound_edges" => Some("orient"),
+        Health::INTERSECTIONS => Some("wrap"),
         _ => None,
     }
 }

@@ -16,6 +16,7 @@ pub fn history(ui: &mut Ui, workspace: &mut Workspace) {
         Action::Undo.bind(ui.add_enabled(history.can(Move::Undo), egui::Button::new("Undo")));
         Action::Redo.bind(ui.add_enabled(history.can(Move::Redo), egui::Button::new("Redo")));
         Action::CopyCommandLine.bind(ui.button("Copy"));
+        Action::Duplicate.bind(ui.button("Keep"));
     });
     let has_moved = super::has_changed(ui, "current step", history.current().serial);
     let height = (0.2 * ui.ctx().content_rect().height()).max(110.0);
@@ -26,18 +27,25 @@ pub fn history(ui: &mut Ui, workspace: &mut Workspace) {
             if has_moved && index == position {
                 row.response.scroll_to_me(None);
             }
-            clicked = clicked.or(row.inner.map(|edits| (index, edits)));
+            clicked = clicked.or(row.inner.map(|wish| (index, wish)));
         }
     });
     match clicked {
-        Some((index, true)) => workspace.edit_step(index),
-        Some((index, false)) => workspace.document.send(Command::Go(Move::To(index))),
+        Some((index, Wish::Edit)) => workspace.edit_step(index),
+        Some((index, Wish::Keep)) => workspace.send(Command::Keep(index)),
+        Some((index, Wish::Go)) => workspace.document.send(Command::Go(Move::To(index))),
         None => {}
     }
 }
 
-/// If it was clicked, tells whether that was to edit it.
-fn row(ui: &mut Ui, step: &Step, index: usize, position: usize) -> Option<bool> {
+#[derive(Clone, Copy)]
+enum Wish {
+    Go,
+    Edit,
+    Keep,
+}
+
+fn row(ui: &mut Ui, step: &Step, index: usize, position: usize) -> Option<Wish> {
     let has_parameters =
         step.recipe.single_run().is_some_and(|run| !run.operator().parameters().is_empty());
     let edit = ui.add_visible(has_parameters, egui::Link::new(RichText::new("edit").small()));
@@ -57,5 +65,7 @@ fn row(ui: &mut Ui, step: &Step, index: usize, position: usize) -> Option<bool> 
     }
     let text = if index > position { text.weak().italics() } else { text };
     let entry = from_left(ui, |ui| entry(ui, index == position, text, &remark));
-    (entry.on_hover_text(tip).clicked() || edit.clicked()).then(|| edit.clicked())
+    let mut wish = edit.clicked().then_some(Wish::Edit);
+    entry.context_menu(|ui| wish = ui.button("Keep as a mesh").clicked().then_some(Wish::Keep));
+    wish.or(entry.on_hover_text(tip).clicked().then_some(Wish::Go))
 }

@@ -4,7 +4,7 @@ use clap::ValueEnum;
 use egui::Ui;
 
 use crate::app::shell::widgets::from_right;
-use crate::app::{Action, Leaving, Live, Settings, Workspace};
+use crate::app::{Action, Layout, Leaving, Live, Settings, Workspace};
 use crate::compute::Backend;
 use crate::document::{BackendChoice, Move, Source};
 use crate::io::Sample;
@@ -20,6 +20,7 @@ pub fn menu(ui: &mut Ui, workspace: &mut Workspace, settings: &mut Settings, liv
             item(ui, Action::Open, true, false);
             item(ui, Action::OpenPath, true, false);
             sources(ui, workspace, settings);
+            item(ui, Action::Add, has_mesh, false);
             item(ui, Action::Attach, has_mesh, false);
             ui.separator();
             item(ui, Action::OpenKernel, true, false);
@@ -42,7 +43,7 @@ pub fn menu(ui: &mut Ui, workspace: &mut Workspace, settings: &mut Settings, liv
             item(ui, Action::CopyCommandLine, has_mesh, false);
             ui.separator();
             item(ui, Action::Delete, has_mesh, false);
-            operators(ui, live, &["transform", "smooth", "paint"]);
+            operators(ui, live, &["crop", "transform", "smooth", "paint"]);
         });
         ui.menu_button("Select", |ui| {
             for action in ["all", "none", "invert", "grow", "shrink", "component"] {
@@ -52,15 +53,27 @@ pub fn menu(ui: &mut Ui, workspace: &mut Workspace, settings: &mut Settings, liv
             operators(ui, live, &["select", "select_health", "select_elements"]);
         });
         ui.menu_button("Mesh", |ui| {
-            operators(ui, live, &["weld", "clean", "split_nonmanifold", "orient", "fill_holes"]);
+            operators(
+                ui,
+                live,
+                &["weld", "clean", "split_nonmanifold", "orient", "fill_holes", "wrap"],
+            );
             ui.separator();
             operators(ui, live, &["subdivide", "decimate", "remesh", "delaunay"]);
             ui.separator();
             operators(ui, live, &["split_edges", "collapse_edges", "flip_edges"]);
+            ui.separator();
+            operators(ui, live, &["align", "distance", "transfer", "merge", "extract"]);
         });
         ui.menu_button("View", |ui| {
             item(ui, Action::Frame, has_mesh, false);
             item(ui, Action::ShowKernel, true, false);
+            item(
+                ui,
+                Action::ToggleSideBySide,
+                true,
+                workspace.display.together.layout == Layout::SideBySide,
+            );
             ui.separator();
             for &style in Style::value_variants() {
                 item(ui, Action::Style(style), true, style == settings.appearance.style);
@@ -124,7 +137,7 @@ fn sources(ui: &mut Ui, workspace: &mut Workspace, settings: &mut Settings) {
             for path in &settings.recent {
                 let source = Source::File(path.clone());
                 if ui.button(source.name()).on_hover_text(path.to_string_lossy()).clicked() {
-                    workspace.ask_to_leave(Leaving::Open(source));
+                    workspace.ask_to_leave(Leaving::Open(vec![source]));
                 }
             }
             ui.separator();
@@ -136,7 +149,7 @@ fn sources(ui: &mut Ui, workspace: &mut Workspace, settings: &mut Settings) {
     ui.menu_button("Open sample", |ui| {
         for &sample in Sample::ALL {
             if ui.button(sample.name()).on_hover_text(sample.description()).clicked() {
-                workspace.ask_to_leave(Leaving::Open(Source::Sample(sample)));
+                workspace.ask_to_leave(Leaving::Open(vec![Source::Sample(sample)]));
             }
         }
     });

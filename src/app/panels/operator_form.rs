@@ -3,7 +3,7 @@
 use egui::{RichText, Ui};
 
 use super::parameter::{flag, widget};
-use super::{field, from_left, from_right, is_entered, truncated};
+use super::{drop_down, field, from_left, from_right, is_entered, truncated};
 use crate::app::live::form::is_typed_text;
 use crate::app::{Action, Live, Workspace};
 use crate::kernel::{Parameter, ParameterKind};
@@ -58,7 +58,26 @@ fn row(ui: &mut Ui, parameter: &Parameter, live: &mut Live, workspace: &mut Work
     let faces = parameter.counts_faces.then(|| input_faces(live, workspace)).flatten();
     let range = faces.map(|faces| [0.0, faces as f64]).or(parameter.range);
     let parameter = &Parameter { range, ..parameter.clone() };
+    let choices = live.form.choices(&live.form.operator, parameter, &workspace.document);
     let response = match parameter.kind {
+        ParameterKind::Mesh | ParameterKind::InputOf(_) => {
+            field(ui, &parameter.name, help, |ui, label| {
+                let title = |value: &String| {
+                    choices
+                        .iter()
+                        .find(|choice| choice.0 == *value)
+                        .map_or(value, |choice| &choice.1)
+                        .clone()
+                };
+                drop_down(
+                    ui,
+                    label,
+                    &mut value,
+                    choices.iter().map(|choice| choice.0.clone()),
+                    title,
+                )
+            })
+        }
         ParameterKind::Bool => flag(ui, parameter, &mut value),
         _ => field(ui, &parameter.name, help, |ui, label| {
             widget(ui, label, parameter, &mut value, workspace.document.mesh())
@@ -66,8 +85,7 @@ fn row(ui: &mut Ui, parameter: &Parameter, live: &mut Live, workspace: &mut Work
     }
     .on_hover_text(help);
     // Another name or text is another result, which must not take the place of the last.
-    let is_named =
-        is_typed_text(parameter) || matches!(parameter.kind, ParameterKind::Input { .. });
+    let is_named = is_typed_text(parameter) || parameter.is_binding();
     if value != before {
         live.form.set(&parameter.name, value);
         if !is_named {

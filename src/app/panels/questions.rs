@@ -4,7 +4,7 @@ use egui::{RichText, Ui};
 
 use crate::app::workspace::{Leaving, Question};
 use crate::app::{Recovery, Workspace, theme};
-use crate::document::{Command, History, Source};
+use crate::document::{Command, History, Meshes, Source};
 use crate::ops::Invocation;
 use Answer::{Discard, No, Yes};
 
@@ -21,7 +21,7 @@ pub fn questions(
         return None;
     };
     let answer = match &question {
-        Question::Unsaved(_) => unsaved(context, workspace.document.history()?),
+        Question::Unsaved(_) => unsaved(context, workspace.document.meshes()),
         Question::Trust(_) => trust(context, workspace.document.history()),
         Question::Overwrite(command) => overwrite(context, command.destination()?),
     }?;
@@ -69,10 +69,17 @@ fn ask(
     modal.inner.or(modal.should_close().then_some(No))
 }
 
-fn unsaved(context: &egui::Context, history: &History) -> Option<Answer> {
+fn unsaved(context: &egui::Context, meshes: &Meshes) -> Option<Answer> {
     let answers = [(Yes, "Save scene"), (Discard, "Discard edits"), (No, "Go back")];
     ask(context, "Save your edits first?", &answers, |ui| {
-        ui.label(format!("{} has edits that are in no file.", history.name()));
+        let edited = meshes.entries().iter().find(|entry| entry.history.is_unsaved());
+        let file = edited
+            .filter(|_| meshes.scene_path.is_none())
+            .map(|entry| entry.history.source().name());
+        ui.label(format!(
+            "{} has edits that are in no file.",
+            file.or(meshes.title()).unwrap_or_default()
+        ));
     })
 }
 
@@ -121,7 +128,7 @@ fn restore(context: &egui::Context, workspace: &mut Workspace, recovery: &mut Re
     });
     match answer.and_then(|answer| Some((answer, recovery.orphans.pop()?))) {
         Some((Yes, slot)) => {
-            workspace.ask_to_leave(Leaving::Open(Source::File(slot.scene())));
+            workspace.ask_to_leave(Leaving::Open(vec![Source::File(slot.scene())]));
             // Any others wait for the next start, as there is only one window.
             recovery.orphans.clear();
             recovery.restoring = Some(slot);

@@ -4,7 +4,7 @@ use egui::{Id, Key, KeyboardShortcut, Modifiers, Response};
 
 use crate::app::panels::Tab;
 use crate::app::viewport::tools::Tool;
-use crate::app::{App, Leaving, Purpose, Workspace};
+use crate::app::{App, Layout, Leaving, Purpose, Workspace};
 use crate::document::{Command, History, Mode, Move};
 use crate::render::{Clip, Side, Style, UpAxis};
 
@@ -12,6 +12,9 @@ use crate::render::{Clip, Side, Style, UpAxis};
 pub enum Action {
     Open,
     OpenPath,
+    Add,
+    Duplicate,
+    NextMesh,
     Attach,
     SaveScene,
     SaveSceneAs,
@@ -39,6 +42,7 @@ pub enum Action {
     TogglePatches,
     ToggleClip,
     ToggleOrthographic,
+    ToggleSideBySide,
     Face(Side),
     FindMinimum,
     FindMaximum,
@@ -64,6 +68,8 @@ const TABLE: &[(Action, &str, Modifiers, Key, &str)] = &[
     (Action::OpenKernel, "Open kernel…", CTRL_SHIFT, Key::O, "Open a .cu file in the editor, without running it"),
     (Action::Open, "Open…", CTRL, Key::O, "Choose a mesh file"),
     (Action::OpenPath, "Open path…", CTRL, Key::L, "Type the path of a mesh file"),
+    (Action::Add, "Add mesh…", CTRL, Key::M, "Open another mesh beside these"),
+    (Action::Duplicate, "Duplicate", CTRL, Key::D, "Add a copy of the mesh as it is now, to compare with"),
     (Action::Attach, "Attach values…", CTRL, Key::T, "Add an NPY or CSV file as an attribute"),
     (Action::SaveSceneAs, "Save scene as…", CTRL_SHIFT, Key::S, "Write the mesh, its history and the view to another file"),
     (Action::SaveScene, "Save scene", CTRL, Key::S, "Write the mesh, its history and the view"),
@@ -92,7 +98,7 @@ const TABLE: &[(Action, &str, Modifiers, Key, &str)] = &[
     (Action::Select("shrink"), "Shrink", PLAIN, Key::Comma, "Take away the selection's rim"),
     (Action::Select("component"), "Whole components", PLAIN, Key::U, "Add all that is connected to the selection"),
     (Action::Delete, "Delete selection", PLAIN, Key::Delete, "Delete what is selected"),
-    (Action::Frame, "Frame mesh", PLAIN, Key::F, "Fit the whole mesh in the view"),
+    (Action::Frame, "Frame mesh", PLAIN, Key::F, "Fit all visible meshes in the view"),
     (Action::Style(Style::Smooth), "Smooth", PLAIN, Key::Num1, "Shade with vertex normals"),
     (Action::Style(Style::Flat), "Flat", PLAIN, Key::Num2, "Shade each face with its own normal"),
     (Action::Style(Style::Wireframe), "Wireframe", PLAIN, Key::Num3, "Draw the edges alone"),
@@ -102,6 +108,8 @@ const TABLE: &[(Action, &str, Modifiers, Key, &str)] = &[
     (Action::TogglePatches, "Patches", PLAIN, Key::P, "Draw patch borders, and the picked patch's ribbon"),
     (Action::ToggleClip, "Clip", PLAIN, Key::C, "Cut the mesh open with a plane"),
     (Action::ToggleOrthographic, "Orthographic", PLAIN, Key::O, "Switch between perspective and parallel rays"),
+    (Action::ToggleSideBySide, "Side by side", PLAIN, Key::J, "Show the meshes beside each other, or overlaid"),
+    (Action::NextMesh, "Next mesh", PLAIN, Key::PageDown, "Make the next mesh the active one"),
     (Action::Face(Side::Front), "Front", PLAIN, Key::Num4, "Look from the front"),
     (Action::Face(Side::Right), "Right", PLAIN, Key::Num5, "Look from the right"),
     (Action::Face(Side::Back), "Back", PLAIN, Key::Num6, "Look from the back"),
@@ -185,6 +193,17 @@ impl Action {
         match self {
             Self::Open => app.files.choose(context, Purpose::Open),
             Self::OpenPath => app.files.ask_for_path(Purpose::Open),
+            Self::Add => app.files.choose(context, Purpose::Add),
+            Self::Duplicate => {
+                let position = workspace.document.history().map(History::position);
+                position.into_iter().for_each(|step| workspace.send(Command::Keep(step)));
+            }
+            Self::NextMesh => {
+                let ids = workspace.document.meshes().entries().iter().map(|entry| entry.id);
+                let after = ids.clone().skip_while(|&id| id != workspace.document.active()).skip(1);
+                let next = after.chain(ids).next();
+                next.into_iter().for_each(|id| workspace.document.activate(id));
+            }
             Self::Attach => app.files.choose(context, Purpose::Attach),
             Self::Export => app.files.choose(context, Purpose::Export),
             Self::SaveScene => app.save_scene(context, None),
@@ -194,7 +213,7 @@ impl Action {
             }
             Self::CopyCommandLine => {
                 let (text, omissions) =
-                    workspace.document.history().map(History::command_line).unwrap_or_default();
+                    workspace.document.meshes().command_line().unwrap_or_default();
                 context.copy_text(text);
                 for omission in omissions {
                     workspace.document.warn(omission);
@@ -237,6 +256,11 @@ impl Action {
                 settings.appearance.clip = settings.appearance.clip.xor(Some(Clip::default()))
             }
             Self::ToggleOrthographic => settings.is_orthographic ^= true,
+            Self::ToggleSideBySide => {
+                let layout = &mut workspace.display.together.layout;
+                *layout =
+                    if *layout == Layout::Overlaid { Layout::SideBySide } else { Layout::Overlaid };
+            }
             Self::Face(side) => app.viewport.camera.face(side),
             Self::FindMinimum | Self::FindMaximum | Self::FindNan => {
                 let Workspace { document, display, picker, .. } = workspace;

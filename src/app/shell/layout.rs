@@ -52,7 +52,9 @@ impl App {
     }
 
     fn right_side(&mut self, ui: &mut Ui) {
-        let Self { workspace, probe, .. } = self;
+        let Self { workspace, probe, mesh_list, settings, .. } = self;
+        let plain = theme::backdrop(settings.theme()).surface;
+        panels::folding(ui, "Meshes", |ui| mesh_list.show(ui, workspace, plain));
         panels::folding(ui, "Attributes", |ui| panels::attributes(ui, workspace));
         panels::folding(ui, "Colours", |ui| panels::colors(ui, workspace));
         if let Some(mesh) = workspace.document.mesh().filter(|mesh| !mesh.macros().is_empty()) {

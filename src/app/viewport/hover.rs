@@ -6,8 +6,9 @@ use super::overlay::precise;
 use crate::Result;
 use crate::analysis::format;
 use crate::app::{Fetch, Workspace};
-use crate::mesh::{Attribute, Domain, Mesh};
-use crate::render::{Appearance, Camera, PendingPick, Renderer, View};
+use crate::document::{MeshId, Meshes};
+use crate::mesh::Domain;
+use crate::render::{Appearance, Camera, Compositor, LayerPicks, Stack};
 
 #[derive(PartialEq)]
 struct Key {
@@ -15,11 +16,11 @@ struct Key {
     camera: Camera,
     /// It decides what is cut away or hidden.
     appearance: Appearance,
-    /// With the mesh's numbering.
-    projection: (egui::Vec2, u64),
-    domain: Domain,
-    values: Vec<u64>,
-    shown: Option<u64>,
+    /// With each mesh's place and numbering.
+    projection: (egui::Vec2, Vec<([u32; 2], u64)>),
+    domain: Option<Domain>,
+    /// Of each mesh, and of what it shows.
+    values: Vec<(Vec<u64>, Option<u64>)>,
 }
 
 #[derive(Default)]
@@ -31,34 +32,36 @@ impl Hover {
         &mut self,
         ui: &Ui,
         workspace: &Workspace,
-        renderer: &Renderer,
-        view: &View,
+        renderer: &Compositor,
+        stack: &Stack,
         pointer: Pos2,
         pixel: Pos2,
     ) {
-        let Some(scene) = workspace.display.scene() else { return };
-        let camera = view.camera;
-        let domain = workspace.picker.clicked_domain(&workspace.document);
-        let attribute = scene.shown.as_ref().map(|shown| &shown.attribute);
-        let projection = (ui.max_rect().size(), scene.mesh.numbering());
+        let Some(view) = stack.layers.first().map(|layer| layer.view) else { return };
+        let (camera, domain) = (view.camera, workspace.picker.domain);
+        let places = stack.layers.iter().map(|layer| (layer.corner, layer.scene.mesh.numbering()));
+        let projection = (ui.max_rect().size(), places.collect::<Vec<_>>());
+        let values = stack.layers.iter().map(|layer| {
+            let shown = layer.scene.shown.as_ref().map(|shown| shown.attribute.buffer().id());
+            (layer.scene.mesh.fingerprint(), shown)
+        });
         let key = Key {
             pixel,
             camera,
             appearance: view.appearance,
-            projection,
+            projection: projection.clone(),
             domain,
-            values: scene.mesh.fingerprint(),
-            shown: attribute.map(|found| found.buffer().id()),
+            values: values.collect(),
         };
         self.0.want(&workspace.document.tasks, key, || {
-            let pending = renderer.pick(precise(pixel.to_vec2()));
-            let (mesh, attribute) = (scene.mesh.clone(), attribute.cloned());
-            move || describe(pending?, &mesh, domain, attribute)
+            let pending = renderer.pick(&stack.layers, precise(pixel.to_vec2()));
+            let names = names_of(workspace.document.meshes());
+            move || describe(pending?, domain, &names)
         });
         // An answer for a place a little way back keeps the read-out from blinking as the pointer moves.
         let is_near = |key: &Key| {
             key.pixel.distance(pixel) < 40.0
-                && (key.camera, key.projection, key.domain) == (camera, projection, domain)
+                && (key.camera, &key.projection, key.domain) == (camera, &projection, domain)
         };
         if let Some((_, Some(text))) = self.0.latest().filter(|(key, _)| is_near(key)) {
             let area = egui::Area::new(egui::Id::unique("read-out"))
@@ -75,20 +78,26 @@ impl Hover {
     }
 }
 
-/// The element that is found, with its value if the attribute has one for it.
+/// A single mesh needs none.
+fn names_of(meshes: &Meshes) -> Vec<(MeshId, String)> {
+    let all = meshes.entries().iter().filter(|_| meshes.entries().len() > 1);
+    all.map(|entry| (entry.id, format!("{}: ", entry.name))).collect()
+}
+
+/// The element that is found, with its value if the shown attribute has one for it.
 fn describe(
-    pending: Option<PendingPick>,
-    mesh: &Mesh,
-    domain: Domain,
-    attribute: Option<Attribute>,
+    pending: LayerPicks,
+    domain: Option<Domain>,
+    names: &[(MeshId, String)],
 ) -> Result<Option<String>> {
-    let Some(click) = pending.map(PendingPick::wait).transpose()?.flatten() else {
-        return Ok(None);
-    };
-    let element = click.element(mesh, domain)?;
-    let mut text = format!("{} {}", element.domain, element.index);
+    let Some((layer, click)) = pending.wait()? else { return Ok(None) };
+    let (mesh, attribute) =
+        (&layer.scene.mesh, layer.scene.shown.as_ref().map(|shown| &shown.attribute));
+    let element = click.element(mesh, domain.unwrap_or(layer.scene.shown_domain()))?;
+    let name = names.iter().find(|found| found.0.0 == layer.key).map_or("", |found| &found.1);
+    let mut text = format!("{name}{} {}", element.domain, element.index);
     if let Some(found) = attribute.filter(|found| found.domain() == element.domain) {
-        let components = format::components(mesh, &found, &found.value_at(element.index)?);
+        let components = format::components(mesh, found, &found.value_at(element.index)?);
         text += &format!("   {}", components.join(", "));
     }
     Ok(Some(text))

@@ -11,15 +11,17 @@ const PADDING: f32 = 10.0;
 const BAR_WIDTH: f32 = 14.0;
 const ROW: f32 = 18.0;
 
+/// With the name of the mesh, if that is given. Gives the room that it took.
 pub fn paint(
     painter: &Painter,
     visuals: &Visuals,
-    shown: &Shown,
+    (shown, owner): (&Shown, Option<&str>),
     coloring: Coloring,
     is_stale: bool,
-) {
+) -> Rect {
     let mut card = Card { painter, visuals, shapes: Vec::new(), y: 0.0 };
     card.heading(shown.attribute.id().to_string(), 13.5, visuals.strong_text_color());
+    owner.into_iter().for_each(|name| card.note(format!("of {name}")));
     if shown.attribute.value_type().components() > 1 {
         card.note(shown.reading.name().into());
     }
@@ -58,12 +60,10 @@ pub fn paint(
         + vec2(-MARGIN - PADDING - size.x, MARGIN + PADDING))
     .round();
     content.translate(corner.to_vec2());
-    painter.rect_filled(
-        Rect::from_min_size(corner, size).expand(PADDING),
-        6.0,
-        visuals.panel_fill.gamma_multiply(0.85),
-    );
+    let whole = Rect::from_min_size(corner, size).expand(PADDING);
+    painter.rect_filled(whole, 6.0, visuals.panel_fill.gamma_multiply(0.85));
     painter.add(content);
+    whole
 }
 
 /// Shapes stacked downwards from the origin.

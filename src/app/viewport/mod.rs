@@ -1,5 +1,6 @@
 //! The picture of the mesh, and the mouse's hold on the camera.
 
+pub(super) mod arrangement;
 pub(super) mod hover;
 pub(super) mod legend;
 pub(super) mod overlay;
@@ -20,7 +21,8 @@ use super::shell::settings::Settings;
 use super::shell::{theme, widgets::describe};
 use super::workspace::{picked::Picked, records::FrameTime};
 use crate::Result;
-use crate::render::{Camera, Graphics, Renderer, Scene, UpAxis, View};
+use crate::render::{Camera, Compositor, Graphics, Stack, UpAxis, View};
+use arrangement::area_of;
 use hover::Hover;
 use overlay::precise;
 use pacing::{Paced, Pacing};
@@ -32,29 +34,32 @@ const RADIANS_PER_POINT: f64 = 0.007;
 const POINTS_PER_FOLD: f32 = 300.0;
 
 pub struct Viewport {
-    renderer: Renderer,
+    renderer: Compositor,
     pacing: Pacing,
     adapter: String,
     egui: RenderState,
     texture: Option<(TextureId, wgpu::TextureView)>,
     pub camera: Camera,
     area: Rect,
+    /// The part of that in which the active mesh is drawn.
+    active_area: Rect,
     hover: Hover,
     pub tools: Tools,
-    /// Of the mesh that was last drawn, about which the camera is placed.
+    /// Of the active mesh as it was last drawn, about which the camera is placed.
     pub origin: Option<DVec3>,
 }
 
 impl Viewport {
     pub fn new(graphics: &Graphics, egui: RenderState, up_axis: UpAxis) -> Result<Self> {
         Ok(Self {
-            renderer: Renderer::new(graphics)?,
+            renderer: Compositor::new(graphics)?,
             pacing: Pacing::new(graphics),
             adapter: graphics.name(),
             egui,
             texture: None,
             camera: Camera::new(up_axis),
             area: Rect::ZERO,
+            active_area: Rect::ZERO,
             hover: Hover::default(),
             tools: Tools::default(),
             origin: None,
@@ -62,8 +67,9 @@ impl Viewport {
     }
 
     pub fn frame(&mut self, workspace: &Workspace) {
-        if let Some(scene) = workspace.display.scene() {
-            self.camera.frame(scene.sphere.0, scene.sphere.1);
+        let meshes = workspace.display.arrangement(&workspace.document);
+        if let Some((centre, radius)) = self.origin.and_then(|origin| meshes.sphere(origin)) {
+            self.camera.frame(centre, radius);
         }
     }
 
@@ -101,7 +107,7 @@ impl Viewport {
     }
 
     pub fn project(&self, point: DVec3) -> Option<Pos2> {
-        overlay::project(&self.camera, self.area, point)
+        overlay::project(&self.camera, self.active_area, point)
     }
 
     pub fn frame_time(&mut self, context: &egui::Context) -> FrameTime {
@@ -135,46 +141,60 @@ impl Viewport {
         let backdrop = theme::backdrop(settings.theme());
         painter.rect_filled(self.area, 0.0, theme::color(backdrop.ground));
         let size = self.size(ui.ctx());
-        let Some(scene) = workspace.display.scene().filter(|_| !size.contains(&0)).cloned() else {
+        let meshes = workspace.display.arrangement(&workspace.document);
+        let Some(origin) = self.origin.filter(|_| !size.contains(&0) && !meshes.members.is_empty())
+        else {
             return;
         };
+        let appearance = settings.appearance;
+        let view =
+            |camera| View { camera, size, pixels_per_point, appearance, backdrop, coloring: None };
+        let layers = meshes.stack(&view(self.camera), origin).layers;
+        let active = layers.first().filter(|layer| layer.key == meshes.active.0);
+        self.active_area = active.map_or(self.area, |layer| area_of(layer, self.area));
         // The tools must see a drag before the camera does, but be painted over the picture.
         let place = painter.add(egui::Shape::Noop);
-        let clip = settings.appearance.clip.map(|clip| clip.plane(scene.bounds));
-        let projection = Projection { camera: self.camera, area: self.area, clip };
-        self.tools.interact(ui, &response, projection, workspace);
+        let before = self.camera;
+        if let Some(layer) = active {
+            let clip = appearance.clip.map(|clip| clip.plane(layer.scene.bounds));
+            let projection = Projection { camera: self.camera, area: self.active_area, clip };
+            self.tools.interact(ui, &response, projection, workspace);
+        }
         self.tools.bar(ui.ctx(), self.area, workspace);
-        self.steer(ui, &response, workspace.picker.picked.as_ref());
-        if self.camera != projection.camera {
+        let mut areas = layers.iter().map(|layer| area_of(layer, self.area));
+        let hovered = response.hover_pos().and_then(|at| areas.find(|area| area.contains(at)));
+        self.steer(
+            ui,
+            &response,
+            hovered.unwrap_or(self.active_area),
+            workspace.picker.picked.as_ref(),
+        );
+        if self.camera != before {
             self.pacing.note_steering(ui.ctx());
         }
 
-        let view = View {
-            camera: self.camera,
-            size,
-            pixels_per_point,
-            appearance: settings.appearance,
-            backdrop,
-            coloring: scene.shown.as_ref().map(|shown| workspace.display.coloring(shown)),
+        let stack = meshes.stack(&view(self.camera), origin);
+        let Paced { picture, caveat } = match self.pacing.draw(ui.ctx(), &mut self.renderer, &stack)
+        {
+            Ok(paced) => paced,
+            Err(error) => {
+                workspace.display.drop_scenes();
+                return workspace.document.fail(error);
+            }
         };
-        let Paced { picture, caveat } =
-            match self.pacing.draw(ui.ctx(), &mut self.renderer, &scene, &view) {
-                Ok(paced) => paced,
-                Err(error) => {
-                    workspace.display.scene = None;
-                    return workspace.document.fail(error);
-                }
-            };
         self.wake_for_timer(ui.ctx());
         let texture = self.register(picture, caveat.is_some());
         let whole = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
         painter.set(place, egui::Shape::image(texture, self.area, whole, Color32::WHITE));
-        self.annotate(ui, &scene, &view, workspace, probe);
+        if let Some(picked) = workspace.picker.picked.as_ref().filter(|_| active.is_some()) {
+            overlay::pick(&ui.painter_at(self.active_area), &self.camera, &picked.element, probe);
+        }
+        meshes.annotate(&painter, ui.visuals(), &stack, &self.camera, true);
         match caveat {
             Some(caveat) => self.show_caveat(ui, caveat),
-            None => self.read_out(ui, &response, &view, workspace),
+            None => self.read_out(ui, &response, &stack, workspace),
         }
-        self.pick(ui, &response, &scene, workspace);
+        self.pick(ui, &response, &stack, workspace);
     }
 
     /// Moves the camera for a new mesh, a new origin, a jump or a setting.
@@ -182,9 +202,12 @@ impl Viewport {
         if let Some(origin) = workspace.display.scene().map(|scene| scene.mesh.origin()) {
             self.camera.shift(self.origin.replace(origin).unwrap_or(origin) - origin);
         }
-        if workspace.display.scene.is_some() && std::mem::take(&mut workspace.display.wants_framing)
-        {
+        if workspace.display.scene().is_some() && workspace.display.wants_framing {
             self.frame(workspace);
+            let drawn = workspace.display.arrangement(&workspace.document).members.len();
+            let visible =
+                workspace.document.meshes().entries().iter().filter(|own| own.style.is_visible);
+            workspace.display.wants_framing = drawn < visible.count() && !workspace.is_settled();
         }
         if let Some(picked) = workspace.picker.take_jump() {
             self.fly_to(picked);
@@ -193,58 +216,45 @@ impl Viewport {
         self.camera.is_orthographic = settings.is_orthographic;
     }
 
-    fn annotate(&self, ui: &Ui, scene: &Scene, view: &View, workspace: &Workspace, probe: &Probe) {
-        let painter = ui.painter_at(self.area);
-        overlay::rings(&painter, &view.camera, scene);
-        if let Some(picked) = workspace.picker.picked.as_ref() {
-            overlay::pick(&painter, &view.camera, &picked.element, probe);
-        }
-        overlay::axes(&painter, &view.camera, ui.visuals());
-        if let Some((shown, coloring)) = scene.shown.as_ref().zip(view.coloring) {
-            let is_stale = workspace.document.is_stale(shown.attribute.id());
-            legend::paint(&painter, ui.visuals(), shown, coloring, is_stale);
-        }
-    }
-
     fn show_caveat(&self, ui: &mut Ui, caveat: String) {
         let centre = self.area.center_bottom() - egui::vec2(0.0, 18.0);
         let line = Rect::from_center_size(centre, egui::vec2(260.0, 20.0));
         ui.place(line, egui::Label::new(caveat).selectable(false));
     }
 
-    fn read_out(&mut self, ui: &Ui, response: &Response, view: &View, workspace: &Workspace) {
+    fn read_out(&mut self, ui: &Ui, response: &Response, stack: &Stack, workspace: &Workspace) {
         if self.tools.tool == Tool::Look
             && !response.dragged()
             && let Some(pointer) = response.hover_pos()
         {
-            let pixel = ((pointer - self.area.min) * view.pixels_per_point).to_pos2();
-            self.hover.show(ui, workspace, &self.renderer, view, pointer, pixel);
+            let pixel = ((pointer - self.area.min) * ui.pixels_per_point()).to_pos2();
+            self.hover.show(ui, workspace, &self.renderer, stack, pointer, pixel);
         }
     }
 
-    fn pick(&self, ui: &Ui, response: &Response, scene: &Scene, workspace: &mut Workspace) {
+    fn pick(&self, ui: &Ui, response: &Response, stack: &Stack, workspace: &mut Workspace) {
         if !response.clicked() || self.tools.tool == Tool::Paint {
             return;
         }
         let Some(pointer) = response.interact_pointer_pos() else { return };
-        match self.renderer.pick(precise((pointer - self.area.min) * ui.pixels_per_point())) {
-            Ok(Some(pending)) => {
-                let selects = self.tools.click_selects(ui);
-                workspace.picker.click(&workspace.document, scene.mesh.clone(), pending, selects)
-            }
-            Ok(None) => {}
+        let (selects, active) = (self.tools.click_selects(ui), workspace.document.active());
+        // A tool selects on the active mesh alone.
+        let layers = stack.layers.iter().filter(|layer| selects.is_none() || layer.key == active.0);
+        match self.renderer.pick(layers, precise((pointer - self.area.min) * ui.pixels_per_point()))
+        {
+            Ok(pending) => workspace.picker.click(&workspace.document, pending, selects),
             Err(error) => workspace.document.fail(error),
         }
     }
 
-    /// Orbits about the pick if that is in view.
-    fn steer(&mut self, ui: &Ui, response: &Response, picked: Option<&Picked>) {
-        let (drag, size) = (precise(response.drag_delta()), precise(self.area.size()));
+    /// Orbits about the pick if that is in view. `area` is the view that the pointer is in.
+    fn steer(&mut self, ui: &Ui, response: &Response, area: Rect, picked: Option<&Picked>) {
+        let (drag, size) = (precise(response.drag_delta()), precise(area.size()));
         if size.min_element() <= 0.0 {
             return;
         }
         let is_in_view =
-            |&point: &DVec3| self.project(point).is_some_and(|at| self.area.contains(at));
+            |&point: &DVec3| self.project(point).is_some_and(|at| self.active_area.contains(at));
         let pivot = picked.map(|picked| picked.element.centre()).filter(is_in_view);
         let orbiting = self.tools.orbiting_button();
         let is_the_tools =
@@ -263,7 +273,7 @@ impl Viewport {
             input.zoom_delta() * (input.smooth_scroll_delta.y / POINTS_PER_FOLD).exp()
         });
         if let Some(cursor) = response.hover_pos().filter(|_| factor != 1.0) {
-            self.camera.zoom(factor.into(), precise(cursor - self.area.min), size);
+            self.camera.zoom(factor.into(), precise(cursor - area.min), size);
         }
     }
 

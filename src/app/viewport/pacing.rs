@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use crate::Result;
-use crate::render::{Frame, Graphics, Renderer, Scene, View};
+use crate::render::{Compositor, Frame, Graphics, Stack};
 
 /// A frame that takes longer is too slow to steer by.
 const SLOW_MILLISECONDS: f64 = 50.0;
@@ -38,18 +38,17 @@ impl Pacing {
     pub fn draw(
         &self,
         context: &egui::Context,
-        renderer: &mut Renderer,
-        scene: &Scene,
-        view: &View,
+        renderer: &mut Compositor,
+        stack: &Stack,
     ) -> Result<Paced> {
-        let is_slow = scene.primitives() > self.slice
+        let is_slow = stack.primitives() > self.slice
             || renderer.frame_milliseconds().is_some_and(|time| time > SLOW_MILLISECONDS);
         let until_rest = self.last_steered + REST - context.time();
         let caveat = if is_slow && until_rest > 0.0 {
             context.request_repaint_after(Duration::from_secs_f64(until_rest));
             "Preview".into()
         } else {
-            match renderer.draw_slice(scene, view, self.slice)? {
+            match renderer.draw_slice(stack, self.slice)? {
                 Frame::Whole(picture) => return Ok(Paced { picture, caveat: None }),
                 Frame::Partial(share) => {
                     context.request_repaint();
@@ -57,6 +56,6 @@ impl Pacing {
                 }
             }
         };
-        Ok(Paced { picture: renderer.draw_rough(scene, view)?, caveat: Some(caveat) })
+        Ok(Paced { picture: renderer.draw_rough(stack)?, caveat: Some(caveat) })
     }
 }

@@ -5,9 +5,11 @@ use std::path::Path;
 use eframe::egui_wgpu::{self, ScreenDescriptor};
 use egui::{Pos2, Rect, Theme, vec2};
 
-use super::{legend, overlay};
-use crate::app::{AttributeStyle, theme};
-use crate::render::{Appearance, Backdrop, Camera, Graphics, Renderer, Scene, View, read_texture};
+use super::arrangement::Arrangement;
+use crate::app::theme;
+use crate::render::{
+    Appearance, Backdrop, Camera, Compositor, Frame, Graphics, View, read_texture,
+};
 use crate::{Error, Result, io};
 
 /// Pictures with a shorter side beyond this many pixels get larger lines and text.
@@ -18,9 +20,8 @@ pub struct Picture {
     pub size: [u32; 2],
     pub camera: Camera,
     pub appearance: Appearance,
-    /// These two are of the attribute that is shown.
-    pub style: AttributeStyle,
-    pub is_stale: bool,
+    /// What the camera is placed about.
+    pub origin: glam::DVec3,
     pub is_light: bool,
     pub is_transparent: bool,
 }
@@ -34,17 +35,25 @@ impl Picture {
     }
 
     /// Writes a PNG file. Gives the adapter's time for the frame, if it can tell.
-    pub fn save(&self, graphics: &Graphics, scene: &Scene, path: &Path) -> Result<Option<f64>> {
+    pub fn save(
+        &self,
+        graphics: &Graphics,
+        meshes: &Arrangement,
+        path: &Path,
+    ) -> Result<Option<f64>> {
         Self::check_destination(path)?;
         let Self { size, camera, appearance, is_transparent, .. } = *self;
         let theme = Theme::from_dark_mode(!self.is_light);
         let pixels_per_point = (size[0].min(size[1]) as f32 / POINTS_ACROSS).max(1.0);
         let backdrop = Backdrop { is_transparent, ..theme::backdrop(theme) };
-        let coloring = scene.shown.as_ref().map(|shown| self.style.coloring(shown));
-        let view = View { camera, size, pixels_per_point, appearance, backdrop, coloring };
-        let mut renderer = Renderer::new(graphics)?;
-        let target = renderer.draw(scene, &view)?;
-        graphics.guarded(|| annotate(graphics, &target, scene, &view, theme, self.is_stale))?;
+        let view = View { camera, size, pixels_per_point, appearance, backdrop, coloring: None };
+        let (mut renderer, stack) = (Compositor::new(graphics)?, meshes.stack(&view, self.origin));
+        let Frame::Whole(target) = renderer.draw_slice(&stack, u32::MAX)? else {
+            unreachable!("no scene has more primitives")
+        };
+        let paint =
+            |painter: &_, visuals: &_| meshes.annotate(painter, visuals, &stack, &camera, false);
+        graphics.guarded(|| annotate(graphics, &target, &view, theme, paint))?;
         let mut image = read_texture(graphics, &target)?;
         // PNG's colours are not multiplied by their alpha.
         for image::Rgba(pixel) in image.pixels_mut().filter(|pixel| pixel[3] < 255) {
@@ -62,10 +71,9 @@ impl Picture {
 fn annotate(
     graphics: &Graphics,
     target: &wgpu::TextureView,
-    scene: &Scene,
     view: &View,
     theme: Theme,
-    is_stale: bool,
+    paint: impl Fn(&egui::Painter, &egui::Visuals),
 ) {
     let View { size, pixels_per_point, .. } = *view;
     let context = egui::Context::default();
@@ -76,14 +84,7 @@ fn annotate(
     let mut input = egui::RawInput { screen_rect: Some(area), ..Default::default() };
     input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point =
         Some(pixels_per_point);
-    let mut output = context.run_ui(input, |ui| {
-        let painter = ui.painter_at(area);
-        overlay::axes(&painter, &view.camera, ui.visuals());
-        overlay::rings(&painter, &view.camera, scene);
-        if let Some((shown, coloring)) = scene.shown.as_ref().zip(view.coloring) {
-            legend::paint(&painter, ui.visuals(), shown, coloring, is_stale);
-        }
-    });
+    let mut output = context.run_ui(input, |ui| paint(&ui.painter_at(area), ui.visuals()));
 
     let Graphics { device, queue, .. } = graphics;
     let mut painter =

@@ -1,54 +1,83 @@
-//! What is shown of the document: each attribute's display settings, and the scene.
+//! What is shown of the document: for each mesh, its attributes' display settings and its scene.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::style::AttributeStyle;
+use crate::app::viewport::arrangement::{Arrangement, Member, Together};
 use crate::compute::{Backend, Job, Phase, Progress};
-use crate::document::{Document, Task};
+use crate::document::{Document, Entry, MeshId, Task};
 use crate::mesh::AttributeId;
-use crate::render::{Coloring, Marks, Presenter, Scene, Shown};
+use crate::render::{Coloring, Marks, Presenter, Reading, Scene, Shown};
+
+pub type Styles = HashMap<AttributeId, AttributeStyle>;
 
 pub struct Display {
-    pub styles: HashMap<AttributeId, AttributeStyle>,
     pub shows_patches: bool,
-    /// What the viewport draws. For a moment after a change it is still the earlier one.
-    pub scene: Option<Arc<Scene>>,
-    /// Whether the camera is to frame the scene, which is the first of its mesh.
+    pub together: Together,
+    /// Whether the camera is to frame the meshes, as one of them is new.
     pub wants_framing: bool,
     pub is_outdated: bool,
-    presenter: Arc<Mutex<Presenter>>,
+    meshes: HashMap<MeshId, MeshDisplay>,
+    active: MeshId,
+    /// Each mesh's presenter is made like this one.
+    pattern: Presenter,
+    marks: Marks,
+}
+
+#[derive(Default)]
+struct MeshDisplay {
+    styles: Styles,
+    /// What the viewport draws. For a moment after a change it is still the earlier one.
+    scene: Option<Arc<Scene>>,
+    presenter: Option<Arc<Mutex<Presenter>>>,
     /// Gives the next scene, and the name of the device that prepared it.
     presenting: Option<Task<(Scene, String)>>,
-    marks: Marks,
+    /// What the latest scene was to show: a step's serial, an attribute, how that is read, and marks.
+    wanted: Option<(u64, Option<AttributeId>, Option<Reading>, Marks)>,
 }
 
 impl Display {
     pub fn new(presenter: Presenter) -> Self {
         Self {
-            styles: HashMap::new(),
             shows_patches: false,
-            scene: None,
+            together: Together::default(),
             wants_framing: true,
             is_outdated: false,
-            presenter: Arc::new(Mutex::new(presenter)),
-            presenting: None,
+            meshes: HashMap::new(),
+            active: MeshId::default(),
+            pattern: presenter,
             marks: Marks::default(),
         }
     }
 
+    /// That of the active mesh.
     pub fn scene(&self) -> Option<&Arc<Scene>> {
-        self.scene.as_ref()
+        self.meshes.get(&self.active)?.scene.as_ref()
     }
 
-    /// For another mesh.
+    /// For other meshes.
     pub fn reset(&mut self) {
-        (self.scene, self.presenting, self.wants_framing) = (None, None, true);
-        self.styles.clear();
+        self.meshes.clear();
+        self.wants_framing = true;
     }
 
+    /// After a failure nothing is drawn, as the earlier scenes would pass for the current ones.
+    pub fn drop_scenes(&mut self) {
+        self.meshes.values_mut().for_each(|own| (own.scene, own.wanted) = (None, None));
+    }
+
+    pub fn styles_of(&self, mesh: MeshId) -> Styles {
+        self.meshes.get(&mesh).map(|own| own.styles.clone()).unwrap_or_default()
+    }
+
+    pub fn set_styles_of(&mut self, mesh: MeshId, styles: Styles) {
+        self.meshes.entry(mesh).or_default().styles = styles;
+    }
+
+    /// For an attribute of the active mesh.
     pub fn style(&self, attribute: &AttributeId) -> AttributeStyle {
-        self.styles.get(attribute).copied().unwrap_or_default()
+        self.meshes.get(&self.active).map(|own| own.style(attribute)).unwrap_or_default()
     }
 
     pub fn coloring(&self, shown: &Shown) -> Coloring {
@@ -56,24 +85,87 @@ impl Display {
     }
 
     pub fn set_style(&mut self, attribute: AttributeId, style: AttributeStyle) {
+        let styles = &mut self.meshes.entry(self.active).or_default().styles;
         self.is_outdated |=
-            self.styles.insert(attribute, style).unwrap_or_default().reading != style.reading;
+            styles.insert(attribute, style).unwrap_or_default().reading != style.reading;
     }
 
     pub fn progress(&self) -> Option<&Progress> {
-        self.presenting.as_ref().map(Task::progress)
+        self.meshes.values().find_map(|own| own.presenting.as_ref()).map(Task::progress)
     }
 
-    /// If anything has changed, starts on a new scene in place of any that is under way.
+    /// The visible meshes that have a scene.
+    pub fn arrangement(&self, document: &Document) -> Arrangement {
+        let member = |entry: &Entry| {
+            let own = self.meshes.get(&entry.id).filter(|_| entry.style.is_visible)?;
+            let scene = own.scene.clone()?;
+            let style = scene.shown.as_ref().map(|shown| own.style(shown.attribute.id()));
+            Some(Member::new(entry, scene, style.unwrap_or_default()))
+        };
+        let members = document.meshes().entries().iter().filter_map(member).collect();
+        Arrangement { members, active: self.active, together: self.together }
+    }
+
+    /// For each mesh that has changed, starts on a new scene in place of any that is under way.
     pub fn present(&mut self, document: &Document, marks: Marks) {
-        let is_due = self.is_outdated || marks != self.marks;
-        let Some(history) = document.history().filter(|_| is_due) else { return };
-        (self.is_outdated, self.marks) = (false, marks.clone());
+        self.active = document.active();
+        if !std::mem::take(&mut self.is_outdated) && marks == self.marks {
+            return;
+        }
+        self.marks = marks;
+        self.meshes.retain(|&id, _| document.meshes().get(id).is_some());
+        for entry in document.meshes().entries() {
+            let is_active = entry.id == self.active;
+            if is_active || entry.style.is_visible {
+                let own = self.meshes.entry(entry.id).or_default();
+                own.presenter.get_or_insert_with(|| Arc::new(self.pattern.sibling().into()));
+                let others = Marks { patch_borders: self.marks.patch_borders, ..Marks::default() };
+                own.present(document, entry, if is_active { self.marks.clone() } else { others });
+            }
+        }
+    }
+
+    pub fn take_scenes(&mut self, document: &mut Document) {
+        self.active = document.active();
+        for (&id, own) in &mut self.meshes {
+            let Some(result) = Task::take_finished(&mut own.presenting) else { continue };
+            // After a failure nothing is drawn: the earlier scene would pass for the current one.
+            own.scene = None;
+            let Ok((scene, device)) = result.map_err(|error| document.fail(error)) else {
+                own.wanted = None;
+                continue;
+            };
+            if let Some(history) = document.history_mut(id)
+                && scene.timings.iter().any(|timing| timing.phase == Phase::HandOver)
+            {
+                history.current_mut().display_cost = Some((scene.timings.clone(), device));
+            }
+            own.scene = Some(Arc::new(scene));
+        }
+    }
+}
+
+impl MeshDisplay {
+    fn style(&self, attribute: &AttributeId) -> AttributeStyle {
+        self.styles.get(attribute).copied().unwrap_or_default()
+    }
+
+    fn present(&mut self, document: &Document, Entry { history, .. }: &Entry, marks: Marks) {
+        let style = history.shown().map(|id| self.style(id)).unwrap_or_default();
+        let wanted = Some((
+            history.current().serial,
+            history.shown().cloned(),
+            style.reading,
+            marks.clone(),
+        ));
+        let Some(presenter) = self.presenter.clone().filter(|_| self.wanted != wanted) else {
+            return;
+        };
+        self.wanted = wanted;
         let (mesh, stale_normals) =
             (history.mesh().clone(), history.current().lineage.stale_normals());
         let attribute = history.shown().and_then(|id| mesh.get(id.domain, &id.name)).cloned();
-        let style = history.shown().map(|id| self.style(id)).unwrap_or_default();
-        let (presenter, backend) = (self.presenter.clone(), document.backend);
+        let backend = document.backend;
         self.presenting = Some(document.tasks.spawn(move |progress| {
             let mut presenter = presenter.lock().unwrap_or_else(PoisonError::into_inner);
             progress.check()?;
@@ -89,18 +181,5 @@ impl Display {
             let scene = presenter.present(job, &mesh, attribute.as_ref().zip(reading))?;
             Ok((scene, backend.device_name()))
         }));
-    }
-
-    pub fn take_scene(&mut self, document: &mut Document) {
-        let Some(result) = Task::take_finished(&mut self.presenting) else { return };
-        // After a failure nothing is drawn: the earlier scene would pass for the current one.
-        self.scene = None;
-        let Ok((scene, device)) = result.map_err(|error| document.fail(error)) else { return };
-        if let Some(history) = document.history_mut()
-            && scene.timings.iter().any(|timing| timing.phase == Phase::HandOver)
-        {
-            history.current_mut().display_cost = Some((scene.timings.clone(), device));
-        }
-        self.scene = Some(Arc::new(scene));
     }
 }

@@ -14,7 +14,9 @@ pub use records::Records;
 
 use super::Startup;
 use crate::compute::{Cuda, Progress};
-use crate::document::{Command, Document, Mode, RELOAD_FAILURE, Reply, Source, Step, Task, Tasks};
+use crate::document::{
+    Addition, Command, Document, Entry, Mode, RELOAD_FAILURE, Reply, Source, Step, Task, Tasks,
+};
 use crate::render::Presenter;
 use crate::{Error, Finding, Result};
 use log::{Log, Severity};
@@ -22,7 +24,8 @@ use log::{Log, Severity};
 /// Something that would lose unsaved edits.
 #[derive(Clone)]
 pub enum Leaving {
-    Open(Source),
+    /// The first in the place of all meshes, and any others beside it.
+    Open(Vec<Source>),
     Quit,
 }
 
@@ -69,6 +72,7 @@ impl Workspace {
         document.send_chain(
             [Command::Open(launch.source)]
                 .into_iter()
+                .chain(launch.others.into_iter().map(Command::Add))
                 .chain(runs)
                 .chain(launch.show.map(Command::Show)),
         );
@@ -125,6 +129,21 @@ impl Workspace {
         self.document.cancel();
     }
 
+    /// Opens them beside the meshes that there are, unless those are just a sample that was not edited.
+    pub fn add(&mut self, sources: Vec<Source>) {
+        let meshes = self.document.meshes();
+        let is_sample = |entry: &Entry| entry.history.source().path().is_none();
+        if matches!(meshes.entries(), [only] if is_sample(only))
+            && meshes.scene_path.is_none()
+            && !meshes.is_unsaved()
+        {
+            return self.leave(Leaving::Open(sources));
+        }
+        for (place, source) in sources.into_iter().enumerate() {
+            self.send(Command::Add(Addition { becomes_active: place == 0, ..source.into() }));
+        }
+    }
+
     pub fn ask_to_leave(&mut self, leaving: Leaving) {
         match self.document.is_unsaved() {
             true => self.question = Some(Question::Unsaved(leaving)),
@@ -135,7 +154,11 @@ impl Workspace {
     pub fn leave(&mut self, leaving: Leaving) {
         self.document.abandon();
         match leaving {
-            Leaving::Open(source) => self.send(Command::Open(source)),
+            Leaving::Open(sources) => {
+                let mut sources = sources.into_iter();
+                sources.next().into_iter().for_each(|first| self.send(Command::Open(first)));
+                sources.for_each(|source| self.document.send(Command::Add(source.into())));
+            }
             Leaving::Quit => self.is_quitting = true,
         }
     }
@@ -150,17 +173,15 @@ impl Workspace {
         }
     }
 
-    /// Call at every frame. Gives the source of a mesh that has just been opened.
-    pub fn poll(&mut self) -> Option<Source> {
+    /// Call at every frame. Gives each source that has just been opened, with whether it has taken
+    /// the place of all meshes.
+    pub fn poll(&mut self) -> Vec<(Source, bool)> {
         self.document.tasks.begin_turn();
         self.cuda = Task::take_finished(&mut self.cuda_search).or(self.cuda.take());
         self.picker.poll(&mut self.document);
-        self.display.take_scene(&mut self.document);
-        let mut opened = None;
-        for reply in self.document.poll(self.display.progress().is_none()) {
-            opened = self.take(reply).or(opened);
-        }
-        opened
+        self.display.take_scenes(&mut self.document);
+        let replies = self.document.poll(self.display.progress().is_none());
+        replies.into_iter().filter_map(|reply| self.take(reply)).collect()
     }
 
     /// Call at the end of every frame.
@@ -169,12 +190,16 @@ impl Workspace {
         self.display.present(&self.document, marks);
     }
 
-    fn take(&mut self, reply: Reply) -> Option<Source> {
+    fn take(&mut self, reply: Reply) -> Option<(Source, bool)> {
         match reply {
             Reply::Opened(source, _) => {
                 self.display.reset();
                 self.picker.clear();
-                return Some(source);
+                return Some((source, true));
+            }
+            Reply::Added(source, _) => {
+                self.display.wants_framing = true;
+                return Some((source, false));
             }
             Reply::Ran(mode) => {
                 self.mistakes = None;

@@ -5,18 +5,20 @@ use std::sync::Arc;
 use super::picked::Picked;
 use crate::Result;
 use crate::compute::{Backend, Job, Wanted};
-use crate::document::{Document, Task};
+use crate::document::{Document, MeshId, Task};
 use crate::edit::Selection;
 use crate::kernel::Argument;
 use crate::mesh::{Domain, Mesh};
-use crate::render::{Element, Highlight, Marks, PendingPick, Shown};
+use crate::render::{Element, Highlight, LayerPicks, Marks, Shown};
 
 #[derive(Default)]
 pub struct Picker {
     pub picked: Option<Picked>,
     /// `None` picks in the domain of what is shown.
     pub domain: Option<Domain>,
-    reading: Option<Task<Option<Picked>>>,
+    reading: Option<Task<Option<(MeshId, Picked)>>>,
+    /// The mesh that all this is about.
+    active: MeshId,
     /// Whether the view is to turn to the pick that is being read.
     is_jumping: bool,
     /// The mode in which the pick that is being read is to be selected instead.
@@ -27,7 +29,7 @@ pub struct Picker {
 
 impl Picker {
     pub fn clear(&mut self) {
-        *self = Self { domain: self.domain, ..Self::default() };
+        *self = Self { domain: self.domain, active: self.active, ..Self::default() };
     }
 
     pub fn is_reading(&self) -> bool {
@@ -43,24 +45,24 @@ impl Picker {
         self.element().filter(|found| found.0 == domain).map(|found| found.1)
     }
 
-    /// What a click picks.
+    /// What a click on the active mesh picks.
     pub fn clicked_domain(&self, document: &Document) -> Domain {
         self.domain.or(document.shown().map(|id| id.domain)).unwrap_or(Domain::Vertex)
     }
 
-    /// Takes a click on `mesh`. With a domain and a mode, what is found is selected.
+    /// Takes a click, and makes the mesh under it the active one. With a domain and a mode, what is found is selected.
     pub fn click(
         &mut self,
         document: &Document,
-        mesh: Mesh,
-        pending: PendingPick,
+        pending: LayerPicks,
         selects: Option<(Domain, &'static str)>,
     ) {
-        let domain = selects.map_or(self.clicked_domain(document), |found| found.0);
+        let domain = selects.map(|found| found.0).or(self.domain);
         (self.selecting, self.is_jumping) = (selects.map(|found| found.1), false);
         self.reading = Some(document.tasks.spawn(move |_| {
-            let Some(click) = pending.wait()? else { return Ok(None) };
-            Picked::read(&mesh, click.element(&mesh, domain)?).map(Some)
+            let Some((layer, click)) = pending.wait()? else { return Ok(None) };
+            let (mesh, domain) = (&layer.scene.mesh, domain.unwrap_or(layer.scene.shown_domain()));
+            Ok(Some((MeshId(layer.key), Picked::read(mesh, click.element(mesh, domain)?)?)))
         }));
     }
 
@@ -92,13 +94,15 @@ impl Picker {
         which: impl FnOnce() -> Result<Option<(Domain, u32)>> + Send + 'static,
     ) {
         let Some(mesh) = document.mesh().cloned() else { return };
+        let id = document.active();
+        self.active = id;
         (self.selecting, self.is_jumping) = (None, is_jump);
         self.reading = Some(document.tasks.spawn(move |_| {
             let Some((domain, index)) = which()? else { return Ok(None) };
             mesh.checked_index(domain, index.into())?;
             let element = Element::new(&mesh, domain, index)?;
             let face = if is_jump { element.face(&mesh)? } else { None };
-            Ok(Some(Picked { face, ..Picked::read(&mesh, element)? }))
+            Ok(Some((id, Picked { face, ..Picked::read(&mesh, element)? })))
         }));
     }
 
@@ -110,11 +114,19 @@ impl Picker {
 
     /// Keeps the pick in step with the mesh.
     pub fn poll(&mut self, document: &mut Document) {
+        if std::mem::replace(&mut self.active, document.active()) != document.active() {
+            self.clear();
+        }
         match Task::take_finished(&mut self.reading) {
-            Some(Ok(picked)) => match self.selecting.take() {
-                Some(mode) => add_to_selection(document, picked, mode),
-                None => self.picked = picked,
-            },
+            Some(Ok(found)) => {
+                let (mesh, picked) = found.unzip();
+                mesh.into_iter().for_each(|mesh| document.activate(mesh));
+                self.active = document.active();
+                match self.selecting.take() {
+                    Some(mode) => add_to_selection(document, picked, mode),
+                    None => self.picked = picked,
+                }
+            }
             Some(Err(error)) => {
                 self.is_jumping = false;
                 document.fail(error);

@@ -30,6 +30,8 @@ pub(super) fn first_runs(timer: &mut Timer, mesh: &Mesh) -> Result<()> {
         (None, tenth.as_str()),
         (None, "remesh"),
         (None, "delaunay"),
+        (None, "ambient_occlusion rays=16"),
+        (None, "self_intersections"),
     ];
     for (before, text) in steps {
         match step(timer, mesh, before, &text.parse()?) {

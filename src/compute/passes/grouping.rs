@@ -65,10 +65,7 @@ impl Lists {
             let owners = lists::list_holding(job, total, &starts)?;
             let places = lists::unpacked_place(job, total, &owners, &chosen, &starts, &offsets)?;
             let values = lists::fetch(job, total, &places, &mut items)?;
-            let by_value = sort(job, &values)?.order;
-            let owners = gather(job, &owners, 4, &by_value)?;
-            let by_owner = sort(job, &owners)?.order;
-            let order = gather(job, &by_value, 4, &by_owner)?;
+            let order = order_within(job, &owners, &values)?;
             lists::put_back(job, total, &places, &values, &order, &mut items)?;
         }
         Ok(Self { offsets, items: items.freeze() })
@@ -79,6 +76,14 @@ impl Lists {
             (HostArray::download(self.offsets)?, HostArray::download(self.items)?);
         Ok(HostLists { offsets, items })
     }
+}
+
+/// The order that sorts items by their owners, and those of one owner by their values.
+pub(crate) fn order_within(job: &mut Job, owners: &Buffer, values: &Buffer) -> Result<Buffer> {
+    let by_value = sort(job, values)?.order;
+    let owners = gather(job, owners, 4, &by_value)?;
+    let by_owner = sort(job, &owners)?.order;
+    gather(job, &by_value, 4, &by_owner)
 }
 
 #[derive(Clone, Debug)]

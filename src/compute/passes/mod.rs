@@ -9,7 +9,7 @@ mod subset;
 
 use std::sync::Arc;
 
-pub(crate) use grouping::{HostLists, Lists, first_equal};
+pub(crate) use grouping::{HostLists, Lists, first_equal, order_within};
 use rayon::prelude::*;
 pub(crate) use subset::Subset;
 

@@ -69,6 +69,23 @@ impl Writable {
         super::passes::lists::count_up(job, count, 1, &mut array).map(|()| array)
     }
 
+    /// Room for so many items, for `append` in `prelude.cuh`.
+    pub fn list(job: &mut Job, capacity: usize) -> Result<Self> {
+        Self::zeros(job, capacity + 1)
+    }
+
+    /// What has been appended to a [`Self::list`].
+    pub fn into_list(mut self) -> Result<Buffer> {
+        let count = self.word(self.byte_len / 4 - 1)?;
+        self.set_byte_len(4 * count as usize);
+        Ok(self.freeze())
+    }
+
+    pub fn copy_of(job: &mut Job, source: &Buffer) -> Result<Self> {
+        let mut copy = Self::unfilled(job, SCRATCH, source.byte_len())?;
+        copy.load(job, SCRATCH, source).map(|()| copy)
+    }
+
     pub fn duplicate(&self, job: &mut Job, name: &str) -> Result<Self> {
         let mut copy = Self::unfilled(job, name, self.byte_len)?;
         copy.overwrite(job, name, self).map(|()| copy)

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::damaged;
-use super::meshes::{ArrayReader, ArrayWriter};
+use super::meshes::{ArrayReader, ArrayWriter, StoredMesh};
 use crate::Result;
 use crate::compute::Timing;
 use crate::document::lineage::Change;
@@ -34,21 +34,30 @@ struct StoredInvocation {
     /// The entry with the contents of the file that it reads. Version 1 had none.
     #[serde(default)]
     contents: Option<String>,
+    /// By key, the other meshes as they were when it ran.
+    #[serde(default)]
+    meshes: Vec<(String, StoredMesh)>,
 }
 
 impl StoredInvocation {
-    fn of(invocation: &Invocation, arrays: &mut ArrayWriter) -> Self {
+    fn of(invocation: &Invocation, arrays: &mut ArrayWriter) -> Result<Self> {
         let operator = invocation.operator();
         let own = operator.kernel().filter(|_| !operator.is_built_in);
         let held = invocation.file().and_then(|file| file.2);
-        Self {
+        let meshes = invocation.arguments().meshes.iter();
+        let meshes = meshes.map(|(key, mesh)| Ok((key.clone(), arrays.store(mesh)?)));
+        let meshes: Vec<_> = meshes.collect::<Result<_>>()?;
+        Ok(Self {
             operator: operator.name().into(),
-            arguments: held
-                .map_or(invocation.given().into(), |_| invocation.given_without_folders()),
+            arguments: match held.is_some() || !meshes.is_empty() {
+                true => invocation.given_without_folders(),
+                false => invocation.given().into(),
+            },
+            meshes,
             contents: held.map(|bytes| arrays.add(&bytes.to_vec().into())),
             source: own.map(|kernel| kernel.source().into()),
             path: own.and_then(|kernel| kernel.path()?.to_str()).map(String::from),
-        }
+        })
     }
 
     /// Reads no file, and compiles nothing.
@@ -64,6 +73,9 @@ impl StoredInvocation {
         if let Some(entry) = self.contents {
             invocation.hold(Some(arrays.entry(&entry)?.host()?.to_vec().into()));
         }
+        for (key, mesh) in &self.meshes {
+            invocation = invocation.with_mesh(key, arrays.mesh(mesh)?);
+        }
         Ok(invocation)
     }
 }
@@ -72,7 +84,7 @@ impl StoredStep {
     pub fn of(step: &Step, arrays: &mut ArrayWriter) -> Result<Self> {
         let Step { label, recipe, basis, failure, result, shown, change, timings, device, .. } =
             step.clone();
-        let recipe = recipe.convert(|run| Ok(StoredInvocation::of(&run, arrays)))?;
+        let recipe = recipe.convert(|run| StoredInvocation::of(&run, arrays))?;
         Ok(Self { label, recipe, basis, failure, result, shown, change, timings, device })
     }
 

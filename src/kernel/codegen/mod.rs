@@ -11,7 +11,7 @@ use super::syntax::Declarations;
 use super::syntax::members::MacroUse;
 use super::syntax::parameter::ParameterKind;
 use super::syntax::passes::PassKind;
-use slots::{SCAN_FIELDS, Slot, slots, stages};
+use slots::{SCAN_FIELDS, SURFACE_FIELDS, Slot, slots, stages};
 use stage_code::stage_body;
 
 /// For g++ or clang. None of these changes a result: NaN and infinities behave as on the GPU.
@@ -92,7 +92,7 @@ extern \"C\" CPU_ENTRY void {entry}(uint32_t stage, const Slot* slots, uint32_t 
 fn unpacking(file: &Declarations, slot: Slot, index: usize) -> Option<String> {
     let axes = ["x", "y", "z"];
     let target = match slot {
-        Slot::Seeds | Slot::Macro(_) | Slot::Reports => return None,
+        Slot::Seeds | Slot::Order(_) | Slot::Macro(_) | Slot::Reports => return None,
         Slot::Faults | Slot::LaunchRank | Slot::Written(_) | Slot::Touches(_) => return None,
         Slot::Count(domain) => format!("k.context.counts_[{domain:?}::DOMAIN_INDEX]"),
         Slot::Offsets(query) => format!("k.context.relations_[{query:?}::INDEX].offsets"),
@@ -102,10 +102,14 @@ fn unpacking(file: &Declarations, slot: Slot, index: usize) -> Option<String> {
         Slot::Prefix(domain) => format!("k.context.prefixes_[{domain:?}::DOMAIN_INDEX]"),
         Slot::RibbonOffsets => "k.context.ribbons_.offsets".into(),
         Slot::RibbonItems => "k.context.ribbons_.items".into(),
+        Slot::Positions => "k.context.positions_".into(),
+        Slot::Residuals => "k.context.residuals_".into(),
+        Slot::Surface(own, field) => format!("k.{}.{}", file.surfaces[own], SURFACE_FIELDS[field]),
         Slot::Attribute(attribute) => format!("k.{}.data_", file.attributes[attribute].variable),
         Slot::Own(field) => format!("scratch.{}", SCAN_FIELDS.get(field)?),
         Slot::Parameter(parameter, component) => {
-            let name = &file.parameters[parameter].name;
+            let keyed = file.keyed.iter().find(|found| found.0 == parameter);
+            let name = keyed.map_or(&file.parameters[parameter].name, |found| &found.1);
             let kind = &file.parameters[parameter].kind;
             match kind {
                 ParameterKind::Float3 => format!("k.{name}.{}", axes[component]),
@@ -125,6 +129,7 @@ fn unpacking(file: &Declarations, slot: Slot, index: usize) -> Option<String> {
 fn members(source: &str, file: &Declarations) -> String {
     let mut edits: Vec<(Range<usize>, String)> =
         file.lacking_static.iter().map(|&at| (at..at, "static ".into())).collect();
+    edits.extend(file.keyed.iter().map(|found| (found.2.clone(), String::new())));
     for (index, found) in file.uses.iter().filter(|_| file.is_checked) {
         edits.push((index.start..index.start, format!("used_as<{}>(", found.cpp_flags())));
         edits.push((index.end..index.end, ")".into()));

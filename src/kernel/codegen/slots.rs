@@ -53,6 +53,7 @@ impl Stage {
         match self.pass(file) {
             // Checked code is long, and each seed is another copy of it to compile.
             _ if file.is_checked => 1,
+            Some(pass) if !pass.surfaces.is_empty() => 1,
             Some(pass) if pass.gathers() => 4,
             _ => 2,
         }
@@ -73,6 +74,12 @@ pub enum Slot {
     Prefix(Domain),
     RibbonOffsets,
     RibbonItems,
+    Positions,
+    Residuals,
+    /// The elements of a domain along a curve through space.
+    Order(Domain),
+    /// An index into the declared surfaces, and one into [`SURFACE_FIELDS`].
+    Surface(usize, usize),
     /// An index into the declared attributes.
     Attribute(usize),
     /// An index into the declared macro properties.
@@ -95,6 +102,27 @@ pub enum Slot {
 pub const SCAN_FIELDS: [&str; 6] =
     ["values", "accepted", "packed.offsets", "packed.count", "numbers", "sources"];
 pub const OWN_SLOTS: usize = SCAN_FIELDS.len() + 1;
+
+/// The members of `Surface` in `surface.cuh`.
+pub const SURFACE_FIELDS: [&str; 17] = [
+    "faces_.nodes",
+    "faces_.points",
+    "faces_.residuals",
+    "faces_.moments",
+    "faces_.width",
+    "vertices_.nodes",
+    "vertices_.points",
+    "vertices_.residuals",
+    "vertices_.moments",
+    "vertices_.width",
+    "corners_",
+    "vertex_count_",
+    "face_count_",
+    "number_",
+    "shift_.x",
+    "shift_.y",
+    "shift_.z",
+];
 
 /// The slots of a kernel. What the file never mentions is left out, and so is never computed.
 pub fn slots(file: &Declarations) -> Vec<Slot> {
@@ -127,12 +155,21 @@ pub fn slots(file: &Declarations) -> Vec<Slot> {
     if mentions(&["ribbon"]) {
         slots.extend([Slot::RibbonOffsets, Slot::RibbonItems]);
     }
+    if file.reads_precise_positions {
+        slots.extend([Slot::Positions, Slot::Residuals]);
+    }
+    let is_ordered =
+        |&domain: &_| file.passes.iter().any(|pass| pass.ordered_domain() == Some(domain));
+    slots.extend(Domain::ALL.into_iter().filter(is_ordered).map(Slot::Order));
+    for index in 0..file.surfaces.len() {
+        slots.extend((0..SURFACE_FIELDS.len()).map(|field| Slot::Surface(index, field)));
+    }
     slots.extend((0..file.attributes.len()).map(Slot::Attribute));
     slots.extend((0..file.macros.len()).map(Slot::Macro));
     slots.extend((!file.macros.is_empty()).then_some(Slot::Reports));
     for (index, parameter) in file.parameters.iter().enumerate() {
         let components = match parameter.kind {
-            ParameterKind::Input { .. } | ParameterKind::Output | ParameterKind::Text => 0,
+            _ if parameter.is_binding() => 0,
             ParameterKind::Float3 => 3,
             _ => 1,
         };

@@ -35,8 +35,13 @@ pub fn stage_body(file: &Declarations, slots: &[Slot], stage: Stage) -> String {
             code.closing = "    inspection.close();\n".into();
         }
     }
-    let Code { opening, seed, closing, .. } = code;
     let pass = stage.pass(file);
+    if let Some(domain) = pass.and_then(Pass::ordered_domain) {
+        let order = code.slot(Slot::Order(domain));
+        _ = writeln!(code.opening, "    const uint32_t* order; unpack(order, {order});");
+        code.seed.insert_str(0, "seed = load_constant(order + seed); ");
+    }
+    let Code { opening, seed, closing, .. } = code;
     let seeds = stage.seeds_per_thread(file);
     let gathers = pass.is_some_and(Pass::gathers);
     let looping = match pass.map(|pass| &pass.kind) {
@@ -68,14 +73,20 @@ impl Code<'_> {
             format!("unpack(checker.report, {faults});"),
             "k.context.watch_ = {&checker, NO_SUBJECT};".into(),
         ];
+        for (index, name) in self.file.surfaces.iter().enumerate() {
+            lines.push(format!("k.{name}.watch_ = {{&checker, SURFACE + {index}}};"));
+        }
         for (index, declared) in self.file.attributes.iter().enumerate() {
             let (member, domain) = (format!("k.{}", declared.variable), declared.domain);
             let [is_there, written, touches] =
                 [Slot::Attribute, Slot::Written, Slot::Touches].map(|slot| self.slot(slot(index)));
             lines.push(format!("{member}.watch_ = {{&checker, ATTRIBUTE + {index}}};"));
+            let surface = declared.surface.map(|own| self.file.surfaces[own].as_str());
+            let owner = surface.unwrap_or("context");
             lines.push(format!(
-                "{member}.count_ = {is_there} ? k.context.get_num<{domain:?}>() : 0;"
+                "{member}.count_ = {is_there} ? k.{owner}.get_num<{domain:?}>() : 0;"
             ));
+            lines.extend(surface.map(|name| format!("{member}.mesh_ = k.{name}.number_;")));
             if !declared.access.is_input() {
                 lines.push(format!(
                     "{member}.marks_.written = reinterpret_cast<uint8_t*>({written});"

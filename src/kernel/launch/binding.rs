@@ -1,8 +1,10 @@
 //! Giving a kernel its attributes, on whichever side it runs.
 
 use super::memory::{KernelArray, LaunchMemory};
+use super::surfaces::Surface;
 use crate::compute::{Buffer, Job};
 use crate::kernel::Arguments;
+use crate::kernel::syntax::Declarations;
 use crate::kernel::syntax::members::{Access, AttributeUse};
 use crate::mesh::{Attribute, AttributeId, Mesh};
 use crate::{Error, Result, error::refuse};
@@ -17,6 +19,8 @@ pub(crate) struct Binding {
     pub starts_unwritten: bool,
     /// Whether it is an `InOut` that starts from earlier values.
     continues: bool,
+    /// Whether it is read from another mesh.
+    is_foreign: bool,
     /// What the kernel writes.
     array: Option<KernelArray>,
     /// For an output that is also read as an input, what it held after the last iteration.
@@ -30,13 +34,19 @@ impl Bindings {
     pub fn new(
         job: &mut Job,
         memory: &mut LaunchMemory,
-        mesh: &Mesh,
-        declarations: &[AttributeUse],
+        (own, surfaces): (&Mesh, &[Surface]),
+        file: &Declarations,
         arguments: &Arguments,
     ) -> Result<Self> {
-        let mut bindings = Vec::<Binding>::new();
+        let (declarations, mut bindings) = (&file.attributes, Vec::<Binding>::new());
         for declared in declarations {
             let id = id_of(declared, arguments);
+            let mesh = declared.surface.map_or(own, |index| &surfaces[index].mesh);
+            let surface = declared.surface.map(|index| &file.surfaces[index]);
+            let of_surface = |error: Error| match surface {
+                Some(name) => Error::Invalid(format!("in the mesh `{name}`, {error}")),
+                None => error,
+            };
             let rival =
                 bindings.iter().find(|other| other.id == id && other.declared.access.is_result());
             if let Some(other) = rival.filter(|_| declared.access.is_result()) {
@@ -49,14 +59,15 @@ impl Bindings {
             let existing = match declared.access {
                 Access::In => {
                     let name = arguments.text(&declared.variable);
-                    Some(mesh.attribute_preferring(name, Some(id.domain))?)
+                    Some(mesh.attribute_preferring(name, Some(id.domain)).map_err(of_surface)?)
                 }
                 Access::Temp => None,
                 Access::Out => mesh.get(id.domain, &id.name).filter(|_| is_renewed),
                 Access::OptionalIn | Access::InOut => mesh.get(id.domain, &id.name),
             };
-            let existing = existing.map(|found| matching(found, declared)).transpose()?;
-            let label = id.to_string();
+            let existing = existing.map(|found| matching(found, declared)).transpose();
+            let existing = existing.map_err(of_surface)?;
+            let label = surface.map_or(id.to_string(), |name| format!("{id} of {name}"));
             let byte_len = mesh.count(id.domain) * declared.value_type.size();
             let (mut address, mut array) = (0, None);
             match (declared.access.is_input(), existing) {
@@ -71,6 +82,7 @@ impl Bindings {
                 address: array.as_ref().map_or(address, |array| array.address),
                 starts_unwritten: declared.access == Access::Out && existing.is_none(),
                 continues: declared.access == Access::InOut && existing.is_some(),
+                is_foreign: surface.is_some_and(|name| !arguments.is_this_mesh(name)),
                 array,
                 previous: None,
             });
@@ -81,13 +93,18 @@ impl Bindings {
     /// Those that are read, even if an optional one is missing, and those that are continued.
     pub fn inputs(&self) -> impl Iterator<Item = AttributeId> {
         let is_read = |found: &&Binding| found.declared.access.is_input() || found.continues;
-        self.0.iter().filter(is_read).map(|found| found.id.clone())
+        self.0
+            .iter()
+            .filter(|found| !found.is_foreign)
+            .filter(is_read)
+            .map(|found| found.id.clone())
     }
 
     /// The bytes of going once through each input and each result.
     pub fn traffic(&self, mesh: &Mesh) -> usize {
-        let is_counted =
-            |found: &&Binding| found.address != 0 && found.declared.access != Access::Temp;
+        let is_counted = |found: &&Binding| {
+            found.address != 0 && found.declared.access != Access::Temp && !found.is_foreign
+        };
         self.0
             .iter()
             .filter(is_counted)
@@ -150,6 +167,7 @@ impl Bindings {
 fn feeds(output: &AttributeUse, input: &AttributeUse, arguments: &Arguments) -> bool {
     output.access.is_result()
         && input.access.is_input()
+        && input.surface.is_none()
         && output.value_type == input.value_type
         && id_of(output, arguments) == id_of(input, arguments)
 }

@@ -17,6 +17,9 @@ const PATCH_OF: u32 = 3;
 const RIBBON_OF: u32 = 4;
 const RIBBON_FACES: u32 = 5;
 const ATTRIBUTE: u32 = 6;
+const SURFACE: u32 = 8;
+const POSITION_OF: u32 = 9;
+const FOREIGN: u32 = 1 << 14;
 /// As `FaultReport` there.
 const REPORT_BYTES: usize = 64;
 const PATCH_THREADS: u32 = 256;
@@ -100,7 +103,14 @@ fn bad_index(
     index: u32,
     limit: u32,
 ) -> Option<(String, usize)> {
+    let mesh = |number: u32| {
+        let name = number.checked_sub(1).and_then(|index| file.surfaces.get(index as usize));
+        name.map_or("the running mesh".into(), |name| format!("`{name}`"))
+    };
     let handle = |domain: Domain| match index {
+        _ if kind & FOREIGN != 0 => {
+            format!("a handle of {}, where one of {} belongs", mesh(index), mesh(limit))
+        }
         u32::MAX => "an invalid handle: test is_valid() first".into(),
         _ => format!("{domain} {}, but there are {limit} {}", index as i32, domain.plural()),
     };
@@ -112,7 +122,7 @@ fn bad_index(
         };
         format!("uses index {} of {list}, which {size}", index as i32)
     };
-    let what = match kind {
+    let what = match kind & !FOREIGN {
         SEED_OF => {
             format!("gives query<{:?}> {}", Query::ALL[about], handle(Query::ALL[about].seed()))
         }
@@ -130,8 +140,12 @@ fn bad_index(
         PATCH_OF => format!("asks for the patch of {}", handle(Domain::ALL[about])),
         RIBBON_OF => format!("asks for ribbon {}, but there are {limit} patches", index as i32),
         RIBBON_FACES => entry("a ribbon"),
+        SURFACE => format!("gives `{}.vertex` {}", file.surfaces[about], handle(Domain::Corner)),
+        POSITION_OF => format!("asks for the position of {}", handle(Domain::Vertex)),
         ATTRIBUTE => match &file.attributes[about] {
-            declared if declared.access == Access::OptionalIn && limit == 0 => {
+            declared
+                if declared.access == Access::OptionalIn && limit == 0 && kind == ATTRIBUTE =>
+            {
                 format!("reads `{}`, which the mesh lacks: test exists() first", declared.variable)
             }
             declared => format!("gives `{}` {}", declared.variable, handle(declared.domain)),

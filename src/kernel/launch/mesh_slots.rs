@@ -5,7 +5,8 @@ use super::memory::LaunchMemory;
 use crate::Result;
 use crate::compute::Job;
 use crate::kernel::codegen::slots::Slot;
-use crate::mesh::{Mesh, Query};
+use crate::kernel::syntax::passes::Pass;
+use crate::mesh::Mesh;
 
 /// All of a kernel's slots, each with its value once that is known.
 pub(crate) struct MeshSlots(Vec<(Slot, Option<u64>)>);
@@ -15,17 +16,22 @@ impl MeshSlots {
         Self(slots.iter().map(|&slot| (slot, None)).collect())
     }
 
-    /// Leaves out the relations of all but these queries.
+    /// Leaves out the relations and orders that none of these passes needs.
     pub fn fill(
         &mut self,
         job: &mut Job,
         memory: &mut LaunchMemory,
         mesh: &Mesh,
-        queries: &[Query],
+        passes: &[&Pass],
     ) -> Result<()> {
         for (slot, value) in self.0.iter_mut().filter(|(_, value)| value.is_none()) {
-            if !matches!(slot, Slot::Offsets(query) | Slot::Items(query) if !queries.contains(query))
-            {
+            let is_needed_by = |pass: &&Pass| match *slot {
+                Slot::Offsets(query) | Slot::Items(query) => pass.queries.contains(&query),
+                Slot::Order(domain) => pass.ordered_domain() == Some(domain),
+                _ => true,
+            };
+            let is_lazy = matches!(slot, Slot::Offsets(_) | Slot::Items(_) | Slot::Order(_));
+            if !is_lazy || passes.iter().any(is_needed_by) {
                 *value = Some(value_of(job, memory, mesh, *slot)?);
             }
         }
@@ -51,6 +57,12 @@ fn value_of(job: &mut Job, memory: &mut LaunchMemory, mesh: &Mesh, slot: Slot) -
         }
         Slot::Items(query) => (format!("{query:?}"), topology.items(job, query)?),
         Slot::Prefix(domain) => (format!("{domain} prefix"), topology.prefix(job, domain)?),
+        Slot::Positions => ("vertex.position".into(), mesh.positions().buffer().clone()),
+        Slot::Residuals => match mesh.residuals() {
+            Some(found) => (found.id().to_string(), found.buffer().clone()),
+            None => return Ok(0),
+        },
+        Slot::Order(domain) => (format!("{domain} order"), mesh.spatial_order(job, domain)?),
         Slot::RibbonOffsets => ("ribbon offsets".into(), topology.ribbons(job)?.offsets),
         Slot::RibbonItems => ("ribbons".into(), topology.ribbons(job)?.items),
         _ => return Ok(0),

@@ -7,6 +7,7 @@ pub(super) mod memory;
 pub(super) mod mesh_slots;
 pub(super) mod scan;
 pub(super) mod streams;
+pub(super) mod surfaces;
 
 use std::sync::Arc;
 
@@ -24,6 +25,7 @@ use memory::LaunchMemory;
 use mesh_slots::MeshSlots;
 use scan::ScanPlan;
 use streams::Streams;
+use surfaces::Surface;
 
 type OwnSlots = [u64; OWN_SLOTS];
 
@@ -54,6 +56,7 @@ pub struct Launch {
     split: Option<(Mesh, Arc<Seams>)>,
     arguments: Arguments,
     bindings: Bindings,
+    surfaces: Vec<Surface>,
     macros: Macros,
     /// By pass, once it has been planned.
     scans: Vec<Option<ScanPlan>>,
@@ -75,11 +78,13 @@ impl Launch {
         kernel: &Kernel,
         job: &mut Job,
         mesh: &Mesh,
-        arguments: Arguments,
+        mut arguments: Arguments,
     ) -> Result<Self> {
+        arguments.read_meshes(job)?;
         let kernel = &kernel.tuned_for(job);
         let file = kernel.file();
         let mut memory = LaunchMemory::open(job, kernel)?;
+        let mut surfaces = Surface::all(job, &mut memory, &file.surfaces, &arguments, mesh)?;
         let seams = if file.joins_seams { mesh.seams(job)? } else { None };
         let split = seams.map(|seams| (mesh.clone(), seams));
         let is_declared =
@@ -91,11 +96,14 @@ impl Launch {
         if kernel.slots().contains(&Slot::Count(Domain::Edge)) {
             mesh.topology().counted(job, Domain::Edge)?;
         }
-        let bindings = Bindings::new(job, &mut memory, mesh, &file.attributes, &arguments)?;
+        let bindings = Bindings::new(job, &mut memory, (mesh, &surfaces), file, &arguments)?;
         let running = file.passes.iter().filter(|pass| !is_skipped(kernel, &arguments, pass));
-        let queries: Vec<_> = running.flat_map(|pass| &pass.queries).copied().collect();
+        let running: Vec<_> = running.collect();
         let mut mesh_slots = MeshSlots::new(kernel.slots());
-        mesh_slots.fill(job, &mut memory, mesh, &queries)?;
+        mesh_slots.fill(job, &mut memory, mesh, &running)?;
+        for &used in running.iter().flat_map(|pass| &pass.surfaces) {
+            surfaces[used.index].prepare(job, &mut memory, used)?;
+        }
         Ok(Self {
             mesh_slots,
             macros: Macros::new(job, &mut memory, mesh, file)?,
@@ -109,6 +117,7 @@ impl Launch {
             split,
             arguments,
             bindings,
+            surfaces,
             scans: file.passes.iter().map(|_| None).collect(),
             has_run: false,
             has_written: false,
@@ -123,9 +132,9 @@ impl Launch {
     pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
         let (name, parameters) = (self.kernel.name(), self.kernel.parameters());
         let parameter = Arguments::parameter(name, parameters, key)?;
-        if matches!(parameter.kind, ParameterKind::Input { .. } | ParameterKind::Output) {
+        if parameter.is_binding() {
             return Err(Error::Usage(format!(
-                "{name}: `{key}` names an attribute: prepare another launch"
+                "{name}: `{key}` names an attribute or a mesh: prepare another launch"
             )));
         }
         self.arguments.set(name, parameter, value)?;
@@ -188,9 +197,11 @@ impl Launch {
         let mut outcome =
             Outcome::new(self.split.as_ref().map_or(&self.mesh, |split| &split.0).clone());
         let kernel = self.kernel.clone();
-        let bounded =
-            kernel.slots().contains(&Slot::Bound(0, 0)).then(|| self.mesh.positions().id().clone());
-        outcome.inputs = self.bindings.inputs().chain(bounded).collect();
+        let is_placed =
+            [Slot::Bound(0, 0), Slot::Positions].iter().any(|s| kernel.slots().contains(s))
+                || kernel.file().surfaces.iter().any(|name| self.arguments.is_this_mesh(name));
+        let positions = is_placed.then(|| self.mesh.positions().id().clone());
+        outcome.inputs = self.bindings.inputs().chain(positions).collect();
         outcome.traffic = Some(self.traffic);
         if let Some(checks) = &self.checks {
             checks.verdict(job, &mut self.memory, kernel.file())?;
@@ -232,7 +243,10 @@ impl Launch {
             return Ok(());
         }
         // `set` may have let in a pass that was skipped so far.
-        self.mesh_slots.fill(job, &mut self.memory, &self.mesh, &pass.queries)?;
+        self.mesh_slots.fill(job, &mut self.memory, &self.mesh, &[pass])?;
+        for &used in &pass.surfaces {
+            self.surfaces[used.index].prepare(job, &mut self.memory, used)?;
+        }
         let seeds = match &pass.kind {
             PassKind::Each { domain, query } => {
                 if let Some(query) = *query {
@@ -300,6 +314,7 @@ impl Launch {
         let fill = |(slot, from_mesh)| match (slot, &self.checks) {
             (Slot::Seeds, _) => seeds as u64,
             (Slot::Attribute(index), _) => self.bindings.0[index].address,
+            (Slot::Surface(index, field), _) => self.surfaces[index].fields[field],
             (Slot::Macro(index), _) => self.macros.addresses[index],
             (Slot::Reports, _) => self.macros.reports.as_ref().map_or(0, |all| all.address),
             (Slot::Parameter(index, component), _) => {

@@ -35,6 +35,8 @@ pub struct AttributeUse {
     pub value_type: ValueType,
     /// Also the key of the parameter that names the attribute, except for `Temp`.
     pub variable: String,
+    /// The index of the `Surface` that it is read from, if not from the running mesh.
+    pub surface: Option<usize>,
     /// Where the variable is named in its declaration.
     pub span: Range<usize>,
 }
@@ -99,7 +101,14 @@ impl<'a> Parser<'a> {
                 found.parameters.push(Parameter::new(variable, kind, Some(name), ""));
             }
             let variable = variable.into();
-            found.attributes.push(AttributeUse { access, domain, value_type, variable, span });
+            found.attributes.push(AttributeUse {
+                access,
+                domain,
+                value_type,
+                variable,
+                surface: None,
+                span,
+            });
             if !self.accept(",") {
                 break;
             }

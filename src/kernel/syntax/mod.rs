@@ -7,6 +7,7 @@ pub mod parameter;
 mod parser;
 pub mod passes;
 mod preprocessor;
+pub mod surfaces;
 mod tallies;
 mod uses;
 mod values;
@@ -32,12 +33,18 @@ pub struct Declarations {
     /// `Param`s, and the names of attributes, in file order.
     pub parameters: Vec<Parameter>,
     pub passes: Vec<Pass>,
+    /// The names of its `Surface`s, each of which is also a parameter.
+    pub surfaces: Vec<String>,
+    /// Each `Param` with a key in braces: its index, its variable, and where the braces stand.
+    pub keyed: Vec<(usize, String, Range<usize>)>,
     /// Where a `constexpr` variable starts that, as a member, needs `static` before it.
     pub lacking_static: Vec<usize>,
     /// Where an output is indexed, and what for.
     pub uses: Vec<(Range<usize>, Use)>,
     /// Whether its queries see the surface with its seams joined.
     pub joins_seams: bool,
+    /// Whether it asks the context for positions.
+    pub reads_precise_positions: bool,
     /// Names that its `#if` lines were decided without.
     pub assumed_undefined: BTreeSet<String>,
     /// Whether the generated code has checks.
@@ -72,6 +79,14 @@ pub const PRELUDE: &str = concat!(
     include_str!("../../../cuda/include/scans.cuh"),
 );
 
+/// What follows that for a kernel with a `Surface`.
+pub const SURFACE_PRELUDE: &str = concat!(
+    include_str!("../../../cuda/include/lanes.cuh"),
+    include_str!("../../../cuda/include/triangles.cuh"),
+    include_str!("../../../cuda/include/bvh.cuh"),
+    include_str!("../../../cuda/include/surface.cuh"),
+);
+
 /// A line number and what is wrong there.
 pub type Fault = (usize, String);
 
@@ -91,17 +106,23 @@ pub fn parse(source: &str) -> Result<Declarations, Fault> {
         return Err((1, "there is no pass: add one, such as FOR_EACH(V, v) { ... }".into()));
     }
 
+    surfaces::assign_attributes(source, &mut found)?;
+
     let in_header =
         |token: &&Token| found.passes.iter().any(|pass| pass.header.contains(&token.start));
     found.words =
         all.iter().filter(|token| !in_header(token)).map(|token| token.text.to_owned()).collect();
     for index in 0..found.passes.len() {
         found.passes[index].queries = uses::queries_of_pass(&all, &found, index);
+        found.passes[index].surfaces = surfaces::uses_of_pass(&all, &found, index);
         found.passes[index].macros = tallies::macros_of_pass(&all, &found, index);
         found.passes[index].contested = uses::contested_in(&all, &found, index);
         found.passes[index].indexing_line = uses::indexing_line(&all, &found, index);
     }
     found.queries = found.passes.iter().flat_map(|pass| &pass.queries).copied().collect();
+    found.reads_precise_positions = all
+        .windows(2)
+        .any(|pair| pair[0].text == "." && matches!(pair[1].text, "precise_position" | "span"));
     found.uses = uses::certain_uses(&all, &found);
     Ok(found)
 }
@@ -115,13 +136,14 @@ fn declares(keyword: &str, next: &str) -> bool {
 
 /// Reads what starts with `token`, if that is one of ours or a bracket.
 fn member(parser: &mut Parser, token: Token, found: &mut Declarations) -> Result<(), Fault> {
-    let (start, passes) = (parser.next - 1, found.passes.len());
+    let (start, passes, surfaces) = (parser.next - 1, found.passes.len(), found.surfaces.len());
     read_member(parser, token, found)?;
     // A pass's body is the compiler's alone.
     let end = found.passes.get(passes).map_or(usize::MAX, |pass| pass.header.end);
     let mut own = parser.tokens[start..parser.next].iter().take_while(|token| token.start < end);
     let next = parser.tokens.get(start + 1).map_or("", |next| next.text);
-    if declares(token.text, next) && own.any(|token| parser.file.is_undecided(token)) {
+    let is_ours = declares(token.text, next) || found.surfaces.len() > surfaces;
+    if is_ours && own.any(|token| parser.file.is_undecided(token)) {
         let cause = "stands under an #if that only the compiler can decide: declarations and passes \
                      must be the same on both back ends, so move the #if into a pass or a function";
         return Err((token.line, format!("this `{}` {cause}", token.text)));
@@ -138,6 +160,7 @@ fn read_member(parser: &mut Parser, token: Token, found: &mut Declarations) -> R
         "Temp" => parser.attribute(Access::Temp, found)?,
         "Macro" | "ReadOnlyMacro" => parser.macro_property(token, found)?,
         "Param" => parser.params(found)?,
+        "Surface" if parser.is_surface_ours() => parser.surfaces(found)?,
         "JOIN_SEAMS" => found.joins_seams = true,
         "FOR_EACH" | "FOR_EACH_ORIENTED" | "FOR_EACH_PATCH" | "SCAN" => {
             found.passes.push(parser.pass(token, found)?);

@@ -8,6 +8,9 @@ use std::sync::Arc;
 use crate::compute::ValueType;
 use crate::mesh::Domain;
 
+/// What a mesh parameter calls the mesh that the operator runs on.
+pub const THIS_MESH: &str = "this";
+
 /// The values that a [`Parameter`] takes.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -42,6 +45,10 @@ pub enum ParameterKind {
     Numbers(RangeInclusive<usize>),
     /// The path of a file to read.
     File,
+    /// Another mesh: its name, the path of its file, `@N` for this mesh after step N, or `this`.
+    Mesh,
+    /// The name of an attribute of the mesh that the parameter with this key names.
+    InputOf(String),
 }
 
 /// One `key=value` of an operator.
@@ -86,6 +93,8 @@ pub enum Argument {
     Elements(Vec<[u32; 2]>),
     /// A file's path, and its contents once a step of a history has read them.
     File(PathBuf, Option<Arc<Vec<u8>>>),
+    /// What a mesh is called. [`Arguments::mesh`](crate::kernel::Arguments::mesh) gives the mesh.
+    Mesh(String),
 }
 
 macro_rules! argument_from {
@@ -107,7 +116,7 @@ impl fmt::Display for Argument {
             Self::Bool(value) => return value.fmt(f),
             Self::Int(value) => return value.fmt(f),
             Self::Float(value) => return value.fmt(f),
-            Self::Text(text) => return text.fmt(f),
+            Self::Text(text) | Self::Mesh(text) => return text.fmt(f),
             Self::File(path, _) => return path.display().fmt(f),
             Self::Numbers(numbers) if numbers.is_empty() => return "none".fmt(f),
             Self::Float3(numbers) => numbers.iter().map(f64::to_string).collect(),
@@ -146,6 +155,7 @@ impl Parameter {
             Argument::Numbers(numbers) => ParameterKind::Numbers(numbers.len()..=numbers.len()),
             Argument::Elements(_) => ParameterKind::Elements,
             Argument::File(..) => ParameterKind::File,
+            Argument::Mesh(_) => ParameterKind::Mesh,
         };
         Self::new(name, kind, Some(&default.to_string()), help)
     }
@@ -166,6 +176,12 @@ impl Parameter {
     /// The same, for numbers from `low` to `high` only.
     pub fn within(self, low: f64, high: f64) -> Self {
         Self { range: Some([low, high]), ..self }
+    }
+
+    /// Whether it names an attribute or a mesh, and is no value that a kernel receives.
+    pub(crate) fn is_binding(&self) -> bool {
+        use ParameterKind::*;
+        matches!(self.kind, Input { .. } | InputOf(_) | Output | Mesh)
     }
 
     /// The valid values, in words.
@@ -198,6 +214,8 @@ impl Parameter {
                 (least, most) => format!("{least} to {most} numbers with commas between"),
             },
             ParameterKind::File => "the path of a file".into(),
+            ParameterKind::Mesh => "a mesh's name, a file, or @N for this mesh after step N".into(),
+            ParameterKind::InputOf(key) => format!("an attribute of the mesh `{key}`"),
         }
     }
 
@@ -208,6 +226,7 @@ impl Parameter {
         let is_float = |&x: &f64| in_range(x) && (x as f32).is_finite();
         let is_valid = |value: &Argument| match (&self.kind, value) {
             (Kind::Bool, A::Bool(_)) | (Kind::File, A::File(..)) => true,
+            (Kind::Mesh, A::Mesh(_)) | (Kind::InputOf(_), A::Text(_)) => true,
             (Kind::Int | Kind::Element, &A::Int(x)) => in_range(x.into()),
             (Kind::Float, A::Float(x)) => is_float(x),
             (Kind::Float3, A::Float3(all)) => all.iter().all(is_float),
@@ -257,9 +276,11 @@ impl Parameter {
                 words.iter().find(|word| *word == text).or_else(in_any_case)?.clone().into()
             }
             ParameterKind::File => Argument::File(text.into(), None),
-            ParameterKind::Input { .. } | ParameterKind::Output | ParameterKind::Text => {
-                text.into()
-            }
+            ParameterKind::Mesh => Argument::Mesh(text.into()),
+            ParameterKind::Input { .. }
+            | ParameterKind::InputOf(_)
+            | ParameterKind::Output
+            | ParameterKind::Text => text.into(),
         })
     }
 

@@ -23,6 +23,8 @@ pub struct Pass {
     pub queries: Vec<Query>,
     /// The macro properties that it may touch, and whether their `+=` are gathered.
     pub macros: Vec<(usize, bool)>,
+    /// The surfaces that it can reach.
+    pub surfaces: Vec<super::surfaces::SurfaceUse>,
     /// The attributes in which one of its seeds might read what another writes.
     pub contested: Vec<usize>,
     /// Whether its body does more with its neighbours than count them.
@@ -34,6 +36,13 @@ pub struct Pass {
 impl Pass {
     pub fn is_per_patch(&self) -> bool {
         matches!(self.kind, PassKind::Patch)
+    }
+
+    /// The domain of its seeds, if they are to be visited along a curve through space. Threads
+    /// that run together then search the same part of a surface.
+    pub fn ordered_domain(&self) -> Option<Domain> {
+        let PassKind::Each { domain, .. } = self.kind else { return None };
+        self.surfaces.iter().any(|used| used.needs_faces || used.needs_vertices).then_some(domain)
     }
 
     pub fn gathers(&self) -> bool {
@@ -139,6 +148,7 @@ impl Parser<'_> {
             guard,
             queries: Vec::new(),
             macros: Vec::new(),
+            surfaces: Vec::new(),
             contested: Vec::new(),
             visits_neighbours,
             indexing_line: None,

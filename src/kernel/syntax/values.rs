@@ -75,6 +75,14 @@ impl<'a> Parser<'a> {
             else {
                 return Err(self.fault("expected the parameter's name"));
             };
+            let (key, initializer) = match initializer {
+                [open, key, close] if key.text.starts_with('"') && open.text == "{" => {
+                    let braces = open.start..close.end();
+                    found.keyed.push((found.parameters.len(), name.text.into(), braces));
+                    (self.quoted_name(*key)?, &[][..])
+                }
+                other => (name.text, other),
+            };
             let Some(default) = self.default_text(&kind, type_name, initializer) else {
                 let valid = match kind {
                     ParameterKind::Choice(_) => format!("{type_name}::WORD"),
@@ -87,10 +95,8 @@ impl<'a> Parser<'a> {
                 );
                 return Err((name.line, cause));
             };
-            let parameter = Parameter {
-                range,
-                ..Parameter::new(name.text, kind.clone(), Some(&default), help)
-            };
+            let parameter =
+                Parameter { range, ..Parameter::new(key, kind.clone(), Some(&default), help) };
             parameter
                 .checked(default.into())
                 .map_err(|cause| (name.line, format!("the default of {cause}")))?;

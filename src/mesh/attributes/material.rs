@@ -61,7 +61,36 @@ pub(crate) enum Wrap {
     Mirror,
 }
 
+/// In glTF's JSON, an image is the `source` of a texture.
+fn raise_sources(json: &mut serde_json::Value, first: usize) {
+    for (key, value) in json.as_object_mut().into_iter().flatten() {
+        match (key.as_str(), value.as_u64()) {
+            ("source", Some(image)) => *value = (image + first as u64).into(),
+            ("extras", _) => {}
+            _ => raise_sources(value, first),
+        }
+    }
+}
+
 impl Material {
+    /// For a list of images in which its own start at `first`.
+    pub fn with_images_from(mut self, first: usize) -> Self {
+        let maps = [&mut self.color_map, &mut self.emission_map, &mut self.normal_map];
+        maps.into_iter().flatten().for_each(|map| map.image += first);
+        match &mut self.definition {
+            Some(Definition::Mtl(statements)) => {
+                statements.iter_mut().flat_map(|line| &mut line.1).for_each(|image| *image += first)
+            }
+            Some(Definition::Gltf(text)) => {
+                let mut json = serde_json::from_str(text).unwrap_or_default();
+                raise_sources(&mut json, first);
+                *text = json.to_string();
+            }
+            None => {}
+        }
+        self
+    }
+
     /// One that is just this image.
     pub fn textured(image: usize) -> Self {
         Self { color_map: Some(TextureMap { image, ..Default::default() }), ..Self::default() }

@@ -14,6 +14,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rayon::prelude::*;
 
+use super::spatial::tree::KnownTrees;
 use super::{Domain, Query};
 use crate::compute::passes::{self, lists};
 use crate::compute::{Buffer, Job, Lists, MAX_ELEMENTS, Phase, Subset, Writable};
@@ -41,16 +42,18 @@ pub struct Topology {
     hash: OnceLock<u64>,
     views: HostViews,
     pub(crate) seams: KnownSeams,
+    pub(crate) trees: KnownTrees,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Derived {
     /// The offsets of `EV` tell where each vertex's edges to higher ones start. Those of the other
-    /// queries of fixed width are empty, as they are for the last two.
+    /// queries of fixed width are empty, as they are for the last three.
     Relation(Query),
     Ribbons,
     Border,
     Prefix(Domain),
+    Order(Domain),
 }
 
 /// An array that needs no offsets.
@@ -85,6 +88,7 @@ impl Topology {
             hash: OnceLock::new(),
             views: HostViews::default(),
             seams: KnownSeams::default(),
+            trees: KnownTrees::default(),
         })
     }
 
@@ -147,6 +151,17 @@ impl Topology {
         })
     }
 
+    /// The order that `sort` first gave. It only has to keep neighbours together, and goes on doing
+    /// that when the vertices move.
+    pub(super) fn spatial_order(
+        &self,
+        job: &mut Job,
+        domain: Domain,
+        sort: impl FnOnce(&mut Job) -> Result<Buffer>,
+    ) -> Result<Buffer> {
+        Ok(self.derive(job, Derived::Order(domain), |job| sort(job).map(flat))?.items)
+    }
+
     /// Two bytes for each vertex: whether one of the `kept` faces uses it, and whether another does.
     pub(crate) fn vertex_uses(&self, job: &mut Job, kept: Option<&Subset>) -> Result<Buffer> {
         let mut marks = Writable::zeroed(job, "the vertices in use", 2 * self.vertex_count)?;
@@ -202,6 +217,7 @@ impl Topology {
         );
         all.extend(self.views.buffers().cloned());
         all.extend(self.seams.latest().map_or_else(Vec::new, |seams| seams.topology.buffers()));
+        all.extend(self.trees.lock().iter().flatten().flat_map(|tree| tree.buffers()).cloned());
         all
     }
 
@@ -209,6 +225,7 @@ impl Topology {
     pub(crate) fn release_derived(&self) {
         self.derived().clear();
         self.seams.lock().take();
+        *self.trees.lock() = Default::default();
     }
 
     fn derived(&self) -> MutexGuard<'_, HashMap<Derived, Lists>> {
@@ -231,6 +248,7 @@ impl Topology {
             Derived::Ribbons => "ribbons".into(),
             Derived::Border => "border".into(),
             Derived::Prefix(domain) => format!("{domain} patches"),
+            Derived::Order(domain) => format!("{domain} order"),
         };
         let built = job.stage(Phase::Adjacency, &name, build)?;
         Ok(self.derived().entry(key).or_insert(built).clone())

@@ -6,8 +6,10 @@ mod expr;
 mod geodesic;
 mod histogram;
 mod scan;
+mod spatial;
 
 pub(crate) use difference::difference;
+pub(super) use spatial::completed_distance;
 
 use super::{Invocation, Operator};
 use crate::Result;
@@ -15,14 +17,16 @@ use crate::compute::Job;
 use crate::mesh::{Attribute, Mesh};
 
 pub(super) fn operators() -> Vec<Operator> {
-    vec![
+    let mut all = vec![
         components::operator(),
         difference::operator(),
         expr::operator(),
         geodesic::operator(),
         histogram::operator(),
         scan::operator(),
-    ]
+    ];
+    all.extend(spatial::operators());
+    all
 }
 
 /// For a mesh without normals of its own: those of its vertices, or of its corners to keep creases.

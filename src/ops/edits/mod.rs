@@ -1,6 +1,7 @@
 //! The operators of the editor.
 
 mod attributes;
+mod combine;
 mod rebuild;
 mod repair;
 mod select;
@@ -23,6 +24,7 @@ pub(super) fn operators() -> Vec<Operator> {
         attributes::operators,
         repair::operators,
         rebuild::operators,
+        combine::operators,
     ];
     let mut all = groups.map(|group| group()).concat();
     all.iter_mut().for_each(|operator| operator.is_edit = true);

@@ -81,6 +81,17 @@ pub(super) fn operators() -> Vec<Operator> {
             },
         ).on_host(),
         Operator::new(
+            "wrap",
+            "Replaces the mesh by a closed, manifold surface around it, without self-intersections or inner shells. Attributes come from the nearest point.",
+            vec![
+                distance("voxel", "The size of the smallest detail. With 0, it is a 200th of the box's diagonal."),
+                distance("offset", "How far outside the mesh the new surface lies."),
+            ],
+            |job, mesh, arguments| {
+                Ok(reshaped(mesh, edit::wrap(job, mesh, arguments.float("voxel"), arguments.float("offset"))?))
+            },
+        ),
+        Operator::new(
             "refit_normals",
             "Computes normals anew for a surface that has changed, keeping its sharp edges sharp.",
             vec![handled("The normals, on vertices, faces or corners.")],

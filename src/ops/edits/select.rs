@@ -175,7 +175,11 @@ fn by_number(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcom
 }
 
 fn by_health(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
-    let (key, lines) = (arguments.text("line"), mesh.examine(job)?.lines);
+    let key = arguments.text("line");
+    let lines = match key {
+        Health::INTERSECTIONS => vec![mesh.intersection_line(job)?],
+        _ => mesh.examine(job)?.lines,
+    };
     let line = lines.iter().find(|line| line.key == key).expect("each key has a line");
     let found = Selection::listed(job, mesh, line.domain, &line.elements)?;
     combined(job, mesh, found, arguments)

@@ -50,13 +50,18 @@ fn transform(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcom
         is_about_origin: arguments.text("pivot") == "origin",
         falloff: arguments.float("falloff"),
     };
-    let mut outcome = trimmed(mesh, edit::transform(job, mesh, &motion)?);
+    Ok(moved(mesh, edit::transform(job, mesh, &motion)?, Selection::attribute(mesh).is_none()))
+}
+
+/// The outcome of moving vertices. A whole mesh has taken its normals along.
+pub(super) fn moved(mesh: &Mesh, new: Mesh, is_whole: bool) -> Outcome {
+    let mut outcome = trimmed(mesh, new);
     outcome.results.push(mesh.positions().id().clone());
-    if Selection::attribute(mesh).is_none() {
+    if is_whole {
         let normals = mesh.attributes().iter().filter(|found| found.is_standard(Role::Normal));
         outcome
             .inherited
             .extend(normals.map(|found| (found.id().clone(), Some(found.id().clone()))));
     }
-    Ok(outcome)
+    outcome
 }
