@@ -96,7 +96,7 @@ fn rust_type(kind: &str) -> &'static str {
 fn size_of_type(kind: &str) -> usize {
     match kind {
         "int" | "uint32_t" | "float" => 4,
-        "uint2" | "float2" | "double" => 8,
+        "uint2" | "double" => 8,
         "uint3" | "float3" => 12,
         "uint4" | "float4" | "Candidate" => 16,
         "double3" | "Blend" => 24,

@@ -1,9 +1,9 @@
 // Faces that pass through or touch each other, other than where they share vertices.
 //
-// Two faces meet if and only if a side of one meets the other. So each edge looks for the faces that
-// it meets and that have neither of its ends. Faces that share an edge are then never tested, and
-// two that share a vertex meet only if they have more in common than that vertex. Here `faces` names
-// only the first vertex at each point, so that seams and soups count as joined.
+// Two faces meet if and only if a side of one meets the other. So each edge looks for the faces
+// that it meets and that have neither of its ends. Faces that share an edge are then never tested,
+// and two that share a vertex meet only if they have more in common than that vertex. Here `faces`
+// names only the first vertex at each point, so that seams and soups count as joined.
 
 // The sign of a sum of products of three doubles, without any rounding (Shewchuk, 1997).
 struct Expansion {

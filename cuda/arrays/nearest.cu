@@ -1,5 +1,5 @@
-// Nearest points of another mesh, for taking its values and for aligning with it. `shift` leads from
-// the frame of the points to that of the tree. Domains count as Rust's `Domain` does.
+// Nearest points of another mesh, for taking its values and for aligning with it. `shift` leads
+// from the frame of the points to that of the tree. Domains count as Rust's `Domain` does.
 
 constexpr uint32_t VERTEX = 0, EDGE = 1, FACE = 2, CORNER = 3;
 
@@ -52,7 +52,8 @@ PASS double3 spread(uint32_t i, uint32_t samples, Maybe<double> totals, In<uint3
                     Points points) {
     const auto random = [&](uint64_t salt) { return (mixed(mixed(salt, i), 1) >> 11) * 0x1p-53; };
     const double share = (i + random(1)) / samples;
-    if (!totals) return points[min(uint64_t(share * points.rounded.size()), points.rounded.size() - 1)];
+    if (!totals)
+        return points[min(uint64_t(share * points.rounded.size()), points.rounded.size() - 1)];
     const uint32_t last = totals.size() - 1;
     const auto is_before = [&](uint32_t face) { return totals[face] <= share * totals[last]; };
     const uint3 face = faces[partition_point(0, last, is_before)];

@@ -1,8 +1,8 @@
 // Building a bounding volume hierarchy with four children to a node.
 //
 // The items are sorted along a Morton curve, and ranges of them are split from the top down where
-// their keys first differ. Many items in one cell of the curve, as a far outlier causes, get new keys
-// within their own box. Boxes are then fitted from the bottom up. A slot is 4 * node + child.
+// their keys first differ. Many items in one cell of the curve, as a far outlier causes, get new
+// keys within their own box. Boxes are then fitted from the bottom up. A slot is 4 * node + child.
 
 using bvh::LEAF, bvh::LEAF_ITEMS, bvh::MOST_LEVELS, bvh::Node, bvh::TERMS;
 
@@ -58,9 +58,10 @@ PASS uint32_t key(uint32_t element, Elements elements, In<float3> positions, dou
     return morton(centre_of(element, elements, positions), cast<float3>(low), cast<float3>(high));
 }
 
-// Splits the ranges of the listed nodes, or of those from `first` on. A range is its first item, its
-// end, its level, and whether it waits for new keys. Nodes that do are listed in `waiting`, whose
-// last word counts them. `added` counts the nodes below the root, which are fewer than the items.
+// Splits the ranges of the listed nodes, or of those from `first` on. A range is its first item,
+// its end, its level, and whether it waits for new keys. Nodes that do are listed in `waiting`,
+// whose last word counts them. `added` counts the nodes below the root, which are fewer than the
+// items.
 PASS void split(uint32_t i, Maybe<uint32_t> listed, uint32_t first, Out<uint32_t> keys,
                 Out<uint4> ranges, Out<uint32_t> links, Out<uint32_t> waiting,
                 Out<uint32_t> added) {
@@ -78,7 +79,8 @@ PASS void split(uint32_t i, Maybe<uint32_t> listed, uint32_t first, Out<uint32_t
         uint32_t largest = NONE, most = 2;
         for (uint32_t child = 0; child < children; ++child) {
             const uint32_t size = ends[child + 1] - ends[child];
-            if (size > most && !is_crowd(ends[child], ends[child + 1])) largest = child, most = size;
+            if (size > most && !is_crowd(ends[child], ends[child + 1]))
+                largest = child, most = size;
         }
         if (largest == NONE) break;
         const uint32_t begin = ends[largest], end = ends[largest + 1], low = keys[begin];
@@ -89,8 +91,8 @@ PASS void split(uint32_t i, Maybe<uint32_t> listed, uint32_t first, Out<uint32_t
             return own < (own ^ differences);
         };
         for (uint32_t child = children; child > largest; --child) ends[child + 1] = ends[child];
-        ends[largest + 1] = must_halve || differences == 0 ? begin + most / 2
-                                                           : partition_point(begin, end, is_low);
+        ends[largest + 1] =
+            must_halve || differences == 0 ? begin + most / 2 : partition_point(begin, end, is_low);
     }
     uint32_t inner = 0;
     for (uint32_t child = 0; child < children; ++child) {
@@ -137,7 +139,8 @@ PASS void bound_crowd(uint32_t i, In<uint32_t> owners, In<uint32_t> items, Eleme
 
 // Items that no box can tell apart keep their order.
 PASS uint32_t crowd_key(uint32_t i, In<uint32_t> owners, In<uint32_t> items, Elements elements,
-                        In<float3> positions, In<float3> boxes, In<uint32_t> starts, bool is_last_round) {
+                        In<float3> positions, In<float3> boxes, In<uint32_t> starts,
+                        bool is_last_round) {
     const float3 low = -boxes[2 * owners[i]], high = boxes[2 * owners[i] + 1];
     if (is_last_round || !is_finite(low) || low * 0.5f == high * 0.5f) return i - starts[owners[i]];
     return morton(centre_of(items[i], elements, positions), low, high);
@@ -219,7 +222,9 @@ ALWAYS_INLINE void add_product(float* sum, float3 form, const float* terms) {
 PASS void sum_moments(uint32_t i, uint32_t first, In<uint32_t> links, In<float> planes, Tree tree,
                       Out<float> moments) {
     const uint32_t slot = first + i, link = links[slot];
-    const auto place = [](uint32_t of, int term) { return (of / 4 * 1ull * TERMS + term) * 4 + of % 4; };
+    const auto place = [](uint32_t of, int term) {
+        return (of / 4 * 1ull * TERMS + term) * 4 + of % 4;
+    };
     const Box box = box_of(planes, slot);
     const float scale = box.radius() > 0 ? 1 / box.radius() : 0;
     float sum[TERMS] = {};
@@ -245,7 +250,8 @@ PASS void sum_moments(uint32_t i, uint32_t first, In<uint32_t> links, In<float> 
     const bvh::Bvh items = tree.queries();
     for (uint32_t item = first_item(link); link != NONE && link & LEAF && item <= last_item(link);
          ++item) {
-        const double3 a = items.corner(item, 0), b = items.corner(item, 1), c = items.corner(item, 2);
+        const double3 a = items.corner(item, 0), b = items.corner(item, 1),
+                      c = items.corner(item, 2);
         if (!is_finite(a)) continue;
         const float3 area = cast<float3>(cross(b - a, c - a) / 2);
         const float linear[3] = {area.x, area.y, area.z};

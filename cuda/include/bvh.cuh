@@ -68,8 +68,8 @@ struct Slabs {
         Quad far = quad(range);
         near = quad(0.0f);
         for (int axis = 0; axis < 3; ++axis) {
-            const float4 *first = node.planes + near_plane[axis];
-            const float4 *last = node.planes + (near_plane[axis] ^ 1);
+            const float4* first = node.planes + near_plane[axis];
+            const float4* last = node.planes + (near_plane[axis] ^ 1);
             near = greatest(quad(first) * inverse[axis] - near_start[axis], near);
             far = least(quad(last) * inverse[axis] - far_start[axis], far);
         }
@@ -88,8 +88,8 @@ ALWAYS_INLINE Quad squared_distances(const Node& node, float3 p) {
 
 struct Bvh {
     const Node* nodes;
-    // `width` points for each item, and the item's id in the `w` of its first. NaN stands for an item
-    // that is not finite. LEAF_ITEMS of those follow the last, so that any four can be read.
+    // `width` points for each item, and the item's id in the `w` of its first. NaN stands for an
+    // item that is not finite. LEAF_ITEMS of those follow the last, so that any four can be read.
     const float4* points;
     // What rounding took from those, or null.
     const float4* residuals;
@@ -137,11 +137,12 @@ struct Bvh {
     // Visits each item of the leaves that `enter` lets in.
     template <class Enter, class Visit>
     ALWAYS_INLINE void for_each_item(Enter enter, Visit visit) const {
-        const auto visit_leaf = [&](uint32_t first, uint32_t count) {
+        const auto visit_leaf = [&](uint32_t first, uint32_t count) INLINE_LAMBDA {
             for (uint32_t item = first; item < first + count; ++item) visit(item);
             return false;
         };
-        traverse<false>(0, [&](uint32_t node, Quad&) { return enter(node); }, visit_leaf);
+        traverse<false>(
+            0, [&](uint32_t node, Quad&) { return enter(node); }, visit_leaf);
     }
 
 #ifdef __CUDACC__
@@ -184,11 +185,11 @@ struct Bvh {
         // Until the end, this holds the square of the distance.
         Found best;
         best.distance = min(radius * radius, HUGE_FLOAT);
-        const auto enter = [&](uint32_t node, Quad& keys) {
+        const auto enter = [&](uint32_t node, Quad& keys) INLINE_LAMBDA {
             keys = squared_distances(nodes[node], p.high);
             return at_most(keys, quad(best.distance));
         };
-        traverse<true>(best.distance, enter, [&](uint32_t first, uint32_t count) {
+        traverse<true>(best.distance, enter, [&](uint32_t first, uint32_t count) INLINE_LAMBDA {
             for (uint32_t item = first; item < first + count; item += WIDTH) {
                 const Wide all =
                     squared_distance(offsets(item, 0, p), offsets(item, 1, p), offsets(item, 2, p));
@@ -218,21 +219,22 @@ struct Bvh {
         const Shear shear(direction);
         Found best;
         best.distance = min(range, HUGE_FLOAT);
-        const auto enter = [&](uint32_t node, Quad& keys) {
+        const auto enter = [&](uint32_t node, Quad& keys) INLINE_LAMBDA {
             return slabs.enter(nodes[node], best.distance, keys);
         };
-        traverse<!TAKES_ANY>(best.distance, enter, [&](uint32_t first, uint32_t count) {
-            for (uint32_t item = first; item < first + count; item += WIDTH) {
-                const auto take = [&](int i, float distance, float3 weights) {
-                    if (distance > 0 && best.loses_to(distance, id(item + i))) {
-                        best = {id(item + i), item + i, distance, weights};
-                    }
-                };
-                shear.for_each_crossing(offsets(item, 0, p), offsets(item, 1, p),
-                                        offsets(item, 2, p), take);
-            }
-            return TAKES_ANY && bool(best);
-        });
+        traverse<!TAKES_ANY>(
+            best.distance, enter, [&](uint32_t first, uint32_t count) INLINE_LAMBDA {
+                for (uint32_t item = first; item < first + count; item += WIDTH) {
+                    const auto take = [&](int i, float distance, float3 weights) {
+                        if (distance > 0 && best.loses_to(distance, id(item + i))) {
+                            best = {id(item + i), item + i, distance, weights};
+                        }
+                    };
+                    shear.for_each_crossing(offsets(item, 0, p), offsets(item, 1, p),
+                                            offsets(item, 2, p), take);
+                }
+                return TAKES_ANY && bool(best);
+            });
         return best ? best : Found{};
     }
 

@@ -73,7 +73,8 @@ struct Watch {
     ALWAYS_INLINE bool admits(H handle, uint32_t limit, uint32_t mesh) const {
         if (handle.mesh_ == mesh || !handle.is_valid()) return admits(handle.id, limit);
         if (checker->subject == NO_SUBJECT) {
-            checker->subject = subject | FOREIGN, checker->index = handle.mesh_, checker->limit = mesh;
+            checker->subject = subject | FOREIGN, checker->index = handle.mesh_,
+            checker->limit = mesh;
         }
         return false;
     }

@@ -35,6 +35,13 @@ struct DirectedEdge {
     uint32_t dir;
 };
 
+// A ray that leaves a vertex. It starts `lead` away, past any face that only touches the vertex.
+struct NormalRay {
+    double3 origin;
+    float3 direction;
+    float lead;
+};
+
 // Members that end in _ are filled by generated code.
 struct Context {
     uint32_t counts_[4];
@@ -43,7 +50,7 @@ struct Context {
     uint32_t patches_;
     const uint32_t* prefixes_[4];
     Relation ribbons_;
-    const float *positions_;
+    const float* positions_;
     const double* residuals_;
     Watch watch_;
 
@@ -125,6 +132,38 @@ struct Context {
 
     ALWAYS_INLINE float3 span(Vertex from, Vertex to) const {
         return cast<float3>(precise_position(to) - precise_position(from));
+    }
+
+    // Along the normal, or against it if `side` is -1. The faces are weighted by their areas,
+    // unless that gives a direction which passes through one of them. Then their angles count.
+    template <class Faces>
+    ALWAYS_INLINE NormalRay normal_ray(Vertex v, Faces faces, float side = 1) const {
+        const auto for_each_wedge = [&](auto visit) {
+            for (Face f : faces) {
+                const auto at = query<FV>(f);
+                const Vertex next = at[0] == v ? at[1] : at[1] == v ? at[2] : at[0];
+                const Vertex previous = {at[0].id + at[1].id + at[2].id - v.id - next.id};
+                visit(span(v, next), span(v, previous));
+            }
+        };
+        float3 normal = {0, 0, 0};
+        float size = 0;
+        for_each_wedge([&](float3 a, float3 b) {
+            normal += cross(a, b);
+            size = max(size, largest_magnitude(abs(a) + abs(b)));
+        });
+        normal = normalize(normal);
+        bool is_clear = true;
+        for_each_wedge([&](float3 a, float3 b) { is_clear &= dot(cross(a, b), normal) >= 0; });
+        if (!is_clear) {
+            normal = {0, 0, 0};
+            for_each_wedge([&](float3 a, float3 b) {
+                normal += normalize(cross(a, b)) * angle_at(float3{0, 0, 0}, a, b);
+            });
+            normal = normalize(normal);
+        }
+        const float lead = 1e-5f * size;
+        return {precise_position(v) + side * lead * normal, side * normal, lead};
     }
 
     float3 bbox_min() const { return bounds_[0]; }

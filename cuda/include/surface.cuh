@@ -1,5 +1,5 @@
-// A mesh that a kernel can ask for nearest points and rays. Only a file that declares a Surface gets
-// this and the headers that it builds on.
+// A mesh that a kernel can ask for nearest points and rays. Only a file that declares a Surface
+// gets this and the headers that it builds on.
 
 namespace meshlens {
 

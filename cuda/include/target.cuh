@@ -3,10 +3,12 @@
 
 #ifdef __CUDACC__
 #define ALWAYS_INLINE __forceinline__
+#define INLINE_LAMBDA
 // CUDA 13 deprecates double4 for types that CUDA 12 lacks.
 #pragma nv_diag_suppress 1444
 #else
 #define ALWAYS_INLINE inline __attribute__((always_inline))
+#define INLINE_LAMBDA __attribute__((always_inline))
 #define CPU_ENTRY __attribute__((flatten))
 #define __device__
 #define __host__

@@ -58,8 +58,8 @@ ALWAYS_INLINE Wide squared_distance(Wide3 a, Wide3 b, Wide3 c) {
     const Wide least_area = least(least(dot(cross(a, ab), normal), dot(cross(b, bc), normal)),
                                   dot(cross(c, ca), normal));
     // Rounding lets in points beyond a sliver's tip, but those lie beside only one of its sides.
-    const auto is_beside = ((s == on_ab) & ((t == on_bc) | (u == on_ca))) |
-                           ((t == on_bc) & (u == on_ca));
+    const auto is_beside =
+        ((s == on_ab) & ((t == on_bc) | (u == on_ca))) | ((t == on_bc) & (u == on_ca));
     const Wide height = dot(a, normal), to_plane = height * height / dot(normal, normal);
     return ((least_area >= zero) & is_beside) ? least(to_plane, to_sides) : to_sides;
 }

@@ -7,18 +7,7 @@ Param<int> rays = 64;    // [1, 4096] How many rays leave each vertex.
 Param<float> range = 0;  // [0, inf] How far they go. With 0, there is no limit.
 
 FOR_EACH(VF, v, faces) {
-    const double3 point = context.precise_position(v);
-    float3 normal = {0, 0, 0};
-    float size = 0;
-    for (Face f : faces) {
-        auto at = context.query<FV>(f);
-        const float3 a = context.span(at[0], at[1]), b = context.span(at[0], at[2]);
-        normal += cross(a, b);
-        size = max(size, largest_magnitude(abs(a) + abs(b)));
-    }
-    normal = normalize(normal);
-    // Just above the surface, so that no face that only touches the vertex is in the way.
-    const double3 origin = point + 1e-5f * size * normal;
+    const NormalRay up = context.normal_ray(v, faces);
 
     // Points that are even on a sphere around the normal's tip give cosine-weighted directions.
     // All vertices use the same spiral of them, so that neighbouring rays take the same way.
@@ -27,8 +16,8 @@ FOR_EACH(VF, v, faces) {
     int escaped = 0;
     for (int i = 0; i < rays; ++i) {
         const float z = 1 - (2 * i + 1.0f) / rays, radius = sqrt(1 - z * z);
-        const float3 direction = normal + float3{radius * around.x, radius * around.y, z};
-        escaped += !surface.occluded(origin, direction, range > 0 ? range : INFINITY);
+        const float3 direction = up.direction + float3{radius * around.x, radius * around.y, z};
+        escaped += !surface.occluded(up.origin, direction, range > 0 ? range : INFINITY);
         around = around.x * turn + around.y * float2{-turn.y, turn.x};
     }
     ambient_occlusion[v] = float(escaped) / rays;

@@ -1,5 +1,6 @@
 //! `render`: the viewport's picture, as a file.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use super::arguments::{DisplayArguments, Options, RenderArguments};
@@ -19,7 +20,9 @@ pub(super) fn render(arguments: RenderArguments, options: Options) -> Result<Str
     Picture::check_destination(&output)?;
     let applied = Applied::new(input, options, Mode::Add)?;
     let (meshes, job) = (applied.meshes(), &mut Job::new(&applied.backend));
-    let (stored, graphics) = (SavedView::of(meshes), Graphics::open()?);
+    // Not before a mistake in the flags would have shown.
+    let (stored, graphics) = (SavedView::of(meshes), LazyCell::new(Graphics::open));
+    let graphics = || graphics.as_ref().map_err(Error::clone);
     let active = meshes.active().expect("it has been opened");
     let mut present = |entry: &Entry| -> Result<(Arc<Scene>, AttributeStyle)> {
         let (mesh, history, is_active) =
@@ -40,7 +43,7 @@ pub(super) fn render(arguments: RenderArguments, options: Options) -> Result<Str
             (Some(found), None) => Some((found, own.reading(job, mesh, found)?)),
             (None, _) => None,
         };
-        let mut presenter = Presenter::new(&graphics);
+        let mut presenter = Presenter::new(graphics()?);
         presenter.marks.patch_borders =
             display.patches || stored.as_ref().is_some_and(|found| found.shows_patches);
         presenter.stale_normals = history.current().lineage.stale_normals();
@@ -83,7 +86,7 @@ pub(super) fn render(arguments: RenderArguments, options: Options) -> Result<Str
         is_light: display.light,
         is_transparent: display.transparent,
     };
-    let frame_time = picture.save(&graphics, &arrangement, &output)?;
+    let frame_time = picture.save(graphics()?, &arrangement, &output)?;
 
     let label = match scene.route() {
         Route::ThroughHost(reason) => format!("show, through the host because {reason}"),
@@ -93,7 +96,11 @@ pub(super) fn render(arguments: RenderArguments, options: Options) -> Result<Str
         Cost { label, device: applied.backend.device_name(), timings: scene.timings.clone() };
     let costs: String = applied.costs.iter().chain([&shown]).map(Cost::table).collect();
     let frame = frame_time.map_or("not timed".into(), format::milliseconds);
-    Ok(format!("{costs}first frame, on {}: {frame}\nwrote {}\n", graphics.name(), output.display()))
+    Ok(format!(
+        "{costs}first frame, on {}: {frame}\nwrote {}\n",
+        graphics()?.name(),
+        output.display()
+    ))
 }
 
 /// Here and below, flags go before what a scene holds.

@@ -19,6 +19,8 @@ const VOXELS: f64 = 200.0;
 /// For a surface of the area of one voxel's side. A sheet has two such surfaces.
 const FACES_PER_VOXEL: f64 = 10.0;
 const BYTES_PER_FACE: usize = 250;
+/// Of peeling. Only a long, narrow gap needs more, and then stays partly filled.
+const MOST_SWEEPS: usize = 64;
 /// How far, in voxels, rounding may move a vertex.
 const CLEARANCE: f64 = 1e-3;
 /// In the whole box, sampled or not.
@@ -138,10 +140,25 @@ impl Field {
             let mut wanted = Writable::list(job, 6 * count)?;
             wrap::follow(job, 6 * count, &new, grid, &own, &mut places, &mut wanted)?;
             blocks = lists::joined(job, first + count, &blocks, Some(&new))?;
-            samples = lists::joined(job, 2 * SAMPLES * (first + count), &samples, Some(&own))?;
+            samples = lists::joined(job, 3 * SAMPLES * (first + count), &samples, Some(&own))?;
             new = sort(job, &wanted.into_list()?)?.keys;
         }
-        Ok(Self { grid, blocks, places: places.freeze(), samples })
+        Self { grid, blocks, places: places.freeze(), samples }.peeled(job)
+    }
+
+    fn peeled(self, job: &mut Job) -> Result<Self> {
+        let Self { grid, blocks, places, samples } = self;
+        let coating = wrap::is_coating(job, SAMPLES * blocks.word_count(), &samples)?.list(job)?;
+        let (count, mut samples) = (coating.word_count(), Writable::copy_of(job, &samples)?);
+        for _ in 0..MOST_SWEEPS {
+            let peel = |parity| {
+                wrap::peel(job, count, &coating, parity, &blocks, grid, &places, &mut samples)
+            };
+            if (0..8).map(peel).sum::<Result<u64>>()? == 0 {
+                break;
+            }
+        }
+        Ok(Self { grid, blocks, places, samples: samples.freeze() })
     }
 
     /// The outermost shells.

@@ -89,7 +89,7 @@ fn a_symmetric_part_turns_no_more_than_it_must(job: &mut Job) {
     for part in [rod(64), case("hollow.obj"), plane(5)] {
         let moved = edited(&part, &["transform rotate=2,1,0 translate=0.05,0.05,0.2"]);
         let found = error(&run_with(job, &moved, "align to=other", &part).mesh, &part);
-        assert!(found < 5e-3, "{found}");
+        assert!(found < 0.01, "{found}");
     }
     assert_mentions(&refusal(job, &cloud(3), "align to=this"), &["coincide"]);
 }

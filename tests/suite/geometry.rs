@@ -165,7 +165,9 @@ fn no_operator_makes_nan_of_a_dirty_mesh(job: &mut Job) {
             .iter()
             .filter(|found| found.kernel().is_some() || found.name() == "geodesic")
         {
-            let result = run(job, &mesh, operator.name());
+            let words =
+                if operator.name() == "distance" { "distance to=this" } else { operator.name() };
+            let result = run(job, &mesh, words);
             for found in
                 result.attributes().iter().filter(|found| !found.value_type().scalar().is_integer())
             {

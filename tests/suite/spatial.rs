@@ -2,7 +2,7 @@
 
 use meshlens::compute::Job;
 use meshlens::glam::{DVec3, Vec3, dvec3};
-use meshlens::mesh::{Attribute, Domain};
+use meshlens::mesh::{Attribute, Domain, Mesh};
 
 use crate::shapes::*;
 use crate::support::*;
@@ -81,6 +81,16 @@ fn thickness_is_that_of_the_wall(job: &mut Job) {
     }
     let of_rod = [vec![10.0; 128], vec![100.0; 2]].concat();
     assert_close(&run(job, &rod(64), "thickness"), "thickness", of_rod, 5e-3);
+    // Its top and bottom faces are so large that normals by area would point out of its overhang.
+    let leaning = points(&rod(6))
+        .into_iter()
+        .map(|p| dvec3(p.x + p.z / 50.0, p.y, p.z / 100.0).as_vec3().into());
+    let leaning = Mesh::new(leaning.collect(), rod(6).topology().faces().to_vec()).unwrap();
+    assert!(
+        values::<f32>(&run(job, &leaning, "thickness"), "thickness")
+            .iter()
+            .all(|depth| depth.is_finite())
+    );
     assert_eq!(values::<f32>(&run(job, &square(), "thickness"), "thickness"), [f32::INFINITY; 4]);
 }
 
@@ -166,7 +176,7 @@ fn merged_meshes_keep_their_own_textures() {
             keep_if_glb(&glb);
             let read = meshlens::io::read(job, &glb).unwrap().mesh;
             meshlens::io::write(job, &obj, &read).unwrap();
-            let library = std::fs::read_to_string(obj.with_extension("mtl")).unwrap();
+            let library = std::fs::read_to_string(obj.with_extension("meshlens.mtl")).unwrap();
             let image = library.lines().find_map(|line| line.strip_prefix("map_Kd ")).unwrap();
             image::open(folder.path().join(image.rsplit(' ').next().unwrap())).unwrap().into_rgb8()
         });

@@ -82,6 +82,8 @@ fn assert_as_brute_force(answers: &Mesh, target: &Mesh) {
             .filter(|found| found.1)
             .fold([0u32; 2], |[n, sum], (id, _)| [n + 1, sum + id])
     };
+    // Faces that share their first vertex may lie on each other, and each adds to the error.
+    let layers = faces.iter().filter(|face| face[0] == faces[0][0]).count() as f64;
     for (vertex, point) in (0..).zip(points(answers)) {
         let at = |name| answers.attribute(name).unwrap().value_at(vertex).unwrap();
         let vector = |name| DVec3::from_slice(&at(name));
@@ -107,7 +109,7 @@ fn assert_as_brute_force(answers: &Mesh, target: &Mesh) {
         assert!(
             depth.is_infinite() || vector("landing").distance(point + depth * direction) < 1e-3
         );
-        close("turns", winding_number_of(&faces, point), 0.01);
+        close("turns", winding_number_of(&faces, point), 0.01 + 3e-4 * layers);
 
         let [low, high] = [-0.25, 0.5].map(|side| (point.as_vec3() + side).as_dvec3());
         let meets = |&[a, b, c]: &[DVec3; 3]| {
@@ -245,7 +247,10 @@ fn a_handle_of_the_wrong_mesh_is_an_error(job: &mut Job) {
         points(&square()).iter().map(|point| 2.0 * point.as_vec3()).collect::<Vec<_>>()
     );
     for (value, words) in [
-        ("sample(position, hit)", "gives `position` a handle of `target`, where one of the running mesh belongs"),
+        (
+            "sample(position, hit)",
+            "gives `position` a handle of `target`, where one of the running mesh belongs",
+        ),
         ("theirs[v]", "gives `theirs` a handle of the running mesh, where one of `target` belongs"),
     ] {
         assert_mentions(

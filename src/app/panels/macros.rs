@@ -1,11 +1,11 @@
-//! Macro properties: a number, a bar chart, or a heat map.
+//! Macro properties: numbers, a bar chart, or a heat map.
 
 use egui::{Rect, RichText, Sense, Ui, vec2};
 
-use super::{describe, truncated};
+use super::{cell, describe, truncated};
 use crate::analysis::format;
 use crate::app::theme;
-use crate::mesh::{MacroProperty, with_entries};
+use crate::mesh::{MacroProperty, MacroType, with_entries};
 use crate::render::{ColorMap, Coloring, INFINITY_COLOR, NAN_COLOR};
 
 const MOST_BARS: usize = 256;
@@ -22,8 +22,26 @@ pub fn macro_property(ui: &mut Ui, property: &MacroProperty) {
     if property.shape().iter().product::<usize>() <= FEW {
         let text = RichText::new(format::entries(property, FEW)).monospace();
         ui.add(egui::Label::new(text).selectable(true));
+    } else if let &[rows @ ..=FEW, columns @ ..=FEW] = property.shape()
+        && matches!(property.macro_type(), MacroType::F32 | MacroType::F64)
+    {
+        matrix(ui, property, [rows, columns]);
     } else {
         plot(ui, property);
+    }
+}
+
+fn matrix(ui: &mut Ui, property: &MacroProperty, [rows, columns]: [usize; 2]) {
+    let width = ui.available_width() / columns as f32 - ui.spacing().item_spacing.x;
+    for row in 0..rows {
+        ui.horizontal(|ui| {
+            for value in (0..columns).map(|column| number(property, row * columns + column)) {
+                let is_plain = value == 0.0 || (1e-3..1e4).contains(&value.abs());
+                let text = if is_plain { format!("{value:.3}") } else { format!("{value:.1e}") };
+                let text = RichText::new(text).monospace().size(11.0);
+                cell(ui, width, egui::Align::Max, text).on_hover_text(format::exact(value));
+            }
+        });
     }
 }
 

@@ -107,10 +107,9 @@ impl Arrangement {
         let layer = |(place, member): (u32, &Member)| {
             let mut own = View { size, coloring: self.coloring(member), ..*view };
             own.camera.shift(origin - member.scene.mesh.origin());
-            own.backdrop = Backdrop {
-                surface: member.style.color.unwrap_or(view.backdrop.surface),
-                ..view.backdrop
-            };
+            if let Some(color) = member.style.color {
+                own.backdrop = Backdrop { surface: color, ink: color, ..view.backdrop };
+            }
             if let Some((clip, active)) =
                 view.appearance.clip.zip(active.filter(|own| own.id != member.id))
             {
@@ -168,10 +167,10 @@ impl Arrangement {
                 let line = visuals.widgets.noninteractive.bg_stroke;
                 painter.rect_stroke(area, 0.0, Stroke::new(1.0, line.color), StrokeKind::Middle);
                 let color = if is_marked { visuals.hyperlink_color } else { visuals.text_color() };
-                let place = area.center_bottom() - vec2(0.0, 32.0);
+                let place = area.center_top() + vec2(0.0, 16.0);
                 painter.text(
                     place,
-                    Align2::CENTER_BOTTOM,
+                    Align2::CENTER_TOP,
                     &member.name,
                     FontId::proportional(15.0),
                     color,

@@ -67,12 +67,11 @@ pub fn align(job: &mut Job, mesh: &Mesh, target: &Mesh, scales: bool) -> Result<
         fits[if most > 1 { IN_PLACE } else { 0 }..].sort_by(|a, b| cost(a).total_cmp(&cost(b)));
         fits.truncate(most);
         fits.iter_mut().for_each(|fit| fit.has_settled = false);
-        let points: Vec<_> =
-            own.points.iter().copied().step_by(own.points.len().div_ceil(count)).collect();
+        let points = &own.points[..count.min(own.points.len())];
         for _ in 0..steps {
             let mut moving: Vec<_> = fits.iter_mut().filter(|fit| !fit.has_settled).collect();
             if !moving.is_empty() {
-                step(&mut moving, &points)?;
+                step(&mut moving, points)?;
             }
         }
     }

@@ -11,7 +11,7 @@ use crate::mesh::{Domain, Mesh};
 const STRAY: f64 = 6.0;
 
 pub(super) struct Shape {
-    /// From the centre, spread evenly by area.
+    /// From the centre, spread evenly by area. So are the first few of them.
     pub points: Vec<DVec3>,
     pub centre: DVec3,
     /// The root of the mean squared distance from the centre.
@@ -39,7 +39,10 @@ impl Shape {
         let count = if faces > 0 { count } else { count.min(mesh.count(Domain::Vertex)) };
         let points =
             nearest::spread(job, count, count, totals.as_ref(), corners, mesh.point_arrays())?;
-        let mut points = points.read::<DVec3>(0..count)?;
+        let mut points: Vec<_> = (0u32..).zip(points.read::<DVec3>(0..count)?).collect();
+        // By the golden ratio, so that no pattern in the order of the faces can bias the first few.
+        points.sort_by_key(|point| point.0.wrapping_mul(0x9e37_79b9));
+        let mut points: Vec<_> = points.into_iter().map(|point| point.1).collect();
         if points.is_empty() {
             points.push(DVec3::ZERO);
         }

@@ -120,9 +120,9 @@ pub fn parse(source: &str) -> Result<Declarations, Fault> {
         found.passes[index].indexing_line = uses::indexing_line(&all, &found, index);
     }
     found.queries = found.passes.iter().flat_map(|pass| &pass.queries).copied().collect();
-    found.reads_precise_positions = all
-        .windows(2)
-        .any(|pair| pair[0].text == "." && matches!(pair[1].text, "precise_position" | "span"));
+    found.reads_precise_positions = all.windows(2).any(|pair| {
+        pair[0].text == "." && matches!(pair[1].text, "precise_position" | "span" | "normal_ray")
+    });
     found.uses = uses::certain_uses(&all, &found);
     Ok(found)
 }

@@ -187,7 +187,9 @@ impl Parser<'_> {
             [name, sign @ ("=" | "!"), "=", _, ":", ":", word] => (name, Some(word), sign == "="),
             _ => return None,
         };
-        let parameter = found.parameters.iter().position(|parameter| parameter.name == name)?;
+        let keyed = found.keyed.iter().find(|keyed| keyed.1 == name).map(|keyed| keyed.0);
+        let parameter =
+            keyed.or(found.parameters.iter().position(|parameter| parameter.name == name))?;
         let value = match (&found.parameters[parameter].kind, word) {
             (ParameterKind::Bool, None) => 1,
             (ParameterKind::Choice(words), Some(word)) => words.iter().position(|w| w == word)?,

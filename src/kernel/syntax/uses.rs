@@ -50,6 +50,7 @@ pub fn queries_of_pass(tokens: &[Token], file: &Declarations, pass: usize) -> Ve
     let is_used = |query: &Query| {
         matches!(file.passes[pass].kind, PassKind::Each { query: Some(own), .. } if own == *query)
             || !mentions(tokens, file, pass, &format!("{query:?}")).is_empty()
+            || *query == Query::FV && !mentions(tokens, file, pass, "normal_ray").is_empty()
     };
     Query::ALL.iter().copied().filter(is_used).collect()
 }
