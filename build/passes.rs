@@ -80,7 +80,7 @@ fn rust_type(kind: &str) -> &'static str {
         "Errors" => "(&mut Writable, &mut Writable, f64)",
         "Points" | "Sources" | "EdgeFaces" => "[Option<&Buffer>; 2]",
         "Elements" => "&(Option<Buffer>, usize)",
-        "Tree" => "([Option<&Buffer>; 2], [Option<&Buffer>; 2], usize)",
+        "Tree" => "([Option<&Buffer>; 5], usize, bool)",
         "Grid" => "(glam::DVec3, glam::DVec3, f64)",
         "bool" => "bool",
         "uint32_t" => "usize",

@@ -78,7 +78,30 @@ inline bool meets_in_plane(double3 from, double3 to, double3 a, double3 b, doubl
     return abs(side_of(a) + side_of(b) + side_of(c)) < 3;
 }
 
-ALWAYS_INLINE bool meets(double3 from, double3 to, double3 a, double3 b, double3 c) {
+// A quick test that settles nearly all pairs: whether, seen along the axis that the face looks
+// along most, they are certainly apart.
+ALWAYS_INLINE bool seem_apart(double3 from, double3 to, double3 a, double3 b, double3 c) {
+    const double3 normal = abs(cross(b - a, c - a));
+    const bool drops_x = normal.x >= normal.y && normal.x >= normal.z;
+    const bool drops_z = !drops_x && normal.z >= normal.y;
+    const auto seen = [&](double3 p) { return double2{drops_x ? p.y : p.x, drops_z ? p.y : p.z}; };
+    // Zero if rounding leaves any doubt.
+    const auto turn = [&](double3 p, double3 q, double3 r) {
+        const double2 u = seen(q) - seen(p), v = seen(r) - seen(p);
+        const double left = u.x * v.y, right = u.y * v.x,
+                     doubt = 1e-15 * (fabs(left) + fabs(right));
+        return (left - right > doubt) - (right - left > doubt);
+    };
+    if (abs(turn(from, to, a) + turn(from, to, b) + turn(from, to, c)) == 3) return true;
+    const int inwards = turn(a, b, c);
+    const auto is_beyond = [&](double3 p, double3 q) {
+        return inwards * (turn(p, q, from) + turn(p, q, to)) == -2;
+    };
+    return is_beyond(a, b) || is_beyond(b, c) || is_beyond(c, a);
+}
+
+__attribute__((noinline)) inline bool meets(double3 from, double3 to, double3 a, double3 b,
+                                            double3 c) {
     const int first = orientation(a, b, c, from), last = orientation(a, b, c, to);
     if (first == last) return first == 0 && meets_in_plane(from, to, a, b, c);
     const int ab = orientation(from, to, a, b), bc = orientation(from, to, b, c);
@@ -157,11 +180,15 @@ PASS void search(uint32_t i, In<uint32_t> owning, Tree tree, In<uint3> faces, In
         return wanted;
     };
     bool is_met = false;
-    queries.for_each_item(enter, [&](uint32_t item) {
+    const auto passes = [&](const bvh::Slant& slant) {
+        return slant.entrance(start, normalize(step)) <= range;
+    };
+    queries.for_each_item(enter, passes, [&](uint32_t item) {
         const uint3 face = faces[item];
         if (face.x == NONE || has(face, u) || has(face, v)) return;
         if (is_met && load_relaxed(met_items[item])) return;
-        if (!meets(from, to, points[face.x], points[face.y], points[face.z])) return;
+        const double3 a = points[face.x], b = points[face.y], c = points[face.z];
+        if (seem_apart(from, to, a, b, c) || !meets(from, to, a, b, c)) return;
         is_met = true;
         store_relaxed(met_items[item], 1);
     });

@@ -205,6 +205,81 @@ PASS Sum log_size(uint32_t node, In<float> planes) {
     return box.is_empty() ? 0 : bit_cast<uint32_t>(box.radius()) >> 16;
 }
 
+// Whether the face is a sliver whose box is much wider than itself.
+PASS Sum count_slanting(uint32_t item, In<float4> points) {
+    const auto corner = [&](uint32_t i) {
+        const float4 p = points[3ull * item + i];
+        return float3{p.x, p.y, p.z};
+    };
+    const float3 a = corner(0), b = corner(1), c = corner(2);
+    const float3 size = max(a, max(b, c)) - min(a, min(b, c));
+    return dot(size, float3{size.y, size.z, size.x}) > 32 * length(cross(b - a, c - a));
+}
+
+// The slants of one level's slots, from `first` on. A leaf takes its axes from its longest side,
+// and a node from its longest child.
+PASS void fit_slant(uint32_t i, uint32_t first, In<uint32_t> links, Tree tree,
+                    Out<bvh::Slant> slants, Out<float> planes) {
+    const uint32_t slot = first + i, link = links[slot];
+    const Box box = box_of(planes, slot);
+    bvh::Slant own = {box.centre(), {-1, -1, -1}, {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, 0};
+    double3 low = {INFINITY, INFINITY, INFINITY}, high = -low;
+    const auto add = [&](double3 centre, float3 halves) {
+        const double3 at = {dot(centre - own.centre, own.axes[0]),
+                            dot(centre - own.centre, own.axes[1]),
+                            dot(centre - own.centre, own.axes[2])};
+        low = min(low, at - halves), high = max(high, at + halves);
+    };
+    double longest = 0;
+    if (box.is_empty()) {
+        slants[slot] = own;
+        return;
+    } else if (link & LEAF) {
+        const bvh::Bvh items = tree.queries();
+        for (uint32_t side = 3 * first_item(link); side < 3 * last_item(link) + 3; ++side) {
+            const auto from_start = [&](uint32_t step) {
+                return items.corner(side / 3, (side + step) % 3) - items.corner(side / 3, side % 3);
+            };
+            const double3 along = normalize(from_start(1));
+            const double3 normal = cross(along, from_start(2));
+            if (!(length(from_start(1)) > longest && length(normal) > 1e-9 * length(from_start(2))))
+                continue;
+            longest = length(from_start(1));
+            own.axes[0] = cast<float3>(along), own.axes[2] = cast<float3>(normalize(normal));
+            own.axes[1] = cast<float3>(cross(normalize(normal), along));
+        }
+        for (uint32_t corner = 3 * first_item(link); corner < 3 * last_item(link) + 3; ++corner) {
+            add(items.corner(corner / 3, corner % 3), {0, 0, 0});
+        }
+    } else {
+        // Of equally long children, one in the middle is most like the others.
+        for (uint32_t turn = 1; turn <= 4; ++turn) {
+            const bvh::Slant child = slants[4 * link + turn % 4];
+            if (child.halves.x <= 1.1 * longest) continue;
+            longest = child.halves.x;
+            for (int axis = 0; axis < 3; ++axis) own.axes[axis] = child.axes[axis];
+        }
+        for (uint32_t turn = 0; turn < 4; ++turn) {
+            const bvh::Slant child = slants[4 * link + turn];
+            const auto reach = [&](int axis) {
+                return dot(abs(child.turned(own.axes[axis])), child.halves);
+            };
+            if (child.halves.x >= 0)
+                add(cast<double3>(child.centre), {reach(0), reach(1), reach(2)});
+        }
+    }
+    const float3 middle = cast<float3>((low + high) / 2), size = box.high - box.low;
+    own.centre += middle.x * own.axes[0] + middle.y * own.axes[1] + middle.z * own.axes[2];
+    own.halves = cast<float3>((high - low) / 2);
+    own.halves =
+        own.halves + bvh::SLACK * (largest_magnitude(own.centre) + largest_magnitude(size));
+    slants[slot] = own;
+    const auto area = [](float3 sides) { return dot(sides, float3{sides.y, sides.z, sides.x}); };
+    if (4 * area(2 * own.halves) < area(size)) {
+        planes[slot / 4 * 32ull + 24 + slot % 4] = bit_cast<float>(link | bvh::SLANTED);
+    }
+}
+
 // Adds the product of a linear form and a polynomial of this degree. Their terms are in the order
 // xx, xy, xz, yy, yz, zz.
 template <int DEGREE>

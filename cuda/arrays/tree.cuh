@@ -8,10 +8,12 @@ struct Tree {
     In<float4> points;
     Maybe<float4> residuals;
     Maybe<bvh::Moments> moments;
-    uint64_t width;
+    Maybe<bvh::Slant> slants;
+    uint64_t width, is_closed;
 
     ALWAYS_INLINE bvh::Bvh queries() const {
-        return {nodes.data, points.data, residuals.data, moments.data, uint32_t(width)};
+        return {nodes.data,  points.data,     residuals.data, moments.data,
+                slants.data, uint32_t(width), is_closed != 0};
     }
 };
 

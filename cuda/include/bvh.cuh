@@ -3,7 +3,8 @@
 namespace meshlens::bvh {
 
 // A link is the number of a node, or else LEAF | first item << 2 | one less than the count.
-constexpr uint32_t LEAF = 1u << 31, NO_LINK = ~0u, LEAF_ITEMS = 4;
+// In a node, SLANTED is added for a child whose `Slant` is much smaller than its box.
+constexpr uint32_t LEAF = 1u << 31, SLANTED = 1u << 30, NO_LINK = ~0u, LEAF_ITEMS = 4;
 // The builder keeps to this, so the stack cannot overflow.
 constexpr int MOST_LEVELS = 24, STACK = 3 * MOST_LEVELS + 1;
 // Boxes and ray origins are widened by this share of their coordinates, which covers all rounding.
@@ -22,6 +23,39 @@ struct Node {
 constexpr int TERMS = 3 + 6 + 10;
 struct Moments {
     float4 terms[TERMS];
+};
+
+// A box along a child's own axes. Slivers that lie across the world's axes have large boxes that
+// all overlap, and only this can tell them apart.
+struct Slant {
+    float3 centre, halves, axes[3];
+    float unused;
+
+    ALWAYS_INLINE float3 turned(float3 v) const {
+        return {dot(axes[0], v), dot(axes[1], v), dot(axes[2], v)};
+    }
+
+    // With room for the rounding of a test from `p`.
+    ALWAYS_INLINE float3 halves_for(float3 p) const {
+        return halves + 2 * SLACK * largest_magnitude(p);
+    }
+
+    // These two are rare, and are kept out of the loops that call them.
+    __attribute__((noinline)) float squared_distance(float3 p) const {
+        return length_squared(max(abs(turned(p - centre)) - halves_for(p), float3{0, 0, 0}));
+    }
+
+    // Where a ray enters it; infinite if it never does.
+    __attribute__((noinline)) float entrance(float3 origin, float3 direction) const {
+        const auto invert = [](float x) { return 1 / copysign(max(fabs(x), 1e-20f), x); };
+        const float3 inverse = each(invert, turned(direction));
+        const float3 start = turned(origin - centre),
+                     reach = each([](float half, float sign) { return copysign(half, sign); },
+                                  halves_for(origin), inverse);
+        const float3 near = (-reach - start) * inverse, far = (reach - start) * inverse;
+        const float first = max(max(near.x, near.y), max(near.z, 0.0f));
+        return first <= min(far.x, min(far.y, far.z)) ? first : INFINITY;
+    }
 };
 
 // A double, as the sum of two floats.
@@ -94,14 +128,18 @@ struct Bvh {
     // What rounding took from those, or null.
     const float4* residuals;
     const Moments* moments;
+    // One for each child, or null if none is SLANTED.
+    const Slant* slants;
     // 3 for faces, and 1 for vertices.
     uint32_t width;
+    // Whether the faces have no border. It is known only along with the moments.
+    bool is_closed;
 
     // `enter` gives a bit for each child of a node that is to be visited. If IS_ORDERED, it also
-    // gives keys: the lowest goes first, and one above `limit` is dropped. `visit` gets the items
-    // of a leaf, and ends the search by returning true.
-    template <bool IS_ORDERED, class Enter, class Visit>
-    ALWAYS_INLINE void traverse(const float& limit, Enter enter, Visit visit) const {
+    // gives keys, and the lowest goes first. `narrow` gives the key of a slant. A key above `limit`
+    // is dropped. `visit` gets the items of a leaf, and ends the search by returning true.
+    template <bool IS_ORDERED, class Enter, class Narrow, class Visit>
+    ALWAYS_INLINE void traverse(const float& limit, Enter enter, Narrow narrow, Visit visit) const {
         using Entry = typename Choose<IS_ORDERED, uint64_t, uint32_t>::Type;
         Entry stack[STACK];
         int size = 0;
@@ -116,11 +154,17 @@ struct Bvh {
         for (uint32_t link = 0;; link = pop()) {
             while (!(link & LEAF)) {
                 Quad keys = quad(0.0f);
-                const uint32_t wanted = enter(link, keys);
+                uint32_t wanted = enter(link, keys);
                 const auto& links = links_of(link);
+                for (int i = 0; slants && i < 4; ++i) {
+                    if (!(wanted >> i & 1 && lane(links, i) & SLANTED)) continue;
+                    const float key = max(narrow(slants[4ull * link + i]), lane(keys, i));
+                    set_lane(keys, i, key);
+                    if (key > limit) wanted ^= 1 << i;
+                }
                 Entry next = ~Entry(0);
                 for_each_lane<4>(wanted, [&](int i) {
-                    Entry entry = lane(links, i);
+                    Entry entry = lane(links, i) & ~SLANTED;
                     if constexpr (IS_ORDERED) {
                         entry |= uint64_t(bit_cast<uint32_t>(lane(keys, i))) << 32;
                     }
@@ -134,15 +178,22 @@ struct Bvh {
         }
     }
 
-    // Visits each item of the leaves that `enter` lets in.
-    template <class Enter, class Visit>
-    ALWAYS_INLINE void for_each_item(Enter enter, Visit visit) const {
+    // Visits each item of the leaves that `enter` lets in, and whose slants `passes`.
+    template <class Enter, class Passes, class Visit>
+    ALWAYS_INLINE void for_each_item(Enter enter, Passes passes, Visit visit) const {
         const auto visit_leaf = [&](uint32_t first, uint32_t count) INLINE_LAMBDA {
             for (uint32_t item = first; item < first + count; ++item) visit(item);
             return false;
         };
+        const auto narrow = [&](const Slant& slant) { return passes(slant) ? 0.0f : 1.0f; };
         traverse<false>(
-            0, [&](uint32_t node, Quad&) { return enter(node); }, visit_leaf);
+            0, [&](uint32_t node, Quad&) { return enter(node); }, narrow, visit_leaf);
+    }
+
+    template <class Enter, class Visit>
+    ALWAYS_INLINE void for_each_item(Enter enter, Visit visit) const {
+        for_each_item(
+            enter, [](const Slant&) { return true; }, visit);
     }
 
 #ifdef __CUDACC__
@@ -189,23 +240,48 @@ struct Bvh {
             keys = squared_distances(nodes[node], p.high);
             return at_most(keys, quad(best.distance));
         };
-        traverse<true>(best.distance, enter, [&](uint32_t first, uint32_t count) INLINE_LAMBDA {
-            for (uint32_t item = first; item < first + count; item += WIDTH) {
-                const Wide all =
-                    squared_distance(offsets(item, 0, p), offsets(item, 1, p), offsets(item, 2, p));
-                for_each_lane<WIDTH>(bits_of(all <= wide(best.distance)), [&](int i) {
-                    const uint32_t own = id(item + i);
-                    if (!best.loses_to(lane(all, i), own)) return;
-                    best.id = own, best.item = item + i, best.distance = lane(all, i);
-                });
-            }
-            return false;
-        });
+        const auto narrow = [&](const Slant& slant) { return slant.squared_distance(p.high); };
+        traverse<true>(
+            best.distance, enter, narrow, [&](uint32_t first, uint32_t count) INLINE_LAMBDA {
+                for (uint32_t item = first; item < first + count; item += WIDTH) {
+                    const Wide all = squared_distance(offsets(item, 0, p), offsets(item, 1, p),
+                                                      offsets(item, 2, p));
+                    for_each_lane<WIDTH>(bits_of(all <= wide(best.distance)), [&](int i) {
+                        const uint32_t own = id(item + i);
+                        if (!best.loses_to(lane(all, i), own)) return;
+                        best.id = own, best.item = item + i, best.distance = lane(all, i);
+                    });
+                }
+                return false;
+            });
         if (!best) return {};
         const auto exact = nearest_in(corner(best.item, 0) - point, corner(best.item, 1) - point,
                                       corner(best.item, 2) - point);
         return {best.id, best.item, float(sqrt(exact.squared_distance)),
                 cast<float3>(exact.weights)};
+    }
+
+    // Calls `visit` with the item and the `Crossing` of each face that a ray meets up to `range`,
+    // and of some others on its line. It stops after a leaf for which `is_done`.
+    template <bool IS_ORDERED, class Visit, class IsDone>
+    ALWAYS_INLINE void for_each_crossing(const Point& p, float3 direction, const float& range,
+                                         Visit visit, IsDone is_done) const {
+        const Slabs slabs(p.high, direction, SLACK * abs(p.high));
+        const Shear shear(direction);
+        const auto enter = [&](uint32_t node, Quad& keys)
+                               INLINE_LAMBDA { return slabs.enter(nodes[node], range, keys); };
+        const auto narrow = [&](const Slant& slant) { return slant.entrance(p.high, direction); };
+        traverse<IS_ORDERED>(
+            range, enter, narrow, [&](uint32_t first, uint32_t count) INLINE_LAMBDA {
+                for (uint32_t item = first; item < first + count; item += WIDTH) {
+                    const auto take = [&](int i, const Crossing& crossing) {
+                        if (item + i < first + count) visit(item + i, crossing);
+                    };
+                    shear.for_each_crossing(offsets(item, 0, p), offsets(item, 1, p),
+                                            offsets(item, 2, p), take);
+                }
+                return is_done();
+            });
     }
 
     // The nearest face at a distance above zero and up to `range`, or with TAKES_ANY the first that
@@ -215,35 +291,41 @@ struct Bvh {
         const Point p(origin);
         direction = normalize(direction);
         if (!p.is_finite() || !(length_squared(direction) > 0.5f) || !(range > 0)) return {};
-        const Slabs slabs(p.high, direction, SLACK * abs(p.high));
-        const Shear shear(direction);
         Found best;
         best.distance = min(range, HUGE_FLOAT);
-        const auto enter = [&](uint32_t node, Quad& keys) INLINE_LAMBDA {
-            return slabs.enter(nodes[node], best.distance, keys);
+        const auto take = [&](uint32_t item, const Crossing& at) {
+            if (at.distance > 0 && best.loses_to(at.distance, id(item))) {
+                best = {id(item), item, at.distance, at.weights};
+            }
         };
-        traverse<!TAKES_ANY>(
-            best.distance, enter, [&](uint32_t first, uint32_t count) INLINE_LAMBDA {
-                for (uint32_t item = first; item < first + count; item += WIDTH) {
-                    const auto take = [&](int i, float distance, float3 weights) {
-                        if (distance > 0 && best.loses_to(distance, id(item + i))) {
-                            best = {id(item + i), item + i, distance, weights};
-                        }
-                    };
-                    shear.for_each_crossing(offsets(item, 0, p), offsets(item, 1, p),
-                                            offsets(item, 2, p), take);
-                }
-                return TAKES_ANY && bool(best);
-            });
+        for_each_crossing<!TAKES_ANY>(p, direction, best.distance, take,
+                                      [&] { return TAKES_ANY && bool(best); });
         return best ? best : Found{};
     }
 
-    // Exact for near faces. A distant child counts by its moments (Barill and others, 2018).
+    // How often a ray leaves a closed surface, less how often it enters. NaN if it grazes an edge
+    // or starts on a face.
+    ALWAYS_INLINE float count_exits(const Point& p) const {
+        float exits = 0;
+        const auto count = [&](uint32_t, const Crossing& at) {
+            const bool is_clear = fabs(at.distance) > at.doubt && at.weights.x > 0 &&
+                                  at.weights.y > 0 && at.weights.z > 0;
+            exits += !is_clear ? NAN : at.distance < 0 ? 0 : at.is_counterclockwise ? 1 : -1;
+        };
+        const float range = HUGE_FLOAT;
+        for_each_crossing<false>(p, {0.3137f, 0.2689f, 0.9107f}, range, count,
+                                 [] { return false; });
+        return exits;
+    }
+
+    // Unless the surface is closed, only near faces count exactly. A distant child counts by its
+    // moments (Barill and others, 2018).
     ALWAYS_INLINE float winding_number(double3 point) const {
         // In half diagonals of a child's box.
         constexpr float DISTANT = 2;
         const Point p(point);
         if (!p.is_finite()) return NAN;
+        if (const float exits = is_closed ? count_exits(p) : NAN; exits == exits) return exits;
         float sum = 0;
         const auto enter = [&](uint32_t node) {
             const auto plane = [&](int i) { return quad(nodes[node].planes + i); };

@@ -19,6 +19,10 @@ ALWAYS_INLINE ScalarOf<V> lane(V v, int i) {
     return i == 0 ? v.x : i == 1 ? v.y : i == 2 ? v.z : v.w;
 }
 
+ALWAYS_INLINE void set_lane(Quad& v, int i, float x) {
+    v = {i == 0 ? x : v.x, i == 1 ? x : v.y, i == 2 ? x : v.z, i == 3 ? x : v.w};
+}
+
 // Both give `b` if `a` is NaN.
 ALWAYS_INLINE Wide least(Wide a, Wide b) { return fminf(a, b); }
 ALWAYS_INLINE Wide greatest(Wide a, Wide b) { return fmaxf(a, b); }
@@ -87,6 +91,7 @@ ALWAYS_INLINE Quad quad(const float4* address) { return bit_cast<Quad>(*address)
 ALWAYS_INLINE Quad quad(float x) { return Quad{x, x, x, x}; }
 ALWAYS_INLINE Wide wide(float x) { return quad(x); }
 ALWAYS_INLINE float lane(Quad x, int i) { return x[i]; }
+ALWAYS_INLINE void set_lane(Quad& v, int i, float x) { v[i] = x; }
 ALWAYS_INLINE uint32_t lane(const uint4& v, int i) {
     return reinterpret_cast<const uint32_t*>(&v)[i];
 }

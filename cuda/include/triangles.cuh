@@ -64,6 +64,14 @@ ALWAYS_INLINE Wide squared_distance(Wide3 a, Wide3 b, Wide3 c) {
     return ((least_area >= zero) & is_beside) ? least(to_plane, to_sides) : to_sides;
 }
 
+struct Crossing {
+    // The second is how far rounding may have moved the first.
+    float distance, doubt;
+    float3 weights;
+    // Seen from the high end of the axis that the ray follows most.
+    bool is_counterclockwise;
+};
+
 // A watertight test (Woop, Benthin and Wald, 2013). The vertices are projected along the ray, each
 // in the same way for all its faces, and zero is then tested against the sides exactly.
 struct Shear {
@@ -74,13 +82,13 @@ struct Shear {
         if (size.x >= size.y && size.x >= size.z) {
             across = {-d.y / d.x, 1, 0}, up = {-d.z / d.x, 0, 1};
         } else if (size.y >= size.z) {
-            across = {1, -d.x / d.y, 0}, up = {0, -d.z / d.y, 1};
+            across = {0, -d.z / d.y, 1}, up = {1, -d.x / d.y, 0};
         } else {
             across = {1, 0, -d.x / d.z}, up = {0, 1, -d.y / d.z};
         }
     }
 
-    // Calls `visit` with the lane, the distance and the weights of each crossing of the whole line.
+    // Calls `visit` with the lane and the `Crossing` of each triangle that the whole line crosses.
     template <class Visit>
     ALWAYS_INLINE void for_each_crossing(Wide3 a, Wide3 b, Wide3 c, Visit visit) const {
         const Wide3 x = wide(across), y = wide(up);
@@ -100,7 +108,8 @@ struct Shear {
             const float3 weights = cast<float3>(areas * (1 / sum));
             const Wide3 z = wide(along);
             const float3 depths = {lane(dot(a, z), i), lane(dot(b, z), i), lane(dot(c, z), i)};
-            visit(i, dot(weights, depths), weights);
+            visit(i, Crossing{dot(weights, depths), 1e-6f * largest_magnitude(depths), weights,
+                              sum > 0});
         });
     }
 };

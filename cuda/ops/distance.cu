@@ -14,7 +14,7 @@ FOR_EACH(V, v) {
     Hit hit = to.closest_point(point);
     // The winding number is 1 inside a solid and 0 outside, however dirty it is. Beside a sheet it
     // lies between, and there the nearest face decides.
-    float turns = to.winding_number(point);
+    float turns = hit.distance > 0 ? to.winding_number(point) : 0;
     bool is_inside = turns > 0.5f || (turns > 0.01f && dot(point - hit.point, hit.normal) < 0);
-    gap[v] = is_inside && hit.distance > 0 ? -hit.distance : hit.distance;
+    gap[v] = is_inside ? -hit.distance : hit.distance;
 }

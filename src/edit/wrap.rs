@@ -120,10 +120,8 @@ struct Field {
 
 impl Field {
     fn sample(job: &mut Job, mesh: &Mesh, grid: Grid, size: &Size) -> Result<Self> {
-        let tree = mesh.surface_tree(job)?;
-        if mesh.count(Domain::Face) > 0 {
-            tree.sum_moments(job)?;
-        }
+        let has_faces = mesh.count(Domain::Face) > 0;
+        let tree = if has_faces { mesh.winding_tree(job)? } else { mesh.surface_tree(job)? };
         let (tree, total) = (tree.arrays(), grid.1.element_product() as usize);
         let Size { bounds: [low, high], offset, .. } = *size;
         let mut places = Writable::nones(job, total)?;
@@ -190,8 +188,7 @@ impl Field {
         if lists::is_own(job, vertices, roots)?.count()? == 1 {
             return Ok(mesh);
         }
-        let tree = mesh.tree(job, Domain::Face)?;
-        tree.sum_moments(job)?;
+        let tree = mesh.winding_tree(job)?;
         let enclosed = wrap::is_enclosed(job, vertices, roots, tree.arrays(), mesh.point_arrays())?;
         let kept = wrap::is_outer(job, vertices, roots, &enclosed)?;
         shells(job, &mesh, &kept)

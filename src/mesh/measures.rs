@@ -3,7 +3,7 @@
 use glam::DVec3;
 use serde::Serialize;
 
-use super::{Domain, Mesh, Query};
+use super::{Domain, Mesh, Query, Topology};
 use crate::Result;
 use crate::compute::passes::{health, lists, points};
 use crate::compute::{Buffer, Column, Extreme, Job, Scalar, Summary, Writable};
@@ -60,7 +60,7 @@ impl Mesh {
             topology.require_memory(64, "measuring the mesh")?;
         }
         let (corners, faces) = (topology.corners(), topology.count(Domain::Face));
-        let (ends, sides) = (topology.items(job, Query::EV)?, topology.items(job, Query::FE)?);
+        let ends = topology.items(job, Query::EV)?;
         let edges = topology.count(Domain::Edge);
         let bounds = self.bounds(job)?;
         let centre =
@@ -68,11 +68,7 @@ impl Mesh {
         let area = summary_of(job, |job| health::area(job, faces, corners, points))?;
         let lengths = summary_of(job, |job| points::edge_length(job, edges, points, &ends))?;
 
-        let (mut counts, mut windings) =
-            (Writable::zeros(job, edges)?, Writable::zeros(job, edges)?);
-        health::count_uses(job, faces, corners, &sides, &mut counts, &mut windings)?;
-        let (counts, windings) = (counts.freeze(), windings.freeze());
-        let is_closed = edges > 0 && lists::is_not_zero(job, edges, &windings)?.count()? == 0;
+        let (counts, is_closed) = topology.edge_uses(job)?;
         let volume = |job: &mut Job| health::volume(job, faces, corners, points, centre);
         let volume = is_closed.then(|| summary_of(job, volume)).transpose()?;
 
@@ -96,6 +92,20 @@ impl Mesh {
             bbox_max: absolute(1),
             edge_length: lengths.min.zip(lengths.max).map(spread),
         })
+    }
+}
+
+impl Topology {
+    /// The number of faces on each edge, and whether there are edges and each is run along equally
+    /// often in both directions.
+    pub(super) fn edge_uses(&self, job: &mut Job) -> Result<(Buffer, bool)> {
+        let (sides, edges) = (self.items(job, Query::FE)?, self.counted(job, Domain::Edge)?);
+        let (mut counts, mut windings) =
+            (Writable::zeros(job, edges)?, Writable::zeros(job, edges)?);
+        let faces = self.count(Domain::Face);
+        health::count_uses(job, faces, self.corners(), &sides, &mut counts, &mut windings)?;
+        let unpaired = lists::is_not_zero(job, edges, &windings.freeze())?.count()?;
+        Ok((counts.freeze(), edges > 0 && unpaired == 0))
     }
 }
 

@@ -90,6 +90,11 @@ fn sound_surfaces_have_none(job: &mut Job) {
     {
         assert!(!flags(job, &mesh).contains(&1), "{} faces", triangles(&mesh).len());
     }
+    // One needle through the wall of a slanting tube of slivers.
+    let needle =
+        Mesh::new(vec![[4., 0.004, 9.], [6., 0.004, 9.], [4., 0.004, 10.]], vec![[0, 1, 2]]);
+    let pierced = flags(job, &tilted(&merged(&[rod(2000), needle.unwrap()])));
+    assert_eq!(Vec::from_iter((0..pierced.len()).filter(|&face| pierced[face] == 1)), [0, 8000]);
     let pair =
         merged(&[sphere(1.0, 4), edited(&sphere(1.0, 4), &["transform translate=1.01,0,0"])]);
     let marked: Vec<_> =

@@ -68,7 +68,9 @@ fn winding_number_of(faces: &[[DVec3; 3]], point: DVec3) -> f64 {
             p.cross(q).length().atan2(p.dot(q))
         };
         let excess = angle(a, b, c) + angle(b, c, a) + angle(c, a, b) - PI;
-        if a == b || b == c || c == a { 0.0 } else { excess.copysign(a.dot(b.cross(c))) }
+        // The angles beside so short a side are rounding noise, and the area is negligible.
+        let is_tiny = a.distance(b).min(b.distance(c)).min(c.distance(a)) < 1e-7;
+        if is_tiny { 0.0 } else { excess.copysign(a.dot(b.cross(c))) }
     };
     faces.iter().map(area).sum::<f64>() / (4.0 * PI)
 }
@@ -169,7 +171,7 @@ fn what_is_not_finite_or_not_there_has_a_defined_answer(job: &mut Job) {
 fn no_ray_slips_between_faces(job: &mut Job) {
     let mut ask = askers();
     let moved = |mesh: &Mesh| edited(mesh, &["transform rotate=10,20,30 translate=30,-7,0.1"]);
-    for target in [sphere(1.0, 4), moved(&sphere(1.0, 4)), rod(400), moved(&rod(400))] {
+    for target in [sphere(1.0, 4), moved(&sphere(1.0, 4)), rod(400), moved(&rod(2000))] {
         let corners = points(&target);
         let centre = corners.iter().sum::<DVec3>() / corners.len() as f64;
         let middles = edges_of(&target)

@@ -37,7 +37,6 @@ argument!(Option<&Buffer>, |buffer, call| match buffer {
     Some(buffer) => buffer.push(call),
     None => call.extend([0; 2]),
 });
-argument!([Option<&Buffer>; 2], |[a, b], call| a.push(call).and_then(|()| b.push(call)));
 argument!(&mut Writable, |array, call| call.extend([array.address(), array.byte_len() as u64]));
 argument!(&Subset, |subset, call| Some(subset).push(call));
 argument!(Option<&Subset>, |subset, call| {
@@ -65,6 +64,12 @@ argument!(f64, |number, call| [number].push(call));
 argument!(glam::DVec2, |vector, call| vector.to_array().push(call));
 argument!(glam::DVec3, |vector, call| vector.to_array().push(call));
 argument!(glam::DMat3, |matrix, call| matrix.to_cols_array().push(call));
+
+impl<const N: usize> Argument for [Option<&Buffer>; N] {
+    fn push(self, call: &mut Call) -> Result<()> {
+        self.into_iter().try_for_each(|buffer| buffer.push(call))
+    }
+}
 
 impl<const N: usize> Argument for [f64; N] {
     fn push(self, call: &mut Call) -> Result<()> {

@@ -104,17 +104,21 @@ pub const SCAN_FIELDS: [&str; 6] =
 pub const OWN_SLOTS: usize = SCAN_FIELDS.len() + 1;
 
 /// The members of `Surface` in `surface.cuh`.
-pub const SURFACE_FIELDS: [&str; 17] = [
+pub const SURFACE_FIELDS: [&str; 21] = [
     "faces_.nodes",
     "faces_.points",
     "faces_.residuals",
     "faces_.moments",
+    "faces_.slants",
     "faces_.width",
+    "faces_.is_closed",
     "vertices_.nodes",
     "vertices_.points",
     "vertices_.residuals",
     "vertices_.moments",
+    "vertices_.slants",
     "vertices_.width",
+    "vertices_.is_closed",
     "corners_",
     "vertex_count_",
     "face_count_",

@@ -10,8 +10,8 @@ use crate::mesh::{Domain, Mesh};
 
 /// Where the fields of each tree start in [`SURFACE_FIELDS`], and then the others.
 const FACES: usize = 0;
-const VERTICES: usize = 5;
-const MESH: usize = 10;
+const VERTICES: usize = 7;
+const MESH: usize = 14;
 
 /// What stands behind one `Surface` declaration.
 pub(crate) struct Surface {
@@ -71,16 +71,17 @@ impl Surface {
             if !is_needed || fields[0] != 0 && (fields[3] != 0 || !needs_moments) {
                 continue;
             }
-            let tree = self.mesh.tree(job, domain)?;
-            if needs_moments {
-                tree.sum_moments(job)?;
-            }
-            let (boxes, others, width) = tree.arrays();
-            for (place, array) in boxes.into_iter().chain(others).enumerate() {
+            let tree = if needs_moments {
+                self.mesh.winding_tree(job)?
+            } else {
+                self.mesh.tree(job, domain)?
+            };
+            let (arrays, width, is_closed) = tree.arrays();
+            for (place, array) in arrays.into_iter().enumerate() {
                 let name = format!("{}.{}", self.name, SURFACE_FIELDS[first + place]);
                 fields[place] = array.map_or(Ok(0), |array| memory.input(job, &name, array))?;
             }
-            fields[4] = width as u64;
+            fields[arrays.len()..].copy_from_slice(&[width as u64, is_closed.into()]);
         }
         Ok(())
     }

@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use crate::compute::passes::{lists, tree};
+use crate::compute::passes::{lists, points, tree};
 use crate::compute::{
     Buffer, Job, Phase, Sorted, Writable, gather, offsets_of, order_within, sort,
 };
@@ -15,8 +15,11 @@ use crate::{Result, error::refuse};
 const LEAF_ITEMS: usize = 4;
 const NODE_WORDS: usize = 32;
 const MOMENT_WORDS: usize = 4 * 19;
+const SLANT_WORDS: usize = 16;
 const CROWD: usize = 32;
-const MOST_ITEMS: usize = (1 << 29) - LEAF_ITEMS - 1;
+const MOST_ITEMS: usize = (1 << 28) - LEAF_ITEMS - 1;
+/// With fewer slanting slivers, no query can be slowed enough to need slants.
+const FEWEST_SLANTING: u64 = 512;
 /// Each round of new keys resolves a thousand times finer.
 const MOST_ROUNDS: usize = 8;
 /// By how many 128ths of an octave the typical node may grow or shrink before refitting gives way to
@@ -44,7 +47,9 @@ pub(crate) struct Tree {
     nodes: Buffer,
     points: Buffer,
     residuals: Option<Buffer>,
-    moments: OnceLock<Buffer>,
+    slants: Option<Buffer>,
+    /// With whether the faces have no border.
+    moments: OnceLock<(Buffer, bool)>,
     width: usize,
 }
 
@@ -84,6 +89,24 @@ impl Mesh {
     /// That of its faces or, for a point cloud, of its vertices.
     pub(crate) fn surface_tree(&self, job: &mut Job) -> Result<Arc<Tree>> {
         self.tree(job, if self.count(Domain::Face) > 0 { Domain::Face } else { Domain::Vertex })
+    }
+
+    /// That of its faces, with what winding numbers need.
+    pub(crate) fn winding_tree(&self, job: &mut Job) -> Result<Arc<Tree>> {
+        let tree = self.tree(job, Domain::Face)?;
+        if tree.moments.get().is_none() {
+            let both = |job: &mut Job| Ok((tree.sum_moments(job)?, self.has_no_border(job)?));
+            let both = job.stage(Phase::Adjacency, "moments", both)?;
+            tree.moments.get_or_init(|| both);
+        }
+        Ok(tree)
+    }
+
+    /// Whether as many faces run along each edge one way as the other, across seams.
+    fn has_no_border(&self, job: &mut Job) -> Result<bool> {
+        let (joined, positions) = (self.joined_topology(job)?, self.positions());
+        Ok(joined.edge_uses(job)?.1
+            && points::is_not_finite(job, positions.count(), positions.buffer())?.count()? == 0)
     }
 
     /// The elements along a Morton curve.
@@ -217,52 +240,50 @@ impl Tree {
         for slots in layout.slots_by_level() {
             tree::fit(job, slots.len(), slots.start, &layout.links, &points, width, &mut nodes)?;
         }
-        let nodes = nodes.freeze();
-        let log_size = tree::log_size(job, count, &nodes)? as f64 / count as f64;
-        let drift = log_size - layout.log_size.get_or_init(|| log_size);
-        Ok((drift.abs() <= MOST_DRIFT).then(|| Self {
-            layout,
-            sources: mesh.position_ids(),
-            nodes,
-            points,
-            residuals: has_residuals.then(|| residuals.freeze()),
-            moments: OnceLock::new(),
-            width,
-        }))
-    }
-
-    /// Winding numbers need them.
-    pub fn sum_moments(&self, job: &mut Job) -> Result<()> {
-        if self.moments.get().is_some() {
-            return Ok(());
-        }
-        job.stage(Phase::Adjacency, "moments", |job| {
-            let mut all = Writable::words(job, MOMENT_WORDS * self.layout.node_count())?;
-            for slots in self.layout.slots_by_level() {
-                let (links, own) = (&self.layout.links, self.arrays());
-                tree::sum_moments(
+        let residuals = has_residuals.then(|| residuals.freeze());
+        let mut slants = None;
+        if width == 3 && tree::count_slanting(job, items, &points)? >= FEWEST_SLANTING {
+            let mut all = Writable::words(job, 4 * SLANT_WORDS * count)?;
+            let own = ([None, Some(&points), residuals.as_ref(), None, None], width, false);
+            for slots in layout.slots_by_level() {
+                tree::fit_slant(
                     job,
                     slots.len(),
                     slots.start,
-                    links,
-                    &self.nodes,
+                    &layout.links,
                     own,
                     &mut all,
+                    &mut nodes,
                 )?;
             }
-            self.moments.get_or_init(|| all.freeze());
-            Ok(())
-        })
+            slants = Some(all.freeze());
+        }
+        let nodes = nodes.freeze();
+        let log_size = tree::log_size(job, count, &nodes)? as f64 / count as f64;
+        let drift = log_size - layout.log_size.get_or_init(|| log_size);
+        let (sources, moments) = (mesh.position_ids(), OnceLock::new());
+        let fitted = Self { layout, sources, nodes, points, residuals, slants, moments, width };
+        Ok((drift.abs() <= MOST_DRIFT).then_some(fitted))
+    }
+
+    fn sum_moments(&self, job: &mut Job) -> Result<Buffer> {
+        let mut all = Writable::words(job, MOMENT_WORDS * self.layout.node_count())?;
+        for slots in self.layout.slots_by_level() {
+            let (links, own) = (&self.layout.links, self.arrays());
+            tree::sum_moments(job, slots.len(), slots.start, links, &self.nodes, own, &mut all)?;
+        }
+        Ok(all.freeze())
     }
 
     /// As `Tree` in `tree.cuh`.
-    pub fn arrays(&self) -> ([Option<&Buffer>; 2], [Option<&Buffer>; 2], usize) {
-        let Self { nodes, points, residuals, moments, width, .. } = self;
-        ([Some(nodes), Some(points)], [residuals.as_ref(), moments.get()], *width)
+    pub fn arrays(&self) -> ([Option<&Buffer>; 5], usize, bool) {
+        let Self { nodes, points, residuals, slants, width, .. } = self;
+        let (moments, is_closed) = self.moments.get().map(|both| (&both.0, both.1)).unzip();
+        let arrays = [Some(nodes), Some(points), residuals.as_ref(), moments, slants.as_ref()];
+        (arrays, *width, is_closed == Some(true))
     }
 
     pub fn buffers(&self) -> impl Iterator<Item = &Buffer> {
-        let (own, others, _) = self.arrays();
-        own.into_iter().chain(others).flatten().chain([&self.layout.order, &self.layout.links])
+        self.arrays().0.into_iter().flatten().chain([&self.layout.order, &self.layout.links])
     }
 }
