@@ -34,7 +34,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             // Only writing decodes an image, and takes a material apart.
             if let (Ok(document), "bmp" | "tga" | "mtl" | "gltf") = (document, format.as_str()) {
                 for name in ["b.glb", "b.obj"] {
-                    _ = io::write(job, &FOLDER.path().join(name), document.entries()[0].history.mesh());
+                    _ = io::write(
+                        job,
+                        &FOLDER.path().join(name),
+                        document.entries()[0].history.mesh(),
+                    );
                 }
             }
         }

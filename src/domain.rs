@@ -33,6 +33,11 @@ impl Domain {
     pub(crate) fn plural(self) -> &'static str {
         ["vertices", "edges", "faces", "corners"][self as usize]
     }
+
+    /// The name, or its plural, to follow this number.
+    pub(crate) fn noun(self, count: usize) -> &'static str {
+        if count == 1 { self.name() } else { self.plural() }
+    }
 }
 
 impl fmt::Display for Domain {

@@ -95,7 +95,7 @@ impl Edited {
 
 /// As in "1 vertex" and "2 vertices".
 fn counted(count: usize, domain: Domain) -> String {
-    format!("{count} {}", if count == 1 { domain.name() } else { domain.plural() })
+    format!("{count} {}", domain.noun(count))
 }
 
 /// How many fewer vertices and faces there are, in words; `None` if there are as many.

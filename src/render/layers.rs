@@ -59,11 +59,13 @@ struct Placing {
     depth_factor: f32,
 }
 
+/// A layer's key, its renderer's count of frames, and its place.
+type Drawn = (usize, u64, Placing);
+
 struct Target {
     pixels: wgpu::Texture,
     picture: wgpu::TextureView,
-    /// Each layer's key, its renderer's count of frames, and its place; and the backdrop.
-    contents: Option<(Vec<(usize, u64, Placing)>, Backdrop)>,
+    contents: Option<(Vec<Drawn>, Backdrop)>,
 }
 
 pub struct Compositor {

@@ -3,14 +3,16 @@
 use std::f64::consts::TAU;
 
 use meshlens::compute::Job;
-use meshlens::glam::{DMat4, dvec3};
+use meshlens::glam::{DMat4, DVec3, dvec3};
 use meshlens::mesh::Mesh;
 
 use crate::shapes::*;
 use crate::support::*;
+use crate::surfaces::seeded;
 
 on_both_backends!(
     any_turn_is_undone,
+    a_few_landmarks_are_enough,
     what_only_one_mesh_has_does_not_pull,
     a_symmetric_part_turns_no_more_than_it_must
 );
@@ -66,6 +68,25 @@ fn any_turn_is_undone(job: &mut Job) {
     }
 }
 
+fn a_few_landmarks_are_enough(job: &mut Job) {
+    let star = [DVec3::X, 2.0 * DVec3::Y, 4.0 * DVec3::Z].into_iter().flat_map(|tip| [tip, -tip]);
+    let star = cloud_of(star);
+    for turn in ["40,0,0", "0,40,0", "0,0,40", "40,25,10"] {
+        let moved = edited(&star, &[&format!("transform rotate={turn}")]);
+        let found = error(&run_with(job, &moved, "align to=other", &star).mesh, &star);
+        assert!(found < 1e-4, "{turn}: {found}");
+    }
+    for count in [5, 20, 100] {
+        let exact = seeded(count, 1.0);
+        let noisy =
+            exact.iter().zip(exact.iter().rev()).map(|(point, noise)| point + 0.005 * noise);
+        let (own, other) = (cloud_of(noisy), cloud_of(exact));
+        let moved = edited(&own, &["transform rotate=80,10,200 translate=1,2,3"]);
+        let found = error(&run_with(job, &moved, "align to=other", &other).mesh, &other);
+        assert!(found < 0.02, "{count}: {found}");
+    }
+}
+
 fn what_only_one_mesh_has_does_not_pull(job: &mut Job) {
     let truth = lopsided(60);
     let cut = |words| {
@@ -91,5 +112,9 @@ fn a_symmetric_part_turns_no_more_than_it_must(job: &mut Job) {
         let found = error(&run_with(job, &moved, "align to=other", &part).mesh, &part);
         assert!(found < 0.01, "{found}");
     }
+    // Only its outline tells how a flat sheet lies in its plane.
+    let moved = edited(&plane(5), &["transform rotate=0,0,25"]);
+    let found = error(&run_with(job, &moved, "align to=other", &plane(5)).mesh, &plane(5));
+    assert!(found < 0.01, "{found}");
     assert_mentions(&refusal(job, &cloud(3), "align to=this"), &["coincide"]);
 }

@@ -22,7 +22,7 @@ on_both_backends!(
     a_handle_of_the_wrong_mesh_is_an_error,
 );
 
-fn seeded(count: usize, reach: f64) -> Vec<DVec3> {
+pub fn seeded(count: usize, reach: f64) -> Vec<DVec3> {
     cases(count, prop::array::uniform3(-reach..reach)).map(DVec3::from).collect()
 }
 

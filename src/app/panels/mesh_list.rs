@@ -18,7 +18,8 @@ pub struct MeshList {
 enum Wish {
     Activate,
     Style(MeshStyle),
-    Send(Command),
+    Rename(String),
+    Remove,
     Duplicate,
 }
 
@@ -48,7 +49,8 @@ impl MeshList {
         match wished {
             Some((id, Wish::Activate)) => workspace.document.activate(id),
             Some((id, Wish::Style(style))) => workspace.document.set_style(id, style),
-            Some((_, Wish::Send(command))) => workspace.send(command),
+            Some((id, Wish::Rename(name))) => workspace.send(Command::Rename(id, name)),
+            Some((id, Wish::Remove)) => workspace.send(Command::Remove(id)),
             Some((id, Wish::Duplicate)) => {
                 workspace.document.activate(id);
                 Action::Duplicate.request(ui.ctx());
@@ -86,7 +88,8 @@ impl MeshList {
             let mesh = own.history.mesh();
             let domain = if mesh.count(Domain::Face) > 0 { Domain::Face } else { Domain::Vertex };
             let size = count(mesh.count(domain));
-            let tip = format!("{}, {size} {}", own.history.source().name(), domain.plural());
+            let noun = domain.noun(mesh.count(domain));
+            let tip = format!("{}, {size} {noun}", own.history.source().name());
             let response = entry(ui, is_active, &own.name, &size).on_hover_text(tip);
             if response.double_clicked() {
                 self.renaming = Some((own.id, own.name.clone()));
@@ -101,7 +104,7 @@ impl MeshList {
         }
         let name = self.renaming.take()?.1.trim().to_owned();
         let is_kept = name != own.name && !ui.input(|input| input.key_pressed(egui::Key::Escape));
-        is_kept.then_some(Wish::Send(Command::Rename(own.id, name)))
+        is_kept.then_some(Wish::Rename(name))
     }
 
     fn menu(&mut self, ui: &mut Ui, own: &Entry, has_several: bool) -> Option<Wish> {
@@ -114,9 +117,7 @@ impl MeshList {
         let removes = remove.on_hover_text("Undo brings it back").clicked();
         ui.separator();
         Action::Add.bind(ui.button(Action::Add.label()));
-        duplicates
-            .then_some(Wish::Duplicate)
-            .or(removes.then_some(Wish::Send(Command::Remove(own.id))))
+        duplicates.then_some(Wish::Duplicate).or(removes.then_some(Wish::Remove))
     }
 }
 

@@ -17,7 +17,8 @@ pub fn status(ui: &mut Ui, workspace: &Workspace) {
             let is_known = |domain: &Domain| mesh.topology().known_count(*domain).is_some();
             for domain in [Domain::Vertex, Domain::Edge, Domain::Face].into_iter().filter(is_known)
             {
-                ui.label(format!("{} {}", count(mesh.count(domain)), domain.plural()));
+                let number = mesh.count(domain);
+                ui.label(format!("{} {}", count(number), domain.noun(number)));
                 if let Some((remark, tip)) = remark_on(domain, workspace) {
                     ui.weak(remark).on_hover_text(tip);
                 }

@@ -43,6 +43,8 @@ pub fn align(job: &mut Job, mesh: &Mesh, target: &Mesh, scales: bool) -> Result<
     let shift = mesh.origin() - target.origin();
     // Wide enough to hold some dozens of the points of a cloud.
     let reach = 12.0 * theirs.radius / (target.count(Domain::Vertex) as f64).sqrt();
+    // So few points, such as landmarks, have no tangent planes, and are matched as points.
+    let reach = if reach < theirs.radius { reach } else { 0.0 };
     let tree = target.surface_tree(job)?;
     let mut step = |fits: &mut [&mut Fit], points: &[DVec3]| -> Result<()> {
         job.progress().check()?;

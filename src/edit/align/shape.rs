@@ -64,7 +64,9 @@ fn principal_axes(spread: DMat3) -> DMat3 {
     let mut axes = DMat3::IDENTITY;
     for turn in 0..18 {
         let (a, b) = (axes.col(turn % 3), axes.col((turn + 1) % 3));
-        let angle = (2.0 * a.dot(spread * b)).atan2(a.dot(spread * a) - b.dot(spread * b)) / 2.0;
+        // The smaller of the two turns. The other swaps the axes, and a pair might never meet.
+        let excess = a.dot(spread * a) - b.dot(spread * b);
+        let angle = (2.0 * a.dot(spread * b) * excess.signum()).atan2(excess.abs()) / 2.0;
         axes = DMat3::from_axis_angle(a.cross(b).normalize(), angle) * axes;
     }
     let mut sorted = [0, 1, 2].map(|i| (axes.col(i).dot(spread * axes.col(i)), axes.col(i)));

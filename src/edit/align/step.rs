@@ -8,6 +8,9 @@ use super::shape::median;
 const UNKNOWNS: usize = 7;
 /// In radii. A point that is farther away counts as having no partner.
 const UNMATCHED: f64 = 0.15;
+/// The weight of a near miss. It decides only what the rest leave open, such as where a flat sheet
+/// lies in its plane.
+const FAINT: f64 = 1e-3;
 /// What is left of the tolerance after each step.
 const NARROWING: f64 = 0.7;
 /// Radians, radii or e-folds. A longer step is cut short, and a shorter one ends the search.
@@ -59,7 +62,8 @@ impl Fit {
             let (turn, height) = (arm.cross(normal), gap.dot(normal));
             let growth = if scales { arm.dot(normal) - height } else { 0.0 };
             let row = [turn.x, turn.y, turn.z, normal.x, normal.y, normal.z, growth, -height];
-            let weight = (1.0 + gap.length_squared() / (width * width)).powi(-2);
+            let within = |width: f64| (1.0 + gap.length_squared() / (width * width)).powi(-2);
+            let weight = within(width) + FAINT * within(UNMATCHED / 3.0);
             for (sums, factor) in system.iter_mut().zip(row) {
                 sums.iter_mut().zip(row).for_each(|(sum, term)| *sum += weight * factor * term);
             }
@@ -82,7 +86,7 @@ impl Fit {
 /// By Gauss and Jordan. A little damping holds still what nothing determines, such as a rod's turn
 /// about its axis.
 fn solved(mut system: [[f64; UNKNOWNS + 1]; UNKNOWNS]) -> [f64; UNKNOWNS] {
-    let damping = 1e-6 * (0..UNKNOWNS).map(|i| system[i][i]).sum::<f64>();
+    let damping = 1e-8 * (0..UNKNOWNS).map(|i| system[i][i]).sum::<f64>();
     (0..UNKNOWNS).for_each(|i| system[i][i] += damping);
     for i in 0..UNKNOWNS {
         let pivot = system[i].map(|x| x / system[i][i]);
