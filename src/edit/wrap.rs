@@ -161,7 +161,7 @@ impl Field {
 
     /// The outermost shells.
     fn contour(&self, job: &mut Job, origin: DVec3) -> Result<Mesh> {
-        let (&Self { grid, .. }, Self { blocks, places, samples, .. }) = (self, self);
+        let &Self { grid, ref blocks, ref places, ref samples } = self;
         let crossed = wrap::is_crossed(job, EDGES * blocks.word_count(), samples)?;
         let (edges, vertices) = (&crossed.list(job)?, crossed.count()?);
         if vertices == 0 {

@@ -30,7 +30,7 @@ use glam::{DVec3, Vec3};
 pub use handle::{Corner, Edge, Face, Handle, Values, Vertex};
 pub use health::{Health, HealthLine};
 pub use measures::{Measures, Spread};
-pub(crate) use origin::{Placement, Points, RESIDUAL, lies_far, sample};
+pub(crate) use origin::{Placement, Points, RESIDUAL, lies_far, quantile, sample};
 pub(crate) use spatial::bvh::{Bounds, Bvh, crosses, line_through};
 pub(crate) use spatial::geodesic::geodesic_distances;
 pub(crate) use spatial::partition::Partition;

@@ -35,9 +35,14 @@ fn sampled(count: usize) -> Buffer {
     sample(count).map(|place| place as u32).collect::<Vec<_>>().into()
 }
 
-fn lower_quartile(mut values: Vec<f64>) -> f64 {
-    let place = values.len() / 4;
+/// The value that this share of them lie below, or 0 if there are none.
+pub(crate) fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
+    let place = (values.len() as f64 * share) as usize;
     if values.is_empty() { 0.0 } else { *values.select_nth_unstable_by(place, f64::total_cmp).1 }
+}
+
+fn lower_quartile(values: Vec<f64>) -> f64 {
+    quantile(values, 0.25)
 }
 
 /// `f32` positions and `f64` ones that are added to them, as `Points` in `geometry.cuh`.

@@ -58,9 +58,9 @@ fn row(ui: &mut Ui, parameter: &Parameter, live: &mut Live, workspace: &mut Work
     let faces = parameter.counts_faces.then(|| input_faces(live, workspace)).flatten();
     let range = faces.map(|faces| [0.0, faces as f64]).or(parameter.range);
     let parameter = &Parameter { range, ..parameter.clone() };
-    let choices = live.form.choices(&live.form.operator, parameter, &workspace.document);
     let response = match parameter.kind {
         ParameterKind::Mesh | ParameterKind::InputOf(_) => {
+            let choices = live.form.choices(&live.form.operator, parameter, &workspace.document);
             field(ui, &parameter.name, help, |ui, label| {
                 let title = |value: &String| {
                     choices

@@ -50,7 +50,8 @@ impl Picker {
         self.domain.or(document.shown().map(|id| id.domain)).unwrap_or(Domain::Vertex)
     }
 
-    /// Takes a click, and makes the mesh under it the active one. With a domain and a mode, what is found is selected.
+    /// Takes a click, and makes the mesh under it the active one. With a domain and a mode, what is
+    /// found is selected.
     pub fn click(
         &mut self,
         document: &Document,

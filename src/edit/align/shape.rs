@@ -5,7 +5,7 @@ use glam::{DMat3, DVec3};
 use crate::Result;
 use crate::compute::passes::{health, nearest};
 use crate::compute::{Job, Reduction, Scalar, ScanKind, Segments, scan};
-use crate::mesh::{Domain, Mesh};
+use crate::mesh::{Domain, Mesh, quantile};
 
 /// Points beyond so many times the median distance from the middle are strays.
 const STRAY: f64 = 6.0;
@@ -21,9 +21,7 @@ pub(super) struct Shape {
 }
 
 pub(super) fn median(values: impl Iterator<Item = f64>) -> f64 {
-    let mut all: Vec<_> = values.collect();
-    let middle = all.len() / 2;
-    *all.select_nth_unstable_by(middle, f64::total_cmp).1
+    quantile(values.collect(), 0.5)
 }
 
 impl Shape {
