@@ -1,9 +1,9 @@
 """meshlens against its peers on the CPU, in one run.
 
 Usage: cpu.py edits MESH [MESH_TO_REMESH], cpu.py files MESH, cpu.py queries MESH OTHER,
-cpu.py holes or cpu.py slivers.
+cpu.py solves MESH [MESH_TO_DEFORM], cpu.py holes or cpu.py slivers.
 Meshes are binary PLY files. MESHLENS names the binary.
-It needs: pip install --pre gpytoolbox libigl meshoptimizer open3d pyfqmr pymeshlab trimesh
+It needs: pip install --pre gpytoolbox libigl meshoptimizer open3d pyfqmr pymeshlab scipy trimesh
 """
 
 import json
@@ -86,6 +86,15 @@ def queries(_scratch: Path, mesh: Path, other: Path) -> None:
     compare(mesh, "ambient_occlusion rays=16", "rays", ("Open3D",))
 
 
+def solves(_scratch: Path, mesh: Path, to_deform: Path | None = None) -> None:
+    """Each time includes building and factoring the matrix. The meshes must reach y = -0.6 and 0.8."""
+    compare(mesh, "smooth method=implicit time=0.001", "smooth", ("SciPy",))
+    heights = "select attribute=position component=y"
+    words = ("--op", f"{heights} max=-0.6", "--op", "pin", "--op", f"{heights} min=0.8")
+    bend = "deform translate=0.3,0.1,0 iterations=20"
+    compare(to_deform or mesh, bend, "deform", ("libigl",), own_words=words)
+
+
 def whole_process(mesh: Path, *words: str) -> tuple[float, int]:
     """The least seconds of several runs, and the most bytes."""
     runs = []
@@ -163,6 +172,7 @@ if __name__ == "__main__":
             "edits": edits,
             "files": files,
             "queries": queries,
+            "solves": solves,
             "holes": holes,
             "slivers": slivers,
         }

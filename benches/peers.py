@@ -37,10 +37,42 @@ def with_pymeshlab(job: str, path: str, length: str = "0") -> Work:
     return jobs[job]
 
 
+def with_scipy(_job: str, path: str) -> Work:
+    import igl
+    from scipy.sparse.linalg import splu
+
+    points, faces = igl.read_triangle_mesh(path)
+
+    def work() -> object:
+        masses = igl.massmatrix(points, faces, igl.MASSMATRIX_TYPE_BARYCENTRIC)
+        return splu((masses - 0.001 * igl.cotmatrix(points, faces)).tocsc()).solve(masses @ points)
+
+    return work
+
+
+def libigl_arap(path: str) -> Work:
+    import igl
+    import numpy as np
+
+    points, faces = igl.read_triangle_mesh(path)
+    held = np.flatnonzero((points[:, 1] <= -0.6) | (points[:, 1] >= 0.8)).astype(np.int32)
+    targets = points[held] + (points[held, 1:2] > 0) * np.array([0.3, 0.1, 0])
+
+    def work() -> object:
+        data = igl.ARAPData()
+        data.max_iter = 20
+        igl.arap_precomputation(points, faces, 3, held, data)
+        return igl.arap_solve(targets, data, points)
+
+    return work
+
+
 def with_libigl(job: str, path: str, other: str = "") -> Work:
     import igl
     import numpy as np
 
+    if job == "deform":
+        return libigl_arap(path)
     if job == "distance":
         queries, target = igl.read_triangle_mesh(path)[0], igl.read_triangle_mesh(other)
         return lambda: igl.point_mesh_squared_distance(queries, *target)

@@ -3,9 +3,10 @@
 use std::fmt::Write;
 
 /// What precedes every file.
-pub const HEADERS: [&str; 13] = [
+pub const HEADERS: [&str; 15] = [
     "cuda/include/target.cuh",
     "cuda/include/maths.cuh",
+    "cuda/include/matrices.cuh",
     "cuda/include/atomics.cuh",
     "cuda/include/lanes.cuh",
     "cuda/include/triangles.cuh",
@@ -13,6 +14,7 @@ pub const HEADERS: [&str; 13] = [
     "cuda/arrays/prelude.cuh",
     "cuda/arrays/entry.cuh",
     "cuda/arrays/geometry.cuh",
+    "cuda/arrays/sparse.cuh",
     "cuda/arrays/tree.cuh",
     "cuda/arrays/corner_table.cuh",
     "cuda/arrays/locate.cuh",
@@ -87,7 +89,11 @@ fn rust_type(kind: &str) -> &'static str {
         "double" => "f64",
         "double2" => "glam::DVec2",
         "double3" => "glam::DVec3",
-        "Matrix" => "glam::DMat3",
+        "double4" => "glam::DVec4",
+        "SparseMatrix" => "(&Lists, &Buffer, &Buffer)",
+        "System" => "(&Lists, &Buffer, &[Buffer; 3])",
+        "Intrinsic" => "&mut [Writable; 4]",
+        "double3x3" => "glam::DMat3",
         "ScreenView" => "[f64; 20]",
         _ => panic!("a pass cannot take {kind}"),
     }

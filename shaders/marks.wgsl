@@ -7,6 +7,8 @@ const MARKED = 6u;
 const IN_RIBBON = 7u;
 const BORDER_SIDES = 8u;
 const DIAGONALS = 11u;
+const PINS = 14u;
+const PIN_COLOR = vec4f(0.1, 0.42, 1.0, 1.0);
 
 fn marks_of(id: u32) -> u32 {
     return select(0u, marks((id - 1u) / 2u) >> (16u * ((id - 1u) % 2u)), has(MARKS));
@@ -40,6 +42,8 @@ fn with_marks(plain: vec4f, face: Face, location: Location, pixel: vec2f) -> vec
     }
     let bits = marks_of(face.index + 1u);
     var color = mix(plain, vec4f(1.0), select(0.0, 0.55, is_set(bits, IN_RIBBON)));
+    let pins = (bits >> PINS) & 3u;
+    color = mix(color, PIN_COLOR, select(0.0, 0.2 + 0.15 * f32(pins), pins > 0u));
     color = mix(color, vec4f(0.04, 0.04, 0.06, 1.0), side_coverage(bits, BORDER_SIDES, location, 1.1));
     var marked = max(select(0.0, 0.7, is_set(bits, MARKED)), side_coverage(bits, MARKED_SIDES, location, 2.2));
     for (var i = 0u; i < 3u; i++) {

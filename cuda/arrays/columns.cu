@@ -30,3 +30,14 @@ PASS void subtract(uint32_t i, Column a, Column b, bool is_double, Out<uint32_t>
 }
 
 PASS double square(uint32_t i, Column column) { return column[i] * column[i]; }
+
+PASS double number(uint32_t i, Column column) { return column[i]; }
+
+// Writes one component: the old value where it is kept or was not reached. True for the latter.
+PASS bool fill_in(uint32_t i, Column old, In<int> kept, In<double> filled, In<float> reached,
+                  Out<uint32_t> words) {
+    const bool is_reached = reached[i] > 0.5f;
+    const double value = kept[i] || !is_reached ? old[i] : filled[i];
+    store_float(words, old.scalar == 1, i * old.components + old.channel, value);
+    return !is_reached;
+}

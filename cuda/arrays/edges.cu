@@ -18,28 +18,9 @@ PASS void deal_sides(uint32_t face, In<uint3> faces, Out<uint32_t> ends, Out<uin
     highers[first] = middle, highers[first + 1] = high, highers[third] = high;
 }
 
-template <class Visit>
-ALWAYS_INLINE void for_each_distinct(Lists lists, uint32_t list, Visit visit) {
-    uint32_t previous = NONE;
-    for (uint32_t place = lists.begin(list), end = lists.end(list); place < end; ++place) {
-        const uint32_t item = lists.items[place];
-        if (item != previous) visit(item);
-        previous = item;
-    }
-}
-
-// The vertex after the last has none.
-PASS uint32_t count_edges(uint32_t vertex, Lists highers) {
-    uint32_t count = 0;
-    if (vertex + 1 < highers.offsets.size()) {
-        for_each_distinct(highers, vertex, [&](uint32_t) { ++count; });
-    }
-    return count;
-}
-
 PASS void list_edges(uint32_t vertex, Lists highers, In<uint32_t> firsts, Out<uint2> edges) {
     uint32_t edge = firsts[vertex];
-    for_each_distinct(highers, vertex, [&](uint32_t higher) { edges[edge++] = {vertex, higher}; });
+    highers.for_each_distinct(vertex, [&](uint32_t higher) { edges[edge++] = {vertex, higher}; });
 }
 
 PASS uint3 find_sides(uint32_t face, In<uint3> faces, In<uint32_t> firsts, In<uint2> edges) {

@@ -89,6 +89,13 @@ PASS uint32_t list_size(uint32_t i, In<uint32_t> offsets, Maybe<uint32_t> chosen
     return offsets[list + 1] - offsets[list];
 }
 
+// Of sorted lists. The one after the last has none.
+PASS uint32_t count_distinct(uint32_t list, Lists lists) {
+    uint32_t count = 0;
+    if (list + 1 < lists.offsets.size()) lists.for_each_distinct(list, [&](uint32_t) { ++count; });
+    return count;
+}
+
 PASS uint32_t list_holding(uint32_t place, In<uint32_t> offsets) {
     return partition_point(0, offsets.size(), [&](uint32_t i) { return offsets[i] <= place; }) - 1;
 }

@@ -1,7 +1,7 @@
 // What the renderer singles out on the surface, as bits for `marks.wgsl`.
 
 constexpr uint32_t MARKED_SIDES = 0, MARKED_CORNERS = 3, MARKED = 6, IN_RIBBON = 7;
-constexpr uint32_t BORDER_SIDES = 8, DIAGONALS = 11;
+constexpr uint32_t BORDER_SIDES = 8, DIAGONALS = 11, PINS = 14;
 
 // For each face, and then for each vertex. `flags` are of `domain`, numbered as Rust's `Domain` is.
 PASS void mark_elements(uint32_t i, In<uint3> faces, Maybe<uint32_t> sides, uint32_t domain,
@@ -28,6 +28,12 @@ PASS void mark_patch_borders(uint32_t face, In<uint32_t> sides, Lists faces_on,
         const uint32_t last = faces_on.items[faces_on.end(edge) - 1];
         bits[face] |= (patches[first] != patches[last]) << (BORDER_SIDES + k);
     }
+}
+
+// Two bits count the face's pinned vertices.
+PASS void mark_pins(uint32_t face, In<uint3> faces, In<int> pinned, Out<uint16_t> bits) {
+    const uint3 own = faces[face];
+    bits[face] |= (pinned[own.x] + pinned[own.y] + pinned[own.z]) << PINS;
 }
 
 PASS void mark_ribbon(uint32_t i, Lists ribbons, uint32_t patch, Out<uint16_t> bits) {

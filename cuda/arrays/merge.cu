@@ -1,8 +1,8 @@
 // Appending one mesh's values to another's.
 
 // Writes the values of one of them, from element `first` on, as `components` numbers of the type
-// `scalar`. What it lacks is `filler`, or `last_filler` in the fourth component. Labels that are
-// not negative are raised by `raise`.
+// `scalar`. What it lacks is `filler`, or `last_filler` from the fourth component on. Labels that
+// are not negative are raised by `raise`.
 PASS void write_part(uint32_t i, MaybeColumn values, uint32_t first, uint32_t scalar,
                      uint32_t components, double3 filler, double last_filler, uint32_t raise,
                      Out<uint32_t> words) {

@@ -109,3 +109,7 @@ PASS float3 offset_from(uint32_t vertex, Points points, In<uint32_t> anchors) {
 PASS double3 moved_alike(uint32_t vertex, Points points, Points from, Points to) {
     return points[vertex] + (to[vertex] - from[vertex]);
 }
+
+PASS double3 shifted(uint32_t vertex, Points points, In<double3> shifts) {
+    return points[vertex] + shifts[vertex];
+}

@@ -117,12 +117,26 @@ struct Lists {
     ALWAYS_INLINE uint32_t begin(uint32_t list) const { return offsets[list]; }
     ALWAYS_INLINE uint32_t end(uint32_t list) const { return offsets[list + 1]; }
     ALWAYS_INLINE uint32_t size(uint32_t list) const { return end(list) - begin(list); }
+
+    // For a list that is sorted.
+    template <class Visit>
+    ALWAYS_INLINE void for_each_distinct(uint32_t list, Visit visit) const {
+        uint32_t previous = NONE;
+        for (uint32_t place = begin(list), last = end(list); place < last; ++place) {
+            const uint32_t item = items[place];
+            if (item != previous) visit(item);
+            previous = item;
+        }
+    }
 };
 
 // An array of any attribute type, and one number of each element.
 struct Column {
+    static constexpr uint64_t DETERMINANT = ~1ull;
+
     In<uint32_t> words;
-    // `scalar` counts as Rust's `Scalar` does. A channel past the components is the magnitude.
+    // `scalar` counts as Rust's `Scalar` does. A channel is a component, the determinant, or else
+    // the magnitude.
     uint64_t scalar, components, channel;
 
     ALWAYS_INLINE double number(uint32_t element, uint32_t component) const {
@@ -134,9 +148,18 @@ struct Column {
 
     ALWAYS_INLINE double operator[](uint32_t element) const {
         if (channel < components) return number(element, channel);
+        if (channel == DETERMINANT) return determinant_in(*this, element);
         double sum = 0;
         for (uint32_t i = 0; i < components; ++i) sum += number(element, i) * number(element, i);
         return sqrt(sum);
+    }
+
+    // It is seldom wanted, and so is kept out of the passes.
+    __attribute__((noinline)) static double determinant_in(Column own, uint32_t element) {
+        const int rows = own.components == 4 ? 2 : own.components == 9 ? 3 : 4;
+        return determinant(double4x4::from_entries([&](int i, int j) {
+            return i < rows && j < rows ? own.number(element, i * rows + j) : i == j;
+        }));
     }
 };
 using MaybeColumn = Column;

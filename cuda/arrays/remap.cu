@@ -28,21 +28,21 @@ PASS uint3 renumbered(uint32_t i, Maybe<uint32_t> chosen, In<uint3> faces, In<ui
 PASS void interpolate(uint32_t i, In<Blend> blends, Column old, bool is_unit, Out<uint32_t> words) {
     const Blend blend = blends[i];
     const uint32_t nearest = blend.nearest();
-    double mean[4] = {}, squares = 0;
-    for (uint32_t part = 0; part < 4 && part < old.components; ++part) {
+    const auto mean = [&](uint32_t part) {
         const double base = old.number(nearest, part);
-        mean[part] = base;
+        double sum = base;
         for (int k = 0; k < 3 && isfinite(base); ++k) {
             if (!(blend.weights[k] > 0)) continue;
             const double other = old.number(blend.sources[k], part);
-            if (other != base) mean[part] += blend.weights[k] * (other - base);
+            if (other != base) sum += blend.weights[k] * (other - base);
         }
-        squares += mean[part] * mean[part];
-    }
-    const bool is_scaled = is_unit && !blend.is_copy() && squares > 0 && isfinite(squares);
-    const double scale = is_scaled ? 1 / sqrt(squares) : 1;
-    for (uint32_t part = 0; part < 4 && part < old.components; ++part) {
-        store_float(words, old.scalar == 1, i * old.components + part, mean[part] * scale);
+        return sum;
+    };
+    const double squares =
+        is_unit && !blend.is_copy() ? length_squared(double3{mean(0), mean(1), mean(2)}) : 0;
+    const double scale = squares > 0 && isfinite(squares) ? 1 / sqrt(squares) : 1;
+    for (uint32_t part = 0; part < old.components; ++part) {
+        store_float(words, old.scalar == 1, i * old.components + part, mean(part) * scale);
     }
 }
 

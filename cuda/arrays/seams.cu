@@ -82,3 +82,8 @@ PASS void merge_flags(uint32_t vertex, In<uint32_t> flags, In<uint32_t> first_co
     atomic_fetch_or(&merged[vertex], flags[vertex]);
     atomic_fetch_or(&merged[first_copies[vertex]], flags[vertex]);
 }
+
+PASS void find_flagged_copy(uint32_t vertex, In<int> flags, In<uint32_t> first_copy,
+                            Out<uint32_t> lowest) {
+    if (flags[vertex]) atomic_keep_extreme<true>(&lowest[first_copy[vertex]], vertex);
+}

@@ -29,8 +29,15 @@ struct In {
     Watch watch_;
 
     In(const char* = nullptr) {}
-    ALWAYS_INLINE T operator[](H handle) const {
-        return watch_.admits(handle, count_, mesh_) ? load_constant(data_ + handle.id) : T{};
+    // An array or a matrix is not copied, as often only one entry of it is wanted.
+    using Value = typename Choose<HAS_ENTRIES<T>, const T&, T>::Type;
+    ALWAYS_INLINE Value operator[](H handle) const {
+        const bool is_there = watch_.admits(handle, count_, mesh_);
+        if constexpr (HAS_ENTRIES<T>) {
+            return *(is_there ? data_ + handle.id : watch_.template sink<T>());
+        } else {
+            return is_there ? load_constant(data_ + handle.id) : T{};
+        }
     }
 };
 
@@ -42,6 +49,8 @@ struct OptionalIn : In<H, T> {
 
 template <class H, class T>
 struct InOut {
+    static_assert(__is_trivially_copyable(T) && sizeof(T) <= LARGEST_VALUE && alignof(T) <= 16,
+                  "a Temp holds a plain struct of up to 4096 bytes");
     T* data_;
 
     InOut(const char* = nullptr) {}
@@ -52,8 +61,7 @@ struct InOut {
 
     template <int USE>
     ALWAYS_INLINE T& operator[](Used<H, USE> handle) const {
-        if (!watch_.admits(handle, count_, 0))
-            return *reinterpret_cast<T*>(watch_.checker->report->sink);
+        if (!watch_.admits(handle, count_, 0)) return *watch_.template sink<T>();
         marks_.note<USE>(handle.id, watch_.checker->seed);
         return data_[handle.id];
     }
@@ -71,17 +79,39 @@ using Out = InOut<H, T>;
 template <class H, class T>
 using Temp = InOut<H, T>;
 
-template <class T, class Amount>
-auto atomic_add(T& target, Amount amount) -> decltype(void(target < amount)) {
-    atomic_fetch_add(&target, T(amount));
+// Calls `update` on each number of `target`, with the same one of `value`.
+template <class T, class Value, class Update>
+ALWAYS_INLINE auto update_each(T& target, Value value, Update update)
+    -> decltype(void(target < value)) {
+    update(&target, T(value));
 }
 
-template <class V>
-void atomic_add(V& target, IfVector<V> amount) {
-    atomic_add(target.x, amount.x);
-    atomic_add(target.y, amount.y);
-    if constexpr (Vector<V>::SIZE > 2) atomic_add(target.z, amount.z);
-    if constexpr (Vector<V>::SIZE > 3) atomic_add(target.w, amount.w);
+template <class V, class Update>
+ALWAYS_INLINE void update_each(V& target, IfVector<V> value, Update update) {
+    update(&target.x, value.x), update(&target.y, value.y);
+    if constexpr (Vector<V>::SIZE > 2) update(&target.z, value.z);
+    if constexpr (Vector<V>::SIZE > 3) update(&target.w, value.w);
+}
+
+template <class A, class Update>
+ALWAYS_INLINE void update_each(A& target, const IfEntries<A>& value, Update update) {
+    for (int i = 0; i < Entries<A>::COUNT; ++i) update(&target.values[i], value.values[i]);
+}
+
+// The default type lets the value be written in braces.
+template <class T, class Value = T>
+ALWAYS_INLINE void atomic_add(T& target, Value amount) {
+    update_each(target, amount, [](auto* at, auto own) { atomic_fetch_add(at, own); });
+}
+
+template <class T, class Value = T>
+ALWAYS_INLINE void atomic_min(T& target, Value value) {
+    update_each(target, value, [](auto* at, auto own) { atomic_keep_extreme<true>(at, own); });
+}
+
+template <class T, class Value = T>
+ALWAYS_INLINE void atomic_max(T& target, Value value) {
+    update_each(target, value, [](auto* at, auto own) { atomic_keep_extreme<false>(at, own); });
 }
 
 }  // namespace meshlens

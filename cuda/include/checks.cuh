@@ -16,9 +16,13 @@ enum Subject : uint32_t {
     RACE_ON = 7 << 16,
     SURFACE = 8 << 16,
     POSITION_OF = 9 << 16,
+    ENTRY_OF = 10 << 16,
     // Added to one of those for a handle of the wrong mesh. The index is then that mesh's number.
     FOREIGN = 1 << 30,
 };
+
+// The most bytes in one element of an attribute, as in `checks.rs`.
+constexpr uint32_t LARGEST_VALUE = 4096;
 
 #ifdef MESHLENS_CHECKS
 
@@ -28,8 +32,8 @@ constexpr bool CHECKS = true;
 // earliest launch, and of that the lowest seed.
 struct FaultReport {
     uint64_t launch_and_pass, subject, index, limit;
-    // Where writes to a bad index go.
-    double sink[4];
+    // What stands in for the element at a bad index.
+    double sink[LARGEST_VALUE / 8];
 };
 
 __attribute__((noinline)) inline void report_fault(FaultReport* report, Slot launch, uint32_t seed,
@@ -42,16 +46,46 @@ __attribute__((noinline)) inline void report_fault(FaultReport* report, Slot lau
     atomic_keep_extreme<false>(&report->limit, rank | limit);
 }
 
+#ifdef MESHLENS_ENTRIES
+// A bad index into an array or a matrix, with its limit. Those hold nothing but their entries, so
+// the thread keeps this for them.
+ALWAYS_INLINE uint2& stray_entry() {
+#ifdef __CUDACC__
+    __shared__ uint2 all[MESHLENS_THREADS];
+    return all[threadIdx.x];
+#else
+    static thread_local uint2 own;
+    return own;
+#endif
+}
+
+ALWAYS_INLINE int checked_entry(int index, int limit) {
+    if (uint32_t(index) < uint32_t(limit)) return index;
+    stray_entry() = {uint32_t(index), uint32_t(limit)};
+    return 0;
+}
+#endif
+
 // One thread's first fault at its current seed.
 struct Checker {
     FaultReport* report;
     Slot launch;
     uint32_t seed = 0, subject = NO_SUBJECT, index = 0, limit = 0;
 
-    ALWAYS_INLINE void begin(uint32_t next) { seed = next, subject = NO_SUBJECT; }
+    ALWAYS_INLINE void begin(uint32_t next) {
+        seed = next, subject = NO_SUBJECT;
+#ifdef MESHLENS_ENTRIES
+        stray_entry().y = 0;
+#endif
+    }
 
     // `rank` orders the threads that may report.
-    ALWAYS_INLINE void end(uint32_t rank) const {
+    ALWAYS_INLINE void end(uint32_t rank) {
+#ifdef MESHLENS_ENTRIES
+        if (const uint2 stray = stray_entry(); stray.y != 0 && subject == NO_SUBJECT) {
+            subject = ENTRY_OF, index = stray.x, limit = stray.y;
+        }
+#endif
         if (subject != NO_SUBJECT) report_fault(report, launch, rank, subject, index, limit);
     }
 };
@@ -61,6 +95,11 @@ struct Watch {
     uint32_t subject;
 
     ALWAYS_INLINE Watch about(uint32_t other) const { return {checker, other}; }
+
+    template <class T>
+    ALWAYS_INLINE T* sink() const {
+        return reinterpret_cast<T*>(checker->report->sink);
+    }
 
     ALWAYS_INLINE bool admits(uint32_t index, uint32_t limit) const {
         if (index >= limit && checker->subject == NO_SUBJECT) {
@@ -86,6 +125,10 @@ constexpr bool CHECKS = false;
 
 struct Watch {
     ALWAYS_INLINE Watch about(uint32_t) const { return {}; }
+    template <class T>
+    ALWAYS_INLINE T* sink() const {
+        return nullptr;
+    }
     ALWAYS_INLINE bool admits(uint32_t, uint32_t) const { return true; }
     template <class H>
     ALWAYS_INLINE bool admits(H, uint32_t, uint32_t) const {

@@ -53,6 +53,10 @@ struct Context {
     const float* positions_;
     const double* residuals_;
     Watch watch_;
+    uint32_t iteration_;
+
+    // The turn of the innermost REPEAT, or else that of the `iterations` parameter, from 0.
+    int iteration() const { return iteration_; }
 
     template <class H>
     uint32_t get_num() const {
@@ -132,6 +136,37 @@ struct Context {
 
     ALWAYS_INLINE float3 span(Vertex from, Vertex to) const {
         return cast<float3>(precise_position(to) - precise_position(from));
+    }
+
+    // These three take an attribute of positions, and without one use `precise_position`.
+    template <class... Positions>
+    ALWAYS_INLINE Cotangents face_cotangents(Face f, const Positions&... positions) const {
+        const auto at = query<FV>(f);
+        if constexpr (sizeof...(positions) > 0) {
+            return cotangents(positions[at[0]]..., positions[at[1]]..., positions[at[2]]...);
+        } else {
+            return cotangents(precise_position(at[0]), precise_position(at[1]),
+                              precise_position(at[2]));
+        }
+    }
+
+    template <class... Positions>
+    ALWAYS_INLINE double cotan_weight(Edge e, const Positions&... positions) const {
+        double sum = 0;
+        for (Face f : query<EF>(e)) {
+            const auto sides = query<FE>(f);
+            const auto weights = face_cotangents(f, positions...).weights;
+            for (int i = 0; i < 3; ++i) sum += sides[i] == e ? weights[i] : 0;
+        }
+        return sum;
+    }
+
+    // A third of the area of the faces around it.
+    template <class... Positions>
+    ALWAYS_INLINE double vertex_area(Vertex v, const Positions&... positions) const {
+        double sum = 0;
+        for (Face f : query<VF>(v)) sum += face_cotangents(f, positions...).area;
+        return sum / 3;
     }
 
     // Along the normal, or against it if `side` is -1. The faces are weighted by their areas,

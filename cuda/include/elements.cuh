@@ -34,6 +34,11 @@ ALWAYS_INLINE H of_mesh(H handle, [[maybe_unused]] uint32_t number) {
     return handle;
 }
 
+template <int DOMAIN>
+float random(uint64_t seed, Handle<DOMAIN> element) {
+    return random(seed, element.id);
+}
+
 inline Corner corner(Face face, int i) {
     if (CHECKS && (!face.is_valid() || uint32_t(i) > 2)) return {};
     return of_mesh(Corner{3 * face.id + i}, face.mesh_);

@@ -16,7 +16,8 @@
         MACRO_RULE(name, has_dimension, "is given too many indices")                 \
         MACRO_RULE(name, is_entry, "is given too few indices")                       \
         MACRO_RULE(name, is_writable, "is read-only")                                \
-        MACRO_RULE(name, is_assignable, "cannot be assigned to: use exchange(x)")    \
+        MACRO_RULE(name, is_assignable, "cannot be assigned to: use exchange(x)"     \
+                                        ", or assign it in a ONCE")                  \
         MACRO_RULE(name, has_arithmetic, "holds " #T ", but +=, -=, min and max "    \
                                          "need int, uint32_t, uint64_t, float or double") \
         MACRO_RULE(name, has_steps, "holds " #T ", but ++ and -- need uint32_t")     \
@@ -117,7 +118,7 @@ struct MacroPart {
     void operator=(T) const { Rules::template is_assignable<sizeof(T) == 0>(); }
     void operator=(const MacroPart&) const { Rules::template is_assignable<sizeof(T) == 0>(); }
 
-private:
+protected:
     static constexpr bool allows_arithmetic() {
         return IS_ONE_OF<T, int, uint32_t, uint64_t, float, double>;
     }

@@ -39,7 +39,7 @@ template <class V>
 using ScalarOf = typename Vector<V>::Scalar;
 
 // Tells the host a type: its scalar, numbered as Rust's `Scalar` is, plus 4 for each further
-// component. Other integers count as int.
+// component, plus 256 for a matrix. Other integers count as int.
 template <class T, class = T>
 constexpr uint32_t TYPE_CODE = IS_SAME<T, float>      ? 0
                                : IS_SAME<T, double>   ? 1
@@ -217,6 +217,17 @@ MIXED(min) MIXED(max) MIXED(dot) MIXED(cross) MIXED(distance)
 template <class A, class B, class Share, class W = Widened<A, B>>
 W lerp(A a, B b, Share share) { return lerp(cast<W>(a), cast<W>(b), share); }
 // clang-format on
+
+// From 0 up to, but not including, 1. The same seed and index give the same number everywhere.
+inline float random(uint64_t seed, uint64_t index) {
+    const auto stirred = [](uint64_t word) {
+        word = (word ^ word >> 30) * 0xbf58476d1ce4e5b9ull;
+        word = (word ^ word >> 27) * 0x94d049bb133111ebull;
+        return word ^ word >> 31;
+    };
+    constexpr uint64_t STEP = 0x9e3779b97f4a7c15ull;
+    return uint32_t(stirred(stirred(seed + STEP) + index * STEP) >> 40) * 0x1p-24f;
+}
 
 // The angle at `apex` of a triangle. Unlike acos, atan2 keeps its digits near 0 and pi. The three
 // angles add up to pi even where corners coincide.

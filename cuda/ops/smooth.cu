@@ -1,10 +1,10 @@
 // Moves each vertex towards the mean of its neighbours. Laplacian smoothing shrinks the mesh.
-// Taubin's takes out the noise, but keeps the volume and the borders. If there is a selection, only
-// that moves.
+// Taubin's takes out the noise, but keeps the volume and the borders. Implicit smoothing lets the
+// surface diffuse for any time in one stable step. If there is a selection, only that moves.
 //
 // A pass must not move the positions that its neighbours are reading, so they go in as one array
 // and come out as another. Both name the same attribute, and change places at each iteration.
-enum class Method { laplacian, taubin };
+enum class Method { laplacian, taubin, implicit };
 
 JOIN_SEAMS;
 In<Vertex, float3> position;
@@ -13,6 +13,7 @@ Out<Vertex, float3> smoothed{"position"};
 Param<int> iterations = 1;                 // [0, 10000] How many steps to take.
 Param<float> step = 0.5f;                  // [0, 1] The share of the way to go.
 Param<Method> method = Method::laplacian;  // Taubin's keeps the volume.
+Param<float> time = -1;  // Of an implicit step, as an area. With -1, it is that of a typical face.
 
 bool is_selected(Vertex v) { return !selection.exists() || selection[v]; }
 
@@ -127,4 +128,48 @@ FOR_EACH(VF, v, faces) {
     float3 mean = {0, 0, 0};
     for (Face f : faces) mean += share[f];
     owed[v] -= dot(smoothed[v] - position[v], mean);
+}
+
+// One backward Euler step (Desbrun, Meyer, Schröder and Barr, 1999): (M + time L) x = M p, with the
+// vertices' areas in M and the cotangent weights in L. We solve for the change x - p, as that keeps
+// its digits wherever the mesh lies.
+TempMacro<double> total_area;
+Temp<Edge, double> stiffness;
+Temp<Vertex, double> mass;
+Temp<Vertex, double3> force, change;
+Temp<Vertex, int> stays;
+
+ONCE {
+    if (method != Method::implicit) return;
+    total_area = 0;
+}
+
+FOR_EACH(V, v) {
+    if (method != Method::implicit) return;
+    double own = context.vertex_area(v, position);
+    mass[v] = own;
+    total_area += own;
+}
+
+FOR_EACH(E, e) {
+    if (method != Method::implicit) return;
+    // The few large faces of a machined part would ask for a time that melts it.
+    float typical = total_area / max(context.get_num<Face>(), 10000);
+    stiffness[e] = (time < 0 ? typical : time) * context.cotan_weight(e, position);
+}
+
+FOR_EACH(VE, v, edges) {
+    if (method != Method::implicit) return;
+    auto ring = context.query<VV>(v);
+    double3 own = cast<double3>(position[v]), sum = {0, 0, 0};
+    for (int i = 0; i < ring.size(); ++i) sum += stiffness[edges[i]] * (position[ring[i]] - own);
+    force[v] = sum;
+    stays[v] = !is_selected(v);
+}
+
+if (method == Method::implicit) SOLVE(change, mass, stiffness, force, stays, 1e-6);
+
+FOR_EACH(V, v) {
+    if (method != Method::implicit) return;
+    smoothed[v] = cast<float3>(position[v] + change[v]);
 }

@@ -1,4 +1,4 @@
-// Reductions over elements of one to four components of type T.
+// Reductions over elements of one or more components of type T.
 
 constexpr uint32_t MAGNITUDE = 0xffffffffu;
 

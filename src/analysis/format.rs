@@ -42,6 +42,18 @@ pub fn components(mesh: &Mesh, attribute: &Attribute, value: &[f64]) -> Vec<Stri
     value.iter().enumerate().map(text).collect()
 }
 
+/// A line for each row, with four digits in columns that line up.
+pub fn matrix_rows(entries: &[f64], rows: usize) -> Vec<String> {
+    let short = |value: &f64| exact(format!("{value:.3e}").parse::<f64>().unwrap_or(*value) + 0.0);
+    let texts = Vec::from_iter(entries.iter().map(short));
+    let width = |column| texts[column..].iter().step_by(rows).map(String::len).max().unwrap_or(0);
+    let line = |row: &[String]| {
+        let cells = row.iter().enumerate().map(|(at, text)| format!("{text:>0$}", width(at)));
+        cells.collect::<Vec<_>>().join(" ")
+    };
+    texts.chunks(rows).map(line).collect()
+}
+
 /// A finite number, with a decimal point or a decimal comma.
 pub fn typed_number(text: &str) -> Option<f64> {
     text.trim().replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())

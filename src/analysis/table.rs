@@ -18,12 +18,12 @@ pub struct ColumnId {
 
 pub fn columns(mesh: &Mesh, domain: Domain) -> Vec<ColumnId> {
     let of = |attribute: &Attribute| {
-        let (name, components) = (attribute.name().to_owned(), attribute.value_type().components());
-        (0..components).map(move |component| {
-            let title = if components == 1 {
+        let (name, value_type) = (attribute.name().to_owned(), attribute.value_type());
+        (0..value_type.components()).map(move |component| {
+            let title = if value_type.components() == 1 {
                 name.clone()
             } else {
-                format!("{name}.{}", ["x", "y", "z", "w"][component])
+                format!("{name}.{}", value_type.component_name(component))
             };
             ColumnId { name: name.clone(), component, title }
         })

@@ -92,8 +92,12 @@ pub(super) fn render(arguments: RenderArguments, options: Options) -> Result<Str
         Route::ThroughHost(reason) => format!("show, through the host because {reason}"),
         route => format!("show, {}", route.name()),
     };
-    let shown =
-        Cost { label, device: applied.backend.device_name(), timings: scene.timings.clone() };
+    let shown = Cost {
+        label,
+        device: applied.backend.device_name(),
+        timings: scene.timings.clone(),
+        ..Cost::default()
+    };
     let costs: String = applied.costs.iter().chain([&shown]).map(Cost::table).collect();
     let frame = frame_time.map_or("not timed".into(), format::milliseconds);
     Ok(format!(
@@ -133,8 +137,9 @@ fn appearance(display: &DisplayArguments, stored: Appearance) -> Appearance {
 fn reading(mesh: &Mesh, attribute: &Attribute, word: &str) -> Result<Reading> {
     let options = Reading::options(mesh, attribute);
     let word = word.to_lowercase().replace("color", "colour");
-    options.iter().copied().find(|option| option.name() == word).ok_or_else(|| {
-        let valid: Vec<_> = options.iter().map(|option| option.name()).collect();
+    let name = |option: &Reading| option.name(attribute.value_type());
+    options.iter().copied().find(|option| name(option) == word).ok_or_else(|| {
+        let valid: Vec<_> = options.iter().map(name).collect();
         Error::Usage(format!("{} can be read as {}", attribute.id(), valid.join(", ")))
     })
 }

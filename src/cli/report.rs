@@ -40,7 +40,7 @@ pub(super) fn attributes_table(job: &mut Job, mesh: &Mesh) -> Result<String> {
         .collect();
     let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
     let line = |[name, kind, total, min, mean, max, note]: [&str; 7]| {
-        format!("{name:width$}  {kind:<6} {total:>12} {min:>15} {mean:>15} {max:>15}  {note}")
+        format!("{name:width$}  {kind:<7} {total:>12} {min:>15} {mean:>15} {max:>15}  {note}")
             .trim_end()
             .to_owned()
             + "\n"

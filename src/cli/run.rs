@@ -79,7 +79,22 @@ fn json_report(applied @ Applied { backend, costs, findings, .. }: &Applied) -> 
         "findings": findings,
         "backend": backend.name(),
         "timings": timings,
+        "loops": by_step(costs.iter().map(|cost| &cost.loops)),
+        "solves": by_step(costs.iter().map(|cost| &cost.solves)),
     }))
+}
+
+/// The reports of all steps in one list, each with the number of its step.
+fn by_step<'a, T: serde::Serialize + 'a>(steps: impl Iterator<Item = &'a Vec<T>>) -> Vec<Value> {
+    let numbered = |step: usize, report| {
+        let mut record = json!(report);
+        record["step"] = step.into();
+        record
+    };
+    steps
+        .enumerate()
+        .flat_map(|(step, all)| all.iter().map(move |report| numbered(step, report)))
+        .collect()
 }
 
 fn macro_json(property: &MacroProperty) -> (String, Value) {

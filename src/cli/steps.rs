@@ -13,6 +13,7 @@ use crate::document::{
     Addition, Command, Document, History, MeshId, Meshes, Mode, Reply, Source, Step, Tasks,
     check_name,
 };
+use crate::kernel::{LoopReport, SolveReport};
 use crate::ops::Invocation;
 use crate::{Error, Finding, Result};
 
@@ -45,10 +46,13 @@ pub(super) fn warn(warning: &str) {
 }
 
 /// What one step cost.
+#[derive(Default)]
 pub(super) struct Cost {
     pub label: String,
     pub device: String,
     pub timings: Vec<Timing>,
+    pub loops: Vec<LoopReport>,
+    pub solves: Vec<SolveReport>,
 }
 
 impl Cost {
@@ -57,6 +61,12 @@ impl Cost {
         for Timing { phase, name, milliseconds, clock } in &summed(&self.timings) {
             let time = format::milliseconds(*milliseconds);
             _ = writeln!(text, "  {:<10} {name:<34} {time:>13}  {}", phase.name(), clock.name());
+        }
+        for report in &self.loops {
+            _ = writeln!(text, "  {:<10} line {}: {report}", "REPEAT", report.line);
+        }
+        for report in &self.solves {
+            _ = writeln!(text, "  {:<10} line {}: {report}", "SOLVE", report.line);
         }
         text
     }
@@ -144,7 +154,12 @@ impl Applied {
                     if !timings.is_empty() =>
                 {
                     let label = format!("open {}", source.name());
-                    self.costs.push(Cost { label, device: Backend::Cpu.device_name(), timings });
+                    self.costs.push(Cost {
+                        label,
+                        device: Backend::Cpu.device_name(),
+                        timings,
+                        ..Cost::default()
+                    });
                 }
                 Reply::Stepped(step) => self.note(*step),
                 Reply::Measured(found) => measurements = found,
@@ -162,7 +177,8 @@ impl Applied {
         Ok(measurements)
     }
 
-    fn note(&mut self, Step { label, warnings, notes, differences, timings, device, .. }: Step) {
+    fn note(&mut self, step: Step) {
+        let Step { label, warnings, notes, differences, timings, device, loops, solves, .. } = step;
         for warning in &warnings {
             warn(&warning.message);
         }
@@ -174,6 +190,6 @@ impl Applied {
                 self.findings.push(Found { step: self.costs.len(), kind, message, domain, index });
             }
         }
-        self.costs.push(Cost { label, device, timings });
+        self.costs.push(Cost { label, device, timings, loops, solves });
     }
 }

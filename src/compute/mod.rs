@@ -7,6 +7,7 @@ mod job;
 mod memory;
 pub(crate) mod passes;
 mod primitives;
+pub(crate) mod sparse;
 mod value;
 mod writable;
 
@@ -16,6 +17,7 @@ pub use cuda::Cuda;
 pub use cuda::{Nvrtc, TranslationUnit, bytes_copied};
 pub use job::Job;
 pub(crate) use job::gpu::{Gpu, Grid};
+pub(crate) use job::graph::Graph;
 pub use job::progress::Progress;
 pub use job::timing::{Clock, Phase, Timing};
 pub(crate) use job::tuning::{BLOCK_SIZES, Tuning};

@@ -12,7 +12,7 @@ use crate::analysis::{device_of, time_in};
 use crate::compute::{Backend, Clock, Job, Phase, Timing};
 use crate::edit::SELECTION;
 use crate::io::{self, Sample};
-use crate::kernel::Outcome;
+use crate::kernel::{LoopReport, Outcome, SolveReport};
 use crate::mesh::{AttributeId, Domain, Material, Mesh, Role};
 use crate::ops::{Invocation, compare, difference};
 use crate::{Error, Finding, Result, error::refuse};
@@ -68,6 +68,8 @@ pub struct Step {
     pub notes: Vec<Finding>,
     /// How the back ends differ, if that was asked.
     pub differences: Vec<Finding>,
+    pub loops: Vec<LoopReport>,
+    pub solves: Vec<SolveReport>,
     pub(super) change: Change,
     /// Complete once the step is in a history.
     pub lineage: Lineage,
@@ -208,11 +210,22 @@ impl Step {
         let kernels = timings.iter().filter(|timing| timing.phase == Phase::Kernel);
         let device = device_of(backend, &kernels.map(|timing| timing.clock).collect::<Vec<_>>());
         let change = Change::of(&outcome);
-        let Outcome { mesh, results, warnings, notes, .. } = outcome;
+        let Outcome { mesh, results, warnings, notes, loops, solves, .. } = outcome;
         // Moved vertices show in the shape itself, and the selection is drawn over it.
         let result =
             results.into_iter().find(|id| id != mesh.positions().id() && id.name != SELECTION);
-        Self { mesh: Some(mesh), result, warnings, notes, change, timings, device, ..self }
+        Self {
+            mesh: Some(mesh),
+            result,
+            warnings,
+            notes,
+            loops,
+            solves,
+            change,
+            timings,
+            device,
+            ..self
+        }
     }
 
     /// The same step, as one that passes `mesh` on unchanged.

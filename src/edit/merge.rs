@@ -3,10 +3,10 @@
 use glam::{DVec3, DVec4};
 
 use super::{Selection, check_size, converted};
-use crate::Result;
 use crate::compute::passes::{lists, merge, points};
 use crate::compute::{Buffer, Channel, Column, Job, Scalar, Value, ValueType, Writable};
 use crate::mesh::{Attribute, Domain, Mesh, Placement, RESIDUAL, Role, Topology};
+use crate::{Result, error::refuse};
 
 /// The elements of `other` follow those of `mesh`. Where only one has an attribute, the other's
 /// elements get NaN, or what [`filler`] says. Macro properties are those of `mesh`.
@@ -40,7 +40,16 @@ pub fn merge(job: &mut Job, mesh: &Mesh, other: &Mesh) -> Result<Mesh> {
             [a, b] if a.is_integer() && b.is_integer() && is_numbered => a,
             _ => Scalar::F64,
         };
-        let kind = ValueType::new(scalar, kinds[0].components().max(kinds[1].components()));
+        if kinds[0].rows() != kinds[1].rows() {
+            refuse!(
+                "{} holds {} in one mesh and {} in the other: rename one of them",
+                found.id(),
+                kinds[0],
+                kinds[1]
+            );
+        }
+        let kind =
+            kinds[usize::from(kinds[1].components() > kinds[0].components())].with_scalar(scalar);
         let columns = pair.map(|own| own.map(|own| own.column(Channel::Magnitude)));
         let counts = parts.map(|part| part.count(found.domain()));
         let values = joined(job, columns, counts, kind, filler(found.role(), scalar), raise)?;

@@ -21,10 +21,6 @@ impl Blend {
     pub fn of(source: u32) -> Self {
         Self { sources: [source; 3], weights: [1.0, 0.0, 0.0] }
     }
-
-    pub fn between(a: u32, b: u32) -> Self {
-        Self { sources: [a, b, b], weights: [0.5, 0.5, 0.0] }
-    }
 }
 
 /// Where the new elements of one domain take their values from.

@@ -7,6 +7,8 @@ use crate::mesh::{Attribute, Domain, Mesh, Role};
 use crate::{Result, error::refuse};
 
 pub const SELECTION: &str = Role::Selection.name();
+/// The vertex attribute that `pin` writes, and that `deform` holds still.
+pub const PINNED: &str = "pinned";
 
 /// A flag for each face that an edit may change, or `None` if it may change all.
 pub(super) fn selected_faces(job: &mut Job, mesh: &Mesh) -> Result<Option<Buffer>> {
@@ -52,6 +54,11 @@ impl Selection {
     pub(super) fn unless_empty(job: &mut Job, mesh: &Mesh) -> Result<Option<Self>> {
         let Some(selection) = Self::of(job, mesh)? else { return Ok(None) };
         Ok((selection.members(job)?.count()? > 0).then_some(selection))
+    }
+
+    /// `None` if there are none.
+    pub fn selected_vertices(job: &mut Job, mesh: &Mesh) -> Result<Option<Self>> {
+        Self::unless_empty(job, mesh)?.map(|found| found.on(job, mesh, Domain::Vertex)).transpose()
     }
 
     pub fn where_not_zero(job: &mut Job, attribute: &Attribute) -> Result<Self> {

@@ -93,7 +93,7 @@ pub(super) fn move_whole(
 
 fn distances_from(job: &mut Job, mesh: &Mesh, selection: &Selection, reach: f64) -> Result<Buffer> {
     let sources = selection.members(job)?.list(job)?;
-    job.on_host("fall-off", |job| Ok(geodesic_distances(job, mesh, sources.host()?, reach)?.into()))
+    geodesic_distances(job, mesh, &sources, reach)
 }
 
 fn placed_in_range(job: &mut Job, mesh: &Mesh, placement: Placement) -> Result<Mesh> {

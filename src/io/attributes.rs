@@ -59,7 +59,8 @@ pub(crate) fn parse_attributes(
                     domain.is_none_or(|wanted| wanted == own) && mesh.count(own) == rows
                 })
             };
-            let array = numpy::NpyArray::parse(bytes.to_vec())?.with_rows(fits);
+            let array =
+                numpy::NpyArray::parse(bytes.to_vec())?.with_rows(mesh.count(Domain::Corner), fits);
             let domain = domain_with(mesh, array.rows(), domain);
             let domain = domain.map_err(|misfit| misfit.within(array.describe()))?;
             let attributes = vec![array.into_attribute(domain, name.unwrap_or(&stem))?];

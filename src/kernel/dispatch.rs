@@ -3,6 +3,8 @@
 
 use super::codegen::slots::Stage;
 use super::native::Native;
+use super::syntax::passes::PassKind;
+use super::worker::Turns;
 use super::{ENTRY, Kernel, diagnostics};
 use crate::compute::{Grid, Job, Phase};
 use crate::{Error, Result};
@@ -61,6 +63,25 @@ impl Kernel {
         job.time(Phase::Kernel, &label, run)?
     }
 
+    /// Launches the stages of one turn of a loop, so many times over.
+    ///
+    /// # Safety
+    /// As for [`Self::launch`], for each of `calls`.
+    pub(super) unsafe fn launch_turns(&self, job: &mut Job, turns: &Turns) -> Result<()> {
+        let one_turn = |job: &mut Job| {
+            // SAFETY: the caller vouches for the slots and the seeds.
+            turns.calls.iter().try_for_each(|call| unsafe {
+                self.launch(job, call.stage, call.seeds, &call.slots)
+            })
+        };
+        let checked = if self.file().is_checked { " (checked)" } else { "" };
+        let name = format!("{}, loop at line {}{checked}", self.name(), turns.line);
+        job.stage(Phase::Kernel, &name, |job| {
+            let mut graph = None;
+            (0..turns.count).try_for_each(|_| job.replay(&mut graph, one_turn))
+        })
+    }
+
     /// What an error calls the stage of this number.
     pub(super) fn culprit(&self, number: usize) -> String {
         let pass = self.build().stages[number].pass_index();
@@ -71,7 +92,11 @@ impl Kernel {
     fn label(&self, stage: Stage) -> String {
         let (name, file) = (self.name(), self.file());
         let of_pass = |pass: usize, part: &str| {
-            let number = if file.passes.len() > 1 { &format!(", pass {}", pass + 1) } else { "" };
+            let number = match file.passes[pass].kind {
+                PassKind::Until => ", UNTIL",
+                _ if file.passes.len() > 1 => &format!(", pass {}", file.pass_number(pass)),
+                _ => "",
+            };
             format!("{name}{number}{part}{}", if file.is_checked { " (checked)" } else { "" })
         };
         match stage {
@@ -79,6 +104,7 @@ impl Kernel {
             Stage::Run(pass) | Stage::Describe(pass) => of_pass(pass, ""),
             Stage::Fetch(pass) => of_pass(pass, ", fetch"),
             Stage::Write(pass) => of_pass(pass, ", write"),
+            Stage::Sizes => format!("{name}, sizes"),
             Stage::Audit | Stage::Inspect => format!("{name}, checks"),
         }
     }

@@ -8,6 +8,7 @@ mod dispatch;
 mod launch;
 mod native;
 mod outcome;
+mod reports;
 mod safeguards;
 mod syntax;
 mod templates;
@@ -22,6 +23,7 @@ pub use launch::Launch;
 use native::Native;
 pub(crate) use native::compiler_version;
 pub use outcome::Outcome;
+pub use reports::{LoopReport, Series, SolveReport};
 pub use safeguards::Safeguards;
 use syntax::Declarations;
 pub(crate) use syntax::lexer::{Token, tokenize};
@@ -277,8 +279,11 @@ impl Kernel {
                 true => ("", ""),
                 false => ("#define MESHLENS_SURFACES\n", syntax::SURFACE_PRELUDE),
             };
-            let switches =
-                format!("{checks}{surfaces}#define MESHLENS_THREADS {}\n", self.block_size);
+            let entries = if file.has_entries() { "#define MESHLENS_ENTRIES\n" } else { "" };
+            let switches = format!(
+                "{checks}{surfaces}{entries}#define MESHLENS_THREADS {}\n",
+                self.block_size
+            );
             let own = codegen::wrap(diagnostics::ALIAS, source, &file, ENTRY);
             let text = [&switches, syntax::PRELUDE, queries, &own].concat();
             let wrapped = TranslationUnit::new(&format!("{name}.cu"), text);

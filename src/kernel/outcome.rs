@@ -1,5 +1,6 @@
 //! What running a kernel or an operator gives.
 
+use super::{LoopReport, SolveReport};
 use crate::mesh::{Attribute, AttributeId, MacroProperty, Mesh};
 use crate::{Finding, Result};
 
@@ -17,6 +18,10 @@ pub struct Outcome {
     pub warnings: Vec<Finding>,
     /// What a repair did, such as "filled 5 holes with 213 faces".
     pub notes: Vec<Finding>,
+    /// How each `REPEAT` that ran went.
+    pub loops: Vec<LoopReport>,
+    /// The same for each `SOLVE`.
+    pub solves: Vec<SolveReport>,
     /// The attributes that the results depend on.
     pub(crate) inputs: Vec<AttributeId>,
     /// Whether the faces were joined differently, and not just renumbered.
@@ -36,6 +41,8 @@ impl Outcome {
             macros: Vec::new(),
             warnings: Vec::new(),
             notes: Vec::new(),
+            loops: Vec::new(),
+            solves: Vec::new(),
             inputs: Vec::new(),
             reconnects: false,
             inherited: Vec::new(),

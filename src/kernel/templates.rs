@@ -47,9 +47,11 @@ const PASSES: [[&str; 5]; 16] = [
         "float value = 0;\nfor (int i = 1; i < faces.size(); ++i) value += faces[i] < faces[i - 1];"],
 ];
 
-const FILES: [(&str, &str); 5] = [
+const FILES: [(&str, &str); 7] = [
     ("Macro property", include_str!("../../cuda/templates/macro.cu")),
     ("Scan", include_str!("../../cuda/templates/scan.cu")),
+    ("Loop", include_str!("../../cuda/templates/loop.cu")),
+    ("Linear solve", include_str!("../../cuda/templates/solve.cu")),
     ("Nearest point of another mesh", include_str!("../../cuda/templates/surface.cu")),
     ("Block for each patch", include_str!("../../cuda/templates/patch.cu")),
     ("Wave, to play", include_str!("../../cuda/templates/wave.cu")),

@@ -97,6 +97,12 @@ impl Mesh {
         }
     }
 
+    /// With only where its vertices are, for a kernel whose names could clash with the user's.
+    pub(crate) fn without_attributes(&self) -> Self {
+        let attributes = [self.positions()].into_iter().chain(self.residuals()).cloned().collect();
+        Self { attributes, macros: Vec::new(), ..self.clone() }
+    }
+
     /// The same mesh, with its positions taken as offsets from `origin`.
     pub fn with_origin(self, origin: DVec3) -> Self {
         Self { origin, ..self }

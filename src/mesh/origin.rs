@@ -31,7 +31,7 @@ pub(crate) fn sample(count: usize) -> impl Iterator<Item = usize> {
 }
 
 /// As a buffer.
-fn sampled(count: usize) -> Buffer {
+pub(super) fn sampled(count: usize) -> Buffer {
     sample(count).map(|place| place as u32).collect::<Vec<_>>().into()
 }
 

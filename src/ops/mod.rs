@@ -7,6 +7,7 @@ mod indexing;
 mod invocation;
 mod operator;
 mod personal;
+mod solving;
 mod verify;
 
 use std::path::Path;
@@ -27,14 +28,22 @@ impl Operator {
     /// Every built-in operator, in the order of their names.
     pub fn all() -> &'static [Self] {
         static ALL: LazyLock<Vec<Operator>> = LazyLock::new(|| {
-            let kernels = Kernel::built_in().iter().map(|kernel| match kernel.name() {
-                "distance" => analysis::completed_distance(Operator::of_built_in(kernel)),
-                _ => Operator::of_built_in(kernel),
-            });
-            let kernels = kernels.collect();
-            let mut all =
-                [kernels, analysis::operators(), indexing::operators(), edits::operators()]
-                    .concat();
+            let mut all = [
+                analysis::operators(),
+                indexing::operators(),
+                edits::operators(),
+                solving::operators(),
+            ]
+            .concat();
+            for kernel in Kernel::built_in() {
+                match kernel.name() {
+                    name if all.iter().any(|around| around.name() == name) => {}
+                    "distance" => {
+                        all.push(analysis::completed_distance(Operator::of_built_in(kernel)))
+                    }
+                    _ => all.push(Operator::of_built_in(kernel)),
+                }
+            }
             all.iter_mut().for_each(|operator| operator.is_built_in = true);
             all.sort_by(|a, b| a.name().cmp(b.name()));
             all

@@ -38,6 +38,8 @@ pub struct Operator {
     parameters: Arc<[Parameter]>,
     run: Arc<Run>,
     kernel: Option<Kernel>,
+    /// For one in Rust, the built-in kernel file that does its arithmetic.
+    core: Option<&'static Kernel>,
     /// The attributes that it makes, as `domain.name`, where those are always the same.
     pub(super) results: &'static [&'static str],
     /// The attributes that it reads, where its parameters do not name them.
@@ -83,6 +85,7 @@ impl Operator {
             parameters: parameters.into(),
             run: Arc::new(run),
             kernel: None,
+            core: None,
             results: &[],
             inputs: None,
             is_built_in: false,
@@ -97,6 +100,23 @@ impl Operator {
         let run: Arc<Run> =
             Arc::new(|job, mesh, arguments| far_parts::run(job, kernel, mesh, arguments));
         Self { run, runs_code: false, ..kernel.clone().into() }
+    }
+
+    /// One that prepares for the built-in kernel of its name, runs that, and finishes after it.
+    pub(super) fn around(
+        name: &str,
+        description: &str,
+        parameters: Vec<Parameter>,
+        run: fn(&mut Job, &Mesh, &Arguments, &Kernel) -> Result<Outcome>,
+    ) -> Self {
+        let core = Kernel::built_in()
+            .iter()
+            .find(|kernel| kernel.name() == name)
+            .expect("it is in cuda/ops");
+        let run = move |job: &mut Job, mesh: &Mesh, arguments: &Arguments| {
+            job.stage(Phase::Kernel, core.name(), |job| run(job, mesh, arguments, core))
+        };
+        Self { core: Some(core), ..Self::new(name, description, parameters, run) }
     }
 
     pub(super) fn making(self, results: &'static [&'static str]) -> Self {
@@ -146,6 +166,11 @@ impl Operator {
     /// Its kernel file, if it is one.
     pub fn kernel(&self) -> Option<&Kernel> {
         self.kernel.as_ref()
+    }
+
+    /// The kernel file that it is, or that does its arithmetic.
+    pub(crate) fn source(&self) -> Option<&Kernel> {
+        self.kernel().or(self.core)
     }
 
     /// The attributes that it makes unless it is told other names, as `domain.name`.

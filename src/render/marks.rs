@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::Result;
 use crate::compute::passes::{lists, marks};
 use crate::compute::{Buffer, Job, Writable, first_equal};
-use crate::edit::Selection;
+use crate::edit::{PINNED, Selection};
 use crate::mesh::{Domain, Mesh, Query};
 
 /// The colour of highlighted elements.
@@ -87,6 +87,10 @@ impl Marks {
                 &flags,
                 &mut bits,
             )?;
+        }
+        if let Some(pins) = mesh.get(Domain::Vertex, PINNED) {
+            let flags = Selection::where_not_zero(job, pins)?.flags;
+            marks::mark_pins(job, faces, corners, &flags, &mut bits)?;
         }
         if let Some(polygons) = mesh.polygon_numbers() {
             let firsts = first_equal(job, 3 * faces, |job, table| {

@@ -12,7 +12,7 @@ use super::shown::{gathered, sample};
 use super::{Element, Graphics, Marks, Reading, Scene, Shown, texels};
 use crate::Result;
 use crate::compute::{Backend, Buffer, Job, Phase};
-use crate::edit::Selection;
+use crate::edit::{PINNED, Selection};
 use crate::mesh::{Attribute, Domain, Mesh, Query, Role};
 use crate::ops::shading_normals;
 
@@ -40,8 +40,8 @@ pub struct Presenter {
 }
 
 struct MarkBits {
-    /// The numbering, the marks, and the ids of the selection's and the polygons' values.
-    key: (u64, Marks, [Option<u64>; 2]),
+    /// The numbering, the marks, and the ids of the values of the selection, the polygons and the pins.
+    key: (u64, Marks, [Option<u64>; 3]),
     bits: Buffer,
     selected: Option<(Domain, usize)>,
 }
@@ -242,11 +242,15 @@ impl Presenter {
     }
 
     fn marks(&mut self, job: &mut Job, mesh: &Mesh) -> Result<Option<Arc<AdapterBuffer>>> {
-        let sources = [Selection::attribute(mesh), mesh.get(Domain::Face, "polygon")]
-            .map(|found| Some(found?.buffer().id()));
+        let sources = [
+            Selection::attribute(mesh),
+            mesh.get(Domain::Face, "polygon"),
+            mesh.get(Domain::Vertex, PINNED),
+        ]
+        .map(|found| Some(found?.buffer().id()));
         let key = (mesh.numbering(), self.marks.clone(), sources);
         let known = self.mark_bits.take().filter(|known| known.key == key);
-        if self.marks == Marks::default() && sources == [None; 2] {
+        if self.marks == Marks::default() && sources == [None; 3] {
             return Ok(None);
         }
         let known = match known {

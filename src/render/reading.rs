@@ -2,7 +2,7 @@
 
 use super::shown::sorted_sample;
 use crate::Result;
-use crate::compute::{Channel, Job, Value};
+use crate::compute::{Channel, Job, Value, ValueType};
 use crate::mesh::{Attribute, Domain, Mesh, Role};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -47,6 +47,10 @@ impl Reading {
         if components == 1 || (attribute.is_position() && mesh.origin() != glam::DVec3::ZERO) {
             return options;
         }
+        if !value_type.is_number_or_vector() {
+            let whole = [Some(Channel::Magnitude), value_type.rows().map(|_| Channel::Determinant)];
+            return whole.into_iter().flatten().map(Self::Mapped).chain(options).collect();
+        }
         let mut offer = |reading, is_best: bool| {
             options.insert(if is_best { 0 } else { options.len() }, reading)
         };
@@ -71,16 +75,17 @@ impl Reading {
         options
     }
 
-    pub fn name(self) -> &'static str {
+    /// What it is called for values of this type.
+    pub fn name(self, value_type: ValueType) -> String {
         match self {
             Self::Color => "colour",
             Self::Direction => "direction",
             Self::Checker => "checker",
             Self::Texture => "texture",
             Self::Arrows => "arrows",
-            Self::Mapped(Channel::Magnitude) => "magnitude",
-            Self::Mapped(Channel::Component(index)) => ["x", "y", "z", "w"][index],
+            Self::Mapped(channel) => return channel.name(value_type),
         }
+        .into()
     }
 
     /// The number whose range and NaN count are reported.

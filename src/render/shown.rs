@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::handover::{AdapterBuffer, Handover};
 use super::{ColorMap, Coloring, Element, Reading};
 use crate::Result;
-use crate::compute::{Backend, Buffer, Channel, Job, Scalar, Summary, Wanted, with_scalar};
+use crate::compute::{
+    Backend, Buffer, Channel, Job, Scalar, Summary, Value, ValueType, Wanted, with_scalar,
+};
 use crate::mesh::{Attribute, Domain, Mesh, Role};
 
 /// Values from which percentiles are taken, if there are more. Only these leave the GPU.
@@ -29,6 +31,7 @@ pub struct Shown {
     pub names: Vec<String>,
     /// The elements that are NaN, if they are few.
     pub ringed: Vec<Element>,
+    /// The attribute's own, or for an array or a matrix just the numbers that are shown.
     pub(super) values: Arc<AdapterBuffer>,
 }
 
@@ -40,12 +43,16 @@ impl Shown {
         attribute: &Attribute,
         reading: Reading,
     ) -> Result<Self> {
-        let values = handover.array(job, &attribute.id().to_string(), attribute.buffer())?;
         let channel = reading.channel();
+        let values = match attribute.value_type().is_number_or_vector() {
+            true => attribute.buffer().clone(),
+            false => attribute.column(channel).numbers(job)?,
+        };
+        let values = handover.array(job, &attribute.id().to_string(), &values)?;
         let summary = attribute.summary(job, channel)?;
         let offset = match channel {
             Channel::Component(component) => mesh.report_offset(attribute, component),
-            Channel::Magnitude => 0.0,
+            _ => 0.0,
         };
         let sample = sorted_sample(job, attribute, channel)?;
         let names = mesh
@@ -63,6 +70,18 @@ impl Shown {
             sample,
             values,
         })
+    }
+
+    /// The type of [`Self::values`], and how to read them.
+    pub(super) fn layout(&self) -> (ValueType, Reading) {
+        match self.attribute.value_type() {
+            own if own.is_number_or_vector() => (own, self.reading),
+            _ => (f64::TYPE, Reading::Mapped(Channel::Component(0))),
+        }
+    }
+
+    pub fn reading_name(&self) -> String {
+        self.reading.name(self.attribute.value_type())
     }
 
     /// From the least to the greatest finite value.
@@ -88,7 +107,7 @@ impl Shown {
     /// Whether the values shown are integers.
     pub fn is_discrete(&self) -> bool {
         let is_component = matches!(self.reading, Reading::Mapped(Channel::Component(_)));
-        is_component && self.attribute.value_type().scalar().is_integer()
+        is_component && self.layout().0.scalar().is_integer()
     }
 
     /// Whether the ends differ by no more than a few operations would round away.

@@ -142,12 +142,13 @@ impl Values {
         shown: &Shown,
         Coloring { map, range: [low, high], is_logarithmic, has_isolines }: Coloring,
     ) -> Self {
-        let (reading, component) = match shown.reading {
+        let (value_type, reading) = shown.layout();
+        let (reading, component) = match reading {
             Reading::Color => (0, 0),
             Reading::Direction => (1, 0),
             Reading::Mapped(Channel::Component(i)) if map == ColorMap::Labels => (4, i as u32),
             Reading::Mapped(Channel::Component(i)) => (2, i as u32),
-            Reading::Mapped(Channel::Magnitude) => (3, 0),
+            Reading::Mapped(_) => (3, 0),
             Reading::Checker => (5, 0),
             Reading::Arrows => (6, 0),
             Reading::Texture => (7, 0),
@@ -171,7 +172,6 @@ impl Values {
         } else {
             [low, high]
         };
-        let value_type = shown.attribute.value_type();
         Self {
             scalar: value_type.scalar() as u32,
             components: value_type.components() as u32,

@@ -144,7 +144,7 @@ fn the_suite_checks_and_times_every_row() {
     let found = object(&folder(), "bench --suite a.obj --repeats 1 --json");
     let rows = found["suite"].as_array().unwrap();
     let bytes = |name| &rows.iter().find(|row| row["name"] == name).unwrap()["bytes"];
-    assert_eq!(rows.iter().filter(|row| row["name"] != "step: delete").count(), 41);
+    assert_eq!(rows.iter().filter(|row| row["name"] != "step: delete").count(), 45);
     assert_eq!([bytes("vertex colouring"), bytes("query EV")], [4 * 24, 3 * 12]);
     assert_eq!(rows[0]["share_of_copy"], 1.0);
 }

@@ -35,7 +35,11 @@ fn running_out_of_memory_loses_nothing() {
     let before = run(job, &square(), "edge_length squared=true");
     // Each is 16 GiB.
     let names: Vec<_> = (0..32).map(|i| format!("t{i}")).collect();
-    let source = format!("Temp<Vertex, double4> {}; FOR_EACH(V, v) {{}}", names.join(", "));
+    let source = format!(
+        "Temp<Vertex, double4> {}; FOR_EACH(V, v) {{ {}[v] = {{}}; }}",
+        names.join(", "),
+        names.join("[v] = ")
+    );
     assert_mentions(&kernel_refusal(job, &cloud(1 << 29), &source), &["out of memory"]);
     let after = run(job, &before, "scan attribute=edge_length");
     assert_eq!(values::<f32>(&after, "edge_length_scan"), [4., 12., 16., 20., 24.]);

@@ -14,6 +14,7 @@ use crate::support::{bytes_of, points, values};
 in_both_windows!(
     select_move_and_undo,
     turn_scale_and_paint,
+    pin_and_bend,
     cells_edges_and_attributes_are_edited,
     an_earlier_step_is_changed,
     a_scene_reopens_as_it_was_left,
@@ -59,6 +60,35 @@ fn select_move_and_undo(mut window: Window) {
     assert_eq!(window.vertices(), 3);
     (1..window.steps()).for_each(|_| window.press(Modifiers::COMMAND, Key::Z));
     assert!(bytes_of(window.mesh()) == before && window.workspace().log.entries().is_empty());
+}
+
+fn pin_and_bend(mut window: Window) {
+    window.run("subdivide");
+    window.key(Key::Num4);
+    window.click("Box");
+    window.click("vertices");
+    window.sweep(dvec3(0.5, 0.5, 0.0).with_y(-0.2), dvec3(-0.3, 4.2, 0.0));
+    window.click("Pin");
+    let before = points(window.mesh());
+    assert_eq!(
+        values::<i32>(window.mesh(), "pinned"),
+        Vec::from_iter(before.iter().map(|at| i32::from(at.x == 0.0)))
+    );
+    window.sweep(dvec3(2.5, -0.2, 0.0), dvec3(3.3, 4.2, 0.0));
+
+    window.key(Key::G);
+    let (steps, handle) = (window.steps(), window.place_of(dvec3(3.0, 2.0, 0.0)) + vec2(50.0, 0.0));
+    let unit = window.place_of(DVec3::X) - window.place_of(DVec3::ZERO);
+    window.drag_along(PointerButton::Primary, &[handle, handle + 0.5 * unit, handle + unit]);
+    for (old, new) in before.iter().zip(points(window.mesh())) {
+        assert!((new.x - old.x * 4.0 / 3.0).abs() < 0.05, "{old}: {new}");
+    }
+    assert!(window.steps() == steps + 1 && window.shows_text("set-up kept"));
+    assert!(window.shows_text("of at most 20 turns"), "it has settled");
+    window.click("Unpin all");
+    assert!(
+        window.mesh().attribute("pinned").is_err() && window.workspace().log.entries().is_empty()
+    );
 }
 
 fn turn_scale_and_paint(mut window: Window) {

@@ -19,14 +19,8 @@ on_both_backends!(
     valence_boundary_and_components_on_dirty_meshes,
     no_operator_makes_nan_of_a_dirty_mesh,
     gaussian_curvature_at_a_border_is_that_nearby,
-    geodesics_cross_obtuse_faces,
-    geodesics_are_near_exact,
     histograms_count_as_a_loop_does,
 );
-
-fn floats(mesh: &Mesh, name: &str) -> Vec<f64> {
-    values::<f32>(mesh, name).into_iter().map(f64::from).collect()
-}
 
 fn faces_have_their_closed_forms(job: &mut Job) {
     let points =
@@ -161,10 +155,7 @@ fn valence_boundary_and_components_on_dirty_meshes(job: &mut Job) {
 fn no_operator_makes_nan_of_a_dirty_mesh(job: &mut Job) {
     for mesh in dirty_meshes(20) {
         let mesh = run(job, &mesh, "vertex_normal");
-        for operator in Operator::all()
-            .iter()
-            .filter(|found| found.kernel().is_some() || found.name() == "geodesic")
-        {
+        for operator in Operator::all().iter().filter(|found| found.kernel().is_some()) {
             let words =
                 if operator.name() == "distance" { "distance to=this" } else { operator.name() };
             let result = run(job, &mesh, words);
@@ -180,65 +171,6 @@ fn no_operator_makes_nan_of_a_dirty_mesh(job: &mut Job) {
                 );
             }
         }
-    }
-}
-
-fn geodesics_are_near_exact(job: &mut Job) {
-    let mut mean_error = |mesh: &Mesh, source: &str, exact: &dyn Fn(DVec3) -> f64| {
-        let found = floats(&run(job, mesh, &format!("geodesic {source}")), "geodesic");
-        let error =
-            |(point, found): (DVec3, &f64)| (found - exact(point)).abs() / exact(point).max(1e-6);
-        points(mesh).into_iter().zip(&found).map(error).sum::<f64>() / found.len() as f64
-    };
-    assert!(
-        mean_error(&sphere(2.0, 4), "source=4", &|p| 2.0 * (p.z / 2.0).clamp(-1.0, 1.0).acos())
-            < 0.005
-    );
-    assert!(mean_error(&plane(40), "source=39", &|p| p.distance(DVec3::Y * 39.0)) < 1e-5);
-    let rolled = grid([50, 30], false, |i, j| {
-        DVec3::new(10.0 * (i / 10.0).sin(), j, 10.0 * (i / 10.0).cos())
-    });
-    assert!(
-        mean_error(&rolled, "", &|p| (10.0 * (p.x.atan2(p.z) + 1.0).rem_euclid(TAU) - 10.0)
-            .hypot(p.y))
-            < 0.005
-    );
-
-    let mut flat = plane(40);
-    let ends = (0..1600).map(|v| i32::from(v == 0 || v == 1599)).collect();
-    flat.insert(Attribute::new(Domain::Vertex, "selection", ends)).unwrap();
-    assert!(
-        mean_error(&flat, "", &|p| p.length().min(p.distance(DVec3::new(39., 39., 0.)))) < 0.005
-    );
-
-    assert_eq!(
-        values::<f32>(&run(job, &cloud(2), "geodesic source=1"), "geodesic"),
-        [f32::INFINITY, 0.0]
-    );
-    assert_mentions(&refusal(job, &cloud(2), "geodesic source=2"), &["no vertex 2"]);
-}
-
-fn geodesics_cross_obtuse_faces(job: &mut Job) {
-    let sheared = grid([25, 25], false, |x, y| DVec3::new(x - 3.0 * y, y, 0.0));
-    let flattened = grid([25, 25], false, |x, y| DVec3::new(x + y / 2.0, y / 8.0, 0.0));
-    for (sheet, source) in [(case("obtuse.obj"), 14), (sheared, 312), (flattened, 312)] {
-        let found = floats(&run(job, &sheet, &format!("geodesic source={source}")), "geodesic");
-        let points = points(&sheet);
-        for (point, found) in points.iter().zip(found) {
-            let straight = point.distance(points[source]);
-            assert_near(found, straight, 0.01 * straight);
-        }
-    }
-    // A tube whose rows are turned against each other. Unrolled, it is flat.
-    let on_tube = |i: f64, j: f64| {
-        let angle = TAU * (i + 5.0 * j).rem_euclid(512.0) / 512.0;
-        DVec3::new(angle.cos(), angle.sin(), j / 60.0)
-    };
-    let tube = edited(&grid([513, 24], false, on_tube), &["weld"]);
-    for (point, found) in points(&tube).iter().zip(floats(&run(job, &tube, "geodesic"), "geodesic"))
-    {
-        let unrolled = point.y.atan2(point.x).hypot(point.z);
-        assert_near(found, unrolled, 0.03 * unrolled);
     }
 }
 

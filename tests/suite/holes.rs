@@ -5,7 +5,7 @@ use std::f64::consts::{PI, TAU};
 use meshlens::glam::{DVec3, dvec3};
 use meshlens::mesh::{Attribute, Domain, Mesh};
 
-use crate::shapes::{book, grid, plane, sphere, torus, wheel};
+use crate::shapes::{book, grid, plane, rod, sphere, torus, wheel};
 use crate::support::*;
 
 #[test]
@@ -161,4 +161,60 @@ fn an_island_on_a_curved_surface_is_joined_to_it() {
         assert_eq!(health(&filled), (vec![("components", 1)], Some(0)), "{band}");
         assert_near(area(&filled), area(&ball), 0.1);
     }
+}
+
+#[test]
+fn a_patch_is_as_fine_as_its_rim_and_continues_the_surface() {
+    let whole = sphere(1.0, 4);
+    let heights = points(&whole).iter().map(|point| point.x as f32).collect();
+    let whole = with(whole, Attribute::new(Domain::Vertex, "across", heights));
+    let holed = edited(
+        &whole,
+        &["select attribute=position component=z min=0.8", "delete", "selection action=none"],
+    );
+    for open in [holed.clone(), edited(&holed, &["unweld"])] {
+        let (filled, old_faces) = (edited(&open, &["fill_holes"]), open.count(Domain::Face));
+        assert_eq!(health(&edited(&filled, &["weld"])), (vec![("components", 1)], Some(0)));
+        assert_eq!(triangles(&filled)[..old_faces], triangles(&open));
+        assert!(
+            values::<i32>(&filled, "face.filled")
+                .iter()
+                .enumerate()
+                .all(|(f, &flag)| flag == i32::from(f >= old_faces))
+        );
+        let mean_side = |faces: &[[DVec3; 3]]| {
+            faces
+                .iter()
+                .map(|[a, b, c]| a.distance(*b) + b.distance(*c) + c.distance(*a))
+                .sum::<f64>()
+                / faces.len() as f64
+        };
+        let patch = &triangles(&filled)[old_faces..];
+        assert_near(mean_side(patch) / mean_side(&triangles(&whole)), 1.0, 0.2);
+        // A flat lid would be off by 0.2.
+        assert!(patch.as_flattened().iter().all(|point| (point.length() - 1.0).abs() < 0.02));
+        for (point, value) in points(&filled).iter().zip(floats(&filled, "across")) {
+            assert_near(value, point.x, 0.35);
+        }
+    }
+    let lidded = edited(&holed, &["fill_holes fair=false"]);
+    assert_eq!(lidded.count(Domain::Vertex), holed.count(Domain::Vertex));
+    assert_eq!(
+        values::<i32>(&edited(&lidded, &["fill_holes"]), "filled"),
+        values::<i32>(&lidded, "filled")
+    );
+}
+
+#[test]
+fn the_patch_of_a_long_rim_grows_coarser_inwards() {
+    let capped = rod(3000);
+    let sides = capped.topology().faces().iter().filter(|face| !face.contains(&6000));
+    let filled = edited(&with_faces(&capped, sides.copied().collect()), &["fill_holes", "clean"]);
+    assert!(
+        (20_000..120_000).contains(&filled.count(Domain::Face)),
+        "{}",
+        filled.count(Domain::Face)
+    );
+    assert_eq!(health(&filled), (vec![("components", 1)], Some(0)));
+    assert_near(volume(&filled), volume(&capped), 1e-3);
 }

@@ -24,6 +24,22 @@ macro_rules! on_both_backends {
     };
 }
 
+/// The same, and a third test in which the CPU takes the methods of the GPU.
+macro_rules! with_each_method {
+    ($($name:ident),* $(,)?) => {
+        on_both_backends!($($name),*);
+        mod imitated {
+            use meshlens::compute::{Backend, Job};
+            $(#[test]
+            fn $name() {
+                let job = &mut Job::new(&Backend::Cpu);
+                job.imitate_gpu();
+                super::$name(job);
+            })*
+        }
+    };
+}
+
 /// The same for each `fn(Window)`, which starts with a rectangle.
 macro_rules! in_both_windows {
     ($($name:ident),* $(,)?) => {
@@ -52,6 +68,7 @@ mod debugging;
 mod decimating;
 mod declarations;
 mod dedup;
+mod deforming;
 mod digits;
 mod display;
 mod document;
@@ -63,16 +80,21 @@ mod edits;
 mod exports;
 mod expressions;
 mod files;
+mod flattening;
+mod geodesics;
 mod geometry;
 mod gltf;
 mod history;
 mod holes;
 mod intersections;
+mod iterating;
 mod kernels;
 mod live;
+mod loops;
 mod macros;
 mod manual;
 mod materials;
+mod matrices;
 mod meshes;
 mod mistakes;
 mod numpy;
@@ -95,6 +117,7 @@ mod seams;
 mod selecting;
 mod shapes;
 mod smoothing;
+mod solving;
 mod spatial;
 mod staleness;
 mod support;

@@ -61,7 +61,7 @@ fn leading_dimensions_of_one_are_passed_over_and_other_shapes_named() {
         let found = attached(&square(), "n.npy", array("f4", shape, &[1f32, 2., 3., 4.]), None);
         assert_eq!(found.unwrap(), "vertex.n f32 [1.0, 2.0, 3.0, 4.0]", "{shape}");
     }
-    for (shape, count) in [("(1, 7, 3)", 21), ("(4, 9)", 36), ("(2, 4, 3)", 24)] {
+    for (shape, count) in [("(1, 7, 3)", 21), ("(4, 65)", 260), ("(2, 4, 3)", 24)] {
         let found = attached(&square(), "n.npy", array("f4", shape, &vec![0f32; count]), None);
         assert_mentions(&found.unwrap_err(), &[&format!("its shape is {shape}")]);
     }

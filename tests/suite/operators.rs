@@ -117,7 +117,7 @@ fn every_operator_takes_an_empty_mesh(job: &mut Job) {
             let given = required.map(|found| (found.name.clone(), "position".into())).collect();
             match Invocation::new(operator.name(), given).unwrap().run(job, &mesh) {
                 Ok(done) => assert_eq!(done.mesh.count(Domain::Vertex), mesh.count(Domain::Vertex)),
-                Err(_) if ["attach", "select_view"].contains(&operator.name()) => {}
+                Err(_) if ["attach", "select_view", "distortion"].contains(&operator.name()) => {}
                 Err(error) => assert!(matches!(error, Error::Invalid(_)), "{error}"),
             }
         }

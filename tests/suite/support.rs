@@ -94,7 +94,7 @@ pub fn merged(parts: &[Mesh]) -> Mesh {
 /// Of an operator on the CPU.
 #[track_caller]
 pub fn outcome(mesh: &Mesh, operator: &str) -> Outcome {
-    operator.parse::<Invocation>().unwrap().run(&mut Job::new(&Backend::Cpu), mesh).unwrap()
+    outcome_on(&mut Job::new(&Backend::Cpu), mesh, operator)
 }
 
 #[track_caller]
@@ -165,7 +165,7 @@ pub fn edges_of(mesh: &Mesh) -> Vec<[u32; 2]> {
 
 #[track_caller]
 pub fn run(job: &mut Job, mesh: &Mesh, operator: &str) -> Mesh {
-    operator.parse::<Invocation>().unwrap().run(job, mesh).unwrap().mesh
+    outcome_on(job, mesh, operator).mesh
 }
 
 /// Of an operator whose mesh parameter is `other`.
@@ -190,6 +190,11 @@ pub fn refusal(job: &mut Job, mesh: &Mesh, operator: &str) -> String {
 #[track_caller]
 pub fn values<T: Value>(mesh: &Mesh, name: &str) -> Vec<T> {
     mesh.attribute(name).unwrap().values().unwrap().to_vec()
+}
+
+#[track_caller]
+pub fn floats(mesh: &Mesh, name: &str) -> Vec<f64> {
+    values::<f32>(mesh, name).into_iter().map(f64::from).collect()
 }
 
 /// Every component of a float attribute, within `tolerance` · max(1, |expected|).
@@ -253,7 +258,12 @@ FOR_EACH(V, v) {
     x[v] = 1;
 }";
 
-pub const TEST_KERNELS: [(&str, &str); 10] = [
+pub const TEST_KERNELS: [(&str, &str); 15] = [
+    ("conjugate_gradients", include_str!("../../examples/conjugate_gradients.cu")),
+    ("cloth", include_str!("../../examples/cloth.cu")),
+    ("loops", include_str!("../kernels/loops.cu")),
+    ("matrices", include_str!("../kernels/matrices.cu")),
+    ("solve", include_str!("../kernels/solve.cu")),
     ("refine", include_str!("../../examples/refine.cu")),
     ("heat", include_str!("../../examples/heat.cu")),
     ("atomics", include_str!("../kernels/atomics.cu")),
@@ -276,6 +286,58 @@ pub fn run_kernel(job: &mut Job, mesh: &Mesh, kernel: &Kernel) -> Mesh {
 pub fn kernel_refusal(job: &mut Job, mesh: &Mesh, source: &str) -> String {
     let outcome = Kernel::from_source("trial", source).and_then(|found| found.run(job, mesh, &[]));
     outcome.map(drop).expect_err(source).to_string()
+}
+
+/// The solution of a small dense system, by Gauss's elimination with partial pivoting.
+pub fn solve_dense(mut rows: Vec<Vec<f64>>, mut side: Vec<f64>) -> Vec<f64> {
+    let n = side.len();
+    for k in 0..n {
+        let pivot = (k..n).max_by(|&a, &b| rows[a][k].abs().total_cmp(&rows[b][k].abs())).unwrap();
+        rows.swap(k, pivot);
+        side.swap(k, pivot);
+        let own = rows[k].clone();
+        for i in (0..n).filter(|&i| i != k) {
+            let factor = rows[i][k] / own[k];
+            if factor != 0.0 {
+                rows[i].iter_mut().zip(&own).for_each(|(entry, other)| *entry -= factor * other);
+                side[i] -= factor * side[k];
+            }
+        }
+    }
+    (0..n).map(|i| side[i] / rows[i][i]).collect()
+}
+
+/// The cotangent Laplacian as a dense matrix, and a third of the area around each vertex.
+pub fn cotangent_laplacian(mesh: &Mesh) -> (Vec<Vec<f64>>, Vec<f64>) {
+    let (points, n) = (points(mesh), mesh.count(meshlens::mesh::Domain::Vertex));
+    let (mut rows, mut masses) = (vec![vec![0.0; n]; n], vec![0.0; n]);
+    for face in mesh.topology().faces() {
+        for turn in 0..3 {
+            let [apex, i, j] = [0, 1, 2].map(|step| face[(turn + step) % 3] as usize);
+            let (a, b) = (points[i] - points[apex], points[j] - points[apex]);
+            let weight = 0.5 / a.angle_between(b).tan();
+            for (row, column, sign) in [(i, i, 1.0), (j, j, 1.0), (i, j, -1.0), (j, i, -1.0)] {
+                rows[row][column] += sign * weight;
+            }
+            masses[apex] += a.cross(b).length() / 6.0;
+        }
+    }
+    (rows, masses)
+}
+
+/// With the vertices selected whose positions pass the test.
+pub fn selecting(mesh: &Mesh, test: impl Fn(DVec3) -> bool) -> Mesh {
+    flagged(mesh, "selection", test)
+}
+
+pub fn flagged(mesh: &Mesh, name: &str, test: impl Fn(DVec3) -> bool) -> Mesh {
+    let flags = points(mesh).into_iter().map(|point| i32::from(test(point))).collect();
+    with(mesh.clone(), meshlens::mesh::Attribute::new(meshlens::mesh::Domain::Vertex, name, flags))
+}
+
+#[track_caller]
+pub fn outcome_on(job: &mut Job, mesh: &Mesh, operator: &str) -> Outcome {
+    operator.parse::<Invocation>().unwrap().run(job, mesh).unwrap()
 }
 
 /// So many vertices, and no faces.

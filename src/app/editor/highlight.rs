@@ -6,10 +6,10 @@ use egui::{Color32, FontId, TextFormat, Visuals};
 use crate::kernel::{Token, tokenize};
 
 const OURS: &str = "In OptionalIn Out InOut Temp Param Surface Macro ReadOnlyMacro FOR_EACH \
-    FOR_EACH_ORIENTED FOR_EACH_PATCH SCAN JOIN_SEAMS context";
+    FOR_EACH_ORIENTED FOR_EACH_PATCH SCAN JOIN_SEAMS TempMacro REPEAT UNTIL ONCE SOLVE context";
 const KEYWORDS: &str = "if else for while do return break continue switch case default const \
     constexpr static struct class enum template using true false sizeof volatile __shared__";
-const TYPES: &str = "Vertex Edge Face Corner Hit V E F C VV VE VF EV EF EVDiamond FV FE FF auto void \
+const TYPES: &str = "Vertex Edge Face Corner Hit Array V E F C VV VE VF EV EF EVDiamond FV FE FF auto void \
     bool float double int uint unsigned uint16_t uint32_t uint64_t int64_t";
 
 pub fn highlighted(text: &str, font: &FontId, visuals: &Visuals) -> LayoutJob {
@@ -30,6 +30,7 @@ pub fn highlighted(text: &str, font: &FontId, visuals: &Visuals) -> LayoutJob {
 fn color_of(token: &Token, visuals: &Visuals) -> Color32 {
     let is_among = |words: &str, word: &str| words.split(' ').any(|known| known == word);
     let scalar = token.text.strip_suffix(['2', '3', '4']).filter(|stem| stem.len() > 2);
+    let scalar = scalar.map(|stem| stem.trim_end_matches(['2', '3', '4', 'x']));
     let [dark, light] = match token.text {
         word if is_among(OURS, word) => [(240, 178, 98), (166, 84, 0)],
         word if is_among(KEYWORDS, word) || token.is_directive => [(199, 146, 234), (136, 57, 190)],

@@ -26,7 +26,7 @@ impl Live {
 
     /// Opens a user's kernel, or a copy of a built-in one.
     pub fn edit_operator(&mut self, operator: &Operator, workspace: &mut Workspace) {
-        let Some(kernel) = operator.kernel() else { return };
+        let Some(kernel) = operator.source() else { return };
         if let Some(path) = kernel.path() {
             self.open(path, workspace);
         } else if operator.is_built_in {

@@ -58,7 +58,13 @@ fn edit_by_range(ui: &mut Ui, shown: &Shown, channel: Channel, coloring: Colorin
     let [low, high] = coloring.range.map(|end| end + shown.offset);
     let is_scalar =
         channel == Channel::Component(0) && shown.attribute.value_type().components() == 1;
-    let component = (!is_scalar).then(|| ("component", shown.reading.name().into()));
+    let component = (!is_scalar).then(|| match channel {
+        Channel::Component(index) if !shown.attribute.value_type().is_number_or_vector() => {
+            ("entry", (index as i32).into())
+        }
+        Channel::Magnitude => ("component", "magnitude".into()),
+        _ => ("component", shown.reading_name().into()),
+    });
     let mut chosen = None;
     let mut offer = |label: &str, operator, given: &[(&'static str, Argument)]| {
         if ui.button(label).clicked() {

@@ -19,8 +19,10 @@ pub fn colors(ui: &mut Ui, workspace: &mut Workspace) {
     let options = Reading::options(&scene.mesh, &shown.attribute);
     if options.len() > 1 {
         let mut reading = shown.reading;
-        field(ui, "Read as", "What of each vector is shown", |ui, label| {
-            drop_down(ui, label, &mut reading, options, |reading| reading.name().into());
+        field(ui, "Read as", "What of each value is shown", |ui, label| {
+            drop_down(ui, label, &mut reading, options, |reading| {
+                reading.name(shown.attribute.value_type())
+            });
         });
         if reading != shown.reading {
             style = AttributeStyle { reading: Some(reading), ..AttributeStyle::default() };

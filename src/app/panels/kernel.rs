@@ -58,7 +58,7 @@ fn starts(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) {
     items(ui, others);
     ui.separator();
     ui.menu_button("Copy of", |ui| {
-        for operator in Operator::all().iter().filter(|found| found.kernel().is_some()) {
+        for operator in Operator::all().iter().filter(|found| found.source().is_some()) {
             if ui.button(operator.name()).on_hover_text(operator.description()).clicked() {
                 live.edit_operator(operator, workspace);
             }

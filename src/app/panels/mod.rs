@@ -4,6 +4,7 @@ mod attribute_menu;
 mod attributes;
 mod benchmark;
 mod colors;
+mod convergence;
 mod display;
 mod health;
 mod help;

@@ -15,7 +15,7 @@ pub fn operator_form(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) {
     ui.horizontal(|ui| {
         from_right(ui, |ui| {
             let tip = "Open its kernel in the editor; of a built-in one, a copy";
-            if chosen.kernel().is_some() && ui.small_button("Source").on_hover_text(tip).clicked() {
+            if chosen.source().is_some() && ui.small_button("Source").on_hover_text(tip).clicked() {
                 live.edit_operator(&chosen, workspace);
                 Action::ShowKernel.request(ui.ctx());
             }

@@ -2,6 +2,7 @@
 
 use egui::Ui;
 
+use super::convergence::Convergence;
 use super::health::HealthTab;
 use super::table::Table;
 use super::{benchmark, kernel, notices, scrolled, timing};
@@ -26,6 +27,7 @@ pub struct Tabs {
     pub code: CodeView,
     pub sweep: Sweep,
     table: Table,
+    convergence: Convergence,
     health: HealthTab,
 }
 
@@ -59,7 +61,7 @@ impl Tabs {
         ui.push_id(self.open as u8, |ui| {
             let Workspace { document, picker, records, .. } = workspace;
             match self.open {
-                Tab::Timing => timing::show(ui, document, records),
+                Tab::Timing => timing::show(ui, document, records, &mut self.convergence),
                 Tab::Benchmark => {
                     benchmark::show(ui, &mut self.sweep, live.form.operator.name(), workspace)
                 }

@@ -2,6 +2,7 @@
 
 use egui::{Align, RichText, Ui};
 
+use super::convergence::Convergence;
 use super::{cell, from_right, scrolled, truncated};
 use crate::analysis::format::milliseconds;
 use crate::analysis::{summed, time_in};
@@ -31,18 +32,25 @@ pub fn totals(ui: &mut Ui, document: &Document, records: &Records) {
     from_right(ui, |ui| ui.weak(text.unwrap_or_default()));
 }
 
-/// The current step's timeline, beside its operator's earlier runs if there is room.
-pub fn show(ui: &mut Ui, document: &Document, records: &Records) {
+/// The current step's timeline, beside a plot of its loops, or else of its operator's earlier runs.
+pub fn show(ui: &mut Ui, document: &Document, records: &Records, convergence: &mut Convergence) {
     let made_by =
         document.history().and_then(|history| history.current().recipe.invocations().pop());
     let name = made_by.map_or("", |invocation| invocation.operator().name());
     let runs = records.runs_of(name);
     let whole = ui.available_rect_before_wrap();
-    let plot_width = if runs.len() > 1 { (0.22 * whole.width()).clamp(120.0, 240.0) } else { 0.0 };
+    let loops = document.history().map_or(&[][..], |history| &history.current().loops);
+    let loops = Vec::from_iter(loops.iter().filter(|report| !report.series.is_empty()));
+    let plot_width = match (loops.len(), runs.len()) {
+        (1.., _) => (0.38 * whole.width()).clamp(180.0, 480.0),
+        (_, 2..) => (0.22 * whole.width()).clamp(120.0, 240.0),
+        _ => 0.0,
+    };
     let (left, right) = whole.split_left_right_at_x(whole.right() - plot_width);
-    if runs.len() > 1 {
-        let area = right.with_min_x(right.left() + 10.0);
-        plot(&mut ui.new_child(egui::UiBuilder::new().max_rect(area)), runs);
+    if plot_width > 0.0 {
+        let ui = &mut ui
+            .new_child(egui::UiBuilder::new().max_rect(right.with_min_x(right.left() + 10.0)));
+        if loops.is_empty() { plot(ui, runs) } else { convergence.show(ui, &loops) }
     }
     ui.scope_builder(egui::UiBuilder::new().max_rect(left), |ui| {
         scrolled(ui, |ui| table(ui, document, records))
@@ -89,9 +97,13 @@ fn table(ui: &mut Ui, document: &Document, records: &Records) {
     let Some(step) = document.history().map(|history| history.current()) else { return };
     ui.spacing_mut().item_spacing.y = 0.0;
     ui.spacing_mut().interact_size.y = 18.0;
-    group(ui, &step.label, &step.device, &step.timings);
+    let loops = step.loops.iter().map(|own| ("REPEAT", own.line, own.to_string()));
+    let solves = step.solves.iter().map(|own| ("SOLVE", own.line, own.to_string()));
+    let mut reports = Vec::from_iter(loops.chain(solves));
+    reports.sort_by_key(|report| report.1);
+    group(ui, &step.label, &step.device, &step.timings, &reports);
     if let Some((timings, device)) = &step.display_cost {
-        group(ui, "Showing it", device, timings);
+        group(ui, "Showing it", device, timings, &[]);
     }
     title(ui, "Drawing it", &records.frame.adapter);
     match records.frame.milliseconds {
@@ -108,10 +120,24 @@ fn title(ui: &mut Ui, what: &str, device: &str) {
     });
 }
 
-fn group(ui: &mut Ui, what: &str, device: &str, timings: &[Timing]) {
+/// Each of `reports` is a keyword, its line, and how it went.
+fn group(
+    ui: &mut Ui,
+    what: &str,
+    device: &str,
+    timings: &[Timing],
+    reports: &[(&str, usize, String)],
+) {
     let timings = &summed(timings);
     let whole = timings.iter().map(|timing| timing.milliseconds).sum::<f64>().max(1e-9);
     title(ui, what, &format!("{device}: {} in all", milliseconds(whole)));
+    for (keyword, line, report) in reports {
+        ui.horizontal(|ui| {
+            ui.add_space(10.0);
+            cell(ui, 64.0, Align::Min, RichText::new(*keyword).weak());
+            truncated(ui, RichText::new(format!("line {line}: {report}")));
+        });
+    }
     let starts = timings
         .iter()
         .scan(0.0, |end, timing| Some(std::mem::replace(end, *end + timing.milliseconds)));

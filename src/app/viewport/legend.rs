@@ -23,7 +23,7 @@ pub fn paint(
     card.heading(shown.attribute.id().to_string(), 13.5, visuals.strong_text_color());
     owner.into_iter().for_each(|name| card.note(format!("of {name}")));
     if shown.attribute.value_type().components() > 1 {
-        card.note(shown.reading.name().into());
+        card.note(shown.reading_name());
     }
     if is_stale {
         card.heading("stale: its inputs have changed".into(), 11.5, visuals.warn_fg_color);

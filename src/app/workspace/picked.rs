@@ -7,7 +7,8 @@ use crate::render::Element;
 
 pub struct Picked {
     pub element: Element,
-    /// The name of each attribute of its domain, and the components of its value, in full.
+    /// The name of each attribute of its domain, and its value: a line for each component, in
+    /// full, or for each row of a matrix.
     pub values: Vec<(String, Vec<String>)>,
     pub patch: u32,
     pub local_id: u32,
@@ -22,6 +23,9 @@ impl Picked {
         let row = |attribute: &Attribute| {
             let value = attribute.value_at(element.index)?;
             let mut texts = format::components(mesh, attribute, &value);
+            if let Some(rows) = attribute.value_type().rows() {
+                texts = format::matrix_rows(&value, rows);
+            }
             texts.extend(mesh.materials().name_of(attribute, value[0]).map(String::from));
             Ok((attribute.name().to_owned(), texts))
         };

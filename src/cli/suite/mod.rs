@@ -4,6 +4,7 @@
 mod arrays;
 mod passes;
 mod row;
+mod solving;
 mod steps;
 
 use std::num::NonZero;
@@ -40,6 +41,8 @@ pub(super) fn suite(
     let mut timer = Timer { job, repeats: repeats.map(NonZero::get), rows: Vec::new() };
     arrays::copy(&mut timer, elements)?;
     steps::first_runs(&mut timer, mesh)?;
+    solving::solves(&mut timer, mesh)?;
+    solving::turn(&mut timer)?;
     let ordered = passes::first_query(&mut timer, mesh)?;
     passes::operators(&mut timer, &ordered)?;
     for &query in &Query::ALL[..9] {

@@ -32,6 +32,7 @@ pub(super) fn first_runs(timer: &mut Timer, mesh: &Mesh) -> Result<()> {
         (None, "delaunay"),
         (None, "ambient_occlusion rays=16"),
         (None, "self_intersections"),
+        (None, "geodesic source=0"),
     ];
     for (before, text) in steps {
         match step(timer, mesh, before, &text.parse()?) {
@@ -100,14 +101,14 @@ fn showing(job: &mut Job, graphics: &Graphics, mesh: &Mesh) -> Result<f64> {
 }
 
 /// Its positions and faces as opening leaves them, and then after the operator `before`.
-fn opened(job: &mut Job, mesh: &Mesh, before: Option<&str>) -> Result<Mesh> {
+pub(super) fn opened(job: &mut Job, mesh: &Mesh, before: Option<&str>) -> Result<Mesh> {
     let mesh = Mesh::new(mesh.positions().values()?.to_vec(), mesh.topology().faces().to_vec())?;
     mesh.upload(job)?;
     before.map_or(Ok(mesh.clone()), |text| Ok(text.parse::<Invocation>()?.run(job, &mesh)?.mesh))
 }
 
 /// In milliseconds, from an idle GPU until it is idle again.
-fn timed<T>(job: &mut Job, work: impl FnOnce(&mut Job) -> Result<T>) -> Result<f64> {
+pub(super) fn timed<T>(job: &mut Job, work: impl FnOnce(&mut Job) -> Result<T>) -> Result<f64> {
     job.finish()?;
     let start = Instant::now();
     let _result = work(job)?;

@@ -58,6 +58,9 @@ impl<'a> Gpu<'a> {
 
     /// Makes memory of any stream safe to read on this one.
     pub(crate) fn borrow(&mut self, memory: &Arc<DeviceMemory>) -> Result<()> {
+        if let Some(recording) = &mut self.job.recording {
+            recording.inputs.push(memory.clone());
+        }
         let is_known = |known| Arc::ptr_eq(known, memory);
         if !memory.is_on_stream_of(&self.cuda) && !self.job.borrowed.iter().any(is_known) {
             memory.wait_if_unfinished()?;
@@ -147,6 +150,10 @@ impl<'a> Gpu<'a> {
         if grid.blocks == 0 {
             return Ok(());
         }
+        if let Some(recording) = &mut self.job.recording {
+            recording.launches.push((function.clone(), grid, slots.into()));
+            return Ok(());
+        }
         self.timed(Phase::Kernel, label, |cuda| enqueue(cuda, function, grid, slots))
     }
 
@@ -223,7 +230,8 @@ fn set_bytes(cuda: &Cuda, memory: &DeviceMemory, byte_len: usize, byte: u8) -> R
     Ok(unsafe { result::memset_d8_async(memory.address(), byte, byte_len, stream) }?)
 }
 
-fn enqueue(cuda: &Cuda, function: &CudaFunction, grid: Grid, slots: &[u64]) -> Result<()> {
+/// A pointer to eight bytes for each parameter that a kernel can have.
+pub(super) fn parameters(slots: &[u64]) -> Result<[*mut c_void; MAX_SLOTS]> {
     if slots.len() > MAX_SLOTS {
         refuse!("a kernel can take {MAX_SLOTS} arguments, not {}", slots.len());
     }
@@ -231,6 +239,11 @@ fn enqueue(cuda: &Cuda, function: &CudaFunction, grid: Grid, slots: &[u64]) -> R
     for (index, parameter) in parameters[..slots.len()].iter_mut().enumerate() {
         *parameter = slots[index..].as_ptr().cast_mut().cast();
     }
+    Ok(parameters)
+}
+
+fn enqueue(cuda: &Cuda, function: &CudaFunction, grid: Grid, slots: &[u64]) -> Result<()> {
+    let mut parameters = parameters(slots)?;
     let (blocks, threads) = ((grid.blocks as u32, 1, 1), (grid.threads as u32, 1, 1));
     let function = function.cu_function();
     let stream = cuda.stream().cu_stream();

@@ -3,6 +3,7 @@
 //! No two of a job's timings overlap, so they can be added up.
 
 pub(super) mod gpu;
+pub(super) mod graph;
 pub(super) mod progress;
 pub(super) mod timing;
 pub(super) mod tuning;
@@ -32,6 +33,8 @@ pub struct Job {
     is_undivided: bool,
     /// Inputs from other streams, which would free them without waiting for this job's work.
     borrowed: Vec<Arc<DeviceMemory>>,
+    recording: Option<graph::Recording>,
+    imitates_gpu: bool,
 }
 
 enum Mark {
@@ -55,7 +58,20 @@ impl Job {
             stage: None,
             is_undivided: false,
             borrowed: Vec::new(),
+            recording: None,
+            imitates_gpu: false,
         }
+    }
+
+    /// Makes the CPU take the methods of the GPU, so that they can be tested without one.
+    #[doc(hidden)]
+    pub fn imitate_gpu(&mut self) {
+        self.imitates_gpu = true;
+    }
+
+    /// Whether to take the method that suits a GPU, where the CPU has another.
+    pub(crate) fn takes_gpu_methods(&self) -> bool {
+        self.imitates_gpu || self.is_on_gpu()
     }
 
     /// For work that belongs to no step. It runs on the GPU if that has any of `buffers` and enough

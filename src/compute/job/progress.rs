@@ -13,7 +13,31 @@ pub struct Progress(Arc<Shared>);
 struct Shared {
     cancelled: AtomicBool,
     stage: Mutex<(String, Option<f32>)>,
+    /// Whether an [`Outermost`] has the say.
+    is_held: AtomicBool,
     printed: Mutex<Vec<u8>>,
+}
+
+/// While it lives, only its own reports count, and not those of the work within.
+pub(crate) struct Outermost {
+    progress: Progress,
+    /// Then an earlier one has the say.
+    is_nested: bool,
+}
+
+impl Outermost {
+    pub fn report(&self, stage: &str, done: usize, total: usize) -> Result<()> {
+        if !self.is_nested {
+            self.progress.set(stage, done, total);
+        }
+        self.progress.check()
+    }
+}
+
+impl Drop for Outermost {
+    fn drop(&mut self) {
+        self.progress.0.is_held.store(self.is_nested, Ordering::Relaxed);
+    }
 }
 
 /// The most bytes of `printf` that are kept.
@@ -55,8 +79,21 @@ impl Progress {
 
     /// Reports that `done` of `total` are finished; a `total` of zero means that it is unknown.
     pub(crate) fn report(&self, stage: &str, done: usize, total: usize) -> Result<()> {
+        if !self.0.is_held.load(Ordering::Relaxed) {
+            self.set(stage, done, total);
+        }
+        self.check()
+    }
+
+    pub(crate) fn outermost(&self) -> Outermost {
+        Outermost {
+            progress: self.clone(),
+            is_nested: self.0.is_held.swap(true, Ordering::Relaxed),
+        }
+    }
+
+    fn set(&self, stage: &str, done: usize, total: usize) {
         let fraction = (total > 0).then(|| done as f32 / total as f32);
         *self.0.stage.lock().unwrap_or_else(PoisonError::into_inner) = (stage.into(), fraction);
-        self.check()
     }
 }

@@ -47,7 +47,11 @@ argument!(&(Option<Buffer>, usize), |(vertices, width), call| {
     vertices.as_ref().push(call).and_then(|()| width.push(call))
 });
 argument!(Column<'_>, |Column { values, value_type, channel }, call| {
-    let channel = if let Channel::Component(index) = channel { index as u64 } else { u64::MAX };
+    let channel = match channel {
+        Channel::Component(index) => index as u64,
+        Channel::Magnitude => u64::MAX,
+        Channel::Determinant => u64::MAX - 1,
+    };
     values.push(call)?;
     call.extend([value_type.scalar() as u64, value_type.components() as u64, channel])
 });
@@ -55,7 +59,6 @@ argument!(Option<Column<'_>>, |column, call| match column {
     Some(column) => column.push(call),
     None => call.extend([0; 5]),
 });
-argument!(&mut [Writable; 5], |arrays, call| arrays.iter_mut().try_for_each(|one| one.push(call)));
 argument!(&[Buffer; 3], |arrays, call| arrays.iter().try_for_each(|one| one.push(call)));
 argument!([usize; 2], |numbers, call| call.extend(numbers.map(|number| number as u64)));
 argument!(bool, |flag, call| call.extend([flag.into()]));
@@ -63,11 +66,18 @@ argument!(usize, |number, call| call.extend([number as u64]));
 argument!(f64, |number, call| [number].push(call));
 argument!(glam::DVec2, |vector, call| vector.to_array().push(call));
 argument!(glam::DVec3, |vector, call| vector.to_array().push(call));
-argument!(glam::DMat3, |matrix, call| matrix.to_cols_array().push(call));
+argument!(glam::DVec4, |vector, call| vector.to_array().push(call));
+argument!(glam::DMat3, |matrix, call| matrix.transpose().to_cols_array().push(call));
 
 impl<const N: usize> Argument for [Option<&Buffer>; N] {
     fn push(self, call: &mut Call) -> Result<()> {
         self.into_iter().try_for_each(|buffer| buffer.push(call))
+    }
+}
+
+impl<const N: usize> Argument for &mut [Writable; N] {
+    fn push(self, call: &mut Call) -> Result<()> {
+        self.iter_mut().try_for_each(|array| array.push(call))
     }
 }
 

@@ -44,6 +44,11 @@ impl<'a> Column<'a> {
         self.values.byte_len() / self.value_type.size()
     }
 
+    /// As an array of `f64`.
+    pub fn numbers(self, job: &mut Job) -> Result<Buffer> {
+        columns::number(job, self.count(), self)
+    }
+
     pub fn summary(self, job: &mut Job) -> Result<Summary> {
         summarize(job, self.values, self.value_type, self.channel)
     }

@@ -9,7 +9,8 @@ use bytemuck::Pod;
 use super::{Scalar, ValueType};
 use crate::sealed::Sealed;
 
-/// A Rust type that an attribute can hold: a [`Number`], an array of them, or a glam vector.
+/// A Rust type that an attribute can hold: a [`Number`], an array of them, a square matrix as an
+/// array of its rows, or a glam vector.
 ///
 /// To implement it for a type of your own, lay that out as just the components that `TYPE` names.
 pub trait Value: Pod + Send + Sync {
@@ -74,6 +75,20 @@ number!(f32, F32, f64, FLOAT_IDENTITIES, std::ops::Add::add, std::ops::Mul::mul)
 number!(f64, F64, f64, FLOAT_IDENTITIES, std::ops::Add::add, std::ops::Mul::mul);
 number!(i32, I32, i32, [0, 1, i32::MAX, i32::MIN], i32::wrapping_add, i32::wrapping_mul);
 number!(u32, U32, u32, [0, 1, u32::MAX, u32::MIN], u32::wrapping_add, u32::wrapping_mul);
+
+impl<const N: usize> Value for [[f32; N]; N]
+where
+    Self: Pod,
+{
+    const TYPE: ValueType = ValueType::matrix(Scalar::F32, N);
+}
+
+impl<const N: usize> Value for [[f64; N]; N]
+where
+    Self: Pod,
+{
+    const TYPE: ValueType = ValueType::matrix(Scalar::F64, N);
+}
 
 impl Value for glam::Vec2 {
     const TYPE: ValueType = ValueType::new(Scalar::F32, 2);

@@ -165,9 +165,7 @@ impl<'a> ArrayReader<'a> {
 
     pub fn mesh(&mut self, stored: &StoredMesh) -> Result<Mesh> {
         let attribute = |StoredAttribute { id, value_type, role, array }: &StoredAttribute| {
-            let types = Scalar::ALL
-                .into_iter()
-                .flat_map(|scalar| (1..=4).map(move |n| ValueType::new(scalar, n)));
+            let types = Scalar::ALL.into_iter().flat_map(ValueType::all_of);
             let (value_type, values) = (named(types, value_type)?, self.entry(array)?);
             let found = Attribute::from_buffer(id.domain, &id.name, value_type, values);
             Ok(role.iter().fold(found, |found, &role| found.with_role(role)))

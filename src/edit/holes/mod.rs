@@ -1,8 +1,10 @@
 //! Closing holes with faces that are wound as those around them.
 
+mod fairing;
 mod islands;
 mod overlap;
 mod patch;
+mod refining;
 mod rims;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -12,13 +14,20 @@ use rayon::prelude::*;
 use rims::{Post, Rim, area_vector, cycles};
 
 use super::remap::{Blend, Remap, Sources};
-use super::{Cleaning, Edited, SELECTION, Set, clean, counted, edge_key, finite_points, orient};
+use super::{
+    Cleaning, Edited, Map, SELECTION, Set, clean, counted, edge_key, finite_points, orient,
+};
 use crate::Result;
 use crate::compute::{Job, Progress};
-use crate::mesh::{Domain, Mesh, Topology};
+use crate::mesh::{Attribute, Domain, Mesh, Points, Topology};
 
 /// For a rim of so few edges, the search for the best patch costs next to nothing.
 const SHORT_RIM: usize = 32;
+/// The patches may have as many faces as the mesh, or this many. Beyond that they grow coarser inwards.
+const FREE_FACES: usize = 50_000;
+const LEAST_ROWS: f64 = 3.0;
+/// The face attribute that is 1 on the patches.
+const FILLED: &str = "filled";
 
 /// What is to be filled.
 pub struct Filling {
@@ -26,6 +35,8 @@ pub struct Filling {
     pub most_edges: usize,
     /// Whether the outer rim of a sheet is closed too, and a patch may lie on other faces.
     pub overlaps: bool,
+    /// Whether patches get vertices of their own, and continue the surface.
+    pub fairs: bool,
 }
 
 /// New vertices and faces come last.
@@ -58,6 +69,9 @@ pub fn fill_holes(job: &mut Job, mesh: &Mesh, filling: &Filling) -> Result<Edite
             overlap::overlapping(&patches, (joined.faces(), points), parts).into_iter();
         patches.retain(|patch| overlaps.next() == Some(false) && !patch.lies_on_sheet());
     }
+    if filling.fairs {
+        refine_and_fair(&mut patches, (joined.faces(), points), job.progress())?;
+    }
     let faces = counted(patches.iter().map(|patch| patch.faces.len()).sum(), Domain::Face);
     let note = match patches.len() {
         0 if found > 0 && holes.is_empty() => {
@@ -68,7 +82,7 @@ pub fn fill_holes(job: &mut Job, mesh: &Mesh, filling: &Filling) -> Result<Edite
         1 => format!("filled 1 hole with {faces}"),
         count => format!("filled {count} holes with {faces}"),
     };
-    let mut edited = Edited::noted(with_patches(job, mesh, &patches)?, note);
+    let mut edited = Edited::noted(marked(mesh, with_patches(job, mesh, &patches)?)?, note);
     if !patches.is_empty() {
         edited.warnings.extend(guessed_values(mesh));
     }
@@ -104,13 +118,41 @@ fn holes_among(rims: &[Rim], closes_sheets: bool) -> (Vec<Vec<&Rim>>, usize) {
     (holes, sheets)
 }
 
+/// The posts that a point takes its values from, with their weights, the greatest first.
+#[derive(Clone, Copy)]
+struct Mix([(usize, f32); 3]);
+
+impl Mix {
+    /// Of the three posts that weigh most in these.
+    fn mean(all: [Self; 3]) -> Self {
+        let shares = all.map(|mix| mix.0);
+        let total = |post| {
+            shares
+                .as_flattened()
+                .iter()
+                .filter(|share| share.0 == post)
+                .map(|share| share.1)
+                .sum::<f32>()
+        };
+        let mut sums =
+            Vec::from_iter(shares.as_flattened().iter().map(|share| (share.0, total(share.0))));
+        sums.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+        sums.dedup_by_key(|sum| sum.0);
+        sums.resize(3, (sums[0].0, 0.0));
+        let whole: f32 = sums.iter().map(|sum| sum.1).sum();
+        Self([0, 1, 2].map(|at| (sums[at].0, sums[at].1 / whole)))
+    }
+}
+
 /// The faces for one hole.
 struct Patch<'a> {
     rims: &'a [&'a Rim],
     /// Those of the rims, end to end.
     posts: Vec<Post>,
-    /// Their positions, and then that of a new vertex if there is one.
+    /// Their positions, and then those of the new vertices.
     points: Vec<DVec3>,
+    /// For each new vertex.
+    mixes: Vec<Mix>,
     /// As places in `points`.
     faces: Vec<[usize; 3]>,
 }
@@ -120,7 +162,7 @@ impl<'a> Patch<'a> {
     fn new(rims: &'a [&'a Rim], is_taken: impl Fn([u32; 2]) -> bool) -> Option<Self> {
         let posts: Vec<_> = rims.iter().flat_map(|rim| &rim.posts).copied().collect();
         let points = rims.iter().flat_map(|rim| &rim.outline).copied().collect();
-        let mut patch = Self { rims, posts, points, faces: Vec::new() };
+        let mut patch = Self { rims, posts, points, mixes: Vec::new(), faces: Vec::new() };
         let [Rim { outline, beside, posts, .. }] = rims else {
             patch.faces = islands::bridge(rims)?;
             let is_free = !patch.inner_edges().any(is_taken);
@@ -149,10 +191,16 @@ impl<'a> Patch<'a> {
             // About a new vertex, it can double no edge that is there.
             None => {
                 patch.points.push(centre);
+                patch.mixes.push(Mix([(0, 0.5), (n / 2, 0.5), (0, 0.0)]));
                 patch.faces = (0..n).map(|i| [i, (i + 1) % n, n]).collect();
             }
         }
         Some(patch)
+    }
+
+    fn mix_at(&self, place: usize) -> Mix {
+        let own = Mix([(place, 1.0), (place, 0.0), (place, 0.0)]);
+        place.checked_sub(self.posts.len()).map_or(own, |new| self.mixes[new])
     }
 
     fn sides(&self) -> impl Iterator<Item = [usize; 2]> {
@@ -174,17 +222,74 @@ impl<'a> Patch<'a> {
         self.triangles().map(|triangle| area_vector(triangle).length()).sum()
     }
 
-    /// As the patch of a bent sheet does, which follows the bend.
-    fn lies_on_sheet(&self) -> bool {
-        let mut normals = vec![DVec3::ZERO; self.rims[0].posts.len()];
+    /// For each post, the area vector of the face on its edge of the rim.
+    fn normals_at_rims(&self) -> Vec<DVec3> {
+        let mut following = Vec::new();
+        for rim in self.rims {
+            let (first, count) = (following.len(), rim.posts.len());
+            following.extend((1..=count).map(|step| first + step % count));
+        }
+        let mut normals = vec![DVec3::ZERO; following.len()];
         let of_sides = self.triangles().flat_map(|triangle| [area_vector(triangle); 3]);
         for ([i, j], normal) in self.sides().zip(of_sides) {
-            if i < normals.len() && j == (i + 1) % normals.len() {
+            if following.get(i) == Some(&j) {
                 normals[i] = normal;
             }
         }
+        normals
+    }
+
+    /// As the patch of a bent sheet does, which follows the bend.
+    fn lies_on_sheet(&self) -> bool {
+        let normals = self.normals_at_rims();
         self.rims[0].lies_under(|edge| normals[edge], self.area())
     }
+
+    /// Between its faces and the mesh's, where both have area.
+    fn mean_cosine_at_rims(&self) -> f64 {
+        let beside = self.rims.iter().flat_map(|rim| &rim.beside);
+        let pairs = beside
+            .zip(self.normals_at_rims())
+            .filter(|(theirs, own)| **theirs != DVec3::ZERO && *own != DVec3::ZERO);
+        let cosines = Vec::from_iter(pairs.map(|(theirs, own)| theirs.dot(own.normalize())));
+        cosines.iter().sum::<f64>() / cosines.len() as f64
+    }
+}
+
+fn refine_and_fair(
+    patches: &mut [Patch],
+    (faces, points): (&[[u32; 3]], Points),
+    progress: &Progress,
+) -> Result<()> {
+    // A patch that is even for so many rows of faces, and then grows coarser, has about five faces to
+    // each of those rows and each edge of its rim.
+    let rows_for = |patches: &[&mut Patch]| {
+        let edges: usize = patches.iter().map(|patch| patch.posts.len()).sum();
+        faces.len().max(FREE_FACES) as f64 / (5 * edges) as f64
+    };
+    let mut patches = Vec::from_iter(patches);
+    // Where there is no room for all, those that are to stay flat can do without new vertices.
+    if rows_for(&patches) < LEAST_ROWS {
+        patches.retain(|patch| fairing::would_bend(patch));
+    }
+    let rows = rows_for(&patches).max(LEAST_ROWS);
+    patches
+        .par_iter_mut()
+        .try_for_each(|patch| progress.check().map(|()| refining::refine(patch, rows)))?;
+
+    let mut is_post = vec![false; points.count()];
+    let refined = patches.iter().filter(|patch| !patch.mixes.is_empty());
+    refined.flat_map(|patch| &patch.posts).for_each(|post| is_post[post.vertex as usize] = true);
+    let mut beside = Map::<u32, Vec<[DVec3; 2]>>::default();
+    for [own, next, last] in faces.iter().flat_map(|&[a, b, c]| [[a, b, c], [b, c, a], [c, a, b]]) {
+        if is_post[own as usize] {
+            beside.entry(own).or_default().push([next, last].map(|vertex| points.at(vertex)));
+        }
+    }
+    patches.par_iter_mut().try_for_each(|patch| {
+        progress.check()?;
+        fairing::fair(patch, |vertex| beside[&vertex].clone())
+    })
 }
 
 fn patches_for<'a>(
@@ -215,31 +320,54 @@ fn with_patches(job: &mut Job, old: &Mesh, patches: &[Patch]) -> Result<Mesh> {
     if patches.is_empty() {
         return Ok(old.clone());
     }
-    let (mut points, mut faces) = (finite_points(old)?.to_vec(), old.topology().faces().to_vec());
+    let (known, mut faces) = (old.points()?, old.topology().faces().to_vec());
+    let mut points = Vec::from_iter((0..known.count() as u32).map(|vertex| known.at(vertex)));
     let own_corners = old.topology().faces().as_flattened();
     // Where each vertex, and each corner, takes its values from.
-    let mut centres = Vec::from_iter((0..points.len() as u32).map(Blend::of));
+    let mut vertices = Vec::from_iter((0..points.len() as u32).map(Blend::of));
     let mut corners = Vec::from_iter(0..own_corners.len() as u32);
-    for Patch { posts, points: places, faces: triangles, .. } in patches {
-        let own = |post: &Post| own_corners[post.corner as usize];
-        for face in triangles {
-            faces.push(face.map(|place| posts.get(place).map_or(points.len() as u32, own)));
-            corners.extend(face.map(|place| posts.get(place).unwrap_or(&posts[0]).corner));
+    for patch @ Patch { posts, .. } in patches {
+        let own = |post: usize| own_corners[posts[post].corner as usize];
+        let vertex = |place: usize| {
+            place
+                .checked_sub(posts.len())
+                .map_or_else(|| own(place), |new| (points.len() + new) as u32)
+        };
+        for face in &patch.faces {
+            faces.push(face.map(vertex));
+            corners.extend(face.map(|place| posts[patch.mix_at(place).0[0].0].corner));
         }
-        if let Some(centre) = places.get(posts.len()) {
-            centres.push(Blend::between(own(&posts[0]), own(&posts[posts.len() / 2])));
-            points.push(centre.as_vec3());
-        }
+        vertices.extend(patch.mixes.iter().map(|mix| Blend {
+            sources: mix.0.map(|share| own(share.0)),
+            weights: mix.0.map(|share| share.1),
+        }));
+        points.extend(&patch.points[posts.len()..]);
     }
     let topology = Topology::new(points.len(), faces.into())?;
+    let rounded = finite_points(old)?
+        .iter()
+        .copied()
+        .chain(points[known.count()..].iter().map(|point| point.as_vec3()));
     let remap = Remap {
-        vertex: Sources::Blends(centres.into()),
+        vertex: Sources::Blends(vertices.into()),
         face: Sources::Copies(Vec::from_iter(corners.iter().step_by(3).map(|at| at / 3)).into()),
         corner: Some(Sources::Copies(corners.into())),
-        positions: Some(points.into()),
+        positions: Some(Vec::from_iter(rounded).into()),
         renumbers: [false, false],
     };
-    remap.rebuild(job, old, topology)
+    let filled = remap.rebuild(job, old, topology)?;
+    match old.residuals() {
+        Some(_) => filled.local_placement_at(job, &points.into())?.apply_to(filled),
+        None => Ok(filled),
+    }
+}
+
+/// Flags the faces that `old` lacked, beside those that were flagged before.
+fn marked(old: &Mesh, mut filled: Mesh) -> Result<Mesh> {
+    let earlier = old.get(Domain::Face, FILLED).and_then(|found| found.values::<i32>().ok());
+    let mut flags = earlier.map_or_else(|| vec![0; old.count(Domain::Face)], <[_]>::to_vec);
+    flags.resize(filled.count(Domain::Face), 1);
+    filled.insert(Attribute::new(Domain::Face, FILLED, flags)).map(|()| filled)
 }
 
 fn guessed_values(mesh: &Mesh) -> Option<String> {
@@ -247,7 +375,7 @@ fn guessed_values(mesh: &Mesh) -> Option<String> {
         .attributes()
         .iter()
         .filter(|found| found.domain() != Domain::Vertex)
-        .filter(|found| !["polygon", "source_face", SELECTION].contains(&found.name()))
+        .filter(|found| !["polygon", "source_face", SELECTION, FILLED].contains(&found.name()))
         .map(|found| found.id().to_string())
         .collect();
     let names = guessed.join(", ");

@@ -9,11 +9,10 @@ pub(super) use write::write;
 
 use super::draft::narrowest;
 use super::words::quote;
-use crate::compute::ValueType;
+use crate::compute::{Scalar, ValueType};
 use crate::mesh::{Attribute, Domain};
 use crate::{Result, error::refuse};
 
-const COMPONENTS: [&str; 4] = ["x", "y", "z", "w"];
 /// Of headings, in one message.
 const MOST_NAMED: usize = 20;
 /// Even without a heading, a first column that counts so many rows from 0 is their index.
@@ -111,14 +110,11 @@ impl Table {
     fn vectors(&self) -> Vec<(&str, &[Column])> {
         let (mut vectors, mut rest) = (Vec::new(), &self.columns[..]);
         while let Some(first) = rest.first() {
-            let stem = first.heading.strip_suffix(".x").unwrap_or(&first.heading);
-            let width = rest
-                .iter()
-                .zip(COMPONENTS)
-                .take_while(|(column, end)| column.heading == format!("{stem}.{end}"))
-                .count();
-            vectors.push((if width > 1 { stem } else { &first.heading }, &rest[..width.max(1)]));
-            rest = &rest[width.max(1)..];
+            let single = (first.heading.as_str(), 1);
+            let (name, width) =
+                leading_value(rest).map_or(single, |(name, kind)| (name, kind.components()));
+            vectors.push((name, &rest[..width]));
+            rest = &rest[width..];
         }
         vectors
     }
@@ -192,10 +188,14 @@ impl Table {
                 )
             }
             _ if self.columns.len() <= 4 => vec![(name.unwrap_or(file_name), &self.columns[..])],
-            _ if vectors[0].0.is_empty() => refuse!(
-                "it has {} columns, and an attribute can have 4: add a line of headings",
-                self.columns.len()
-            ),
+            _ if vectors[0].0.is_empty() => match self.columns.len() {
+                ..=ValueType::MOST_COMPONENTS => {
+                    vec![(name.unwrap_or(file_name), &self.columns[..])]
+                }
+                count => refuse!(
+                    "it has {count} columns, and an attribute can have 64: add a line of headings"
+                ),
+            },
             _ => {
                 let headings: Vec<_> =
                     vectors.iter().take(MOST_NAMED).map(|vector| quote(vector.0)).collect();
@@ -215,12 +215,21 @@ impl Table {
         let attribute = |(name, columns): (&str, &[Column])| {
             let numbers =
                 (0..self.rows).flat_map(|row| columns.iter().map(move |column| column.values[row]));
-            let (scalar, values) =
-                narrowest(numbers.collect(), columns.iter().all(|column| column.is_whole));
-            Attribute::from_buffer(domain, name, ValueType::new(scalar, columns.len()), values)
+            let whole =
+                leading_value(columns).filter(|found| found.1.components() == columns.len());
+            let shape = whole.map_or(ValueType::new(Scalar::F64, columns.len()), |found| found.1);
+            let is_whole = shape.rows().is_none() && columns.iter().all(|column| column.is_whole);
+            let (scalar, values) = narrowest(numbers.collect(), is_whole);
+            Attribute::from_buffer(domain, name, shape.with_scalar(scalar), values)
         };
         Ok(chosen.into_iter().map(attribute).collect())
     }
+}
+
+/// The name and shape of a run such as `name.x`, `name.y`, if the columns start with one.
+fn leading_value(columns: &[Column]) -> Option<(&str, ValueType)> {
+    let headings = columns.iter().map(|column| column.heading.as_str());
+    ValueType::leading('.', headings)
 }
 
 /// Whether the columns have no headings, or those of one vector: `nx, ny, nz`, `red, green, blue`.

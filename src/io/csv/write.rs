@@ -3,7 +3,6 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::COMPONENTS;
 use crate::io::omissions::Omissions;
 use crate::io::rows::{Values, positions_for_text, put, write_lines};
 use crate::mesh::{Attribute, Domain, Mesh, RESIDUAL};
@@ -42,12 +41,12 @@ pub(in crate::io) fn write(
         .iter()
         .filter(|found| found.domain() == domain && found.name() != RESIDUAL);
     let attributes: Vec<_> = [&own].into_iter().chain(others).collect();
-    let headings = attributes.iter().flat_map(|found| match found.value_type().components() {
-        1 => vec![spreadsheet_text(found.name())],
-        width => COMPONENTS[..width]
-            .iter()
-            .map(|end| spreadsheet_text(&format!("{}.{end}", found.name())))
-            .collect(),
+    let headings = attributes.iter().flat_map(|found| {
+        let (name, value_type) = (found.name(), found.value_type());
+        (0..value_type.components()).map(move |index| match value_type.components() {
+            1 => spreadsheet_text(name),
+            _ => spreadsheet_text(&format!("{name}.{}", value_type.component_name(index))),
+        })
     });
     // In quotes, as a spreadsheet may also part cells at semicolons.
     let mut writer =

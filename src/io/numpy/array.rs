@@ -15,6 +15,8 @@ pub(in crate::io) struct NpyArray {
     shape: Vec<usize>,
     /// How many leading dimensions of 1 are passed over, as those of a batch.
     batches: usize,
+    /// Whether the last two dimensions are those of a matrix.
+    holds_matrices: bool,
     /// NumPy's letter for the kind of number, and its bytes.
     kind: (char, usize),
     /// Little-endian, row by row.
@@ -103,11 +105,26 @@ impl NpyArray {
         }
         let batches =
             shape.iter().take(shape.len().saturating_sub(2)).take_while(|&&size| size == 1).count();
-        Ok(Self { shape, batches, kind, bytes })
+        Ok(Self { shape, batches, holds_matrices: false, kind, bytes })
     }
 
     /// A 1×N array is one row if that `fits`, and else N of them if that does.
-    pub fn with_rows(mut self, fits: impl Fn(usize) -> bool) -> Self {
+    ///
+    /// N×k×k is a matrix for each of N elements. But F×3×3 is a vector for each of the mesh's
+    /// `corners`, wherever that fits.
+    pub fn with_rows(mut self, corners: usize, fits: impl Fn(usize) -> bool) -> Self {
+        if let [1, rows @ 2..=4, columns] = self.shape[..]
+            && rows == columns
+            && fits(1)
+            && !fits(rows)
+        {
+            self.batches = 0;
+        }
+        self.holds_matrices = match *self.layout() {
+            [count, 3, 3] => fits(count) && !(3 * count == corners && fits(corners)),
+            [_, rows @ (2 | 4), columns] => rows == columns,
+            _ => false,
+        };
         self.batches +=
             usize::from(matches!(*self.layout(), [1, count] if !fits(1) && fits(count)));
         self
@@ -126,7 +143,7 @@ impl NpyArray {
     /// An F×3×k array has a row for each corner.
     pub fn rows(&self) -> usize {
         match *self.layout() {
-            [faces, 3, _] => faces.saturating_mul(3),
+            [faces, 3, _] if !self.holds_matrices => faces.saturating_mul(3),
             _ => self.layout().first().copied().unwrap_or(1),
         }
     }
@@ -197,16 +214,20 @@ impl NpyArray {
 
     /// Integers of other sizes get the narrowest type that holds them.
     pub fn into_attribute(self, domain: Domain, name: &str) -> Result<Attribute> {
-        let width = self.width(1..=4)?;
+        let shape = match *self.layout() {
+            [_, rows, _] if self.holds_matrices => ValueType::matrix(Scalar::F64, rows),
+            _ => ValueType::new(Scalar::F64, self.width(1..=ValueType::MOST_COMPONENTS)?),
+        };
         let (scalar, values) = match self.kind {
             ('f', 2) => (Scalar::F32, self.singles().into()),
             ('f', 4) => (Scalar::F32, self.buffer()),
             ('f', _) => (Scalar::F64, self.buffer()),
+            _ if self.holds_matrices => (Scalar::F64, self.numbers().into()),
             ('i', 4) => (Scalar::I32, self.buffer()),
             ('u', 4) => (Scalar::U32, self.buffer()),
             _ => narrowest(self.numbers(), true),
         };
-        Ok(Attribute::from_buffer(domain, name, ValueType::new(scalar, width), values))
+        Ok(Attribute::from_buffer(domain, name, shape.with_scalar(scalar), values))
     }
 
     pub fn into_macro(self, name: &str) -> Result<MacroProperty> {

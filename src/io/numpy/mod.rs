@@ -91,7 +91,7 @@ fn attribute(
     AttributeId { domain, name }: AttributeId,
 ) -> Result<Attribute> {
     let expected = rows_of(draft, domain);
-    let array = array.with_rows(|rows| {
+    let array = array.with_rows(draft.polygons.corners.len(), |rows| {
         expected.is_none_or(|expected| expected == rows) && (rows > 1 || expected.is_some())
     });
     if let Some(expected) = expected.filter(|&expected| expected != array.rows()) {
@@ -107,7 +107,7 @@ fn by_its_rows(draft: &Draft, array: NpyArray, name: &str) -> Result<Attribute> 
             .into_iter()
             .filter(move |&domain| rows_of(draft, domain) == Some(rows))
     };
-    let array = array.with_rows(|rows| fitting(rows).count() > 0);
+    let array = array.with_rows(draft.polygons.corners.len(), |rows| fitting(rows).count() > 0);
     let attribute = match Vec::from_iter(fitting(array.rows()))[..] {
         [domain] if name != "position" => {
             array.into_attribute(domain, name).and_then(|found| conventional(draft, found))
@@ -126,7 +126,9 @@ fn conventional(draft: &Draft, attribute: Attribute) -> Result<Attribute> {
         ("color" | "colors" | "colours", 3 | 4) => "color",
         _ => return Ok(attribute),
     };
-    if draft.attributes.iter().any(|found| (found.domain(), found.name()) == (domain, name)) {
+    let is_taken =
+        draft.attributes.iter().any(|found| (found.domain(), found.name()) == (domain, name));
+    if is_taken || attribute.value_type().rows().is_some() {
         return Ok(attribute);
     }
     let numbers = attribute.values_at(&Vec::from_iter(0..attribute.count() as u32))?;

@@ -17,8 +17,9 @@ pub(in crate::io) fn write(
     omissions.take_all(|_| true);
     omissions.macros.clear();
     let mut archive = ZipWriter::new(out);
-    table(&mut archive, "faces", 3, mesh.topology().faces().as_flattened())?;
-    table(&mut archive, "edges", 2, mesh.topology().edges().as_flattened())?;
+    let (faces, edges) = (mesh.topology().faces(), mesh.topology().edges());
+    array(&mut archive, "faces", &[faces.len(), 3], faces.as_flattened())?;
+    array(&mut archive, "edges", &[edges.len(), 2], edges.as_flattened())?;
     for attribute in mesh.attributes().iter().filter(|found| found.name() != RESIDUAL) {
         let attribute = mesh.absolute(attribute)?;
         // With a slash, unpacking the archive would put it in another folder.
@@ -30,7 +31,8 @@ pub(in crate::io) fn write(
         }
         with_scalar!(value_type.scalar(), T => {
             let values = attribute.buffer().host::<T>()?;
-            table(&mut archive, &name, value_type.components(), values)?;
+            let shape = [vec![attribute.count()], value_type.shape()].concat();
+            array(&mut archive, &name, &shape, values)?;
         });
     }
     for property in mesh.macros() {
@@ -39,16 +41,6 @@ pub(in crate::io) fn write(
     }
     archive.finish()?;
     Ok(())
-}
-
-fn table<T: AutoSerialize + Copy>(
-    archive: &mut ZipWriter<impl Write + Seek>,
-    name: &str,
-    columns: usize,
-    values: &[T],
-) -> io::Result<()> {
-    let shape = [values.len() / columns, columns];
-    array(archive, name, &shape[..if columns == 1 { 1 } else { 2 }], values)
 }
 
 fn array<T: AutoSerialize + Copy>(

@@ -1,8 +1,8 @@
 //! From PLY's scalar properties to attributes: which of them together make a vector.
 
 use super::header::Kind;
-use super::{CORNER, SIDE, SUFFIXES};
-use crate::compute::{Scalar, ValueType, with_scalar};
+use super::{CORNER, SIDE};
+use crate::compute::{Scalar, Value, ValueType, with_scalar};
 use crate::io::colors::{color_attribute, full_scale};
 use crate::io::draft::Draft;
 use crate::io::polygons::Polygons;
@@ -119,10 +119,10 @@ fn take_by_corner(columns: &mut Vec<Column>, word: &str, polygons: &Polygons) ->
 fn add_columns(draft: &mut Draft, domain: Domain, mut columns: Vec<Column>) {
     let mut conventional = Vec::new();
     if let Some(normal) = take(&mut columns, &NORMALS) {
-        conventional.push(interleave(domain, "normal", Scalar::F32, &normal));
+        conventional.push(interleave(domain, "normal", <[f32; 3]>::TYPE, &normal));
     }
     if let Some(uv) = take(&mut columns, if domain == Domain::Vertex { &UVS } else { &[] }) {
-        conventional.push(interleave(domain, "uv", Scalar::F32, &uv));
+        conventional.push(interleave(domain, "uv", <[f32; 2]>::TYPE, &uv));
     }
     if let Some(channels) = take(&mut columns, &COLORS) {
         let alpha = take(&mut columns, &[["alpha"], ["diffuse_alpha"]]);
@@ -159,7 +159,8 @@ fn add_columns(draft: &mut Draft, domain: Domain, mut columns: Vec<Column>) {
     let mut found = Vec::<Attribute>::new();
     let mut rest = columns.as_slice();
     while !rest.is_empty() {
-        let (wanted, width) = leading_vector(rest).unwrap_or((&rest[0].name, 1));
+        let (wanted, shape) = leading_value(rest).unwrap_or((&rest[0].name, f64::TYPE));
+        let width = shape.components();
         // Where bytes cannot hold a colour, `write` adds the exact one as a vector.
         conventional.retain(|other| width == 1 || other.name() != wanted);
         let mut name = wanted.to_owned();
@@ -177,7 +178,7 @@ fn add_columns(draft: &mut Draft, domain: Domain, mut columns: Vec<Column>) {
         }
         let scalars = rest[..width].iter().map(Column::scalar);
         let scalar = scalars.max_by_key(|&scalar| scalar == Scalar::F64).expect("it has a column");
-        found.push(interleave(domain, &name, scalar, &rest[..width]));
+        found.push(interleave(domain, &name, shape.with_scalar(scalar), &rest[..width]));
         rest = &rest[width..];
     }
     draft.attributes.extend(conventional.into_iter().chain(found));
@@ -193,20 +194,16 @@ fn take<const N: usize>(columns: &mut Vec<Column>, sets: &[[&str; N]]) -> Option
     Some(names.map(|name| columns.remove(place(columns, name).expect("found above"))))
 }
 
-/// The name and width of `name_x`, `name_y` and so on, if the columns start with such a run.
-fn leading_vector(columns: &[Column]) -> Option<(&str, usize)> {
-    let name = columns[0].name.strip_suffix(SUFFIXES[0]).filter(|name| !name.is_empty())?;
-    let continues = |(column, suffix): &(&Column, &str)| {
-        column.kind == columns[0].kind && column.name.strip_suffix(suffix) == Some(name)
-    };
-    let width = columns.iter().zip(SUFFIXES).take_while(continues).count();
-    (width > 1).then_some((name, width))
+/// The name and shape of `name_x`, `name_y` and so on, if the columns start with such a run.
+fn leading_value(columns: &[Column]) -> Option<(&str, ValueType)> {
+    let alike = columns.iter().take_while(|column| column.kind == columns[0].kind);
+    ValueType::leading('_', alike.map(|column| column.name.as_str()))
+        .filter(|found| !found.0.is_empty())
 }
 
-fn interleave(domain: Domain, name: &str, scalar: Scalar, columns: &[Column]) -> Attribute {
+fn interleave(domain: Domain, name: &str, value_type: ValueType, columns: &[Column]) -> Attribute {
     let rows = 0..columns[0].values.len();
     let values = rows.flat_map(|row| columns.iter().map(move |column| column.values[row]));
-    let buffer =
-        with_scalar!(scalar, T => values.map(|value| value as T).collect::<Vec<_>>().into());
-    Attribute::from_buffer(domain, name, ValueType::new(scalar, columns.len()), buffer)
+    let buffer = with_scalar!(value_type.scalar(), T => values.map(|value| value as T).collect::<Vec<_>>().into());
+    Attribute::from_buffer(domain, name, value_type, buffer)
 }

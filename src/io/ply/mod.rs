@@ -20,9 +20,6 @@ use super::words::{Words, decode};
 use crate::Result;
 use crate::compute::Progress;
 
-/// What follows a vector's name in the properties of its components.
-const SUFFIXES: [&str; 4] = ["_x", "_y", "_z", "_w"];
-
 /// A face's property `corner0_name` is a value of its first corner, and `side0_name` of its first edge.
 const CORNER: &str = "corner";
 const SIDE: &str = "side";

@@ -9,7 +9,7 @@
 use std::io::{self, Write};
 
 use super::textures::{TEXTURE_NUMBER, write_textures};
-use super::{CORNER, SIDE, SUFFIXES};
+use super::{CORNER, SIDE};
 use crate::compute::{Scalar, ValueType};
 use crate::io::materials::placed_uv;
 use crate::io::omissions::Omissions;
@@ -232,11 +232,11 @@ fn property_names(
     earlier: &[Block],
     notes: &mut Vec<String>,
 ) -> Vec<String> {
-    let suffixes = match attribute.value_type().components() {
-        1 => &[""],
-        components => &SUFFIXES[..components],
+    let value_type = attribute.value_type();
+    let names = |stem: &str| match value_type.components() {
+        1 => vec![stem.to_owned()],
+        count => (0..count).map(|i| format!("{stem}_{}", value_type.component_name(i))).collect(),
     };
-    let names = |stem: &str| suffixes.iter().map(|end| format!("{stem}{end}")).collect::<Vec<_>>();
     let is_taken = |name: &String| {
         name.is_empty()
             || RESERVED.split(' ').any(|reserved| reserved.eq_ignore_ascii_case(name))
@@ -250,12 +250,13 @@ fn property_names(
     }
     // As the next component of what stands before it, it would be read as part of a vector.
     let is_component = |name: &String| {
-        suffixes.len() == 1
-            && SUFFIXES[1..].iter().any(|suffix| {
-                name.strip_suffix(suffix).is_some_and(|stem| {
-                    earlier.last().is_some_and(|block| block.names[0].starts_with(stem))
-                })
-            })
+        let parts = name.rsplit_once('_').filter(|_| value_type.components() == 1);
+        parts.is_some_and(|(stem, end)| {
+            let is_numbered =
+                end.strip_prefix(['e', 'm']).is_some_and(|rest| rest.parse::<u8>().is_ok());
+            (is_numbered || ["y", "z", "w"].contains(&end))
+                && earlier.last().is_some_and(|block| block.names[0].starts_with(stem))
+        })
     };
     while names(&stem).iter().any(|name| is_taken(name) || is_component(name)) {
         stem.push('_');

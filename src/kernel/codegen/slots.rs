@@ -18,6 +18,8 @@ pub enum Stage {
     Describe(usize),
     Fetch(usize),
     Write(usize),
+    /// Tells the size of each attribute's values.
+    Sizes,
     /// Looks for races on one attribute after a pass.
     Audit,
     /// Looks for NaN and unwritten elements in one attribute after the run.
@@ -28,11 +30,13 @@ pub fn stages(file: &Declarations) -> Vec<Stage> {
     let resets = (0..file.macros.len()).filter(|&index| file.macros[index].initial.is_some());
     let passes = file.passes.iter().enumerate().flat_map(|(index, pass)| match pass.kind {
         PassKind::Scan(_) => vec![Stage::Describe(index), Stage::Fetch(index), Stage::Write(index)],
+        PassKind::Solve(_) => Vec::new(),
         _ => vec![Stage::Run(index)],
     });
+    let sizes = file.attributes.iter().any(|own| own.value_type.is_none()).then_some(Stage::Sizes);
     let audit = file.passes.iter().any(|pass| !pass.contested.is_empty()).then_some(Stage::Audit);
     let checks = audit.into_iter().chain([Stage::Inspect]).filter(|_| file.is_checked);
-    resets.map(Stage::Reset).chain(passes).chain(checks).collect()
+    resets.map(Stage::Reset).chain(passes).chain(sizes).chain(checks).collect()
 }
 
 impl Stage {
@@ -53,7 +57,7 @@ impl Stage {
         match self.pass(file) {
             // Checked code is long, and each seed is another copy of it to compile.
             _ if file.is_checked => 1,
-            Some(pass) if !pass.surfaces.is_empty() => 1,
+            Some(pass) if !pass.surfaces.is_empty() || pass.has_one_thread() => 1,
             Some(pass) if pass.gathers() => 4,
             _ => 2,
         }
@@ -90,6 +94,9 @@ pub enum Slot {
     Parameter(usize, usize),
     /// One of the [`OWN_SLOTS`] that mean something else to each kind of stage.
     Own(usize),
+    /// How often all the passes have run, and the state of the stage's loop.
+    Iteration,
+    Loop,
     /// Where the checks report, and what they call this launch.
     Faults,
     LaunchRank,
@@ -140,7 +147,7 @@ pub fn slots(file: &Declarations) -> Vec<Slot> {
         || has_pass(|kind| match kind {
             PassKind::Each { domain, .. } => *domain == Domain::Edge,
             PassKind::Scan(scan) => scan.segments.domains().contains(&Some(Domain::Edge)),
-            PassKind::Patch => false,
+            _ => false,
         });
     let domains = Domain::ALL.into_iter().filter(|&domain| domain != Domain::Edge || uses_edges);
 
@@ -179,7 +186,12 @@ pub fn slots(file: &Declarations) -> Vec<Slot> {
         };
         slots.extend((0..components).map(|component| Slot::Parameter(index, component)));
     }
-    if file.is_checked || has_pass(|kind| matches!(kind, PassKind::Scan(_))) {
+    slots.extend(mentions(&["iteration"]).then_some(Slot::Iteration));
+    slots.extend((!file.loops.is_empty()).then_some(Slot::Loop));
+    if file.is_checked
+        || stages(file).contains(&Stage::Sizes)
+        || has_pass(|kind| matches!(kind, PassKind::Scan(_) | PassKind::Until))
+    {
         slots.extend((0..OWN_SLOTS).map(Slot::Own));
     }
     if file.is_checked {

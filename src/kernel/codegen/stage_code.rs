@@ -11,6 +11,16 @@ use crate::kernel::syntax::passes::{Pass, PassKind};
 pub fn stage_body(file: &Declarations, slots: &[Slot], stage: Stage) -> String {
     let mut code =
         Code { file, slots, opening: String::new(), seed: String::new(), closing: String::new() };
+    if stage.pass(file).is_some_and(|pass| pass.within.is_some()) {
+        let state = code.slot(Slot::Loop);
+        _ = writeln!(
+            code.opening,
+            "    LoopState* loop; unpack(loop, {state});
+    const LoopState state = load_state(loop);
+    if (state.status != LoopState::RUNNING) return;
+    k.context.iteration_ = state.turn;"
+        );
+    }
     if file.is_checked {
         code.watch(stage.pass(file));
     }
@@ -28,6 +38,12 @@ pub fn stage_body(file: &Declarations, slots: &[Slot], stage: Stage) -> String {
             code.pass(index, &format!("fetch(seed, {}", code.slot(Slot::Own(SCAN_FIELDS.len()))))
         }
         Stage::Write(index) => code.pass(index, "write(seed"),
+        Stage::Sizes => {
+            _ = writeln!(code.opening, "    uint32_t* sizes; unpack(sizes, {own});");
+            for (index, declared) in file.attributes.iter().enumerate() {
+                _ = write!(code.seed, "sizes[{index}] = sizeof(*k.{}.data_); ", declared.variable);
+            }
+        }
         Stage::Audit => code.seed = format!("audit_touches(checker, &{own}, seed);"),
         Stage::Inspect => {
             _ = writeln!(code.opening, "    Inspection inspection{{&{own}, {{}}, {{}}}};");
@@ -48,7 +64,7 @@ pub fn stage_body(file: &Declarations, slots: &[Slot], stage: Stage) -> String {
         Some(PassKind::Patch) => "for_own_patch(".into(),
         _ => format!("for_each_seed<{seeds}, {gathers}>(begin, end, "),
     };
-    format!("{opening}    {looping}[&](uint32_t seed) {{ {seed} }});\n{closing}")
+    format!("{opening}    {looping}[&]([[maybe_unused]] uint32_t seed) {{ {seed} }});\n{closing}")
 }
 
 struct Code<'a> {
@@ -102,7 +118,10 @@ impl Code<'_> {
     /// The pass's code, with its macro properties and checks. `scan_call` opens the call of a scan.
     fn pass(&mut self, index: usize, scan_call: &str) {
         let (file, pass) = (self.file, &self.file.passes[index]);
-        self.call(index, scan_call);
+        match pass.kind {
+            PassKind::Until => self.end_turn(index),
+            _ => self.call(index, scan_call),
+        }
         if file.is_checked {
             let rank = if pass.is_per_patch() { "seed * THREADS + threadIdx.x" } else { "seed" };
             self.seed = format!("checker.begin(seed); {} checker.end({rank});", self.seed);
@@ -123,6 +142,21 @@ impl Code<'_> {
         }
     }
 
+    /// Notes the values in the condition, and then tests it.
+    fn end_turn(&mut self, index: usize) {
+        let pass = &self.file.passes[index];
+        let count = pass.within.map_or(0, |own| self.file.loops[own].watched.len());
+        self.seed = format!("k.watch_{index}(loop->values({count}));");
+        // The condition itself may avoid an index that strays here.
+        for (number, _) in &pass.macros {
+            _ = write!(self.seed, " m{number}.state.has_strayed = false;");
+        }
+        let is_faulty =
+            if self.file.is_checked { "checker.report->launch_and_pass != 0" } else { "false" };
+        let most = self.slot(Slot::Own(0));
+        _ = write!(self.seed, " loop->end_turn(k.pass_{index}(), {is_faulty}, {most});");
+    }
+
     fn call(&mut self, index: usize, scan_call: &str) {
         let arguments = match &self.file.passes[index].kind {
             PassKind::Each { domain, query: None } => format!("{domain:?}{{seed}}"),
@@ -130,6 +164,7 @@ impl Code<'_> {
                 format!("{domain:?}{{seed}}, k.context.query<{query:?}>({{seed}}, true)")
             }
             PassKind::Patch => "seed".into(),
+            PassKind::Once | PassKind::Until | PassKind::Solve(_) => String::new(),
             PassKind::Scan(scan) => {
                 let handle =
                     |domain: Option<_>| domain.map_or("NoHandle".into(), |d| format!("{d:?}"));

@@ -13,7 +13,7 @@ use crate::{Error, Result, error::refuse};
 pub(crate) struct Binding {
     pub declared: AttributeUse,
     pub id: AttributeId,
-    /// Null for an optional input that is missing.
+    /// Null for an optional input that is missing, and for a `Temp` that no pass has needed yet.
     pub address: u64,
     /// Whether it is an `Out` that has no earlier values to fall back on.
     pub starts_unwritten: bool,
@@ -21,8 +21,10 @@ pub(crate) struct Binding {
     continues: bool,
     /// Whether it is read from another mesh.
     is_foreign: bool,
+    /// What an input read at first.
+    given: Option<Buffer>,
     /// What the kernel writes.
-    array: Option<KernelArray>,
+    pub array: Option<KernelArray>,
     /// For an output that is also read as an input, what it held after the last iteration.
     previous: Option<KernelArray>,
 }
@@ -68,13 +70,16 @@ impl Bindings {
             let existing = existing.map(|found| matching(found, declared)).transpose();
             let existing = existing.map_err(of_surface)?;
             let label = surface.map_or(id.to_string(), |name| format!("{id} of {name}"));
-            let byte_len = mesh.count(id.domain) * declared.value_type.size();
             let (mut address, mut array) = (0, None);
             match (declared.access.is_input(), existing) {
                 (true, Some(values)) => address = memory.input(job, &label, values)?,
                 (true, None) => {}
                 (false, Some(values)) => array = Some(memory.copy_of(job, &label, values)?),
-                (false, None) => array = Some(memory.zeroed(job, &label, byte_len)?),
+                (false, None) if declared.access == Access::Temp => {}
+                (false, None) => {
+                    let byte_len = mesh.count(id.domain) * declared.known_type().size();
+                    array = Some(memory.zeroed(job, &label, byte_len)?);
+                }
             }
             bindings.push(Binding {
                 declared: declared.clone(),
@@ -83,6 +88,7 @@ impl Bindings {
                 starts_unwritten: declared.access == Access::Out && existing.is_none(),
                 continues: declared.access == Access::InOut && existing.is_some(),
                 is_foreign: surface.is_some_and(|name| !arguments.is_this_mesh(name)),
+                given: existing.filter(|_| declared.access.is_input()).cloned(),
                 array,
                 previous: None,
             });
@@ -108,8 +114,24 @@ impl Bindings {
         self.0
             .iter()
             .filter(is_counted)
-            .map(|found| mesh.count(found.id.domain) * found.declared.value_type.size())
+            .map(|found| mesh.count(found.id.domain) * found.declared.known_type().size())
             .sum()
+    }
+
+    /// What the attribute of this index holds now, unless it is missing.
+    pub fn values(
+        &mut self,
+        job: &mut Job,
+        memory: &mut LaunchMemory,
+        index: usize,
+    ) -> Result<Option<Buffer>> {
+        let (address, name) = (self.0[index].address, self.0[index].id.to_string());
+        let arrays =
+            self.0.iter_mut().flat_map(|own| own.array.iter_mut().chain(&mut own.previous));
+        if let Some(array) = arrays.into_iter().find(|array| array.address == address) {
+            return memory.keep(job, &name, array, false).map(Some);
+        }
+        Ok(self.0[index].given.clone())
     }
 
     /// Lets each input see what has been written under its name.
@@ -153,7 +175,7 @@ impl Bindings {
         let result = |Binding { declared, id, array, .. }: &mut Binding| {
             let array = array.as_mut().expect("an output has an array");
             let values = memory.keep(job, &id.to_string(), array, is_last)?;
-            Ok(Attribute::from_buffer(id.domain, &id.name, declared.value_type, values))
+            Ok(Attribute::from_buffer(id.domain, &id.name, declared.known_type(), values))
         };
         self.0
             .iter_mut()
@@ -182,8 +204,8 @@ pub(crate) fn id_of(
 }
 
 fn matching<'a>(found: &'a Attribute, declared: &AttributeUse) -> Result<&'a Buffer> {
-    let AttributeUse { domain, value_type, variable, .. } = declared;
-    if (found.domain(), found.value_type()) == (*domain, *value_type) {
+    let (AttributeUse { domain, variable, .. }, value_type) = (declared, declared.known_type());
+    if (found.domain(), found.value_type()) == (*domain, value_type) {
         return Ok(found.buffer());
     }
     let (id, holds, elements) = (found.id(), found.value_type(), domain.plural());

@@ -19,9 +19,10 @@ const RIBBON_FACES: u32 = 5;
 const ATTRIBUTE: u32 = 6;
 const SURFACE: u32 = 8;
 const POSITION_OF: u32 = 9;
+const ENTRY_OF: u32 = 10;
 const FOREIGN: u32 = 1 << 14;
 /// As `FaultReport` there.
-const REPORT_BYTES: usize = 64;
+const REPORT_BYTES: usize = 32 + 4096;
 const PATCH_THREADS: u32 = 256;
 
 pub(crate) struct Checks {
@@ -68,6 +69,17 @@ impl Checks {
         array.map_or(0, |array| array.address)
     }
 
+    /// For an attribute that the host has written in full.
+    pub fn note_written(
+        &mut self,
+        job: &mut Job,
+        memory: &mut LaunchMemory,
+        index: usize,
+    ) -> Result<()> {
+        let Some(marks) = &mut self.written[index] else { return Ok(()) };
+        memory.reach(job, marks)?.fill(job, "checks", 1)
+    }
+
     /// Fails with the first fault, if there has been any.
     pub fn verdict(
         &self,
@@ -77,7 +89,7 @@ impl Checks {
     ) -> Result<()> {
         let report = memory.read(job, "checks", &self.report)?;
         let &[launch, subject, index, limit, ..] = report.host::<u64>()? else {
-            unreachable!("it has eight words")
+            unreachable!("it starts with four words")
         };
         let number = launch as u32 as usize;
         let rank = !(subject >> 32) as u32;
@@ -140,6 +152,7 @@ fn bad_index(
         PATCH_OF => format!("asks for the patch of {}", handle(Domain::ALL[about])),
         RIBBON_OF => format!("asks for ribbon {}, but there are {limit} patches", index as i32),
         RIBBON_FACES => entry("a ribbon"),
+        ENTRY_OF => entry("an array or of a matrix's side"),
         SURFACE => format!("gives `{}.vertex` {}", file.surfaces[about], handle(Domain::Corner)),
         POSITION_OF => format!("asks for the position of {}", handle(Domain::Vertex)),
         ATTRIBUTE => match &file.attributes[about] {
@@ -171,6 +184,7 @@ pub(crate) fn at_seed(file: &Declarations, pass: usize, what: &str, seed: u32) -
     let (domain, otherwise) = match &file.passes[pass].kind {
         PassKind::Each { domain, .. } => (Some(*domain), ""),
         PassKind::Patch => (None, "patch"),
+        PassKind::Once | PassKind::Until | PassKind::Solve(_) => (None, ""),
         PassKind::Scan(scan) => {
             (scan.segments.domains()[1].filter(|_| scan.subset.is_none()), "scanned value")
         }
@@ -178,7 +192,10 @@ pub(crate) fn at_seed(file: &Declarations, pass: usize, what: &str, seed: u32) -
     let culprit = file.describe_pass(pass);
     let noun = domain.map_or(otherwise, Domain::name);
     Finding {
-        message: format!("{culprit} {what}; first at {noun} {seed}"),
+        message: match noun {
+            "" => format!("{culprit} {what}"),
+            _ => format!("{culprit} {what}; first at {noun} {seed}"),
+        },
         element: domain.map(|domain| (domain, seed)),
         line: Some(file.passes[pass].line),
     }
@@ -189,7 +206,7 @@ pub(crate) fn warnings(
     Binding { id, declared, .. }: &Binding,
     totals: &[[u32; 2]],
 ) -> Vec<Finding> {
-    let filler = if declared.value_type.scalar().is_integer() { "0" } else { "NaN" };
+    let filler = if declared.known_type().scalar().is_integer() { "0" } else { "NaN" };
     let complaints = [format!("was never written, and is {filler},"), "is NaN".into()];
     let warning = |(&[count, first], complaint): (&[u32; 2], String)| {
         let (domain, first) = (id.domain, !first);

@@ -68,7 +68,7 @@ impl Macros {
                 entries,
             )
         };
-        let pairs = file.macros.iter().zip(&self.arrays);
+        let pairs = file.macros.iter().zip(&self.arrays).filter(|pair| pair.0.is_result);
         pairs
             .filter_map(|(declared, array)| Some((declared, array.as_ref()?)))
             .map(result)
@@ -104,7 +104,7 @@ fn check(reports: &[Report], file: &Declarations) -> Result<()> {
                 format!("gives macro property `{name}` the index {index}, but it is {shape}");
             return Err(Error::Check(at_seed(file, pass, &what, seed)));
         }
-        if usage == READ_AND_WRITTEN {
+        if usage == READ_AND_WRITTEN && !file.passes[pass].has_one_thread() {
             let what = format!(
                 "both reads and writes macro property `{name}`, so what it reads is a matter of \
                  chance: read it in a later pass, or use what an atomic gives"

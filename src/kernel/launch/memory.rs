@@ -10,7 +10,7 @@ use crate::compute::cuda::DeviceMemory;
 use crate::compute::{Buffer, Job, Writable};
 use crate::kernel::Kernel;
 use crate::kernel::codegen::slots::Stage;
-use crate::kernel::worker::{Block, Call, Session};
+use crate::kernel::worker::{Block, Call, Session, Turns};
 
 /// Memory that the kernel can write.
 pub(crate) struct KernelArray {
@@ -50,6 +50,8 @@ pub(crate) struct LaunchMemory {
     /// What the kernel reads in this process, by id, each with its copy on the GPU.
     inputs: HashMap<u64, (Buffer, Option<Arc<DeviceMemory>>)>,
     session: Option<Session>,
+    /// While one turn of a loop is being put together, its stages come here and are not launched.
+    pub recorded: Option<Vec<Call>>,
 }
 
 impl LaunchMemory {
@@ -60,7 +62,7 @@ impl LaunchMemory {
             None => kernel.compile(job).map(|()| None),
         };
         let session = session.map_err(|error| kernel.explained(error))?;
-        Ok(Self { kernel: kernel.clone(), inputs: HashMap::new(), session })
+        Ok(Self { kernel: kernel.clone(), inputs: HashMap::new(), session, recorded: None })
     }
 
     /// The address at which the kernel finds `buffer`, for as long as `self` lives.
@@ -159,10 +161,25 @@ impl LaunchMemory {
                 .flat_map(|input| &input.1)
                 .try_for_each(|input| gpu.borrow(input))?;
         }
+        if let Some(calls) = &mut self.recorded {
+            calls.push(Call { stage, seeds, slots });
+            return Ok(());
+        }
         match &mut self.session {
             Some(session) => session.queue(job, Call { stage, seeds, slots }),
             // SAFETY: the caller vouches for the slots and the seeds.
             None => unsafe { self.kernel.launch(job, stage, seeds, &slots) },
+        }
+    }
+
+    /// # Safety
+    /// The calls must have been [recorded](Self::recorded) here, and their arrays must still live.
+    #[expect(unsafe_code, reason = "passes on the caller's promise")]
+    pub unsafe fn repeat(&mut self, job: &mut Job, turns: &Turns) -> Result<()> {
+        match &mut self.session {
+            Some(session) => session.repeat(job, turns),
+            // SAFETY: the caller vouches for the calls.
+            None => unsafe { self.kernel.launch_turns(job, turns) },
         }
     }
 

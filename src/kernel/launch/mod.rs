@@ -2,28 +2,33 @@
 
 pub(super) mod binding;
 pub(super) mod checks;
+mod loops;
 pub(super) mod macros;
 pub(super) mod memory;
 pub(super) mod mesh_slots;
 pub(super) mod scan;
+mod solve;
 pub(super) mod streams;
 pub(super) mod surfaces;
 
 use std::sync::Arc;
 
 use super::codegen::slots::{OWN_SLOTS, Slot, Stage};
+use super::syntax::members::Access;
 use super::syntax::parameter::{Argument, ParameterKind};
-use super::syntax::passes::{Guard, Pass, PassKind};
+use super::syntax::passes::{Guard, Numbers, Pass, PassKind};
 use super::{Arguments, Kernel, Outcome};
 use crate::compute::{Job, Lists, Scalar, ValueType};
 use crate::mesh::{Domain, Mesh, Seams};
 use crate::{Error, Finding, Result, error::refuse};
 use binding::{Binding, Bindings, id_of};
 use checks::Checks;
+use loops::LoopRun;
 use macros::Macros;
 use memory::LaunchMemory;
 use mesh_slots::MeshSlots;
 use scan::ScanPlan;
+use solve::SolveRun;
 use streams::Streams;
 use surfaces::Surface;
 
@@ -60,6 +65,13 @@ pub struct Launch {
     macros: Macros,
     /// By pass, once it has been planned.
     scans: Vec<Option<ScanPlan>>,
+    /// By loop, and by pass, once they have begun in this run.
+    loops: Vec<Option<LoopRun>>,
+    solves: Vec<Option<SolveRun>>,
+    /// Of each attribute's values, once the compiler has had to tell.
+    sizes: Vec<u32>,
+    /// How often all the passes have run in this run.
+    iteration: u32,
     mesh_slots: MeshSlots,
     /// Whether a run has begun, and whether one has reached its passes.
     has_run: bool,
@@ -84,7 +96,7 @@ impl Launch {
         let kernel = &kernel.tuned_for(job);
         let file = kernel.file();
         let mut memory = LaunchMemory::open(job, kernel)?;
-        let mut surfaces = Surface::all(job, &mut memory, &file.surfaces, &arguments, mesh)?;
+        let surfaces = Surface::all(job, &mut memory, &file.surfaces, &arguments, mesh)?;
         let seams = if file.joins_seams { mesh.seams(job)? } else { None };
         let split = seams.map(|seams| (mesh.clone(), seams));
         let is_declared =
@@ -100,11 +112,8 @@ impl Launch {
         let running = file.passes.iter().filter(|pass| !is_skipped(kernel, &arguments, pass));
         let running: Vec<_> = running.collect();
         let mut mesh_slots = MeshSlots::new(kernel.slots());
-        mesh_slots.fill(job, &mut memory, mesh, &running)?;
-        for &used in running.iter().flat_map(|pass| &pass.surfaces) {
-            surfaces[used.index].prepare(job, &mut memory, used)?;
-        }
-        Ok(Self {
+        mesh_slots.fill(job, &mut memory, mesh, &[])?;
+        let mut launch = Self {
             mesh_slots,
             macros: Macros::new(job, &mut memory, mesh, file)?,
             checks: file
@@ -119,12 +128,40 @@ impl Launch {
             bindings,
             surfaces,
             scans: file.passes.iter().map(|_| None).collect(),
+            loops: file.loops.iter().map(|_| None).collect(),
+            solves: file.passes.iter().map(|_| None).collect(),
+            sizes: Vec::new(),
+            iteration: 0,
             has_run: false,
             has_written: false,
             traffic: 0,
             pass: 0,
             memory,
-        })
+        };
+        running.into_iter().try_for_each(|pass| launch.provide_for(job, pass))?;
+        Ok(launch)
+    }
+
+    /// Builds and allocates what only some passes need.
+    fn provide_for(&mut self, job: &mut Job, pass: &Pass) -> Result<()> {
+        self.mesh_slots.fill(job, &mut self.memory, &self.mesh, &[pass])?;
+        for &used in &pass.surfaces {
+            self.surfaces[used.index].prepare(job, &mut self.memory, used)?;
+        }
+        for &index in &pass.attributes {
+            let Binding { declared, array, .. } = &self.bindings.0[index];
+            if declared.access != Access::Temp || array.is_some() {
+                continue;
+            }
+            let size = match declared.value_type {
+                Some(value_type) => value_type.size(),
+                None => self.size_of(job, index)?,
+            };
+            let Binding { id, array, address, .. } = &mut self.bindings.0[index];
+            let byte_len = size * self.mesh.topology().counted(job, id.domain)?;
+            *address = array.insert(self.memory.zeroed(job, &id.to_string(), byte_len)?).address;
+        }
+        Ok(())
     }
 
     /// Gives a `Param` another value for the runs to come. Any other key, or a value that does not
@@ -146,8 +183,8 @@ impl Launch {
     }
 
     /// Resets the macro properties and runs the passes, `iterations` times if there is such a
-    /// `Param`. On CUDA, and without a worker, that only queues them on the job's stream; if the
-    /// last run was on another stream, it is waited for first. Fails on another back end than the
+    /// `Param`. On CUDA that only queues them on the job's stream, unless there is a worker, a loop
+    /// or a solve. If the last run was on another stream, it is waited for first. Fails on another back end than the
     /// one that it was prepared for.
     pub fn run(&mut self, job: &mut Job) -> Result<()> {
         self.streams.enter(job.backend())?;
@@ -161,22 +198,26 @@ impl Launch {
                 self.launch(job, Stage::Reset(index), declared.entries(), OwnSlots::default())?;
             }
         }
+        self.loops.fill_with(|| None);
+        self.solves.iter_mut().flatten().for_each(SolveRun::restart);
+        let is_for_a_loop = kernel.file().loops.iter().any(|found| {
+            matches!(found.most, Numbers::Parameter(at) if kernel.parameters()[at].name == "iterations")
+        });
         let iterations = match self.arguments.get("iterations") {
-            Some(&Argument::Int(iterations)) => iterations,
+            Some(&Argument::Int(iterations)) if !is_for_a_loop => iterations,
             _ => 1,
         };
         if iterations < 0 {
             refuse!("`iterations` cannot be negative");
         }
         self.traffic = iterations as usize * self.bindings.traffic(&self.mesh);
-        for _ in 0..iterations {
+        for iteration in 0..iterations as u32 {
+            self.iteration = iteration;
             job.progress().check()?;
             if std::mem::replace(&mut self.has_written, true) {
                 self.bindings.advance(job, &mut self.memory, &self.arguments)?;
             }
-            for (index, pass) in kernel.file().passes.iter().enumerate() {
-                self.run_pass(job, index, pass)?;
-            }
+            self.run_passes(job, None)?;
         }
         self.memory.flush(job)
     }
@@ -203,12 +244,13 @@ impl Launch {
         let positions = is_placed.then(|| self.mesh.positions().id().clone());
         outcome.inputs = self.bindings.inputs().chain(positions).collect();
         outcome.traffic = Some(self.traffic);
-        if let Some(checks) = &self.checks {
-            checks.verdict(job, &mut self.memory, kernel.file())?;
-        }
+        self.check_so_far(job)?;
         for property in self.macros.results(job, &mut self.memory, kernel.file())? {
             outcome.add_macro(property);
         }
+        outcome.warnings.extend(self.loops.iter().flatten().filter_map(LoopRun::warning));
+        outcome.loops.extend(self.loops.iter().flatten().map(|own| own.report.clone()));
+        outcome.solves.extend(self.solves.iter().flatten().filter_map(SolveRun::report));
         for (index, declared) in kernel.file().attributes.iter().enumerate() {
             if declared.access.is_result() {
                 outcome.warnings.extend(self.inspect(job, index)?);
@@ -223,13 +265,20 @@ impl Launch {
         Ok(outcome)
     }
 
+    /// Fails if a pass has failed a check.
+    fn check_so_far(&mut self, job: &mut Job) -> Result<()> {
+        let mut checks = self.checks.iter();
+        checks.try_for_each(|checks| checks.verdict(job, &mut self.memory, self.kernel.file()))
+    }
+
     /// Of the attribute of this index.
     fn inspect(&mut self, job: &mut Job, index: usize) -> Result<Vec<Finding>> {
         let Some(checks) = &self.checks else { return Ok(Vec::new()) };
         let totals = self.memory.zeroed(job, "checks", 16)?;
         let Binding { declared, address, .. } = &self.bindings.0[index];
         let written = checks.address(Slot::Written(index));
-        let (scalar, components) = (declared.value_type.scalar(), declared.value_type.components());
+        let (scalar, components) =
+            (declared.known_type().scalar(), declared.known_type().components());
         // As `audits.cuh` reads them.
         let own = [*address, written, scalar as u64, components as u64, totals.address, 0, 0];
         self.launch(job, Stage::Inspect, self.mesh.count(declared.domain), own)?;
@@ -243,10 +292,8 @@ impl Launch {
             return Ok(());
         }
         // `set` may have let in a pass that was skipped so far.
-        self.mesh_slots.fill(job, &mut self.memory, &self.mesh, &[pass])?;
-        for &used in &pass.surfaces {
-            self.surfaces[used.index].prepare(job, &mut self.memory, used)?;
-        }
+        self.provide_for(job, pass)?;
+        let mut own = OwnSlots::default();
         let seeds = match &pass.kind {
             PassKind::Each { domain, query } => {
                 if let Some(query) = *query {
@@ -257,6 +304,12 @@ impl Launch {
                 self.mesh.count(*domain)
             }
             PassKind::Patch => self.mesh.topology().patch_count(),
+            PassKind::Once => 1,
+            PassKind::Until => {
+                own[0] = self.loop_of(pass).map_or(0, |found| found.report.most).into();
+                1
+            }
+            PassKind::Solve(header) => return self.run_solve(job, index, header),
             PassKind::Scan(header) => {
                 if self.scans[index].is_none() {
                     let scalar = self.scanned_type(job, index)?;
@@ -267,7 +320,7 @@ impl Launch {
                 return self.run_scan(job, index);
             }
         };
-        self.launch_audited(job, Stage::Run(index), seeds, OwnSlots::default())
+        self.launch_audited(job, Stage::Run(index), seeds, own)
     }
 
     fn run_scan(&mut self, job: &mut Job, index: usize) -> Result<()> {
@@ -280,12 +333,25 @@ impl Launch {
 
     /// Only the compiler knows what a fetch gives, so the compiled kernel is asked.
     fn scanned_type(&mut self, job: &mut Job, pass: usize) -> Result<Scalar> {
+        Ok(ValueType::from_code(self.ask(job, Stage::Describe(pass), 1)?[0]).scalar())
+    }
+
+    /// The same goes for the size of a struct.
+    fn size_of(&mut self, job: &mut Job, attribute: usize) -> Result<usize> {
+        if self.sizes.is_empty() {
+            self.sizes = self.ask(job, Stage::Sizes, self.bindings.0.len())?;
+        }
+        Ok(self.sizes[attribute] as usize)
+    }
+
+    /// Runs a stage that answers with so many words.
+    fn ask(&mut self, job: &mut Job, stage: Stage, words: usize) -> Result<Vec<u32>> {
         let job = &mut Job::watched(job.backend(), job.progress());
-        let answer = self.memory.zeroed(job, "type", 4)?;
+        let answer = self.memory.zeroed(job, "type", 4 * words)?;
         let mut own = OwnSlots::default();
         own[0] = answer.address;
-        self.launch(job, Stage::Describe(pass), 1, own)?;
-        Ok(ValueType::from_code(self.memory.read(job, "type", &answer)?.host()?[0]).scalar())
+        self.launch(job, stage, 1, own)?;
+        self.memory.read(job, "type", &answer)?.read(0..words)
     }
 
     /// With checks, also looks for races in what the stage's pass wrote.
@@ -311,6 +377,7 @@ impl Launch {
     fn launch(&mut self, job: &mut Job, stage: Stage, seeds: usize, own: OwnSlots) -> Result<()> {
         self.pass = stage.pass_index().unwrap_or(self.pass);
         let rank = self.checks.as_mut().map_or(0, |checks| checks.next_rank(self.pass));
+        let turning = stage.pass(self.kernel.file()).and_then(|pass| self.loop_of(pass));
         let fill = |(slot, from_mesh)| match (slot, &self.checks) {
             (Slot::Seeds, _) => seeds as u64,
             (Slot::Attribute(index), _) => self.bindings.0[index].address,
@@ -321,6 +388,8 @@ impl Launch {
                 parameter_bits(&self.kernel, &self.arguments, index, component)
             }
             (Slot::Own(index), _) => own[index],
+            (Slot::Iteration, _) => self.iteration.into(),
+            (Slot::Loop, _) => turning.map_or(0, LoopRun::address),
             (Slot::LaunchRank, _) => rank,
             (Slot::Faults | Slot::Written(_) | Slot::Touches(_), Some(checks)) => {
                 checks.address(slot)
@@ -340,7 +409,9 @@ fn parameter_bits(kernel: &Kernel, arguments: &Arguments, index: usize, componen
 }
 
 fn is_skipped(kernel: &Kernel, arguments: &Arguments, pass: &Pass) -> bool {
-    pass.guard.is_some_and(|Guard { parameter, value, skips_if_equal }| {
+    let file = kernel.file();
+    let of_loops = file.loops_around(pass).filter_map(|index| file.loops[index].guard);
+    of_loops.chain(pass.guard).any(|Guard { parameter, value, skips_if_equal }| {
         (parameter_bits(kernel, arguments, parameter, 0) == value) == skips_if_equal
     })
 }

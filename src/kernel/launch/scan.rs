@@ -99,7 +99,7 @@ fn neighbours(job: &mut Job, mesh: &Mesh, query: Query) -> Result<Segments> {
     }
 }
 
-fn resolve(
+pub(super) fn resolve(
     list: &[Numbers],
     mesh: &Mesh,
     file: &Declarations,
@@ -116,7 +116,7 @@ fn resolve(
                 let name = &file.parameters[index].name;
                 let Ok(number) = arguments.int(name).try_into() else {
                     refuse!(
-                        "`{name}` helps to choose the segments of a SCAN, and cannot be negative"
+                        "`{name}` counts the segments of a SCAN or the turns of a loop, and cannot be negative"
                     );
                 };
                 all.push(number);

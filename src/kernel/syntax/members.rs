@@ -32,7 +32,8 @@ impl Access {
 pub struct AttributeUse {
     pub access: Access,
     pub domain: Domain,
-    pub value_type: ValueType,
+    /// `None` for a `Temp` of a type that only the compiler knows.
+    pub value_type: Option<ValueType>,
     /// Also the key of the parameter that names the attribute, except for `Temp`.
     pub variable: String,
     /// The index of the `Surface` that it is read from, if not from the running mesh.
@@ -41,11 +42,20 @@ pub struct AttributeUse {
     pub span: Range<usize>,
 }
 
+impl AttributeUse {
+    /// For any but a `Temp`.
+    pub fn known_type(&self) -> ValueType {
+        self.value_type.expect("only a Temp can hold a struct")
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct MacroUse {
     pub variable: String,
     pub name: String,
     pub is_writable: bool,
+    /// Whether it is stored with the mesh after the run.
+    pub is_result: bool,
     /// As the file spells it.
     pub cpp_type: String,
     pub macro_type: MacroType,
@@ -80,8 +90,7 @@ impl<'a> Parser<'a> {
         let domain = (Domain::ALL.into_iter().find(|domain| format!("{domain:?}") == word))
             .ok_or_else(|| self.fault(format!("`{word}` is not Vertex, Edge, Face or Corner")))?;
         self.expect(",")?;
-        let value_type = self.value_type()?;
-        self.expect(">")?;
+        let value_type = self.value_type(access)?;
         let first_parameter = found.parameters.len();
         loop {
             let variable = self.word()?;
@@ -93,7 +102,7 @@ impl<'a> Parser<'a> {
             }
             let kind = match access {
                 Access::In | Access::OptionalIn => {
-                    ParameterKind::Input { accepts: Some((domain, value_type)), keywords: vec![] }
+                    ParameterKind::Input { accepts: Some(domain).zip(value_type), keywords: vec![] }
                 }
                 _ => ParameterKind::Output,
             };
@@ -120,20 +129,55 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn value_type(&mut self) -> Result<ValueType, Fault> {
-        let word = self.type_name()?;
-        let (stem, components) = split_vector(word);
-        let scalar = match stem {
-            "float" => Scalar::F32,
-            "double" => Scalar::F64,
-            "int" | "int32_t" => Scalar::I32,
-            "uint" | "uint32_t" => Scalar::U32,
-            _ => {
-                let valid = "float, double, int, uint32_t, or a vector such as float3 or uint2";
-                return Err(self.fault(format!("an attribute cannot hold `{word}`: use {valid}")));
+    /// Moves past the `>` after it.
+    fn value_type(&mut self, access: Access) -> Result<Option<ValueType>, Fault> {
+        let (start, mut depth) = (self.next, 1);
+        while depth > 0 {
+            match self.take()?.text {
+                "<" => depth += 1,
+                ">" => depth -= 1,
+                "(" => self.close_bracket()?,
+                ";" => return Err(self.fault("expected `>` after the type")),
+                _ => {}
             }
+        }
+        let tokens = &self.tokens[start..self.next - 1];
+        let (text, known) = (spelt(tokens), self.known_type(tokens));
+        if known.is_some() || access == Access::Temp && !tokens.is_empty() {
+            return Ok(known);
+        }
+        Err(self.fault(match tokens {
+            [word] if self.file.is_macro(*word) => format!("`{text}` is a #define: write the type out"),
+            _ => format!(
+                "an attribute cannot hold `{text}`: use float, double, int, uint32_t, a vector such \
+                 as float3, a matrix such as float3x3, or Array<float, N> with N up to 64"
+            ),
+        }))
+    }
+
+    fn known_type(&self, tokens: &[Token<'a>]) -> Option<ValueType> {
+        let named = |token: &Token| {
+            let word = Some(token.text).filter(|_| !self.file.is_macro(*token))?;
+            let (stem, components) = split_vector(word);
+            let word = match stem {
+                "int32_t" => "int",
+                "uint" if components == 1 => "uint32_t",
+                _ => word,
+            };
+            Scalar::ALL.into_iter().flat_map(ValueType::all_of).find(|kind| kind.cpp_name() == word)
         };
-        Ok(ValueType::new(scalar, components))
+        match tokens {
+            [word] => named(word),
+            [array, _, entry, comma, length @ .., _]
+                if (array.text, comma.text) == ("Array", ",") =>
+            {
+                let (entry, length) = (named(entry)?, self.value_of(length)?.count()? as usize);
+                let fits =
+                    entry.components() == 1 && (1..=ValueType::MOST_COMPONENTS).contains(&length);
+                fits.then(|| ValueType::new(entry.scalar(), length))
+            }
+            _ => None,
+        }
     }
 
     pub fn macro_property(
@@ -148,7 +192,7 @@ impl<'a> Parser<'a> {
         }
         let mut start = keyword.start;
         loop {
-            let declared = self.macro_variable(keyword.text == "Macro", &arguments, start)?;
+            let declared = self.macro_variable(keyword.text, &arguments, start)?;
             if found.macros.iter().any(|earlier| earlier.name == declared.name) {
                 return Err(
                     self.fault(format!("macro property `{}` is declared twice", declared.name))
@@ -165,10 +209,11 @@ impl<'a> Parser<'a> {
     /// `arguments` are the type and the sizes.
     fn macro_variable(
         &mut self,
-        is_writable: bool,
+        keyword: &str,
         arguments: &[&[Token<'a>]],
         start: usize,
     ) -> Result<MacroUse, Fault> {
+        let is_writable = keyword != "ReadOnlyMacro";
         let variable = self.word()?;
         let line = self.previous().line;
         let first = self.next;
@@ -206,6 +251,7 @@ impl<'a> Parser<'a> {
             variable: variable.into(),
             name: name.into(),
             is_writable,
+            is_result: keyword == "Macro",
             cpp_type,
             macro_type,
             sizes: arguments[1..].iter().map(size).collect::<Result<_, Fault>>()?,

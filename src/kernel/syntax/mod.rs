@@ -2,11 +2,13 @@
 
 mod constant;
 pub mod lexer;
+pub mod loops;
 pub mod members;
 pub mod parameter;
 mod parser;
 pub mod passes;
 mod preprocessor;
+pub mod solves;
 pub mod surfaces;
 mod tallies;
 mod uses;
@@ -16,10 +18,11 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use lexer::{Token, tokenize};
+use loops::Loop;
 use members::{Access, AttributeUse, MacroUse};
 use parameter::Parameter;
 use parser::Parser;
-use passes::Pass;
+use passes::{Pass, PassKind};
 use preprocessor::Preprocessed;
 use uses::Use;
 
@@ -33,6 +36,8 @@ pub struct Declarations {
     /// `Param`s, and the names of attributes, in file order.
     pub parameters: Vec<Parameter>,
     pub passes: Vec<Pass>,
+    /// In the order in which they start.
+    pub loops: Vec<Loop>,
     /// The names of its `Surface`s, each of which is also a parameter.
     pub surfaces: Vec<String>,
     /// Each `Param` with a key in braces: its index, its variable, and where the braces stand.
@@ -57,7 +62,30 @@ pub struct Declarations {
 
 impl Declarations {
     pub fn describe_pass(&self, index: usize) -> String {
-        format!("pass {} (line {})", index + 1, self.passes[index].line)
+        let line = self.passes[index].line;
+        match self.passes[index].kind {
+            PassKind::Until => format!("UNTIL (line {line})"),
+            PassKind::Solve(_) => format!("SOLVE (line {line})"),
+            _ => format!("pass {} (line {line})", self.pass_number(index)),
+        }
+    }
+
+    /// From 1, as users count them.
+    pub fn pass_number(&self, index: usize) -> usize {
+        self.passes[..=index].iter().filter(|pass| !matches!(pass.kind, PassKind::Until)).count()
+    }
+
+    /// Whether it could give an array or a matrix a bad index.
+    pub fn has_entries(&self) -> bool {
+        let matrices =
+            ["float", "double"].map(|scalar| [2, 3, 4].map(|n| format!("{scalar}{n}x{n}")));
+        let others = ["Array", "Matrix", "outer", "cotangents", "face_cotangents"];
+        matrices
+            .as_flattened()
+            .iter()
+            .map(String::as_str)
+            .chain(others)
+            .any(|word| self.words.contains(word))
     }
 }
 
@@ -67,6 +95,9 @@ pub const PRELUDE: &str = concat!(
     include_str!("../../../cuda/include/target.cuh"),
     include_str!("../../../cuda/include/intrinsics.cuh"),
     include_str!("../../../cuda/include/maths.cuh"),
+    include_str!("../../../cuda/include/matrices.cuh"),
+    include_str!("../../../cuda/include/decompositions.cuh"),
+    include_str!("../../../cuda/include/cotangents.cuh"),
     include_str!("../../../cuda/include/atomics.cuh"),
     include_str!("../../../cuda/include/checks.cuh"),
     include_str!("../../../cuda/include/elements.cuh"),
@@ -77,6 +108,7 @@ pub const PRELUDE: &str = concat!(
     include_str!("../../../cuda/include/macros.cuh"),
     include_str!("../../../cuda/include/gathering.cuh"),
     include_str!("../../../cuda/include/scans.cuh"),
+    include_str!("../../../cuda/include/loops.cuh"),
 );
 
 /// What follows that for a kernel with a `Surface`.
@@ -102,6 +134,10 @@ pub fn parse(source: &str) -> Result<Declarations, Fault> {
     while let Ok(token) = parser.take() {
         member(&mut parser, token, &mut found)?;
     }
+    if let Some(index) = found.open_loop() {
+        let cause = "this loop never ends: put UNTIL(condition); or UNTIL(false); after its passes";
+        return Err((found.loops[index].line, cause.into()));
+    }
     if found.passes.is_empty() {
         return Err((1, "there is no pass: add one, such as FOR_EACH(V, v) { ... }".into()));
     }
@@ -113,6 +149,19 @@ pub fn parse(source: &str) -> Result<Declarations, Fault> {
     found.words =
         all.iter().filter(|token| !in_header(token)).map(|token| token.text.to_owned()).collect();
     for index in 0..found.passes.len() {
+        found.passes[index].attributes = uses::attributes_of_pass(&all, &found, index);
+        if let PassKind::Solve(_) = found.passes[index].kind {
+            // The host solves, and runs none of the file's code for that.
+            let is_foreign = |at: &&usize| found.attributes[**at].surface.is_some();
+            if let Some(&at) = found.passes[index].attributes.iter().find(is_foreign) {
+                let cause = format!(
+                    "SOLVE cannot take `{}`, which is of another mesh",
+                    found.attributes[at].variable
+                );
+                return Err((found.passes[index].line, cause));
+            }
+            continue;
+        }
         found.passes[index].queries = uses::queries_of_pass(&all, &found, index);
         found.passes[index].surfaces = surfaces::uses_of_pass(&all, &found, index);
         found.passes[index].macros = tallies::macros_of_pass(&all, &found, index);
@@ -120,16 +169,24 @@ pub fn parse(source: &str) -> Result<Declarations, Fault> {
         found.passes[index].indexing_line = uses::indexing_line(&all, &found, index);
     }
     found.queries = found.passes.iter().flat_map(|pass| &pass.queries).copied().collect();
-    found.reads_precise_positions = all.windows(2).any(|pair| {
-        pair[0].text == "." && matches!(pair[1].text, "precise_position" | "span" | "normal_ray")
-    });
+    found.reads_precise_positions = uses::reads_precise_positions(&all);
     found.uses = uses::certain_uses(&all, &found);
     Ok(found)
 }
 
 /// Whether these two tokens start something that the host must know of.
 fn declares(keyword: &str, next: &str) -> bool {
-    let is_type = ["In", "OptionalIn", "Out", "InOut", "Temp", "Macro", "ReadOnlyMacro", "Param"];
+    let is_type = [
+        "In",
+        "OptionalIn",
+        "Out",
+        "InOut",
+        "Temp",
+        "Macro",
+        "ReadOnlyMacro",
+        "TempMacro",
+        "Param",
+    ];
     let is_pass = keyword.starts_with("FOR_EACH") || keyword == "SCAN";
     is_type.contains(&keyword) && next == "<" || is_pass && next == "(" || keyword == "JOIN_SEAMS"
 }
@@ -137,12 +194,13 @@ fn declares(keyword: &str, next: &str) -> bool {
 /// Reads what starts with `token`, if that is one of ours or a bracket.
 fn member(parser: &mut Parser, token: Token, found: &mut Declarations) -> Result<(), Fault> {
     let (start, passes, surfaces) = (parser.next - 1, found.passes.len(), found.surfaces.len());
+    let is_statement = parser.starts_statement();
     read_member(parser, token, found)?;
     // A pass's body is the compiler's alone.
     let end = found.passes.get(passes).map_or(usize::MAX, |pass| pass.header.end);
     let mut own = parser.tokens[start..parser.next].iter().take_while(|token| token.start < end);
     let next = parser.tokens.get(start + 1).map_or("", |next| next.text);
-    let is_ours = declares(token.text, next) || found.surfaces.len() > surfaces;
+    let is_ours = is_statement || declares(token.text, next) || found.surfaces.len() > surfaces;
     if is_ours && own.any(|token| parser.file.is_undecided(token)) {
         let cause = "stands under an #if that only the compiler can decide: declarations and passes \
                      must be the same on both back ends, so move the #if into a pass or a function";
@@ -153,6 +211,21 @@ fn member(parser: &mut Parser, token: Token, found: &mut Declarations) -> Result
 
 fn read_member(parser: &mut Parser, token: Token, found: &mut Declarations) -> Result<(), Fault> {
     match token.text {
+        "ONCE" if parser.starts_statement() => found.passes.push(parser.pass(token, found)?),
+        "UNTIL" if parser.starts_statement() => parser.until(token, found)?,
+        "if" | "REPEAT" | "SOLVE" if parser.starts_statement() => {
+            let guard = (token.text == "if").then(|| parser.precondition(found)).transpose()?;
+            match if guard.is_some() { parser.take()? } else { token }.text {
+                "REPEAT" => parser.repeat(token, guard, found)?,
+                "SOLVE" => parser.solve(token, guard, found)?,
+                _ => {
+                    return Err(
+                        parser.fault("outside a pass, `if` can stand only before REPEAT or SOLVE")
+                    );
+                }
+            }
+        }
+        "TempMacro" if parser.is_at("<") => parser.macro_property(token, found)?,
         "In" => parser.attribute(Access::In, found)?,
         "OptionalIn" => parser.attribute(Access::OptionalIn, found)?,
         "Out" => parser.attribute(Access::Out, found)?,

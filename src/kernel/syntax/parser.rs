@@ -40,6 +40,17 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
+    /// Whether the token just taken starts a statement of ours, and is no name of the user's.
+    pub fn starts_statement(&self) -> bool {
+        let token = self.previous();
+        let is_opened = match token.text {
+            "ONCE" => self.is_at("{"),
+            word => ["if", "REPEAT", "UNTIL", "SOLVE"].contains(&word) && self.is_at("("),
+        };
+        let before = self.next.checked_sub(2).map_or(";", |at| self.tokens[at].text);
+        is_opened && [";", "}"].contains(&before) && !self.file.is_macro(token)
+    }
+
     /// The `//` comment that follows the last token on its line.
     pub fn trailing_comment(&self) -> &'a str {
         let rest = self.source[self.previous().end()..].lines().next().unwrap_or_default();

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::lexer::Token;
 use super::parameter::ParameterKind;
 use super::parser::{Parser, spelt};
+use super::solves::SolveHeader;
 use super::{Declarations, Fault};
 use crate::mesh::{Domain, MacroType, Query};
 
@@ -13,12 +14,17 @@ pub struct Pass {
     pub kind: PassKind,
     /// The names that the body uses for the seed, and for the neighbours if there are any.
     pub variables: Vec<String>,
-    /// Where `FOR_EACH(...)` stands in the source, or `SCAN(` up to its first lambda.
+    /// Where `FOR_EACH(...)` stands in the source, `SCAN(` up to its first lambda, `ONCE`,
+    /// `UNTIL(`, or a whole `SOLVE`.
     pub header: Range<usize>,
     /// Where the pass ends.
     pub end: usize,
     pub line: usize,
     pub guard: Option<Guard>,
+    /// The innermost loop that it lies in.
+    pub within: Option<usize>,
+    /// The attributes that it can reach.
+    pub attributes: Vec<usize>,
     /// The queries that it can reach: its own, and those named in it or outside all passes.
     pub queries: Vec<Query>,
     /// The macro properties that it may touch, and whether their `+=` are gathered.
@@ -34,6 +40,36 @@ pub struct Pass {
 }
 
 impl Pass {
+    /// The next pass of `file`, before it is known what it uses.
+    pub(super) fn new(
+        kind: PassKind,
+        line: usize,
+        header: Range<usize>,
+        end: usize,
+        file: &Declarations,
+    ) -> Self {
+        Self {
+            kind,
+            variables: Vec::new(),
+            header,
+            end,
+            line,
+            guard: None,
+            within: file.open_loop(),
+            attributes: Vec::new(),
+            queries: Vec::new(),
+            macros: Vec::new(),
+            surfaces: Vec::new(),
+            contested: Vec::new(),
+            visits_neighbours: false,
+            indexing_line: None,
+        }
+    }
+
+    pub fn has_one_thread(&self) -> bool {
+        matches!(self.kind, PassKind::Once | PassKind::Until)
+    }
+
     pub fn is_per_patch(&self) -> bool {
         matches!(self.kind, PassKind::Patch)
     }
@@ -55,6 +91,9 @@ pub enum PassKind {
     Each { domain: Domain, query: Option<Query> },
     Patch,
     Scan(ScanHeader),
+    Once,
+    Until,
+    Solve(SolveHeader),
 }
 
 /// `if (parameter == value) return;` at the top of a pass, which the host can decide.
@@ -113,8 +152,12 @@ pub enum Numbers {
 
 impl Parser<'_> {
     pub fn pass(&mut self, keyword: Token, found: &Declarations) -> Result<Pass, Fault> {
-        self.expect("(")?;
+        let is_once = keyword.text == "ONCE";
+        if !is_once {
+            self.expect("(")?;
+        }
         let (mut kind, variables) = match keyword.text {
+            "ONCE" => (PassKind::Once, Vec::new()),
             "SCAN" => (PassKind::Scan(self.scan_header(found)?), Vec::new()),
             "FOR_EACH_PATCH" => (PassKind::Patch, vec![self.word()?.to_owned()]),
             other => self.each_header(other == "FOR_EACH_ORIENTED")?,
@@ -125,7 +168,9 @@ impl Parser<'_> {
             guard = None;
             scan.has_condition = self.count_functions()? == 3;
         } else {
-            self.expect(")")?;
+            if !is_once {
+                self.expect(")")?;
+            }
             header = keyword.start..self.previous().end();
             self.expect("{")?;
             guard = self.guard(found);
@@ -140,18 +185,10 @@ impl Parser<'_> {
             variables.get(1).is_some_and(|name| name == three[0].text) && three[2].text != "size"
         });
         Ok(Pass {
-            kind,
             variables,
-            header,
-            end,
-            line,
             guard,
-            queries: Vec::new(),
-            macros: Vec::new(),
-            surfaces: Vec::new(),
-            contested: Vec::new(),
             visits_neighbours,
-            indexing_line: None,
+            ..Pass::new(kind, line, header, end, found)
         })
     }
 
@@ -176,11 +213,35 @@ impl Parser<'_> {
     fn guard(&self, found: &Declarations) -> Option<Guard> {
         let opening =
             self.tokens[self.next..].iter().take(12).take_while(|token| token.text != ";");
-        let is_plain =
-            |token: &Token| !self.file.is_undecided(token) && !self.file.is_macro(*token);
-        let words = opening.map(|token| is_plain(token).then_some(token.text));
-        let words: Vec<_> = words.collect::<Option<_>>()?;
-        let ["if", "(", condition @ .., ")", "return"] = &words[..] else { return None };
+        let opening = &self.tokens[self.next..][..opening.count()];
+        let [keyword, open, condition @ .., close, end] = opening else { return None };
+        let is_test =
+            [keyword, open, close, end].map(|token| token.text) == ["if", "(", ")", "return"];
+        let is_plain = is_test && opening.iter().all(|token| self.is_plain(token));
+        self.skipping_if(condition, found).filter(|_| is_plain)
+    }
+
+    fn is_plain(&self, token: &Token) -> bool {
+        !self.file.is_undecided(token) && !self.file.is_macro(*token)
+    }
+
+    /// Moves past the condition of an `if` that stands before `SOLVE` or `REPEAT`.
+    pub fn precondition(&mut self, found: &Declarations) -> Result<Guard, Fault> {
+        self.expect("(")?;
+        let start = self.next;
+        self.close_bracket()?;
+        let condition = &self.tokens[start..self.next - 1];
+        let guard = self
+            .skipping_if(condition, found)
+            .filter(|_| condition.iter().all(|token| self.is_plain(token)));
+        let valid =
+            "a Param declared above, as `flag`, `!flag`, `mode == Mode::x` or `mode != Mode::x`";
+        let guard = guard.ok_or_else(|| self.fault(format!("this `if` must test {valid}")))?;
+        Ok(Guard { skips_if_equal: !guard.skips_if_equal, ..guard })
+    }
+
+    fn skipping_if(&self, condition: &[Token], found: &Declarations) -> Option<Guard> {
+        let condition = Vec::from_iter(condition.iter().map(|token| token.text));
         let (name, word, skips_if_equal) = match *condition {
             [name] => (name, None, true),
             ["!", name] => (name, None, false),
@@ -239,7 +300,7 @@ impl Parser<'_> {
     }
 
     /// Up to and including the closing bracket.
-    fn numbers(&mut self, found: &Declarations) -> Result<Vec<Numbers>, Fault> {
+    pub(super) fn numbers(&mut self, found: &Declarations) -> Result<Vec<Numbers>, Fault> {
         let mut all = Vec::new();
         loop {
             let tokens = self.expression([",", ")"])?;

@@ -20,7 +20,9 @@ pub fn macros_of_pass(tokens: &[Token], file: &Declarations, pass: usize) -> Vec
         }
         let bytes = declared.byte_len();
         let bytes = if bytes <= COPIED_BYTES { bytes * WARPS } else { bytes };
-        let gathers = bytes <= room && mentions.iter().all(|at| is_added_to(tokens, at + 1));
+        let gathers = !file.passes[pass].has_one_thread()
+            && bytes <= room
+            && mentions.iter().all(|at| is_added_to(tokens, at + 1));
         room -= if gathers { bytes } else { 0 };
         used.push((index, gathers));
     }

@@ -7,6 +7,7 @@ use super::Declarations;
 use super::lexer::Token;
 use super::parser::{closing, spelt};
 use super::passes::PassKind;
+use super::values::listed;
 use crate::mesh::Query;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,13 +47,51 @@ pub fn mentions(tokens: &[Token], file: &Declarations, pass: usize, word: &str) 
     (0..tokens.len()).filter(|&at| tokens[at].text == word && is_reachable(&tokens[at])).collect()
 }
 
+pub fn attributes_of_pass(tokens: &[Token], file: &Declarations, pass: usize) -> Vec<usize> {
+    if let PassKind::Solve(header) = &file.passes[pass].kind {
+        return header.attributes();
+    }
+    // A `#define` can paste a name together.
+    let pastes = tokens.windows(2).any(|pair| pair[0].text == "#" && pair[1].text == "#");
+    let is_used = |&at: &usize| {
+        pastes || !mentions(tokens, file, pass, &file.attributes[at].variable).is_empty()
+    };
+    (0..file.attributes.len()).filter(is_used).collect()
+}
+
+/// The methods of the context that ask queries of their own.
+const ASKING: [(&str, &[Query]); 4] = [
+    ("normal_ray", &[Query::FV]),
+    ("face_cotangents", &[Query::FV]),
+    ("cotan_weight", &[Query::FV, Query::FE, Query::EF]),
+    ("vertex_area", &[Query::FV, Query::VF]),
+];
+
+fn is_method(tokens: &[Token], at: usize) -> bool {
+    at > 0 && tokens[at - 1].text == "." && tokens.get(at + 1).is_some_and(|next| next.text == "(")
+}
+
 pub fn queries_of_pass(tokens: &[Token], file: &Declarations, pass: usize) -> Vec<Query> {
+    let calls =
+        |name| mentions(tokens, file, pass, name).into_iter().any(|at| is_method(tokens, at));
     let is_used = |query: &Query| {
         matches!(file.passes[pass].kind, PassKind::Each { query: Some(own), .. } if own == *query)
             || !mentions(tokens, file, pass, &format!("{query:?}")).is_empty()
-            || *query == Query::FV && !mentions(tokens, file, pass, "normal_ray").is_empty()
+            || ASKING.iter().any(|(name, asked)| asked.contains(query) && calls(name))
     };
     Query::ALL.iter().copied().filter(is_used).collect()
+}
+
+/// Whether a method of the context is called that is given no positions, and needs some.
+pub fn reads_precise_positions(tokens: &[Token]) -> bool {
+    (0..tokens.len()).filter(|&at| is_method(tokens, at)).any(|at| match tokens[at].text {
+        "precise_position" | "span" | "normal_ray" => true,
+        name => {
+            ASKING.iter().any(|known| known.0 == name)
+                && closing(tokens, at + 1)
+                    .is_some_and(|end| listed(&tokens[at + 2..end]).len() == 1)
+        }
+    })
 }
 
 /// Where the index of each certain use stands in the source.
@@ -105,8 +144,10 @@ fn is_indexed(tokens: &[Token], name: usize) -> bool {
 /// `None` where a reference may escape, as into a function.
 fn use_at(tokens: &[Token], name: usize) -> Option<Use> {
     let mut end = closing(tokens, name + 1).filter(|_| is_indexed(tokens, name))? + 1;
-    if tokens.get(end)?.text == "." {
-        end += 2;
+    match tokens.get(end)?.text {
+        "." => end += 2,
+        "[" | "(" => end = closing(tokens, end)? + 1,
+        _ => {}
     }
     // Operators come a character at a time, and belong together only if nothing parts them.
     let after = spelt(tokens.get(end..tokens.len().min(end + 3))?);

@@ -16,7 +16,11 @@ use std::time::Duration;
 
 use process::Process;
 pub(crate) use serve::serve;
-pub(super) use {process::Block, protocol::Call, session::Session};
+pub(super) use {
+    process::Block,
+    protocol::{Call, Turns},
+    session::Session,
+};
 
 /// Processes that run kernels on this one's behalf. They start on first use, are replaced when they
 /// die, and end when the last clone is dropped or this process ends, however it does.

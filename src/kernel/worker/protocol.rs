@@ -21,9 +21,18 @@ pub(super) enum Request {
     Map(IpcHandle),
     Unmap(Vec<u64>),
     Run(Vec<Call>),
+    Repeat(Turns),
 }
 
-#[derive(Serialize, Deserialize)]
+/// Turns of the loop at `line`, each of which makes all the `calls`.
+#[derive(Clone, Serialize, Deserialize)]
+pub(in crate::kernel) struct Turns {
+    pub line: usize,
+    pub calls: Vec<Call>,
+    pub count: u32,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
 pub(in crate::kernel) struct Call {
     pub stage: usize,
     pub seeds: usize,

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::io::Write;
 use std::sync::mpsc;
 
-use super::protocol::{Answer, Call, Request, Response, VERSION};
+use super::protocol::{Answer, Call, Request, Response, Turns, VERSION};
 use crate::compute::{Backend, Imported, Job, Tuning};
 use crate::kernel::{Kernel, Safeguards};
 use crate::{Error, Result, error::refuse};
@@ -101,13 +101,23 @@ impl Server {
                 self.mapped.retain(|address, _| !addresses.contains(address));
                 Ok(Answer::default())
             }
-            // The pool's stacks are bounded. Under `ulimit -s unlimited` this thread's is not, and
-            // an endless recursion would take all memory.
-            Request::Run(calls) if matches!(self.backend, Backend::Cpu) => {
-                rayon::scope(|_| self.run(&calls))
-            }
-            Request::Run(calls) => self.run(&calls),
+            Request::Run(calls) => self.on_bounded_stack(|| self.run(&calls)),
+            Request::Repeat(turns) => self.on_bounded_stack(|| self.repeat(&turns)),
         }
+    }
+
+    /// The pool's stacks are bounded. Under `ulimit -s unlimited` this thread's is not, and an endless
+    /// recursion would take all memory.
+    fn on_bounded_stack(&self, work: impl FnOnce() -> Result<Answer> + Send) -> Result<Answer> {
+        if matches!(self.backend, Backend::Cpu) { rayon::scope(|_| work()) } else { work() }
+    }
+
+    fn repeat(&self, turns: &Turns) -> Result<Answer> {
+        let job = &mut self.job();
+        send(&Response::Reached(format!("the loop (line {})", turns.line)));
+        // SAFETY: as in `run`.
+        unsafe { self.kernel.as_ref().expect("one was loaded").launch_turns(job, turns) }?;
+        Ok(Answer { address: 0, timings: job.finish()? })
     }
 
     fn job(&self) -> Job {

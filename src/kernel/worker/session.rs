@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::Worker;
 use super::pointers::can_evade_checks;
 use super::process::{Block, Failure, Input, Pool, Process};
-use super::protocol::{Answer, Call, Request, VERSION};
+use super::protocol::{Answer, Call, Request, Turns, VERSION};
 use crate::compute::{Backend, Buffer, Job, Phase, Writable};
 use crate::kernel::Kernel;
 use crate::{Error, Result};
@@ -127,8 +127,17 @@ impl Session {
         }
         job.progress().report(&format!("kernel: {}", self.kernel_name), 0, 0)?;
         let request = Request::Run(std::mem::take(&mut self.queue));
+        self.run(job, &request)
+    }
+
+    pub fn repeat(&mut self, job: &mut Job, turns: &Turns) -> Result<()> {
+        self.flush(job)?;
+        self.run(job, &Request::Repeat(turns.clone()))
+    }
+
+    fn run(&mut self, job: &mut Job, request: &Request) -> Result<()> {
         let start = Instant::now();
-        let answer = self.ask(job, &request)?;
+        let answer = self.ask(job, request)?;
         self.spent += start.elapsed();
         job.adopt(answer.timings);
         Ok(())
@@ -150,7 +159,8 @@ impl Session {
     }
 
     fn ask(&mut self, job: &Job, request: &Request) -> Result<Answer> {
-        let timeout = self.worker.timeout.filter(|_| matches!(request, Request::Run(_)));
+        let runs_stages = matches!(request, Request::Run(_) | Request::Repeat(_));
+        let timeout = self.worker.timeout.filter(|_| runs_stages);
         let deadline = timeout
             .and_then(|timeout| Instant::now().checked_add(timeout.saturating_sub(self.spent)));
         let answer = self.process().ask(request, job.progress(), deadline);
@@ -164,7 +174,7 @@ impl Session {
                         "{culprit} was still running after {seconds} s, and was stopped"
                     ))
                 }
-                Failure::Died(cause) if matches!(request, Request::Run(_)) => {
+                Failure::Died(cause) if runs_stages => {
                     Error::Crash(format!("{culprit} crashed: {cause}"))
                 }
                 Failure::Died(cause) => {

@@ -57,8 +57,8 @@ pub struct Attribute {
     value_type: ValueType,
     role: Role,
     buffer: Buffer,
-    /// One for each component, and the last for the magnitude.
-    summaries: Arc<[OnceLock<Summary>; 5]>,
+    /// One for each component, after those of the magnitude and the determinant.
+    summaries: Arc<[OnceLock<Summary>]>,
 }
 
 impl Attribute {
@@ -72,7 +72,8 @@ impl Attribute {
     pub fn from_buffer(domain: Domain, name: &str, value_type: ValueType, buffer: Buffer) -> Self {
         let id = AttributeId { domain, name: name.into() };
         let role = Role::of_name(&id).fitted(value_type);
-        Self { id, value_type, role, buffer, summaries: Arc::default() }
+        let summaries = (0..2 + value_type.components()).map(|_| OnceLock::new()).collect();
+        Self { id, value_type, role, buffer, summaries }
     }
 
     /// With another role than its name suggests. One that its type cannot have becomes
@@ -161,8 +162,9 @@ impl Attribute {
     /// Range, sum and NaN count of one channel, computed where the values are, and remembered.
     pub fn summary(&self, job: &mut Job, channel: Channel) -> Result<Summary> {
         let remembered = match channel {
-            Channel::Component(index) => self.summaries[..4].get(index),
-            Channel::Magnitude => self.summaries.last(),
+            Channel::Magnitude => self.summaries.first(),
+            Channel::Determinant => self.summaries.get(1),
+            Channel::Component(index) => self.summaries[2..].get(index),
         };
         if let Some(&summary) = remembered.and_then(OnceLock::get) {
             return Ok(summary);

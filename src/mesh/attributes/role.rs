@@ -67,8 +67,9 @@ impl Role {
     /// The same, unless values of this type cannot have it.
     pub(crate) fn fitted(self, value_type: ValueType) -> Self {
         match (self, value_type.scalar().is_integer(), value_type.components()) {
-            (Self::Position | Self::Selection, ..)
-            | (Self::Normal, false, 3)
+            (Self::Position | Self::Selection, ..) => self,
+            _ if !value_type.is_number_or_vector() => Self::Plain,
+            (Self::Normal, false, 3)
             | (Self::Tangent, false, 4)
             | (Self::Direction | Self::Color, false, 3 | 4)
             | (Self::Uv, false, 2)

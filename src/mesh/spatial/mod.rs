@@ -3,7 +3,6 @@
 pub(super) mod bvh;
 pub(super) mod geodesic;
 mod intersections;
-pub(super) mod intrinsic;
 pub(super) mod partition;
 pub(super) mod polygon;
 pub(super) mod tree;

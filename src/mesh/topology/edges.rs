@@ -1,7 +1,7 @@
 //! Numbering the edges, and finding the faces on each. `edges.cu` has the method.
 
 use crate::Result;
-use crate::compute::passes::edges;
+use crate::compute::passes::{edges, lists};
 use crate::compute::{Buffer, Job, Lists, ScanKind, Writable, offsets_of, sum_in_place};
 use crate::mesh::{Domain, Query, Topology};
 
@@ -21,7 +21,7 @@ pub(super) fn number(job: &mut Job, topology: &Topology) -> Result<Lists> {
     let mut highers = Writable::words(job, 3 * faces)?;
     edges::deal_sides(job, faces, corners, &mut ends, &mut highers)?;
     let highers = Lists::sorted(job, ends.freeze(), highers)?;
-    let counts = edges::count_edges(job, vertices + 1, &highers)?;
+    let counts = lists::count_distinct(job, vertices + 1, &highers)?;
     let offsets = offsets_of(job, &counts)?;
     let count = offsets.item::<u32>(vertices)? as usize;
     let mut pairs = Writable::words(job, 2 * count)?;
@@ -33,7 +33,7 @@ pub(super) fn number(job: &mut Job, topology: &Topology) -> Result<Lists> {
 /// For each edge the number of its faces, and a side of up to two of them.
 pub(crate) struct EdgeFaces {
     pub counts: Buffer,
-    pairs: Buffer,
+    pub pairs: Buffer,
 }
 
 impl EdgeFaces {

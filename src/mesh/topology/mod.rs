@@ -17,6 +17,7 @@ use rayon::prelude::*;
 use super::spatial::tree::KnownTrees;
 use super::{Domain, Query};
 use crate::compute::passes::{self, lists};
+use crate::compute::sparse::KnownSolvers;
 use crate::compute::{Buffer, Job, Lists, MAX_ELEMENTS, Phase, Subset, Writable};
 use crate::{Result, error::refuse};
 use border::KnownSeams;
@@ -43,6 +44,7 @@ pub struct Topology {
     views: HostViews,
     pub(crate) seams: KnownSeams,
     pub(crate) trees: KnownTrees,
+    pub(crate) solvers: KnownSolvers,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -89,6 +91,7 @@ impl Topology {
             views: HostViews::default(),
             seams: KnownSeams::default(),
             trees: KnownTrees::default(),
+            solvers: KnownSolvers::default(),
         })
     }
 
@@ -218,6 +221,7 @@ impl Topology {
         all.extend(self.views.buffers().cloned());
         all.extend(self.seams.latest().map_or_else(Vec::new, |seams| seams.topology.buffers()));
         all.extend(self.trees.lock().iter().flatten().flat_map(|tree| tree.buffers()).cloned());
+        all.extend(self.solvers.buffers());
         all
     }
 
@@ -225,6 +229,7 @@ impl Topology {
     pub(crate) fn release_derived(&self) {
         self.derived().clear();
         self.seams.lock().take();
+        self.solvers.clear();
         *self.trees.lock() = Default::default();
     }
 

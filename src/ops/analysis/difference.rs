@@ -1,6 +1,6 @@
 //! `difference`: one attribute less another.
 
-use crate::compute::{Column, Job, ValueType, subtract};
+use crate::compute::{Column, Job, subtract};
 use crate::kernel::{Arguments, Outcome, Parameter, ParameterKind};
 use crate::mesh::{Attribute, Mesh};
 use crate::ops::Operator;
@@ -28,8 +28,7 @@ fn run(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
 
 /// `a - b`, in `f64` unless both hold `f32`.
 pub(crate) fn difference(job: &mut Job, [a, b]: [&Attribute; 2], name: &str) -> Result<Attribute> {
-    let shape =
-        |found: &Attribute| (found.domain(), found.count(), found.value_type().components());
+    let shape = |found: &Attribute| (found.domain(), found.count(), found.value_type().shape());
     if shape(a) != shape(b) {
         let describe = |found: &Attribute| {
             format!("{} ({} of {})", found.id(), found.count(), found.value_type())
@@ -38,5 +37,5 @@ pub(crate) fn difference(job: &mut Job, [a, b]: [&Attribute; 2], name: &str) -> 
     }
     let (values, scalar) =
         subtract(job, [a, b].map(|found| Column::of(found.buffer(), found.value_type().scalar())))?;
-    Ok(Attribute::from_buffer(a.domain(), name, ValueType::new(scalar, shape(a).2), values))
+    Ok(Attribute::from_buffer(a.domain(), name, a.value_type().with_scalar(scalar), values))
 }

@@ -42,18 +42,22 @@ pub(super) fn operator() -> Operator {
     operator
 }
 
-/// A word of the expression that is not a call or a member, with any domain before it.
+/// A word of the expression that is not a member, with any domain before it.
 struct Mention<'a> {
     span: Range<usize>,
     domain: Option<Domain>,
     name: &'a str,
+    /// Then it is a function, or else an entry of a matrix.
+    is_called: bool,
 }
 
 impl Mention<'_> {
     /// The attribute that it means to an element of `domain`.
     fn seen_from<'m>(&self, mesh: &'m Mesh, domain: Domain) -> Option<&'m Attribute> {
         let on = |wanted: Domain| {
-            mesh.get(wanted, self.name).filter(|_| self.domain.is_none_or(|own| own == wanted))
+            let found =
+                mesh.get(wanted, self.name).filter(|_| self.domain.is_none_or(|own| own == wanted));
+            found.filter(|found| !self.is_called || found.value_type().rows().is_some())
         };
         let has_mean = |found: &&Attribute| !found.value_type().scalar().is_integer();
         match domain {
@@ -68,8 +72,9 @@ fn mentions<'a>(tokens: &[Token<'a>]) -> Vec<Mention<'a>> {
     let mention = |at: usize| {
         let domain = Domain::named(text(at)).filter(|_| text(at + 1) == ".");
         let last = tokens.get(at + 2 * usize::from(domain.is_some()))?;
-        let is_value = last.is_word() && text(at.wrapping_sub(1)) != "." && text(at + 1) != "(";
-        is_value.then(|| Mention { span: tokens[at].start..last.end(), domain, name: last.text })
+        let is_value = last.is_word() && text(at.wrapping_sub(1)) != ".";
+        let (span, is_called) = (tokens[at].start..last.end(), text(at + 1) == "(");
+        is_value.then_some(Mention { span, domain, name: last.text, is_called })
     };
     (0..tokens.len()).filter_map(mention).collect()
 }
@@ -249,7 +254,7 @@ fn explained(
         let first_word = mention.domain.map_or(mention.name, |domain| domain.name());
         let is_undeclared =
             ["not declared", "undefined", "undeclared"].iter().any(|words| message.contains(words));
-        is_undeclared && message.split(['\'', '"']).nth(1) == Some(first_word)
+        is_undeclared && !mention.is_called && message.split(['\'', '"']).nth(1) == Some(first_word)
     };
     let missing = unknown
         .iter()

@@ -1,6 +1,6 @@
 //! `geodesic`: distance along the surface.
 
-use crate::compute::Job;
+use crate::compute::{Buffer, Job, Phase, Value};
 use crate::edit::{SELECTION, Selection};
 use crate::kernel::{Arguments, Outcome, Parameter, ParameterKind};
 use crate::mesh::{Attribute, AttributeId, Domain, Mesh, geodesic_distances};
@@ -13,7 +13,7 @@ pub(super) fn operator() -> Operator {
     Operator::new(
         "geodesic",
         "The distance along the surface from a vertex, or from the nearest selected \
-            one; infinite where there is no way. Found by fast marching.",
+            one; infinite where there is no way.",
         vec![Parameter::new(
             "source",
             ParameterKind::Element,
@@ -24,28 +24,30 @@ pub(super) fn operator() -> Operator {
         run,
     )
     .making(&["vertex.geodesic"])
-    .on_host()
 }
 
 fn run(job: &mut Job, mesh: &Mesh, arguments: &Arguments) -> Result<Outcome> {
     let source = arguments.int("source");
     let count = mesh.count(Domain::Vertex);
     let selection = mesh.get(Domain::Vertex, SELECTION).filter(|_| source == NO_SOURCE);
-    let mut sources = Vec::new();
+    let mut sources = Buffer::from(Vec::<u32>::new());
     if let Some(selection) = selection {
-        sources =
-            Selection::where_not_zero(job, selection)?.members(job)?.list(job)?.host()?.to_vec();
+        sources = Selection::where_not_zero(job, selection)?.members(job)?.list(job)?;
     }
-    if sources.is_empty() {
+    if sources.byte_len() == 0 {
         let source = if source == NO_SOURCE { 0 } else { source };
         if !(0..count as i32).contains(&source) {
             refuse!("there is no vertex {source} to measure from: the mesh has {count}");
         }
-        sources.push(source as u32);
+        sources = vec![source].into();
     }
-    let distances = geodesic_distances(job, mesh, &sources, f64::INFINITY)?;
-    let outcome =
-        Outcome::with(mesh.clone(), Attribute::new(Domain::Vertex, "geodesic", distances))?;
+    let distances = job.stage(Phase::Kernel, "geodesic", |job| {
+        geodesic_distances(job, mesh, &sources, f64::INFINITY)
+    })?;
+    let outcome = Outcome::with(
+        mesh.clone(),
+        Attribute::from_buffer(Domain::Vertex, "geodesic", f32::TYPE, distances),
+    )?;
     let mut outcome = outcome.reading([mesh.positions()]);
     // Even if there is none now, as one that came later would change the result.
     let selection = AttributeId { domain: Domain::Vertex, name: SELECTION.into() };

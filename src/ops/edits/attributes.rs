@@ -1,6 +1,6 @@
 //! Operators that edit an attribute.
 
-use super::select::{channel_parameter, chosen_channel, coverage, view_parameters};
+use super::select::{channel_parameters, chosen_channel, coverage, view_parameters};
 use super::{element, handled, numbers};
 use crate::color_map::{ColorMap, Coloring};
 use crate::compute::{Channel, Job, Scalar};
@@ -22,6 +22,7 @@ pub(super) fn operators() -> Vec<Operator> {
         Parameter::with_default("strength", 1.0, "The share of the way to that value.")
             .within(0.0, 1.0),
     ];
+    let [component, entry] = channel_parameters();
     let baking = vec![
         attribute(),
         Parameter::choice("map", &ColorMap::ALL.map(ColorMap::name), "The colour map."),
@@ -32,14 +33,20 @@ pub(super) fn operators() -> Vec<Operator> {
             "The values at the map's ends, as low,high; without them, the least and the greatest.",
         ),
         Parameter::with_default("log", false, "Uses a logarithmic scale."),
-        channel_parameter(),
+        component,
+        entry,
     ];
     let domain =
         Parameter::choice("domain", &Domain::ALL.map(Domain::name), "Where it is to live.");
     let one = vec![
         handled("The attribute."),
         element("index", "The element's number."),
-        Parameter::with_default("component", 0, "Of a vector.").within(0.0, 3.0),
+        Parameter::with_default(
+            "component",
+            0,
+            "Of a vector or an array, or of a matrix row by row.",
+        )
+        .within(0.0, 63.0),
         numbers("value", 1..=1, "0", "The new value."),
     ];
     let attachment = vec![

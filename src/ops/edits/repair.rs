@@ -62,7 +62,7 @@ pub(super) fn operators() -> Vec<Operator> {
         ),
         Operator::new(
             "fill_holes",
-            "Closes holes with faces between the vertices of their rims, bending as little as it can.",
+            "Closes holes with patches that continue the surface, and marks their faces in face.filled.",
             vec![
                 count("max_edges", "Leaves holes with more edges open. With 0, all are filled."),
                 Parameter::with_default(
@@ -70,16 +70,22 @@ pub(super) fn operators() -> Vec<Operator> {
                     false,
                     "Also closes rims where the patch lies on other faces, as on the back of a sheet.",
                 ),
+                Parameter::with_default(
+                    "fair",
+                    true,
+                    "Makes each patch as fine as its rim, and bends it smoothly. Without this, it only joins the vertices of the rim.",
+                ),
             ],
             |job, mesh, arguments| {
                 let most = Some(arguments.int("max_edges") as usize).filter(|&most| most > 0);
                 let filling = Filling {
                     most_edges: most.unwrap_or(usize::MAX),
                     overlaps: arguments.flag("overlap"),
+                    fairs: arguments.flag("fair"),
                 };
                 Ok(reshaped(mesh, edit::fill_holes(job, mesh, &filling)?))
             },
-        ).on_host(),
+        ).making(&["face.filled"]).on_host(),
         Operator::new(
             "wrap",
             "Replaces the mesh by a closed, manifold surface around it, without self-intersections or inner shells. Attributes come from the nearest point.",

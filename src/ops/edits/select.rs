@@ -19,6 +19,7 @@ pub(super) fn operators() -> Vec<Operator> {
             "What becomes of the selection so far.",
         )
     };
+    let [component, entry] = channel_parameters();
     let range = vec![
         Parameter::input("attribute", &[], "Its elements are selected; for corners, their faces."),
         numbers(
@@ -28,7 +29,8 @@ pub(super) fn operators() -> Vec<Operator> {
             "The least value that is selected. With nan, just the NaN are.",
         ),
         numbers("max", 1..=1, "inf", "The greatest value that is selected."),
-        channel_parameter(),
+        component,
+        entry,
         mode(),
     ];
     let listed = vec![
@@ -84,24 +86,36 @@ pub(super) fn operators() -> Vec<Operator> {
     ]
 }
 
-pub(super) fn channel_parameter() -> Parameter {
-    Parameter::choice(
-        "component",
-        &["auto", "x", "y", "z", "w", "magnitude"],
-        "Auto is a scalar's value, and a vector's magnitude.",
-    )
+pub(super) fn channel_parameters() -> [Parameter; 2] {
+    [
+        Parameter::choice(
+            "component",
+            &["auto", "x", "y", "z", "w", "magnitude", "determinant"],
+            "Auto is a scalar's value, and the magnitude of anything else.",
+        ),
+        Parameter::with_default(
+            "entry",
+            -1,
+            "An entry of an array, or of a matrix row by row, from 0. With -1, `component` counts.",
+        )
+        .within(-1.0, 63.0),
+    ]
 }
 
-/// The one that `component` asks for.
+/// The one that those ask for.
 pub(super) fn chosen_channel(attribute: &Attribute, arguments: &Arguments) -> Result<Channel> {
-    let width = attribute.value_type().components();
-    let channel = match arguments.text("component") {
-        "auto" if width == 1 => Channel::Component(0),
-        word => "xyzw".find(word).map_or(Channel::Magnitude, Channel::Component),
+    let (id, value_type) = (attribute.id(), attribute.value_type());
+    let width = value_type.components();
+    let channel = match (usize::try_from(arguments.int("entry")), arguments.text("component")) {
+        (Ok(entry), _) => Channel::Component(entry),
+        (_, "auto") if width == 1 => Channel::Component(0),
+        (_, "determinant") => Channel::Determinant,
+        (_, word) => "xyzw".find(word).map_or(Channel::Magnitude, Channel::Component),
     };
     match channel {
-        Channel::Component(index) if index >= width => {
-            refuse!("{} has only {width} components", attribute.id())
+        Channel::Component(index) if index >= width => refuse!("{id} has only {width} components"),
+        Channel::Determinant if value_type.rows().is_none() => {
+            refuse!("{id} holds {value_type}, and only a matrix has a determinant")
         }
         channel => Ok(channel),
     }

@@ -7,7 +7,8 @@ use crate::analysis::format::{brief, typed_number};
 use crate::app::shell::widgets::set_label;
 use crate::app::{Action, Workspace};
 use crate::document::Document;
-use crate::edit::Selection;
+use crate::edit::{PINNED, Selection};
+use crate::mesh::Domain;
 
 fn card(context: &egui::Context, name: &str, corner: Pos2, contents: impl FnOnce(&mut Ui)) -> Rect {
     let area = egui::Area::new(egui::Id::unique(name))
@@ -24,6 +25,25 @@ fn card(context: &egui::Context, name: &str, corner: Pos2, contents: impl FnOnce
 fn named(ui: &mut Ui, name: &str, tip: &str, widget: impl egui::Widget) {
     let label = ui.weak(name);
     ui.add(widget).labelled_by(label.id).on_hover_text(tip);
+}
+
+fn pin_buttons(ui: &mut Ui, document: &mut Document) {
+    let Some(mesh) = document.mesh() else { return };
+    let (has_selection, has_pins) =
+        (Selection::attribute(mesh).is_some(), mesh.get(Domain::Vertex, PINNED).is_some());
+    let tip =
+        "Hold the selected vertices still. Moving or turning others then bends the surface between";
+    if ui
+        .add_enabled(has_selection, egui::Button::new("Pin"))
+        .on_hover_text(tip)
+        .on_disabled_hover_text(tip)
+        .clicked()
+    {
+        document.edit("pin", []);
+    }
+    if has_pins && ui.button("Unpin all").on_hover_text("Remove every pin").clicked() {
+        document.edit("pin", [("action", "clear".into())]);
+    }
 }
 
 impl Tools {
@@ -90,6 +110,9 @@ impl Tools {
         if self.tool.strokes() {
             ui.checkbox(&mut self.sees_through, "Through")
                 .on_hover_text("Also reach what is hidden");
+        } else if workspace.document.mesh().is_some_and(|mesh| self.tool.bends(mesh)) {
+            ui.weak("Bends")
+                .on_hover_text("A drag bends the surface between the selection and the pins");
         } else {
             let size = workspace.display.scene().map_or(1.0, |scene| scene.sphere.1);
             let drag = DragValue::new(&mut self.falloff)
@@ -103,6 +126,9 @@ impl Tools {
                 "How far from the selection, along the surface, vertices are drawn along",
                 drag,
             );
+        }
+        if !matches!(self.tool, Tool::Paint | Tool::Scale) {
+            pin_buttons(ui, &mut workspace.document);
         }
     }
 

@@ -14,6 +14,8 @@ use crate::edit::{Selection, pivot};
 /// In points.
 const ARM: f64 = 80.0;
 const REACH: f32 = 9.0;
+/// Of `deform`, so that the surface keeps up. It settles when the button is let go.
+const TURNS_WHILE_DRAGGING: i32 = 3;
 
 #[derive(Default)]
 pub struct Gizmo {
@@ -54,7 +56,7 @@ impl Gizmo {
         document: &mut Document,
     ) {
         let Some(mesh) = document.mesh().cloned() else { return };
-        let origin = mesh.origin();
+        let (origin, bends) = (mesh.origin(), tool.bends(&mesh));
         let key = (
             mesh.positions().buffer().id(),
             Selection::attribute(&mesh).map(|found| found.buffer().id()),
@@ -71,15 +73,18 @@ impl Gizmo {
             });
             document.begin_gesture();
         }
-        if response.drag_delta() != Vec2::ZERO
+        if (response.drag_delta() != Vec2::ZERO || bends && response.drag_stopped())
             && let Some(grip) = self.grip
             && let Some(pointer) = response.interact_pointer_pos()
             && let Some(handles) = handles_at(Some(grip.pivot))
         {
             let snaps = ui.input(|input| input.modifiers.command);
             let mut given = handles.motion(tool, grip, pointer, snaps);
-            given.extend((falloff > 0.0).then(|| ("falloff", falloff.into())));
-            document.continue_gesture("transform", given);
+            given.extend((falloff > 0.0 && !bends).then(|| ("falloff", falloff.into())));
+            given.extend(
+                (bends && response.dragged()).then(|| ("iterations", TURNS_WHILE_DRAGGING.into())),
+            );
+            document.continue_gesture(if bends { "deform" } else { "transform" }, given);
         }
         self.grip.take_if(|_| !response.dragged());
         // Turning shifts the centre of the box, but not the point that is turned about.

@@ -10,8 +10,9 @@ use gizmo::Gizmo;
 use glam::{DVec3, DVec4};
 
 use crate::app::Workspace;
+use crate::edit::{PINNED, Selection};
 use crate::kernel::Argument;
-use crate::mesh::Domain;
+use crate::mesh::{Domain, Mesh};
 use crate::render::Camera;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -33,6 +34,13 @@ impl Tool {
     /// Whether every drag with the left button is its own.
     pub fn strokes(self) -> bool {
         matches!(self, Self::Box | Self::Brush | Self::Paint)
+    }
+
+    /// Whether a drag bends the surface between the selection and the pins.
+    fn bends(self, mesh: &Mesh) -> bool {
+        matches!(self, Self::Move | Self::Rotate)
+            && mesh.get(Domain::Vertex, PINNED).is_some()
+            && Selection::attribute(mesh).is_some()
     }
 }
 

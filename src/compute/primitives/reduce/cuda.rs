@@ -58,5 +58,6 @@ fn slot_of(channel: Channel) -> u64 {
     match channel {
         Channel::Component(index) => index as u64,
         Channel::Magnitude => u32::MAX.into(),
+        Channel::Determinant => unreachable!("determinants are worked out first"),
     }
 }

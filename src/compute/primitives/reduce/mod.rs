@@ -4,7 +4,7 @@ pub(super) mod cpu;
 pub(super) mod cuda;
 
 use super::item_count;
-use crate::compute::{Buffer, Job, Phase, ValueType, with_scalar};
+use crate::compute::{Buffer, Column, Job, Phase, Value, ValueType, with_scalar};
 use crate::{Result, error::refuse};
 
 /// One number out of each element.
@@ -14,8 +14,10 @@ use crate::{Result, error::refuse};
 pub enum Channel {
     /// One component; 0 for a scalar.
     Component(usize),
-    /// The Euclidean length.
+    /// The Euclidean length, which for a matrix is the Frobenius norm.
     Magnitude,
+    /// Of a matrix.
+    Determinant,
 }
 
 impl Channel {
@@ -24,8 +26,28 @@ impl Channel {
         match self {
             Self::Component(index) => element[index].into(),
             Self::Magnitude => element.iter().map(|&x| x.into() * x.into()).sum::<f64>().sqrt(),
+            Self::Determinant => determinant(element),
         }
     }
+
+    /// What users call it, in a value of this type.
+    pub(crate) fn name(self, value_type: ValueType) -> String {
+        match self {
+            Self::Component(index) => value_type.component_name(index),
+            Self::Magnitude if value_type.is_number_or_vector() => "magnitude".into(),
+            Self::Magnitude => "norm".into(),
+            Self::Determinant => "determinant".into(),
+        }
+    }
+}
+
+fn determinant<T: Copy + Into<f64>>(entries: &[T]) -> f64 {
+    let rows = entries.len().isqrt();
+    let padded = |at: usize| match (at / 4, at % 4) {
+        (i, j) if i < rows && j < rows => entries[i * rows + j].into(),
+        (i, j) => f64::from(i == j),
+    };
+    glam::DMat4::from_cols_array(&std::array::from_fn(padded)).determinant()
 }
 
 /// A least or greatest value, and the first element that has it.
@@ -88,6 +110,10 @@ pub fn summarize(
     channel: Channel,
 ) -> Result<Summary> {
     let count = checked_count(values, value_type, channel)?;
+    if channel == Channel::Determinant {
+        let numbers = Column { values, value_type, channel }.numbers(job)?;
+        return summarize(job, &numbers, f64::TYPE, Channel::Component(0));
+    }
     if let Some(mut gpu) = job.gpu().filter(|_| values.is_on_device()) {
         return cuda::summarize(&mut gpu, values, count, value_type, channel);
     }
@@ -117,6 +143,10 @@ pub fn histogram(
     }
     if !(range[0] <= range[1] && range.iter().all(|end| end.is_finite())) {
         refuse!("a histogram needs a finite range, not {} to {}", range[0], range[1]);
+    }
+    if channel == Channel::Determinant {
+        let numbers = Column { values, value_type, channel }.numbers(job)?;
+        return histogram(job, &numbers, f64::TYPE, Channel::Component(0), range, bins);
     }
     let bins = Bins::new(range, bins);
     if let Some(mut gpu) = job.gpu().filter(|_| values.is_on_device()) {
@@ -159,6 +189,9 @@ impl Bins {
 fn checked_count(values: &Buffer, value_type: ValueType, channel: Channel) -> Result<usize> {
     if matches!(channel, Channel::Component(index) if index >= value_type.components()) {
         refuse!("{value_type} has no such component");
+    }
+    if channel == Channel::Determinant && value_type.rows().is_none() {
+        refuse!("{value_type} is no matrix, and has no determinant");
     }
     item_count(values, value_type.size())
 }

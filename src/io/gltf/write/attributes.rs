@@ -31,7 +31,9 @@ pub(super) fn attributes<'a>(
     if let Some(normals) = omissions.take_role(shared, Role::Normal) {
         all.push(("NORMAL".into(), unit_normals(mesh, normals, &mut omissions.notes)?));
     }
-    let is_float = |found: &Attribute| found.value_type().scalar() == Scalar::F32;
+    let is_float = |found: &Attribute| {
+        found.value_type().scalar() == Scalar::F32 && found.value_type().is_number_or_vector()
+    };
     let unwritable = omissions
         .take_all(|found| is_float(found) && shared.contains(&found.domain()) && !is_finite(found));
     for found in unwritable {

@@ -1,20 +1,15 @@
-//! Distances along the surface, by fast marching with virtual sources (Novotni and Klein, 2002).
-//!
-//! As in Dijkstra's algorithm, vertices are settled nearest first. But a path may also cross a face:
-//! two settled corners and their distances place the source in the face's plane, and the third
-//! corner is then a straight line away. On a flat mesh that is exact, unless a corner is nearer than
-//! one of the two that it depends on. That happens among obtuse faces, so the march is over the
-//! intrinsic Delaunay triangulation.
+//! Fast marching: as in Dijkstra's algorithm, vertices are settled one by one, nearest first. The rule
+//! is that of `spread` in `geodesic.cu`, which a CPU would apply several times as often.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use rayon::prelude::*;
+use glam::DVec2;
 
-use super::intrinsic::{Intrinsic, apex};
+use super::Intrinsic;
 use crate::Result;
-use crate::compute::{Job, Progress};
-use crate::mesh::{Bounds, Mesh, next_corner};
+use crate::compute::{Buffer, Job};
+use crate::mesh::next_corner;
 
 /// A settled vertex that is shown a shorter way is settled again, but only so often, which bounds the
 /// work on any mesh.
@@ -29,44 +24,27 @@ struct Label {
     visits: u8,
 }
 
-/// From the nearest of `sources`; infinite where none is connected. Beyond `reach`, a distance is
-/// only known to be greater than that.
-pub(crate) fn geodesic_distances(
+/// Gives the distances as the labels of `geodesic.cu`.
+pub(super) fn march(
     job: &mut Job,
-    mesh: &Mesh,
-    sources: &[u32],
-    reach: f64,
-) -> Result<Vec<f32>> {
-    let (seams, joined, points) = (mesh.seams(job)?, mesh.joined_topology(job)?, mesh.points()?);
-    let firsts = seams.as_ref().map(|seams| seams.first_copy.host::<u32>()).transpose()?;
-    let first_copy = |vertex| firsts.map_or(vertex, |firsts| firsts[vertex as usize]);
-    let sources: Vec<_> = sources.iter().copied().map(first_copy).collect();
-    let bounds =
-        |vertices: &[u32]| Bounds::around(vertices.iter().map(|&vertex| points.at(vertex)));
-    let near = bounds(&sources).grown(reach);
-    let nearby = || joined.faces().par_iter().filter(|face| near.meets(bounds(*face))).copied();
-    let nearby: Option<Vec<_>> = reach.is_finite().then(|| nearby().collect());
-    let corners = nearby.as_deref().unwrap_or(joined.faces()).as_flattened();
-    let surface = Intrinsic::delaunay(job, corners, points)?;
-    let labels = march(&surface, points.count(), &sources, reach, job.progress())?;
-    let distance = |vertex| labels[first_copy(vertex) as usize].distance as f32;
-    Ok((0..points.count() as u32).map(distance).collect())
-}
-
-fn march(
     surface: &Intrinsic,
-    vertices: usize,
-    sources: &[u32],
+    sources: &Buffer,
+    first_copy: Option<&Buffer>,
     reach: f64,
-    progress: &Progress,
-) -> Result<Vec<Label>> {
+) -> Result<Buffer> {
+    let (corners, lengths) = (surface.corners.host::<u32>()?, surface.lengths.host::<f64>()?);
+    let (around, progress) = (surface.around.clone().on_host()?, job.progress());
+    let first_copy = first_copy.map(Buffer::host::<u32>).transpose()?;
+    let first = |&vertex: &u32| first_copy.map_or(vertex, |firsts| firsts[vertex as usize]);
+    let (sources, vertices) =
+        (Vec::from_iter(sources.host()?.iter().map(first)), around.offsets.len() - 1);
     let mut labels = vec![Label { distance: f64::INFINITY, source: 0, visits: 0 }; vertices];
     // Floats that are not negative rise with their bits.
     let mut front: BinaryHeap<_> = sources.iter().map(|&source| Reverse((0, source))).collect();
-    for &source in sources {
+    for &source in &sources {
         labels[source as usize] = Label { distance: 0.0, source, visits: 0 };
     }
-    let mut settled = 0usize;
+    let (mut settled, mut faces) = (0usize, Vec::new());
     while let Some(Reverse((bits, vertex))) = front.pop().filter(|next| next.0.0 <= reach.to_bits())
     {
         let own = labels[vertex as usize];
@@ -80,12 +58,19 @@ fn march(
             }
             settled += 1;
         }
-        for &corner in surface.around.of(vertex as usize) {
-            let next = next_corner(corner);
-            let [a, b] = [next, next_corner(next)].map(|at| surface.corners[at as usize]);
-            let (to_a, [to_b, between]) = surface.lengths_from(corner);
+        // Reading all the faces before any test lets their cache misses overlap.
+        faces.clear();
+        faces.extend(around.of(vertex as usize).iter().map(|&corner| {
+            let own = [corner, next_corner(corner), next_corner(next_corner(corner))]
+                .map(|at| at as usize);
+            ([corners[own[1]], corners[own[2]]], own.map(|at| lengths[at]))
+        }));
+        for &([a, b], [to_a, between, to_b]) in &faces {
             for (target, helper, side, base) in [(a, b, to_a, to_b), (b, a, to_b, to_a)] {
                 let other = labels[helper as usize];
+                if labels[target as usize].distance <= own.distance.min(other.distance) {
+                    continue;
+                }
                 let is_usable = other.visits > 0 && other.source == own.source;
                 let across = is_usable
                     .then(|| across(base, [side, between], [own.distance, other.distance]));
@@ -98,12 +83,16 @@ fn march(
             }
         }
     }
-    Ok(labels)
+    Ok(Vec::from_iter(labels.iter().map(|label| label.distance)).into())
 }
 
 /// From a source to a target on the other side of an edge, each given by its distances from the
 /// edge's ends. `None` unless the straight way passes through the edge.
 fn across(width: f64, target: [f64; 2], source: [f64; 2]) -> Option<f64> {
+    let apex = |base: f64, [near, far]: [f64; 2]| {
+        let x = (near * near - far * far + base * base) / (2.0 * base);
+        DVec2::new(x, (near * near - x * x).sqrt())
+    };
     let (target, source) = (apex(width, target), apex(width, source));
     let entry = source.x + (target.x - source.x) * source.y / (source.y + target.y);
     // Distances that no point of the plane has, and faces without area, give NaN and end here.
