@@ -1,7 +1,7 @@
 //! The values in a loop's condition, plotted against the iteration.
 
 use egui::{RichText, Ui};
-use egui_plot::{Corner, GridInput, HoverPosition, Legend, Line, Plot, Points};
+use egui_plot::{Corner, GridInput, GridMark, HoverPosition, Legend, Line, Plot, Points};
 
 use crate::analysis::format::brief;
 use crate::app::theme;
@@ -9,6 +9,7 @@ use crate::kernel::{LoopReport, Series};
 
 /// Positive values that span more than this factor start on a log scale.
 const WIDE_RANGE: f64 = 100.0;
+const MOST_MARKS: f64 = 4.0;
 
 /// What the user has chosen.
 #[derive(Default)]
@@ -45,7 +46,7 @@ impl Convergence {
             });
         });
         let value_at = move |y: f64| if is_logarithmic { 10f64.powf(y) } else { y };
-        let mut plot = Plot::new(("convergence", is_logarithmic))
+        let plot = Plot::new(("convergence", is_logarithmic))
             .legend(Legend::default().position(Corner::RightTop).text_style(egui::TextStyle::Small))
             .allow_zoom(false)
             .allow_drag(false)
@@ -55,10 +56,12 @@ impl Convergence {
             .show_grid([false, true])
             .grid_color(ui.visuals().widgets.noninteractive.bg_stroke.color)
             .grid_spacing(8.0..=60.0)
-            .x_grid_spacer(whole_marks)
+            .x_grid_spacer(round_marks(1.0))
+            .y_grid_spacer(round_marks(f64::MIN_POSITIVE))
             .y_axis_min_width(30.0)
             .y_axis_formatter(move |mark, _| {
-                if is_logarithmic { format!("1e{}", mark.value) } else { brief(mark.value) }
+                let is_power = is_logarithmic && mark.value.fract() == 0.0;
+                if is_power { format!("1e{}", mark.value) } else { brief(value_at(mark.value)) }
             })
             .label_formatter(move |hover| {
                 let HoverPosition::NearDataPoint { plot_name, position, .. } = hover else {
@@ -70,9 +73,6 @@ impl Convergence {
                     brief(value_at(position.y))
                 ))
             });
-        if is_logarithmic {
-            plot = plot.y_grid_spacer(whole_marks);
-        }
         let colors =
             [theme::accent(ui)].into_iter().chain(theme::AXES.map(theme::color).into_iter().rev());
         let shown = plot.show(ui, |plot| {
@@ -104,9 +104,12 @@ fn spans_widely(series: &Series) -> bool {
     low > 0.0 && high > WIDE_RANGE * low
 }
 
-/// Turns and powers of ten have no fractions.
-fn whole_marks(input: GridInput) -> Vec<egui_plot::GridMark> {
-    let mut marks = egui_plot::log_grid_spacer(10)(input);
-    marks.retain(|mark| mark.step_size >= 1.0);
-    marks
+/// A few round values, at least `least` apart. The default has room for no labels in so low a plot.
+fn round_marks(least: f64) -> impl Fn(GridInput) -> Vec<GridMark> {
+    egui_plot::uniform_grid_spacer(move |GridInput { bounds: (low, high), .. }| {
+        let wanted = ((high - low) / MOST_MARKS).max(least);
+        let power = 10f64.powf(wanted.log10().floor());
+        let step = [1.0, 2.0, 5.0].into_iter().find(|factor| factor * power >= wanted);
+        [step.unwrap_or(10.0) * power; 3]
+    })
 }

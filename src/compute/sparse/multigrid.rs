@@ -145,19 +145,10 @@ fn descend(
     };
     let (rows, matrix, inverses) = (level.matrix.rows(), level.matrix.arrays(), &level.inverses);
     multigrid::start(job, rows, inverses, STEPS[0], width, right_side, spare)?;
-    multigrid::smooth(
-        job,
-        in_warps(rows),
-        matrix,
-        inverses,
-        STEPS[1],
-        width,
-        right_side,
-        spare,
-        x,
-    )?;
+    let warps = in_warps(rows);
+    multigrid::smooth(job, warps, matrix, inverses, STEPS[1], width, right_side, spare, x)?;
     if !coarser.is_empty() {
-        sparse::find_residual(job, in_warps(rows), matrix, width, right_side, x, spare)?;
+        sparse::find_residual(job, warps, matrix, width, right_side, x, spare)?;
         multigrid::restrict_to(
             job,
             in_warps(level.coarse_rows()),
@@ -169,16 +160,6 @@ fn descend(
         descend(job, coarser, others, width, next)?;
         multigrid::prolong(job, rows, &level.aggregates, width, &mut others[0][0], x)?;
     }
-    multigrid::smooth(
-        job,
-        in_warps(rows),
-        matrix,
-        inverses,
-        STEPS[1],
-        width,
-        right_side,
-        x,
-        spare,
-    )?;
-    multigrid::smooth(job, in_warps(rows), matrix, inverses, STEPS[0], width, right_side, spare, x)
+    multigrid::smooth(job, warps, matrix, inverses, STEPS[1], width, right_side, x, spare)?;
+    multigrid::smooth(job, warps, matrix, inverses, STEPS[0], width, right_side, spare, x)
 }

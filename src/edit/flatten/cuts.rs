@@ -126,7 +126,7 @@ impl CutSurface {
             let part = &mut parts[label as usize];
             part.first_face = part.first_face.min(self.source_faces[face]);
             (part.faces, part.twice_euler) = (part.faces + 1, part.twice_euler + 2);
-            for side in 3 * face..3 * face + 3 {
+            for side in [0, 1, 2].map(|corner| 3 * face + corner) {
                 let [from, to] = self.ends(side as u32);
                 let is_new = std::mem::replace(&mut part_of[from as usize], label) == NONE;
                 part.twice_euler += 2 * i64::from(is_new) - 1 - i64::from(is_alone[side]);
