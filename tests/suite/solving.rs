@@ -149,7 +149,8 @@ fn a_part_without_an_anchor_gets_mean_zero(job: &mut Job) {
 fn unsolvable_systems_say_why_and_where(job: &mut Job) {
     type Change = fn(&mut System);
     let at_vertex = |v| Some((Domain::Vertex, v));
-    let cases: [(Change, &str, Option<(Domain, u32)>); 8] = [
+    type Place = Option<(Domain, u32)>;
+    let cases: [(Change, &str, Place); 8] = [
         (|own| own.diagonal[7] = f64::NAN, "diagonal `diagonal` is NaN", at_vertex(7)),
         (
             |own| own.weights[9] = f64::INFINITY,
