@@ -45,3 +45,8 @@ impl fmt::Display for Domain {
         f.pad(self.name())
     }
 }
+
+/// For a noun with a regular plural, as in "1 border" and "2 borders".
+pub(crate) fn plural(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -20,11 +20,7 @@ pub fn columns(mesh: &Mesh, domain: Domain) -> Vec<ColumnId> {
     let of = |attribute: &Attribute| {
         let (name, value_type) = (attribute.name().to_owned(), attribute.value_type());
         (0..value_type.components()).map(move |component| {
-            let title = if value_type.components() == 1 {
-                name.clone()
-            } else {
-                format!("{name}.{}", value_type.component_name(component))
-            };
+            let title = value_type.heading(&name, '.', component);
             ColumnId { name: name.clone(), component, title }
         })
     };

@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use crate::domain::plural;
+
 /// The latest run of one `REPEAT`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -68,16 +70,13 @@ impl std::fmt::Display for LoopReport {
 
 impl std::fmt::Display for SolveReport {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let counted = |count: usize, noun: &str| {
-            format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-        };
         let Self { method, solves, set_ups, iterations, residual, .. } = *self;
-        let set_up = if set_ups == 0 { "set-up kept".into() } else { counted(set_ups, "set-up") };
+        let set_up = if set_ups == 0 { "set-up kept".into() } else { plural(set_ups, "set-up") };
         let runs = if solves == 1 { String::new() } else { format!(" in {solves} solves") };
         write!(
             f,
             "{method}, {set_up}, {}{runs}, residual {residual:.1e}",
-            counted(iterations, "iteration")
+            plural(iterations, "iteration")
         )
     }
 }

@@ -151,6 +151,14 @@ impl ValueType {
         }
     }
 
+    /// Of one column of an attribute, as [`Self::leading`] reads it. A single number has just the name.
+    pub(crate) fn heading(self, name: &str, separator: char, index: usize) -> String {
+        match self.components {
+            1 => name.into(),
+            _ => format!("{name}{separator}{}", self.component_name(index)),
+        }
+    }
+
     /// The dimensions of one value, as NumPy has them.
     pub(crate) fn shape(self) -> Vec<usize> {
         match (self.rows(), self.components) {

@@ -7,6 +7,7 @@ use glam::{DVec2, DVec3, Vec2};
 
 use super::{NONE, SELECTION, Selection, counted};
 use crate::compute::Job;
+use crate::domain::plural;
 use crate::mesh::{Attribute, Domain, Mesh, Query};
 use crate::{Error, Finding, Result};
 use cuts::{CutSurface, Part};
@@ -159,8 +160,6 @@ pub fn count_flipped(mesh: &Mesh, uv: &Attribute, charts: &Charts) -> Result<Opt
 }
 
 fn refusal(part: &Part, was_cut: bool) -> Finding {
-    let plural =
-        |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let (borders, handles) = (part.borders, part.handles());
     let cure = match (borders, handles) {
         _ if was_cut || !part.is_manifold => {

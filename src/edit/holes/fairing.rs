@@ -3,8 +3,8 @@
 
 use glam::DVec3;
 
-use super::Patch;
 use super::rims::area_vector;
+use super::{Patch, rotations};
 use crate::Result;
 use crate::compute::sparse::Cholesky;
 
@@ -84,7 +84,7 @@ fn bent(patch: &Patch, outside: &[Vec<[DVec3; 2]>]) -> Result<Option<Vec<DVec3>>
             .iter()
             .for_each(|others| _ = curvatures[post].add(others.map(|other| other - points[post])));
     }
-    for [own, a, b] in patch.faces.iter().flat_map(|&[a, b, c]| [[a, b, c], [b, c, a], [c, a, b]]) {
+    for [own, a, b] in patch.faces.iter().copied().flat_map(rotations) {
         let [to_a, to_b] = curvatures[own].add([a, b].map(|other| points[other] - points[own]));
         let slopes = [(a, to_a), (b, to_b), (own, -to_a - to_b)]
             .into_iter()

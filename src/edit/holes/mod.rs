@@ -144,6 +144,15 @@ impl Mix {
     }
 }
 
+fn sides([a, b, c]: [usize; 3]) -> [[usize; 2]; 3] {
+    [[a, b], [b, c], [c, a]]
+}
+
+/// The face, starting from each of its corners.
+fn rotations<T: Copy>([a, b, c]: [T; 3]) -> [[T; 3]; 3] {
+    [[a, b, c], [b, c, a], [c, a, b]]
+}
+
 /// The faces for one hole.
 struct Patch<'a> {
     rims: &'a [&'a Rim],
@@ -204,7 +213,7 @@ impl<'a> Patch<'a> {
     }
 
     fn sides(&self) -> impl Iterator<Item = [usize; 2]> {
-        self.faces.iter().flat_map(|&[i, j, k]| [[i, j], [j, k], [k, i]])
+        self.faces.iter().copied().flat_map(sides)
     }
 
     /// The edges that it adds between old vertices.
@@ -281,7 +290,7 @@ fn refine_and_fair(
     let refined = patches.iter().filter(|patch| !patch.mixes.is_empty());
     refined.flat_map(|patch| &patch.posts).for_each(|post| is_post[post.vertex as usize] = true);
     let mut beside = Map::<u32, Vec<[DVec3; 2]>>::default();
-    for [own, next, last] in faces.iter().flat_map(|&[a, b, c]| [[a, b, c], [b, c, a], [c, a, b]]) {
+    for [own, next, last] in faces.iter().copied().flat_map(rotations) {
         if is_post[own as usize] {
             beside.entry(own).or_default().push([next, last].map(|vertex| points.at(vertex)));
         }

@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 use glam::DVec3;
 
 use super::rims::area_vector;
-use super::{Mix, Patch};
+use super::{Mix, Patch, rotations, sides};
 use crate::edit::Map;
 
 /// A face is split if its centre is farther from each corner than this share of the wanted length.
@@ -32,10 +32,6 @@ struct Refinement<'p, 'a> {
     /// The faces that have changed since they were last looked at, by the bits of their areas.
     open: BinaryHeap<(u64, usize)>,
     flips: usize,
-}
-
-fn sides([a, b, c]: [usize; 3]) -> [[usize; 2]; 3] {
-    [[a, b], [b, c], [c, a]]
 }
 
 /// Within `rows` edges of the rim, the edges are as long as its own. Farther in they grow.
@@ -160,10 +156,8 @@ impl Refinement<'_, '_> {
     fn relax(&mut self) {
         let first = self.patch.posts.len();
         let mut rings = vec![Vec::new(); self.patch.points.len() - first];
-        for &[a, b, c] in &self.patch.faces {
-            for [own, next, last] in
-                [[a, b, c], [b, c, a], [c, a, b]].into_iter().filter(|face| face[0] >= first)
-            {
+        for &face in &self.patch.faces {
+            for [own, next, last] in rotations(face).into_iter().filter(|face| face[0] >= first) {
                 rings[own - first].push([next, last]);
             }
         }

@@ -43,10 +43,8 @@ pub(in crate::io) fn write(
     let attributes: Vec<_> = [&own].into_iter().chain(others).collect();
     let headings = attributes.iter().flat_map(|found| {
         let (name, value_type) = (found.name(), found.value_type());
-        (0..value_type.components()).map(move |index| match value_type.components() {
-            1 => spreadsheet_text(name),
-            _ => spreadsheet_text(&format!("{name}.{}", value_type.component_name(index))),
-        })
+        (0..value_type.components())
+            .map(move |index| spreadsheet_text(&value_type.heading(name, '.', index)))
     });
     // In quotes, as a spreadsheet may also part cells at semicolons.
     let mut writer =

@@ -233,9 +233,8 @@ fn property_names(
     notes: &mut Vec<String>,
 ) -> Vec<String> {
     let value_type = attribute.value_type();
-    let names = |stem: &str| match value_type.components() {
-        1 => vec![stem.to_owned()],
-        count => (0..count).map(|i| format!("{stem}_{}", value_type.component_name(i))).collect(),
+    let names = |stem: &str| {
+        Vec::from_iter((0..value_type.components()).map(|i| value_type.heading(stem, '_', i)))
     };
     let is_taken = |name: &String| {
         name.is_empty()
