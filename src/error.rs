@@ -84,6 +84,11 @@ impl From<String> for Finding {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
+    /// For a panic that was caught.
+    pub(crate) fn bug() -> Self {
+        Self::Invalid("meshlens has a bug here; its terminal has the details".into())
+    }
+
     pub(crate) fn out_of_gpu_memory() -> Self {
         Self::Cuda("the GPU is out of memory: free some, or use the CPU back end".into())
     }

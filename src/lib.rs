@@ -38,6 +38,8 @@ pub mod cli;
 pub mod document;
 #[doc(hidden)]
 pub mod render;
+#[doc(hidden)]
+pub mod script;
 
 pub use error::{Error, Finding, Result};
 pub use glam;

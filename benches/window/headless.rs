@@ -27,7 +27,8 @@ pub fn window(
     folder: &Path,
 ) -> Window {
     let launch = Startup {
-        source: Source::File(mesh.into()),
+        source: Some(Source::File(mesh.into())),
+        remote: None,
         others: Vec::new(),
         operators,
         show: None,

@@ -3,7 +3,9 @@
 mod editor;
 mod files;
 mod live;
+mod offscreen;
 mod panels;
+mod remote;
 mod shell;
 mod viewport;
 mod workspace;
@@ -16,13 +18,16 @@ use files::recovery::Recovery;
 pub use files::saved_view::SavedView;
 use files::{FileChooser, Purpose};
 use live::Live;
+pub use offscreen::Offscreen;
+pub use offscreen::canvas::png_bytes;
+pub use offscreen::options::{PictureOptions, ViewOptions};
 use panels::Tab;
+pub use remote::{Host, Remote};
 use shell::actions::Action;
 pub use shell::{run, wgpu_setup};
 use shell::{settings::Settings, theme};
 use viewport::Viewport;
 pub use viewport::arrangement::{Arrangement, Layout, Member, Together};
-pub use viewport::picture::Picture;
 use viewport::probe::Probe;
 pub use workspace::Workspace;
 pub use workspace::picked::Picked;
@@ -42,8 +47,11 @@ const UNSTORED_SETTINGS: Duration = Duration::from_secs(30);
 
 /// What the window does first.
 pub struct Startup {
-    pub source: Source,
-    /// The meshes to open beside that.
+    /// `None` if a program is to give the meshes.
+    pub source: Option<Source>,
+    /// That program.
+    pub remote: Option<Remote>,
+    /// The meshes to open beside the first.
     pub others: Vec<Addition>,
     pub operators: Vec<Invocation>,
     /// The attribute to show once the operators have run.
@@ -86,16 +94,24 @@ impl App {
         let settings: Settings = stored.unwrap_or_default();
         theme::install(&context.egui_ctx);
         context.egui_ctx.set_theme(settings.theme());
-        let kernel_file =
-            launch.source.path().filter(|path| io::extension(path) == "cu").map(PathBuf::from);
+        let file = launch.source.as_ref().and_then(Source::path);
+        let kernel_file = file.filter(|path| io::extension(path) == "cu").map(PathBuf::from);
         if kernel_file.is_some() {
-            launch.source = Source::Sample(Sample::ALL[0]);
+            launch.source = Some(Source::Sample(Sample::ALL[0]));
         }
         let folder = launch.kernels.clone();
         let last = launch.operators.last().cloned();
-        let recovery = Recovery::new(launch.recovery.take());
+        let mut recovery = Recovery::new(launch.recovery.take());
         let egui = context.egui_ctx.clone();
-        let tasks = Tasks::new(move |delay| egui.request_repaint_after(delay));
+        let tasks = match &launch.remote {
+            Some(remote) => {
+                // They would take the place of the program's meshes, and so wait for a plain start.
+                recovery.orphans.clear();
+                remote.attach(&egui);
+                remote.tasks()
+            }
+            None => Tasks::new(move |delay| egui.request_repaint_after(delay)),
+        };
         let mut workspace = Workspace::new(tasks, presenter, launch);
         let mut live = Live::new(folder, settings.kernel.clone(), &mut workspace);
         if let Some(invocation) = last {
@@ -149,10 +165,6 @@ impl App {
             self.use_paths(purpose, paths);
         }
         self.live.poll(context, &mut self.workspace);
-        for (source, is_alone) in self.workspace.poll() {
-            self.take_opened(source, is_alone);
-        }
-        self.guard_edits(context);
         self.probe.poll(&self.workspace.document, &self.workspace.picker);
     }
 
@@ -161,7 +173,7 @@ impl App {
         paths.last().into_iter().for_each(|path| self.files.start_beside(path));
         let is_mesh = |path: &PathBuf| {
             let extension = io::extension(path);
-            matches!(purpose, Purpose::Open | Purpose::Add)
+            matches!(purpose, Purpose::Open | Purpose::OpenFrames | Purpose::Add)
                 && extension != "cu"
                 && !io::ATTRIBUTE_EXTENSIONS.contains(&extension.as_str())
         };
@@ -183,6 +195,7 @@ impl App {
             Purpose::SaveScene => self.save_scene_as(path),
             Purpose::Export => self.workspace.send(Command::Export { path, with_selection }),
             Purpose::Screenshot => self.save_screenshot(path),
+            Purpose::Animation => self.save_animation(path),
             Purpose::Timings => self.export_timings(path),
             _ if purpose == Purpose::OpenKernel || extension == "cu" => {
                 self.live.open(&path, &mut self.workspace);
@@ -206,9 +219,17 @@ impl App {
 
 impl eframe::App for App {
     fn logic(&mut self, context: &egui::Context, _: &mut eframe::Frame) {
-        match self.graphics.loss() {
-            Some(_) => context.send_viewport_cmd(egui::ViewportCommand::Close),
-            None => self.guard_closing(context),
+        for (source, is_alone) in self.workspace.poll() {
+            self.take_opened(source, is_alone);
+        }
+        self.serve_remote();
+        self.guard_edits(context);
+        if self.graphics.loss().is_some()
+            || self.is_orphaned() && !self.workspace.document.is_working()
+        {
+            context.send_viewport_cmd(egui::ViewportCommand::Close);
+        } else {
+            self.guard_closing(context);
         }
     }
 
@@ -217,14 +238,18 @@ impl eframe::App for App {
         self.take_results(&context);
         let is_asking = context.memory(|memory| memory.top_modal_layer().is_some());
         let is_in_editor = self.tabs.open == Tab::Kernel && context.text_edit_focused();
-        let pressed = match if is_asking { None } else { Action::pressed(&context) } {
+        let has_frames = self.workspace.document.meshes().frame_count() > 0;
+        let pressed = match if is_asking { None } else { Action::pressed(&context, has_frames) } {
             Some(Action::SaveScene) if is_in_editor => Some(Action::SaveKernel),
             other => other,
         };
         self.lay_out(ui);
         let longest = self.graphics.device.limits().max_texture_dimension_2d;
-        if self.screenshot.show(&context, self.viewport.size(&context), longest) {
-            self.files.choose(&context, Purpose::Screenshot);
+        let size = self.viewport.size(&context);
+        if let Some(purpose) =
+            self.screenshot.show(&context, &mut self.workspace.document, size, longest)
+        {
+            self.files.choose(&context, purpose);
         }
         if let Some(leaving) = panels::questions(&context, &mut self.workspace, &mut self.recovery)
         {
@@ -236,7 +261,7 @@ impl eframe::App for App {
             context.request_repaint();
         }
         self.workspace.present();
-        if self.workspace.is_quitting && !self.workspace.document.is_working() {
+        if self.workspace.is_quitting && !self.workspace.document.is_writing() {
             context.send_viewport_cmd(egui::ViewportCommand::Close);
         }
         // eframe stores only after a frame.

@@ -6,10 +6,9 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand};
 
 use crate::analysis::Sweep;
-use crate::app::Layout;
+use crate::app::{PictureOptions, ViewOptions};
 use crate::document::BackendChoice;
 use crate::kernel::{Safeguards, Worker};
-use crate::render::{Clip, ColorMap, Side, Style, UpAxis};
 
 const OP_HELP: &str = "An operator or a .cu file, with its parameters, as in --op 'scan attribute=edge_length op=max'. \
     May be given many times; `meshlens ops` lists them";
@@ -64,7 +63,7 @@ impl Options {
 
 #[derive(Args, Default, PartialEq)]
 pub(super) struct WindowArguments {
-    /// Meshes or a scene; without any, a sample. Operators act on the first
+    /// Meshes, sequences or a scene; without any, a sample. Operators act on the first
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
     #[arg(long = "mesh", value_name = "NAME=FILE", help = MESH_HELP)]
@@ -91,7 +90,7 @@ pub(super) enum Command {
     },
     /// Apply operators, and write the results
     Run(RunArguments),
-    /// Draw a mesh into a PNG file, without a window
+    /// Draw a mesh into a picture or an animation, without a window
     Render(RenderArguments),
     /// Time operators, each on the result of the one before
     Bench(BenchArguments),
@@ -110,11 +109,20 @@ pub(super) enum Command {
     /// Run kernels for another meshlens
     #[command(hide = true)]
     Worker,
+    /// Take requests from the Python package
+    #[command(hide = true)]
+    Serve {
+        /// The file through which arrays pass
+        memory: PathBuf,
+        /// Open the window, if there is a display
+        #[arg(long)]
+        window: bool,
+    },
 }
 
 #[derive(Args)]
 pub(super) struct Input {
-    /// A mesh or a scene
+    /// A mesh, a scene, or a sequence: a folder, or a quoted pattern such as 'frame_*.ply'
     pub file: PathBuf,
     #[arg(long = "mesh", value_name = "NAME=FILE", help = MESH_HELP)]
     pub meshes: Vec<String>,
@@ -129,7 +137,7 @@ pub(super) struct Input {
 pub(super) struct RunArguments {
     #[command(flatten)]
     pub input: Input,
-    /// A mesh or a .meshlens scene to write. May be given many times
+    /// A mesh or a .meshlens scene to write, with {frame} in its name for a sequence. May be given many times
     #[arg(short = 'o', long = "output", value_name = "OUT")]
     pub outputs: Vec<PathBuf>,
     /// Write the selection into meshes too. A scene always has it
@@ -170,80 +178,13 @@ pub(super) struct RenderArguments {
     /// The attribute to show; without one, the last result
     #[arg(long, value_name = "ATTRIBUTE")]
     pub show: Option<String>,
-    /// The PNG file to write
-    #[arg(short, long, value_name = "OUT.png")]
+    /// A .png file, with {frame} in its name for one of each frame, or a .gif or .apng animation
+    #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
-    /// Width and height in pixels
-    #[arg(long, default_value = "1600x1000", value_parser = size)]
-    pub size: [u32; 2],
     #[command(flatten)]
-    pub display: DisplayArguments,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Display")]
-pub(super) struct DisplayArguments {
-    /// How to read a vector: colour, direction, magnitude, x, y, z, w, arrows, checker or texture
-    #[arg(long, value_name = "AS")]
-    pub read: Option<String>,
-    /// The colour map; without one, whatever suits the values
-    #[arg(long, ignore_case = true)]
-    pub map: Option<ColorMap>,
-    /// The values at the map's ends; without them, all but the outer 2%
-    #[arg(long, value_name = "LOW,HIGH", value_parser = range, allow_hyphen_values = true)]
-    pub range: Option<[f64; 2]>,
-    /// Use a logarithmic scale
-    #[arg(long)]
-    pub log: bool,
-    /// Draw a line at each tenth of the range
-    #[arg(long)]
-    pub isolines: bool,
-    /// How the surface is drawn; without this, smooth
-    #[arg(long, ignore_case = true)]
-    pub style: Option<Style>,
-    /// Draw the edges over the surface
-    #[arg(long)]
-    pub edges: bool,
-    /// Draw the borders between patches
-    #[arg(long)]
-    pub patches: bool,
-    /// Leave out the vertices that no face uses
-    #[arg(long)]
-    pub no_points: bool,
-    /// Colour back faces as front faces
-    #[arg(long)]
-    pub no_tint: bool,
-    /// Cut away what lies beyond a share of the box, as in z=0.5; with -z, what lies before it
-    #[arg(long, value_name = "AXIS=SHARE", allow_hyphen_values = true)]
-    pub clip: Option<Clip>,
-    /// Also draw the meshes that --mesh gave, in this way
-    #[arg(long, ignore_case = true)]
-    pub layout: Option<Layout>,
-    /// Give all meshes one colour range
-    #[arg(long)]
-    pub one_range: bool,
-    /// The side to look from; without one, a three-quarter view
-    #[arg(long, ignore_case = true)]
-    pub view: Option<Side>,
-    /// Project with parallel rays
-    #[arg(long)]
-    pub ortho: bool,
-    /// The axis that points up; without one, y
-    #[arg(long, ignore_case = true)]
-    pub up: Option<UpAxis>,
-    /// Use the light theme
-    #[arg(long)]
-    pub light: bool,
-    /// Leave out the background
-    #[arg(long)]
-    pub transparent: bool,
-}
-
-fn range(text: &str) -> Result<[f64; 2], &'static str> {
-    let end = |text: &str| text.trim().parse().ok().filter(|end: &f64| end.is_finite());
-    let ends = text.split_once(',').and_then(|(low, high)| Some([end(low)?, end(high)?]));
-    ends.filter(|[low, high]| low <= high)
-        .ok_or("expected the lower and the higher end, as in 0,2.5")
+    pub picture: PictureOptions,
+    #[command(flatten)]
+    pub view: ViewOptions,
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -251,12 +192,4 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     seconds
         .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
         .ok_or("expected a number of seconds above 0")
-}
-
-fn size(text: &str) -> Result<[u32; 2], &'static str> {
-    let side = |text: &str| text.trim().parse().ok().filter(|&side| side > 0);
-    let sides = text
-        .split_once(['x', 'X', '×'])
-        .and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    sides.ok_or("expected a width and a height, as in 1600x1000")
 }

@@ -23,6 +23,7 @@ pub(super) fn bench(arguments: BenchArguments, options: Options) -> Result<Strin
     let baselines = baseline.as_deref().map(read_baselines).transpose()?.unwrap_or_default();
     let options = Options { no_checks: true, ..options };
     let mut applied = Applied::new(Input { operators: Vec::new(), ..input }, options, Mode::Add)?;
+    applied.warn_of_other_frames();
     let mut text = String::new();
     let mut records = Vec::new();
     for invocation in operators {

@@ -8,7 +8,7 @@ use crate::ops::{KernelFolder, Operator};
 
 pub(super) fn describe(name: Option<&str>) -> Result<String> {
     if let Some(name) = name {
-        return Ok(details(&Operator::find(name)?));
+        return Ok(Operator::find(name)?.help());
     }
     let mut text: String = Operator::all().iter().map(summary).collect();
     let folder = KernelFolder::personal();
@@ -40,19 +40,4 @@ fn summary(operator: &Operator) -> String {
         format!("{:17}{}\n", "", keys.join("= ") + "=")
     };
     format!("{:<16} {sentence}\n{keys}", operator.name())
-}
-
-fn details(operator: &Operator) -> String {
-    let mut text = format!("{}: {}\n", operator.name(), operator.description());
-    for parameter in operator.parameters() {
-        let default = parameter
-            .default
-            .as_ref()
-            .map_or("required".into(), |value| format!("default {value}"));
-        _ = writeln!(text, "\n  {}: {} ({default})", parameter.name, parameter.expects());
-        if !parameter.help.is_empty() {
-            _ = writeln!(text, "      {}", parameter.help);
-        }
-    }
-    text
 }

@@ -21,6 +21,7 @@ pub(super) fn info(file: PathBuf, mut options: Options, as_json: bool) -> Result
     }
     let input = Input { file, meshes: Vec::new(), operators: Vec::new(), attachments: Vec::new() };
     let applied = Applied::new(input, options, Mode::Add)?;
+    applied.warn_of_other_frames();
     let mesh = applied.history().mesh();
     let (measures, mut health) = (mesh.measures()?, mesh.beside(|job| mesh.examine(job))?);
     health.lines.push(mesh.beside(|job| mesh.intersection_line(job))?);

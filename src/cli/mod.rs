@@ -62,6 +62,9 @@ fn execute(command: Command, options: Options) -> Result<String> {
         Command::Ops { name } => catalogue::describe(name.as_deref()),
         Command::Completions { shell } => Ok(completions(shell)),
         Command::Worker => crate::kernel::serve(),
+        Command::Serve { memory, window } => {
+            crate::script::serve(&memory, window, startup(options)).map(|()| String::new())
+        }
         Command::Doctor => Ok(doctor::examine()),
     }
 }
@@ -84,27 +87,29 @@ fn open_window(
         ));
     }
     let operators = steps::parse(&attachments, &operators)?;
-    let backend = options.backend;
-    if backend == BackendChoice::Cuda {
-        backend.open()?;
+    if options.backend == BackendChoice::Cuda {
+        options.backend.open()?;
     }
     let mut sources = files.into_iter().map(Source::File);
-    let source = sources.next().unwrap_or(Source::Sample(Sample::ALL[0]));
+    let source = Some(sources.next().unwrap_or(Source::Sample(Sample::ALL[0])));
     let others = sources.map(Into::into).chain(steps::parse_meshes(&meshes)?).collect();
-    app::run(
-        &Graphics::open()?,
-        Startup {
-            source,
-            others,
-            operators,
-            show,
-            backend,
-            safeguards: options.safeguards(),
-            kernels: KernelFolder::personal(),
-            recovery: directories::BaseDirs::new()
-                .map(|dirs| dirs.data_local_dir().join("meshlens/recovery")),
-        },
-    )
+    app::run(&Graphics::open()?, Startup { source, others, operators, show, ..startup(options) })
+}
+
+/// Of a window with nothing in it.
+fn startup(options: Options) -> Startup {
+    Startup {
+        source: None,
+        remote: None,
+        others: Vec::new(),
+        operators: Vec::new(),
+        show: None,
+        backend: options.backend,
+        safeguards: options.safeguards(),
+        kernels: KernelFolder::personal(),
+        recovery: directories::BaseDirs::new()
+            .map(|dirs| dirs.data_local_dir().join("meshlens/recovery")),
+    }
 }
 
 fn completions(shell: clap_complete::Shell) -> String {

@@ -1,5 +1,7 @@
 //! `run`: applying operators, writing the results, and reporting on them.
 
+use std::path::PathBuf;
+
 use serde_json::{Map, Value, json};
 
 use super::arguments::{Options, RunArguments};
@@ -21,7 +23,42 @@ pub(super) fn run(arguments: RunArguments, options: Options) -> Result<String> {
         }
     }
     let mut applied = Applied::new(input, options, if verify { Mode::Verify } else { Mode::Add })?;
-    let (history, exports) = (applied.history(), !outputs.iter().all(|path| is_scene(path)));
+    let write = |applied: &mut Applied, paths: Vec<PathBuf>| write(applied, paths, with_selection);
+    if applied.meshes().frame_count() == 0 {
+        write(&mut applied, outputs)?;
+        return if as_json {
+            Ok(super::json(&json_report(&applied)?))
+        } else {
+            text_report(&applied)
+        };
+    }
+    let paths = outputs.iter().map(|path| applied.meshes().frame_paths(path));
+    let paths = paths.collect::<Result<Vec<_>>>()?;
+    let (mut text, mut reports) = (String::new(), Vec::new());
+    for frame in 0..applied.meshes().frame_count() {
+        if !applied.go_to_frame(frame)? {
+            continue;
+        }
+        write(&mut applied, paths.iter().map(|paths| paths.of(frame)).collect())?;
+        let history = applied.history();
+        let file = history.sequence().and_then(|sequence| sequence.path(history.frame()));
+        if as_json {
+            let report = reports.push_mut(json_report(&applied)?);
+            (report["frame"], report["file"]) =
+                (frame.into(), json!(file.map(|file| file.display().to_string())));
+        } else {
+            text += &format!("frame {frame}\n{}\n", text_report(&applied)?);
+        }
+    }
+    applied.meshes().skipped_frames().iter().for_each(|warning| warn(warning));
+    let broken = applied.meshes().broken_frames().into_iter();
+    let broken: Vec<_> =
+        broken.map(|(frame, cause)| json!({ "frame": frame, "message": cause })).collect();
+    Ok(if as_json { super::json(&json!({ "frames": reports, "broken": broken })) } else { text })
+}
+
+fn write(applied: &mut Applied, paths: Vec<PathBuf>, with_selection: bool) -> Result<()> {
+    let (history, exports) = (applied.history(), !paths.iter().all(|path| is_scene(path)));
     // An export recomputes normals, and says so itself.
     let attributes = history.mesh().attributes().iter();
     for found in attributes.filter(|found| !exports || !found.is_standard(Role::Normal)) {
@@ -29,13 +66,13 @@ pub(super) fn run(arguments: RunArguments, options: Options) -> Result<String> {
             warn(&format!("{} is stale: {cause}", found.id()));
         }
     }
-    for path in outputs {
+    for path in paths {
         applied.execute(match is_scene(&path) {
             true => Command::Save(path, applied.meshes().saved_view.clone()),
             false => Command::Export { path, with_selection },
         })?;
     }
-    if as_json { Ok(super::json(&json_report(&applied)?)) } else { text_report(&applied) }
+    Ok(())
 }
 
 fn text_report(applied @ Applied { backend, costs, findings, .. }: &Applied) -> Result<String> {

@@ -10,7 +10,7 @@ use super::arguments::{Input, Options};
 use crate::analysis::{Measurement, format, summed};
 use crate::compute::{Backend, Timing};
 use crate::document::{
-    Addition, Command, Document, History, MeshId, Meshes, Mode, Reply, Source, Step, Tasks,
+    Addition, Command, Document, History, MeshId, Meshes, Mode, Reply, Seek, Source, Step, Tasks,
     check_name,
 };
 use crate::kernel::{LoopReport, SolveReport};
@@ -134,6 +134,30 @@ impl Applied {
         self.document.history().expect("it has been opened")
     }
 
+    /// From then on, its costs and findings are those of that frame. Tells whether it could be read.
+    pub fn go_to_frame(&mut self, frame: usize) -> Result<bool> {
+        if frame == self.meshes().frame() {
+            return Ok(true);
+        }
+        match self.execute(Command::Frame(frame, Seek::Exact)) {
+            Err(Error::File { .. }) if self.meshes().broken_frames().contains_key(&frame) => {
+                return Ok(false);
+            }
+            result => result?,
+        };
+        self.meshes().check_steps(self.document.active())?;
+        (self.costs, self.findings) = Default::default();
+        self.history().done_steps().to_vec().into_iter().for_each(|step| self.note(step));
+        Ok(true)
+    }
+
+    /// For a command that looks at one mesh only.
+    pub fn warn_of_other_frames(&self) {
+        if let count @ 2.. = self.meshes().frame_count() {
+            warn(&format!("this is for frame {} of a sequence of {count}", self.meshes().frame()));
+        }
+    }
+
     /// Waits for the command, with a progress bar on a terminal if that takes a while.
     pub fn execute(&mut self, command: Command) -> Result<Vec<Measurement>> {
         let style = ProgressStyle::with_template("{bar:24} {wide_msg}").expect("a valid template");
@@ -150,7 +174,7 @@ impl Applied {
         bar.finish_and_clear();
         for reply in replies {
             match reply {
-                Reply::Opened(source, timings) | Reply::Added(source, timings)
+                Reply::Opened(source, timings) | Reply::Added(source, timings, _)
                     if !timings.is_empty() =>
                 {
                     let label = format!("open {}", source.name());

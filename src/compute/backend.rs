@@ -33,6 +33,14 @@ impl Backend {
         }
     }
 
+    /// The same, but on CUDA with a stream of its own, whose work stays out of other work's timings.
+    pub(crate) fn with_new_stream(&self) -> Result<Self> {
+        match self {
+            Self::Cpu => Ok(Self::Cpu),
+            Self::Cuda(cuda) => cuda.with_new_stream().map(Self::Cuda),
+        }
+    }
+
     /// `"cpu"` or `"cuda"`.
     pub fn name(&self) -> &'static str {
         match self {

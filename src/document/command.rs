@@ -3,14 +3,20 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{MeshId, Move, Source, Step};
+use super::{Feed, FoundNan, MeshId, Meshes, Move, Seek, Source, Step};
 use crate::analysis::{Measurement, Sweep};
-use crate::compute::Timing;
-use crate::mesh::AttributeId;
+use crate::compute::{Job, Timing};
+use crate::kernel::Safeguards;
+use crate::mesh::{Attribute, AttributeId};
 use crate::ops::Invocation;
 use crate::{Error, Result};
 
-pub type Writer = Arc<dyn Fn(&Path) -> Result<()> + Send + Sync>;
+/// Gives its warnings.
+pub type Writer =
+    Arc<dyn Fn(&Path, &mut Job, &Safeguards, &Meshes) -> Result<Vec<String>> + Send + Sync>;
+
+/// Is told the replies to one command, and the meshes after it.
+pub type Listener = Box<dyn FnOnce(&[Reply], &Meshes) + Send>;
 
 /// Each acts on the mesh that is active when it is sent.
 #[derive(Clone)]
@@ -25,6 +31,16 @@ pub enum Command {
     /// The next undo brings it back.
     Remove(MeshId),
     Run(Invocation, Mode),
+    /// Takes a program's newest arrays, and runs again the steps that depend on them.
+    Update(Feed),
+    /// Adds a program's values to the mesh as it is now.
+    Attach(Attribute),
+    /// Takes all sequences to this frame.
+    Frame(usize, Seek),
+    /// Takes them to the first frame in which the mesh has a NaN, and shows that attribute.
+    FindNan,
+    /// Does nothing, once all earlier commands are done.
+    Wait,
     Go(Move),
     /// Changes the step of this index, and runs the later ones again.
     Revise(usize, Invocation),
@@ -46,6 +62,7 @@ pub enum Command {
     },
     /// Writes a scene, with a view whose form only the window knows.
     Save(PathBuf, serde_json::Value),
+    /// With `{frame}` in the path, it writes every frame.
     Export {
         path: PathBuf,
         with_selection: bool,
@@ -77,6 +94,11 @@ impl Command {
         }
     }
 
+    /// Whether the meshes follow something that goes on by itself: a program, or a timeline.
+    pub(super) fn is_following(&self) -> bool {
+        matches!(self, Self::Update(_) | Self::Frame(..))
+    }
+
     /// If it is a run of an operator of this name.
     pub(super) fn run_of(&self, operator: &str) -> Option<(&Invocation, Mode)> {
         let Self::Run(invocation, mode) = self else { return None };
@@ -96,6 +118,8 @@ pub enum Mode {
     Play,
     /// In place of the last step if this drag made that, else as a new one.
     Gesture(u64),
+    /// In place of the step that the program's last turn made with it, else as a new one.
+    Script,
 }
 
 impl Mode {
@@ -109,7 +133,7 @@ pub enum Reply {
     /// With the time that reading a scene took. That of a mesh is in its first step.
     Opened(Source, Vec<Timing>),
     /// The same for one beside the others.
-    Added(Source, Vec<Timing>),
+    Added(Source, Vec<Timing>, MeshId),
     /// A run has ended, well or not. The replies that follow tell how.
     Ran(Mode),
     /// This step is now the current one.
@@ -118,6 +142,8 @@ pub enum Reply {
     Changed,
     /// The files have changed, and were read again.
     Reloaded,
+    /// What [`Command::FindNan`] found.
+    Searched(Option<FoundNan>),
     Saved,
     Wrote(PathBuf),
     Measured(Vec<Measurement>),

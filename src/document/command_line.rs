@@ -1,6 +1,6 @@
 //! A history as a command for a POSIX shell.
 
-use super::{Entry, History, Meshes, Recipe, Step};
+use super::{Entry, History, Meshes, Recipe, Source, Step};
 use crate::kernel::Kernel;
 use crate::ops::Invocation;
 
@@ -27,7 +27,8 @@ impl Meshes {
         let mut omissions = Vec::new();
         words.push(history.path_text().unwrap_or_else(|| {
             let name = history.source.name();
-            omissions.push(format!("step 1 opens a sample: export that as {name}.ply first"));
+            let what = if let Source::Sample(_) = history.source { "a sample" } else { "arrays" };
+            omissions.push(format!("step 1 opens {what}: export that as {name}.ply first"));
             format!("{name}.ply")
         }));
         let steps = &history.steps[1..=history.position];
@@ -68,6 +69,7 @@ fn operators_of(step: &Step) -> Result<Vec<String>, &'static str> {
         _ if step.failure.is_some() => return Err("it no longer applies"),
         Recipe::Runs(runs) => runs,
         Recipe::Verify(_) => return Err("--verify is for all steps or none"),
+        Recipe::Values(_) => return Err("its values are in no file"),
         _ => return Err("only the window compares with an earlier step"),
     };
     let all = runs.iter().flat_map(|(invocation, times)| std::iter::repeat_n(invocation, *times));

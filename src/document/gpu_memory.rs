@@ -9,11 +9,11 @@ pub(super) const RAN_ON_CPU: &str =
     "the GPU has too little free memory for this, so it ran on the CPU";
 
 /// Runs work for a document, on any thread.
-pub(super) struct Runner {
+pub(crate) struct Runner {
     pub backend: BackendChoice,
     pub safeguards: Safeguards,
     /// All of the document's, whose GPU memory can be taken back.
-    meshes: Meshes,
+    pub meshes: Meshes,
 }
 
 impl Runner {

@@ -2,10 +2,15 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use super::{Lineage, Source, State, Step};
-use crate::mesh::{AttributeId, Mesh};
+use super::sequence::Files;
+use super::{Lineage, Sequence, Source, State, Step};
+use crate::compute::Job;
+use crate::io::FrameFiles;
+use crate::mesh::{Attribute, AttributeId, Mesh};
 use crate::ops::Invocation;
+use crate::{Error, Result};
 
 /// Bytes that steps may hold beyond what the first and the current one do.
 pub(super) const BUDGET: usize = 2 << 30;
@@ -30,6 +35,9 @@ pub struct History {
     pub(super) followed_source: Option<PathBuf>,
     /// Whether it was read from a scene, which follows no files at all.
     pub(super) stands_alone: bool,
+    pub(super) sequence: Option<Arc<Sequence>>,
+    /// The index of the frame that the first step holds.
+    pub(super) frame: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -43,6 +51,8 @@ impl History {
         Self {
             followed_source: source.path().map(PathBuf::from),
             stands_alone: false,
+            sequence: None,
+            frame: 0,
             source,
             steps: vec![opened],
             position: 0,
@@ -54,6 +64,41 @@ impl History {
         }
     }
 
+    /// A sequence opens at its first frame that is not broken.
+    pub(super) fn open(job: &mut Job, source: &Source) -> Result<Self> {
+        let (opened, frame, sequence) = match source.path().and_then(FrameFiles::of) {
+            Some(pattern) => {
+                let files = Files::new(pattern)?;
+                let mut attempts =
+                    (0..files.count()).map(|frame| Ok((files.frame(job, frame)?, frame)));
+                let first = attempts.next().expect("there is a file");
+                let is_final = |attempt: &Result<_>| !matches!(attempt, Err(Error::File { .. }));
+                let (opened, frame) = if is_final(&first) {
+                    first
+                } else {
+                    attempts.find(is_final).unwrap_or(first)
+                }?;
+                (opened, frame, Some(Sequence::of_files(files)))
+            }
+            None => {
+                let (opened, stack) = Step::open_with_frames(job, source)?;
+                (opened, 0, stack.map(Sequence::of_stack))
+            }
+        };
+        let mut history = Self::new(source.clone(), opened);
+        history.followed_source.take_if(|_| sequence.is_some());
+        Ok(Self { sequence: sequence.map(Arc::new), frame, ..history })
+    }
+
+    pub fn sequence(&self) -> Option<&Arc<Sequence>> {
+        self.sequence.as_ref()
+    }
+
+    /// Of its sequence.
+    pub fn frame(&self) -> usize {
+        self.frame
+    }
+
     pub fn source(&self) -> &Source {
         &self.source
     }
@@ -61,6 +106,11 @@ impl History {
     /// Those that are undone included.
     pub fn steps(&self) -> &[Step] {
         &self.steps
+    }
+
+    /// Up to the current one.
+    pub fn done_steps(&self) -> &[Step] {
+        &self.steps[..=self.position]
     }
 
     /// The index of the current step.
@@ -80,7 +130,7 @@ impl History {
         self.current().mesh.as_ref().expect("the current step keeps its mesh")
     }
 
-    pub(super) fn source_mesh(&self) -> &Mesh {
+    pub fn source_mesh(&self) -> &Mesh {
         self.steps[0].mesh.as_ref().expect("the first step keeps its mesh")
     }
 
@@ -97,6 +147,11 @@ impl History {
     /// The attribute that is chosen to be shown.
     pub fn shown(&self) -> Option<&AttributeId> {
         self.current().shown.as_ref()
+    }
+
+    /// The same, unless this frame of the mesh lacks it.
+    pub fn shown_attribute(&self) -> Option<&Attribute> {
+        self.shown().and_then(|id| self.mesh().get(id.domain, &id.name))
     }
 
     /// Adds a step after the current one, in place of any that are undone.
@@ -143,7 +198,7 @@ impl History {
     pub fn edits(&self) -> Vec<u64> {
         let steps = self.steps[1..=self.position].iter();
         steps
-            .filter(|step| step.change.is_edit() || self.is_in_scene)
+            .filter(|step| step.change.is_edit() && !step.is_scripted || self.is_in_scene)
             .map(|step| step.serial)
             .collect()
     }

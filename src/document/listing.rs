@@ -1,6 +1,6 @@
 //! Changes to the list of meshes.
 
-use super::{Document, Entry, MeshId, MeshStyle, Reloading, Reply};
+use super::{Document, Entry, History, MeshId, MeshStyle, Reloading, Reply};
 use crate::{Result, error::refuse};
 
 /// A mesh that was taken off the list.
@@ -33,6 +33,18 @@ impl Document {
                 self.reply(Reply::Changed);
             }
         }
+    }
+
+    /// Adds a program's mesh, without waiting for running work.
+    pub fn insert(&mut self, mesh: MeshId, name: &str, mut history: History) {
+        let source = history.source.clone();
+        history.budget = self.budget;
+        self.meshes.add_as(mesh, name, history);
+        if self.meshes.active().is_none() {
+            self.activate(mesh);
+        }
+        self.reply(Reply::Added(source, Vec::new(), mesh));
+        self.reply(Reply::Changed);
     }
 
     /// The meshes came from a scene that was only kept against a crash.

@@ -1,10 +1,11 @@
 //! The list of meshes: their names, how each is drawn, and which one is active.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde::{Deserialize, Serialize};
 
-use super::{History, Source, Step, is_scene};
+use super::{History, Source, is_scene};
 use crate::compute::Job;
 use crate::kernel::THIS_MESH;
 use crate::{Result, error::refuse};
@@ -20,8 +21,16 @@ const COLORS: [[u8; 3]; 6] = [
 ];
 
 /// No two meshes of a document have the same, and it outlives a change of name.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct MeshId(pub(crate) usize);
+
+impl MeshId {
+    /// One that no mesh has had.
+    pub fn unused() -> Self {
+        static NEXT: AtomicUsize = AtomicUsize::new(1);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -52,8 +61,6 @@ pub struct Entry {
 pub struct Meshes {
     pub(super) entries: Vec<Entry>,
     pub(super) active: MeshId,
-    /// The highest id that has been given out.
-    last_id: usize,
     /// Its scene file, if it has one.
     pub scene_path: Option<PathBuf>,
     /// The view that the scene file held. The window alone knows its form.
@@ -75,7 +82,7 @@ impl Meshes {
     pub fn open(job: &mut Job, source: &Source) -> Result<Self> {
         match source {
             Source::File(path) if is_scene(path) => Self::read_scene(job, path),
-            _ => Ok(History::new(source.clone(), Step::open(job, source)?).into()),
+            _ => History::open(job, source).map(Self::from),
         }
     }
 
@@ -87,12 +94,27 @@ impl Meshes {
         self.entries.iter().find(|entry| entry.id == id)
     }
 
-    pub(super) fn get_mut(&mut self, id: MeshId) -> Option<&mut Entry> {
+    pub(crate) fn get_mut(&mut self, id: MeshId) -> Option<&mut Entry> {
         self.entries.iter_mut().find(|entry| entry.id == id)
+    }
+
+    /// Of a mesh that is known to be there.
+    pub(crate) fn history_of(&self, id: MeshId) -> &History {
+        &self.get(id).expect("the mesh was found before").history
     }
 
     pub fn named(&self, name: &str) -> Option<&Entry> {
         self.entries.iter().find(|entry| entry.name == name)
+    }
+
+    pub(crate) fn with_active(self, active: MeshId) -> Self {
+        Self { active, ..self }
+    }
+
+    /// With that one active, and all others hidden.
+    pub(crate) fn with_only(mut self, id: MeshId) -> Self {
+        self.entries.iter_mut().for_each(|entry| entry.style.is_visible = entry.id == id);
+        self.with_active(id)
     }
 
     pub fn active(&self) -> Option<&Entry> {
@@ -107,14 +129,16 @@ impl Meshes {
 
     /// At the end, under this name or one like it, and in a colour of its own.
     pub(super) fn add(&mut self, name: &str, history: History) -> MeshId {
+        self.add_as(MeshId::unused(), name, history)
+    }
+
+    pub(super) fn add_as(&mut self, id: MeshId, name: &str, history: History) -> MeshId {
         let is_free =
             |color: &_| self.entries.iter().all(|entry| entry.style.color != Some(*color));
         let color =
             COLORS.into_iter().find(is_free).unwrap_or(COLORS[self.entries.len() % COLORS.len()]);
         let style = MeshStyle { color: self.entries.first().map(|_| color), ..Default::default() };
-        self.last_id += 1;
-        let (id, name) = (MeshId(self.last_id), self.free_name(name));
-        self.entries.push(Entry { id, name, style, history });
+        self.entries.push(Entry { id, name: self.free_name(name), style, history });
         id
     }
 
@@ -145,14 +169,12 @@ impl Meshes {
         active
     }
 
-    /// Takes the place of `old`, whose commands are to go on with the active one of these.
-    pub(super) fn succeed(mut self, old: &Self, active: MeshId) -> Self {
+    /// Takes the place of other meshes, whose commands for `active` are to go on with the active one
+    /// of these.
+    pub(super) fn succeed(mut self, active: MeshId) -> Self {
         let is_saved = !self.is_unsaved();
-        for entry in &mut self.entries {
-            entry.id =
-                if entry.id == self.active { active } else { MeshId(old.last_id + entry.id.0) };
-        }
-        (self.active, self.last_id) = (active, old.last_id + self.last_id);
+        self.get_mut(self.active).expect("a file has a mesh").id = active;
+        self.active = active;
         if is_saved {
             self.saved_names = self.names();
         }

@@ -7,6 +7,8 @@ mod backend_choice;
 mod basis;
 mod command;
 mod command_line;
+mod export;
+mod following;
 mod gpu_memory;
 mod history;
 mod lineage;
@@ -14,11 +16,14 @@ mod listing;
 mod meshes;
 mod opening;
 mod queue;
+mod rebase;
 mod recipe;
 mod references;
 mod reloading;
 mod replay;
 mod scene;
+mod scripting;
+mod sequence;
 mod state;
 mod step;
 mod task;
@@ -29,7 +34,8 @@ use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
 
 pub use backend_choice::BackendChoice;
-pub use command::{Addition, Command, Mode, Reply};
+pub use command::{Addition, Command, Listener, Mode, Reply};
+pub(crate) use gpu_memory::Runner;
 pub use history::History;
 pub use lineage::Lineage;
 use listing::Removed;
@@ -40,6 +46,9 @@ pub(crate) use reloading::RELOAD_FAILURE;
 use reloading::Reloading;
 pub use replay::Move;
 pub use scene::{SCENE_EXTENSION, is_scene};
+pub use scripting::{Feed, Update};
+pub use sequence::playback::{FoundNan, Playback, Seek, USUAL_RATE};
+pub use sequence::{Recording, Sequence};
 pub use state::State;
 pub use step::{Source, Step};
 pub use task::{Task, Tasks};
@@ -58,6 +67,7 @@ pub struct Document {
     pub budget: usize,
     /// Whether the active mesh is read again when its files change.
     pub follows_files: bool,
+    pub playback: Playback,
     meshes: Meshes,
     /// Those that an undo can bring back, the latest last.
     removed: Vec<Removed>,
@@ -82,6 +92,7 @@ impl Document {
             safeguards,
             budget: history::BUDGET,
             follows_files: false,
+            playback: Playback::new(&tasks),
             meshes: Meshes::default(),
             removed: Vec::new(),
             queue: VecDeque::new(),

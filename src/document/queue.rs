@@ -1,25 +1,37 @@
 //! The order of commands: which wait, which replace an older one, and which are cancelled.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::work::Done;
-use super::{Command, Document, MeshId, Mode, Reply, Step, Task};
+use super::{Command, Document, Listener, MeshId, Mode, Reply, Step, Task};
 use crate::compute::Progress;
 use crate::kernel::Argument;
 use crate::ops::Invocation;
 use crate::{Error, Result};
+
+/// An update or a change of frame that takes longer counts as work, which can be cancelled.
+const FLUENT: Duration = Duration::from_secs(1);
 
 pub(super) struct Pending {
     pub mesh: MeshId,
     pub command: Command,
     /// Whether it is of no use if the one before it fails.
     pub is_chained: bool,
+    /// Only if a program has sent it.
+    pub listener: Option<Listener>,
+}
+
+impl Pending {
+    pub fn new(mesh: MeshId, command: Command, is_chained: bool) -> Self {
+        Self { mesh, command, is_chained, listener: None }
+    }
 }
 
 pub(super) struct Running {
     pub request: Pending,
     pub label: String,
     pub task: Task<Done>,
+    start: Instant,
 }
 
 impl Document {
@@ -41,13 +53,28 @@ impl Document {
                     && last.command.run_of(name).is_some_and(|old| old.1 == *mode)
             });
         }
+        if let Command::Frame(..) = command {
+            self.queue.retain(|old| old.listener.is_some() || !old.command.is_following());
+        }
         self.send_chain([command]);
+    }
+
+    /// For a program's command. The user's cannot take it out of the queue, and it stops none of theirs.
+    pub fn ask(&mut self, mesh: MeshId, command: Command, listener: Listener) {
+        self.queue
+            .push_back(Pending { listener: Some(listener), ..Pending::new(mesh, command, false) });
+        self.advance();
+    }
+
+    /// The running one first.
+    pub(super) fn requests(&self) -> impl DoubleEndedIterator<Item = &Pending> {
+        self.running.iter().map(|running| &running.request).chain(&self.queue)
     }
 
     /// Those after one that fails are left out.
     pub fn send_chain(&mut self, commands: impl IntoIterator<Item = Command>) {
         let mesh = self.meshes.active;
-        let pending = |(at, command)| Pending { mesh, command, is_chained: at > 0 };
+        let pending = |(at, command)| Pending::new(mesh, command, at > 0);
         self.queue.extend(commands.into_iter().enumerate().map(pending));
         self.playing = None;
         self.advance();
@@ -90,16 +117,36 @@ impl Document {
 
     /// Stops the running command, and drops those that wait.
     pub fn cancel(&mut self) {
-        self.queue.clear();
+        self.cancel_own();
+        self.interrupt(|_| !self.is_following());
+    }
+
+    /// The same, but for those of a program.
+    pub fn cancel_own(&mut self) {
+        self.queue.retain(|request| request.listener.is_some());
         (self.playing, self.reloading.task) = (None, None);
-        self.running.iter().for_each(|running| running.task.progress().cancel());
+        self.playback.set_playing(false);
+        self.interrupt(|request| request.listener.is_none() && !request.command.is_following());
+    }
+
+    fn interrupt(&self, is_meant: impl Fn(&Pending) -> bool) {
+        let running = self.running.iter().filter(|running| is_meant(&running.request));
+        running.for_each(|running| running.task.progress().cancel());
+    }
+
+    /// Stops the running command if it is a program's, and drops those of it that wait. Its arrays are
+    /// still taken.
+    pub fn cancel_asked(&mut self) {
+        let is_update = |request: &Pending| matches!(request.command, Command::Update(_));
+        self.queue.retain(|request| request.listener.is_none() || is_update(request));
+        self.interrupt(|request| request.listener.is_some());
     }
 
     /// Gives up the work on meshes that are about to be replaced, unless a file is to be written from them.
     pub fn abandon(&mut self) {
-        let mut all = self.running.iter().map(|running| &running.request).chain(&self.queue);
-        if all.all(|request| request.command.destination().is_none()) {
+        if !self.is_writing() {
             self.cancel();
+            self.queue.clear();
             self.running = None;
         }
     }
@@ -107,12 +154,16 @@ impl Document {
     /// What has happened since the last call. Until `is_view_ready`, the next result of a series is
     /// held back, so that each is seen.
     pub fn poll(&mut self, is_view_ready: bool) -> Vec<Reply> {
-        let is_live = |running: &&Running| matches!(running.request.command, Command::Run(_, mode) if mode.is_live());
+        let is_live = |running: &&Running| match &running.request.command {
+            Command::Run(_, mode) => mode.is_live(),
+            other => other.is_following(),
+        };
         let running = self.running.as_ref().filter(|running| is_view_ready || !is_live(running));
         if let Some(result) = running.and_then(|running| running.task.try_take()) {
             self.finish(result);
         }
         self.poll_files(is_view_ready);
+        self.poll_frames();
         std::mem::take(&mut self.replies)
     }
 
@@ -126,6 +177,7 @@ impl Document {
 
     fn finish(&mut self, result: Result<Done>) {
         let Running { request, task, .. } = self.running.take().expect("it gave the result");
+        let first_reply = self.replies.len();
         if let Command::Run(_, mode) = request.command {
             self.reply(Reply::Ran(mode));
         }
@@ -133,17 +185,23 @@ impl Document {
             "" => {}
             printed => self.reply(Reply::Printed(printed.into())),
         }
-        match result {
-            Ok(done) => self.take(&request, done),
-            Err(error) => self.give_up(request, error),
-        }
+        let result = result.map(|done| self.take(&request, done));
+        self.conclude(request, result, first_reply);
         self.advance();
     }
 
-    fn give_up(&mut self, request: Pending, error: Error) {
-        while self.queue.pop_front_if(|next| next.is_chained).is_some() {}
-        self.playing = None;
-        self.reply(Reply::Failed(Some(request.command.into()), error));
+    /// The replies from `first_reply` on are to this request.
+    fn conclude(&mut self, request: Pending, result: Result<()>, first_reply: usize) {
+        if let Err(error) = result {
+            while self.queue.pop_front_if(|next| next.is_chained).is_some() {}
+            self.playing = None;
+            self.playback.set_playing(false);
+            self.reply(Reply::Failed(Some(request.command.into()), error));
+        }
+        request
+            .listener
+            .into_iter()
+            .for_each(|tell| tell(&self.replies[first_reply..], &self.meshes));
     }
 
     /// Starts commands until one is running or none is left.
@@ -157,24 +215,38 @@ impl Document {
                     }
                     request
                 }
-                (None, Some(played)) => Pending {
-                    mesh: self.meshes.active,
-                    command: Command::Run(played, Mode::Play),
-                    is_chained: false,
-                },
+                (None, Some(played)) => {
+                    Pending::new(self.meshes.active, Command::Run(played, Mode::Play), false)
+                }
                 (None, None) => return,
             };
+            let first_reply = self.replies.len();
             match self.start(&request) {
-                Ok(work) => {
-                    self.running = work.map(|(label, task)| Running { request, label, task })
+                Ok(Some((label, task))) => {
+                    self.running = Some(Running { request, label, task, start: Instant::now() })
                 }
-                Err(error) => self.give_up(request, error),
+                result => self.conclude(request, result.map(drop), first_reply),
             }
         }
     }
 
     pub fn is_working(&self) -> bool {
         self.running.is_some()
+    }
+
+    /// Whether a file is being written, or is yet to be.
+    pub fn is_writing(&self) -> bool {
+        self.requests().any(|request| request.command.destination().is_some())
+    }
+
+    /// Whether all that it does is keep up with a program or the timeline, which it may do for hours.
+    pub fn is_following(&self) -> bool {
+        let is_fluent = |running: &Running| running.start.elapsed() < FLUENT;
+        let is_brief =
+            |request: &Pending| request.listener.is_some() || request.command.is_following();
+        self.running
+            .as_ref()
+            .is_some_and(|running| is_fluent(running) && is_brief(&running.request))
     }
 
     /// Whether nothing is being done, and no reply waits to be taken.

@@ -105,6 +105,7 @@ impl History {
         match recipe {
             Recipe::Open => refuse!("only the first step can open a mesh"),
             Recipe::Verify(invocation) => Step::verify(job, &guarded(&invocation), &before),
+            Recipe::Values(attribute) => Step::attach(job, &attribute, &before),
             Recipe::Comparison(id, with) => {
                 let earlier = self.mesh_of(job, safeguards, with)?;
                 Step::change_since(job, mesh, (with, &earlier), &id)
@@ -176,6 +177,21 @@ impl History {
         self.replay_from(job, safeguards, 1, self.position)
     }
 
+    /// On `mesh`, and with the earlier states that it names as they are now.
+    pub(super) fn run_again(
+        &mut self,
+        job: &mut Job,
+        safeguards: &Safeguards,
+        index: usize,
+        mesh: &Mesh,
+    ) -> Result<Step> {
+        let mut recipe = self.steps[index].recipe.clone();
+        let mut runs = recipe.invocations_mut().into_iter();
+        let bound = runs.try_for_each(|run| self.bind_steps(job, safeguards, run, index - 1));
+        self.steps[index].recipe = recipe;
+        bound.and_then(|()| self.rerun(job, safeguards, index, mesh, true))
+    }
+
     fn replay_from(
         &mut self,
         job: &mut Job,
@@ -188,11 +204,7 @@ impl History {
             step.mesh = None;
         }
         for index in first..self.steps.len() {
-            let mut recipe = self.steps[index].recipe.clone();
-            let mut runs = recipe.invocations_mut().into_iter();
-            let bound = runs.try_for_each(|run| self.bind_steps(job, safeguards, run, index - 1));
-            self.steps[index].recipe = recipe;
-            let outcome = bound.and_then(|()| self.rerun(job, safeguards, index, &mesh, true));
+            let outcome = self.run_again(job, safeguards, index, &mesh);
             let old = &self.steps[index];
             let mut step = match outcome {
                 Ok(step) => step,
@@ -209,8 +221,42 @@ impl History {
             mesh = step.mesh.clone().expect("it was just made");
             let survivor = old.shown.clone().filter(|id| mesh.get(id.domain, &id.name).is_some());
             step.shown = survivor.or(step.shown);
-            self.steps[index] = step;
+            self.steps[index] =
+                Step { is_scripted: old.is_scripted && index != last_needed, ..step };
             self.trim(index);
+        }
+        Ok(())
+    }
+
+    /// Makes the current step anew one run at a time, and goes on with its last one until there have
+    /// been `count`.
+    pub fn play_again(
+        &mut self,
+        job: &mut Job,
+        safeguards: &Safeguards,
+        count: usize,
+        mut visit: impl FnMut(&mut Job, &Self) -> Result<()>,
+    ) -> Result<()> {
+        let Step { recipe: Recipe::Runs(runs), shown, .. } = self.current().clone() else {
+            refuse!("there is nothing to play, as the last step ran no operator")
+        };
+        let last = &runs.last().expect("there is at least one").0;
+        let all =
+            runs.iter().flat_map(|(invocation, times)| std::iter::repeat_n(invocation, *times));
+        let (before, progress) = (self.position - 1, job.progress().outermost());
+        self.position = before;
+        self.restore(job, safeguards)?;
+        for (done, invocation) in (0..count).zip(all.chain(std::iter::repeat(last))) {
+            progress.report(&format!("run {done} of {count}"), done, count)?;
+            let step = Step::apply(
+                job,
+                &invocation.clone().with_safeguards(safeguards.clone()),
+                &self.state(),
+            )?;
+            self.position = before;
+            self.push(step);
+            self.current_mut().shown.clone_from(&shown);
+            visit(job, self)?;
         }
         Ok(())
     }

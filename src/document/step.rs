@@ -11,17 +11,20 @@ use super::{Recipe, State};
 use crate::analysis::{device_of, time_in};
 use crate::compute::{Backend, Clock, Job, Phase, Timing};
 use crate::edit::SELECTION;
-use crate::io::{self, Sample};
+use crate::io::{self, Sample, Stack};
 use crate::kernel::{LoopReport, Outcome, SolveReport};
-use crate::mesh::{AttributeId, Domain, Material, Mesh, Role};
-use crate::ops::{Invocation, compare, difference};
+use crate::mesh::{Attribute, AttributeId, Domain, Material, Mesh, Role};
+use crate::ops::{Invocation, compare, difference, follow_result};
 use crate::{Error, Finding, Result, error::refuse};
 
 /// Where a mesh comes from.
 #[derive(Clone, Debug)]
 pub enum Source {
+    /// A mesh, a scene, or a folder or a pattern of frames.
     File(PathBuf),
     Sample(Sample),
+    /// Those of a running program, under this name.
+    Arrays(String),
 }
 
 impl Source {
@@ -41,13 +44,14 @@ impl Source {
                 path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into()
             }
             Self::Sample(sample) => sample.name().into(),
+            Self::Arrays(name) => name.clone(),
         }
     }
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Step {
-    /// No two steps have the same.
+    /// No two steps have the same. It stays when the mesh that the history starts from changes.
     pub serial: u64,
     /// `open NAME`, or the text of an `--op`.
     pub label: String,
@@ -58,7 +62,11 @@ pub struct Step {
     pub(super) basis: Option<String>,
     /// Of the file that it opened.
     pub(crate) version: Option<io::FileVersion>,
-    /// Why it no longer applies, since an earlier step was revised.
+    /// Whether a program made it, and so can make it again.
+    pub(super) is_scripted: bool,
+    /// Whether that program's arrays have changed since it last asked for this step.
+    pub(super) awaits_script: bool,
+    /// Why it no longer applies, since an earlier step or the mesh has changed.
     pub failure: Option<String>,
     /// What is worth showing of it: an operator's main result, or a file's colours.
     pub result: Option<AttributeId>,
@@ -122,25 +130,55 @@ impl Step {
     }
 
     pub fn open(job: &mut Job, source: &Source) -> Result<Self> {
-        let io::Loaded { mesh, warnings, version } = match source {
+        Self::open_with_frames(job, source).map(|found| found.0)
+    }
+
+    /// Also gives all frames, if the file holds several.
+    pub(super) fn open_with_frames(
+        job: &mut Job,
+        source: &Source,
+    ) -> Result<(Self, Option<Stack>)> {
+        let io::Loaded { mesh, warnings, version, stack } = match source {
             Source::File(path) => io::read(job, path)?,
             Source::Sample(sample) => sample.load(job)?,
+            Source::Arrays(name) => refuse!("the arrays of {name} are in no file"),
         };
         let first = |name: &str| Domain::ALL.into_iter().find_map(|domain| mesh.get(domain, name));
         let textured =
             mesh.materials().color_maps().find_map(|map| first(&Material::uv_name(map.uv_set)));
         let colors = textured.or(first(Role::Color.name()));
         let result = colors.map(|found| found.id().clone());
-        Ok(Self {
+        let step = Self {
             version,
             shown: result.clone(),
             result,
             warnings: warnings.into_iter().map(Finding::from).collect(),
-            lineage: Lineage::of_file(&mesh),
             timings: job.finish()?,
+            ..Self::given(format!("open {}", source.name()), mesh)
+        };
+        Ok((step, stack))
+    }
+
+    /// The first of a history, for a mesh that has not been read from a file.
+    pub(super) fn given(label: String, mesh: Mesh) -> Self {
+        Self {
+            lineage: Lineage::of_file(&mesh),
             mesh: Some(mesh),
-            ..Self::new(format!("open {}", source.name()), Recipe::Open)
-        })
+            ..Self::new(label, Recipe::Open)
+        }
+    }
+
+    /// Adds a program's values, which are meant for the elements as they are numbered now.
+    pub(super) fn attach(job: &mut Job, attribute: &Attribute, before: &State) -> Result<Self> {
+        let id = attribute.id();
+        let ((basis, outcome), timings) = finished(job, |job| {
+            let mut outcome = Outcome::new(before.mesh.clone());
+            outcome.mesh.assign(job, attribute.clone())?;
+            (outcome.results, outcome.inherited) = (vec![id.clone()], vec![(id.clone(), None)]);
+            Ok((basis_of(job, &before.mesh)?, follow_result(job, outcome)?))
+        })?;
+        let step = Self::new(format!("array {id}"), Recipe::Values(attribute.clone()));
+        Ok(Self { basis: Some(basis), ..step.giving(outcome, timings, job.backend()) })
     }
 
     /// Stale inputs are recomputed first, as part of the step.

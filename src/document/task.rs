@@ -38,9 +38,8 @@ impl Tasks {
         let watched = progress.clone();
         std::thread::spawn(move || {
             // A bug should cost one step, not the whole history.
-            let outcome = catch_unwind(AssertUnwindSafe(|| work(&watched))).unwrap_or_else(|_| {
-                Err(Error::Invalid("meshlens has a bug here; its terminal has the details".into()))
-            });
+            let outcome = catch_unwind(AssertUnwindSafe(|| work(&watched)))
+                .unwrap_or_else(|_| Err(Error::bug()));
             _ = sender.send(outcome);
             running.fetch_sub(1, SeqCst);
             wake(Duration::ZERO);

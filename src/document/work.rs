@@ -6,12 +6,12 @@ use super::gpu_memory::{RAN_ON_CPU, Runner};
 use super::opening::open;
 use super::queue::Pending;
 use super::{
-    Addition, Command, Document, Entry, History, MeshId, Meshes, Mode, Move, Reloading, Reply,
-    Source, Step, Task,
+    Addition, Command, Document, Entry, FoundNan, History, MeshId, Meshes, Mode, Move, Reloading,
+    Reply, Source, Step, Task,
 };
 use crate::analysis::Measurement;
 use crate::compute::{Job, Timing};
-use crate::io::{self, FileVersion};
+use crate::io::FileVersion;
 use crate::kernel::Safeguards;
 use crate::mesh::AttributeId;
 use crate::ops::Invocation;
@@ -24,7 +24,12 @@ pub(super) enum Done {
     Stepped(Box<Step>, bool),
     /// A new mesh with the name that it should have, and any step of the old one that made it.
     Copied(String, History, Option<Box<Step>>),
-    Replayed(History),
+    /// With the step that a program has asked for, if it has.
+    Replayed(History, Option<Box<Step>>),
+    /// All meshes, as they are at another frame or with a program's arrays.
+    Rebased(Meshes),
+    /// With the meshes at that frame.
+    Searched(Option<(FoundNan, Meshes)>),
     /// The same, made by the CPU for want of GPU memory.
     FellBack(Box<Done>),
     Measured(Vec<Measurement>),
@@ -34,10 +39,10 @@ pub(super) enum Done {
 }
 
 /// The words for a command that has gone to another thread, and its task.
-type Started = Option<(String, Task<Done>)>;
+pub(super) type Started = Option<(String, Task<Done>)>;
 
 impl Document {
-    fn spawn(
+    pub(super) fn spawn(
         &self,
         label: String,
         work: impl Fn(&mut Job, &Safeguards) -> Result<Done> + Send + 'static,
@@ -61,13 +66,16 @@ impl Document {
     ) -> Result<Started> {
         Ok(self.spawn("Running steps again".into(), move |job, safeguards| {
             let mut history = history.clone();
-            work(&mut history, job, safeguards).map(|()| Done::Replayed(history))
+            work(&mut history, job, safeguards).map(|()| Done::Replayed(history, None))
         }))
     }
 
     pub(super) fn start(&mut self, request: &Pending) -> Result<Started> {
         let &Pending { mesh, ref command, .. } = request;
-        if command.destination().is_some_and(|path| self.has_changed(path)) {
+        // A program cannot be asked, and means what it says.
+        if request.listener.is_none()
+            && command.destination().is_some_and(|path| self.has_changed(path))
+        {
             self.reply(Reply::Conflict(command.clone().into()));
             return Ok(None);
         }
@@ -75,13 +83,29 @@ impl Document {
             (Command::Open(source) | Command::Add(Addition { source, .. }), _) => {
                 return Ok(self.open(source.clone()));
             }
+            (Command::Wait, _) => return Ok(None),
+            (Command::Update(feed), _) => return Ok(self.update(mesh, feed.take())),
+            (&Command::Frame(frame, seek), _) => return Ok(self.seek(frame, seek)),
             (_, Some(Entry { name, history, .. })) => (name.clone(), history.clone()),
-            (_, None) => refuse!("no mesh is open"),
+            (_, None) if self.meshes.entries.is_empty() => refuse!("no mesh is open"),
+            (_, None) => refuse!("this mesh has been removed"),
         };
         let writing = command.destination().map(|path| format!("Writing {}", path.display()));
         let writing = writing.unwrap_or_default();
         match command.clone() {
-            Command::Open(_) | Command::Add(_) => unreachable!("it has been started"),
+            Command::Open(_)
+            | Command::Add(_)
+            | Command::Wait
+            | Command::Update(_)
+            | Command::Frame(..) => {
+                unreachable!("it has been started")
+            }
+            Command::FindNan => return Ok(self.find_nan(mesh)),
+            Command::Attach(values) => {
+                return self.replaying(history, move |history, job, safeguards| {
+                    history.attach_scripted(job, safeguards, &values)
+                });
+            }
             Command::Keep(index) if index >= history.steps().len() => {
                 refuse!("there is no such step")
             }
@@ -154,18 +178,17 @@ impl Document {
                 return Ok(Some((writing, self.tasks.spawn(save))));
             }
             Command::Export { path, with_selection } => {
+                let meshes = self.meshes.clone();
                 return Ok(self.spawn(writing, move |job, safeguards| {
-                    let fresh = history.state().fit_for_export(job, safeguards)?;
-                    let write = if with_selection { io::write_with_selection } else { io::write };
-                    let mut warnings = write(job, &path, &fresh.mesh)?;
-                    let holds_all = warnings.is_empty() && !history.is_in_scene;
-                    warnings.extend(fresh.notes.into_iter().map(|note| note.message));
-                    Ok(Done::Written(warnings, holds_all.then(|| history.edits())))
+                    meshes.export(job, safeguards, mesh, &path, with_selection)
                 }));
             }
             Command::Write(path, write) => {
-                let write = move |_: &_| write(&path).map(|()| Done::Written(Vec::new(), None));
-                return Ok(Some((writing, self.tasks.spawn(write))));
+                let meshes = self.meshes.clone().with_active(mesh);
+                return Ok(self.spawn(writing, move |job, safeguards| {
+                    write(&path, job, safeguards, &meshes)
+                        .map(|warnings| Done::Written(warnings, None))
+                }));
             }
         }
         *self.history_mut(mesh).expect("it was found above") = history;
@@ -205,13 +228,20 @@ impl Document {
                 .pop()
                 .filter(|_| redoes || goes_on && mode == Mode::Play);
             let mut bound = meshes.bind(job, mesh, &invocation, earlier)?;
+            let operator = invocation.operator();
+            let is_extracting = operator.is_built_in && operator.name() == "extract";
+            if mode == Mode::Script && !is_extracting {
+                let mut history = history.clone();
+                let mut step = history.run_scripted(job, safeguards, bound)?;
+                step.warnings.extend(meshes.stale_warnings(&invocation));
+                return Ok(Done::Replayed(history, Some(step.into())));
+            }
             // What has to be made again for it is no part of the step's time.
             let apart = &mut Job::watched(job.backend(), job.progress());
             history.clone().bind_steps(apart, safeguards, &mut bound, index)?;
             let mut step = make(job, &bound.with_safeguards(safeguards.clone()), &before)?;
             step.warnings.extend(meshes.stale_warnings(&invocation));
-            let operator = invocation.operator();
-            if operator.is_built_in && operator.name() == "extract" && !mode.is_live() {
+            if is_extracting && !mode.is_live() {
                 let name = invocation.arguments().text("name");
                 super::check_name(name)?;
                 let mut copy = history.copy_up_to(index);
@@ -233,7 +263,7 @@ impl Document {
         runs.iter().try_for_each(|run| run.invocation.check_trusted())?;
         let runs = runs.into_iter().map(|run| Command::Run(run.invocation, Mode::Add));
         for command in runs.chain([Command::Show(id.to_string())]).rev() {
-            self.queue.push_front(Pending { mesh, command, is_chained: true });
+            self.queue.push_front(Pending::new(mesh, command, true));
         }
         Ok(())
     }
@@ -271,7 +301,12 @@ impl Document {
                 self.take(request, *done);
                 self.warn(RAN_ON_CPU.into());
             }
-            (Done::Replayed(history), ..) => self.take_replayed(mesh, history),
+            (Done::Replayed(history, step), ..) => {
+                self.take_replayed(mesh, history);
+                step.into_iter().for_each(|step| self.reply(Reply::Stepped(step)));
+            }
+            (Done::Rebased(meshes), ..) => self.take_rebased(request, meshes),
+            (Done::Searched(found), ..) => self.take_searched(request, found),
             (Done::Measured(measurements), ..) => self.reply(Reply::Measured(measurements)),
             (Done::Written(warnings, edits), _, Some(history)) => {
                 let path = PathBuf::from(command.destination().expect("it wrote a file"));
@@ -304,11 +339,12 @@ impl Document {
                 if *becomes_active || self.meshes.active().is_none() {
                     self.activate(added);
                 }
-                self.reply(Reply::Added(source.clone(), timings));
+                self.reply(Reply::Added(source.clone(), timings, added));
                 source
             }
             Command::Open(source) => {
-                self.meshes = meshes.succeed(&self.meshes, mesh);
+                self.meshes = meshes.succeed(mesh);
+                self.playback.set_playing(false);
                 (self.reloading, self.removed) = (Reloading::new(&self.tasks), Vec::new());
                 self.reply(Reply::Opened(source.clone(), timings));
                 source
@@ -320,17 +356,23 @@ impl Document {
     }
 
     pub(super) fn take_replayed(&mut self, mesh: MeshId, history: History) {
+        self.put_history(mesh, history);
+        self.reply(Reply::Changed);
+    }
+
+    /// Warns of the steps that have ceased to apply.
+    pub(super) fn put_history(&mut self, mesh: MeshId, history: History) {
         let old = self.history_mut(mesh).map(|own| std::mem::replace(own, history.clone()));
         for (number, Step { serial, label, failure, .. }) in (1..).zip(history.steps()) {
+            let is_known = |old: &Step| old.serial == *serial && old.failure.is_some();
             if let Some(cause) = failure
-                && old.iter().flat_map(History::steps).all(|old| old.serial != *serial)
+                && !old.iter().flat_map(History::steps).any(is_known)
             {
                 self.warn(format!(
                     "step {number}, {label}, no longer applies and was skipped: {cause}"
                 ));
             }
         }
-        self.reply(Reply::Changed);
     }
 
     pub(super) fn note_version(&mut self, path: &Path, version: Option<FileVersion>) {

@@ -54,16 +54,8 @@ pub(crate) fn parse_attributes(
     let read = || {
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         if extension(path) == "npy" {
-            let fits = |rows| {
-                Domain::ALL.iter().any(|&own| {
-                    domain.is_none_or(|wanted| wanted == own) && mesh.count(own) == rows
-                })
-            };
-            let array =
-                numpy::NpyArray::parse(bytes.to_vec())?.with_rows(mesh.count(Domain::Corner), fits);
-            let domain = domain_with(mesh, array.rows(), domain);
-            let domain = domain.map_err(|misfit| misfit.within(array.describe()))?;
-            let attributes = vec![array.into_attribute(domain, name.unwrap_or(&stem))?];
+            let array = numpy::NpyArray::parse(bytes)?;
+            let attributes = vec![array.into_values_of(mesh, domain, name.unwrap_or(&stem))?];
             return Ok(LoadedAttributes { attributes, warnings: Vec::new() });
         }
         let table = csv::Table::parse(bytes)?;
@@ -85,7 +77,7 @@ pub(crate) fn parse_attributes(
     read().map_err(|error| in_file(path, error))
 }
 
-fn domain_with(mesh: &Mesh, rows: usize, wanted: Option<Domain>) -> Result<Domain> {
+pub(super) fn domain_with(mesh: &Mesh, rows: usize, wanted: Option<Domain>) -> Result<Domain> {
     let allowed =
         || Domain::ALL.into_iter().filter(|&domain| wanted.is_none_or(|wanted| wanted == domain));
     match allowed().filter(|&domain| mesh.count(domain) == rows).collect::<Vec<_>>()[..] {
@@ -97,7 +89,7 @@ fn domain_with(mesh: &Mesh, rows: usize, wanted: Option<Domain>) -> Result<Domai
             refuse!("it has {rows} rows, but the mesh has {}", counts.join(", "))
         }
         [first, second, ..] => refuse!(
-            "its {rows} rows fit both {} and {}: name the domain, as in {second}.NAME or domain={second}",
+            "its {rows} rows fit both {} and {}: name the domain, as in {second}.NAME",
             first.plural(),
             second.plural()
         ),

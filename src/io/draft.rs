@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::Loaded;
 use super::polygons::Polygons;
+use super::{Loaded, NpyArray, Stack};
 use crate::compute::{Backend, Buffer, Job, Progress, Scalar, Value};
 use crate::mesh::{Attribute, Domain, MacroProperty, Materials, Mesh, Placement};
 use crate::{Result, error::refuse};
@@ -29,6 +29,8 @@ pub(super) struct Draft {
     pub macros: Vec<MacroProperty>,
     pub materials: Materials,
     pub warnings: Vec<String>,
+    /// With their names, the arrays that have values for each of several frames.
+    pub stacked: Vec<(String, NpyArray)>,
 }
 
 /// The point, if a mesh can hold it.
@@ -73,7 +75,8 @@ impl Draft {
     }
 
     pub fn finish(self, progress: &Progress) -> Result<Loaded> {
-        let Self { points, polygons, attributes, edges, macros, materials, mut warnings } = self;
+        let Self { points, polygons, attributes, edges, macros, materials, mut warnings, stacked } =
+            self;
         if points.is_empty() {
             refuse!("the file holds no vertices");
         }
@@ -121,7 +124,9 @@ impl Draft {
                 _ => attribute,
             })?;
         }
-        Ok(Loaded { mesh, warnings, version: None })
+        let stack = Stack::of(mesh.clone(), stacked);
+        let mesh = stack.as_ref().map_or(Ok(mesh), |stack| stack.frame(job, 0))?;
+        Ok(Loaded { mesh, warnings, version: None, stack })
     }
 }
 

@@ -1,10 +1,12 @@
 //! Mesh files: one module for each format, behind one [`read`] and one [`write()`].
 
+mod animation;
 mod attributes;
 mod colors;
 mod csv;
 mod disk;
 mod draft;
+mod frames;
 mod gltf;
 mod labels;
 mod materials;
@@ -26,9 +28,12 @@ use std::path::Path;
 use std::time::Instant;
 
 pub(crate) use self::csv::spreadsheet_text;
+pub(crate) use animation::{ANIMATION_EXTENSIONS, write_animation};
 pub(crate) use attributes::{ATTRIBUTE_EXTENSIONS, attribute_file, parse_attributes};
 pub use attributes::{LoadedAttributes, read_attributes};
 pub(crate) use disk::{FileVersion, archive_entry, extension, require_regular_file};
+pub(crate) use frames::{FrameFiles, FramePaths};
+pub(crate) use numpy::{NpyArray, Stack};
 pub use samples::Sample;
 pub(crate) use saving::{clean_up_on_interrupt, replace_file, require_writable};
 
@@ -53,9 +58,12 @@ pub struct Loaded {
     pub warnings: Vec<String>,
     /// Of the file as it was read.
     pub(crate) version: Option<FileVersion>,
+    /// All frames, if the mesh is the first of several.
+    pub(crate) stack: Option<Stack>,
 }
 
-/// Reads a mesh, in the format that the extension names: one of [`READ_EXTENSIONS`].
+/// Reads a mesh, in the format that the extension names: one of [`READ_EXTENSIONS`]. Of an NPZ file
+/// that holds several frames, this gives the first.
 ///
 /// A file that is missing, malformed or too large is an [`Error::File`] that says where.
 pub fn read(job: &mut Job, path: &Path) -> Result<Loaded> {

@@ -297,12 +297,24 @@ impl Mesh {
     /// Takes over the connectivity of `earlier` if that is the same, with all that was built for it.
     pub(crate) fn share_numbering(&mut self, earlier: &Self) -> Result<()> {
         let (own, other) = (&self.topology, &earlier.topology);
-        if own.has_same_elements(other)?
+        if !Arc::ptr_eq(own, other)
+            && own.has_same_elements(other)?
             && own.patch_offsets(Domain::Face) == other.patch_offsets(Domain::Face)
         {
             self.topology = other.clone();
         }
         Ok(())
+    }
+
+    /// The same in the same host memory. Whatever is built or uploaded for it goes when it does.
+    pub(crate) fn alias(&self) -> Result<Self> {
+        let alias = |own: &Attribute| Ok(own.with_values(own.domain(), own.buffer().alias()?));
+        let faces = self.topology.corners().alias()?;
+        Ok(Self {
+            topology: Topology::trusted(self.count(Domain::Vertex), faces)?.into(),
+            attributes: self.attributes.iter().map(alias).collect::<Result<_>>()?,
+            ..self.clone()
+        })
     }
 
     /// Every array that it holds, some of them more than once.

@@ -159,6 +159,11 @@ impl Placement {
         rounded.placed(job, points, allowed)
     }
 
+    /// Of `f32` positions that need no rounding.
+    fn exact(origin: DVec3, positions: Buffer) -> Self {
+        Self { origin, positions, residuals: None, rounding: 0.0, is_known_finite: false }
+    }
+
     /// Of `f64` points, none of which may move farther than is `allowed`.
     pub fn about_zero(job: &mut Job, points: &Buffer, allowed: f64) -> Result<Self> {
         Rounded::about(job, points, DVec3::ZERO)?.placed(job, points, allowed)
@@ -210,6 +215,28 @@ impl<'a> Points<'a> {
 }
 
 impl Mesh {
+    /// With `positions` as [`Self::assign`] takes them.
+    pub(crate) fn assembled(job: &mut Job, positions: Attribute, corners: Buffer) -> Result<Self> {
+        if positions.count() == 0 {
+            refuse!("a mesh needs at least one vertex");
+        }
+        let mut mesh = Self::without_positions(Topology::new(positions.count(), corners)?);
+        mesh.assign(job, positions).map(|()| mesh)
+    }
+
+    /// As [`Self::insert`], but positions are absolute, and may be `f64`.
+    pub(crate) fn assign(&mut self, job: &mut Job, attribute: Attribute) -> Result<()> {
+        if !attribute.is_position() || attribute.count() != self.count(Domain::Vertex) {
+            return self.insert(attribute);
+        }
+        let placement = match attribute.value_type() == Vec3::TYPE {
+            true => Placement::exact(DVec3::ZERO, attribute.buffer().clone()),
+            false => self.placement_at(job, attribute.buffer())?,
+        };
+        *self = placement.apply_to(self.clone())?;
+        Ok(())
+    }
+
     pub(crate) fn residuals(&self) -> Option<&Attribute> {
         self.get(Domain::Vertex, RESIDUAL).filter(|found| found.value_type() == <[f64; 3]>::TYPE)
     }
@@ -289,14 +316,7 @@ impl Mesh {
             all.try_for_each(|seams| components::unite_with(job, count, &seams.first_copy, parents))
         })?;
         let positions = passes::points::offset_from(job, count, self.point_arrays(), &firsts)?;
-        let placement = Placement {
-            origin: self.origin,
-            positions,
-            residuals: None,
-            rounding: 0.0,
-            is_known_finite: false,
-        };
-        let centred = placement.apply_to(self.clone())?;
+        let centred = Placement::exact(self.origin, positions).apply_to(self.clone())?;
         // Parts that only meet now must not be joined.
         centred.set_seams(seams);
         Ok(centred)

@@ -196,6 +196,16 @@ impl Invocation {
         own == others
     }
 
+    /// Whether it is the same operator, with the same names for its results.
+    pub(crate) fn has_same_purpose(&self, other: &Self) -> bool {
+        let mut outputs = self.operator.parameters().iter();
+        self.operator.name() == other.operator.name()
+            && outputs.all(|Parameter { name, kind, .. }| {
+                *kind != ParameterKind::Output
+                    || self.arguments.get(name) == other.arguments.get(name)
+            })
+    }
+
     /// As it displays, but without folders, a stroke's coordinates or a long list of elements.
     pub(crate) fn label(&self) -> String {
         let is_wanted = |(key, text): &&(String, String)| {

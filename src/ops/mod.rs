@@ -14,6 +14,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 pub(crate) use analysis::{difference, shading_normals};
+pub(crate) use edits::follow_result;
 pub use invocation::Invocation;
 pub use operator::Operator;
 #[doc(hidden)]

@@ -163,6 +163,20 @@ impl Operator {
         &self.parameters
     }
 
+    /// What `meshlens ops NAME` prints.
+    pub(crate) fn help(&self) -> String {
+        let mut text = format!("{}: {}\n", self.name, self.description);
+        for parameter @ Parameter { name, default, help, .. } in self.parameters() {
+            let default =
+                default.as_ref().map_or("required".into(), |value| format!("default {value}"));
+            text += &format!("\n  {name}: {} ({default})\n", parameter.expects());
+            if !help.is_empty() {
+                text += &format!("      {help}\n");
+            }
+        }
+        text
+    }
+
     /// Its kernel file, if it is one.
     pub fn kernel(&self) -> Option<&Kernel> {
         self.kernel.as_ref()

@@ -38,7 +38,7 @@ pub use handover::{Route, sharing};
 pub use layers::{Compositor, Layer, LayerPicks, Stack};
 pub use marks::{Highlight, MARK_COLOR, Marks};
 pub use pick::{Click, PendingPick};
-pub use presenter::Presenter;
+pub use presenter::{Presenter, sphere};
 pub use readback::read_texture;
 pub use reading::Reading;
 pub use renderer::{Frame, Renderer};

@@ -141,9 +141,13 @@ impl Presenter {
             let items = mesh.topology().items(job, Query::FE)?;
             sides = Some(handover.array(job, "FE", &items)?);
         }
-        let shown = shown
-            .map(|(attribute, reading)| Shown::new(job, handover, mesh, attribute, reading))
-            .transpose()?;
+        let shown =
+            shown.map(|(found, reading)| Shown::new(job, mesh, found, reading)).transpose()?;
+        let hand_over = |shown: &Shown| {
+            let values = shown.values(job)?;
+            handover.array(job, &shown.attribute.id().to_string(), &values)
+        };
+        let values = shown.as_ref().map(hand_over).transpose()?;
         let points = self.points(job, mesh)?;
         let marks = self.marks(job, mesh)?;
         let preview = self.preview(job, mesh)?;
@@ -161,6 +165,7 @@ impl Presenter {
             serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed),
             positions,
             corners,
+            values,
             normals,
             sides,
             points,
@@ -274,7 +279,7 @@ fn bounds(job: &mut Job, mesh: &Mesh) -> Result<[DVec3; 2]> {
 
 /// About the box's centre. The box's own corners would leave a round mesh small in the view, so a
 /// sample of the vertices gives the radius, which the box's longest side keeps from falling short.
-fn sphere(job: &mut Job, mesh: &Mesh) -> Result<(DVec3, f64)> {
+pub fn sphere(job: &mut Job, mesh: &Mesh) -> Result<(DVec3, f64)> {
     let [low, high] = bounds(job, mesh)?;
     let centre = (low + high) / 2.0;
     let sample = sample(job, mesh.positions())?;

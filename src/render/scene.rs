@@ -27,6 +27,8 @@ pub struct Scene {
     pub(super) serial: u64,
     pub(super) positions: Arc<AdapterBuffer>,
     pub(super) corners: Arc<AdapterBuffer>,
+    /// Those that are shown.
+    pub(super) values: Option<Arc<AdapterBuffer>>,
     pub(super) normals: Option<(Domain, Arc<AdapterBuffer>)>,
     pub(super) sides: Option<Arc<AdapterBuffer>>,
     pub(super) points: Option<Numbered>,
@@ -55,19 +57,18 @@ impl Scene {
 
     /// The way that what is shown took to the adapter.
     pub fn route(&self) -> &Route {
-        &self.shown.as_ref().map_or(&self.positions, |shown| &shown.values).route
+        &self.values.as_ref().unwrap_or(&self.positions).route
     }
 
     /// In the order that the shader names them.
     pub(super) fn arrays(&self) -> [Option<&AdapterBuffer>; 8] {
         let normals = self.normals.as_ref().map(|(_, array)| &**array);
-        let values = self.shown.as_ref().map(|shown| &*shown.values);
         [
             Some(&self.positions),
             Some(&self.corners),
             self.sides.as_deref(),
             normals,
-            values,
+            self.values.as_deref(),
             self.marks.as_deref(),
             self.textures.as_ref().map(|textures| &*textures.materials),
             self.textures.as_ref().map(|textures| &*textures.texels),

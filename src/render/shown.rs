@@ -1,8 +1,5 @@
 //! The attribute that colours a scene, and what its values suggest.
 
-use std::sync::Arc;
-
-use super::handover::{AdapterBuffer, Handover};
 use super::{ColorMap, Coloring, Element, Reading};
 use crate::Result;
 use crate::compute::{
@@ -31,24 +28,16 @@ pub struct Shown {
     pub names: Vec<String>,
     /// The elements that are NaN, if they are few.
     pub ringed: Vec<Element>,
-    /// The attribute's own, or for an array or a matrix just the numbers that are shown.
-    pub(super) values: Arc<AdapterBuffer>,
 }
 
 impl Shown {
-    pub(super) fn new(
+    pub fn new(
         job: &mut Job,
-        handover: &mut Handover,
         mesh: &Mesh,
         attribute: &Attribute,
         reading: Reading,
     ) -> Result<Self> {
         let channel = reading.channel();
-        let values = match attribute.value_type().is_number_or_vector() {
-            true => attribute.buffer().clone(),
-            false => attribute.column(channel).numbers(job)?,
-        };
-        let values = handover.array(job, &attribute.id().to_string(), &values)?;
         let summary = attribute.summary(job, channel)?;
         let offset = match channel {
             Channel::Component(component) => mesh.report_offset(attribute, component),
@@ -68,8 +57,15 @@ impl Shown {
             summary,
             offset,
             sample,
-            values,
         })
+    }
+
+    /// The attribute's own, or for an array or a matrix just the numbers that are shown.
+    pub(super) fn values(&self, job: &mut Job) -> Result<Buffer> {
+        match self.attribute.value_type().is_number_or_vector() {
+            true => Ok(self.attribute.buffer().clone()),
+            false => self.attribute.column(self.reading.channel()).numbers(job),
+        }
     }
 
     /// The type of [`Self::values`], and how to read them.

@@ -204,7 +204,7 @@ fn what_is_stale_is_reported() {
 fn failures_have_one_message_and_the_right_exit_code() {
     for (line, code, part) in [
         ("info missing.obj", 1, "missing.obj"),
-        ("info .", 1, "not a regular file"),
+        ("info /dev/null", 1, "not a regular file"),
         ("run a.obj --op nothing", 2, "choose one of"),
         ("run a.obj --op 'dedup key=colour'", 2, "packed, position"),
         ("run a.obj --op 'scan attribute=heat'", 1, "vertex.position"),

@@ -55,7 +55,8 @@ impl Window {
             KernelFolder::new(folder.path().join("kernels")),
         );
         let launch = Startup {
-            source,
+            source: Some(source),
+            remote: None,
             others: Vec::new(),
             operators: Vec::new(),
             show: None,

@@ -115,6 +115,7 @@ mod scale;
 mod scans;
 mod seams;
 mod selecting;
+mod sequences;
 mod shapes;
 mod smoothing;
 mod solving;

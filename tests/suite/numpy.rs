@@ -13,12 +13,12 @@ fn npy(header: &str, values: &[u8]) -> Vec<u8> {
     [b"\x93NUMPY\x01\x00", &[header.len() as u8, 0][..], header.as_bytes(), values].concat()
 }
 
-fn array<T: bytemuck::Pod>(kind: &str, shape: &str, values: &[T]) -> Vec<u8> {
+pub fn array<T: bytemuck::Pod>(kind: &str, shape: &str, values: &[T]) -> Vec<u8> {
     let header = format!("{{'descr': '<{kind}', 'fortran_order': False, 'shape': {shape}, }}");
     npy(&header, bytemuck::cast_slice(values))
 }
 
-fn read_archive(arrays: &[(&str, &[u8])]) -> Result<Loaded> {
+pub fn archive(arrays: &[(&str, &[u8])]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
     for (name, bytes) in arrays {
         archive
@@ -26,7 +26,11 @@ fn read_archive(arrays: &[(&str, &[u8])]) -> Result<Loaded> {
             .unwrap();
         archive.write_all(bytes).unwrap();
     }
-    read("a.npz", archive.finish().unwrap().into_inner())
+    archive.finish().unwrap().into_inner()
+}
+
+fn read_archive(arrays: &[(&str, &[u8])]) -> Result<Loaded> {
+    read("a.npz", archive(arrays))
 }
 
 #[test]

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use super::shell::widgets::is_entered;
 use crate::document::{SCENE_EXTENSION, Task, Tasks};
-use crate::io::{ATTRIBUTE_EXTENSIONS, READ_EXTENSIONS, WRITE_EXTENSIONS};
+use crate::io::{ANIMATION_EXTENSIONS, ATTRIBUTE_EXTENSIONS, READ_EXTENSIONS, WRITE_EXTENSIONS};
 
 /// rfd answers "no file" both when the user cancels and when it has no dialog to show. Nobody
 /// cancels this quickly.
@@ -18,12 +18,14 @@ const NO_DIALOG: Duration = Duration::from_millis(700);
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
     Open,
+    OpenFrames,
     Add,
     OpenKernel,
     Attach,
     SaveScene,
     Export,
     Screenshot,
+    Animation,
     Timings,
 }
 
@@ -41,6 +43,10 @@ impl Purpose {
         let readable = [READ_EXTENSIONS, &[SCENE_EXTENSION]].concat();
         match self {
             Self::Open => ("Open a mesh or a scene", "Meshes and scenes", readable),
+            Self::OpenFrames => {
+                ("Open a folder or a pattern of frames", "Meshes", READ_EXTENSIONS.into())
+            }
+            Self::Animation => ("Save an animation", "GIF or APNG", ANIMATION_EXTENSIONS.into()),
             Self::Add => ("Add a mesh", "Meshes and scenes", readable),
             Self::OpenKernel => ("Open a kernel", "Kernels", vec!["cu"]),
             Self::Attach => ("Attach values", "NPY or CSV", ATTRIBUTE_EXTENSIONS.into()),
@@ -54,10 +60,11 @@ impl Purpose {
     /// A name for the file, if it is to be written.
     fn suggestion(self) -> Option<&'static str> {
         match self {
-            Self::Open | Self::Add | Self::Attach | Self::OpenKernel => None,
+            Self::Open | Self::OpenFrames | Self::Add | Self::Attach | Self::OpenKernel => None,
             Self::SaveScene => Some("scene.meshlens"),
             Self::Export => Some("mesh.ply"),
             Self::Screenshot => Some("screenshot.png"),
+            Self::Animation => Some("animation.gif"),
             Self::Timings => Some("timings.csv"),
         }
     }
@@ -104,6 +111,7 @@ impl FileChooser {
         let answer: Dialog<Vec<rfd::FileHandle>> = match (purpose, purpose.suggestion()) {
             (_, Some(name)) => as_list(Box::pin(dialog.set_file_name(name).save_file())),
             (Purpose::Open | Purpose::Add, _) => Box::pin(dialog.pick_files()),
+            (Purpose::OpenFrames, _) => as_list(Box::pin(dialog.pick_folder())),
             _ => as_list(Box::pin(dialog.pick_file())),
         };
         let start = Instant::now();

@@ -104,7 +104,7 @@ impl Recovery {
         if is_behind && !wait.is_zero() {
             context.request_repaint_after(wait);
         }
-        is_behind && wait.is_zero() && !document.is_working()
+        is_behind && wait.is_zero() && (!document.is_working() || document.is_following())
     }
 
     pub fn write(&mut self, meshes: Meshes, document: &mut Document) {

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Purpose;
-use crate::app::{App, Leaving, Picture};
+use crate::app::offscreen::canvas::{Canvas, Picture, write_png};
+use crate::app::{App, Host, Leaving, Offscreen, SavedView};
 use crate::document::{Command, Meshes, Source, is_scene};
-use crate::{Error, io};
+use crate::{Error, Result, io};
 
 impl App {
     pub fn save_scene(&mut self, context: &egui::Context, then: Option<Leaving>) {
@@ -28,12 +29,17 @@ impl App {
         }
         self.settings.remember(&path);
         self.workspace.send(Command::Save(path, self.saved_view()));
+        if let Some(warning) = self.workspace.document.meshes().scene_warning() {
+            self.workspace.document.warn(warning);
+        }
     }
 
     pub fn take_opened(&mut self, source: Source, is_alone: bool) {
         if is_alone {
             self.viewport.origin = None;
-            self.adopt_saved_view();
+            SavedView::of(self.workspace.document.meshes())
+                .into_iter()
+                .for_each(|view| self.set_view(view));
         }
         match source {
             Source::File(path) if is_alone && self.recovery.adopt(&path) => {
@@ -43,7 +49,7 @@ impl App {
                 self.settings.remember(&path);
                 self.files.start_beside(&path);
             }
-            Source::Sample(_) => {}
+            Source::Sample(_) | Source::Arrays(_) => {}
         }
     }
 
@@ -95,7 +101,35 @@ impl App {
             is_transparent: self.screenshot.is_transparent,
         };
         let graphics = self.graphics.clone();
-        let save = move |path: &Path| picture.save(&graphics, &meshes, path).map(drop);
+        self.write(path, move |path| {
+            write_png(path, &Canvas::new(&graphics)?.draw(&picture, &meshes)?)
+        });
+    }
+
+    pub fn save_animation(&mut self, path: PathBuf) {
+        let rate = self.workspace.document.playback.rate;
+        let options = self.screenshot.animation_options(self.settings.is_light, rate);
+        let (graphics, view) = (self.graphics.clone(), self.view());
+        let save = move |path: &Path, job: &mut _, safeguards: &_, meshes: &_| {
+            Offscreen::new(&graphics)?.save(
+                job,
+                safeguards,
+                meshes,
+                &mut view.clone(),
+                &options,
+                path,
+            )
+        };
+        self.workspace.send(Command::Write(path, Arc::new(save)));
+    }
+
+    /// For a file that needs nothing of the document.
+    fn write(
+        &mut self,
+        path: PathBuf,
+        write: impl Fn(&Path) -> Result<()> + Send + Sync + 'static,
+    ) {
+        let save = move |path: &Path, _: &mut _, _: &_, _: &_| write(path).map(|()| Vec::new());
         self.workspace.send(Command::Write(path, Arc::new(save)));
     }
 
@@ -107,18 +141,19 @@ impl App {
                 return self.workspace.document.fail(Error::file(&path, cause));
             }
         };
-        let save = move |path: &Path| io::replace_file(path, |out| out.write_all(text.as_bytes()));
-        self.workspace.send(Command::Write(path, Arc::new(save)));
+        self.write(path, move |path| io::replace_file(path, |out| out.write_all(text.as_bytes())));
     }
 }
 
 impl Drop for App {
     fn drop(&mut self) {
-        let is_dying = std::thread::panicking() || self.graphics.loss().is_some();
+        let is_dying =
+            std::thread::panicking() || self.graphics.loss().is_some() || self.is_orphaned();
         let is_at_risk =
             is_dying && self.workspace.document.is_unsaved() && !self.workspace.is_quitting;
         if is_at_risk {
             self.recovery.rescue(&self.snapshot());
         }
+        self.hand_document_back();
     }
 }

@@ -30,6 +30,9 @@ pub fn colors(ui: &mut Ui, workspace: &mut Workspace) {
     }
     if matches!(shown.reading, Reading::Mapped(_)) {
         mapping(ui, shown, &mut style);
+        if workspace.remote.is_some() || workspace.document.meshes().frame_count() > 1 {
+            holding(ui, workspace, shown, &mut style);
+        }
     }
     workspace.display.set_style(id, style);
     statistics(ui, shown);
@@ -80,6 +83,34 @@ fn mapping(ui: &mut Ui, shown: &Shown, style: &mut AttributeStyle) {
         ui.add_space(4.0);
         ui.checkbox(&mut style.has_isolines, "Isolines")
             .on_hover_text("Lines at each tenth of the range, where values are interpolated");
+    });
+}
+
+/// For values that change by themselves, whose automatic range would change with them.
+fn holding(ui: &mut Ui, workspace: &mut Workspace, shown: &Shown, style: &mut AttributeStyle) {
+    let coloring = style.coloring(shown);
+    if coloring.map == ColorMap::Labels {
+        return;
+    }
+    field(ui, "Hold range", "Keep one range while the values change", |ui, _| {
+        ui.spacing_mut().item_spacing.x = 4.0;
+        if ui.button("As now").on_hover_text("Keep the range that is shown now").clicked() {
+            (style.map, style.range) = (Some(coloring.map), Some(coloring.range));
+        }
+        if workspace.document.meshes().frame_count() > 1 {
+            let Workspace { survey, .. } = workspace;
+            let button = ui.add(egui::Button::new("All frames").selected(survey.wants_range));
+            if button
+                .on_hover_text("Go through all frames, and take in the range of each")
+                .clicked()
+            {
+                survey.wants_range ^= true;
+                ui.ctx().request_repaint();
+            }
+            if survey.wants_range {
+                ui.spinner();
+            }
+        }
     });
 }
 

@@ -1,15 +1,14 @@
 //! The values in a loop's condition, plotted against the iteration.
 
 use egui::{RichText, Ui};
-use egui_plot::{Corner, GridInput, GridMark, HoverPosition, Legend, Line, Plot, Points};
+use egui_plot::{Corner, HoverPosition, Legend, Line, Points};
 
+use super::plot::{plot, series_colors};
 use crate::analysis::format::brief;
-use crate::app::theme;
 use crate::kernel::{LoopReport, Series};
 
 /// Positive values that span more than this factor start on a log scale.
 const WIDE_RANGE: f64 = 100.0;
-const MOST_MARKS: f64 = 4.0;
 
 /// What the user has chosen.
 #[derive(Default)]
@@ -46,23 +45,11 @@ impl Convergence {
             });
         });
         let value_at = move |y: f64| if is_logarithmic { 10f64.powf(y) } else { y };
-        let plot = Plot::new(("convergence", is_logarithmic))
+        let label = move |y: f64| {
+            if is_logarithmic && y.fract() == 0.0 { format!("1e{y}") } else { brief(value_at(y)) }
+        };
+        let plot = plot(ui, ("convergence", is_logarithmic), label)
             .legend(Legend::default().position(Corner::RightTop).text_style(egui::TextStyle::Small))
-            .allow_zoom(false)
-            .allow_drag(false)
-            .allow_scroll(false)
-            .allow_boxed_zoom(false)
-            .show_background(false)
-            .show_grid([false, true])
-            .grid_color(ui.visuals().widgets.noninteractive.bg_stroke.color)
-            .grid_spacing(8.0..=60.0)
-            .x_grid_spacer(round_marks(1.0))
-            .y_grid_spacer(round_marks(f64::MIN_POSITIVE))
-            .y_axis_min_width(30.0)
-            .y_axis_formatter(move |mark, _| {
-                let is_power = is_logarithmic && mark.value.fract() == 0.0;
-                if is_power { format!("1e{}", mark.value) } else { brief(value_at(mark.value)) }
-            })
             .label_formatter(move |hover| {
                 let HoverPosition::NearDataPoint { plot_name, position, .. } = hover else {
                     return None;
@@ -73,8 +60,7 @@ impl Convergence {
                     brief(value_at(position.y))
                 ))
             });
-        let colors =
-            [theme::accent(ui)].into_iter().chain(theme::AXES.map(theme::color).into_iter().rev());
+        let colors = series_colors(ui).into_iter();
         let shown = plot.show(ui, |plot| {
             for (series, color) in report.series.iter().zip(colors.cycle()) {
                 let placed = |&(turn, value): &(u32, f64)| {
@@ -102,14 +88,4 @@ fn spans_widely(series: &Series) -> bool {
     let (low, high) =
         values.fold((f64::INFINITY, 0f64), |(low, high), value| (low.min(value), high.max(value)));
     low > 0.0 && high > WIDE_RANGE * low
-}
-
-/// A few round values, at least `least` apart. The default has room for no labels in so low a plot.
-fn round_marks(least: f64) -> impl Fn(GridInput) -> Vec<GridMark> {
-    egui_plot::uniform_grid_spacer(move |GridInput { bounds: (low, high), .. }| {
-        let wanted = ((high - low) / MOST_MARKS).max(least);
-        let power = 10f64.powf(wanted.log10().floor());
-        let step = [1.0, 2.0, 5.0].into_iter().find(|factor| factor * power >= wanted);
-        [step.unwrap_or(10.0) * power; 3]
-    })
 }

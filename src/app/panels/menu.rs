@@ -19,6 +19,7 @@ pub fn menu(ui: &mut Ui, workspace: &mut Workspace, settings: &mut Settings, liv
             ui.set_min_width(190.0);
             item(ui, Action::Open, true, false);
             item(ui, Action::OpenPath, true, false);
+            item(ui, Action::OpenFrames, true, false);
             sources(ui, workspace, settings);
             item(ui, Action::Add, has_mesh, false);
             item(ui, Action::Attach, has_mesh, false);
@@ -34,6 +35,7 @@ pub fn menu(ui: &mut Ui, workspace: &mut Workspace, settings: &mut Settings, liv
                     "Operators on the exported file will then act on its selection alone",
                 );
             item(ui, Action::Screenshot, has_mesh, false);
+            item(ui, Action::Animate, has_mesh, false);
             ui.separator();
             item(ui, Action::Quit, true, false);
         });
@@ -102,6 +104,7 @@ pub fn menu(ui: &mut Ui, workspace: &mut Workspace, settings: &mut Settings, liv
             for command in [Action::FindMinimum, Action::FindMaximum, Action::FindNan] {
                 item(ui, command, workspace.document.shown().is_some(), false);
             }
+            item(ui, Action::FindFirstNan, workspace.document.meshes().frame_count() > 0, false);
             item(ui, Action::Measure, workspace.picker.picked.is_some(), false);
         });
         ui.menu_button("Help", |ui| item(ui, Action::Help, true, false));

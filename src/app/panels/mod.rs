@@ -18,12 +18,15 @@ mod mesh_list;
 mod notices;
 mod operator_form;
 mod operator_list;
+mod over_time;
 mod parameter;
+mod plot;
 mod questions;
 mod screenshot;
 mod status;
 mod table;
 mod tabs;
+mod timeline;
 mod timing;
 
 pub use attributes::attributes;
@@ -39,10 +42,12 @@ pub use mesh_list::MeshList;
 pub use notices::notices;
 pub use operator_form::operator_form;
 pub use operator_list::OperatorList;
+pub use over_time::over_time;
 pub use questions::questions;
 pub use screenshot::ScreenshotForm;
 pub use status::status;
 pub use tabs::{Tab, Tabs};
+pub use timeline::timeline;
 
 use super::shell::widgets::{describe, from_left, from_right, is_entered, set_label, truncated};
 

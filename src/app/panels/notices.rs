@@ -45,7 +45,13 @@ pub fn notices(ui: &Ui, area: Rect, workspace: &mut Workspace) {
 /// Whether work has gone on for long enough to get a card.
 fn is_slow(ui: &Ui, workspace: &Workspace) -> bool {
     let key = egui::Id::unique("idle until");
-    if workspace.is_settled() {
+    let is_live = workspace.remote.is_some() || workspace.document.meshes().frame_count() > 0;
+    // There, something is being prepared nearly all the time.
+    if workspace.is_settled() || is_live && !workspace.is_busy() {
+        // An update that takes long becomes work to wait for.
+        if workspace.document.is_working() {
+            ui.ctx().request_repaint_after(Duration::from_millis(500));
+        }
         ui.data_mut(|data| data.remove::<f64>(key));
         return false;
     }
@@ -57,7 +63,10 @@ fn is_slow(ui: &Ui, workspace: &Workspace) -> bool {
 fn drop_hint(ui: &Ui, area: Rect, workspace: &Workspace) {
     let hint = if ui.input(|input| !input.raw.hovered_files.is_empty()) {
         "Drop the file to open it"
-    } else if workspace.document.history().is_none() && !workspace.document.is_working() {
+    } else if workspace.document.history().is_none()
+        && !workspace.document.is_working()
+        && workspace.remote.is_none()
+    {
         "Drop a mesh here, or use the File menu"
     } else {
         return;

@@ -12,6 +12,7 @@ use crate::render::{Clip, Side, Style, UpAxis};
 pub enum Action {
     Open,
     OpenPath,
+    OpenFrames,
     Add,
     Duplicate,
     NextMesh,
@@ -47,10 +48,17 @@ pub enum Action {
     FindMinimum,
     FindMaximum,
     FindNan,
+    FindFirstNan,
+    PlayFrames,
+    PreviousFrame,
+    NextFrame,
+    FirstFrame,
+    LastFrame,
     Measure,
     Benchmark,
     ExportTimings,
     Screenshot,
+    Animate,
     Up(UpAxis),
     ToggleTheme,
     Help,
@@ -66,8 +74,9 @@ const PLAIN: Modifiers = Modifiers::NONE;
 const TABLE: &[(Action, &str, Modifiers, Key, &str)] = &[
     (Action::ExportTimings, "Export timings…", CTRL_SHIFT, Key::E, "Write the benchmarks as CSV or JSON"),
     (Action::OpenKernel, "Open kernel…", CTRL_SHIFT, Key::O, "Open a .cu file in the editor, without running it"),
+    (Action::OpenFrames, "Open frames…", CTRL_SHIFT, Key::L, "Open a folder of meshes as a sequence"),
     (Action::Open, "Open…", CTRL, Key::O, "Choose a mesh file"),
-    (Action::OpenPath, "Open path…", CTRL, Key::L, "Type the path of a mesh file"),
+    (Action::OpenPath, "Open path…", CTRL, Key::L, "Type the path of a mesh file, or a pattern of frames"),
     (Action::Add, "Add mesh…", CTRL, Key::M, "Open another mesh beside these"),
     (Action::Duplicate, "Duplicate", CTRL, Key::D, "Add a copy of the mesh as it is now, to compare with"),
     (Action::Attach, "Attach values…", CTRL, Key::T, "Add an NPY or CSV file as an attribute"),
@@ -118,9 +127,16 @@ const TABLE: &[(Action, &str, Modifiers, Key, &str)] = &[
     (Action::Face(Side::Bottom), "Bottom", PLAIN, Key::Num9, "Look from below"),
     (Action::FindMinimum, "Find the minimum", PLAIN, Key::L, "Go to the lowest of the shown values"),
     (Action::FindMaximum, "Find the maximum", PLAIN, Key::H, "Go to the highest of the shown values"),
+    (Action::PlayFrames, "Play frames", PLAIN, Key::Space, "Start or stop playing the sequence"),
+    (Action::PreviousFrame, "Previous frame", PLAIN, Key::ArrowLeft, "Go back one frame"),
+    (Action::NextFrame, "Next frame", PLAIN, Key::ArrowRight, "Go forward one frame"),
+    (Action::FirstFrame, "First frame", PLAIN, Key::Home, "Go to the first frame"),
+    (Action::LastFrame, "Last frame", PLAIN, Key::End, "Go to the last frame, and follow a recording"),
+    (Action::FindFirstNan, "Find the first frame with a NaN", SHIFT, Key::N, "Go to the first frame that has a NaN"),
     (Action::FindNan, "Find the next NaN", PLAIN, Key::N, "Go to the next NaN among the shown values"),
     (Action::Measure, "Measure", PLAIN, Key::M, "Measure from this pick to the next, or stop"),
     (Action::Benchmark, "Benchmark", CTRL, Key::B, "Time the chosen operator until the noise settles"),
+    (Action::Animate, "Export animation…", SHIFT, Key::F12, "Save a sequence, Play or a turntable as a GIF or an APNG"),
     (Action::Screenshot, "Screenshot…", PLAIN, Key::F12, "Save the view as a PNG file of any size"),
     (Action::Up(UpAxis::X), "X up", PLAIN, Key::X, "Stand the mesh on its x axis"),
     (Action::Up(UpAxis::Y), "Y up", PLAIN, Key::Y, "Stand the mesh on its y axis"),
@@ -130,6 +146,9 @@ const TABLE: &[(Action, &str, Modifiers, Key, &str)] = &[
 ];
 
 impl Action {
+    pub const TIMELINE: [Self; 5] =
+        [Self::PlayFrames, Self::PreviousFrame, Self::NextFrame, Self::FirstFrame, Self::LastFrame];
+
     pub fn all() -> impl Iterator<Item = Self> {
         TABLE.iter().map(|row| row.0)
     }
@@ -157,15 +176,19 @@ impl Action {
     }
 
     /// The command whose keys were pressed. Text fields and menus keep the keys that they use.
-    pub fn pressed(context: &egui::Context) -> Option<Self> {
+    pub fn pressed(context: &egui::Context, has_frames: bool) -> Option<Self> {
         let is_typing = context.text_edit_focused() || egui::Popup::is_any_open(context);
-        Self::all().find(|&command| {
-            let shortcut = command.row().1;
-            let is_theirs = !shortcut.modifiers.command
-                || matches!(command, Self::Undo | Self::Redo | Self::CopyCommandLine);
-            !(is_typing && is_theirs)
-                && context.input_mut(|input| input.consume_shortcut(&shortcut))
-        })
+        // Space and the arrows also work a widget that has the focus.
+        let are_free = has_frames && context.memory(|memory| memory.focused().is_none());
+        Self::all().filter(|command| are_free || !Self::TIMELINE.contains(command)).find(
+            |&command| {
+                let shortcut = command.row().1;
+                let is_theirs = !shortcut.modifiers.command
+                    || matches!(command, Self::Undo | Self::Redo | Self::CopyCommandLine);
+                !(is_typing && is_theirs)
+                    && context.input_mut(|input| input.consume_shortcut(&shortcut))
+            },
+        )
     }
 
     /// Gives the widget this action's tooltip, and has a click on it request the action.
@@ -190,9 +213,11 @@ impl Action {
         if tabs.code.has_focus && matches!(self, Self::Run | Self::Play | Self::Verify) {
             live.choose_editor();
         }
+        let frame = workspace.document.wanted_frame();
         match self {
             Self::Open => app.files.choose(context, Purpose::Open),
             Self::OpenPath => app.files.ask_for_path(Purpose::Open),
+            Self::OpenFrames => app.files.choose(context, Purpose::OpenFrames),
             Self::Add => app.files.choose(context, Purpose::Add),
             Self::Duplicate => {
                 let position = workspace.document.history().map(History::position);
@@ -277,13 +302,24 @@ impl Action {
                     _ => {}
                 }
             }
+            Self::FindFirstNan if workspace.document.meshes().frame_count() == 0 => {}
+            Self::FindFirstNan => workspace.send(Command::FindNan),
+            Self::PlayFrames => {
+                let playback = &mut workspace.document.playback;
+                playback.set_playing(!playback.is_playing());
+            }
+            Self::PreviousFrame => workspace.document.go_to_frame(frame.saturating_sub(1)),
+            Self::NextFrame => workspace.document.go_to_frame(frame + 1),
+            Self::FirstFrame => workspace.document.go_to_frame(0),
+            Self::LastFrame => workspace.document.go_to_frame(usize::MAX),
             Self::Measure => app.probe.toggle_anchor(),
             Self::Benchmark => {
                 tabs.open = Tab::Benchmark;
                 live.benchmark(tabs.sweep, workspace);
             }
             Self::ExportTimings => app.files.choose(context, Purpose::Timings),
-            Self::Screenshot => app.screenshot.is_open = true,
+            Self::Screenshot => app.screenshot.open(Purpose::Screenshot, &workspace.document),
+            Self::Animate => app.screenshot.open(Purpose::Animation, &workspace.document),
             Self::Up(axis) => settings.up_axis = axis,
             Self::ToggleTheme => {
                 settings.is_light ^= true;

@@ -36,6 +36,10 @@ impl App {
             .default_size(height)
             .size_range(70.0..=tallest)
             .show(ui, |ui| self.tabs.show(ui, &mut self.live, &mut self.workspace));
+        if self.workspace.document.meshes().frame_count() > 0 {
+            let timeline = Panel::bottom("timeline").frame(bar).resizable(false);
+            timeline.show(ui, |ui| panels::timeline(ui, &mut self.workspace.document));
+        }
         egui::CentralPanel::no_frame().show(ui, |ui| {
             let area = ui.max_rect();
             self.viewport.show(ui, &mut self.workspace, &self.settings, &self.probe);
@@ -63,6 +67,9 @@ impl App {
                     panels::macro_property(ui, property);
                 }
             });
+        }
+        if workspace.document.meshes().frame_count() > 1 && workspace.picker.picked.is_some() {
+            panels::folding(ui, "Pick over time", |ui| panels::over_time(ui, workspace));
         }
         let Workspace { document, picker, .. } = workspace;
         panels::folding(ui, "Picked element", |ui| panels::inspector(ui, probe, document, picker));

@@ -7,6 +7,7 @@ pub(super) mod theme;
 pub(super) mod widgets;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::process::{Command, Stdio};
 use std::sync::{Arc, OnceLock};
 
 use eframe::egui_wgpu::{WgpuSetup, WgpuSetupExisting};
@@ -42,6 +43,14 @@ pub fn run(graphics: &Graphics, launch: Startup) -> Result<()> {
             let failure = Error::Graphics("the window failed, as told above".into());
             Err(after_failure(failure, rescued.get()))
         }
+        (None, Ok(_)) if rescued.get().is_some() => {
+            let kept = rescued.get().cloned().transpose()?.unwrap_or_default();
+            eprintln!(
+                "meshlens will offer your unsaved edits at its next start. They are in {}",
+                kept.display()
+            );
+            Ok(())
+        }
         (None, Ok(result)) => result.map_err(|cause| {
             let advice =
                 "`meshlens doctor` tells what is missing; `meshlens render` needs no window";
@@ -55,8 +64,10 @@ fn after_failure(failure: Error, rescued: Option<&Result<std::path::PathBuf>>) -
     Error::Graphics(match rescued {
         None => return failure,
         Some(Ok(scene)) => {
-            _ = std::env::current_exe()
-                .and_then(|program| std::process::Command::new(program).spawn());
+            // A program that drives this process must see its pipes close.
+            let start =
+                |program| Command::new(program).stdin(Stdio::null()).stdout(Stdio::null()).spawn();
+            _ = std::env::current_exe().and_then(start);
             format!(
                 "{failure}. The next window offers your edits, which are in {}",
                 scene.display()

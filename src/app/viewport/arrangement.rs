@@ -83,11 +83,7 @@ impl Arrangement {
         let sphere = |Member { scene, .. }: &Member| {
             (scene.sphere.0 + (scene.mesh.origin() - origin), scene.sphere.1)
         };
-        self.members.iter().map(sphere).reduce(|(a, first), (b, second)| {
-            let radius = ((a.distance(b) + first + second) / 2.0).max(first).max(second);
-            let towards = (b - a).clamp_length_max(radius - first);
-            (a + towards, radius)
-        })
+        enclosing(self.members.iter().map(sphere))
     }
 
     /// Of the whole `view`, whose camera is placed about `origin`. The active mesh comes first.
@@ -204,4 +200,13 @@ impl Arrangement {
 pub fn area_of(layer: &Layer, whole: Rect) -> Rect {
     let points = |[x, y]: [u32; 2]| vec2(x as f32, y as f32) / layer.view.pixels_per_point;
     Rect::from_min_size(whole.min + points(layer.corner), points(layer.view.size))
+}
+
+/// The centre and radius of a sphere around all of these.
+pub fn enclosing(spheres: impl IntoIterator<Item = (DVec3, f64)>) -> Option<(DVec3, f64)> {
+    spheres.into_iter().reduce(|(a, first), (b, second)| {
+        let radius = ((a.distance(b) + first + second) / 2.0).max(first).max(second);
+        let towards = (b - a).clamp_length_max(radius - first);
+        (a + towards, radius)
+    })
 }

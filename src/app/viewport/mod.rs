@@ -5,7 +5,6 @@ pub(super) mod hover;
 pub(super) mod legend;
 pub(super) mod overlay;
 pub(super) mod pacing;
-pub(super) mod picture;
 pub(super) mod probe;
 pub(super) mod tools;
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::style::AttributeStyle;
 use crate::app::viewport::arrangement::{Arrangement, Member, Together};
-use crate::compute::{Backend, Job, Phase, Progress};
+use crate::compute::{Job, Phase, Progress};
 use crate::document::{Document, Entry, MeshId, Task};
 use crate::mesh::AttributeId;
 use crate::render::{Coloring, Marks, Presenter, Reading, Scene, Shown};
@@ -33,9 +33,12 @@ struct MeshDisplay {
     presenter: Option<Arc<Mutex<Presenter>>>,
     /// Gives the next scene, and the name of the device that prepared it.
     presenting: Option<Task<(Scene, String)>>,
-    /// What the latest scene was to show: a step's serial, an attribute, how that is read, and marks.
-    wanted: Option<(u64, Option<AttributeId>, Option<Reading>, Marks)>,
+    wanted: Option<Wanted>,
 }
+
+/// What the latest scene was to show: a step's serial and its arrays, an attribute, how that is read,
+/// and marks.
+type Wanted = ((u64, Vec<u64>), Option<AttributeId>, Option<Reading>, Marks);
 
 impl Display {
     pub fn new(presenter: Presenter) -> Self {
@@ -73,6 +76,7 @@ impl Display {
 
     pub fn set_styles_of(&mut self, mesh: MeshId, styles: Styles) {
         self.meshes.entry(mesh).or_default().styles = styles;
+        self.is_outdated = true;
     }
 
     /// For an attribute of the active mesh.
@@ -153,7 +157,7 @@ impl MeshDisplay {
     fn present(&mut self, document: &Document, Entry { history, .. }: &Entry, marks: Marks) {
         let style = history.shown().map(|id| self.style(id)).unwrap_or_default();
         let wanted = Some((
-            history.current().serial,
+            (history.current().serial, history.mesh().fingerprint()),
             history.shown().cloned(),
             style.reading,
             marks.clone(),
@@ -164,17 +168,13 @@ impl MeshDisplay {
         self.wanted = wanted;
         let (mesh, stale_normals) =
             (history.mesh().clone(), history.current().lineage.stale_normals());
-        let attribute = history.shown().and_then(|id| mesh.get(id.domain, &id.name)).cloned();
+        let attribute = history.shown_attribute().cloned();
         let backend = document.backend;
         self.presenting = Some(document.tasks.spawn(move |progress| {
             let mut presenter = presenter.lock().unwrap_or_else(PoisonError::into_inner);
             progress.check()?;
             (presenter.marks, presenter.stale_normals) = (marks, stale_normals);
-            // A stream of its own keeps this work out of the timings of an operator that is running.
-            let backend = match backend.open()? {
-                Backend::Cuda(cuda) => Backend::Cuda(cuda.with_new_stream()?),
-                Backend::Cpu => Backend::Cpu,
-            };
+            let backend = backend.open()?.with_new_stream()?;
             let job = &mut Job::watched(&backend, progress);
             let reading =
                 attribute.as_ref().map(|found| style.reading(job, &mesh, found)).transpose()?;

@@ -7,19 +7,22 @@ pub(super) mod picked;
 pub(super) mod picking;
 pub(super) mod records;
 pub(super) mod style;
+pub(super) mod survey;
 
 pub use display::Display;
 pub use picking::Picker;
 pub use records::Records;
 
-use super::Startup;
+use super::{Remote, Startup};
 use crate::compute::{Cuda, Progress};
 use crate::document::{
-    Addition, Command, Document, Entry, Mode, RELOAD_FAILURE, Reply, Source, Step, Task, Tasks,
+    Addition, Command, Document, Entry, FoundNan, Mode, RELOAD_FAILURE, Reply, Source, Step, Task,
+    Tasks,
 };
 use crate::render::Presenter;
 use crate::{Error, Finding, Result};
 use log::{Log, Severity};
+use survey::Survey;
 
 /// Something that would lose unsaved edits.
 #[derive(Clone)]
@@ -53,6 +56,9 @@ pub struct Workspace {
     pub picker: Picker,
     pub log: Log,
     pub records: Records,
+    pub survey: Survey,
+    /// The program that gives the meshes, if one does.
+    pub remote: Option<Remote>,
     /// `None` while it is being looked for.
     pub cuda: Option<Result<Cuda>>,
     cuda_search: Option<Task<Cuda>>,
@@ -70,7 +76,9 @@ impl Workspace {
         document.follows_files = true;
         let runs = launch.operators.into_iter().map(|run| Command::Run(run, Mode::Add));
         document.send_chain(
-            [Command::Open(launch.source)]
+            launch
+                .source
+                .map(Command::Open)
                 .into_iter()
                 .chain(launch.others.into_iter().map(Command::Add))
                 .chain(runs)
@@ -82,6 +90,8 @@ impl Workspace {
             picker: Picker::default(),
             log: Log::default(),
             records: Records::default(),
+            survey: Survey::default(),
+            remote: launch.remote,
             cuda: None,
             cuda_search,
             mistakes: None,
@@ -105,6 +115,11 @@ impl Workspace {
         self.document.is_idle() && self.display.progress().is_none()
     }
 
+    /// Whether there is work to wait for. Keeping up with a program or the timeline is none.
+    pub fn is_busy(&self) -> bool {
+        self.document.is_working() && !self.document.is_following()
+    }
+
     /// What is being done, and how far it is.
     pub fn activity(&self) -> Option<(&str, &Progress)> {
         self.document
@@ -122,7 +137,7 @@ impl Workspace {
 
     /// Stops the running work; without any, clears the messages and the pick.
     pub fn cancel(&mut self) {
-        if !self.document.is_working() {
+        if !self.is_busy() && !self.document.playback.is_playing() {
             self.log.dismiss();
             self.picker.clear();
         }
@@ -132,9 +147,10 @@ impl Workspace {
     /// Opens them beside the meshes that there are, unless those are just a sample that was not edited.
     pub fn add(&mut self, sources: Vec<Source>) {
         let meshes = self.document.meshes();
-        let is_sample = |entry: &Entry| entry.history.source().path().is_none();
+        let is_sample = |entry: &Entry| matches!(entry.history.source(), Source::Sample(_));
         if matches!(meshes.entries(), [only] if is_sample(only))
             && meshes.scene_path.is_none()
+            && self.remote.is_none()
             && !meshes.is_unsaved()
         {
             return self.leave(Leaving::Open(sources));
@@ -145,14 +161,20 @@ impl Workspace {
     }
 
     pub fn ask_to_leave(&mut self, leaving: Leaving) {
-        match self.document.is_unsaved() {
-            true => self.question = Some(Question::Unsaved(leaving)),
-            false => self.leave(leaving),
+        match leaving {
+            // A running program still needs its meshes.
+            Leaving::Open(sources) if self.remote.is_some() => self.add(sources),
+            _ if self.document.is_unsaved() => self.question = Some(Question::Unsaved(leaving)),
+            _ => self.leave(leaving),
         }
     }
 
     pub fn leave(&mut self, leaving: Leaving) {
-        self.document.abandon();
+        match self.remote {
+            Some(_) if self.document.is_writing() => {}
+            Some(_) => self.document.cancel_own(),
+            None => self.document.abandon(),
+        }
         match leaving {
             Leaving::Open(sources) => {
                 let mut sources = sources.into_iter();
@@ -180,6 +202,7 @@ impl Workspace {
         self.cuda = Task::take_finished(&mut self.cuda_search).or(self.cuda.take());
         self.picker.poll(&mut self.document);
         self.display.take_scenes(&mut self.document);
+        self.survey.poll(&mut self.document, &mut self.display);
         let replies = self.document.poll(self.display.progress().is_none());
         replies.into_iter().filter_map(|reply| self.take(reply)).collect()
     }
@@ -197,7 +220,7 @@ impl Workspace {
                 self.picker.clear();
                 return Some((source, true));
             }
-            Reply::Added(source, _) => {
+            Reply::Added(source, ..) => {
                 self.display.wants_framing = true;
                 return Some((source, false));
             }
@@ -219,6 +242,21 @@ impl Workspace {
             }
             Reply::Changed => self.display.is_outdated = true,
             Reply::Reloaded => self.log.dismiss_if(|text| text.starts_with(RELOAD_FAILURE)),
+            Reply::Searched(Some(FoundNan { frame, attribute, index })) => {
+                let text = format!(
+                    "frame {frame} has the first NaN, in {attribute} at {} {index}",
+                    attribute.domain
+                );
+                self.log.add(
+                    Severity::Note,
+                    Finding::at(attribute.domain, index, text),
+                    self.document.mesh(),
+                );
+                self.picker.jump_to(&self.document, (attribute.domain, index));
+            }
+            Reply::Searched(None) => {
+                self.log.add(Severity::Note, "no frame has a NaN".to_owned().into(), None)
+            }
             Reply::Saved => self.after_saving.take().into_iter().for_each(|next| self.leave(next)),
             Reply::Wrote(path) => {
                 self.log.add(Severity::Note, format!("wrote {}", path.display()).into(), None)

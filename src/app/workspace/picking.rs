@@ -16,7 +16,11 @@ pub struct Picker {
     pub picked: Option<Picked>,
     /// `None` picks in the domain of what is shown.
     pub domain: Option<Domain>,
+    /// How many elements have been picked with the mouse.
+    pub clicks: u64,
     reading: Option<Task<Option<(MeshId, Picked)>>>,
+    /// What the pick that is being read comes from.
+    cause: Cause,
     /// The mesh that all this is about.
     active: MeshId,
     /// Whether the view is to turn to the pick that is being read.
@@ -27,9 +31,22 @@ pub struct Picker {
     highlight: Option<(u64, Arc<Highlight>)>,
 }
 
+#[derive(Clone, Copy, Default)]
+enum Cause {
+    #[default]
+    Search,
+    Click,
+    Element(Domain, u32),
+}
+
 impl Picker {
     pub fn clear(&mut self) {
-        *self = Self { domain: self.domain, active: self.active, ..Self::default() };
+        *self = Self {
+            domain: self.domain,
+            clicks: self.clicks,
+            active: self.active,
+            ..Self::default()
+        };
     }
 
     pub fn is_reading(&self) -> bool {
@@ -38,6 +55,14 @@ impl Picker {
 
     pub fn element(&self) -> Option<(Domain, u32)> {
         self.picked.as_ref().map(|picked| (picked.element.domain, picked.element.index))
+    }
+
+    /// The same, or the one that is about to be picked.
+    pub fn newest(&self) -> Option<(Domain, u32)> {
+        match self.cause {
+            Cause::Element(domain, index) if self.is_reading() => Some((domain, index)),
+            _ => self.element(),
+        }
     }
 
     /// The number of the pick, if that is of this domain.
@@ -59,7 +84,8 @@ impl Picker {
         selects: Option<(Domain, &'static str)>,
     ) {
         let domain = selects.map(|found| found.0).or(self.domain);
-        (self.selecting, self.is_jumping) = (selects.map(|found| found.1), false);
+        (self.selecting, self.is_jumping, self.cause) =
+            (selects.map(|found| found.1), false, Cause::Click);
         self.reading = Some(document.tasks.spawn(move |_| {
             let Some((layer, click)) = pending.wait()? else { return Ok(None) };
             let (mesh, domain) = (&layer.scene.mesh, domain.unwrap_or(layer.scene.shown_domain()));
@@ -70,6 +96,7 @@ impl Picker {
     /// Picks an element of the current mesh, leaving the view alone.
     pub fn pick(&mut self, document: &Document, element: (Domain, u32)) {
         self.find(document, false, move || Ok(Some(element)));
+        self.cause = Cause::Element(element.0, element.1);
     }
 
     /// Picks an element of the current mesh, and has the view turn to it.
@@ -97,7 +124,7 @@ impl Picker {
         let Some(mesh) = document.mesh().cloned() else { return };
         let id = document.active();
         self.active = id;
-        (self.selecting, self.is_jumping) = (None, is_jump);
+        (self.selecting, self.is_jumping, self.cause) = (None, is_jump, Cause::Search);
         self.reading = Some(document.tasks.spawn(move |_| {
             let Some((domain, index)) = which()? else { return Ok(None) };
             mesh.checked_index(domain, index.into())?;
@@ -125,7 +152,11 @@ impl Picker {
                 self.active = document.active();
                 match self.selecting.take() {
                     Some(mode) => add_to_selection(document, picked, mode),
-                    None => self.picked = picked,
+                    None => {
+                        self.clicks +=
+                            u64::from(picked.is_some() && matches!(self.cause, Cause::Click));
+                        self.picked = picked
+                    }
                 }
             }
             Some(Err(error)) => {
@@ -139,6 +170,7 @@ impl Picker {
         // It stays while its values are read again, or it would flicker at every frame of Play.
         if let Some(Picked { element, mesh: seen, .. }) = &self.picked
             && self.reading.is_none()
+            && !self.is_jumping
             && seen.fingerprint() != mesh.fingerprint()
         {
             self.pick(document, (element.domain, element.index));

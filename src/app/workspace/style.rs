@@ -24,6 +24,31 @@ impl AttributeStyle {
         chosen.map_or_else(|| Reading::best(job, mesh, attribute), Ok)
     }
 
+    pub fn shown(&self, job: &mut Job, mesh: &Mesh, attribute: &Attribute) -> Result<Shown> {
+        let reading = self.reading(job, mesh, attribute)?;
+        Shown::new(job, mesh, attribute, reading)
+    }
+
+    /// What these values get with no range chosen, if they have a range at all.
+    pub fn usual_coloring(&self, shown: &Shown) -> Option<Coloring> {
+        let has_range = matches!(shown.reading, Reading::Mapped(_)) && shown.extent().is_some();
+        has_range.then(|| shown.default_coloring(self.is_logarithmic))
+    }
+
+    /// With one map and range for frames that have these usual colourings.
+    pub fn holding(self, colorings: &[Coloring]) -> Self {
+        let ranges = colorings.iter().map(|coloring| coloring.range);
+        let Some([low, high]) = ranges.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]) else {
+            return self;
+        };
+        let (map, range) = match colorings[0].map {
+            ColorMap::Labels => (ColorMap::Labels, [low, high]),
+            _ if low < 0.0 && high > 0.0 => (ColorMap::BlueRed, [low.min(-high), high.max(-low)]),
+            map => (map, [low, high]),
+        };
+        Self { map: self.map.or(Some(map)), range: Some(range), ..self }
+    }
+
     /// What does not suit the values gives way to the default.
     pub fn coloring(&self, shown: &Shown) -> Coloring {
         let map = self.map.filter(|&map| shown.accepts(map));

@@ -31,6 +31,7 @@ pub(super) fn suite(
     as_json: bool,
 ) -> Result<String> {
     let applied = Applied::new(input, options, Mode::Add)?;
+    applied.warn_of_other_frames();
     let (backend, mesh) = (&applied.backend, applied.history().mesh());
     let [vertices, faces] = [Domain::Vertex, Domain::Face].map(|domain| mesh.count(domain));
     if faces == 0 {

@@ -40,6 +40,12 @@ impl<T: Pod + Send + Sync> HostBytes for Vec<T> {
     }
 }
 
+impl HostBytes for HostArray<u8> {
+    fn bytes(&self) -> &[u8] {
+        self
+    }
+}
+
 impl<T: Pod + Send + Sync> From<Vec<T>> for Buffer {
     fn from(values: Vec<T>) -> Self {
         let byte_len = size_of_val(values.as_slice());
@@ -71,6 +77,20 @@ impl Buffer {
     /// The first `byte_len` bytes of `words`, which are aligned for any element type.
     pub(crate) fn from_words(words: Vec<u64>, byte_len: usize) -> Self {
         Self::new(byte_len, OnceLock::from(Box::new(words) as Box<dyn HostBytes>), None)
+    }
+
+    /// Another buffer in the same host memory, whose copy on the GPU goes when it does.
+    pub(crate) fn alias(&self) -> Result<Self> {
+        let bytes: Box<dyn HostBytes> = Box::new(HostArray::<u8>::download(self.clone())?);
+        Ok(Self::new(self.byte_len(), bytes.into(), None))
+    }
+
+    /// So many bytes from a file, in host memory that is aligned for any element type.
+    pub(crate) fn read_from(file: &mut impl std::io::Read, byte_len: usize) -> Result<Self> {
+        let mut words = available::zeroed_words(byte_len, "an array")?;
+        let read = file.read_exact(&mut bytemuck::cast_slice_mut(&mut words)[..byte_len]);
+        read.or_else(|cause| refuse!("an array could not be read: {cause}"))?;
+        Ok(Self::from_words(words, byte_len))
     }
 
     /// Equal ids mean equal contents, and an id is never used again.

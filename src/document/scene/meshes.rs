@@ -42,7 +42,7 @@ pub(super) struct StoredMesh {
 }
 
 #[derive(Serialize, Deserialize)]
-struct StoredAttribute {
+pub(super) struct StoredAttribute {
     id: AttributeId,
     #[serde(rename = "type")]
     value_type: String,
@@ -73,15 +73,18 @@ impl ArrayWriter {
         format!("arrays/{place}")
     }
 
-    pub fn store(&mut self, mesh: &Mesh) -> Result<StoredMesh> {
-        let patches = mesh.beside(|job| mesh.topology().prefix(job, Domain::Face))?;
-        let attribute = |found: &Attribute| StoredAttribute {
+    pub fn attribute(&mut self, found: &Attribute) -> StoredAttribute {
+        StoredAttribute {
             id: found.id().clone(),
             value_type: found.value_type().to_string(),
             role: Some(found.role()),
             array: self.add(found.buffer()),
-        };
-        let attributes = mesh.attributes().iter().map(attribute).collect();
+        }
+    }
+
+    pub fn store(&mut self, mesh: &Mesh) -> Result<StoredMesh> {
+        let patches = mesh.beside(|job| mesh.topology().prefix(job, Domain::Face))?;
+        let attributes = mesh.attributes().iter().map(|found| self.attribute(found)).collect();
         let property = |found: &MacroProperty| StoredMacro {
             name: found.name().into(),
             macro_type: found.macro_type().to_string(),
@@ -154,23 +157,23 @@ impl<'a> ArrayReader<'a> {
             .bytes_left
             .checked_sub(length)
             .ok_or_else(|| failed(&"it is longer than the file"))?;
-        let mut words = vec![0u64; length.div_ceil(8)];
+        let buffer = Buffer::read_from(&mut entry, length).map_err(|cause| failed(&cause))?;
         // The checksum is tested on reading past the end.
-        let read = entry
-            .read_exact(&mut bytemuck::cast_slice_mut(&mut words)[..length])
-            .and_then(|()| entry.read(&mut [0]));
-        read.map_err(|cause| failed(&cause))?;
-        Ok(self.known.entry(name.into()).or_insert(Buffer::from_words(words, length)).clone())
+        entry.read(&mut [0]).map_err(|cause| failed(&cause))?;
+        Ok(self.known.entry(name.into()).or_insert(buffer).clone())
+    }
+
+    pub fn attribute(&mut self, stored: &StoredAttribute) -> Result<Attribute> {
+        let StoredAttribute { id, value_type, role, array } = stored;
+        let types = Scalar::ALL.into_iter().flat_map(ValueType::all_of);
+        let (value_type, values) = (named(types, value_type)?, self.entry(array)?);
+        let found = Attribute::from_buffer(id.domain, &id.name, value_type, values);
+        Ok(role.iter().fold(found, |found, &role| found.with_role(role)))
     }
 
     pub fn mesh(&mut self, stored: &StoredMesh) -> Result<Mesh> {
-        let attribute = |StoredAttribute { id, value_type, role, array }: &StoredAttribute| {
-            let types = Scalar::ALL.into_iter().flat_map(ValueType::all_of);
-            let (value_type, values) = (named(types, value_type)?, self.entry(array)?);
-            let found = Attribute::from_buffer(id.domain, &id.name, value_type, values);
-            Ok(role.iter().fold(found, |found, &role| found.with_role(role)))
-        };
-        let attributes = stored.attributes.iter().map(attribute).collect::<Result<Vec<_>>>()?;
+        let attributes = stored.attributes.iter().map(|found| self.attribute(found));
+        let attributes = attributes.collect::<Result<Vec<_>>>()?;
         let positions = attributes
             .first()
             .filter(|found| found.is_position())

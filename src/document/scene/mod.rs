@@ -67,7 +67,7 @@ enum StoredSource {
 impl StoredEntry {
     fn of(Entry { name, style, history, .. }: &Entry, arrays: &mut ArrayWriter) -> Result<Self> {
         let source = match &history.source {
-            Source::File(_) => StoredSource::File(history.source.name()),
+            Source::File(_) | Source::Arrays(_) => StoredSource::File(history.source.name()),
             Source::Sample(sample) => StoredSource::Sample(sample.name().into()),
         };
         let source_mesh = arrays.store(history.source_mesh())?;

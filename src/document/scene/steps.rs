@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::damaged;
-use super::meshes::{ArrayReader, ArrayWriter, StoredMesh};
+use super::meshes::{ArrayReader, ArrayWriter, StoredAttribute, StoredMesh};
 use crate::Result;
 use crate::compute::Timing;
 use crate::document::lineage::Change;
@@ -15,7 +15,7 @@ use crate::ops::{Invocation, Operator};
 #[derive(Serialize, Deserialize)]
 pub(super) struct StoredStep {
     label: String,
-    recipe: Recipe<StoredInvocation>,
+    recipe: Recipe<StoredInvocation, StoredAttribute>,
     basis: Option<String>,
     failure: Option<String>,
     result: Option<AttributeId>,
@@ -84,7 +84,11 @@ impl StoredStep {
     pub fn of(step: &Step, arrays: &mut ArrayWriter) -> Result<Self> {
         let Step { label, recipe, basis, failure, result, shown, change, timings, device, .. } =
             step.clone();
-        let recipe = recipe.convert(|run| StoredInvocation::of(&run, arrays))?;
+        let recipe = recipe.convert(
+            arrays,
+            |run, arrays| StoredInvocation::of(&run, arrays),
+            |values, arrays| Ok(arrays.attribute(&values)),
+        )?;
         Ok(Self { label, recipe, basis, failure, result, shown, change, timings, device })
     }
 
@@ -93,12 +97,15 @@ impl StoredStep {
         let makes_sense = match &recipe {
             Recipe::Runs(runs) => runs.iter().any(|run| run.1 > 0),
             Recipe::Comparison(_, with) => *with < index,
-            Recipe::Open | Recipe::Verify(_) => true,
+            Recipe::Open | Recipe::Verify(_) | Recipe::Values(_) => true,
         };
         if !makes_sense {
             return Err(damaged(format!("step {} makes no sense", index + 1)));
         }
-        let step = Step::new(label, recipe.convert(|run| run.restored(arrays))?);
+        let recipe = recipe.convert(arrays, StoredInvocation::restored, |values, arrays| {
+            arrays.attribute(&values)
+        })?;
+        let step = Step::new(label, recipe);
         Ok(Step { basis, failure, result, shown, change, timings, device, ..step })
     }
 }

@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use rayon::prelude::*;
+
 use crate::compute::{Buffer, Scalar, ValueType};
 use crate::io::draft::narrowest;
 use crate::io::words::quote;
@@ -10,7 +12,8 @@ use crate::{Result, error::refuse};
 
 const KINDS: [&str; 12] = ["b1", "f2", "f4", "f8", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8"];
 
-pub(in crate::io) struct NpyArray {
+#[derive(Clone, Debug)]
+pub(crate) struct NpyArray {
     /// As it was saved.
     shape: Vec<usize>,
     /// How many leading dimensions of 1 are passed over, as those of a batch.
@@ -20,7 +23,7 @@ pub(in crate::io) struct NpyArray {
     /// NumPy's letter for the kind of number, and its bytes.
     kind: (char, usize),
     /// Little-endian, row by row.
-    bytes: Vec<u8>,
+    values: Buffer,
 }
 
 /// The header's dictionary, and where the values start.
@@ -40,12 +43,14 @@ fn entry<'a>(header: &'a str, key: &str) -> &'a str {
         .map_or("", |(_, value)| value.trim_start())
 }
 
-/// Whether the numbers are big-endian, and their kind.
-fn number_type(header: &str) -> Result<(bool, (char, usize))> {
+fn descr(header: &str) -> &str {
     const QUOTES: [char; 2] = ['\'', '"'];
     let descr = entry(header, "descr");
-    let descr =
-        descr.strip_prefix(QUOTES).and_then(|rest| rest.split(QUOTES).next()).unwrap_or(descr);
+    descr.strip_prefix(QUOTES).and_then(|rest| rest.split(QUOTES).next()).unwrap_or(descr)
+}
+
+/// Whether the numbers are big-endian, and their kind.
+fn number_type(descr: &str) -> Result<(bool, (char, usize))> {
     match descr.split_at_checked(1) {
         Some((order @ ("<" | ">" | "|" | "="), kind)) if KINDS.contains(&kind) => {
             let kind = kind.as_bytes();
@@ -78,34 +83,65 @@ fn row_by_row(bytes: &[u8], shape: &[usize], item_bytes: usize) -> Vec<u8> {
     (0..bytes.len() / item_bytes).flat_map(item).copied().collect()
 }
 
+/// Aligned for any type of number.
+fn aligned(bytes: &[u8]) -> Buffer {
+    Buffer::from_words(bytemuck::pod_collect_to_vec(bytes), bytes.len())
+}
+
 impl NpyArray {
-    pub fn parse(mut bytes: Vec<u8>) -> Result<Self> {
-        let Some((header, start)) = header(&bytes) else {
+    /// `descr` is the type as NumPy spells it, and `fetch` gives so many bytes of values.
+    pub fn new(
+        descr: &str,
+        shape: Vec<usize>,
+        fetch: impl FnOnce(usize) -> Result<Buffer>,
+    ) -> Result<Self> {
+        let kind = number_type(descr)?.1;
+        let values = fetch(shape.iter().fold(kind.1, |bytes, &size| bytes.saturating_mul(size)))?;
+        Ok(Self::of(kind, shape, values))
+    }
+
+    fn of(kind: (char, usize), shape: Vec<usize>, values: Buffer) -> Self {
+        let batches =
+            shape.iter().take(shape.len().saturating_sub(2)).take_while(|&&size| size == 1).count();
+        Self { shape, batches, holds_matrices: false, kind, values }
+    }
+
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        let Some((header, start)) = header(bytes) else {
             refuse!("it does not start with a whole NPY header")
         };
-        let (is_big_endian, kind) = number_type(header)?;
+        let (is_big_endian, kind) = number_type(descr(header))?;
         let Some(shape) = shape(header) else {
             refuse!("its header has no shape of up to five dimensions")
         };
-        let needed = shape.iter().fold(kind.1, |product, &size| product.saturating_mul(size));
-        if needed != bytes.len() - start {
-            refuse!(
-                "its shape {shape:?} needs {needed} bytes of values, but the file ends at byte {} with {}",
-                bytes.len(),
-                bytes.len() - start
-            );
-        }
-        let is_fortran = entry(header, "fortran_order").starts_with("True");
-        bytes.drain(..start);
-        if is_big_endian {
-            bytes.chunks_mut(kind.1).for_each(<[u8]>::reverse);
-        }
-        if is_fortran {
-            bytes = row_by_row(&bytes, &shape, kind.1);
-        }
-        let batches =
-            shape.iter().take(shape.len().saturating_sub(2)).take_while(|&&size| size == 1).count();
-        Ok(Self { shape, batches, holds_matrices: false, kind, bytes })
+        Self::new(descr(header), shape.clone(), |needed| {
+            let mut values = std::borrow::Cow::from(&bytes[start..]);
+            if needed != values.len() {
+                refuse!(
+                    "its shape {shape:?} needs {needed} bytes of values, but the file ends at byte {} with {}",
+                    bytes.len(),
+                    values.len()
+                );
+            }
+            if is_big_endian {
+                values.to_mut().chunks_mut(kind.1).for_each(<[u8]>::reverse);
+            }
+            if entry(header, "fortran_order").starts_with("True") {
+                values = row_by_row(&values, &shape, kind.1).into();
+            }
+            Ok(aligned(&values))
+        })
+    }
+
+    /// A copy of what it holds for one index of its first dimension.
+    pub(super) fn slice(&self, index: usize) -> Result<Self> {
+        let length = self.values.byte_len() / self.layout()[0];
+        let values = aligned(&self.values.host()?[index * length..][..length]);
+        Ok(Self::of(self.kind, self.layout()[1..].into(), values))
+    }
+
+    pub(super) fn holds_singles(&self) -> bool {
+        matches!(self.kind, ('f', 2 | 4))
     }
 
     /// A 1×N array is one row if that `fits`, and else N of them if that does.
@@ -130,7 +166,8 @@ impl NpyArray {
         self
     }
 
-    fn layout(&self) -> &[usize] {
+    /// Its shape without any batch.
+    pub(super) fn layout(&self) -> &[usize] {
         &self.shape[self.batches..]
     }
 
@@ -148,7 +185,7 @@ impl NpyArray {
         }
     }
 
-    fn width(&self, allowed: RangeInclusive<usize>) -> Result<usize> {
+    pub(super) fn width(&self, allowed: RangeInclusive<usize>) -> Result<usize> {
         let width = match *self.layout() {
             [_] => Some(1),
             [_, width] | [_, 3, width] => Some(width),
@@ -166,50 +203,58 @@ impl NpyArray {
         Ok(width)
     }
 
-    fn numbers(&self) -> Vec<f64> {
-        let (letter, size) = self.kind;
-        let number = |bytes: &[u8]| {
-            let bits = bytes.iter().rev().fold(0u64, |bits, &byte| bits << 8 | u64::from(byte));
-            match (letter, size) {
-                ('f', 2) => half::f16::from_bits(bits as u16).into(),
-                ('f', 4) => f32::from_bits(bits as u32).into(),
-                ('f', _) => f64::from_bits(bits),
-                ('i', _) => ((bits << (64 - 8 * size)).cast_signed() >> (64 - 8 * size)) as f64,
-                _ => bits as f64,
-            }
-        };
-        self.bytes.chunks(size).map(number).collect()
+    fn map<R: Send>(&self, convert: impl Fn(f64) -> R + Sync) -> Result<Vec<R>> {
+        macro_rules! each {
+            ($type:ty $(, $decode:expr)?) => {{
+                let values = self.values.host::<$type>()?.par_iter().with_min_len(1 << 16);
+                values.map(|&value| convert($($decode)?(value) as f64)).collect()
+            }};
+        }
+        Ok(match self.kind {
+            ('f', 2) => each!(u16, |bits| half::f16::from_bits(bits).to_f32()),
+            ('f', 4) => each!(f32),
+            ('f', _) => each!(f64),
+            ('i', 1) => each!(i8),
+            ('i', 2) => each!(i16),
+            ('i', 4) => each!(i32),
+            ('i', _) => each!(i64),
+            (_, 1) => each!(u8),
+            (_, 2) => each!(u16),
+            (_, 4) => each!(u32),
+            _ => each!(u64),
+        })
     }
 
-    fn singles(&self) -> Vec<f32> {
-        self.numbers().into_iter().map(|x| x as f32).collect()
+    fn numbers(&self) -> Result<Vec<f64>> {
+        self.map(|x| x)
+    }
+
+    /// Its numbers as `f64`. Those that are already stay where they are.
+    pub(super) fn doubles(&self) -> Result<Buffer> {
+        Ok(if self.kind == ('f', 8) { self.values.clone() } else { self.numbers()?.into() })
     }
 
     pub fn numbers_in_rows_of(&self, widths: RangeInclusive<usize>) -> Result<Vec<f64>> {
-        self.width(widths).map(|_| self.numbers())
+        self.width(widths).and_then(|_| self.numbers())
     }
 
+    /// Of so many vertices.
     pub fn indices_below(&self, end: usize, widths: RangeInclusive<usize>) -> Result<Vec<u32>> {
         // As `np.zeros(0)` for a point cloud's faces.
-        if self.bytes.is_empty() && self.rows() == 0 {
+        if self.values.byte_len() == 0 && self.rows() == 0 {
             return Ok(Vec::new());
         }
-        let (width, numbers) = (self.width(widths)?, self.numbers());
-        match numbers
-            .iter()
-            .position(|&index| !(0.0..end as f64).contains(&index) || index.fract() != 0.0)
-        {
+        let width = self.width(widths)?;
+        let is_valid = |index: f64| index < end as f64 && f64::from(index as u32) == index;
+        let indices = self.map(|index| if is_valid(index) { index as u32 } else { u32::MAX })?;
+        match indices.iter().position(|&index| index == u32::MAX) {
             Some(at) => refuse!(
-                "row {}: vertex index {} is out of range: the file has {end}",
+                "row {}: vertex index {} is out of range: there are {end} vertices",
                 at / width,
-                numbers[at]
+                self.numbers()?[at]
             ),
-            None => Ok(numbers.into_iter().map(|index| index as u32).collect()),
+            None => Ok(indices),
         }
-    }
-
-    fn buffer(&self) -> Buffer {
-        Buffer::from_words(bytemuck::pod_collect_to_vec(&self.bytes), self.bytes.len())
     }
 
     /// Integers of other sizes get the narrowest type that holds them.
@@ -219,13 +264,12 @@ impl NpyArray {
             _ => ValueType::new(Scalar::F64, self.width(1..=ValueType::MOST_COMPONENTS)?),
         };
         let (scalar, values) = match self.kind {
-            ('f', 2) => (Scalar::F32, self.singles().into()),
-            ('f', 4) => (Scalar::F32, self.buffer()),
-            ('f', _) => (Scalar::F64, self.buffer()),
-            _ if self.holds_matrices => (Scalar::F64, self.numbers().into()),
-            ('i', 4) => (Scalar::I32, self.buffer()),
-            ('u', 4) => (Scalar::U32, self.buffer()),
-            _ => narrowest(self.numbers(), true),
+            ('f', 2) => (Scalar::F32, self.map(|x| x as f32)?.into()),
+            ('f', 4) => (Scalar::F32, self.values),
+            (letter, _) if letter == 'f' || self.holds_matrices => (Scalar::F64, self.doubles()?),
+            ('i', 4) => (Scalar::I32, self.values),
+            ('u', 4) => (Scalar::U32, self.values),
+            _ => narrowest(self.numbers()?, true),
         };
         Ok(Attribute::from_buffer(domain, name, shape.with_scalar(scalar), values))
     }
@@ -233,15 +277,11 @@ impl NpyArray {
     pub fn into_macro(self, name: &str) -> Result<MacroProperty> {
         let own = format!("{}{}", self.kind.0, 8 * self.kind.1);
         match MacroType::ALL.into_iter().find(|found| found.to_string() == own) {
-            Some(macro_type) => {
-                MacroProperty::checked(name, macro_type, &self.shape, self.buffer())
+            Some(macro_type) => MacroProperty::checked(name, macro_type, &self.shape, self.values),
+            None if self.kind.0 == 'f' => {
+                MacroProperty::new(name, &self.shape, self.map(|x| x as f32)?)
             }
-            None if self.kind.0 == 'f' => MacroProperty::new(name, &self.shape, self.singles()),
-            None => MacroProperty::new(
-                name,
-                &self.shape,
-                self.numbers().into_iter().map(|x| x as i32).collect(),
-            ),
+            None => MacroProperty::new(name, &self.shape, self.map(|x| x as i32)?),
         }
     }
 }

@@ -1,20 +1,23 @@
 //! NumPy's NPZ: a ZIP archive with an NPY file for each array.
 
 mod array;
+mod stack;
+mod values;
 mod write;
 
 use std::collections::HashSet;
 use std::io::{Cursor, Read};
 
-pub(super) use array::NpyArray;
+pub(crate) use array::NpyArray;
+pub(crate) use stack::Stack;
 pub(super) use write::write;
 
 use super::colors::full_scale;
 use super::draft::{Draft, check_point};
 use super::polygons::Polygons;
 use super::words::quote;
-use crate::compute::{Progress, Scalar, ValueType};
-use crate::mesh::{Attribute, AttributeId, Domain};
+use crate::compute::{Progress, Scalar};
+use crate::mesh::{Attribute, AttributeId, Domain, Role};
 use crate::{Error, Result, error::refuse};
 
 /// An archive may expand to this many bytes, or to so many times its own size.
@@ -43,6 +46,13 @@ pub(super) fn read_mesh(bytes: &[u8], progress: &Progress) -> Result<Draft> {
     let Some((name, points)) = take(&POSITION_KEYS)? else {
         refuse!("it has no array `{}`, but only {}", POSITION_KEYS.join("`, `"), listed.join(", "))
     };
+    let faces = take(&FACE_KEYS)?;
+    let edges = take(&["edges"])?;
+    let frames = stack::frame_count(&points, faces.as_ref().map(|found| &found.1));
+    let points = match frames {
+        Some(_) => draft.stacked.push_mut((POSITION_KEYS[0].into(), points)).1.slice(0)?,
+        None => points,
+    };
     let points = points.numbers_in_rows_of(3..=3).map_err(|error| within(&name, error))?;
     let check = |(vertex, &point)| {
         check_point(point).map_err(|cause| Error::Invalid(format!("vertex {vertex}: {cause}")))
@@ -51,13 +61,21 @@ pub(super) fn read_mesh(bytes: &[u8], progress: &Progress) -> Result<Draft> {
     let indices = |(name, array): &(String, NpyArray), widths| {
         array.indices_below(draft.points.len(), widths).map_err(|error| within(name, error))
     };
-    if let Some(faces) = take(&FACE_KEYS)? {
+    if let Some(faces) = faces {
         let corners = indices(&faces, 3..=super::polygons::MAX_CORNERS)?;
         draft.polygons = Polygons::of_equal_size(corners, faces.1.rows());
     }
-    let edges = take(&["edges"])?.map(|edges| indices(&edges, 2..=2)).transpose()?;
+    let edges = edges.map(|edges| indices(&edges, 2..=2)).transpose()?;
     draft.edges = edges.map(|ends| ends.as_chunks().0.to_vec());
     for (name, array) in arrays {
+        let is_stacked = |array: &&NpyArray| {
+            let fits = |rows| Domain::ALL.iter().any(|&own| rows_of(&draft, own) == Some(rows));
+            !name.starts_with("macro.") && frames.is_some_and(|all| stack::holds(array, all, fits))
+        };
+        if let Some(array) = array.as_ref().ok().filter(is_stacked) {
+            draft.stacked.push((name, array.clone()));
+            continue;
+        }
         match (AttributeId::try_from(name.clone()), name.strip_prefix("macro.")) {
             (_, Some(own)) => {
                 draft.macros.push(array?.into_macro(own).map_err(|error| within(&name, error))?)
@@ -131,11 +149,19 @@ fn conventional(draft: &Draft, attribute: Attribute) -> Result<Attribute> {
     if is_taken || attribute.value_type().rows().is_some() {
         return Ok(attribute);
     }
+    in_singles(&attribute, name)
+}
+
+/// Under this name, and as the `f32` that files and shaders take. Colours run to 1.
+fn in_singles(attribute: &Attribute, name: &str) -> Result<Attribute> {
     let numbers = attribute.values_at(&Vec::from_iter(0..attribute.count() as u32))?;
     let mut floats: Vec<_> = numbers.into_iter().map(|x| x as f32).collect();
-    let full = if name == "color" { full_scale(floats.iter().copied()) } else { 1.0 };
+    let is_color = Role::of_name(&AttributeId { domain: attribute.domain(), name: name.into() })
+        == Role::Color;
+    let full = if is_color { full_scale(floats.iter().copied()) } else { 1.0 };
     floats.iter_mut().for_each(|x| *x /= full);
-    Ok(Attribute::from_buffer(domain, name, ValueType::new(Scalar::F32, width), floats.into()))
+    let value_type = attribute.value_type().with_scalar(Scalar::F32);
+    Ok(Attribute::from_buffer(attribute.domain(), name, value_type, floats.into()))
 }
 
 fn within(name: &str, cause: impl std::fmt::Display) -> Error {
@@ -176,7 +202,7 @@ fn arrays(bytes: &[u8], progress: &Progress) -> Result<Vec<(String, Result<NpyAr
             return Err(within(&name, "there are two arrays of this name"));
         }
         arrays
-            .push((name.clone(), NpyArray::parse(contents).map_err(|error| within(&name, error))));
+            .push((name.clone(), NpyArray::parse(&contents).map_err(|error| within(&name, error))));
     }
     Ok(arrays)
 }

@@ -9,7 +9,7 @@ mod transform;
 
 use std::ops::RangeInclusive;
 
-pub(super) use select::follow_result;
+pub(crate) use select::follow_result;
 
 use super::Operator;
 use crate::Finding;

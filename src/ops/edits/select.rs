@@ -254,7 +254,7 @@ fn selected(mesh: Mesh) -> Outcome {
 }
 
 /// A result that is called `selection` becomes the selection, whatever made it.
-pub(in crate::ops) fn follow_result(job: &mut Job, outcome: Outcome) -> Result<Outcome> {
+pub(crate) fn follow_result(job: &mut Job, outcome: Outcome) -> Result<Outcome> {
     let named =
         outcome.results.iter().filter(|id| id.name == SELECTION && id.domain != Domain::Corner);
     let [id] = named.collect::<Vec<_>>()[..] else { return Ok(outcome) };
