@@ -1,5 +1,6 @@
 """Meshes, independent answers, and ways to look at processes."""
 
+import contextlib
 import subprocess
 import sys
 import time
@@ -54,8 +55,13 @@ def resident_mib(pid):
     return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * 4096 / 2**20
 
 
+@contextlib.contextmanager
 def start(code):
     """Another Python, with `meshlens` and the rectangle at hand."""
     lead = f"import os, sys, time, meshlens\nV, F = {RECTANGLE.tolist()}, {HALVES.tolist()}\n"
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    return subprocess.Popen([sys.executable, "-uc", lead + code], text=True, **pipes)
+    with subprocess.Popen([sys.executable, "-uc", lead + code], text=True, **pipes) as python:
+        try:
+            yield python
+        finally:
+            python.kill()

@@ -7,6 +7,7 @@ use egui::{Rect, RichText, Ui, vec2};
 use super::{from_left, from_right, set_label};
 use crate::app::Action;
 use crate::app::offscreen::options::RATES;
+use crate::app::shell::icons::{Icon, action_button};
 use crate::document::Document;
 
 /// With less room, the bar leaves what the menus also have to them.
@@ -16,15 +17,15 @@ const MOST_LISTED: usize = 5;
 pub fn timeline(ui: &mut Ui, document: &mut Document) {
     let is_roomy = ui.available_width() > ROOMY;
     ui.horizontal(|ui| {
-        let play = if document.playback.is_playing() { "⏸" } else { "▶" };
+        let play = if document.playback.is_playing() { Icon::Pause } else { Icon::Play };
         ui.scope(|ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
-            for (action, icon) in
-                [(Action::PreviousFrame, "⏮"), (Action::PlayFrames, play), (Action::NextFrame, "⏭")]
-            {
-                let button = ui.add(egui::Button::new(icon).min_size(vec2(30.0, 0.0)));
-                set_label(&button, action.label());
-                action.bind(button);
+            for (action, icon) in [
+                (Action::PreviousFrame, Icon::Previous),
+                (Action::PlayFrames, play),
+                (Action::NextFrame, Icon::Next),
+            ] {
+                action_button(ui, icon, action, vec2(28.0, 21.0), false);
             }
         });
         from_right(ui, |ui| {
