@@ -3,6 +3,7 @@
 import os
 import tracemalloc
 import warnings
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,9 @@ def test_steps_run_again_and_do_not_pile_up(lens):
     mesh.run("face_area")
     for turn in range(1, 5):
         mesh["position"] = RECTANGLE * turn
-        assert_allclose(mesh["area"], 6 * turn**2)
+        # The last turn's moves run again after the area has been found.
+        with pytest.warns(meshlens.Warning, match="stale") if turn > 1 else nullcontext():
+            assert_allclose(mesh["area"], 6 * turn**2)
         for shift in (1, 2):
             mesh.run("transform", translate=(0, 0, shift * turn))
             assert_allclose(mesh.vertices[:, 2], [turn, 3 * turn][shift - 1])

@@ -80,21 +80,20 @@ def test_edits_outlive_the_script(tmp_path):
     with start("""
 mesh = meshlens.show(V, F)
 print(mesh.viewer.pid)
-while len(mesh.faces) == 2:
+while not mesh.selected().size:
     time.sleep(0.05)
 os._exit(1)
 """) as python:
         child = int(python.stdout.readline())
         focus()
-        xdotool("key", "a", "sleep", 1, "key", "Delete")
+        xdotool("key", "a")
         errors = python.communicate()[1]
     assert "Python program has died" in errors and "unsaved edits" in errors
     until(lambda: not is_running(child))
     (scene,) = tmp_path.glob("home/meshlens/recovery/*/edits.meshlens")
     with meshlens.Viewer(window=False) as lens:
         mesh = lens.open(scene)
-        assert mesh.history[-1] == "delete"
-        mesh.undo()
+        assert mesh.selected("vertex").tolist() == [0, 1, 2, 3]
         assert_array_equal(mesh.vertices, RECTANGLE)
 
 

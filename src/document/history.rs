@@ -211,6 +211,13 @@ impl History {
             .is_none_or(|saved| *saved != edits && (!edits.is_empty() || self.is_in_scene))
     }
 
+    /// Whether none of its edits does more than to select.
+    pub fn only_selects(&self) -> bool {
+        let edits = self.edits();
+        let mut changes = self.steps.iter().filter(|step| edits.contains(&step.serial));
+        changes.all(|step| step.change.only_selects())
+    }
+
     pub(super) fn renew_lineage(&mut self) {
         let mut lineage = Lineage::of_file(self.source_mesh());
         self.steps[0].lineage = lineage.clone();

@@ -96,6 +96,12 @@ impl Change {
             || !self.inherited.is_empty()
             || self.results.iter().any(|result| is_position(&result.0))
     }
+
+    pub fn only_selects(&self) -> bool {
+        let edited = self.inherited.iter().map(|entry| &entry.0);
+        let mut changed = edited.chain(self.results.iter().map(|result| &result.0));
+        !self.reconnects && changed.all(|id| id.name == SELECTION)
+    }
 }
 
 impl Lineage {

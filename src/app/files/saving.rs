@@ -81,7 +81,7 @@ impl App {
         if !context.input(|input| input.viewport().close_requested()) {
             return;
         }
-        if self.workspace.is_quitting || !self.workspace.document.is_unsaved() {
+        if self.workspace.is_quitting || !self.workspace.has_edits_to_lose() {
             return self.recovery.clear();
         }
         context.send_viewport_cmd(egui::ViewportCommand::CancelClose);

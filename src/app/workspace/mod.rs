@@ -16,8 +16,8 @@ pub use records::Records;
 use super::{Remote, Startup};
 use crate::compute::{Cuda, Progress};
 use crate::document::{
-    Addition, Command, Document, Entry, FoundNan, Mode, RELOAD_FAILURE, Reply, Source, Step, Task,
-    Tasks,
+    Addition, Command, Document, Entry, FoundNan, History, Mode, RELOAD_FAILURE, Reply, Source,
+    Step, Task, Tasks,
 };
 use crate::render::Presenter;
 use crate::{Error, Finding, Result};
@@ -160,11 +160,18 @@ impl Workspace {
         }
     }
 
+    /// A selection is not lost while a script is there to read it.
+    pub fn has_edits_to_lose(&self) -> bool {
+        let is_read = |history: &History| self.remote.is_some() && history.only_selects();
+        let mut histories = self.document.meshes().entries().iter().map(|entry| &entry.history);
+        histories.any(|history| history.is_unsaved() && !is_read(history))
+    }
+
     pub fn ask_to_leave(&mut self, leaving: Leaving) {
         match leaving {
             // A running program still needs its meshes.
             Leaving::Open(sources) if self.remote.is_some() => self.add(sources),
-            _ if self.document.is_unsaved() => self.question = Some(Question::Unsaved(leaving)),
+            _ if self.has_edits_to_lose() => self.question = Some(Question::Unsaved(leaving)),
             _ => self.leave(leaving),
         }
     }

@@ -3,7 +3,7 @@
 use super::{NpyArray, within};
 use crate::Result;
 use crate::compute::Job;
-use crate::mesh::Mesh;
+use crate::mesh::{Domain, Mesh};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Stack {
@@ -51,6 +51,12 @@ impl Stack {
         };
         earlier.into_iter().try_for_each(|earlier| mesh.share_numbering(earlier))?;
         for (name, array) in attributes {
+            // Before all else, as the frames may by chance be as many as the elements of a domain.
+            let fits = |rows| Domain::ALL.iter().any(|&domain| mesh.count(domain) == rows);
+            if frames.is_some_and(|frames| holds(&array, frames, fits)) {
+                arrays.push((name, array));
+                continue;
+            }
             let meshes = [&mesh, earlier.unwrap_or(&mesh)];
             match array.clone().into_attribute_of(job, meshes, &name) {
                 Ok(attribute) => mesh.assign(job, attribute)?,
