@@ -28,7 +28,7 @@ def test_steps_run_again_and_do_not_pile_up(lens):
             mesh.run("transform", translate=(0, 0, shift * turn))
             assert_allclose(mesh.vertices[:, 2], [turn, 3 * turn][shift - 1])
         assert len(mesh.history) == 4
-    # Without new arrays, a run is one more step.
+    # After arrays that an edit does not use, running it is one more step.
     mesh["face.heat"] = [1, 2]
     mesh.run("transform", translate=(0, 0, 1))
     assert_allclose(mesh.vertices[:, 2], 13)

@@ -10,7 +10,7 @@ use crate::Result;
 use crate::compute::Job;
 use crate::edit::{PINNED, SELECTION};
 use crate::kernel::Safeguards;
-use crate::mesh::{AttributeId, Mesh};
+use crate::mesh::{Attribute, AttributeId, Mesh};
 
 /// By their names, the other meshes that have changed.
 type Others<'a> = &'a [(String, Mesh)];
@@ -138,6 +138,16 @@ impl History {
             {
                 new.share_numbering(shown)?;
             }
+            // The later steps must not take what it has only made again for a change.
+            if let (Effect::Attributes(changed), Some(old)) = (&effect, &earlier.mesh)
+                && old.numbering() == new.numbering()
+            {
+                let is_same = |found: &&Attribute| changed.iter().all(|id| id.name != found.name());
+                old.attributes()
+                    .iter()
+                    .filter(is_same)
+                    .try_for_each(|found| new.insert(found.clone()))?;
+            }
             mesh = new.clone();
             let mut step = step.in_place_of(earlier);
             step.awaits_script |=
@@ -153,8 +163,8 @@ impl History {
 enum Effect {
     /// Its result is this.
     None(Mesh),
-    /// It is an edit, and may have to carry along attributes that are new to it.
-    Attributes,
+    /// It is an edit, and may have to carry along these attributes, which are new to it.
+    Attributes(Vec<AttributeId>),
     Inputs,
 }
 
@@ -187,7 +197,7 @@ fn effect_on(step: &Step, [before, after]: [&Mesh; 2], now: &Mesh) -> Result<Eff
     let is_new = |id: &&AttributeId| values(before, id).is_none();
     let renumbers = after.numbering() != before.numbering();
     if renumbers && !changed.is_empty() || step.change.is_edit() && changed.iter().any(is_new) {
-        return Ok(Effect::Attributes);
+        return Ok(Effect::Attributes(changed.into_iter().cloned().collect()));
     }
     let mut carried = after.clone();
     for id in changed {
