@@ -3,9 +3,10 @@
 use std::fmt::Write;
 
 /// What precedes every file.
-pub const HEADERS: [&str; 15] = [
+pub const HEADERS: [&str; 16] = [
     "cuda/include/target.cuh",
     "cuda/include/maths.cuh",
+    "cuda/include/lines.cuh",
     "cuda/include/matrices.cuh",
     "cuda/include/atomics.cuh",
     "cuda/include/lanes.cuh",

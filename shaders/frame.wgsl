@@ -28,7 +28,16 @@ struct Frame {
     // In view space. What lies on its positive side is cut away.
     clip: vec4f,
     // Of the slice that is being drawn, within which the adapter counts faces from zero.
-    @size(16) first_face: u32,
+    first_face: u32,
+    finish: u32,
+    // In view space.
+    occlusion_radius: f32,
+    arrow_domain: u32,
+    // In points, and in units of that.
+    arrow_spacing: f32,
+    @size(12) arrow_length: f32,
+    // From view space to the ground's square, 0 to 1 along x and y, and to the height above it.
+    to_ground: mat3x4f,
 
     scalar: u32,
     components: u32,
@@ -40,7 +49,9 @@ struct Frame {
     exponent: i32,
 
     // The steps into which isolines cut the range; zero for none.
-    @size(16) isolines: f32,
+    isolines: f32,
+    // For each unit of uv.
+    @size(12) checks: f32,
 
     // 256 colours, four to an entry.
     palette: array<vec4u, 64>,
@@ -59,6 +70,7 @@ const TRANSPARENT = 8u;
 const MARKS = 16u;
 const LOGARITHMIC = 32u;
 const CYCLIC = 64u;
+const ARROW_HEADS = 128u;
 
 fn has(flag: u32) -> bool {
     return (frame.flags & flag) != 0u;
@@ -84,4 +96,10 @@ fn to_clip(view: vec3f) -> vec4f {
 fn pixel_of(position: vec3f) -> vec2f {
     let clip = to_clip(to_view(position));
     return (vec2f(0.5, -0.5) * clip.xy / clip.w + 0.5) * frame.size;
+}
+
+// The point of view space that is seen at `pixel`, and lies so far in front of the camera.
+fn unproject(pixel: vec2f, distance: f32) -> vec3f {
+    let across = vec2f(2.0, -2.0) * (pixel / frame.size - 0.5) / vec2f(frame.focal_x, frame.focal_y);
+    return vec3f(across * select(distance, 1.0, has(ORTHOGRAPHIC)), -distance);
 }

@@ -77,36 +77,20 @@ fn smooth_normal(face: u32, vertices: vec3u, weights: vec3f, flat: vec3f) -> vec
     return normalize(sum);
 }
 
-// A soft studio light that moves with the camera. It never brightens a colour past itself by more
-// than the highlight, so that the colour bar can be read against the surface.
-fn light_on(normal: vec3f, to_eye: vec3f) -> vec2f {
-    let key = normalize(vec3f(-0.42, 0.62, 0.66));
-    let wrapped = saturate((dot(normal, key) + 0.25) / 1.25);
-    let fill = saturate(dot(normal, normalize(vec3f(0.75, -0.15, 0.5))));
-    let light = 0.11 + 0.05 * normal.y + 0.2 * saturate(dot(normal, to_eye)) + 0.68 * wrapped * wrapped + 0.12 * fill;
-    let highlight = 0.06 * pow(saturate(dot(normal, normalize(key + to_eye))), 48.0);
-    return vec2f(light, highlight);
-}
-
-// Squaring is close enough to sRGB's curve for light, and leaves a colour in full light as it is.
-fn lit(color: vec3f, light: vec2f) -> vec3f {
-    return sqrt(color * color * light.x + light.y);
-}
-
 fn line_coverage(pixels_away: f32, half_width_in_points: f32) -> f32 {
     return saturate(half_width_in_points * frame.pixels_per_point + 0.5 - pixels_away);
 }
 
 // The elements whose values a pixel blends: the same three times, where a face has but one.
-fn elements_at(face: Face, location: Location) -> vec3u {
-    if frame.value_domain == EDGE {
+fn elements_at(domain: u32, face: Face, location: Location) -> vec3u {
+    if domain == EDGE {
         let opposite = largest(-location.pixels_to_sides);
         return vec3u(sides(3u * face.index + (opposite + 1u) % 3u) >> 1u);
     }
-    if frame.value_domain == FACE {
+    if domain == FACE {
         return vec3u(face.index);
     }
-    return select(face.vertices, 3u * face.index + vec3u(0u, 1u, 2u), frame.value_domain == CORNER);
+    return select(face.vertices, 3u * face.index + vec3u(0u, 1u, 2u), domain == CORNER);
 }
 
 fn shade_face(face: Face, location: Location, pixel: vec2f, background: vec4f) -> vec4f {
@@ -117,18 +101,22 @@ fn shade_face(face: Face, location: Location, pixel: vec2f, background: vec4f) -
     if frame.style != FLAT {
         normal = smooth_normal(face.index, face.vertices, location.weights, flat);
     }
-    let to_eye = select(-normalize(to_view(points * location.weights)), vec3f(0.0, 0.0, 1.0), has(ORTHOGRAPHIC));
+    let point = to_view(points * location.weights);
+    let to_eye = select(-normalize(point), vec3f(0.0, 0.0, 1.0), has(ORTHOGRAPHIC));
     let is_back = dot(rotate_to_view(flat), to_eye) < 0.0;
     normal = rotate_to_view(select(normal, -normal, is_back));
 
-    let light = light_on(normal, to_eye);
+    var light = light_on(normal, to_eye);
+    if HAS_OCCLUSION {
+        light *= openness(pixel, point.z);
+    }
     // An attribute's colours must stay readable, so there the tint is only a hatching.
     let hatch = line_coverage(abs(fract((pixel.x + pixel.y) / (9.0 * frame.pixels_per_point)) - 0.5) * 6.0 * frame.pixels_per_point, 0.8);
     let tint = select(0.0, select(0.9 * hatch, 0.6, frame.value_domain == NOWHERE), is_back && has(TINTED_BACKS));
     var color = lit(mix(frame.plain, BACK_COLOR, tint), light);
     var line = frame.ink;
     if frame.value_domain != NOWHERE {
-        let sample = blend(elements_at(face, location), location);
+        let sample = blend(elements_at(frame.value_domain, face, location), location);
         line = color_of(sample);
         if frame.reading == AS_TEXTURE && sample.value.state == FINITE {
             line = textured(face.index, sample);
@@ -153,7 +141,10 @@ fn shade_face(face: Face, location: Location, pixel: vec2f, background: vec4f) -
 
 // Multiplied by its alpha.
 fn shade(id: u32, pixel: vec2f) -> vec4f {
-    let background = select(vec4f(mix(frame.sky, frame.ground, pixel.y / frame.size.y), 1.0), vec4f(0.0), has(TRANSPARENT));
+    var background = select(vec4f(mix(frame.sky, frame.ground, pixel.y / frame.size.y), 1.0), vec4f(0.0), has(TRANSPARENT));
+    if HAS_SHADOW {
+        background = mix(background, vec4f(0.0, 0.0, 0.0, 1.0), shadow_at(pixel));
+    }
     if id == 0u {
         return background;
     }
@@ -173,8 +164,8 @@ fn shade(id: u32, pixel: vec2f) -> vec4f {
 fn main(@builtin(global_invocation_id) thread: vec3u, @builtin(local_invocation_index) member: u32) {
     let pixel = vec2f(thread.xy) + 0.5;
     if HAS_ARROWS {
-        if member < 25u {
-            arrows[member] = arrow_in(floor(pixel / cell_side()) + vec2f(vec2u(member % 5u, member / 5u)) - 2.0);
+        if member < 49u {
+            arrows[member] = arrow_in(floor(pixel / cell_side()) + vec2f(vec2u(member % 7u, member / 7u)) - 3.0);
         }
         workgroupBarrier();
     }

@@ -15,8 +15,6 @@ const AS_CHECKER = 5u;
 const AS_ARROW = 6u;
 const AS_TEXTURE = 7u;
 
-// Checks for each unit of uv.
-const CHECKS = 16.0;
 // The logarithm that stands for that of zero and below.
 const NO_LOGARITHM = -2000.0;
 
@@ -152,8 +150,8 @@ fn blend(elements: vec3u, location: Location) -> Sample {
 // The dark checks change colour along u and v, which shows flips and seams.
 fn checker(sample: Sample) -> vec3f {
     let uv = sample.value.data.xy;
-    let blur = max(CHECKS * (abs(sample.along_x) + abs(sample.along_y)), vec2f(1e-4));
-    let wave = clamp((abs(fract(CHECKS * uv / 2.0 - 0.25) - 0.5) - 0.25) * 4.0 / blur, vec2f(-1.0), vec2f(1.0));
+    let blur = max(frame.checks * (abs(sample.along_x) + abs(sample.along_y)), vec2f(1e-4));
+    let wave = clamp((abs(fract(frame.checks * uv / 2.0 - 0.25) - 0.5) - 0.25) * 4.0 / blur, vec2f(-1.0), vec2f(1.0));
     let dark = vec3f(0.1, 0.25, 0.6) + vec3f(0.65 * fract(uv.x), 0.4 * fract(uv.y), 0.0);
     return mix(dark, vec3f(0.96), 0.5 + 0.5 * wave.x * wave.y);
 }

@@ -57,15 +57,20 @@ pub struct Coloring {
     pub range: [f64; 2],
     /// The range is then above zero, and zero and below get its low end's colour.
     pub is_logarithmic: bool,
-    pub has_isolines: bool,
+    /// Into how many equal steps isolines cut the range, if there are any.
+    pub isoline_steps: Option<u32>,
+    /// Of a checkerboard, for each unit.
+    pub checks: u32,
 }
 
 impl Coloring {
-    /// Isolines cut the range into this many equal steps.
-    pub const ISOLINE_STEPS: usize = 10;
+    pub const USUAL_ISOLINE_STEPS: u32 = 10;
+    pub const MOST_ISOLINE_STEPS: u32 = 200;
+    pub const USUAL_CHECKS: u32 = 16;
+    pub const MOST_CHECKS: u32 = 1024;
 
     pub fn new(map: ColorMap, range: [f64; 2]) -> Self {
-        Self { map, range, is_logarithmic: false, has_isolines: false }
+        Self { map, range, is_logarithmic: false, isoline_steps: None, checks: Self::USUAL_CHECKS }
     }
 
     /// 0 at the range's low end and 1 at its high end.

@@ -20,6 +20,7 @@ mod color_map;
 mod domain;
 mod edit;
 mod error;
+mod number;
 
 pub mod compute;
 pub mod io;

@@ -33,6 +33,11 @@ PASS double square(uint32_t i, Column column) { return column[i] * column[i]; }
 
 PASS double number(uint32_t i, Column column) { return column[i]; }
 
+PASS void put_axis(uint32_t i, Column column, uint32_t axis, double shift, double scale,
+                   Out<float> vectors) {
+    vectors[3 * i + axis] = (column[i] - shift) * scale;
+}
+
 // Writes one component: the old value where it is kept or was not reached. True for the latter.
 PASS bool fill_in(uint32_t i, Column old, In<int> kept, In<double> filled, In<float> reached,
                   Out<uint32_t> words) {

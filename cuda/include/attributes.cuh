@@ -26,15 +26,18 @@ template <class H, class T>
 struct In {
     const T* data_;
     uint32_t count_, mesh_ = 0;
-    Watch watch_;
+    IndexCheck check_;
 
     In(const char* = nullptr) {}
     // An array or a matrix is not copied, as often only one entry of it is wanted.
     using Value = typename Choose<HAS_ENTRIES<T>, const T&, T>::Type;
-    ALWAYS_INLINE Value operator[](H handle) const {
-        const bool is_there = watch_.admits(handle, count_, mesh_);
+    ALWAYS_INLINE Value operator[](Located<H> index) const {
+        const H handle = value_of(index);
+        const bool is_there = check_.at(line_of(index)).admits(handle, count_, mesh_);
+        if (is_there)
+            check_.trace(Traced::ATTRIBUTE, handle.id, READS, data_ + handle.id, sizeof(T));
         if constexpr (HAS_ENTRIES<T>) {
-            return *(is_there ? data_ + handle.id : watch_.template sink<T>());
+            return *(is_there ? data_ + handle.id : check_.template sink<T>());
         } else {
             return is_there ? load_constant(data_ + handle.id) : T{};
         }
@@ -56,18 +59,20 @@ struct InOut {
     InOut(const char* = nullptr) {}
 #ifdef MESHLENS_CHECKS
     uint32_t count_;
-    Watch watch_;
+    IndexCheck check_;
     Marks marks_;
 
     template <int USE>
-    ALWAYS_INLINE T& operator[](Used<H, USE> handle) const {
-        if (!watch_.admits(handle, count_, 0)) return *watch_.template sink<T>();
-        marks_.note<USE>(handle.id, watch_.checker->seed);
-        return data_[handle.id];
+    ALWAYS_INLINE T& operator[](Used<H, USE> used) const {
+        if (!check_.at(used.line).admits(used, count_, 0)) return *check_.template sink<T>();
+        T* value = data_ + used.id;
+        marks_.note<USE>(used.id, *check_.checker);
+        check_.trace(Traced::ATTRIBUTE, used.id, USE, value, sizeof(T), value);
+        return *value;
     }
 
-    ALWAYS_INLINE T& operator[](H handle) const {
-        return (*this)[used_as<READS | MAY_WRITE>(handle)];
+    ALWAYS_INLINE T& operator[](Located<H> index) const {
+        return (*this)[used_as<READS | MAY_WRITE>(index.value, index.line)];
     }
 #else
     ALWAYS_INLINE T& operator[](H handle) const { return data_[handle.id]; }

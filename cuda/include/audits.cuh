@@ -1,18 +1,21 @@
 // Checks of what the passes did to an attribute: who touched each element, and what it holds.
 
-#ifdef MESHLENS_CHECKS
-
 namespace meshlens {
 
 // What `x[h]` is about to do, as far as the text around it shows. `uses.rs` puts `used_as` there.
-constexpr int READS = 1, WRITES = 2, MAY_WRITE = 4;
+constexpr int READS = 1, WRITES = 2, MAY_WRITE = 4, ATOMIC = 8;
+
+#ifdef MESHLENS_CHECKS
 
 template <class H, int USE>
-struct Used : H {};
+struct Used : H {
+    Line line;
+};
 
 template <int USE, int DOMAIN>
-ALWAYS_INLINE Used<Handle<DOMAIN>, USE> used_as(Handle<DOMAIN> handle) {
-    return {handle};
+ALWAYS_INLINE Used<Handle<DOMAIN>, USE> used_as(Handle<DOMAIN> handle,
+                                                Line line = Line(__builtin_LINE())) {
+    return {handle, line};
 }
 
 // For a plain array that has an attribute's name.
@@ -25,6 +28,8 @@ constexpr Index used_as(Index index) {
 struct Touches {
     static constexpr uint32_t NONE = 0, SEVERAL = ~0u;
     uint32_t reader, writer;
+    // The last line of the file that wrote it.
+    uint32_t line;
 
     static ALWAYS_INLINE void add(uint32_t* seeds, uint32_t seed) {
         uint32_t seen = atomic_load(seeds);
@@ -39,10 +44,13 @@ struct Marks {
     Touches* touches = nullptr;
 
     template <int USE>
-    ALWAYS_INLINE void note(uint32_t element, uint32_t seed) const {
+    ALWAYS_INLINE void note(uint32_t element, const Checker& checker) const {
         if (written && USE != READS) written[element] = 1;
-        if (touches && (USE & READS)) Touches::add(&touches[element].reader, seed);
-        if (touches && (USE & WRITES)) Touches::add(&touches[element].writer, seed);
+        if (touches && (USE & READS)) Touches::add(&touches[element].reader, checker.seed);
+        if (touches && (USE & WRITES)) {
+            Touches::add(&touches[element].writer, checker.seed);
+            atomic_keep_extreme<false>(&touches[element].line, checker.line);
+        }
     }
 };
 
@@ -50,10 +58,10 @@ struct Marks {
 ALWAYS_INLINE void audit_touches(Checker& checker, const Slot* own, uint32_t element) {
     Touches* all;
     unpack(all, own[0]);
-    const auto [reader, writer] = all[element];
+    const auto [reader, writer, line] = all[element];
     all[element] = {};
     if (reader && writer && (reader != writer || reader == Touches::SEVERAL)) {
-        report_fault(checker.report, checker.launch, element, RACE_ON + own[1], 0, 0);
+        report_fault(checker.report, checker.launch, element, RACE_ON + own[1], 0, 0, line);
     }
 }
 
@@ -111,6 +119,6 @@ struct Inspection {
     }
 };
 
-}  // namespace meshlens
-
 #endif
+
+}  // namespace meshlens

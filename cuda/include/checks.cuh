@@ -31,37 +31,39 @@ constexpr bool CHECKS = true;
 // Each word keeps its greatest value, and has a complement in its upper half: so what stays is the
 // earliest launch, and of that the lowest seed.
 struct FaultReport {
-    uint64_t launch_and_pass, subject, index, limit;
+    uint64_t launch_and_pass, subject, index, limit, line;
     // What stands in for the element at a bad index.
-    double sink[LARGEST_VALUE / 8];
+    alignas(16) double sink[LARGEST_VALUE / 8];
 };
 
 __attribute__((noinline)) inline void report_fault(FaultReport* report, Slot launch, uint32_t seed,
-                                                   uint32_t subject, uint32_t index,
-                                                   uint32_t limit) {
+                                                   uint32_t subject, uint32_t index, uint32_t limit,
+                                                   uint32_t line) {
     if (atomic_keep_extreme<false>(&report->launch_and_pass, launch) != launch) return;
     const uint64_t rank = uint64_t(~seed) << 32;
     atomic_keep_extreme<false>(&report->subject, rank | subject);
     atomic_keep_extreme<false>(&report->index, rank | index);
     atomic_keep_extreme<false>(&report->limit, rank | limit);
+    atomic_keep_extreme<false>(&report->line, rank | line);
 }
 
 #ifdef MESHLENS_ENTRIES
-// A bad index into an array or a matrix, with its limit. Those hold nothing but their entries, so
-// the thread keeps this for them.
-ALWAYS_INLINE uint2& stray_entry() {
+// A bad index into an array or a matrix, with its limit and line. Those hold nothing but their
+// entries, so the thread keeps this for them.
+ALWAYS_INLINE uint3& stray_entry() {
 #ifdef __CUDACC__
-    __shared__ uint2 all[MESHLENS_THREADS];
+    __shared__ uint3 all[MESHLENS_THREADS];
     return all[threadIdx.x];
 #else
-    static thread_local uint2 own;
+    static thread_local uint3 own;
     return own;
 #endif
 }
 
-ALWAYS_INLINE int checked_entry(int index, int limit) {
+ALWAYS_INLINE int checked_entry(int index, int limit, Line line) {
     if (uint32_t(index) < uint32_t(limit)) return index;
-    stray_entry() = {uint32_t(index), uint32_t(limit)};
+    if (stray_entry().y == 0)
+        stray_entry() = {uint32_t(index), uint32_t(limit), uint32_t(line.number)};
     return 0;
 }
 #endif
@@ -70,31 +72,46 @@ ALWAYS_INLINE int checked_entry(int index, int limit) {
 struct Checker {
     FaultReport* report;
     Slot launch;
-    uint32_t seed = 0, subject = NO_SUBJECT, index = 0, limit = 0;
+    uint32_t seed = 0, subject = NO_SUBJECT, index = 0, limit = 0, faulty_line = 0;
+    // Of the latest call that the kernel file has made, on whose behalf the prelude may go on.
+    uint32_t line = 0;
+    Tracer tracer;
 
     ALWAYS_INLINE void begin(uint32_t next) {
-        seed = next, subject = NO_SUBJECT;
+        seed = next, subject = NO_SUBJECT, line = 0;
 #ifdef MESHLENS_ENTRIES
         stray_entry().y = 0;
 #endif
     }
 
+    ALWAYS_INLINE void fail(uint32_t about, uint32_t given, uint32_t bound, uint32_t where) {
+        tracer.note(Traced::FAULT, where, about, given, bound);
+        if (subject == NO_SUBJECT)
+            subject = about, index = given, limit = bound, faulty_line = where;
+    }
+
     // `rank` orders the threads that may report.
     ALWAYS_INLINE void end(uint32_t rank) {
 #ifdef MESHLENS_ENTRIES
-        if (const uint2 stray = stray_entry(); stray.y != 0 && subject == NO_SUBJECT) {
-            subject = ENTRY_OF, index = stray.x, limit = stray.y;
-        }
+        if (const uint3 stray = stray_entry(); stray.y != 0)
+            fail(ENTRY_OF, stray.x, stray.y, stray.z);
 #endif
-        if (subject != NO_SUBJECT) report_fault(report, launch, rank, subject, index, limit);
+        if (subject != NO_SUBJECT)
+            report_fault(report, launch, rank, subject, index, limit, faulty_line);
     }
 };
 
-struct Watch {
+// Checks the indices that are given to one subject.
+struct IndexCheck {
     Checker* checker;
     uint32_t subject;
 
-    ALWAYS_INLINE Watch about(uint32_t other) const { return {checker, other}; }
+    ALWAYS_INLINE IndexCheck about(uint32_t other) const { return {checker, other}; }
+
+    ALWAYS_INLINE IndexCheck at(Line line) const {
+        if (line.number != 0) checker->line = line.number;
+        return *this;
+    }
 
     template <class T>
     ALWAYS_INLINE T* sink() const {
@@ -102,20 +119,20 @@ struct Watch {
     }
 
     ALWAYS_INLINE bool admits(uint32_t index, uint32_t limit) const {
-        if (index >= limit && checker->subject == NO_SUBJECT) {
-            checker->subject = subject, checker->index = index, checker->limit = limit;
-        }
+        if (index >= limit) checker->fail(subject, index, limit, checker->line);
         return index < limit;
     }
 
     template <class H>
     ALWAYS_INLINE bool admits(H handle, uint32_t limit, uint32_t mesh) const {
         if (handle.mesh_ == mesh || !handle.is_valid()) return admits(handle.id, limit);
-        if (checker->subject == NO_SUBJECT) {
-            checker->subject = subject | FOREIGN, checker->index = handle.mesh_,
-            checker->limit = mesh;
-        }
+        checker->fail(subject | FOREIGN, handle.mesh_, mesh, checker->line);
         return false;
+    }
+
+    template <class... Rest>
+    ALWAYS_INLINE void trace(Traced kind, Rest... rest) const {
+        checker->tracer.note(kind, checker->line, subject, rest...);
     }
 };
 
@@ -123,8 +140,11 @@ struct Watch {
 
 constexpr bool CHECKS = false;
 
-struct Watch {
-    ALWAYS_INLINE Watch about(uint32_t) const { return {}; }
+struct IndexCheck {
+    ALWAYS_INLINE IndexCheck about(uint32_t) const { return {}; }
+    ALWAYS_INLINE IndexCheck at(Line) const { return {}; }
+    template <class... Ignored>
+    ALWAYS_INLINE void trace(Ignored...) const {}
     template <class T>
     ALWAYS_INLINE T* sink() const {
         return nullptr;

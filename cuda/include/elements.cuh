@@ -55,13 +55,14 @@ template <class H, int N, int SHIFT = 0>
 struct FixedNeighbours {
     H handles[N];
     uint32_t entries[N];
-    Watch watch;
+    IndexCheck check;
 
-    ALWAYS_INLINE FixedNeighbours(Watch watch) : entries{}, watch(watch) {}
+    ALWAYS_INLINE FixedNeighbours(IndexCheck check) : entries{}, check(check) {}
 
     // A pass reads the entries of its own seeds only once, so they need not stay in the cache.
-    ALWAYS_INLINE FixedNeighbours(Watch watch, Relation relation, uint32_t seed, bool is_own_seed)
-        : watch(watch) {
+    ALWAYS_INLINE FixedNeighbours(IndexCheck check, Relation relation, uint32_t seed,
+                                  bool is_own_seed)
+        : check(check) {
         const uint32_t* first = relation.items + uint64_t(N) * seed;
         const auto load = [=](auto* at) { return is_own_seed ? load_once(at) : load_constant(at); };
         if constexpr (N == 2) {
@@ -77,9 +78,24 @@ struct FixedNeighbours {
     }
 
     // Entry `i` as it is stored: for FE, edge << 1 | dir.
-    uint32_t packed(int i) const { return watch.admits(i, N) ? entries[i] : H::INVALID; }
+    ALWAYS_INLINE uint32_t packed(int i, Line line = Line(__builtin_LINE())) const {
+        return check.at(line).admits(i, N) ? entries[i] : H::INVALID;
+    }
+
+    ALWAYS_INLINE H operator[](Located<int> index) const {
+        const int i = value_of(index);
+        if (!check.at(line_of(index)).admits(i, N)) return {};
+        if (line_of(index).number != 0) check.trace(Traced::NEIGHBOUR, i, handles[i].id);
+        return handles[i];
+    }
+
+    ALWAYS_INLINE void trace(uint32_t seed) const {
+        uint32_t ids[N];
+        for (int i = 0; i < N; ++i) ids[i] = handles[i].id;
+        check.trace(Traced::QUERY, seed, N, ids, sizeof ids);
+    }
+
     int size() const { return N; }
-    H operator[](int i) const { return watch.admits(i, N) ? handles[i] : H{}; }
     const H* begin() const { return handles; }
     const H* end() const { return handles + N; }
 };
@@ -98,19 +114,30 @@ struct ListedNeighbours {
 
     const uint32_t* items;
     int count;
-    Watch watch;
+    IndexCheck check;
 
-    ALWAYS_INLINE ListedNeighbours(Watch watch) : items(nullptr), count(0), watch(watch) {}
+    ALWAYS_INLINE ListedNeighbours(IndexCheck check) : items(nullptr), count(0), check(check) {}
 
-    ALWAYS_INLINE ListedNeighbours(Watch watch, Relation relation, uint32_t seed, bool = false)
-        : watch(watch) {
+    ALWAYS_INLINE ListedNeighbours(IndexCheck check, Relation relation, uint32_t seed, bool = false)
+        : check(check) {
         const uint32_t start = load_constant(relation.offsets + seed);
         items = relation.items + start;
         count = load_constant(relation.offsets + seed + 1) - start;
     }
 
+    ALWAYS_INLINE H operator[](Located<int> index) const {
+        const int i = value_of(index);
+        if (!check.at(line_of(index)).admits(i, count)) return {};
+        const H neighbour = {load_constant(items + i)};
+        check.trace(Traced::NEIGHBOUR, i, neighbour.id);
+        return neighbour;
+    }
+
+    ALWAYS_INLINE void trace(uint32_t seed) const {
+        check.trace(Traced::QUERY, seed, count, items, 4 * count);
+    }
+
     int size() const { return count; }
-    H operator[](int i) const { return watch.admits(i, count) ? H{load_constant(items + i)} : H{}; }
     Iterator begin() const { return {items, 0}; }
     Iterator end() const { return {items, count}; }
 };

@@ -6,6 +6,8 @@ namespace meshlens {
 struct MacroReport {
     // The complement of the first seed that strayed, over its index; zero if none did.
     uint64_t stray;
+    // With checks, the same over its line.
+    uint64_t stray_line;
     uint64_t usage;
     // With checks, the complement of the first seed that read it.
     uint64_t reader;
@@ -110,6 +112,9 @@ struct MacroPass {
         if (state.has_strayed) {
             atomic_keep_extreme<false>(&report->stray,
                                        uint64_t(~first_stray) << 32 | state.stray_index);
+            if (CHECKS)
+                atomic_keep_extreme<false>(&report->stray_line,
+                                           uint64_t(~first_stray) << 32 | state.stray_line);
         }
     }
 

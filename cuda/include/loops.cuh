@@ -33,11 +33,11 @@ struct Assignable : Part {
     Assignable(const Part& part) : Part(part) {}
     Assignable(const Assignable&) = default;
 
-    ALWAYS_INLINE auto operator[](int64_t index) const {
+    ALWAYS_INLINE auto operator[](Located<int64_t> index) const {
         return Assignable<decltype(Part::operator[](index))>(Part::operator[](index));
     }
 
-    ALWAYS_INLINE T operator=(T value) const { return *this->written() = value; }
+    ALWAYS_INLINE T operator=(T value) const { return *this->changed(this->line_) = value; }
     ALWAYS_INLINE T operator=(const Assignable& other) const { return *this = T(other); }
     ALWAYS_INLINE void operator*=(T factor) const { *this = T(*this) * factor; }
     ALWAYS_INLINE void operator/=(T divisor) const { *this = T(*this) / divisor; }

@@ -43,8 +43,14 @@ struct MacroState {
     T own_sum = {};
     uint32_t usage = 0;
     bool has_strayed = false;
-    uint32_t stray_index = 0;
+    uint32_t stray_index = 0, stray_line = 0;
+    // Its place among the declared properties.
+    uint32_t number = 0;
+    Tracer tracer;
 };
+
+// As `trace.rs` reads it.
+enum MacroUse : uint32_t { MACRO_READ, MACRO_ADDED, MACRO_CHANGED };
 
 // A property, or what is left of it after some indices.
 template <class Rules, uint32_t... SIZES>
@@ -54,15 +60,17 @@ struct MacroPart {
 
     MacroState<T>* state_;
     uint32_t offset_;
+    // Where it was indexed.
+    Line line_;
 
-    MacroPart(MacroState<T>* state = nullptr, uint32_t offset = 0)
-        : state_(state), offset_(offset) {}
+    MacroPart(MacroState<T>* state = nullptr, uint32_t offset = 0, Line line = Line(0))
+        : state_(state), offset_(offset), line_(line) {}
     MacroPart(const MacroPart&) = default;
 
-    ALWAYS_INLINE auto operator[](int64_t index) const {
+    ALWAYS_INLINE auto operator[](Located<int64_t> index) const {
         Rules::template has_dimension<(sizeof...(SIZES) > 0)>();
         if constexpr (sizeof...(SIZES) > 0) {
-            return narrowed<SIZES...>(index);
+            return narrowed<SIZES...>(value_of(index), line_of(index));
         } else {
             return *this;
         }
@@ -71,26 +79,18 @@ struct MacroPart {
     ALWAYS_INLINE operator T() const {
         Rules::template is_entry<sizeof...(SIZES) == 0>();
         state_->usage |= MacroState<T>::READ;
+        trace(MACRO_READ, line_, state_->entries + offset_);
         return state_->entries[offset_];
     }
 
-    ALWAYS_INLINE void operator+=(T amount) const {
-        if constexpr (allows_arithmetic()) {
-            T* entry = written();
-            if (state_->gathering == Gathering::IN_REGISTER) {
-                state_->own_sum = wrapping_add(state_->own_sum, amount);
-            } else if (state_->gathering == Gathering::IN_TALLY) {
-                add_to_tally(state_->tally + offset_, amount);
-            } else {
-                atomic_fetch_add(entry, amount);
-            }
-        }
-        Rules::template has_arithmetic<allows_arithmetic()>();
+    ALWAYS_INLINE void operator+=(Located<T> amount) const {
+        add(value_of(amount), line_of(amount));
     }
 
-    ALWAYS_INLINE void operator-=(T amount) const {
+    ALWAYS_INLINE void operator-=(Located<T> given) const {
+        T amount = value_of(given);
         if constexpr (allows_arithmetic()) amount = wrapping_negate(amount);
-        *this += amount;
+        add(amount, line_of(given));
     }
 
     ALWAYS_INLINE T operator++() const { return step(1) + 1; }
@@ -99,19 +99,23 @@ struct MacroPart {
     ALWAYS_INLINE T operator--(int) const { return step(-1); }
 
     // These two give the new value.
-    ALWAYS_INLINE T min(T value) const { return keep_extreme<true>(value); }
-    ALWAYS_INLINE T max(T value) const { return keep_extreme<false>(value); }
+    ALWAYS_INLINE T min(T value, Line line = Line(__builtin_LINE())) const {
+        return keep_extreme<true>(value, line);
+    }
+    ALWAYS_INLINE T max(T value, Line line = Line(__builtin_LINE())) const {
+        return keep_extreme<false>(value, line);
+    }
 
-    ALWAYS_INLINE T CAS(T compare, T value) const {
+    ALWAYS_INLINE T CAS(T compare, T value, Line line = Line(__builtin_LINE())) const {
         constexpr bool FITS = IS_ONE_OF<T, int, uint32_t, uint64_t, uint16_t>;
         Rules::template has_cas<FITS>();
-        if constexpr (FITS) value = atomic_compare_swap(written(), compare, value);
+        if constexpr (FITS) value = atomic_compare_swap(changed(line), compare, value);
         return value;
     }
 
-    ALWAYS_INLINE T exchange(T value) const {
+    ALWAYS_INLINE T exchange(T value, Line line = Line(__builtin_LINE())) const {
         Rules::template has_exchange<(sizeof(T) >= 4)>();
-        if constexpr (sizeof(T) >= 4) value = atomic_exchange(written(), value);
+        if constexpr (sizeof(T) >= 4) value = atomic_exchange(changed(line), value);
         return value;
     }
 
@@ -123,13 +127,40 @@ protected:
         return IS_ONE_OF<T, int, uint32_t, uint64_t, float, double>;
     }
 
+    ALWAYS_INLINE void add(T amount, Line line) const {
+        if constexpr (allows_arithmetic()) {
+            T* entry = written();
+            trace(MACRO_ADDED, line, &amount);
+            if (state_->gathering == Gathering::IN_REGISTER) {
+                state_->own_sum = wrapping_add(state_->own_sum, amount);
+            } else if (state_->gathering == Gathering::IN_TALLY) {
+                add_to_tally(state_->tally + offset_, amount);
+            } else {
+                atomic_fetch_add(entry, amount);
+            }
+        }
+        Rules::template has_arithmetic<allows_arithmetic()>();
+    }
+
+    ALWAYS_INLINE void trace(MacroUse use, Line line, const T* value) const {
+        state_->tracer.note(Traced::MACRO, line.number, state_->number, offset_, use, value,
+                            sizeof(T), use == MACRO_CHANGED ? value : nullptr);
+    }
+
+    // For any change but an addition, which may not reach the entry before the pass ends.
+    ALWAYS_INLINE T* changed(Line line) const {
+        trace(MACRO_CHANGED, line, state_->entries + offset_);
+        return written();
+    }
+
     // A stray index is replaced by zero: the run is going to fail, but touches nothing else.
     template <uint32_t SIZE, uint32_t... REST>
-    ALWAYS_INLINE MacroPart<Rules, REST...> narrowed(int64_t index) const {
+    ALWAYS_INLINE MacroPart<Rules, REST...> narrowed(int64_t index, Line line) const {
         const bool strays = uint64_t(index) >= SIZE;
         state_->stray_index = state_->has_strayed ? state_->stray_index : uint32_t(index);
+        state_->stray_line = state_->has_strayed ? state_->stray_line : line.number;
         state_->has_strayed |= strays;
-        return {state_, offset_ + (strays ? 0 : uint32_t(index)) * (ENTRIES / SIZE)};
+        return {state_, offset_ + (strays ? 0 : uint32_t(index)) * (ENTRIES / SIZE), line};
     }
 
     ALWAYS_INLINE T* written() const {
@@ -141,14 +172,14 @@ protected:
 
     ALWAYS_INLINE T step(int by) const {
         Rules::template has_steps<IS_SAME<T, uint32_t>>();
-        if constexpr (IS_SAME<T, uint32_t>) return atomic_fetch_add(written(), T(by));
+        if constexpr (IS_SAME<T, uint32_t>) return atomic_fetch_add(changed(line_), T(by));
         return {};
     }
 
     template <bool LEAST>
-    ALWAYS_INLINE T keep_extreme(T value) const {
+    ALWAYS_INLINE T keep_extreme(T value, Line line) const {
         Rules::template has_arithmetic<allows_arithmetic()>();
-        if constexpr (allows_arithmetic()) value = atomic_keep_extreme<LEAST>(written(), value);
+        if constexpr (allows_arithmetic()) value = atomic_keep_extreme<LEAST>(changed(line), value);
         return value;
     }
 

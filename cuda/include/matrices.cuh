@@ -4,17 +4,21 @@ namespace meshlens {
 
 // With checks, a bad index is made harmless, and is reported when the seed ends.
 #if defined(MESHLENS_CHECKS) && defined(MESHLENS_ENTRIES)
-ALWAYS_INLINE int checked_entry(int index, int limit);
+ALWAYS_INLINE int checked_entry(int index, int limit, Line line);
 #else
-ALWAYS_INLINE int checked_entry(int index, int) { return index; }
+ALWAYS_INLINE int checked_entry(int index, int, Line) { return index; }
 #endif
 
 template <class T, int N>
 struct Array {
     T values[N];
 
-    ALWAYS_INLINE T& operator[](int i) { return values[checked_entry(i, N)]; }
-    ALWAYS_INLINE const T& operator[](int i) const { return values[checked_entry(i, N)]; }
+    ALWAYS_INLINE T& operator[](Located<int> i) {
+        return values[checked_entry(value_of(i), N, line_of(i))];
+    }
+    ALWAYS_INLINE const T& operator[](Located<int> i) const {
+        return values[checked_entry(value_of(i), N, line_of(i))];
+    }
     static constexpr int size() { return N; }
     T* begin() { return values; }
     T* end() { return values + N; }
@@ -33,11 +37,11 @@ struct Matrix {
     using Row = typename VectorOf<T, N>::Type;
     T values[N * N];
 
-    ALWAYS_INLINE T& operator()(int i, int j) {
-        return values[checked_entry(i, N) * N + checked_entry(j, N)];
+    ALWAYS_INLINE T& operator()(int i, int j, Line line = Line(__builtin_LINE())) {
+        return values[checked_entry(i, N, line) * N + checked_entry(j, N, line)];
     }
-    ALWAYS_INLINE const T& operator()(int i, int j) const {
-        return values[checked_entry(i, N) * N + checked_entry(j, N)];
+    ALWAYS_INLINE const T& operator()(int i, int j, Line line = Line(__builtin_LINE())) const {
+        return values[checked_entry(i, N, line) * N + checked_entry(j, N, line)];
     }
 
     template <class Entry>
@@ -68,13 +72,15 @@ struct Matrix {
         return transpose(from_rows(columns...));
     }
 
-    ALWAYS_INLINE Row row(int i) const {
+    ALWAYS_INLINE Row row(int i, Line line = Line(__builtin_LINE())) const {
         Array<T, N> own;
-        for (int j = 0; j < N; ++j) own.values[j] = (*this)(i, j);
+        for (int j = 0; j < N; ++j) own.values[j] = (*this)(i, j, line);
         return bit_cast<Row>(own);
     }
 
-    ALWAYS_INLINE Row column(int j) const { return transpose(*this).row(j); }
+    ALWAYS_INLINE Row column(int j, Line line = Line(__builtin_LINE())) const {
+        return transpose(*this).row(j, line);
+    }
 };
 
 using float2x2 = Matrix<float, 2>;

@@ -27,7 +27,7 @@ struct Surface {
     uint32_t vertex_count_, face_count_, number_;
     // From the running mesh's frame to this one's.
     double3 shift_;
-    Watch watch_;
+    IndexCheck check_;
 
     template <class H>
     uint32_t get_num() const {
@@ -41,21 +41,23 @@ struct Surface {
     }
 
     // Vertex `i` of a face.
-    ALWAYS_INLINE Vertex vertex(Face face, int i) const {
+    ALWAYS_INLINE Vertex vertex(Face face, int i, Line line = Line(__builtin_LINE())) const {
         const Corner own = corner(face, i);
-        if (!watch_.admits(own, get_num<Corner>(), number_)) return {};
+        if (!check_.at(line).admits(own, get_num<Corner>(), number_)) return {};
         return get_handle<Vertex>(load_constant(corners_ + own.id));
     }
 
     template <class P>
-    ALWAYS_INLINE Hit closest_point(P point, float radius = INFINITY) const {
+    ALWAYS_INLINE Hit closest_point(P point, float radius = INFINITY,
+                                    Line line = Line(__builtin_LINE())) const {
         const bvh::Bvh tree = face_count_ > 0 ? faces_ : vertices_;
-        return hit_of(tree, tree.closest_point(local(point), radius));
+        return hit_of(tree, tree.closest_point(local(point), radius), line);
     }
 
     template <class P>
-    ALWAYS_INLINE Hit cast_ray(P origin, float3 direction, float range = INFINITY) const {
-        return hit_of(faces_, faces_.cast_ray<false>(local(origin), direction, range));
+    ALWAYS_INLINE Hit cast_ray(P origin, float3 direction, float range = INFINITY,
+                               Line line = Line(__builtin_LINE())) const {
+        return hit_of(faces_, faces_.cast_ray<false>(local(origin), direction, range), line);
     }
 
     template <class P>
@@ -82,11 +84,13 @@ struct Surface {
     }
 
     // A point in braces has no type of its own.
-    ALWAYS_INLINE Hit closest_point(float3 point, float radius = INFINITY) const {
-        return closest_point<float3>(point, radius);
+    ALWAYS_INLINE Hit closest_point(float3 point, float radius = INFINITY,
+                                    Line line = Line(__builtin_LINE())) const {
+        return closest_point<float3>(point, radius, line);
     }
-    ALWAYS_INLINE Hit cast_ray(float3 origin, float3 direction, float range = INFINITY) const {
-        return cast_ray<float3>(origin, direction, range);
+    ALWAYS_INLINE Hit cast_ray(float3 origin, float3 direction, float range = INFINITY,
+                               Line line = Line(__builtin_LINE())) const {
+        return cast_ray<float3>(origin, direction, range, line);
     }
 
     template <class P>
@@ -94,8 +98,11 @@ struct Surface {
         return cast<double3>(point) + shift_;
     }
 
-    ALWAYS_INLINE Hit hit_of(const bvh::Bvh& tree, const bvh::Found& found) const {
+    ALWAYS_INLINE Hit hit_of(const bvh::Bvh& tree, const bvh::Found& found, Line line) const {
         Hit hit;
+        const float distance = found ? float(found.distance) : INFINITY;
+        check_.at(line).trace(Traced::HIT, found ? found.id : Face::INVALID, face_count_, &distance,
+                              4);
         if (!found) return hit;
         const float3 weights = found.weights;
         hit.distance = found.distance, hit.barycentric = weights;
@@ -117,7 +124,9 @@ struct Surface {
 // An attribute's value at a hit. Floats are interpolated, and integers come from the nearest vertex
 // or corner. Where there is no hit, they are NaN and zero.
 template <class H, class T>
-ALWAYS_INLINE T sample(const In<H, T>& attribute, const Hit& hit) {
+ALWAYS_INLINE T sample(const In<H, T>& attribute, const Hit& hit,
+                       Line line = Line(__builtin_LINE())) {
+    attribute.check_.at(line);
     static_assert(!IS_SAME<H, Edge>, "sample takes an attribute of vertices, faces or corners");
     constexpr bool BLENDS = TYPE_CODE<T> % 4 < 2;
     if (!(IS_SAME<H, Vertex> ? hit.is_valid() : hit.face.is_valid())) {

@@ -1,12 +1,9 @@
 //! Numbers as the window and the command line write them.
 
-use std::fmt::{Display, LowerExp};
-
 use crate::compute::Scalar;
 use crate::mesh::{Attribute, MacroProperty, Mesh, with_entries};
-
-/// Outside this range of sizes, an exponent is shorter than the zeros.
-const PLAIN: std::ops::Range<f64> = 1e-4..1e10;
+use crate::number::PLAIN;
+pub use crate::number::exact;
 
 /// `5,996,544`.
 pub fn count(count: usize) -> String {
@@ -57,12 +54,6 @@ pub fn matrix_rows(entries: &[f64], rows: usize) -> Vec<String> {
 /// A finite number, with a decimal point or a decimal comma.
 pub fn typed_number(text: &str) -> Option<f64> {
     text.trim().replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
-}
-
-/// The shortest text that reads back as the same number.
-pub fn exact<T: Copy + Into<f64> + Display + LowerExp>(value: T) -> String {
-    let size = value.into().abs();
-    if size == 0.0 || PLAIN.contains(&size) { value.to_string() } else { format!("{value:e}") }
 }
 
 /// With just the digits that tell apart numbers `resolution` away from each other.

@@ -6,7 +6,7 @@ use super::benchmark::Part;
 use super::{Benchmark, Statistics, device_of};
 use crate::compute::{BLOCK_SIZES, Backend, Clock, Job, Phase, Progress, Tuning, Writable};
 use crate::io::spreadsheet_text;
-use crate::kernel::Outcome;
+use crate::kernel::{Outcome, PassResources};
 use crate::mesh::{Domain, Mesh};
 use crate::ops::Invocation;
 use crate::{Error, Result};
@@ -65,6 +65,12 @@ pub struct Measurement {
     pub copy_gb_per_s: Option<f64>,
     pub share_of_copy: Option<f64>,
     pub timings: Vec<Part>,
+    /// Of a kernel file, on CUDA.
+    #[serde(default)]
+    pub passes: Vec<PassResources>,
+    /// Of a user's kernel, among those that a window has run, from 1.
+    #[serde(default)]
+    pub revision: Option<usize>,
 }
 
 impl Sweep {
@@ -98,7 +104,10 @@ impl Sweep {
                     invocation.run(job, mesh)
                 })?;
                 let measured = Measurement::new(invocation, job, timed, mesh, &outcome, copy_rate);
+                let kernel = invocation.operator().kernel();
+                let passes = kernel.map(|kernel| kernel.resources(job, invocation.arguments()));
                 measurements.push(Measurement {
+                    passes: passes.transpose()?.unwrap_or_default(),
                     block_size: has_blocks(backend).then_some(block_size),
                     ..measured
                 });
@@ -164,6 +173,8 @@ impl Measurement {
             copy_gb_per_s,
             share_of_copy: gb_per_s.zip(copy_gb_per_s).map(|(rate, copy)| rate / copy),
             timings,
+            passes: Vec::new(),
+            revision: None,
         }
     }
 
@@ -200,7 +211,7 @@ impl Measurement {
     pub fn csv(records: &[serde_json::Value]) -> String {
         const KEYS: &str = "op device clock block_size cache vertices faces after repeats settled \
             kernel_ms/median kernel_ms/spread kernel_ms/min kernel_ms/max wall_ms/median elements \
-            elements_per_s bytes gb_per_s copy_gb_per_s share_of_copy against_baseline";
+            elements_per_s bytes gb_per_s copy_gb_per_s share_of_copy against_baseline revision";
         let cell = |record: &serde_json::Value, key: &str| match record.pointer(&format!("/{key}"))
         {
             Some(serde_json::Value::String(text)) => {

@@ -28,6 +28,7 @@ pub use shell::{run, wgpu_setup};
 use shell::{settings::Settings, theme};
 use viewport::Viewport;
 pub use viewport::arrangement::{Arrangement, Layout, Member, Together};
+pub use viewport::legend::{Captions, Legend};
 use viewport::probe::Probe;
 pub use workspace::Workspace;
 pub use workspace::picked::Picked;
@@ -70,6 +71,8 @@ pub struct App {
     files: FileChooser,
     mesh_list: panels::MeshList,
     operators: panels::OperatorList,
+    palette: panels::Palette,
+    reference: panels::Reference,
     live: Live,
     tabs: panels::Tabs,
     probe: Probe,
@@ -113,7 +116,7 @@ impl App {
             None => Tasks::new(move |delay| egui.request_repaint_after(delay)),
         };
         let mut workspace = Workspace::new(tasks, presenter, launch);
-        let mut live = Live::new(folder, settings.kernel.clone(), &mut workspace);
+        let mut live = Live::new(folder, &settings, &mut workspace);
         if let Some(invocation) = last {
             live.adopt(&invocation, &mut workspace);
         }
@@ -132,6 +135,8 @@ impl App {
             files: FileChooser::default(),
             mesh_list: panels::MeshList::default(),
             operators: panels::OperatorList::default(),
+            palette: panels::Palette::default(),
+            reference: panels::Reference::default(),
             probe: Probe::default(),
             screenshot: panels::ScreenshotForm::default(),
             graphics: graphics.clone(),
@@ -151,8 +156,15 @@ impl App {
         self.viewport.project(point)
     }
 
+    /// The same for texture coordinates in the uv view.
+    pub fn project_uv(&self, uv: glam::DVec2) -> Option<egui::Pos2> {
+        self.viewport.flat.project(uv)
+    }
+
     fn has_unstored_typing(&self) -> bool {
-        self.settings.kernel.text != self.live.editor.text
+        let stored =
+            self.settings.other_kernels.iter().chain([&self.settings.kernel]).map(|tab| &tab.text);
+        stored.ne(self.live.others.iter().chain([&self.live.editor]).map(|tab| &tab.text))
     }
 
     fn take_results(&mut self, context: &egui::Context) {
@@ -237,7 +249,8 @@ impl eframe::App for App {
         let context = ui.ctx().clone();
         self.take_results(&context);
         let is_asking = context.memory(|memory| memory.top_modal_layer().is_some());
-        let is_in_editor = self.tabs.open == Tab::Kernel && context.text_edit_focused();
+        let is_in_editor = self.tabs.code.has_focus
+            || self.tabs.open == Tab::Kernel && context.text_edit_focused();
         let has_frames = self.workspace.document.meshes().frame_count() > 0;
         let pressed = match if is_asking { None } else { Action::pressed(&context, has_frames) } {
             Some(Action::SaveScene) if is_in_editor => Some(Action::SaveKernel),
@@ -256,8 +269,14 @@ impl eframe::App for App {
             self.save_scene(&context, Some(leaving));
         }
         panels::help(&context, &mut self.shows_help);
+        self.reference.show(&context);
+        self.palette.show(&context, &mut self.live, &mut self.workspace);
         if let Some(command) = pressed.or(Action::take_requested(&context)) {
-            command.execute(self, &context);
+            // It may be about text that was typed before it.
+            match self.tabs.code.is_behind() {
+                true => command.request(&context),
+                false => command.execute(self, &context),
+            }
             context.request_repaint();
         }
         self.workspace.present();
@@ -275,9 +294,13 @@ impl eframe::App for App {
     }
 
     fn save(&mut self, storage: &mut dyn eframe::Storage) {
-        self.settings.kernel = self.live.editor.clone();
+        let Settings { kernel, other_kernels, kernel_place, .. } = &mut self.settings;
+        (*kernel, *other_kernels, *kernel_place) =
+            (self.live.editor.clone(), self.live.others.clone(), self.live.place);
         // One that is not Unicode would keep all settings from being stored.
-        self.settings.kernel.path.take_if(|path| path.to_str().is_none());
+        for tab in other_kernels.iter_mut().chain([kernel]) {
+            tab.path.take_if(|path| path.to_str().is_none());
+        }
         eframe::set_value(storage, eframe::APP_KEY, &self.settings);
     }
 }

@@ -39,6 +39,9 @@ pub(super) struct Options {
     /// Run your own kernels without checks of indices, races and unwritten results, as bench does
     #[arg(long, global = true)]
     pub no_checks: bool,
+    /// Keep each Temp of your own kernels as the attribute temp_NAME
+    #[arg(long, global = true)]
+    pub keep_temps: bool,
     /// Run a scene's steps again from its source mesh, in place of taking its stored result
     #[arg(long, global = true)]
     pub replay: bool,
@@ -57,7 +60,10 @@ impl Options {
             std::env::current_exe().unwrap_or_default()
         };
         let worker = Worker::new(program).with_timeout(self.timeout);
-        Safeguards::default().with_checks(!self.no_checks).with_worker(worker)
+        Safeguards::default()
+            .with_checks(!self.no_checks)
+            .keeping_temps(self.keep_temps)
+            .with_worker(worker)
     }
 }
 
@@ -91,7 +97,7 @@ pub(super) enum Command {
     /// Apply operators, and write the results
     Run(RunArguments),
     /// Draw a mesh into a picture or an animation, without a window
-    Render(RenderArguments),
+    Render(Box<RenderArguments>),
     /// Time operators, each on the result of the one before
     Bench(BenchArguments),
     /// List the operators, or describe one

@@ -96,6 +96,9 @@ fn table(measured: &Measurement, baseline: Option<&Measurement>) -> String {
     }
     text += &line("total", "all kernels", kernel_ms, &measured.clock);
     text += &line("total", "whole run", wall_ms, "host clock");
+    for pass in &measured.passes {
+        _ = writeln!(text, "  {}: {pass}", pass.name);
+    }
     _ = write!(text, "  {} elements/s", rate(measured.elements_per_s));
     if let Some((own, copy)) = measured.gb_per_s.zip(measured.copy_gb_per_s) {
         _ = write!(

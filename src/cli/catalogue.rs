@@ -4,27 +4,35 @@ use std::fmt::Write;
 
 use crate::Result;
 use crate::kernel::Kernel;
-use crate::ops::{KernelFolder, Operator};
+use crate::ops::{GROUPS, KernelFolder, Operator};
 
 pub(super) fn describe(name: Option<&str>) -> Result<String> {
     if let Some(name) = name {
         return Ok(Operator::find(name)?.help());
     }
-    let mut text: String = Operator::all().iter().map(summary).collect();
+    let mut text = String::new();
+    for group in GROUPS {
+        _ = writeln!(
+            text,
+            "{}:\n{}",
+            group.title,
+            String::from_iter(group.operators().map(summary))
+        );
+    }
     let folder = KernelFolder::personal();
-    _ = writeln!(text, "\nYour own kernels, from {}:", folder.path().display());
+    _ = writeln!(text, "Your own kernels, from {}:", folder.path().display());
     let kernels = folder.kernels();
     for (name, path) in &kernels {
         text += &match Kernel::load(path) {
             Ok(_) if Operator::named(name).is_ok() => {
-                format!("{name:<16} Has a built-in name: give its path.\n")
+                format!("  {name:<19} Has a built-in name: give its path.\n")
             }
             Ok(kernel) => summary(&kernel.into()),
-            Err(error) => format!("{name:<16} {error}\n"),
+            Err(error) => format!("  {name:<19} {error}\n"),
         };
     }
     if kernels.is_empty() {
-        text += "none yet\n";
+        text += "  none yet\n";
     }
     Ok(text + "\n`meshlens ops NAME` says more.\n")
 }
@@ -37,7 +45,7 @@ fn summary(operator: &Operator) -> String {
     let keys = if keys.is_empty() {
         String::new()
     } else {
-        format!("{:17}{}\n", "", keys.join("= ") + "=")
+        format!("{:22}{}\n", "", keys.join("= ") + "=")
     };
-    format!("{:<16} {sentence}\n{keys}", operator.name())
+    format!("  {:<19} {sentence}\n{keys}", operator.name())
 }

@@ -54,7 +54,7 @@ fn execute(command: Command, options: Options) -> Result<String> {
     match command {
         Command::Info { file, json } => info::info(file, options, json),
         Command::Run(arguments) => run::run(arguments, options),
-        Command::Render(arguments) => render::render(arguments, options),
+        Command::Render(arguments) => render::render(*arguments, options),
         Command::Bench(arguments) if arguments.suite => {
             suite::suite(arguments.input, arguments.sweep.repeats, options, arguments.json)
         }

@@ -186,7 +186,7 @@ impl Applied {
                     });
                 }
                 Reply::Stepped(step) => self.note(*step),
-                Reply::Measured(found) => measurements = found,
+                Reply::Measured(found, _) => measurements = found,
                 Reply::Warning(text) => warn(&text),
                 Reply::Printed(text) => eprintln!("{text}"),
                 Reply::Conflict(command) => {

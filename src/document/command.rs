@@ -6,10 +6,10 @@ use std::sync::Arc;
 use super::{Feed, FoundNan, MeshId, Meshes, Move, Seek, Source, Step};
 use crate::analysis::{Measurement, Sweep};
 use crate::compute::{Job, Timing};
-use crate::kernel::Safeguards;
-use crate::mesh::{Attribute, AttributeId};
+use crate::kernel::{Safeguards, Trace};
+use crate::mesh::{Attribute, AttributeId, Domain};
 use crate::ops::Invocation;
-use crate::{Error, Result};
+use crate::{Error, Finding, Result};
 
 /// Gives its warnings.
 pub type Writer =
@@ -60,6 +60,11 @@ pub enum Command {
         sweep: Sweep,
         redoes: bool,
     },
+    /// Runs a kernel on the mesh that its step would be given, and logs the threads of one element.
+    Trace(Invocation, (Domain, u32)),
+    /// Runs both on what the last step started from, and tells how the first's results differ. If they
+    /// do, the difference of this attribute becomes a step.
+    CompareRuns(Box<[Invocation; 2]>, Option<AttributeId>),
     /// Writes a scene, with a view whose form only the window knows.
     Save(PathBuf, serde_json::Value),
     /// With `{frame}` in the path, it writes every frame.
@@ -146,7 +151,11 @@ pub enum Reply {
     Searched(Option<FoundNan>),
     Saved,
     Wrote(PathBuf),
-    Measured(Vec<Measurement>),
+    /// With what was timed.
+    Measured(Vec<Measurement>, Box<Invocation>),
+    Traced(Trace),
+    /// What [`Command::CompareRuns`] found.
+    Compared(Vec<Finding>),
     Warning(String),
     /// By a kernel.
     Printed(String),

@@ -27,6 +27,7 @@ mod sequence;
 mod state;
 mod step;
 mod task;
+mod trials;
 mod watch;
 mod work;
 

@@ -12,10 +12,10 @@ use super::{
 use crate::analysis::Measurement;
 use crate::compute::{Job, Timing};
 use crate::io::FileVersion;
-use crate::kernel::Safeguards;
+use crate::kernel::{Safeguards, Trace};
 use crate::mesh::AttributeId;
 use crate::ops::Invocation;
-use crate::{Result, error::refuse};
+use crate::{Finding, Result, error::refuse};
 
 pub(super) enum Done {
     /// With the version that its file had before it was read.
@@ -33,6 +33,9 @@ pub(super) enum Done {
     /// The same, made by the CPU for want of GPU memory.
     FellBack(Box<Done>),
     Measured(Vec<Measurement>),
+    Traced(Trace),
+    /// With the step that shows a difference, if there is any.
+    Compared(Vec<Finding>, Option<Box<Step>>),
     /// With its warnings, and the edits that it holds if it holds them all.
     Written(Vec<String>, Option<Vec<u64>>),
     Saved,
@@ -153,23 +156,10 @@ impl Document {
                 }));
             }
             Command::Benchmark { invocation, sweep, redoes } => {
-                let (label, meshes) =
-                    (format!("Timing {}", invocation.label()), self.meshes.clone());
-                return Ok(self.spawn(label, move |job, safeguards| {
-                    let before = history.state_before().filter(|_| redoes);
-                    let index = history.position() - usize::from(before.is_some());
-                    let after = Some(format!("{} {}", index + 1, history.steps()[index].label));
-                    let mut invocation = meshes.bind(job, mesh, &invocation, None)?;
-                    history.clone().bind_steps(job, safeguards, &mut invocation, index)?;
-                    invocation.arguments_mut().read_meshes(job)?;
-                    let invocation =
-                        invocation.with_safeguards(safeguards.clone().with_checks(false));
-                    let mesh = before.unwrap_or(history.state()).fit_for(job, &invocation)?.mesh;
-                    let mut found = sweep.run(job.backend(), job.progress(), &invocation, &mesh)?;
-                    found.iter_mut().for_each(|measured| measured.after.clone_from(&after));
-                    Ok(Done::Measured(found))
-                }));
+                return Ok(self.benchmark(mesh, invocation, sweep, redoes));
             }
+            Command::Trace(invocation, element) => return Ok(self.trace(mesh, invocation, element)),
+            Command::CompareRuns(both, shown) => return Ok(self.compare_runs(mesh, *both, shown)),
             Command::Save(path, view) => {
                 let mut meshes = self.meshes.clone();
                 (meshes.saved_view, meshes.active) = (view, mesh);
@@ -307,7 +297,14 @@ impl Document {
             }
             (Done::Rebased(meshes), ..) => self.take_rebased(request, meshes),
             (Done::Searched(found), ..) => self.take_searched(request, found),
-            (Done::Measured(measurements), ..) => self.reply(Reply::Measured(measurements)),
+            (Done::Measured(measurements), Command::Benchmark { invocation, .. }, _) => {
+                self.reply(Reply::Measured(measurements, invocation.clone().into()))
+            }
+            (Done::Traced(trace), ..) => self.reply(Reply::Traced(trace)),
+            (Done::Compared(findings, step), ..) => {
+                step.into_iter().for_each(|step| self.take(request, Done::Stepped(step, false)));
+                self.reply(Reply::Compared(findings));
+            }
             (Done::Written(warnings, edits), _, Some(history)) => {
                 let path = PathBuf::from(command.destination().expect("it wrote a file"));
                 history.saved = edits.or(history.saved.take());

@@ -113,8 +113,9 @@ fn plain(message: &str) -> String {
     for domain in Domain::ALL {
         let name = format!("{domain:?}");
         text = text.replace(&format!("Handle<{}>", domain as usize), &name);
-        text =
-            (1..8).fold(text, |text, flags| text.replace(&format!("Used<{name}, {flags}>"), &name));
+        text = (1..16)
+            .fold(text, |text, flags| text.replace(&format!("Used<{name}, {flags}>"), &name));
+        text = text.replace(&format!("Located<{name}>"), &name);
     }
     text
 }

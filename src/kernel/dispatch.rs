@@ -89,7 +89,7 @@ impl Kernel {
     }
 
     /// What a timing calls the stage.
-    fn label(&self, stage: Stage) -> String {
+    pub(super) fn label(&self, stage: Stage) -> String {
         let (name, file) = (self.name(), self.file());
         let of_pass = |pass: usize, part: &str| {
             let number = match file.passes[pass].kind {

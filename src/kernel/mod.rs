@@ -9,9 +9,11 @@ mod launch;
 mod native;
 mod outcome;
 mod reports;
+mod resources;
 mod safeguards;
 mod syntax;
 mod templates;
+mod trace;
 mod worker;
 
 use std::path::{Path, PathBuf};
@@ -24,6 +26,7 @@ use native::Native;
 pub(crate) use native::compiler_version;
 pub use outcome::Outcome;
 pub use reports::{LoopReport, Series, SolveReport};
+pub use resources::PassResources;
 pub use safeguards::Safeguards;
 use syntax::Declarations;
 pub(crate) use syntax::lexer::{Token, tokenize};
@@ -31,11 +34,12 @@ pub(crate) use syntax::parameter::THIS_MESH;
 pub use syntax::parameter::{Argument, Parameter, ParameterKind};
 #[doc(hidden)]
 pub use templates::Template;
+pub use trace::{Trace, TraceEvent, TraceKind, TracePart};
 pub use worker::Worker;
 pub(crate) use worker::serve;
 
 use crate::compute::{BLOCK_SIZES, Job, TranslationUnit, Tuning};
-use crate::mesh::{AttributeId, Mesh};
+use crate::mesh::{AttributeId, Domain, Mesh};
 use crate::{Error, Finding, Result};
 
 /// The prefix of the generated entry points.
@@ -78,8 +82,8 @@ struct Parsed {
     file: Declarations,
     /// What a compiler has found wrong with it.
     mistakes: OnceLock<Vec<Finding>>,
-    /// For each block size, without checks and with them.
-    builds: [[OnceLock<Build>; 2]; BLOCK_SIZES.len()],
+    /// For each block size, without checks, with them, and traced.
+    builds: [[OnceLock<Build>; 3]; BLOCK_SIZES.len()],
 }
 
 /// What is compiled and launched.
@@ -194,6 +198,14 @@ impl Kernel {
             .collect()
     }
 
+    pub(crate) fn has_temps(&self) -> bool {
+        self.parsed
+            .file
+            .attributes
+            .iter()
+            .any(|found| found.access == syntax::members::Access::Temp)
+    }
+
     /// Whether it declares a `Surface`.
     pub(crate) fn has_surfaces(&self) -> bool {
         !self.parsed.file.surfaces.is_empty()
@@ -255,6 +267,36 @@ impl Kernel {
         launch.finish(job)
     }
 
+    /// Runs it with checks, and gives what the threads of one element did in place of the results.
+    /// A failed check is part of the trace, and no error.
+    pub fn trace(
+        &self,
+        job: &mut Job,
+        mesh: &Mesh,
+        arguments: &[(&str, &str)],
+        element: (Domain, u32),
+    ) -> Result<Trace> {
+        let arguments = Arguments::new(self.name(), self.parameters(), arguments)?;
+        self.trace_with(job, mesh, arguments, element)
+    }
+
+    pub(crate) fn trace_with(
+        &self,
+        job: &mut Job,
+        mesh: &Mesh,
+        arguments: Arguments,
+        element: (Domain, u32),
+    ) -> Result<Trace> {
+        Launch::new(&self.traced(), job, mesh, arguments)?.trace(job, element)
+    }
+
+    /// As it is compiled for a trace.
+    #[doc(hidden)]
+    pub fn traced(&self) -> Self {
+        let safeguards = Safeguards { checks: true, traces: true, ..self.safeguards.clone() };
+        self.clone().with_safeguards(safeguards)
+    }
+
     /// A pass for each patch is written for blocks of 256 threads; the others take any.
     pub(crate) fn has_free_block_size(&self) -> bool {
         !self.parsed.file.passes.iter().any(|pass| pass.is_per_patch())
@@ -266,14 +308,15 @@ impl Kernel {
 
     fn build(&self) -> &Build {
         let Parsed { name, source, file, builds, .. } = &*self.parsed;
-        let is_checked = self.safeguards.checks;
+        let Safeguards { checks: is_checked, traces: is_traced, .. } = self.safeguards;
         let size = BLOCK_SIZES
             .iter()
             .position(|&size| size == self.block_size)
             .expect("it is one of them");
-        builds[size][usize::from(is_checked)].get_or_init(|| {
+        builds[size][usize::from(is_checked) + usize::from(is_traced)].get_or_init(|| {
             let mut file = file.clone();
-            file.is_checked = is_checked;
+            (file.is_checked, file.is_traced) = (is_checked, is_traced);
+            let trace = if is_traced { "#define MESHLENS_TRACE\n" } else { "" };
             let checks = if is_checked { "#define MESHLENS_CHECKS\n" } else { "" };
             let (surfaces, queries) = match file.surfaces.is_empty() {
                 true => ("", ""),
@@ -281,7 +324,7 @@ impl Kernel {
             };
             let entries = if file.has_entries() { "#define MESHLENS_ENTRIES\n" } else { "" };
             let switches = format!(
-                "{checks}{surfaces}{entries}#define MESHLENS_THREADS {}\n",
+                "{checks}{trace}{surfaces}{entries}#define MESHLENS_THREADS {}\n",
                 self.block_size
             );
             let own = codegen::wrap(diagnostics::ALIAS, source, &file, ENTRY);

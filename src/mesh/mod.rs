@@ -103,6 +103,11 @@ impl Mesh {
         Self { attributes, macros: Vec::new(), ..self.clone() }
     }
 
+    /// The same elements at other positions, with no other attributes.
+    pub(crate) fn with_only_positions(&self, positions: Attribute) -> Self {
+        Self { attributes: vec![positions], macros: Vec::new(), ..self.clone() }
+    }
+
     /// The same mesh, with its positions taken as offsets from `origin`.
     pub fn with_origin(self, origin: DVec3) -> Self {
         Self { origin, ..self }

@@ -6,9 +6,11 @@ use std::str::FromStr;
 
 use super::Operator;
 use crate::compute::Job;
-use crate::kernel::{Argument, Arguments, Kernel, Outcome, Parameter, ParameterKind, Safeguards};
-use crate::mesh::{AttributeId, Mesh};
-use crate::{Error, Result};
+use crate::kernel::{
+    Argument, Arguments, Kernel, Outcome, Parameter, ParameterKind, Safeguards, Trace,
+};
+use crate::mesh::{AttributeId, Domain, Mesh};
+use crate::{Error, Result, error::refuse};
 
 type Contents = std::sync::Arc<Vec<u8>>;
 
@@ -98,6 +100,14 @@ impl Invocation {
         }
     }
 
+    /// For another revision of its kernel, with those of its arguments that that takes.
+    pub(crate) fn with_operator(&self, operator: Operator) -> Result<Self> {
+        let is_taken =
+            |(key, _): &&(String, String)| operator.parameters().iter().any(|own| own.name == *key);
+        let given = self.given.iter().filter(is_taken).cloned().collect();
+        Self::of(operator, given)
+    }
+
     /// The operator.
     pub fn operator(&self) -> &Operator {
         &self.operator
@@ -113,6 +123,21 @@ impl Invocation {
     pub fn run(&self, job: &mut Job, mesh: &Mesh) -> Result<Outcome> {
         self.check_trusted()?;
         self.operator.run(job, mesh, &self.arguments)
+    }
+
+    /// As [`Kernel::trace`].
+    pub(crate) fn trace(
+        &self,
+        job: &mut Job,
+        mesh: &Mesh,
+        element: (Domain, u32),
+    ) -> Result<Trace> {
+        self.check_trusted()?;
+        let Some(kernel) = self.operator.kernel() else {
+            refuse!("{} is no kernel file, and so cannot be traced", self.operator.name())
+        };
+        let kernel = kernel.clone().with_safeguards(self.safeguards().clone());
+        kernel.trace_with(job, mesh, self.arguments.clone(), element)
     }
 
     /// The attributes whose values a run on `mesh` would use, each with whether it would go on from them.

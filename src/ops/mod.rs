@@ -1,6 +1,7 @@
 //! The catalogue of operators: the built-in kernel files, those written in Rust, and the user's own.
 
 mod analysis;
+mod catalogue;
 mod edits;
 mod far_parts;
 mod indexing;
@@ -14,6 +15,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 pub(crate) use analysis::{difference, shading_normals};
+pub(crate) use catalogue::{GROUPS, Wording, search};
 pub(crate) use edits::follow_result;
 pub use invocation::Invocation;
 pub use operator::Operator;
@@ -52,13 +54,15 @@ impl Operator {
         &ALL
     }
 
-    /// The built-in operator of this name, or an error that lists them all.
+    /// The built-in operator of this name, or an error that names the nearest.
     pub fn named(name: &str) -> Result<&'static Self> {
         Self::all().iter().find(|operator| operator.name() == name).ok_or_else(|| {
-            let valid = Self::all().iter().map(Self::name).collect::<Vec<_>>().join(", ");
+            let guess = match Self::nearest(name).join(", ") {
+                none if none.is_empty() => none,
+                nearest => format!(" The nearest are: {nearest}."),
+            };
             Error::Usage(format!(
-                "there is no operator `{name}`; give the path of a .cu file, or choose \
-                 one of {valid}"
+                "there is no operator `{name}`.{guess} `meshlens ops` lists them all, and the path of a .cu file works too"
             ))
         })
     }

@@ -166,6 +166,9 @@ impl Operator {
     /// What `meshlens ops NAME` prints.
     pub(crate) fn help(&self) -> String {
         let mut text = format!("{}: {}\n", self.name, self.description);
+        if !self.synonyms().is_empty() {
+            text += &format!("Also known as: {}.\n", self.synonyms());
+        }
         for parameter @ Parameter { name, default, help, .. } in self.parameters() {
             let default =
                 default.as_ref().map_or("required".into(), |value| format!("default {value}"));

@@ -1,5 +1,7 @@
 //! How a mesh is drawn, whatever attribute is shown on it.
 
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
 
 use super::UpAxis;
@@ -14,10 +16,55 @@ pub enum Style {
     Wireframe,
 }
 
+/// How the surface takes the light.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+pub enum Finish {
+    /// With a faint highlight
+    #[default]
+    Satin,
+    /// Soft, without highlights
+    Clay,
+    /// Like glazed pottery
+    Glossy,
+    /// Mirrors a studio, which changes the colours most
+    Metal,
+    /// Exactly the colours of the colour bar
+    Unlit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ArrowStyle {
+    /// In points on the screen. Each square of this side has at most one arrow.
+    pub spacing: f32,
+    /// Of the longest, in units of the spacing.
+    pub length: f32,
+    /// Without them, each is a line through its element, as suits a direction without a sign.
+    pub has_heads: bool,
+}
+
+impl ArrowStyle {
+    pub const SPACINGS: RangeInclusive<f32> = 8.0..=96.0;
+    /// `arrows.wgsl` looks three cells away.
+    pub const LENGTHS: RangeInclusive<f32> = 0.2..=2.7;
+}
+
+impl Default for ArrowStyle {
+    fn default() -> Self {
+        Self { spacing: 24.0, length: 1.0, has_heads: true }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Appearance {
     pub style: Style,
+    pub finish: Finish,
+    /// Whether it darkens the ground below it.
+    pub casts_shadow: bool,
+    /// Whether its hollows are darkened.
+    pub has_occlusion: bool,
+    pub arrows: ArrowStyle,
     /// Whether edges are drawn over the surface.
     pub draws_edges: bool,
     /// Whether vertices that no face uses are drawn. Those of a point cloud always are.
@@ -32,6 +79,10 @@ impl Default for Appearance {
     fn default() -> Self {
         Self {
             style: Style::Smooth,
+            finish: Finish::default(),
+            casts_shadow: false,
+            has_occlusion: false,
+            arrows: ArrowStyle::default(),
             draws_edges: false,
             draws_points: true,
             tints_backs: true,

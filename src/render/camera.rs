@@ -3,6 +3,8 @@
 use glam::{DMat3, DMat4, DQuat, DVec2, DVec3, DVec4};
 use serde::{Deserialize, Serialize};
 
+use crate::number::exact;
+
 /// The tangent of half the angle of view, across the viewport's shorter side.
 const HALF_VIEW: f64 = 0.27;
 /// Where the view starts, as a share of the distance to the centre.
@@ -37,6 +39,9 @@ pub struct Camera {
     pub(super) distance: f64,
     yaw: f64,
     pitch: f64,
+    /// Only a [`Pose`] gives it one, and the next turn takes it away.
+    #[serde(default)]
+    roll: f64,
     /// The size of what was last framed, which bounds the zoom.
     radius: f64,
 }
@@ -51,6 +56,7 @@ impl Camera {
             distance: 1.0,
             yaw: 0.5,
             pitch: 0.3,
+            roll: 0.0,
             radius: 1.0,
         };
         camera.frame(DVec3::ZERO, 1.0);
@@ -62,6 +68,11 @@ impl Camera {
         self.radius = if radius > 0.0 { radius } else { centre.length().max(1.0) };
         self.centre = centre;
         self.distance = 1.08 * self.radius * HALF_VIEW.hypot(1.0) / HALF_VIEW;
+    }
+
+    /// Whether a sphere is about as large as what it last framed, and near what it looks at.
+    pub fn frames(&self, (centre, radius): (DVec3, f64)) -> bool {
+        (0.6..1.5).contains(&(radius / self.radius)) && centre.distance(self.centre) < radius
     }
 
     /// Brings a point to the middle of the view, coming nearer if a thing of `size` would be too small
@@ -81,6 +92,28 @@ impl Camera {
         // Adding zero turns -0 into 0, or the view from straight above could be half a turn off.
         self.yaw = upright.x.atan2(upright.z + 0.0);
         self.pitch = upright.y.clamp(-1.0, 1.0).asin();
+        self.roll = 0.0;
+    }
+
+    /// Its place, for one that is placed about `origin`.
+    pub fn pose(&self, origin: DVec3) -> Pose {
+        let (axes, target) = (self.axes(), self.centre + origin);
+        let is_upright = self.roll == 0.0 && self.pitch.abs() < 1.5;
+        let up = if is_upright { self.upright().y_axis } else { axes.y_axis };
+        Pose { eye: target + self.distance * axes.z_axis, target, up }
+    }
+
+    /// Keeps its up axis unless the pose names another one exactly.
+    pub fn set_pose(&mut self, Pose { eye, target, up }: Pose, origin: DVec3) {
+        let is_named = |&axis: &UpAxis| up.normalize() == DVec3::AXES[axis as usize];
+        self.up_axis =
+            [UpAxis::X, UpAxis::Y, UpAxis::Z].into_iter().find(is_named).unwrap_or(self.up_axis);
+        (self.centre, self.distance) = (target - origin, eye.distance(target));
+        self.radius = self.distance * HALF_VIEW;
+        self.look_from(eye - target);
+        let axes = self.axes();
+        let roll = (-up.dot(axes.x_axis)).atan2(up.dot(axes.y_axis));
+        self.roll = if roll.abs() < 1e-9 { 0.0 } else { roll };
     }
 
     pub fn face(&mut self, side: Side) {
@@ -98,6 +131,7 @@ impl Camera {
     /// Turns the mesh as if dragged by `radians` rightwards and downwards.
     pub fn orbit(&mut self, radians: DVec2) {
         self.yaw -= radians.x;
+        self.roll = if radians == DVec2::ZERO { self.roll } else { 0.0 };
         self.pitch = (self.pitch + radians.y)
             .clamp(-std::f64::consts::FRAC_PI_2, std::f64::consts::FRAC_PI_2);
     }
@@ -119,7 +153,8 @@ impl Camera {
         self.axes() * DVec3::new(shift.x, -shift.y, 0.0) * self.distance / focal_length(viewport)
     }
 
-    fn upright(&self) -> DMat3 {
+    /// The second column points up.
+    pub(super) fn upright(&self) -> DMat3 {
         match self.up_axis {
             UpAxis::X => DMat3::from_cols(DVec3::Z, DVec3::X, DVec3::Y),
             UpAxis::Y => DMat3::IDENTITY,
@@ -131,7 +166,9 @@ impl Camera {
     pub fn axes(&self) -> DMat3 {
         self.upright()
             * DMat3::from_quat(
-                DQuat::from_rotation_y(self.yaw) * DQuat::from_rotation_x(-self.pitch),
+                DQuat::from_rotation_y(self.yaw)
+                    * DQuat::from_rotation_x(-self.pitch)
+                    * DQuat::from_rotation_z(self.roll),
             )
     }
 
@@ -168,4 +205,50 @@ impl Camera {
 
 pub(super) fn focal_length(viewport: DVec2) -> f64 {
     viewport.min_element() / 2.0 / HALF_VIEW
+}
+
+/// A camera as nine numbers, in the coordinates of the file.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pose {
+    eye: DVec3,
+    target: DVec3,
+    up: DVec3,
+}
+
+impl std::fmt::Display for Pose {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        // Far finer than a pixel.
+        let decimals = 5 - self.eye.distance(self.target).log10().floor() as i32;
+        let texts = |vector: DVec3, decimals: i32| {
+            let rounded =
+                |x: f64| format!("{x:.*}", decimals.max(0) as usize).parse().unwrap_or(x) + 0.0;
+            vector.to_array().map(|x| exact(rounded(x))).join(",")
+        };
+        write!(
+            f,
+            "{},{},{}",
+            texts(self.eye, decimals),
+            texts(self.target, decimals),
+            texts(self.up, 6)
+        )
+    }
+}
+
+impl std::str::FromStr for Pose {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let words = text.split(|c: char| c.is_whitespace() || ",;()[]".contains(c));
+        let number = |word: &str| word.parse().ok().filter(|x: &f64| x.is_finite());
+        let numbers: Option<Vec<_>> = words.filter(|word| !word.is_empty()).map(number).collect();
+        let numbers = numbers.filter(|all| all.len() == 9);
+        let numbers = numbers
+            .ok_or("expected nine numbers with decimal points: the eye, the target and up")?;
+        let [eye, target, up] = [0, 3, 6].map(|at| DVec3::from_slice(&numbers[at..]));
+        let back = (eye - target).try_normalize().ok_or("the eye and the target are one point")?;
+        match up.normalize_or_zero().cross(back).length() > 1e-9 {
+            true => Ok(Self { eye, target, up }),
+            false => Err("up is zero, or lies along the line from the eye to the target"),
+        }
+    }
 }

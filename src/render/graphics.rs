@@ -222,6 +222,19 @@ impl Graphics {
         })
     }
 
+    /// Runs a shader with workgroups of 8 × 8 for each of so many pixels.
+    pub(super) fn dispatch<'a>(
+        &self,
+        pass: &mut wgpu::ComputePass,
+        pipeline: &wgpu::ComputePipeline,
+        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+        [width, height]: [u32; 2],
+    ) {
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(0, &self.bind(&pipeline.get_bind_group_layout(0), resources), &[]);
+        pass.dispatch_workgroups(width.div_ceil(8), height.div_ceil(8), 1);
+    }
+
     /// Binds `resources` to 0, 1, 2 and so on.
     pub(super) fn bind<'a>(
         &self,

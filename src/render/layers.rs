@@ -14,7 +14,6 @@ use super::uniforms::unit_color;
 use super::{Backdrop, Click, Frame, Graphics, PendingPick, Renderer, Scene, View};
 use crate::{Error, Result};
 
-const WORKGROUP_SIDE: u32 = 8;
 /// A mesh that is fainter than this is picked only where no other is.
 const SOLID: f32 = 0.5;
 
@@ -268,23 +267,10 @@ impl Target {
         };
         let mut encoder = graphics.device.create_command_encoder(&Default::default());
         let mut pass = encoder.begin_compute_pass(&Default::default());
-        let mut run =
-            |pipeline: &wgpu::ComputePipeline, resources: [BindingResource; 3], size: [u32; 2]| {
-                pass.set_pipeline(pipeline);
-                pass.set_bind_group(
-                    0,
-                    &graphics.bind(&pipeline.get_bind_group_layout(0), resources),
-                    &[],
-                );
-                pass.dispatch_workgroups(
-                    size[0].div_ceil(WORKGROUP_SIDE),
-                    size[1].div_ceil(WORKGROUP_SIDE),
-                    1,
-                );
-            };
         for (layer, (colors, depths)) in (0..).zip(inputs) {
             let packed = pixels(wgpu::TextureViewDimension::D2, layer, Some(1));
-            run(
+            graphics.dispatch(
+                &mut pass,
                 pack,
                 [colors, depths, &packed].map(BindingResource::TextureView),
                 size_of_view(colors),
@@ -292,7 +278,12 @@ impl Target {
         }
         let all = pixels(wgpu::TextureViewDimension::D2Array, 0, None);
         let [all, picture] = [&all, &self.picture].map(BindingResource::TextureView);
-        run(blend, [layers.as_entire_binding(), all, picture], size_of_view(&self.picture));
+        graphics.dispatch(
+            &mut pass,
+            blend,
+            [layers.as_entire_binding(), all, picture],
+            size_of_view(&self.picture),
+        );
         drop(pass);
         graphics.submit([encoder.finish()]);
     }
@@ -306,7 +297,10 @@ impl LayerPicks {
     pub fn wait(self) -> Result<Option<(Layer, Click)>> {
         let mut clicks = Vec::new();
         for (layer, pending) in self.0 {
-            clicks.extend(pending.wait()?.map(|click| (layer, click)));
+            if let Some(mut click) = pending.wait()? {
+                click.drawn = layer.scene.embedding.as_ref().map(|found| found.mesh.clone());
+                clicks.push((layer, click));
+            }
         }
         let rank = |(layer, click): &(Layer, Click)| {
             let nearness = match layer.view.depth_factor(&layer.scene) {

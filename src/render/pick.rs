@@ -66,6 +66,7 @@ impl PendingPick {
             depth: f32::from_bits(depth),
             miss,
             aim: self.aim,
+            drawn: None,
         }))
     }
 }
@@ -77,6 +78,8 @@ pub struct Click {
     /// The square of the pixels by which it missed.
     pub(super) miss: u32,
     aim: Aim,
+    /// The mesh where it was drawn, if that is not at its own positions.
+    pub(super) drawn: Option<Mesh>,
 }
 
 impl Click {
@@ -86,9 +89,10 @@ impl Click {
             return Element::new(mesh, Domain::Vertex, vertex);
         }
         let Aim { view, pixel, behind_preview } = self.aim;
-        let exact = behind_preview.map(|(view, place)| view.face_at(mesh, place));
+        let drawn = self.drawn.as_ref().unwrap_or(mesh);
+        let exact = behind_preview.map(|(view, place)| view.face_at(drawn, place));
         let seen = exact.transpose()?.flatten().unwrap_or(self.seen);
-        let face = Element::new(mesh, Domain::Face, seen)?;
+        let face = Element::new(drawn, Domain::Face, seen)?;
         let viewport = UVec2::from(view.size).as_dvec2();
         let distance = |from: usize, to: usize| {
             let [a, b] = [from, to].map(|i| view.camera.project(face.points[i], viewport));
@@ -98,7 +102,7 @@ impl Click {
         let distances = (0..3).map(|i| (i, distance(i, (i + step) % 3).unwrap_or(f64::INFINITY)));
         let nearest = distances.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |found| found.0);
         let index = match domain {
-            Domain::Vertex => face.vertices[nearest],
+            Domain::Vertex => mesh.topology().corners().item(3 * seen as usize + nearest)?,
             Domain::Edge => {
                 let sides = mesh.beside(|job| mesh.topology().items(job, Query::FE))?;
                 sides.item::<u32>(3 * seen as usize + nearest)? >> 1

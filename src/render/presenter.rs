@@ -9,7 +9,7 @@ use super::handover::{AdapterBuffer, Handover};
 use super::preview::{Numbered, Preview};
 use super::scene::Textures;
 use super::shown::{gathered, sample};
-use super::{Element, Graphics, Marks, Reading, Scene, Shown, texels};
+use super::{Arrows, Element, Embedding, Graphics, Marks, Overlays, Reading, Scene, Shown, texels};
 use crate::Result;
 use crate::compute::{Backend, Buffer, Job, Phase};
 use crate::edit::{PINNED, Selection};
@@ -33,6 +33,9 @@ pub struct Presenter {
     unreferenced: Option<(u64, Buffer)>,
     mark_bits: Option<MarkBits>,
     texels: Option<(Vec<u64>, Buffer)>,
+    embedding: Option<Embedding>,
+    /// For the scenes to come.
+    pub overlays: Overlays,
     /// For the scenes to come. Its elements must be those of their mesh.
     pub marks: Marks,
     /// The domains whose `normal` is stale, and must not shade the scenes to come.
@@ -65,6 +68,8 @@ impl Presenter {
             unreferenced: None,
             mark_bits: None,
             texels: None,
+            embedding: None,
+            overlays: Overlays::default(),
             marks: Marks::default(),
             stale_normals: Vec::new(),
         }
@@ -93,7 +98,7 @@ impl Presenter {
     ) -> Result<Scene> {
         match self.attempt(job, mesh, shown) {
             Err(error) if error.is_out_of_gpu_memory() => {
-                (self.shape, self.mark_bits) = (None, None);
+                (self.shape, self.mark_bits, self.embedding) = (None, None, None);
                 self.attempt(&mut Job::watched(&Backend::Cpu, job.progress()), mesh, shown)
             }
             result => result,
@@ -123,43 +128,60 @@ impl Presenter {
         shown: Option<(&Attribute, Reading)>,
     ) -> Result<Scene> {
         static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
+        let embedding = self.embedding(job, mesh)?;
+        let drawn = embedding.as_ref().map_or(mesh, |found| &found.mesh);
         let own = [Domain::Corner, Domain::Vertex]
             .into_iter()
             .filter(|domain| !self.stale_normals.contains(domain))
-            .find_map(|domain| mesh.standard(domain, Role::Normal));
-        let shape = self.shape(job, mesh, own.is_none() && mesh.count(Domain::Face) > 0)?;
+            .find_map(|domain| drawn.standard(domain, Role::Normal));
+        let shape = self.shape(job, drawn, own.is_none() && mesh.count(Domain::Face) > 0)?;
+        let as_arrows = shown.filter(|found| found.1 == Reading::Arrows).map(|found| found.0);
+        let arrows = self.overlays.arrows_in(mesh).or(as_arrows);
+        let arrows = arrows.map(|found| Arrows::new(job, mesh, found)).transpose()?;
 
         let handover = &mut self.handover;
-        let positions = handover.array(job, "vertex.position", mesh.positions().buffer())?;
-        let corners = handover.array(job, "faces", mesh.topology().corners())?;
+        let positions = handover.array(job, "vertex.position", drawn.positions().buffer())?;
+        let corners = handover.array(job, "faces", drawn.topology().corners())?;
         let normals = match own.or(shape.normals.as_ref()) {
             Some(found) => Some((found.domain(), handover.array(job, "normals", found.buffer())?)),
             None => None,
         };
+        let mut attributes =
+            shown.iter().map(|found| found.0).chain(arrows.iter().map(|found| &found.vectors));
         let mut sides = None;
-        if shown.is_some_and(|(attribute, _)| attribute.domain() == Domain::Edge) {
+        if attributes.any(|found| found.domain() == Domain::Edge) {
             let items = mesh.topology().items(job, Query::FE)?;
             sides = Some(handover.array(job, "FE", &items)?);
         }
-        let shown =
+        let mut shown =
             shown.map(|(found, reading)| Shown::new(job, mesh, found, reading)).transpose()?;
-        let hand_over = |shown: &Shown| {
-            let values = shown.values(job)?;
-            handover.array(job, &shown.attribute.id().to_string(), &values)
+        let mut hand_over = |job: &mut Job, found: &Attribute| {
+            let moved = embedding.as_ref().map(|own| own.values(job, mesh, found)).transpose()?;
+            handover.array(job, &found.id().to_string(), moved.as_ref().unwrap_or(found.buffer()))
         };
-        let values = shown.as_ref().map(hand_over).transpose()?;
-        let points = self.points(job, mesh)?;
+        let values = shown.as_ref().map(|shown| shown.values(job)).transpose()?;
+        let values = values.map(|found| hand_over(job, &found)).transpose()?;
+        let vectors = arrows.as_ref().map(|found| hand_over(job, &found.vectors)).transpose()?;
+        let points = self.points(job, drawn)?;
         let marks = self.marks(job, mesh)?;
-        let preview = self.preview(job, mesh)?;
+        let preview = self.preview(job, drawn)?;
         let is_textured = shown.as_ref().is_some_and(|shown| shown.reading == Reading::Texture);
         let textures = is_textured.then(|| self.textures(job, mesh)).transpose()?;
         let few = self.marks.highlight.as_ref().filter(|found| found.count() <= MOST_RINGED);
-        let ringed = few.map_or(Ok(Vec::new()), |found| {
+        let mut ringed = few.map_or(Ok(Vec::new()), |found| {
             Element::many(mesh, found.domain, found.elements.host()?)
         })?;
+        if let Some(embedding) = &embedding {
+            for all in shown.iter_mut().map(|shown| &mut shown.ringed).chain([&mut ringed]) {
+                let copies = all.iter().map(|own| embedding.copies(mesh, own));
+                *all = copies.collect::<Result<Vec<_>>>()?.concat();
+            }
+        }
         Ok(Scene {
             mesh: mesh.clone(),
             shown,
+            arrows,
+            vectors,
             timings: Vec::new(),
             sphere: shape.sphere,
             serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed),
@@ -170,12 +192,23 @@ impl Presenter {
             sides,
             points,
             marks,
-            bounds: bounds(job, mesh)?,
+            bounds: bounds(job, drawn)?,
+            embedding,
             textures,
             preview,
             ringed,
             selected: self.mark_bits.as_ref().and_then(|known| known.selected),
         })
+    }
+
+    fn embedding(&mut self, job: &mut Job, mesh: &Mesh) -> Result<Option<Embedding>> {
+        let (known, wanted) = (self.embedding.take(), self.overlays.positions_in(mesh));
+        let Some(wanted) = wanted else { return Ok(None) };
+        let known = known.filter(|known| {
+            known.id == *wanted.id() && known.sources == Embedding::sources(mesh, wanted)
+        });
+        self.embedding = Some(known.map_or_else(|| Embedding::new(job, mesh, wanted), Ok)?);
+        Ok(self.embedding.clone())
     }
 
     fn shape(&mut self, job: &mut Job, mesh: &Mesh, needs_normals: bool) -> Result<Shape> {

@@ -1,10 +1,14 @@
 //! Draws scenes into a texture of its own, and only when something has changed.
 
+use std::sync::{Arc, OnceLock};
+
 use glam::{DVec2, DVec4, UVec2};
 use wgpu::{BindingResource, BufferUsages};
 
+use super::occlusion::Occlusion;
 use super::pick::{Aim, PendingPick};
 use super::shading::Shading;
+use super::shadow::{Caster, Shadowing};
 use super::timer::{FrameTimer, Place};
 use super::uniforms::Uniforms;
 use super::visibility::{Portion, Samples, Visibility};
@@ -21,6 +25,10 @@ pub struct Renderer {
     visibility: Visibility,
     shading: Shading,
     picker: wgpu::ComputePipeline,
+    /// These two are made when they are first needed.
+    shadowing: Arc<OnceLock<Shadowing>>,
+    occlusion: Arc<OnceLock<Occlusion>>,
+    shadow: Option<(Caster, wgpu::TextureView)>,
     timer: Option<FrameTimer>,
     exact: Option<Drawn>,
     rough: Option<Drawn>,
@@ -36,6 +44,7 @@ pub struct Renderer {
 struct Drawn {
     samples: Samples,
     picture: wgpu::TextureView,
+    occlusion: OnceLock<wgpu::TextureView>,
     view: View,
     /// What the samples see, and how many of its primitives are in them.
     seen: Option<(Geometry, u32)>,
@@ -48,6 +57,7 @@ impl Drawn {
         Self {
             samples: Samples::new(graphics, view.size),
             picture: graphics.picture(view.size),
+            occlusion: OnceLock::new(),
             view: *view,
             seen: None,
             shaded: None,
@@ -87,6 +97,9 @@ impl Renderer {
                 visibility: Visibility::new(graphics, &uniforms),
                 shading: Shading::new(graphics, bytes),
                 picker: graphics.compute_pipeline(&[include_str!("../../shaders/pick.wgsl")]),
+                shadowing: Arc::default(),
+                occlusion: Arc::default(),
+                shadow: None,
                 timer: FrameTimer::new(graphics),
                 exact: None,
                 rough: None,
@@ -106,6 +119,9 @@ impl Renderer {
             visibility: self.visibility.clone(),
             shading: self.shading.clone(),
             picker: self.picker.clone(),
+            shadowing: self.shadowing.clone(),
+            occlusion: self.occlusion.clone(),
+            shadow: None,
             timer: FrameTimer::new(&self.graphics),
             exact: None,
             rough: None,
@@ -233,8 +249,33 @@ impl Renderer {
             if shades {
                 let [ids, picture] = [&samples.ids, picture].map(BindingResource::TextureView);
                 let fixed = [self.uniforms.as_entire_binding(), ids, picture];
+                let caster = (
+                    [scene.positions.source, scene.corners.source],
+                    view.camera.up_axis,
+                    view.clearance,
+                );
+                let known = self.shadow.take().filter(|known| known.0 == caster);
+                self.shadow = view.appearance.casts_shadow.then(|| {
+                    known.unwrap_or_else(|| {
+                        let shadowing = self.shadowing.get_or_init(|| Shadowing::new(&graphics));
+                        (caster, shadowing.encode(&graphics, &mut encoder, scene, &self.uniforms))
+                    })
+                });
+                let occlusion = view.appearance.has_occlusion.then(|| {
+                    let target =
+                        drawn.occlusion.get_or_init(|| Occlusion::texture(&graphics, view.size));
+                    let occlusion = self.occlusion.get_or_init(|| Occlusion::new(&graphics));
+                    occlusion.encode(
+                        &graphics,
+                        &mut encoder,
+                        &self.uniforms,
+                        [&samples.depth, target],
+                    );
+                    target
+                });
+                let effects = [self.shadow.as_ref().map(|shadow| &shadow.1), occlusion];
                 let stamps = timer.as_ref().map(|timer| timer.end());
-                self.shading.encode(&mut encoder, scene, fixed, view.size, stamps)?;
+                self.shading.encode(&mut encoder, scene, fixed, effects, view.size, stamps)?;
             }
             if let Some(timer) = timer {
                 timer.resolve(&mut encoder, place);

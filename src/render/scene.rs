@@ -6,13 +6,16 @@ use std::sync::Arc;
 use super::graphics::Submission;
 use super::handover::AdapterBuffer;
 use super::preview::{Numbered, Preview};
-use super::{Element, Route, Shown};
+use super::{Arrows, Element, Embedding, Route, Shown};
 use crate::compute::Timing;
 use crate::mesh::{Domain, Mesh};
 
 pub struct Scene {
     pub mesh: Mesh,
     pub shown: Option<Shown>,
+    pub arrows: Option<Arrows>,
+    /// If the mesh is not drawn at its own positions.
+    pub embedding: Option<Embedding>,
     /// What it cost to make.
     pub timings: Vec<Timing>,
     /// The centre and radius of a sphere about the mesh.
@@ -29,6 +32,7 @@ pub struct Scene {
     pub(super) corners: Arc<AdapterBuffer>,
     /// Those that are shown.
     pub(super) values: Option<Arc<AdapterBuffer>>,
+    pub(super) vectors: Option<Arc<AdapterBuffer>>,
     pub(super) normals: Option<(Domain, Arc<AdapterBuffer>)>,
     pub(super) sides: Option<Arc<AdapterBuffer>>,
     pub(super) points: Option<Numbered>,
@@ -61,7 +65,7 @@ impl Scene {
     }
 
     /// In the order that the shader names them.
-    pub(super) fn arrays(&self) -> [Option<&AdapterBuffer>; 8] {
+    pub(super) fn arrays(&self) -> [Option<&AdapterBuffer>; 9] {
         let normals = self.normals.as_ref().map(|(_, array)| &**array);
         [
             Some(&self.positions),
@@ -72,6 +76,7 @@ impl Scene {
             self.marks.as_deref(),
             self.textures.as_ref().map(|textures| &*textures.materials),
             self.textures.as_ref().map(|textures| &*textures.texels),
+            self.vectors.as_deref(),
         ]
     }
 

@@ -60,12 +60,14 @@ impl Shown {
         })
     }
 
-    /// The attribute's own, or for an array or a matrix just the numbers that are shown.
-    pub(super) fn values(&self, job: &mut Job) -> Result<Buffer> {
-        match self.attribute.value_type().is_number_or_vector() {
-            true => Ok(self.attribute.buffer().clone()),
-            false => self.attribute.column(self.reading.channel()).numbers(job),
+    /// The attribute itself, or for an array or a matrix just the numbers that are shown.
+    pub(super) fn values(&self, job: &mut Job) -> Result<Attribute> {
+        let attribute = &self.attribute;
+        if attribute.value_type().is_number_or_vector() {
+            return Ok(attribute.clone());
         }
+        let numbers = attribute.column(self.reading.channel()).numbers(job)?;
+        Ok(Attribute::from_buffer(attribute.domain(), attribute.name(), f64::TYPE, numbers))
     }
 
     /// The type of [`Self::values`], and how to read them.
@@ -125,11 +127,6 @@ impl Shown {
         matches!(self.reading, Reading::Mapped(_))
             && self.offset == 0.0
             && self.summary.max.is_some_and(|max| max.value > 0.0)
-    }
-
-    /// The magnitude from which on arrows have their full length.
-    pub fn arrow_length(&self) -> f64 {
-        Some(self.default_coloring(false).range[1]).filter(|&length| length > 0.0).unwrap_or(1.0)
     }
 
     /// A range that no outlier flattens, centred on zero if the values have both signs.

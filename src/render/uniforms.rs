@@ -1,15 +1,20 @@
 //! Everything about a frame apart from its arrays, and the form in which the shaders take it.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec2, UVec2, Vec2, Vec3};
+use glam::{DVec2, DVec4, UVec2, Vec2, Vec3};
 
 use super::camera::{NEAR, focal_length};
-use super::{Appearance, Backdrop, Camera, Clip, ColorMap, Coloring, Reading, Scene, Shown};
+use super::shadow::ground_axes;
+use super::{
+    Appearance, ArrowStyle, Backdrop, Camera, Clip, ColorMap, Coloring, Reading, Scene, Shown,
+};
 use crate::compute::Channel;
 use crate::mesh::Domain;
 
 /// As in `frame.wgsl`.
 const NOWHERE: u32 = 4;
+/// How far a surface darkens another, as a share of the mesh's radius.
+const OCCLUSION_RADIUS: f64 = 0.25;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct View {
@@ -21,6 +26,8 @@ pub struct View {
     pub backdrop: Backdrop,
     /// `None` for the attribute's default.
     pub coloring: Option<Coloring>,
+    /// How far below the mesh the ground lies, for its shadow.
+    pub clearance: f64,
 }
 
 impl View {
@@ -61,7 +68,12 @@ pub(super) struct Uniforms {
     ink: Vec3,
     value_domain: u32,
     clip: [f32; 4],
-    first_face: [u32; 4],
+    first_face: u32,
+    finish: u32,
+    occlusion_radius: f32,
+    arrow_domain: u32,
+    arrows: [f32; 4],
+    ground_axes: [[f32; 4]; 3],
     values: Values,
 }
 
@@ -75,7 +87,8 @@ struct Values {
     low: Vec2,
     inverse_span: f32,
     exponent: i32,
-    isolines: [f32; 4],
+    isolines: f32,
+    checks: [f32; 3],
     palette: [[u8; 4]; 256],
 }
 
@@ -99,6 +112,7 @@ impl Uniforms {
             scene.marks.is_some(),
             mapping.is_some_and(|found| found.is_logarithmic),
             mapping.is_some_and(|found| found.map == ColorMap::Cyclic),
+            appearance.arrows.has_heads,
         ];
         Self {
             right: axes.x_axis,
@@ -121,7 +135,18 @@ impl Uniforms {
             ink: unit_color(backdrop.ink),
             value_domain: shown.map_or(NOWHERE, |shown| shown.attribute.domain() as u32),
             clip: appearance.clip.map_or([0.0; 4], |clip| plane_in_view(clip, scene, camera)),
-            first_face: [first_face; 4],
+            first_face,
+            finish: appearance.finish as u32,
+            occlusion_radius: (OCCLUSION_RADIUS * scene.sphere.1 / camera.distance) as f32,
+            arrow_domain: scene.arrows.as_ref().map_or(NOWHERE, |found| found.id.domain as u32),
+            arrows: [
+                within(appearance.arrows.spacing, ArrowStyle::SPACINGS),
+                within(appearance.arrows.length, ArrowStyle::LENGTHS),
+                0.0,
+                0.0,
+            ],
+            ground_axes: ground_axes(scene, view)
+                .map(|plane| in_view(plane, camera).as_vec4().to_array()),
             values: shown
                 .zip(coloring)
                 .map_or(Values::zeroed(), |(shown, coloring)| Values::new(shown, coloring)),
@@ -129,18 +154,27 @@ impl Uniforms {
     }
 }
 
+/// A scene file may hold anything.
+fn within(value: f32, range: std::ops::RangeInclusive<f32>) -> f32 {
+    value.clamp(*range.start(), *range.end())
+}
+
+/// The same function of a point, for points in view space.
+fn in_view(plane: DVec4, camera: &Camera) -> DVec4 {
+    let normal = camera.axes().transpose() * plane.truncate() * camera.distance;
+    normal.extend(normal.z + plane.dot(camera.centre.extend(1.0)))
+}
+
 fn plane_in_view(clip: Clip, scene: &Scene, camera: &Camera) -> [f32; 4] {
-    let plane = clip.plane(scene.bounds);
-    let in_view = camera.axes().transpose() * plane.truncate();
-    let at_centre = plane.dot(camera.centre.extend(1.0)) / camera.distance;
+    let plane = in_view(clip.plane(scene.bounds), camera) / camera.distance;
     // What lies in the plane stays, however it is rounded.
-    in_view.extend(in_view.z + at_centre - 1e-6).as_vec4().to_array()
+    (plane - 1e-6 * DVec4::W).as_vec4().to_array()
 }
 
 impl Values {
     fn new(
         shown: &Shown,
-        Coloring { map, range: [low, high], is_logarithmic, has_isolines }: Coloring,
+        Coloring { map, range: [low, high], is_logarithmic, isoline_steps, checks }: Coloring,
     ) -> Self {
         let (value_type, reading) = shown.layout();
         let (reading, component) = match reading {
@@ -155,15 +189,15 @@ impl Values {
         };
         let size = match shown.reading {
             Reading::Color | Reading::Checker | Reading::Texture => 1.0,
-            Reading::Arrows => shown.arrow_length(),
-            Reading::Direction => shown.extent().map_or(1.0, |[_, longest]| longest),
+            Reading::Direction | Reading::Arrows => {
+                shown.extent().map_or(1.0, |[_, longest]| longest)
+            }
             Reading::Mapped(_) => low.abs().max(high.abs()),
         };
         let exponent = if size > 0.0 { (size.log2() as i32).clamp(-1000, 1000) } else { 0 };
-        let [low, high] = match shown.reading {
-            Reading::Arrows => [0.0, size * 2f64.powi(-exponent)],
-            _ if is_logarithmic => [low, high].map(f64::log2),
-            _ => [low, high].map(|end| end * 2f64.powi(-exponent)),
+        let [low, high] = match is_logarithmic {
+            true => [low, high].map(f64::log2),
+            false => [low, high].map(|end| end * 2f64.powi(-exponent)),
         };
         // A range of one value puts it and its rounding errors in the middle, and all others at an end.
         let [low, high] = if low == high {
@@ -180,7 +214,8 @@ impl Values {
             low: Vec2::new(low as f32, (low - f64::from(low as f32)) as f32),
             inverse_span: (high - low).recip() as f32,
             exponent,
-            isolines: [if has_isolines { Coloring::ISOLINE_STEPS as f32 } else { 0.0 }; 4],
+            isolines: isoline_steps.unwrap_or(0) as f32,
+            checks: [checks as f32; 3],
             palette: std::array::from_fn(|entry| {
                 let [red, green, blue] = map.color(entry as f64 / 255.0);
                 [red, green, blue, 255]

@@ -72,10 +72,12 @@ impl Session {
             .transpose()?;
         let name = entry.name.clone();
         entry.history.current_mut().shown.clone_from(&shown);
-        flags.set_style(&mut self.job()?, &meshes, mesh, &mut view)?;
-        let styles = view.styles.remove_entry(&name);
+        flags.set_style(&mut self.job()?, &meshes.with_active(mesh), mesh, &mut view)?;
+        let (styles, overlays) =
+            (view.styles.remove_entry(&name), view.overlays.remove_entry(&name));
         self.change_view(Some(mesh), move |view| {
             view.styles.extend(styles);
+            view.overlays.extend(overlays);
             flags.set_view(view);
         });
         self.shared.remote.post(|host| host.document().show(shown));
@@ -91,7 +93,8 @@ impl Session {
             .into_iter()
             .try_for_each(|active| flags.set_style(job, &meshes, active.id, &mut view))?;
         self.change_view(None, move |own| {
-            (own.styles, own.wants_framing) = (view.styles, own.wants_framing || fits);
+            (own.styles, own.overlays) = (view.styles, view.overlays);
+            own.wants_framing |= fits;
             flags.set_view(own);
         });
         Ok(())

@@ -115,14 +115,16 @@ fn one_outlier_does_not_flatten_the_picture() {
 }
 
 #[test]
-fn isolines_stand_at_each_tenth() {
+fn isolines_cut_the_range_into_equal_steps() {
     let mut shot = Shot::of(&ramp(0.0, 1.0));
     let plain = shot.row();
-    shot.view.coloring =
-        Some(Coloring { has_isolines: true, ..Coloring::new(ColorMap::Viridis, [0.0, 1.0]) });
-    let change = |(a, b): ([u8; 4], [u8; 4])| [0, 1, 2, 3].map(|i| a[i].abs_diff(b[i]));
-    let changes: Vec<_> = shot.row().into_iter().zip(plain).map(change).collect();
-    assert_eq!(runs(&changes, |change| change[1].max(change[2]) > 15), 9);
+    for steps in [4, 10] {
+        let viridis = Coloring::new(ColorMap::Viridis, [0.0, 1.0]);
+        shot.view.coloring = Some(Coloring { isoline_steps: Some(steps), ..viridis });
+        let change = |(a, b): ([u8; 4], [u8; 4])| [0, 1, 2, 3].map(|i| a[i].abs_diff(b[i]));
+        let changes: Vec<_> = shot.row().into_iter().zip(plain).map(change).collect();
+        assert_eq!(runs(&changes, |change| change[1].max(change[2]) > 15), steps as usize - 1);
+    }
 }
 
 #[test]

@@ -34,6 +34,7 @@ pub fn view(scene: &Scene) -> View {
             is_transparent: false,
         },
         coloring: None,
+        clearance: 0.0,
     }
 }
 

@@ -131,6 +131,15 @@ impl Window {
         self.settle();
     }
 
+    pub fn key(&mut self, key: Key) {
+        self.press(Modifiers::NONE, key);
+    }
+
+    pub fn type_text(&mut self, text: &str) {
+        text.chars().for_each(|letter| self.harness.event(Event::Text(letter.into())));
+        self.settle();
+    }
+
     pub fn retype(&mut self, label: &str, text: &str) {
         self.harness.get_by_label(label).focus();
         self.press(Modifiers::COMMAND, Key::A);

@@ -22,10 +22,6 @@ in_both_windows!(
 );
 
 impl Window {
-    fn key(&mut self, key: Key) {
-        self.press(Modifiers::NONE, key);
-    }
-
     fn sweep(&mut self, from: DVec3, to: DVec3) {
         self.drag(PointerButton::Primary, self.place_of(from), self.place_of(to));
     }

@@ -167,13 +167,11 @@ fn a_copy_of_a_built_in_is_saved_listed_and_never_lost() {
     assert_eq!(saved, std::fs::read_to_string(Path::new("cuda/ops/edge_length.cu")).unwrap());
 
     window.write(&height("5"));
-    let start_afresh =
-        |window: &mut Window| ["New", "Scan"].into_iter().for_each(|label| window.click(label));
-    start_afresh(&mut window);
-    window.click("Keep mine");
+    ["New", "Scan", "Tab my_edge_length"].into_iter().for_each(|label| window.click(label));
+    ["Close my_edge_length", "Keep mine"].into_iter().for_each(|label| window.click(label));
     assert_eq!(window.harness.get_by_label("Kernel source").value(), Some(height("5")));
-    start_afresh(&mut window);
-    window.click("Discard mine");
+    ["Close my_edge_length", "Discard mine"].into_iter().for_each(|label| window.click(label));
+    assert!(window.harness.get_by_label("Kernel source").value().unwrap().contains("SCAN("));
     assert_eq!(window.steps(), 1);
     window.run("my_edge_length");
     assert_eq!(

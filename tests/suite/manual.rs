@@ -82,7 +82,8 @@ fn reference() -> String {
     for name in Operator::all().iter().map(Operator::name) {
         let text = printed(&folder, &format!("ops {name}")).replace('<', "\\<").replace('|', "\\|");
         let mut blocks = text.trim().split("\n\n");
-        page += &format!("\n## {name}\n\n{}\n", blocks.next().unwrap().split_once(": ").unwrap().1);
+        let description = blocks.next().unwrap().split_once(": ").unwrap().1;
+        page += &format!("\n## {name}\n\n{}\n", description.replace("\nAlso", "\n\nAlso"));
         for (row, block) in blocks.enumerate() {
             if row == 0 {
                 page += "\n| Parameter | Takes | Default | Meaning |\n|---|---|---|---|\n";

@@ -111,7 +111,8 @@ fn assert_check_fails(
         &["my trial: pass 2 (line 3)", part, &format!("first at {} {}", element.0, element.1)],
     );
     assert_eq!(finding.element, Some(element));
-    assert_eq!(finding.line, Some(if part.contains("(line 5)") { 5 } else { 3 }));
+    let marked = pass.lines().position(|line| line.contains("/*here*/")).unwrap_or(0);
+    assert_eq!(finding.line, Some(3 + marked), "{pass}");
 }
 
 fn bad_indices_name_the_first_element(job: &mut Job) {
@@ -124,18 +125,17 @@ fn bad_indices_name_the_first_element(job: &mut Job) {
             (vertex, 1),
         ),
         (
-            "FOR_EACH(VV, v, ring) {\n for (Vertex o : ring) x[v] += ring.size();\n x[v] = ring[2].id; }",
-            "index 2 of `ring` (line 5), which",
+            "FOR_EACH(VV, v, ring) {\n for (Vertex o : ring) x[v] += ring.size();\n x[v] = ring[2].id; /*here*/ }",
+            "at line 5, uses index 2 of `ring`, which",
             (vertex, 1),
         ),
-        // Where it could be either of two lines, neither is named.
         (
-            "FOR_EACH(VV, v, ring) {\n x[v] = ring[0].id;\n x[v] = ring[2].id; }",
+            "FOR_EACH(VV, v, ring) {\n x[v] = ring[2].id; /*here*/\n x[v] = ring[0].id; }",
             "index 2 of `ring`, which",
             (vertex, 1),
         ),
         (
-            "FOR_EACH(VV, v, ring) {\n auto same = ring;\n x[v] = ring[0].id;\n x[v] = same[2].id; }",
+            "FOR_EACH(VV, v, ring) {\n auto same = ring;\n x[v] = ring[0].id;\n x[v] = same[2].id; /*here*/ }",
             "index 2 of `ring`, which",
             (vertex, 1),
         ),
@@ -145,30 +145,30 @@ fn bad_indices_name_the_first_element(job: &mut Job) {
             (face, 1),
         ),
         (
-            "FOR_EACH(V, v) { x[Vertex{v.id + 2}] = 1; }",
+            "FOR_EACH(V, v) {\n x[v] = 0;\n x[Vertex{v.id + 2}] = 1; /*here*/\n}",
             "`x` vertex 4, but there are 4 vertices",
             (vertex, 2),
         ),
         (
-            "FOR_EACH(EVDiamond, e, v) { m[0] += position[v[1]].x; }",
+            "FOR_EACH(EVDiamond, e, v) { m[0] += side(v[1]); }\nfloat side(Vertex u) { return position[u].x; /*here*/ }",
             "`position` an invalid handle",
             (edge, 2),
         ),
         (
-            "FOR_EACH(V, v) { x[v] = context.query<FE>(Face{v.id}).size(); }",
+            "FOR_EACH(V, v) {\n x[v] = context.query<FE>(Face{v.id}).size(); /*here*/ }",
             "query<FE> face 2",
             (vertex, 2),
         ),
         (
-            "FOR_EACH(V, v) { x[v] = context.patch_id(Face{v.id}); }",
+            "FOR_EACH(V, v) {\n x[v] = context.patch_id(Face{v.id}); /*here*/ }",
             "the patch of face 2",
             (vertex, 2),
         ),
         ("FOR_EACH(V, v) { x[v] = context.ribbon(v.id).size(); }", "ribbon 1", (vertex, 1)),
         ("FOR_EACH(V, v) { x[v] = mass[v]; }", "`mass`, which the mesh lacks", (vertex, 0)),
-        ("FOR_EACH(E, e) { m[e.id] += 1; }", "`m` the index 2", (edge, 2)),
+        ("FOR_EACH(E, e) {\n m[0] += 1;\n m[e.id] += 1; /*here*/ }", "`m` the index 2", (edge, 2)),
         (
-            "FOR_EACH(V, v) { m[0] += 1; if (v.id > 2) x[v] = m[0]; }",
+            "FOR_EACH(V, v) {\n m[0] += 1;\n if (v.id > 2) x[v] = m[0]; /*here*/ }",
             "reads and writes macro property `m`",
             (vertex, 3),
         ),
@@ -184,7 +184,7 @@ fn races_name_the_first_element(job: &mut Job) {
             "FOR_EACH(VV, v, ring) { if (v.id == 3) x[v] = 5; else for (Vertex o : ring) m[0] += x[o]; }",
             3,
         ),
-        ("FOR_EACH(EV, e, v) { x[v[1]] += 1; }", 2),
+        ("FOR_EACH(EV, e, v) {\n m[0] += 1;\n x[v[1]] += 1; /*here*/ }", 2),
         ("FOR_EACH(EV, e, v) { atomic_add(x[v[1]], x[v[0]]); }", 1),
     ] {
         assert_check_fails(&bench, job, pass, "writes `x` where another", (Domain::Vertex, first));

@@ -4,7 +4,7 @@ use meshlens::compute::{Nvrtc, TranslationUnit};
 use meshlens::kernel::{Kernel, Template};
 
 use crate::expressions::manual_examples;
-use crate::support::{TEST_KERNELS, either_way};
+use crate::support::{TEST_KERNELS, either_way, test_kernel};
 
 #[test]
 #[ignore = "needs NVRTC"]
@@ -14,6 +14,7 @@ fn compiles_every_source_for_the_oldest_and_the_measured_card() {
         Template::all().map(|template| template.source).chain(manual_examples().map(String::from));
     let checked = texts.map(|text| Kernel::from_source("example", &text).unwrap());
     let own = TEST_KERNELS.iter().flat_map(|(name, _)| either_way(name).take(2)).chain(checked);
+    let own = own.chain(TEST_KERNELS.map(|(name, _)| test_kernel(name).traced()));
     let kernels =
         Kernel::built_in().iter().cloned().chain(own).map(|kernel| kernel.cuda_source().clone());
     let mut failures = Vec::new();

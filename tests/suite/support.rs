@@ -258,7 +258,8 @@ FOR_EACH(V, v) {
     x[v] = 1;
 }";
 
-pub const TEST_KERNELS: [(&str, &str); 15] = [
+pub const TEST_KERNELS: [(&str, &str); 16] = [
+    ("watches", include_str!("../kernels/watches.cu")),
     ("conjugate_gradients", include_str!("../../examples/conjugate_gradients.cu")),
     ("cloth", include_str!("../../examples/cloth.cu")),
     ("loops", include_str!("../kernels/loops.cu")),

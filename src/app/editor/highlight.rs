@@ -6,7 +6,7 @@ use egui::{Color32, FontId, TextFormat, Visuals};
 use crate::kernel::{Token, tokenize};
 
 const OURS: &str = "In OptionalIn Out InOut Temp Param Surface Macro ReadOnlyMacro FOR_EACH \
-    FOR_EACH_ORIENTED FOR_EACH_PATCH SCAN JOIN_SEAMS TempMacro REPEAT UNTIL ONCE SOLVE context";
+    FOR_EACH_ORIENTED FOR_EACH_PATCH SCAN JOIN_SEAMS TempMacro REPEAT UNTIL ONCE SOLVE WATCH context";
 const KEYWORDS: &str = "if else for while do return break continue switch case default const \
     constexpr static struct class enum template using true false sizeof volatile __shared__";
 const TYPES: &str = "Vertex Edge Face Corner Hit Array V E F C VV VE VF EV EF EVDiamond FV FE FF auto void \

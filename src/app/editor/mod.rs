@@ -1,11 +1,17 @@
 //! The kernel that is being written: its text, its file, and the widget that edits it.
 
+mod completion;
+mod edits;
 mod highlight;
+pub mod manual;
+mod search;
 mod view;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 
+pub use highlight::highlighted;
 use serde::{Deserialize, Serialize};
 pub use view::CodeView;
 
@@ -22,6 +28,14 @@ pub struct KernelText {
     pub path: Option<PathBuf>,
     /// The text as it was last opened or saved.
     original: String,
+    /// Tells the tabs apart, each of which has its own cursor and undo.
+    #[serde(skip, default = "next_serial")]
+    serial: u64,
+}
+
+fn next_serial() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
 impl Default for KernelText {
@@ -34,7 +48,13 @@ impl Default for KernelText {
 
 impl KernelText {
     pub fn new(name: &str, text: &str) -> Self {
-        Self { name: name.into(), text: text.into(), path: None, original: text.into() }
+        Self {
+            name: name.into(),
+            text: text.into(),
+            path: None,
+            original: text.into(),
+            serial: next_serial(),
+        }
     }
 
     pub fn open(path: &Path) -> Result<Self> {
@@ -54,7 +74,8 @@ impl KernelText {
     /// What the file holds now, if another program has changed it.
     pub fn newer_on_disk(&self) -> Option<Self> {
         let found = Self::open(self.path.as_ref()?).ok()?;
-        (found.text != self.original && !found.text.is_empty()).then_some(found)
+        (found.text != self.original && !found.text.is_empty())
+            .then_some(Self { serial: self.serial, ..found })
     }
 
     /// From now on, saving may replace `other`, if that is what its file holds.

@@ -1,11 +1,18 @@
 //! A text field for code, with line numbers and the compiler's complaints on their lines.
 
-use egui::text::{CCursor, CCursorRange};
-use egui::text_edit::TextEditOutput;
-use egui::{Align2, FontId, Margin, Rect, TextBuffer, TextEdit, Ui, pos2, vec2};
+use std::collections::VecDeque;
+use std::ops::Range;
 
+use egui::text::{CCursor, CCursorRange};
+use egui::text_edit::{TextEditOutput, TextEditState};
+use egui::{Align2, Event, FontId, Id, Key, Margin, Rect, TextBuffer, TextEdit, Ui, pos2, vec2};
+
+use super::completion::Completion;
 use super::highlight::highlighted;
+use super::search::Search;
+use super::{KernelText, edits};
 use crate::app::shell::widgets::set_label;
+use crate::mesh::Mesh;
 
 const GUTTER: i8 = 44;
 
@@ -14,43 +21,270 @@ pub struct CodeView {
     /// The line to put the cursor on at the next frame.
     pub wanted_line: Option<usize>,
     pub wants_focus: bool,
+    pub wants_comment: bool,
     pub has_focus: bool,
+    pub is_visible: bool,
+    search: Search,
+    /// Keys that were pressed after one that the field has yet to act on.
+    waiting: VecDeque<Event>,
+    offer: Option<Offer>,
+}
+
+/// While completions are offered.
+#[derive(Clone, Copy, Default)]
+struct Offer {
+    is_asked: bool,
+    /// Enter takes it only if the arrows have chosen it.
+    chosen: Option<usize>,
+}
+
+/// The text of one tab, with its selection in bytes.
+struct Buffer<'a> {
+    id: Id,
+    text: &'a mut String,
+    selection: Range<usize>,
+}
+
+impl<'a> Buffer<'a> {
+    fn load(ui: &Ui, id: Id, text: &'a mut String) -> Self {
+        let range = TextEditState::load(ui.ctx(), id).and_then(|state| state.cursor.char_range());
+        let byte =
+            |at: CCursor| text.char_indices().nth(at.index.0).map_or(text.len(), |found| found.0);
+        let [start, end] = range.map_or([0; 2], |range| range.sorted_cursors().map(byte));
+        Self { id, text, selection: start..end }
+    }
+
+    fn cursor(&self, byte: usize) -> CCursor {
+        CCursor::new(self.text[..byte].chars().count())
+    }
+
+    fn select(&mut self, ui: &Ui, selection: Range<usize>) {
+        let mut state = TextEditState::load(ui.ctx(), self.id).unwrap_or_default();
+        state.cursor.set_char_range(Some(CCursorRange::two(
+            self.cursor(selection.start),
+            self.cursor(selection.end),
+        )));
+        state.store(ui.ctx(), self.id);
+        self.selection = selection;
+    }
+
+    fn edit(&mut self, ui: &Ui, edit: impl FnOnce(&mut String, Range<usize>) -> Range<usize>) {
+        let selection = edit(self.text, self.selection.clone());
+        self.select(ui, selection);
+    }
+
+    fn place(&self, output: &TextEditOutput, range: &Range<usize>) -> Rect {
+        let [start, end] =
+            [range.start, range.end].map(|at| output.galley.pos_from_cursor(self.cursor(at)));
+        start.union(end).translate(output.galley_pos.to_vec2())
+    }
 }
 
 impl CodeView {
-    /// Whether the text was changed. `mistakes` are lines, from 1, with their messages.
+    pub fn open_search(&mut self) {
+        (self.search.is_open, self.search.wants_focus) = (true, true);
+    }
+
+    /// Whether some keys have yet to reach the text.
+    pub fn is_behind(&self) -> bool {
+        self.is_visible && !self.waiting.is_empty()
+    }
+
+    /// Leaves `room_below`, and tells whether the text was changed. `mistakes` are lines, from 1, with
+    /// their messages.
     pub fn show(
         &mut self,
         ui: &mut Ui,
-        height: f32,
-        text: &mut String,
+        room_below: f32,
+        kernel: &mut KernelText,
         mistakes: &[(usize, &str)],
+        mesh: Option<&Mesh>,
     ) -> bool {
+        self.is_visible = true;
+        let before = kernel.text.clone();
+        let mut buffer =
+            Buffer::load(ui, Id::unique(("kernel source", kernel.serial)), &mut kernel.text);
+        let mut revealed = self.find(ui, &mut buffer);
+        let (selection, length) = (buffer.selection.clone(), buffer.text.len());
+        self.take_keys(ui, &mut buffer, mesh);
+        if std::mem::take(&mut self.wants_comment) {
+            buffer.edit(ui, edits::toggle_comment);
+            self.wants_focus = true;
+        }
+        if let Some(line) = self.wanted_line.take() {
+            let start = buffer.text.split_inclusive('\n').take(line - 1).map(str::len).sum();
+            buffer.select(ui, start..start);
+            (self.wants_focus, revealed) = (true, Some(start..start));
+        }
+        if (&selection, length) != (&buffer.selection, buffer.text.len()) {
+            revealed = Some(buffer.selection.end..buffer.selection.end);
+        }
         let frame = egui::Frame::new().fill(ui.visuals().extreme_bg_color).corner_radius(4);
         let area = egui::ScrollArea::both()
-            .id_salt("code")
-            .max_height(height)
+            .id_salt(("code", kernel.serial))
+            .max_height(ui.available_height() - room_below)
             .min_scrolled_height(0.0)
             .auto_shrink(false);
-        frame.show(ui, |ui| area.show(ui, |ui| self.field(ui, text, mistakes)).inner).inner
+        frame.show(ui, |ui| area.show(ui, |ui| self.field(ui, buffer, revealed, mistakes, mesh)));
+        kernel.text != before
     }
 
-    fn field(&mut self, ui: &mut Ui, text: &mut String, mistakes: &[(usize, &str)]) -> bool {
+    /// Shows the search bar, and gives the match to scroll to.
+    fn find(&mut self, ui: &mut Ui, buffer: &mut Buffer) -> Option<Range<usize>> {
+        if self.search.wants_focus {
+            let selected = &buffer.text[buffer.selection.clone()];
+            if !selected.is_empty() && !selected.contains('\n') {
+                self.search.wanted = selected.into();
+            }
+            self.search.from = buffer.selection.start;
+        }
+        let searched = self.search.show(ui, buffer.text);
+        let (all, current) = self.search.matches(buffer.text);
+        if searched.has_replaced {
+            buffer.select(ui, self.search.from..self.search.from);
+        }
+        if searched.has_closed {
+            (self.search.is_open, self.wants_focus) = (false, true);
+            all.get(current).into_iter().for_each(|found| buffer.select(ui, found.clone()));
+        }
+        all.get(current).cloned().filter(|_| searched.has_moved)
+    }
+
+    fn completion(&self, buffer: &Buffer, mesh: Option<&Mesh>) -> Option<(Completion, usize)> {
+        let Offer { is_asked, chosen } = self.offer.filter(|_| buffer.selection.is_empty())?;
+        let completion = Completion::at(buffer.text, buffer.selection.end, mesh, is_asked)?;
+        let chosen = chosen.unwrap_or(0).min(completion.candidates.len() - 1);
+        Some((completion, chosen))
+    }
+
+    /// Acts on the keys that mean more than in a plain field. Several may come in one slow frame, so any
+    /// that follows a plain one waits until the field has taken that.
+    fn take_keys(&mut self, ui: &Ui, buffer: &mut Buffer, mesh: Option<&Mesh>) {
+        if !ui.memory(|memory| memory.has_focus(buffer.id)) {
+            return self.waiting.clear();
+        }
+        let is_typing = |event: &mut Event| {
+            matches!(
+                event,
+                Event::Text(_) | Event::Key { .. } | Event::Paste(_) | Event::Cut | Event::Copy
+            )
+        };
+        ui.input_mut(|input| self.waiting.extend(input.events.extract_if(.., is_typing)));
+        let mut plain = Vec::new();
+        while let Some(event) = self.waiting.pop_front() {
+            let (key, held) = match &event {
+                Event::Key { key, pressed: true, modifiers, .. } => (Some(*key), *modifiers),
+                Event::Text(text) if text == "}" => {
+                    (Some(Key::CloseCurlyBracket), egui::Modifiers::NONE)
+                }
+                _ => (None, egui::Modifiers::NONE),
+            };
+            let is_own = match key {
+                Some(Key::Enter | Key::Tab) => !held.command,
+                Some(Key::Space) => held.ctrl,
+                Some(Key::ArrowUp | Key::ArrowDown | Key::Escape) => self.offer.is_some(),
+                Some(Key::CloseCurlyBracket) => matches!(event, Event::Text(_)),
+                _ => false,
+            };
+            match key.filter(|_| is_own) {
+                Some(_)
+                    if plain
+                        .iter()
+                        .any(|earlier| !matches!(earlier, Event::Key { pressed: false, .. })) =>
+                {
+                    self.waiting.push_front(event);
+                    ui.ctx().request_repaint();
+                    break;
+                }
+                Some(key) if self.act_on(ui, (key, held.shift), buffer, mesh) => {}
+                _ => {
+                    self.follow_typing(&event);
+                    plain.push(event);
+                }
+            }
+        }
+        ui.input_mut(|input| input.events.extend(plain));
+    }
+
+    /// Typing a word starts an offer, and leaving the word ends it.
+    fn follow_typing(&mut self, event: &Event) {
+        match event {
+            Event::Text(text) => {
+                let goes_on = text.ends_with(|c: char| c.is_alphanumeric() || "_.".contains(c));
+                self.offer =
+                    goes_on.then(|| Offer { chosen: None, ..self.offer.unwrap_or_default() });
+            }
+            Event::Key {
+                key:
+                    Key::ArrowLeft
+                    | Key::ArrowRight
+                    | Key::ArrowUp
+                    | Key::ArrowDown
+                    | Key::Home
+                    | Key::End,
+                pressed: true,
+                ..
+            }
+            | Event::Paste(_) => self.offer = None,
+            _ => {}
+        }
+    }
+
+    /// Tells whether the key was of any use.
+    fn act_on(
+        &mut self,
+        ui: &Ui,
+        (key, is_shifted): (Key, bool),
+        buffer: &mut Buffer,
+        mesh: Option<&Mesh>,
+    ) -> bool {
+        let (completion, offer) =
+            (self.completion(buffer, mesh), self.offer.take().unwrap_or_default());
+        match (key, completion) {
+            (Key::Space, _) => self.offer = Some(Offer { is_asked: true, chosen: None }),
+            (Key::ArrowUp | Key::ArrowDown, Some((Completion { candidates, .. }, chosen))) => {
+                let step = if key == Key::ArrowUp { candidates.len() - 1 } else { 1 };
+                self.offer =
+                    Some(Offer { chosen: Some((chosen + step) % candidates.len()), ..offer });
+            }
+            (Key::Tab | Key::Enter, Some((completion, chosen)))
+                if key == Key::Tab || offer.chosen.is_some() =>
+            {
+                buffer.edit(ui, |text, _| completion.accept(text, chosen))
+            }
+            (Key::Escape, Some(_)) => {}
+            (Key::Tab, _) => {
+                buffer.edit(ui, if is_shifted { edits::outdent } else { edits::indent })
+            }
+            (Key::Enter, _) => buffer.edit(ui, edits::break_line),
+            (Key::CloseCurlyBracket, _) => buffer.edit(ui, edits::close_block),
+            _ => return false,
+        }
+        true
+    }
+
+    fn field(
+        &mut self,
+        ui: &mut Ui,
+        buffer: Buffer,
+        revealed: Option<Range<usize>>,
+        mistakes: &[(usize, &str)],
+        mesh: Option<&Mesh>,
+    ) {
         let font = FontId::monospace(13.0);
         let mut layouter = |ui: &Ui, text: &dyn TextBuffer, _| {
             let job = highlighted(text.as_str(), &font, ui.visuals());
             ui.fonts_mut(|fonts| fonts.layout_job(job))
         };
         let margin = Margin { left: GUTTER, right: 6, top: 6, bottom: 6 };
-        let field = TextEdit::multiline(text)
-            .id(egui::Id::unique("kernel source"))
+        let field = TextEdit::multiline(buffer.text)
+            .id(buffer.id)
             .code_editor()
             .font(font.clone())
             .layouter(&mut layouter);
         let field =
             field.frame(egui::Frame::new().inner_margin(margin)).min_size(ui.available_size());
-        let mut output = field.desired_width(ui.available_width()).show(ui);
-        let is_changed = output.response.changed();
+        let output = field.desired_width(ui.available_width()).show(ui);
         set_label(&output.response, "Kernel source");
         if std::mem::take(&mut self.wants_focus) {
             output.response.request_focus();
@@ -58,37 +292,46 @@ impl CodeView {
         self.has_focus = output.response.has_focus();
         annotate(ui, &output, &font, mistakes);
 
-        let is_new_line = is_changed && ui.input(|input| input.key_pressed(egui::Key::Enter));
-        let mut cursor =
-            output.cursor_range.filter(|_| is_new_line).map(|at| indent(text, at.primary));
-        if let Some(line) = self.wanted_line.take() {
-            let before = text.split_inclusive('\n').take(line - 1).map(|line| line.chars().count());
-            let start = *cursor.insert(CCursor::new(before.sum::<usize>()));
-            let place = output.galley.pos_from_cursor(start).translate(output.galley_pos.to_vec2());
-            ui.scroll_to_rect(place.expand(GUTTER.into()), None);
-            output.response.request_focus();
+        let mut buffer = Buffer::load(ui, buffer.id, buffer.text);
+        if let Some(range) = revealed.filter(|_| !output.response.changed()) {
+            ui.scroll_to_rect(
+                buffer.place(&output, &range).expand2(vec2(GUTTER.into(), 18.0)),
+                None,
+            );
         }
-        if let Some(cursor) = cursor {
-            output.state.cursor.set_char_range(Some(CCursorRange::one(cursor)));
-            output.state.store(ui.ctx(), output.response.id);
+        self.mark_matches(ui, &buffer, &output);
+        self.offer
+            .take_if(|_| output.response.is_pointer_button_down_on() || output.response.clicked());
+        if let Some((completion, chosen)) = self.completion(&buffer, mesh) {
+            let place = buffer.place(&output, &buffer.selection).left_bottom();
+            if let Some(clicked) = completion.show(ui, place, chosen) {
+                buffer.edit(ui, |text, _| completion.accept(text, clicked));
+                (self.offer, self.wants_focus) = (None, true);
+                ui.ctx().request_repaint();
+            }
+            // Escape is to close the list, and not to leave the editor.
+            let kept = egui::EventFilter {
+                tab: true,
+                horizontal_arrows: true,
+                vertical_arrows: true,
+                escape: true,
+            };
+            ui.memory_mut(|memory| memory.set_focus_lock_filter(buffer.id, kept));
         }
-        is_changed
+        self.offer.take_if(|_| !self.has_focus);
     }
-}
 
-/// Indents the line that starts at `cursor` as the one before, and gives the cursor after that.
-fn indent(text: &mut String, cursor: CCursor) -> CCursor {
-    let at = text.char_indices().nth(cursor.index.0).map_or(text.len(), |found| found.0);
-    let previous = text[..at]
-        .strip_suffix('\n')
-        .and_then(|before| before.rsplit('\n').next())
-        .unwrap_or_default();
-    let mut space: String = previous.chars().take_while(|c| matches!(c, ' ' | '\t')).collect();
-    if previous.trim_end().ends_with('{') {
-        space += "    ";
+    fn mark_matches(&self, ui: &Ui, buffer: &Buffer, output: &TextEditOutput) {
+        const MOST_MARKED: usize = 500;
+        let (all, current) = self.search.matches(buffer.text);
+        for (at, found) in
+            all.iter().enumerate().skip(current.saturating_sub(MOST_MARKED / 2)).take(MOST_MARKED)
+        {
+            let color =
+                ui.visuals().warn_fg_color.gamma_multiply(if at == current { 0.45 } else { 0.18 });
+            ui.painter().rect_filled(buffer.place(output, found), 2.0, color);
+        }
     }
-    text.insert_str(at, &space);
-    cursor + space.len()
 }
 
 fn annotate(ui: &Ui, output: &TextEditOutput, font: &FontId, mistakes: &[(usize, &str)]) {

@@ -6,10 +6,10 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use crate::app::workspace::display::Styles;
-use crate::app::{App, AttributeStyle, Host, Together, Workspace};
+use crate::app::{App, AttributeStyle, Captions, Host, Together, Workspace};
 use crate::document::{Document, Entry, Meshes};
 use crate::mesh::Domain;
-use crate::render::{Appearance, Camera, Clip};
+use crate::render::{Appearance, Camera, Clip, Overlays};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct SavedView {
@@ -29,7 +29,13 @@ pub struct SavedView {
     #[serde(default)]
     pub styles: HashMap<String, Styles>,
     #[serde(default)]
+    pub overlays: HashMap<String, Overlays>,
+    #[serde(default)]
     pub together: Together,
+    #[serde(default)]
+    pub captions: Captions,
+    #[serde(default)]
+    shows_uv: bool,
     pub shows_patches: bool,
     picked: Option<(String, u32)>,
 }
@@ -44,7 +50,10 @@ impl Default for SavedView {
             clip: None,
             looks: Styles::new(),
             styles: HashMap::new(),
+            overlays: HashMap::new(),
             together: Together::default(),
+            captions: Captions::default(),
+            shows_uv: false,
             shows_patches: false,
             picked: None,
         }
@@ -75,6 +84,10 @@ impl SavedView {
         self.styles.get(&entry.name).unwrap_or(&self.looks).clone()
     }
 
+    pub fn overlays_of(&self, entry: &Entry) -> Overlays {
+        self.overlays.get(&entry.name).cloned().unwrap_or_default()
+    }
+
     /// Of the attribute that it shows.
     pub fn style_of(&self, entry: &Entry) -> AttributeStyle {
         entry.history.shown().and_then(|id| self.styles_of(entry).remove(id)).unwrap_or_default()
@@ -102,6 +115,7 @@ impl Host for App {
     fn view(&self) -> SavedView {
         let Workspace { document, display, picker, .. } = &self.workspace;
         let styles_of = |entry: &Entry| (entry.name.clone(), display.styles_of(entry.id));
+        let overlays_of = |entry: &Entry| (entry.name.clone(), display.overlays_of(entry.id));
         let mut view = SavedView {
             camera: self.viewport.camera,
             origin: self.viewport.origin,
@@ -109,7 +123,10 @@ impl Host for App {
             appearance: self.settings.appearance,
             clip: self.settings.appearance.clip,
             styles: document.meshes().entries().iter().map(styles_of).collect(),
+            overlays: document.meshes().entries().iter().map(overlays_of).collect(),
             together: display.together,
+            captions: display.captions.clone(),
+            shows_uv: display.shows_uv,
             shows_patches: display.shows_patches,
             ..SavedView::default()
         };
@@ -125,9 +142,11 @@ impl Host for App {
         self.settings.appearance = view.appearance();
         display.shows_patches = view.shows_patches;
         display.together = view.together;
+        (display.captions, display.shows_uv) = (view.captions.clone(), view.shows_uv);
         display.wants_framing = view.wants_framing;
         for entry in document.meshes().entries() {
             display.set_styles_of(entry.id, view.styles_of(entry));
+            display.set_overlays_of(entry.id, view.overlays_of(entry));
         }
         match view.picked() {
             Some(element) => picker.pick(document, element),

@@ -35,13 +35,6 @@ impl Live {
         }
     }
 
-    pub fn edit(&mut self, text: KernelText, workspace: &mut Workspace) {
-        self.offered = Some(text);
-        if !self.editor.is_edited() {
-            self.accept_offer(workspace);
-        }
-    }
-
     pub fn accept_offer(&mut self, workspace: &mut Workspace) {
         if let Some(text) = self.offered.take() {
             self.editor = text;

@@ -1,17 +1,18 @@
 //! The loop from a kernel's text to new colours: what is chosen, and when it runs again.
 //!
-//! Nothing runs a kernel but Run, Play, Verify or Benchmark, or a change to one that they have run.
+//! Nothing runs a kernel but Run, Play, Verify, Benchmark or Trace, or a change to one that they have run.
 
 pub(super) mod files;
 pub(super) mod form;
+mod tabs;
 
 use std::path::{Path, PathBuf};
 
 use files::Followed;
 
-use super::Workspace;
 use super::editor::KernelText;
-use super::workspace::Mistakes;
+use super::workspace::{Mistakes, Tracing};
+use super::{Settings, Workspace};
 use crate::analysis::Sweep;
 use crate::document::{Command, Mode, Watch};
 use crate::kernel::Kernel;
@@ -27,9 +28,15 @@ pub struct Live {
     pub is_editor_chosen: bool,
     /// Whether moving a slider reruns the last step.
     pub follows_sliders: bool,
+    /// The editor's open tab.
     pub editor: KernelText,
-    /// What is to take the editor's place once its unsaved changes are given up.
+    /// Its other tabs, and the place of the open one among all.
+    pub others: Vec<KernelText>,
+    pub place: usize,
+    /// What the open tab's file holds, where that clashes with unsaved changes.
     pub offered: Option<KernelText>,
+    /// Whether the open tab is to be closed once its unsaved changes are given up.
+    pub is_closing: bool,
     pub folder: KernelFolder,
     pub personal: Vec<(String, PathBuf)>,
     followed: Option<Followed>,
@@ -39,12 +46,15 @@ pub struct Live {
 }
 
 impl Live {
-    pub fn new(folder: KernelFolder, editor: KernelText, workspace: &mut Workspace) -> Self {
+    pub fn new(folder: KernelFolder, settings: &Settings, workspace: &mut Workspace) -> Self {
         let mut live = Self {
             form: Form::default(),
             is_editor_chosen: false,
             follows_sliders: true,
-            editor,
+            editor: settings.kernel.clone(),
+            others: settings.other_kernels.clone(),
+            place: settings.kernel_place.min(settings.other_kernels.len()),
+            is_closing: false,
             offered: None,
             folder,
             personal: Vec::new(),
@@ -132,6 +142,42 @@ impl Live {
         self.send(command, workspace);
     }
 
+    pub fn toggle_trace(&mut self, workspace: &mut Workspace) {
+        self.choose_editor();
+        let source = self.editor.text.clone();
+        workspace.tracing =
+            workspace.tracing.is_none().then(|| Tracing { source, ..Tracing::default() });
+    }
+
+    /// Traces anew when the pick, the mesh or a parameter has changed.
+    fn follow_pick(&mut self, workspace: &mut Workspace) {
+        workspace
+            .tracing
+            .take_if(|tracing| tracing.source != self.editor.text || !self.is_editor_chosen);
+        let step =
+            workspace.document.history().map(|history| (history.current().serial, history.mesh()));
+        let Some((element, (serial, mesh))) = workspace.picker.element().zip(step) else { return };
+        if workspace.tracing.is_none() || workspace.document.is_working() {
+            return;
+        }
+        let arrays = mesh.fingerprint();
+        match self.invocation(workspace) {
+            Ok(invocation) => {
+                let wanted = Some((element, serial, arrays, invocation.to_string()));
+                if let Some(tracing) =
+                    workspace.tracing.as_mut().filter(|tracing| tracing.asked != wanted)
+                {
+                    tracing.asked = wanted;
+                    workspace.document.send(Command::Trace(invocation, element));
+                }
+            }
+            Err(error) => {
+                workspace.tracing = None;
+                self.refuse(error, workspace);
+            }
+        }
+    }
+
     fn send(&self, command: Result<Command>, workspace: &mut Workspace) {
         match command {
             Ok(command) => workspace.send(command),
@@ -181,6 +227,7 @@ impl Live {
     /// Call at every frame.
     pub fn poll(&mut self, context: &egui::Context, workspace: &mut Workspace) {
         self.follow_history(workspace);
+        self.follow_pick(workspace);
         // The personal folder may have been made while another window had the focus.
         let is_back =
             context.input(|input| input.events.contains(&egui::Event::WindowFocused(true)));

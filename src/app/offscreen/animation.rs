@@ -93,7 +93,7 @@ impl PictureOptions {
                     colorings.entry(entry.id).or_default().extend(usual);
                 }
             }
-            spheres.extend(sphere_around(job, meshes)?);
+            spheres.extend(sphere_around(job, meshes, view)?);
             Ok(())
         })?;
         for (id, colorings) in colorings {

@@ -65,7 +65,15 @@ impl Canvas {
         let theme = Theme::from_dark_mode(!is_light);
         let pixels_per_point = (size[0].min(size[1]) as f32 / POINTS_ACROSS).max(1.0);
         let backdrop = Backdrop { is_transparent, ..theme::backdrop(theme) };
-        let view = View { camera, size, pixels_per_point, appearance, backdrop, coloring: None };
+        let view = View {
+            camera,
+            size,
+            pixels_per_point,
+            appearance,
+            backdrop,
+            coloring: None,
+            clearance: 0.0,
+        };
         let stack = meshes.stack(&view, origin);
         let Frame::Whole(target) = self.renderer.draw_slice(&stack, u32::MAX)? else {
             unreachable!("no scene has more primitives")

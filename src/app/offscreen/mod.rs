@@ -16,7 +16,7 @@ use super::viewport::arrangement::enclosing;
 use super::{Arrangement, Member, SavedView};
 use crate::compute::Job;
 use crate::document::{Entry, MeshId, Meshes};
-use crate::render::{Graphics, Presenter, Scene, sphere};
+use crate::render::{Embedding, Graphics, Presenter, Scene, sphere};
 use crate::{Result, error::refuse};
 
 /// Keeps what one picture can share with the next.
@@ -57,7 +57,12 @@ impl Offscreen {
             self.scene = self.scene.take().or((entry.id == active.id).then(|| scene.clone()));
             members.push(Member::new(entry, scene, style));
         }
-        let arrangement = Arrangement { members, active: active.id, together: view.together };
+        let arrangement = Arrangement {
+            members,
+            active: active.id,
+            together: view.together,
+            captions: view.captions.clone(),
+        };
         let origin = active.history.mesh().origin();
         view.place_about(origin);
         let picture = Picture {
@@ -82,6 +87,7 @@ impl Offscreen {
         let reading = attribute.map(|found| style.reading(job, mesh, found)).transpose()?;
         let presenter =
             self.presenters.entry(*id).or_insert_with(|| Presenter::new(&self.graphics));
+        presenter.overlays = view.overlays_of(entry);
         presenter.marks.patch_borders = view.shows_patches;
         presenter.stale_normals = history.current().lineage.stale_normals();
         Ok((presenter.present(job, mesh, attribute.zip(reading))?.into(), style))
@@ -89,18 +95,21 @@ impl Offscreen {
 }
 
 /// Around the visible ones, and about the origin zero.
-fn sphere_around(job: &mut Job, meshes: &Meshes) -> Result<Option<(DVec3, f64)>> {
+fn sphere_around(job: &mut Job, meshes: &Meshes, view: &SavedView) -> Result<Option<(DVec3, f64)>> {
     let visible = meshes.entries().iter().filter(|entry| entry.style.is_visible);
     let own = |entry: &Entry| {
         let mesh = entry.history.mesh();
-        sphere(job, mesh).map(|(centre, radius)| (centre + mesh.origin(), radius))
+        let positions = view.overlays_of(entry).positions_in(mesh);
+        let embedding = positions.map(|found| Embedding::new(job, mesh, found)).transpose()?;
+        sphere(job, embedding.as_ref().map_or(mesh, |found| &found.mesh))
+            .map(|(centre, radius)| (centre + mesh.origin(), radius))
     };
     Ok(enclosing(visible.map(own).collect::<Result<Vec<_>>>()?))
 }
 
 impl SavedView {
     pub fn frame_if_wanted(&mut self, job: &mut Job, meshes: &Meshes) -> Result<()> {
-        let sphere = self.wants_framing.then(|| sphere_around(job, meshes)).transpose()?;
+        let sphere = self.wants_framing.then(|| sphere_around(job, meshes, self)).transpose()?;
         sphere.flatten().into_iter().for_each(|sphere| self.frame(sphere));
         Ok(())
     }

@@ -10,6 +10,8 @@ use crate::kernel::Argument;
 use crate::mesh::{Attribute, Domain};
 use crate::render::{ColorMap, Coloring, Reading, Shown};
 
+const MOST_REVISIONS: usize = 6;
+
 pub fn attribute_menus(ui: &mut Ui, workspace: &mut Workspace, shown: &Shown) {
     ui.horizontal(|ui| {
         let menu = egui::containers::menu::MenuButton::new("Use…");
@@ -116,10 +118,26 @@ fn comparison(ui: &mut Ui, workspace: &mut Workspace, own: &Attribute) {
     let others: Vec<_> = alike.map(|found| found.id().to_string()).collect();
     let earlier =
         workspace.document.history().and_then(|history| history.earlier_version(own.id()));
-    if others.is_empty() && earlier.is_none() {
+    let step = workspace.document.history().map(|history| history.current());
+    let last = step.and_then(|step| step.recipe.single_run()).cloned();
+    let revisions = last
+        .as_ref()
+        .map(|run| workspace.records.other_revisions(run.operator()))
+        .unwrap_or_default();
+    if others.is_empty() && earlier.is_none() && revisions.is_empty() {
         return;
     }
     let menu = ui.menu_button("Compare with…", |ui| {
+        for (number, operator) in revisions.into_iter().take(MOST_REVISIONS) {
+            let button = ui.button(format!("the result of revision {number}"));
+            let tip = "Run that source on the same mesh with the same parameters, and compare all results";
+            if let Some(last) = last.clone().filter(|_| button.on_hover_text(tip).clicked()) {
+                match last.with_operator(operator) {
+                    Ok(other) => workspace.send(Command::CompareRuns([last, other].into(), Some(own.id().clone()))),
+                    Err(error) => workspace.document.fail(error),
+                }
+            }
+        }
         if let Some(step) = earlier
             && ui.button(format!("its values at step {}", step + 1)).clicked()
         {

@@ -2,27 +2,37 @@
 
 use egui::{RichText, Ui};
 
+use super::listing::Listing;
 use super::{describe, set_label};
 use crate::analysis::format::rate;
 use crate::analysis::{Measurement, Sweep};
 use crate::app::{Action, Records, Workspace};
 
-const TITLES: [&str; 10] = [
+const TITLES: [&str; 11] = [
     "",
     "operator",
-    "after step",
+    "revision",
     "median ms",
     "spread ms",
     "against the pin",
     "elements/s",
     "GB/s",
     "of copy",
+    "after step",
     "conditions",
 ];
 
-pub fn show(ui: &mut Ui, sweep: &mut Sweep, operator: &str, workspace: &mut Workspace) {
+pub fn show(
+    ui: &mut Ui,
+    sweep: &mut Sweep,
+    listing: &mut Option<Listing>,
+    operator: &str,
+    workspace: &mut Workspace,
+) {
     ui.horizontal_wrapped(|ui| toolbar(ui, sweep, operator, workspace));
-    egui::ScrollArea::both().auto_shrink(false).show(ui, |ui| table(ui, &mut workspace.records));
+    egui::ScrollArea::both()
+        .auto_shrink(false)
+        .show(ui, |ui| table(ui, &mut workspace.records, listing));
 }
 
 fn toolbar(ui: &mut Ui, sweep: &mut Sweep, operator: &str, workspace: &mut Workspace) {
@@ -42,13 +52,12 @@ fn toolbar(ui: &mut Ui, sweep: &mut Sweep, operator: &str, workspace: &mut Works
     ui.add_enabled_ui(!workspace.records.measurements.is_empty(), |ui| {
         Action::ExportTimings.bind(ui.button("Export…"));
         if ui.button("Clear").on_hover_text("Forget these measurements").clicked() {
-            workspace.records.measurements.clear();
-            workspace.records.baseline = None;
+            workspace.records.clear_measurements();
         }
     });
 }
 
-fn table(ui: &mut Ui, records: &mut Records) {
+fn table(ui: &mut Ui, records: &mut Records, listing: &mut Option<Listing>) {
     if records.measurements.is_empty() {
         ui.weak("A benchmark repeats the chosen operator until the noise settles. It changes neither the mesh nor the history.");
         return;
@@ -79,18 +88,46 @@ fn table(ui: &mut Ui, records: &mut Records) {
                 Some(at) => measured.against(&records.measurements[at]),
                 None => String::new(),
             };
+            let (name, rest) = measured.op.split_once(' ').unwrap_or((&measured.op, ""));
+            let name = name.rsplit(['/', '\\']).next().unwrap_or_default();
+            shortened(ui, format!("{name} {rest}").trim_end(), 28);
+            revision(ui, records, index, listing);
             row(ui, measured, verdict);
             ui.end_row();
+            for pass in &measured.passes {
+                if ui
+                    .link("PTX")
+                    .on_hover_text("Show the code that this pass is compiled to")
+                    .clicked()
+                {
+                    *listing = Some(Listing::plain(format!("PTX of {}", pass.name), &pass.ptx));
+                }
+                spanning(ui, &format!("{}: {pass}", pass.name));
+            }
         }
     });
+}
+
+fn revision(ui: &mut Ui, records: &Records, index: usize, listing: &mut Option<Listing>) {
+    match (records.measurements[index].revision, records.changes_of(index)) {
+        (Some(own), Some((other, [old, new]))) => {
+            let link = ui
+                .link(format!("{own}, changes"))
+                .on_hover_text(format!("Show how its source differs from revision {other}"));
+            set_label(&link, &format!("Changes in revision {own}"));
+            if link.clicked() {
+                *listing =
+                    Some(Listing::difference(format!("From revision {other} to {own}"), old, new));
+            }
+        }
+        (own, _) => _ = ui.label(own.map(|own| own.to_string()).unwrap_or_default()),
+    }
 }
 
 fn row(ui: &mut Ui, measured: &Measurement, verdict: String) {
     let number = |ui: &mut Ui, text: Option<String>, width: usize| {
         ui.label(RichText::new(format!("{:>width$}", text.unwrap_or("-".into()))).monospace())
     };
-    shortened(ui, &measured.op, 28);
-    shortened(ui, measured.after.as_deref().unwrap_or_default(), 14);
     let state = if measured.settled { "settled" } else { "not settled" };
     number(ui, Some(format!("{:.4}", measured.kernel_ms.median)), 8)
         .on_hover_text(format!("Of all its kernels, in {} runs; {state}", measured.repeats));
@@ -105,6 +142,7 @@ fn row(ui: &mut Ui, measured: &Measurement, verdict: String) {
     });
     number(ui, measured.share_of_copy.map(|share| format!("{:.0}%", 100.0 * share)), 4)
         .on_hover_text(copy);
+    shortened(ui, measured.after.as_deref().unwrap_or_default(), 18);
     let block = measured.block_size.map(|size| format!(", blocks of {size}")).unwrap_or_default();
     ui.weak(format!("{}{block}", measured.cache));
 }

@@ -1,9 +1,11 @@
 //! How the shown attribute is coloured, and where its extremes are.
 
+use std::ops::RangeInclusive;
+
 use egui::{RichText, Ui};
 
 use super::histogram::histogram;
-use super::{drop_down, field, from_right, set_label};
+use super::{drop_down, field, from_right, set_label, slider};
 use crate::analysis::format;
 use crate::app::{Action, AttributeStyle, Workspace};
 use crate::render::{ColorMap, Coloring, Reading, Shown};
@@ -33,6 +35,16 @@ pub fn colors(ui: &mut Ui, workspace: &mut Workspace) {
         if workspace.remote.is_some() || workspace.document.meshes().frame_count() > 1 {
             holding(ui, workspace, shown, &mut style);
         }
+    }
+    if shown.reading == Reading::Checker {
+        let count = (&mut style.checks, Coloring::USUAL_CHECKS);
+        count_slider(
+            ui,
+            "Checks",
+            "How many there are to one unit of uv",
+            count,
+            1..=Coloring::MOST_CHECKS,
+        );
     }
     workspace.display.set_style(id, style);
     statistics(ui, shown);
@@ -82,8 +94,31 @@ fn mapping(ui: &mut Ui, shown: &Shown, style: &mut AttributeStyle) {
         }
         ui.add_space(4.0);
         ui.checkbox(&mut style.has_isolines, "Isolines")
-            .on_hover_text("Lines at each tenth of the range, where values are interpolated");
+            .on_hover_text("Lines at equal steps of the range, where values are interpolated");
     });
+    if style.has_isolines {
+        let count = (&mut style.isoline_steps, Coloring::USUAL_ISOLINE_STEPS);
+        count_slider(
+            ui,
+            "Steps",
+            "Into how many the isolines cut the range",
+            count,
+            2..=Coloring::MOST_ISOLINE_STEPS,
+        );
+    }
+}
+
+fn count_slider(
+    ui: &mut Ui,
+    name: &str,
+    help: &str,
+    (chosen, usual): (&mut Option<u32>, u32),
+    range: RangeInclusive<u32>,
+) {
+    let mut count = chosen.unwrap_or(usual);
+    if slider(ui, name, help, egui::Slider::new(&mut count, range).logarithmic(true)).changed() {
+        *chosen = Some(count);
+    }
 }
 
 /// For values that change by themselves, whose automatic range would change with them.

@@ -2,13 +2,15 @@
 
 use crate::app::Action;
 
-const MOUSE: [(&str, &str); 6] = [
+const MOUSE: [(&str, &str); 8] = [
     ("Drag", "Orbit, about the pick if it is in view"),
     ("Right, middle or Shift drag", "Pan"),
     ("Scroll or pinch", "Zoom to the cursor"),
     ("Click", "Pick an element; with a tool, select it"),
     ("Shift, Ctrl", "While selecting: add, subtract"),
     ("Double-click a cell", "Change its value"),
+    ("Ctrl+Space, then Tab", "In the editor: offer completions, and take one"),
+    ("Tab, Shift+Tab", "In the editor: indent the selected lines more, or less"),
 ];
 
 pub fn help(context: &egui::Context, is_open: &mut bool) {

@@ -2,8 +2,7 @@
 
 use egui::{RichText, Ui};
 
-use super::{entry, from_left, from_right, section, set_label};
-use crate::analysis::format;
+use super::{entry_with, from_left, from_right, section, set_label};
 use crate::app::{Action, Workspace};
 use crate::document::{Command, Move, Step};
 
@@ -19,17 +18,19 @@ pub fn history(ui: &mut Ui, workspace: &mut Workspace) {
         Action::Duplicate.bind(ui.button("Keep"));
     });
     let has_moved = super::has_changed(ui, "current step", history.current().serial);
-    let height = (0.2 * ui.ctx().content_rect().height()).max(110.0);
-    egui::ScrollArea::vertical().id_salt("steps").max_height(height).show(ui, |ui| {
-        ui.spacing_mut().item_spacing = egui::vec2(5.0, 1.0);
-        for (index, step) in history.steps().iter().enumerate() {
-            let row = ui.horizontal(|ui| from_right(ui, |ui| row(ui, step, index, position)));
-            if has_moved && index == position {
-                row.response.scroll_to_me(None);
+    egui::ScrollArea::vertical().id_salt("steps").auto_shrink(false).min_scrolled_height(0.0).show(
+        ui,
+        |ui| {
+            ui.spacing_mut().item_spacing = egui::vec2(5.0, 1.0);
+            for (index, step) in history.steps().iter().enumerate() {
+                let row = ui.horizontal(|ui| from_right(ui, |ui| row(ui, step, index, position)));
+                if has_moved && index == position {
+                    row.response.scroll_to_me(None);
+                }
+                clicked = clicked.or(row.inner.map(|wish| (index, wish)));
             }
-            clicked = clicked.or(row.inner.map(|wish| (index, wish)));
-        }
-    });
+        },
+    );
     match clicked {
         Some((index, Wish::Edit)) => workspace.edit_step(index),
         Some((index, Wish::Keep)) => workspace.send(Command::Keep(index)),
@@ -54,7 +55,9 @@ fn row(ui: &mut Ui, step: &Step, index: usize, position: usize) -> Option<Wish> 
 
     let mut text = RichText::new(format!("{}  {}", index + 1, step.label));
     let time = step.kernel_milliseconds().map(|_| step.milliseconds());
-    let mut remark = time.map(format::milliseconds).unwrap_or_default();
+    let mut remark = time
+        .map(|time| format!("{time:.*} ms", usize::from(time < 100.0) + usize::from(time < 10.0)))
+        .unwrap_or_default();
     let mut tip = format!("{}\non {}", step.label, step.device);
     if let Some(cause) = &step.failure {
         text = text.strikethrough().color(ui.visuals().error_fg_color);
@@ -64,7 +67,9 @@ fn row(ui: &mut Ui, step: &Step, index: usize, position: usize) -> Option<Wish> 
         tip += "\nIts mesh is not in memory: going there runs steps again";
     }
     let text = if index > position { text.weak().italics() } else { text };
-    let entry = from_left(ui, |ui| entry(ui, index == position, text, &remark));
+    let entry = from_left(ui, |ui| {
+        entry_with(ui, index == position, text, &remark, egui::TextWrapMode::Wrap)
+    });
     let mut wish = edit.clicked().then_some(Wish::Edit);
     entry.context_menu(|ui| wish = ui.button("Keep as a mesh").clicked().then_some(Wish::Keep));
     wish.or(entry.on_hover_text(tip).clicked().then_some(Wish::Go))

@@ -1,44 +1,139 @@
-//! The Kernel tab: the editor, what it can start from, and the compiler's complaints.
+//! The kernel editor: its tabs and buttons, what it can start from, and the compiler's complaints.
 
-use egui::{RichText, Ui};
+use egui::{RichText, Ui, vec2};
 
-use super::{entry, set_label, truncated};
+use super::{entry, from_left, from_right, has_changed, set_label};
 use crate::Error;
 use crate::app::editor::{CodeView, KernelText};
+use crate::app::shell::icons::{Icon, action_button, icon_button};
 use crate::app::{Action, Live, Workspace};
 use crate::kernel::Template;
 use crate::ops::Operator;
 
-pub fn toolbar(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) {
-    ui.menu_button("New", |ui| starts(ui, live, workspace))
-        .response
-        .on_hover_text("Start from a template or a built-in kernel");
-    Action::OpenKernel.bind(ui.button("Open…"));
-    Action::SaveKernel.bind(ui.button("Save"));
-    let run = ui.add_enabled(workspace.document.mesh().is_some(), egui::Button::new("Run kernel"));
-    if run.clicked() {
-        live.choose_editor();
+/// With less room, the tabs get a row of their own.
+const ONE_ROW: f32 = 660.0;
+
+pub fn bars(ui: &mut Ui, is_beside: bool, live: &mut Live, workspace: &mut Workspace) {
+    let is_one_row = ui.available_width() > ONE_ROW;
+    ui.horizontal(|ui| {
+        from_right(ui, |ui| {
+            let icon = if is_beside { Icon::BottomPanel } else { Icon::LeftPanel };
+            action_button(ui, icon, Action::ToggleEditorBeside, vec2(26.0, 21.0), false);
+            if is_one_row {
+                buttons(ui, live, workspace);
+            }
+            from_left(ui, |ui| {
+                egui::ScrollArea::horizontal()
+                    .id_salt("files")
+                    .show(ui, |ui| tabs(ui, live, workspace))
+            });
+        })
+    });
+    if !is_one_row {
+        ui.horizontal_wrapped(|ui| buttons(ui, live, workspace));
     }
-    Action::Run.bind(run);
-    match &live.editor.path {
-        Some(path) => {
-            truncated(ui, format!("{}.cu", live.editor.name)).on_hover_text(path.to_string_lossy());
+    questions(ui, live, workspace);
+}
+
+fn tabs(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) {
+    ui.spacing_mut().item_spacing.x = 0.0;
+    let title = |tab: &KernelText| {
+        let (extension, mark) =
+            (if tab.path.is_some() { ".cu" } else { "" }, if tab.is_edited() { " •" } else { "" });
+        let place =
+            tab.path.as_ref().map_or("In no file yet".into(), |path| path.to_string_lossy());
+        (
+            tab.name.clone(),
+            format!("{}{extension}{mark}", tab.name),
+            format!("{place}{}", if tab.is_edited() { "\nIt has unsaved changes" } else { "" }),
+        )
+    };
+    let has_moved = has_changed(ui, "open kernel", live.place);
+    for (place, (name, title, tip)) in
+        Vec::from_iter(live.tabs().map(title)).into_iter().enumerate()
+    {
+        let tab = ui.selectable_label(place == live.place, title).on_hover_text(tip);
+        set_label(&tab, &format!("Tab {name}"));
+        if has_moved && place == live.place {
+            tab.scroll_to_me(None);
         }
-        None => {
-            let name = ui.add(
-                egui::TextEdit::singleline(&mut live.editor.name)
-                    .desired_width(ui.available_width().min(130.0)),
-            );
-            set_label(&name, "Kernel name");
-            let tip = format!("Save puts it in {}", live.folder.path().display());
-            if name.on_hover_text(tip).changed() {
-                live.choose_editor();
+        let closes =
+            icon_button(ui, Icon::Close, &format!("Close {name}"), vec2(18.0, 21.0), false)
+                .clicked();
+        ui.add_space(4.0);
+        if (tab.clicked() || closes) && place != live.place {
+            live.go_to_tab(place, workspace);
+        }
+        match closes {
+            true if live.editor.is_edited() => live.is_closing = true,
+            true => live.close_tab(workspace),
+            false => {}
+        }
+    }
+}
+
+/// In the same order whichever way the row is filled.
+fn buttons(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) {
+    ui.spacing_mut().item_spacing.x = 4.0;
+    let (has_mesh, is_reversed) =
+        (workspace.document.mesh().is_some(), ui.layout().prefer_right_to_left());
+    for place in 0..6 {
+        match if is_reversed { 5 - place } else { place } {
+            0 => {
+                let menu = ui.menu_button("New", |ui| starts(ui, live, workspace));
+                menu.response.on_hover_text("Start from a template or a built-in kernel");
+            }
+            1 => Action::OpenKernel.bind(ui.button("Open…")),
+            2 if live.editor.path.is_none() => name_field(ui, live),
+            2 => {}
+            3 => Action::SaveKernel.bind(ui.button("Save")),
+            4 => {
+                let run = ui.add_enabled(has_mesh, egui::Button::new("Run kernel"));
+                if run.clicked() {
+                    live.choose_editor();
+                }
+                Action::Run.bind(run);
+            }
+            _ => {
+                let trace =
+                    egui::Button::new(Action::Trace.label()).selected(workspace.tracing.is_some());
+                Action::Trace.bind(ui.add_enabled(has_mesh, trace));
             }
         }
     }
-    if live.editor.is_edited() {
-        truncated(ui, RichText::new("not saved").weak());
+}
+
+fn name_field(ui: &mut Ui, live: &mut Live) {
+    let name = ui.add(egui::TextEdit::singleline(&mut live.editor.name).desired_width(96.0));
+    set_label(&name, "Kernel name");
+    if name
+        .on_hover_text(format!("Its name. Save puts it in {}", live.folder.path().display()))
+        .changed()
+    {
+        live.choose_editor();
     }
+}
+
+fn questions(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) {
+    let question = match (live.is_closing, &live.offered) {
+        (true, _) => "Closing this tab would lose its unsaved changes.",
+        (_, Some(_)) => "The file differs from your unsaved changes here.",
+        _ => return,
+    };
+    ui.horizontal_wrapped(|ui| {
+        ui.colored_label(ui.visuals().warn_fg_color, question);
+        match (
+            ui.button("Discard mine").clicked(),
+            ui.button("Keep mine").clicked(),
+            live.is_closing,
+        ) {
+            (true, _, true) => live.close_tab(workspace),
+            (true, ..) => live.accept_offer(workspace),
+            (_, true, true) => live.is_closing = false,
+            (_, true, _) => live.decline_offer(),
+            _ => {}
+        }
+    });
 }
 
 fn starts(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) {
@@ -67,29 +162,12 @@ fn starts(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) {
 }
 
 pub fn editor(ui: &mut Ui, view: &mut CodeView, live: &mut Live, workspace: &mut Workspace) {
-    if let Some(offered) = &live.offered {
-        let question = if offered.path.is_some() && offered.path == live.editor.path {
-            "The file differs from your unsaved changes here.".into()
-        } else {
-            format!("Opening {} would lose the unsaved changes here.", offered.name)
-        };
-        ui.horizontal(|ui| {
-            ui.colored_label(ui.visuals().warn_fg_color, question);
-            if ui.button("Discard mine").clicked() {
-                live.accept_offer(workspace);
-            }
-            if ui.button("Keep mine").clicked() {
-                live.decline_offer();
-            }
-        });
-    }
     let mistakes = workspace.mistakes.clone().filter(|all| all.kernel == live.editor.name);
     let found = mistakes.iter().flat_map(|all| &all.found);
     let found: Vec<_> = found.filter_map(|one| Some((one.line?, one.message.as_str()))).collect();
     let list_height = if found.is_empty() { 0.0 } else { 6.0 + 22.0 * found.len().min(3) as f32 };
-    let height = ui.available_height() - list_height;
     let lines = live.editor.text.matches('\n').count();
-    if view.show(ui, height, &mut live.editor.text, &found) {
+    if view.show(ui, list_height, &mut live.editor, &found, workspace.document.mesh()) {
         live.choose_editor();
         // The marks would now be on the wrong lines.
         if live.editor.text.matches('\n').count() != lines {
@@ -101,7 +179,7 @@ pub fn editor(ui: &mut Ui, view: &mut CodeView, live: &mut Live, workspace: &mut
         workspace
             .log
             .dismiss_if(|text| mistakes.iter().any(|all| all.error == Error::Compile(text.into())));
-        view.wanted_line = mistake_list(ui, &found);
+        view.wanted_line = view.wanted_line.or(mistake_list(ui, &found));
     }
 }
 

@@ -3,6 +3,7 @@
 use clap::ValueEnum;
 use egui::Ui;
 
+use crate::app::shell::icons::{Icon, action_button};
 use crate::app::shell::widgets::from_right;
 use crate::app::{Action, Layout, Leaving, Live, Settings, Workspace};
 use crate::compute::Backend;
@@ -70,6 +71,8 @@ pub fn menu(ui: &mut Ui, workspace: &mut Workspace, settings: &mut Settings, liv
         ui.menu_button("View", |ui| {
             item(ui, Action::Frame, has_mesh, false);
             item(ui, Action::ShowKernel, true, false);
+            item(ui, Action::ToggleEditorBeside, true, settings.is_editor_beside);
+            item(ui, Action::ToggleUv, true, workspace.display.shows_uv);
             item(
                 ui,
                 Action::ToggleSideBySide,
@@ -93,22 +96,43 @@ pub fn menu(ui: &mut Ui, workspace: &mut Workspace, settings: &mut Settings, liv
                     item(ui, Action::Face(side), true, false);
                 }
             });
-            ui.separator();
-            for &axis in UpAxis::value_variants() {
-                item(ui, Action::Up(axis), true, axis == settings.up_axis);
-            }
+            ui.menu_button("Up axis", |ui| {
+                for &axis in UpAxis::value_variants() {
+                    item(ui, Action::Up(axis), true, axis == settings.up_axis);
+                }
+            });
+            item(ui, Action::CopyCamera, has_mesh, false);
             ui.separator();
             item(ui, Action::ToggleTheme, true, settings.is_light);
         });
         ui.menu_button("Find", |ui| {
+            item(ui, Action::Palette, true, false);
+            item(ui, Action::FindText, true, false);
+            ui.separator();
             for command in [Action::FindMinimum, Action::FindMaximum, Action::FindNan] {
                 item(ui, command, workspace.document.shown().is_some(), false);
             }
             item(ui, Action::FindFirstNan, workspace.document.meshes().frame_count() > 0, false);
             item(ui, Action::Measure, workspace.picker.picked.is_some(), false);
         });
-        ui.menu_button("Help", |ui| item(ui, Action::Help, true, false));
-        from_right(ui, |ui| backend(ui, workspace));
+        ui.menu_button("Help", |ui| {
+            item(ui, Action::Help, true, false);
+            item(ui, Action::KernelReference, true, false);
+        });
+        ui.add_space(12.0);
+        let text =
+            egui::RichText::new(format!("Find a command   {}", Action::Palette.keys(ui.ctx())))
+                .weak();
+        Action::Palette.bind(ui.add(egui::Button::new(text).fill(ui.visuals().extreme_bg_color)));
+        from_right(ui, |ui| {
+            ui.scope(|ui| {
+                ui.spacing_mut().item_spacing.x = 0.0;
+                let size = egui::vec2(26.0, 21.0);
+                action_button(ui, Icon::RightPanel, Action::ToggleRightPanel, size, false);
+                action_button(ui, Icon::LeftPanel, Action::ToggleLeftPanel, size, false);
+            });
+            backend(ui, workspace)
+        });
     });
 }
 
@@ -126,10 +150,10 @@ fn item(ui: &mut Ui, action: Action, is_enabled: bool, is_on: bool) {
 /// A click brings one into the form, with its parameters.
 fn operators(ui: &mut Ui, live: &mut Live, names: &[&str]) {
     for operator in names.iter().flat_map(|name| Operator::named(name)) {
-        let (initial, rest) = operator.name().split_at(1);
-        let label = format!("{}{}…", initial.to_uppercase(), rest.replace('_', " "));
+        let label = format!("{}…", operator.title());
         if ui.button(label).on_hover_text(operator.description()).clicked() {
             live.choose(operator.clone());
+            Action::ShowForm.request(ui.ctx());
         }
     }
 }

@@ -6,12 +6,15 @@ mod benchmark;
 mod colors;
 mod convergence;
 mod display;
+mod figure;
 mod health;
 mod help;
 mod histogram;
 mod history;
 mod inspector;
 mod kernel;
+mod layers;
+mod listing;
 mod macros;
 mod menu;
 mod mesh_list;
@@ -19,23 +22,28 @@ mod notices;
 mod operator_form;
 mod operator_list;
 mod over_time;
+mod palette;
 mod parameter;
 mod plot;
 mod questions;
+mod reference;
 mod screenshot;
 mod status;
 mod table;
 mod tabs;
 mod timeline;
 mod timing;
+mod trace;
 
 pub use attributes::attributes;
 pub use colors::colors;
 pub use display::display;
 use egui::{Align, ComboBox, Layout, Response, RichText, Ui};
+pub use figure::figure;
 pub use help::help;
 pub use history::history;
 pub use inspector::inspector;
+pub use layers::layers;
 pub use macros::macro_property;
 pub use menu::menu;
 pub use mesh_list::MeshList;
@@ -43,7 +51,9 @@ pub use notices::notices;
 pub use operator_form::operator_form;
 pub use operator_list::OperatorList;
 pub use over_time::over_time;
+pub use palette::Palette;
 pub use questions::questions;
+pub use reference::Reference;
 pub use screenshot::ScreenshotForm;
 pub use status::status;
 pub use tabs::{Tab, Tabs};
@@ -79,15 +89,18 @@ pub fn folding(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
         *is_folded ^= is_clicked;
         *is_folded
     });
-    let centre = response.rect.right_center() + egui::vec2(9.0, 0.0);
-    let color = ui.visuals().weak_text_color();
-    let corners = [[-3.0, -1.5], [3.0, -1.5], [0.0, 2.5]]
-        .map(|[x, y]| centre + if is_folded { egui::vec2(y, -x) } else { egui::vec2(x, y) });
-    ui.painter().add(egui::Shape::convex_polygon(corners.into(), color, egui::Stroke::NONE));
+    fold_mark(ui, response.rect.right_center() + egui::vec2(9.0, 0.0), is_folded);
     response.on_hover_cursor(egui::CursorIcon::PointingHand);
     if !is_folded {
         ui.push_id(title, contents);
     }
+}
+
+fn fold_mark(ui: &Ui, centre: egui::Pos2, is_folded: bool) {
+    let color = ui.visuals().weak_text_color();
+    let corners = [[-3.0, -1.5], [3.0, -1.5], [0.0, 2.5]]
+        .map(|[x, y]| centre + if is_folded { egui::vec2(y, -x) } else { egui::vec2(x, y) });
+    ui.painter().add(egui::Shape::convex_polygon(corners.into(), color, egui::Stroke::NONE));
 }
 
 /// Whether `value` differs from what it was at the last frame.
@@ -102,11 +115,21 @@ fn has_changed<T: Clone + PartialEq + Send + Sync + 'static>(
 
 /// A full-width entry of a list, with a remark at its right.
 fn entry(ui: &mut Ui, is_selected: bool, text: impl Into<RichText>, remark: &str) -> Response {
-    let text: RichText = text.into();
+    entry_with(ui, is_selected, text.into(), remark, egui::TextWrapMode::Truncate)
+}
+
+fn entry_with(
+    ui: &mut Ui,
+    is_selected: bool,
+    text: RichText,
+    remark: &str,
+    wrapping: egui::TextWrapMode,
+) -> Response {
     let name = text.text().to_owned();
     let remark = RichText::new(remark).monospace().size(11.0);
     let remark = if is_selected { remark } else { remark.weak() };
-    let button = egui::Button::selectable(is_selected, text).right_text(remark).truncate();
+    let button = egui::Button::selectable(is_selected, egui::AtomExt::atom_shrink(text, true));
+    let button = button.right_text(remark).wrap_mode(wrapping);
     let response = ui.add(button.min_size(egui::vec2(ui.available_width(), 0.0)));
     response.widget_info(|| {
         egui::WidgetInfo::selected(egui::Role::Button, ui.is_enabled(), is_selected, &name)
@@ -122,6 +145,14 @@ fn field<R>(ui: &mut Ui, name: &str, help: &str, widget: impl FnOnce(&mut Ui, eg
         widget(ui, label.id)
     });
     row.inner
+}
+
+/// A [`field`] that a slider and its number fill.
+fn slider(ui: &mut Ui, name: &str, help: &str, slider: egui::Slider) -> Response {
+    field(ui, name, help, |ui, label| {
+        ui.spacing_mut().slider_width = (ui.available_width() - 56.0).max(30.0);
+        ui.add(slider).labelled_by(label)
+    })
 }
 
 /// Text in a column of fixed width.

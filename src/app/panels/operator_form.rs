@@ -2,7 +2,7 @@
 
 use egui::{RichText, Ui};
 
-use super::parameter::{flag, widget};
+use super::parameter::{flag, formula, widget};
 use super::{drop_down, field, from_left, from_right, is_entered, truncated};
 use crate::app::live::form::is_typed_text;
 use crate::app::{Action, Live, Workspace};
@@ -11,7 +11,7 @@ use crate::mesh::Domain;
 
 pub fn operator_form(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) {
     let chosen = live.form.operator.clone();
-    ui.add_space(4.0);
+    ui.separator();
     ui.horizontal(|ui| {
         from_right(ui, |ui| {
             let tip = "Open its kernel in the editor; of a built-in one, a copy";
@@ -19,7 +19,9 @@ pub fn operator_form(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) {
                 live.edit_operator(&chosen, workspace);
                 Action::ShowKernel.request(ui.ctx());
             }
-            from_left(ui, |ui| truncated(ui, RichText::new(chosen.name()).strong()));
+            from_left(ui, |ui| {
+                truncated(ui, RichText::new(chosen.title()).strong()).on_hover_text(chosen.name())
+            });
         });
     });
     ui.label(RichText::new(chosen.description()).weak().size(12.5));
@@ -78,6 +80,7 @@ fn row(ui: &mut Ui, parameter: &Parameter, live: &mut Live, workspace: &mut Work
                 )
             })
         }
+        ParameterKind::Text if live.form.operator.runs_code => formula(ui, parameter, &mut value),
         ParameterKind::Bool => flag(ui, parameter, &mut value),
         _ => field(ui, &parameter.name, help, |ui, label| {
             widget(ui, label, parameter, &mut value, workspace.document.mesh())
@@ -152,7 +155,7 @@ fn buttons(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) {
             });
         }
     });
-    ui.horizontal(|ui| switches(ui, live, workspace));
+    ui.horizontal_wrapped(|ui| switches(ui, live, workspace));
 }
 
 fn switches(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) {
@@ -162,6 +165,13 @@ fn switches(ui: &mut Ui, live: &mut Live, workspace: &mut Workspace) {
     let tip =
         "Catch bad indices, races, unwritten elements and NaN. Turn this off to time the kernel";
     if live.form.operator.runs_code && ui.checkbox(checks, "Checks").on_hover_text(tip).changed() {
+        live.rerun(workspace);
+    }
+    let has_temps = live.form.operator.runs_code
+        && live.form.operator.kernel().is_some_and(|kernel| kernel.has_temps());
+    let keeps_temps = &mut workspace.document.safeguards.keeps_temps;
+    let tip = "Keep what each Temp holds after the run, as the attribute temp_NAME";
+    if has_temps && ui.checkbox(keeps_temps, "Keep Temp").on_hover_text(tip).changed() {
         live.rerun(workspace);
     }
 }

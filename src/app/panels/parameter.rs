@@ -4,6 +4,7 @@ use egui::{DragValue, Response, Slider, Ui};
 
 use super::drop_down;
 use crate::analysis::format::{exact, typed_number};
+use crate::app::Action;
 use crate::kernel::{Parameter, ParameterKind};
 use crate::mesh::{Attribute, Mesh};
 
@@ -40,6 +41,17 @@ pub fn widget(
                 .labelled_by(label)
         }
     }
+}
+
+/// For code, which gets the panel's whole width and as many lines as it needs.
+pub fn formula(ui: &mut Ui, parameter: &Parameter, value: &mut String) -> Response {
+    let label = ui.label(&parameter.name);
+    let field = egui::TextEdit::multiline(value).font(egui::TextStyle::Monospace).desired_rows(2);
+    let field = ui.add(field.return_key(None).desired_width(f32::INFINITY)).labelled_by(label.id);
+    if field.has_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)) {
+        Action::Run.request(ui.ctx());
+    }
+    field
 }
 
 /// It carries its own name.

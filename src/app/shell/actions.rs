@@ -2,11 +2,8 @@
 
 use egui::{Id, Key, KeyboardShortcut, Modifiers, Response};
 
-use crate::app::panels::Tab;
 use crate::app::viewport::tools::Tool;
-use crate::app::{App, Layout, Leaving, Purpose, Workspace};
-use crate::document::{Command, History, Mode, Move};
-use crate::render::{Clip, Side, Style, UpAxis};
+use crate::render::{Side, Style, UpAxis};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
@@ -34,6 +31,17 @@ pub enum Action {
     ShowKernel,
     OpenKernel,
     SaveKernel,
+    Trace,
+    FindText,
+    ToggleComment,
+    ToggleEditorBeside,
+    KernelReference,
+    Palette,
+    ShowForm,
+    ToggleLeftPanel,
+    ToggleRightPanel,
+    ToggleUv,
+    CopyCamera,
     Cancel,
     Frame,
     Style(Style),
@@ -72,6 +80,17 @@ const PLAIN: Modifiers = Modifiers::NONE;
 /// Action, label, keys and tooltip. A command stands before any whose keys are part of its own.
 #[rustfmt::skip]
 const TABLE: &[(Action, &str, Modifiers, Key, &str)] = &[
+    (Action::Palette, "Command or operator…", CTRL_SHIFT, Key::P, "Find any command or operator by typing"),
+    (Action::Trace, "Trace", CTRL_SHIFT, Key::T, "Show what the picked element's thread reads and writes, or stop"),
+    (Action::ToggleEditorBeside, "Editor beside the view", CTRL_SHIFT, Key::K, "Put the kernel editor beside the viewport, or under it"),
+    (Action::CopyCamera, "Copy camera", CTRL_SHIFT, Key::H, "Copy the nine numbers that `render --camera` takes"),
+    (Action::FindText, "Find and replace…", CTRL, Key::F, "Search the kernel in the editor"),
+    (Action::ToggleComment, "Comment", CTRL, Key::Slash, "In the editor: turn the selected lines into comments, or back"),
+    (Action::ShowForm, "Operator form", CTRL, Key::G, "Show the chosen operator's parameters"),
+    (Action::KernelReference, "Kernel reference", SHIFT, Key::F1, "Read how kernels are written"),
+    (Action::ToggleUv, "Flat uv view", SHIFT, Key::U, "Also show the mesh at its texture coordinates"),
+    (Action::ToggleLeftPanel, "Left panel", CTRL, Key::OpenBracket, "Hide or show the operators and the history"),
+    (Action::ToggleRightPanel, "Right panel", CTRL, Key::CloseBracket, "Hide or show the attributes and the display settings"),
     (Action::ExportTimings, "Export timings…", CTRL_SHIFT, Key::E, "Write the benchmarks as CSV or JSON"),
     (Action::OpenKernel, "Open kernel…", CTRL_SHIFT, Key::O, "Open a .cu file in the editor, without running it"),
     (Action::OpenFrames, "Open frames…", CTRL_SHIFT, Key::L, "Open a folder of meshes as a sequence"),
@@ -183,7 +202,8 @@ impl Action {
         Self::all().filter(|command| are_free || !Self::TIMELINE.contains(command)).find(
             |&command| {
                 let shortcut = command.row().1;
-                let is_theirs = !shortcut.modifiers.command
+                let is_function_key = matches!(shortcut.logical_key, Key::F1 | Key::F12);
+                let is_theirs = !shortcut.modifiers.command && !is_function_key
                     || matches!(command, Self::Undo | Self::Redo | Self::CopyCommandLine);
                 !(is_typing && is_theirs)
                     && context.input_mut(|input| input.consume_shortcut(&shortcut))
@@ -206,126 +226,5 @@ impl Action {
 
     pub fn take_requested(context: &egui::Context) -> Option<Self> {
         context.data_mut(|data| data.remove_temp(Id::NULL)).flatten()
-    }
-
-    pub fn execute(self, app: &mut App, context: &egui::Context) {
-        let App { workspace, settings, live, tabs, .. } = app;
-        if tabs.code.has_focus && matches!(self, Self::Run | Self::Play | Self::Verify) {
-            live.choose_editor();
-        }
-        let frame = workspace.document.wanted_frame();
-        match self {
-            Self::Open => app.files.choose(context, Purpose::Open),
-            Self::OpenPath => app.files.ask_for_path(Purpose::Open),
-            Self::OpenFrames => app.files.choose(context, Purpose::OpenFrames),
-            Self::Add => app.files.choose(context, Purpose::Add),
-            Self::Duplicate => {
-                let position = workspace.document.history().map(History::position);
-                position.into_iter().for_each(|step| workspace.send(Command::Keep(step)));
-            }
-            Self::NextMesh => {
-                let ids = workspace.document.meshes().entries().iter().map(|entry| entry.id);
-                let after = ids.clone().skip_while(|&id| id != workspace.document.active()).skip(1);
-                let next = after.chain(ids).next();
-                next.into_iter().for_each(|id| workspace.document.activate(id));
-            }
-            Self::Attach => app.files.choose(context, Purpose::Attach),
-            Self::Export => app.files.choose(context, Purpose::Export),
-            Self::SaveScene => app.save_scene(context, None),
-            Self::SaveSceneAs => {
-                workspace.after_saving = None;
-                app.files.choose(context, Purpose::SaveScene);
-            }
-            Self::CopyCommandLine => {
-                let (text, omissions) =
-                    workspace.document.meshes().command_line().unwrap_or_default();
-                context.copy_text(text);
-                for omission in omissions {
-                    workspace.document.warn(omission);
-                }
-            }
-            Self::Tool(tool) => app.viewport.tools.tool = tool,
-            Self::Select(action) => {
-                let domain = app.viewport.tools.domain.name();
-                workspace
-                    .document
-                    .edit("selection", [("action", action.into()), ("domain", domain.into())]);
-            }
-            Self::Delete => workspace.document.edit("delete", []),
-            Self::Quit => workspace.ask_to_leave(Leaving::Quit),
-            Self::Undo => workspace.document.send(Command::Go(Move::Undo)),
-            Self::Redo => workspace.document.send(Command::Go(Move::Redo)),
-            Self::Run => live.run(Mode::Add, workspace),
-            Self::Play if workspace.document.playing().is_some() => {
-                workspace.document.stop_playing()
-            }
-            Self::Play => live.run(Mode::Play, workspace),
-            Self::Verify => live.run(Mode::Verify, workspace),
-            Self::ShowKernel => {
-                tabs.open = Tab::Kernel;
-                tabs.code.wants_focus = true;
-                live.choose_editor();
-            }
-            Self::OpenKernel => app.files.choose(context, Purpose::OpenKernel),
-            Self::SaveKernel if tabs.open == Tab::Kernel => live.save(workspace),
-            Self::SaveKernel => tabs.open = Tab::Kernel,
-            Self::Cancel if app.shows_help => app.shows_help = false,
-            Self::Cancel => workspace.cancel(),
-            Self::Frame => app.viewport.frame(workspace),
-            Self::Style(style) => settings.appearance.style = style,
-            Self::ToggleEdges => settings.appearance.draws_edges ^= true,
-            Self::TogglePoints => settings.appearance.draws_points ^= true,
-            Self::ToggleTint => settings.appearance.tints_backs ^= true,
-            Self::TogglePatches => workspace.display.shows_patches ^= true,
-            Self::ToggleClip => {
-                settings.appearance.clip = settings.appearance.clip.xor(Some(Clip::default()))
-            }
-            Self::ToggleOrthographic => settings.is_orthographic ^= true,
-            Self::ToggleSideBySide => {
-                let layout = &mut workspace.display.together.layout;
-                *layout =
-                    if *layout == Layout::Overlaid { Layout::SideBySide } else { Layout::Overlaid };
-            }
-            Self::Face(side) => app.viewport.camera.face(side),
-            Self::FindMinimum | Self::FindMaximum | Self::FindNan => {
-                let Workspace { document, display, picker, .. } = workspace;
-                let Some(shown) = display.scene().and_then(|scene| scene.shown.as_ref()) else {
-                    return;
-                };
-                match (self, shown.summary.min, shown.summary.max) {
-                    (Self::FindMinimum, Some(found), _) | (Self::FindMaximum, _, Some(found)) => {
-                        picker.jump_to(document, (shown.attribute.domain(), found.index))
-                    }
-                    (Self::FindNan, ..) if shown.summary.nan > 0 => {
-                        picker.jump_to_next_nan(document, shown)
-                    }
-                    _ => {}
-                }
-            }
-            Self::FindFirstNan if workspace.document.meshes().frame_count() == 0 => {}
-            Self::FindFirstNan => workspace.send(Command::FindNan),
-            Self::PlayFrames => {
-                let playback = &mut workspace.document.playback;
-                playback.set_playing(!playback.is_playing());
-            }
-            Self::PreviousFrame => workspace.document.go_to_frame(frame.saturating_sub(1)),
-            Self::NextFrame => workspace.document.go_to_frame(frame + 1),
-            Self::FirstFrame => workspace.document.go_to_frame(0),
-            Self::LastFrame => workspace.document.go_to_frame(usize::MAX),
-            Self::Measure => app.probe.toggle_anchor(),
-            Self::Benchmark => {
-                tabs.open = Tab::Benchmark;
-                live.benchmark(tabs.sweep, workspace);
-            }
-            Self::ExportTimings => app.files.choose(context, Purpose::Timings),
-            Self::Screenshot => app.screenshot.open(Purpose::Screenshot, &workspace.document),
-            Self::Animate => app.screenshot.open(Purpose::Animation, &workspace.document),
-            Self::Up(axis) => settings.up_axis = axis,
-            Self::ToggleTheme => {
-                settings.is_light ^= true;
-                context.set_theme(settings.theme());
-            }
-            Self::Help => app.shows_help ^= true,
-        }
     }
 }

@@ -19,16 +19,30 @@ impl App {
         // However small the window, the viewport keeps its share.
         let widest = (0.27 * ui.available_width()).max(240.0);
         let tallest = (ui.available_height() - 200.0).max(70.0);
-        let left = Panel::left("left").frame(side).default_size(270.0).size_range(200.0..=widest);
-        left.show(ui, |ui| panels::scrolled(ui, |ui| self.left_side(ui)));
-        let right =
-            Panel::right("right").frame(side).default_size(290.0).size_range(220.0..=widest);
-        right.show(ui, |ui| panels::scrolled(ui, |ui| self.right_side(ui)));
+        if !self.settings.hides_left_panel {
+            let left = Panel::left("left").frame(egui::Frame::new().fill(side.fill));
+            left.default_size(280.0).size_range(200.0..=widest).show(ui, |ui| self.left_side(ui));
+        }
+        if !self.settings.hides_right_panel {
+            let right =
+                Panel::right("right").frame(side).default_size(290.0).size_range(220.0..=widest);
+            right.show(ui, |ui| panels::scrolled(ui, |ui| self.right_side(ui)));
+        }
+        self.tabs.begin_frame(self.settings.is_editor_beside);
+        if self.settings.is_editor_beside {
+            let room = ui.available_width();
+            let editor =
+                Panel::left("editor beside").frame(side).resizable(true).default_size(0.56 * room);
+            editor.size_range(260.0..=(room - 180.0).max(260.0)).show(ui, |ui| {
+                ui.take_available_space();
+                self.tabs.editor(ui, &mut self.live, &mut self.workspace)
+            });
+        }
 
         // Code needs more room than timings, so each has a height of its own.
         let (id, height) = match self.tabs.open {
             Tab::Kernel => ("editor", 0.45 * ui.available_height()),
-            _ => ("bottom", 222.0),
+            _ => ("bottom", (0.26 * ui.available_height()).min(222.0)),
         };
         Panel::bottom(id)
             .frame(side)
@@ -47,16 +61,37 @@ impl App {
         });
     }
 
+    /// The history has a height of its own and the list takes what the form leaves, so that the Run
+    /// button stays in one place.
     fn left_side(&mut self, ui: &mut Ui) {
-        let Self { workspace, settings, operators, live, .. } = self;
-        operators.show(ui, live, workspace);
-        panels::operator_form(ui, live, workspace);
-        panels::history(ui, workspace);
-        panels::folding(ui, "Surface", |ui| panels::display(ui, &mut workspace.display, settings));
+        let Self { workspace, operators, live, .. } = self;
+        let (frame, room) = (theme::panel_frame(ui), ui.available_height());
+        let history =
+            Panel::bottom("history").frame(frame).resizable(true).default_size(0.26 * room);
+        history.size_range(80.0..=(room - 160.0).max(80.0)).show(ui, |ui| {
+            ui.take_available_space();
+            panels::history(ui, workspace)
+        });
+        egui::CentralPanel::default().frame(frame).show(ui, |ui| {
+            let (key, room) = (egui::Id::unique("form height"), ui.available_height());
+            panels::scrolled(ui, |ui| {
+                let known: f32 = ui.data(|data| data.get_temp(key)).unwrap_or_default();
+                operators.show(ui, ui.cursor().top() + room - known - 6.0, live, workspace);
+                let height = ui
+                    .scope(|ui| panels::operator_form(ui, live, workspace))
+                    .response
+                    .rect
+                    .height();
+                if (height - known).abs() > 0.5 {
+                    ui.data_mut(|data| data.insert_temp(key, height));
+                    ui.ctx().request_discard("the form has another height");
+                }
+            })
+        });
     }
 
     fn right_side(&mut self, ui: &mut Ui) {
-        let Self { workspace, probe, mesh_list, settings, .. } = self;
+        let Self { workspace, probe, mesh_list, settings, viewport, .. } = self;
         let plain = theme::backdrop(settings.theme()).surface;
         panels::folding(ui, "Meshes", |ui| mesh_list.show(ui, workspace, plain));
         panels::folding(ui, "Attributes", |ui| panels::attributes(ui, workspace));
@@ -73,5 +108,11 @@ impl App {
         }
         let Workspace { document, picker, .. } = workspace;
         panels::folding(ui, "Picked element", |ui| panels::inspector(ui, probe, document, picker));
+        panels::folding(ui, "Layers", |ui| {
+            panels::layers(ui, workspace, &mut settings.appearance.arrows)
+        });
+        panels::folding(ui, "Surface", |ui| panels::display(ui, &mut workspace.display, settings));
+        let (camera, origin) = (&mut viewport.camera, viewport.origin);
+        panels::folding(ui, "Figure", |ui| panels::figure(ui, workspace, settings, camera, origin));
     }
 }

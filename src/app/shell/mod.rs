@@ -1,6 +1,7 @@
 //! The native window, from opening it to what becomes of it when the graphics device is lost.
 
 pub(super) mod actions;
+mod execute;
 pub(super) mod icons;
 pub(super) mod layout;
 pub(super) mod settings;

@@ -20,7 +20,13 @@ pub struct Settings {
     pub is_orthographic: bool,
     pub exports_selection: bool,
     pub up_axis: UpAxis,
+    /// The editor's open tab, its other tabs, and the place of the open one among all.
     pub kernel: KernelText,
+    pub other_kernels: Vec<KernelText>,
+    pub kernel_place: usize,
+    pub is_editor_beside: bool,
+    pub hides_left_panel: bool,
+    pub hides_right_panel: bool,
 }
 
 impl Settings {

@@ -6,7 +6,8 @@ use egui::{Align2, FontId, Painter, Rect, Stroke, StrokeKind, Visuals, vec2};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::{legend, overlay};
+use super::legend::{self, Captions, Legend, Subject};
+use super::overlay;
 use crate::app::AttributeStyle;
 use crate::document::{Entry, MeshId, MeshStyle};
 use crate::render::{Backdrop, Camera, ColorMap, Coloring, Layer, Reading, Scene, Stack, View};
@@ -75,6 +76,7 @@ pub struct Arrangement {
     pub members: Vec<Member>,
     pub active: MeshId,
     pub together: Together,
+    pub captions: Captions,
 }
 
 impl Arrangement {
@@ -100,9 +102,12 @@ impl Arrangement {
         let bounds = |member: &Member| {
             member.scene.bounds.map(|end| end + (member.scene.mesh.origin() - origin))
         };
+        let floor = |member: &Member| bounds(member)[0][view.camera.up_axis as usize];
+        let ground = self.members.iter().map(floor).fold(f64::INFINITY, f64::min);
         let layer = |(place, member): (u32, &Member)| {
             let mut own = View { size, coloring: self.coloring(member), ..*view };
             own.camera.shift(origin - member.scene.mesh.origin());
+            own.clearance = if count == 1 { floor(member) - ground } else { 0.0 };
             if let Some(color) = member.style.color {
                 own.backdrop = Backdrop { surface: color, ink: color, ..view.backdrop };
             }
@@ -172,8 +177,8 @@ impl Arrangement {
                     color,
                 );
             }
-            let Some((shown, coloring)) = layer.scene.shown.as_ref().zip(layer.view.coloring)
-            else {
+            let shown = layer.scene.shown.as_ref().filter(|_| self.captions.legend != Legend::None);
+            let Some((shown, coloring)) = shown.zip(layer.view.coloring) else {
                 continue;
             };
             let key = (shown.attribute.id(), coloring, member.is_stale);
@@ -181,18 +186,22 @@ impl Arrangement {
             // Overlaid meshes have their colour bars in a row, as far as there is room.
             if is_split || !explained.contains(&key) && free.width() > whole.width() / 2.0 {
                 let owner = (!is_split && self.members.len() > 1).then_some(&*member.name);
-                let card = legend::paint(
-                    &painter.with_clip_rect(room),
-                    visuals,
-                    (shown, owner),
-                    coloring,
-                    member.is_stale,
-                );
+                let (arrows, is_stale) = (layer.scene.arrows.as_ref(), member.is_stale);
+                let subject = Subject { shown, arrows, owner, coloring, is_stale };
+                let card =
+                    legend::paint(&painter.with_clip_rect(room), visuals, subject, &self.captions);
                 free.max.x = card.min.x;
                 explained.push(key);
             }
         }
-        overlay::axes(painter, camera, visuals);
+        if explained.is_empty() {
+            let place = whole.center_top() + vec2(0.0, if is_split { 40.0 } else { 16.0 });
+            let (font, color) = (FontId::proportional(17.0), visuals.strong_text_color());
+            painter.text(place, Align2::CENTER_TOP, &self.captions.title, font, color);
+        }
+        if !self.captions.hides_axes {
+            overlay::axes(painter, camera, visuals);
+        }
     }
 }
 

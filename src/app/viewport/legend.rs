@@ -1,28 +1,60 @@
 //! The colour bar: a card in the viewport's corner that says what the colours mean.
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, Visuals, pos2, vec2};
+use serde::{Deserialize, Serialize};
 
 use crate::analysis::format;
 use crate::app::theme::color;
-use crate::render::{ColorMap, Coloring, INFINITY_COLOR, LABEL_COLORS, NAN_COLOR, Reading, Shown};
+use crate::render::{
+    Arrows, ColorMap, Coloring, INFINITY_COLOR, LABEL_COLORS, NAN_COLOR, Reading, Shown,
+};
 
 const MARGIN: f32 = 14.0;
 const PADDING: f32 = 10.0;
 const BAR_WIDTH: f32 = 14.0;
 const ROW: f32 = 18.0;
 
-/// With the name of the mesh, if that is given. Gives the room that it took.
-pub fn paint(
-    painter: &Painter,
-    visuals: &Visuals,
-    (shown, owner): (&Shown, Option<&str>),
-    coloring: Coloring,
-    is_stale: bool,
-) -> Rect {
+/// What is written on a picture.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Captions {
+    pub legend: Legend,
+    /// It takes the place of the attribute's name.
+    pub title: String,
+    pub hides_axes: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Legend {
+    #[default]
+    Card,
+    /// The colours and the title alone, with no card behind them.
+    Plain,
+    None,
+}
+
+/// The attribute that a legend explains.
+pub struct Subject<'a> {
+    pub shown: &'a Shown,
+    pub arrows: Option<&'a Arrows>,
+    /// The name of its mesh, if that is needed.
+    pub owner: Option<&'a str>,
+    pub coloring: Coloring,
+    pub is_stale: bool,
+}
+
+/// Gives the room that it took.
+pub fn paint(painter: &Painter, visuals: &Visuals, subject: Subject, captions: &Captions) -> Rect {
+    let Subject { shown, arrows, owner, coloring, is_stale } = subject;
+    let is_plain = captions.legend == Legend::Plain;
     let mut card = Card { painter, visuals, shapes: Vec::new(), y: 0.0 };
-    card.heading(shown.attribute.id().to_string(), 13.5, visuals.strong_text_color());
+    match captions.title.trim() {
+        "" if is_plain => {}
+        "" => card.heading(shown.attribute.id().to_string(), 13.5, visuals.strong_text_color()),
+        title => card.heading(title.into(), 15.0, visuals.strong_text_color()),
+    }
     owner.into_iter().for_each(|name| card.note(format!("of {name}")));
-    if shown.attribute.value_type().components() > 1 {
+    if shown.attribute.value_type().components() > 1 && !is_plain {
         card.note(shown.reading_name());
     }
     if is_stale {
@@ -31,12 +63,9 @@ pub fn paint(
     card.y += 4.0;
 
     match (shown.reading, shown.extent()) {
-        (Reading::Color | Reading::Texture, _) | (_, None) => {}
-        (Reading::Checker, _) => card.note("16 checks to the unit".into()),
-        (Reading::Arrows, _) => card.note(format!(
-            "full length from {} on",
-            format::to_resolution(shown.arrow_length(), shown.arrow_length() / 100.0)
-        )),
+        (Reading::Color | Reading::Texture | Reading::Arrows, _) | (_, None) => {}
+        (Reading::Checker, _) if is_plain => {}
+        (Reading::Checker, _) => card.note(format!("{} checks to the unit", coloring.checks)),
         (Reading::Direction, _) => {
             card.swatch([255, 128, 128], "+x".into());
             card.swatch([128, 255, 128], "+y".into());
@@ -54,6 +83,19 @@ pub fn paint(
         }
     }
 
+    if let Some(Arrows { id, full_length, .. }) = arrows.filter(|_| !is_plain) {
+        if id != shown.attribute.id() {
+            card.note(format!("arrows: {id}"));
+        }
+        card.note(format!(
+            "full length from {} on",
+            format::to_resolution(*full_length, full_length / 100.0)
+        ));
+    }
+    if card.shapes.is_empty() {
+        return Rect::from_pos(painter.clip_rect().right_top());
+    }
+
     let mut content = Shape::Vec(card.shapes);
     let size = content.visual_bounding_rect().max.to_vec2();
     let corner = (painter.clip_rect().right_top()
@@ -61,7 +103,9 @@ pub fn paint(
     .round();
     content.translate(corner.to_vec2());
     let whole = Rect::from_min_size(corner, size).expand(PADDING);
-    painter.rect_filled(whole, 6.0, visuals.panel_fill.gamma_multiply(0.85));
+    if !is_plain {
+        painter.rect_filled(whole, 6.0, visuals.panel_fill.gamma_multiply(0.85));
+    }
     painter.add(content);
     whole
 }
@@ -113,7 +157,7 @@ impl Card<'_> {
     }
 
     fn bar(&mut self, shown: &Shown, coloring: Coloring, [least, greatest]: [f64; 2]) {
-        let Coloring { map, range: [low, high], is_logarithmic, has_isolines } = coloring;
+        let Coloring { map, range: [low, high], is_logarithmic, isoline_steps, .. } = coloring;
         let text = |value: f64| {
             let resolution =
                 if is_logarithmic { (high - low).min(2.0 * value) } else { high - low } / 200.0;
@@ -147,7 +191,7 @@ impl Card<'_> {
         ];
         for tick in ticks(shown, coloring) {
             let y = y_of(tick);
-            if has_isolines {
+            if isoline_steps.is_some_and(|steps| height / steps as f32 >= 3.0) {
                 self.shapes.push(Shape::hline(
                     bar.x_range(),
                     y,
@@ -176,8 +220,7 @@ impl Card<'_> {
 /// The values to mark between the bar's ends.
 fn ticks(shown: &Shown, coloring: Coloring) -> Vec<f64> {
     let [low, high] = coloring.range;
-    if coloring.has_isolines {
-        let steps = Coloring::ISOLINE_STEPS;
+    if let Some(steps) = coloring.isoline_steps {
         (1..steps).map(|step| coloring.value_at(step as f64 / steps as f64)).collect()
     } else if coloring.is_logarithmic && high > 30.0 * low {
         let powers = round_values([low, high].map(f64::log10), true);

@@ -1,18 +1,18 @@
 //! The picture of the mesh, and the mouse's hold on the camera.
 
 pub(super) mod arrangement;
+mod flat;
 pub(super) mod hover;
 pub(super) mod legend;
 pub(super) mod overlay;
 pub(super) mod pacing;
 pub(super) mod probe;
+mod screen;
 pub(super) mod tools;
-
-use std::time::Duration;
 
 use eframe::egui_wgpu::RenderState;
 use egui::emath::GuiRounding;
-use egui::{Color32, PointerButton, Pos2, Rect, Response, Sense, TextureId, Ui, Vec2, pos2};
+use egui::{PointerButton, Pos2, Rect, Response, Sense, Ui, Vec2};
 use glam::DVec3;
 
 use super::Workspace;
@@ -20,24 +20,22 @@ use super::shell::settings::Settings;
 use super::shell::{theme, widgets::describe};
 use super::workspace::{picked::Picked, records::FrameTime};
 use crate::Result;
-use crate::render::{Camera, Compositor, Graphics, Stack, UpAxis, View};
+use crate::mesh::AttributeId;
+use crate::render::{Camera, Element, Graphics, Stack, UpAxis, View};
 use arrangement::area_of;
+use flat::FlatView;
 use hover::Hover;
 use overlay::precise;
-use pacing::{Paced, Pacing};
 use probe::Probe;
+use screen::Screen;
 use tools::{Projection, Tool, Tools};
 
 const RADIANS_PER_POINT: f64 = 0.007;
-/// Scrolling this far magnifies by e.
-const POINTS_PER_FOLD: f32 = 300.0;
 
 pub struct Viewport {
-    renderer: Compositor,
-    pacing: Pacing,
+    screen: Screen,
+    pub flat: FlatView,
     adapter: String,
-    egui: RenderState,
-    texture: Option<(TextureId, wgpu::TextureView)>,
     pub camera: Camera,
     area: Rect,
     /// The part of that in which the active mesh is drawn.
@@ -46,16 +44,17 @@ pub struct Viewport {
     pub tools: Tools,
     /// Of the active mesh as it was last drawn, about which the camera is placed.
     pub origin: Option<DVec3>,
+    /// The attribute at whose values it was drawn, if not at its positions.
+    embedded: Option<AttributeId>,
 }
 
 impl Viewport {
     pub fn new(graphics: &Graphics, egui: RenderState, up_axis: UpAxis) -> Result<Self> {
         Ok(Self {
-            renderer: Compositor::new(graphics)?,
-            pacing: Pacing::new(graphics),
+            screen: Screen::new(graphics, egui.clone())?,
+            flat: FlatView::new(Screen::new(graphics, egui)?),
             adapter: graphics.name(),
-            egui,
-            texture: None,
+            embedded: None,
             camera: Camera::new(up_axis),
             area: Rect::ZERO,
             active_area: Rect::ZERO,
@@ -66,6 +65,7 @@ impl Viewport {
     }
 
     pub fn frame(&mut self, workspace: &Workspace) {
+        self.flat.framed = None;
         let meshes = workspace.display.arrangement(&workspace.document);
         if let Some((centre, radius)) = self.origin.and_then(|origin| meshes.sphere(origin)) {
             self.camera.frame(centre, radius);
@@ -110,15 +110,9 @@ impl Viewport {
     }
 
     pub fn frame_time(&mut self, context: &egui::Context) -> FrameTime {
-        let milliseconds = self.renderer.frame_milliseconds();
-        self.wake_for_timer(context);
+        let milliseconds = self.screen.renderer.frame_milliseconds();
+        self.screen.wake_for_timer(context);
         FrameTime { milliseconds, adapter: self.adapter.clone() }
-    }
-
-    fn wake_for_timer(&self, context: &egui::Context) {
-        if self.renderer.is_timing() {
-            context.request_repaint_after(Duration::from_millis(50));
-        }
     }
 
     pub fn show(
@@ -130,11 +124,22 @@ impl Viewport {
     ) {
         // On whole pixels, so that the picture is never resampled.
         let pixels_per_point = ui.pixels_per_point();
-        self.area = ui.max_rect().round_to_pixels(pixels_per_point);
+        let mut area = ui.max_rect();
+        if workspace.display.shows_uv {
+            let (own, flat) = match area.aspect_ratio() > 1.0 {
+                true => area.split_left_right_at_fraction(0.56),
+                false => area.split_top_bottom_at_fraction(0.56),
+            };
+            self.flat.show(ui, flat, workspace, settings);
+            area = own;
+        }
+        self.area = area.round_to_pixels(pixels_per_point);
         let response = ui.allocate_rect(self.area, Sense::click_and_drag());
         describe(&response, egui::Role::Image, "Viewport");
         self.follow(workspace, settings);
-        self.axis_buttons(ui);
+        if !workspace.display.captions.hides_axes {
+            self.axis_buttons(ui);
+        }
 
         let painter = ui.painter_at(self.area);
         let backdrop = theme::backdrop(settings.theme());
@@ -146,47 +151,51 @@ impl Viewport {
             return;
         };
         let appearance = settings.appearance;
-        let view =
-            |camera| View { camera, size, pixels_per_point, appearance, backdrop, coloring: None };
+        let view = |camera| View {
+            camera,
+            size,
+            pixels_per_point,
+            appearance,
+            backdrop,
+            coloring: None,
+            clearance: 0.0,
+        };
         let layers = meshes.stack(&view(self.camera), origin).layers;
         let active = layers.first().filter(|layer| layer.key == meshes.active.0);
         self.active_area = active.map_or(self.area, |layer| area_of(layer, self.area));
         // The tools must see a drag before the camera does, but be painted over the picture.
         let place = painter.add(egui::Shape::Noop);
         let before = self.camera;
+        let picks = active
+            .and_then(|layer| self.screen.pick_in(&layer.scene, workspace))
+            .unwrap_or_default();
+        if self.embedded.is_some() {
+            self.tools.tool = Tool::Look;
+        }
         if let Some(layer) = active {
             let clip = appearance.clip.map(|clip| clip.plane(layer.scene.bounds));
             let projection = Projection { camera: self.camera, area: self.active_area, clip };
             self.tools.interact(ui, &response, projection, workspace);
         }
-        self.tools.bar(ui.ctx(), self.area, workspace);
+        self.tools.bar(ui.ctx(), self.area, workspace, self.embedded.as_ref());
         let mut areas = layers.iter().map(|layer| area_of(layer, self.area));
         let hovered = response.hover_pos().and_then(|at| areas.find(|area| area.contains(at)));
-        self.steer(
-            ui,
-            &response,
-            hovered.unwrap_or(self.active_area),
-            workspace.picker.picked.as_ref(),
-        );
+        self.steer(ui, &response, hovered.unwrap_or(self.active_area), picks.first());
         if self.camera != before {
-            self.pacing.note_steering(ui.ctx());
+            self.screen.pacing.note_steering(ui.ctx());
         }
 
         let stack = meshes.stack(&view(self.camera), origin);
-        let Paced { picture, caveat } = match self.pacing.draw(ui.ctx(), &mut self.renderer, &stack)
-        {
-            Ok(paced) => paced,
-            Err(error) => {
-                workspace.display.drop_scenes();
-                return workspace.document.fail(error);
-            }
+        let Some((picture, caveat)) = self.screen.draw(ui, &stack, self.area, workspace) else {
+            return;
         };
-        self.wake_for_timer(ui.ctx());
-        let texture = self.register(picture, caveat.is_some());
-        let whole = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
-        painter.set(place, egui::Shape::image(texture, self.area, whole, Color32::WHITE));
-        if let Some(picked) = workspace.picker.picked.as_ref().filter(|_| active.is_some()) {
-            overlay::pick(&ui.painter_at(self.active_area), &self.camera, &picked.element, probe);
+        painter.set(place, picture);
+        for element in &picks {
+            let painter = ui.painter_at(self.active_area);
+            match self.embedded {
+                Some(_) => overlay::outline(&painter, &self.camera, element, theme::HIGHLIGHT),
+                None => overlay::pick(&painter, &self.camera, element, probe),
+            }
         }
         meshes.annotate(&painter, ui.visuals(), &stack, &self.camera, true);
         match caveat {
@@ -208,8 +217,22 @@ impl Viewport {
                 workspace.document.meshes().entries().iter().filter(|own| own.style.is_visible);
             workspace.display.wants_framing = drawn < visible.count() && !workspace.is_settled();
         }
-        if let Some(picked) = workspace.picker.take_jump() {
-            self.fly_to(picked);
+        if let Some(scene) = workspace.display.scene().cloned() {
+            let embedded = scene.embedding.as_ref().map(|found| found.id.clone());
+            // Two shapes of one size are easier to compare through one camera.
+            if std::mem::replace(&mut self.embedded, embedded) != self.embedded
+                && !self.camera.frames(scene.sphere)
+            {
+                self.frame(workspace);
+            }
+            if let Some(copies) = self.screen.pick_in(&scene, workspace)
+                && let Some(picked) = workspace.picker.take_jump()
+            {
+                match copies.first().filter(|_| self.embedded.is_some()) {
+                    Some(copy) => self.camera.look_at(copy.centre(), 0.0),
+                    None => self.fly_to(picked),
+                }
+            }
         }
         self.camera.up_axis = settings.up_axis;
         self.camera.is_orthographic = settings.is_orthographic;
@@ -227,7 +250,7 @@ impl Viewport {
             && let Some(pointer) = response.hover_pos()
         {
             let pixel = ((pointer - self.area.min) * ui.pixels_per_point()).to_pos2();
-            self.hover.show(ui, workspace, &self.renderer, stack, pointer, pixel);
+            self.hover.show(ui, workspace, &self.screen.renderer, stack, pointer, pixel);
         }
     }
 
@@ -239,7 +262,10 @@ impl Viewport {
         let (selects, active) = (self.tools.click_selects(ui), workspace.document.active());
         // A tool selects on the active mesh alone.
         let layers = stack.layers.iter().filter(|layer| selects.is_none() || layer.key == active.0);
-        match self.renderer.pick(layers, precise((pointer - self.area.min) * ui.pixels_per_point()))
+        match self
+            .screen
+            .renderer
+            .pick(layers, precise((pointer - self.area.min) * ui.pixels_per_point()))
         {
             Ok(pending) => workspace.picker.click(&workspace.document, pending, selects),
             Err(error) => workspace.document.fail(error),
@@ -247,14 +273,14 @@ impl Viewport {
     }
 
     /// Orbits about the pick if that is in view. `area` is the view that the pointer is in.
-    fn steer(&mut self, ui: &Ui, response: &Response, area: Rect, picked: Option<&Picked>) {
+    fn steer(&mut self, ui: &Ui, response: &Response, area: Rect, picked: Option<&Element>) {
         let (drag, size) = (precise(response.drag_delta()), precise(area.size()));
         if size.min_element() <= 0.0 {
             return;
         }
         let is_in_view =
             |&point: &DVec3| self.project(point).is_some_and(|at| self.active_area.contains(at));
-        let pivot = picked.map(|picked| picked.element.centre()).filter(is_in_view);
+        let pivot = picked.map(Element::centre).filter(is_in_view);
         let orbiting = self.tools.orbiting_button();
         let is_the_tools =
             response.dragged_by(PointerButton::Primary) && orbiting != Some(PointerButton::Primary);
@@ -268,27 +294,6 @@ impl Viewport {
         } else if response.dragged() && !is_the_tools {
             self.camera.pan(drag, size);
         }
-        let factor = ui.input(|input| {
-            input.zoom_delta() * (input.smooth_scroll_delta.y / POINTS_PER_FOLD).exp()
-        });
-        if let Some(cursor) = response.hover_pos().filter(|_| factor != 1.0) {
-            self.camera.zoom(factor.into(), precise(cursor - area.min), size);
-        }
-    }
-
-    fn register(&mut self, picture: wgpu::TextureView, is_enlarged: bool) -> TextureId {
-        let mut renderer = self.egui.renderer.write();
-        let device = &self.egui.device;
-        let filter = if is_enlarged { wgpu::FilterMode::Linear } else { wgpu::FilterMode::Nearest };
-        let id = match &self.texture {
-            Some((id, known)) if *known == picture => *id,
-            Some((id, _)) => {
-                renderer.update_egui_texture_from_wgpu_texture(device, &picture, filter, *id);
-                *id
-            }
-            None => renderer.register_native_texture(device, &picture, filter),
-        };
-        self.texture = Some((id, picture));
-        id
+        screen::zoom(ui, response, area, &mut self.camera);
     }
 }

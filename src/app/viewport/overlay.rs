@@ -72,7 +72,7 @@ fn tag(painter: &Painter, centre: Pos2, text: String, color: Color32) {
 }
 
 /// On black, which makes it stand out against any colour.
-fn outline(painter: &Painter, camera: &Camera, element: &Element, color: Color32) {
+pub fn outline(painter: &Painter, camera: &Camera, element: &Element, color: Color32) {
     let points = element.points.iter().map(|&point| project(camera, painter.clip_rect(), point));
     let Some(mut points) = points.collect::<Option<Vec<_>>>() else { return };
     match element.domain {

@@ -19,6 +19,8 @@ use crate::document::{
     Addition, Command, Document, Entry, FoundNan, History, Mode, RELOAD_FAILURE, Reply, Source,
     Step, Task, Tasks,
 };
+use crate::kernel::Trace;
+use crate::mesh::Domain;
 use crate::render::Presenter;
 use crate::{Error, Finding, Result};
 use log::{Log, Severity};
@@ -50,6 +52,20 @@ pub struct Mistakes {
     pub found: Vec<Finding>,
 }
 
+/// An element, a step's serial and arrays, and the arguments.
+type TraceRequest = ((Domain, u32), u64, Vec<u64>, String);
+
+/// While Trace is on.
+#[derive(Default)]
+pub struct Tracing {
+    /// Of the kernel. Only this may be run.
+    pub source: String,
+    pub asked: Option<TraceRequest>,
+    pub trace: Option<Trace>,
+    /// Why the latest has failed. The one before then stays.
+    pub refusal: Option<String>,
+}
+
 pub struct Workspace {
     pub document: Document,
     pub display: Display,
@@ -63,6 +79,7 @@ pub struct Workspace {
     pub cuda: Option<Result<Cuda>>,
     cuda_search: Option<Task<Cuda>>,
     pub mistakes: Option<Mistakes>,
+    pub tracing: Option<Tracing>,
     pub question: Option<Question>,
     pub step_to_edit: Option<usize>,
     pub after_saving: Option<Leaving>,
@@ -95,6 +112,7 @@ impl Workspace {
             cuda: None,
             cuda_search,
             mistakes: None,
+            tracing: None,
             question: None,
             step_to_edit: None,
             after_saving: None,
@@ -225,6 +243,7 @@ impl Workspace {
             Reply::Opened(source, _) => {
                 self.display.reset();
                 self.picker.clear();
+                self.tracing = None;
                 return Some((source, true));
             }
             Reply::Added(source, ..) => {
@@ -268,7 +287,17 @@ impl Workspace {
             Reply::Wrote(path) => {
                 self.log.add(Severity::Note, format!("wrote {}", path.display()).into(), None)
             }
-            Reply::Measured(measurements) => self.records.measurements.extend(measurements),
+            Reply::Measured(measurements, timed) => {
+                self.records.note_measurements(measurements, timed.operator())
+            }
+            Reply::Traced(trace) => {
+                if let Some(tracing) = &mut self.tracing {
+                    (tracing.trace, tracing.refusal) = (Some(trace), None);
+                }
+            }
+            Reply::Compared(findings) => findings
+                .into_iter()
+                .for_each(|found| self.log.add(Severity::Note, found, self.document.mesh())),
             Reply::Warning(text) => self.log.add(Severity::Warning, text.into(), None),
             Reply::Printed(text) => self.log.add(Severity::Printed, text.into(), None),
             Reply::Conflict(command) => self.question = Some(Question::Overwrite(command)),
@@ -282,9 +311,18 @@ impl Workspace {
 
     fn take_failure(&mut self, command: Option<&Command>, error: Error) {
         self.after_saving = None;
+        if let Some(Command::Trace(..)) = command {
+            match (&mut self.tracing, &error) {
+                (Some(tracing), Error::Invalid(cause)) => {
+                    return tracing.refusal = Some(cause.clone());
+                }
+                _ => self.tracing = None,
+            }
+        }
         if let Some(
             Command::Run(invocation, _)
             | Command::Revise(_, invocation)
+            | Command::Trace(invocation, _)
             | Command::Benchmark { invocation, .. },
         ) = command
             && let Some(kernel) = invocation.operator().kernel()

@@ -15,6 +15,8 @@ pub struct AttributeStyle {
     pub range: Option<[f64; 2]>,
     pub is_logarithmic: bool,
     pub has_isolines: bool,
+    pub isoline_steps: Option<u32>,
+    pub checks: Option<u32>,
 }
 
 impl AttributeStyle {
@@ -55,6 +57,15 @@ impl AttributeStyle {
         let default = shown.default_coloring(self.is_logarithmic && map != Some(ColorMap::Labels));
         let range = self.range.filter(|range| !default.is_logarithmic || range[0] > 0.0);
         let (map, range) = (map.unwrap_or(default.map), range.unwrap_or(default.range));
-        Coloring { map, range, has_isolines: self.has_isolines, ..default }
+        let steps = self.isoline_steps.unwrap_or(Coloring::USUAL_ISOLINE_STEPS);
+        let isoline_steps =
+            self.has_isolines.then_some(steps.clamp(2, Coloring::MOST_ISOLINE_STEPS));
+        Coloring {
+            map,
+            range,
+            isoline_steps,
+            checks: self.checks.unwrap_or(default.checks),
+            ..default
+        }
     }
 }

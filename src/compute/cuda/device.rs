@@ -141,6 +141,15 @@ impl Cuda {
         Ok((self.keep_module(source, cubin)?, false))
     }
 
+    pub(crate) fn listing(&self, source: &TranslationUnit) -> Result<super::Listing> {
+        self.device.nvrtc.listing(source, &self.device.architecture)
+    }
+
+    pub(crate) fn threads_per_processor(&self) -> Result<usize> {
+        let attribute = Attribute::CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR;
+        Ok(self.context().attribute(attribute)? as usize)
+    }
+
     fn cache_key(&self, source: &TranslationUnit) -> blake3::Hash {
         let Device { nvrtc, architecture, .. } = &*self.device;
         let options = nvrtc::options(source);

@@ -1,11 +1,13 @@
 //! The CUDA back end: the device and its compiler.
 
 mod device;
+mod listing;
 mod memory;
 mod nvrtc;
 pub(super) mod unit;
 
 pub use device::Cuda;
+pub use listing::Listing;
 pub(crate) use memory::DeviceMemory;
 pub use memory::bytes_copied;
 pub use nvrtc::Nvrtc;

@@ -1,13 +1,13 @@
 //! Finding NVRTC and compiling with it. Needs no GPU.
 #![expect(unsafe_code, reason = "cudarc's safe API neither loads by path nor gives cubins")]
 
-use std::ffi::{CStr, CString};
+use std::ffi::CString;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use cudarc::nvrtc::{result, sys};
 
-use super::TranslationUnit;
+use super::{Listing, TranslationUnit};
 use crate::{Error, Result};
 
 pub(super) fn options(source: &TranslationUnit) -> Vec<String> {
@@ -53,38 +53,73 @@ impl Nvrtc {
 
     /// Machine code for an architecture such as `sm_90`.
     pub fn compile(&self, source: &TranslationUnit, architecture: &str) -> Result<Vec<u8>> {
+        Program::compile(source, architecture, &[])?.cubin()
+    }
+
+    /// Compiles it once more, to hear what became of it.
+    pub fn listing(&self, source: &TranslationUnit, architecture: &str) -> Result<Listing> {
+        // What comes from NVRTC's own cache has no log.
+        let uncached = (self.version >= (12, 9)).then_some("--no-cache");
+        let more = Vec::from_iter(uncached.into_iter().chain(["--ptxas-options=-v"]));
+        let program = Program::compile(source, architecture, &more)?;
+        Ok(Listing { log: program.log()?, ptx: program.ptx()? })
+    }
+}
+
+/// The handle is live until it is dropped.
+struct Program {
+    handle: sys::nvrtcProgram,
+    _text: CString,
+}
+
+impl Program {
+    fn compile(source: &TranslationUnit, architecture: &str, more: &[&str]) -> Result<Self> {
         let text = CString::new(source.text.as_str())
             .map_err(|_| Error::Compile(format!("{} contains a NUL byte", source.name)))?;
         let mut options = options(source);
         options.push(format!("-arch={architecture}"));
+        options.extend(more.iter().map(ToString::to_string));
         // Not the source's name, which is a user's: NVRTC takes one that starts with - for an option.
-        let program = result::create_program(&text, Some(c"meshlens.cu")).map_err(failure)?;
-        // SAFETY: `program` is live until destroyed below, and `text` outlives it.
+        let handle = result::create_program(&text, Some(c"meshlens.cu")).map_err(failure)?;
+        let program = Self { handle, _text: text };
+        // SAFETY: the handle is live.
+        match unsafe { result::compile_program(handle, &options) } {
+            Ok(()) => Ok(program),
+            Err(_) => Err(Error::Compile(program.log()?.trim().into())),
+        }
+    }
+
+    fn log(&self) -> Result<String> {
+        // SAFETY: the handle is live.
+        unsafe { result::get_program_log(self.handle) }.map(text_of).map_err(failure)
+    }
+
+    fn ptx(&self) -> Result<String> {
+        // SAFETY: the handle is live.
+        unsafe { result::get_ptx(self.handle) }.map(text_of).map_err(failure)
+    }
+
+    fn cubin(&self) -> Result<Vec<u8>> {
+        let mut size = 0;
+        // SAFETY: the handle is live, and the image gets the size that NVRTC asked for.
         unsafe {
-            let cubin = compile_program(program, &options);
-            result::destroy_program(program).map_err(failure)?;
-            cubin
+            sys::nvrtcGetCUBINSize(self.handle, &mut size).result().map_err(failure)?;
+            let mut cubin = vec![0u8; size];
+            sys::nvrtcGetCUBIN(self.handle, cubin.as_mut_ptr().cast()).result().map_err(failure)?;
+            Ok(cubin)
         }
     }
 }
 
-/// # Safety
-/// `program` must be live.
-unsafe fn compile_program(program: sys::nvrtcProgram, options: &[String]) -> Result<Vec<u8>> {
-    // SAFETY: `program` is live; the log ends in NUL; the image gets the size that NVRTC asked for.
-    unsafe {
-        if result::compile_program(program, options).is_err() {
-            let log = result::get_program_log(program).map_err(failure)?;
-            return Err(Error::Compile(
-                CStr::from_ptr(log.as_ptr()).to_string_lossy().trim().into(),
-            ));
-        }
-        let mut size = 0;
-        sys::nvrtcGetCUBINSize(program, &mut size).result().map_err(failure)?;
-        let mut cubin = vec![0u8; size];
-        sys::nvrtcGetCUBIN(program, cubin.as_mut_ptr().cast()).result().map_err(failure)?;
-        Ok(cubin)
+impl Drop for Program {
+    fn drop(&mut self) {
+        // SAFETY: the handle is live, and is not used again.
+        _ = unsafe { result::destroy_program(self.handle) };
     }
+}
+
+fn text_of(characters: Vec<std::ffi::c_char>) -> String {
+    String::from_utf8_lossy(bytemuck::cast_slice(&characters)).trim_end_matches('\0').into()
 }
 
 fn failure(error: result::NvrtcError) -> Error {

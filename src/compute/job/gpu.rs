@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use cudarc::driver::{CudaFunction, result};
 
-use crate::compute::cuda::{Cuda, DeviceMemory, TranslationUnit, unit};
+use crate::compute::cuda::{Cuda, DeviceMemory, Listing, TranslationUnit, unit};
 use crate::compute::{Buffer, Job, Phase};
 use crate::{Result, error::refuse};
 
@@ -191,6 +191,17 @@ impl<'a> Gpu<'a> {
             None,
         )?;
         Ok(Grid { blocks: grid.blocks.min(each.max(1) as usize * self.cuda.processors()), ..grid })
+    }
+
+    /// The share of a multiprocessor's threads that blocks of this size can fill.
+    pub(crate) fn occupancy(&self, function: &CudaFunction, threads: usize) -> Result<f64> {
+        let blocks =
+            function.occupancy_max_active_blocks_per_multiprocessor(threads as u32, 0, None)?;
+        Ok((blocks as usize * threads) as f64 / self.cuda.threads_per_processor()? as f64)
+    }
+
+    pub(crate) fn listing(&self, source: &TranslationUnit) -> Result<Listing> {
+        self.cuda.listing(source)
     }
 
     fn timed(

@@ -49,6 +49,17 @@ impl<'a> Column<'a> {
         columns::number(job, self.count(), self)
     }
 
+    /// The first three components of each element less `origin`, times `scale`, as `f32`. Those that it
+    /// lacks are zero.
+    pub fn vectors(self, job: &mut Job, origin: [f64; 3], scale: f64) -> Result<Buffer> {
+        let mut vectors = Writable::zeros(job, 3 * self.count())?;
+        for (axis, shift) in origin.into_iter().enumerate().take(self.value_type.components()) {
+            let own = Self { channel: Channel::Component(axis), ..self };
+            columns::put_axis(job, self.count(), own, axis, shift, scale, &mut vectors)?;
+        }
+        Ok(vectors.freeze())
+    }
+
     pub fn summary(self, job: &mut Job) -> Result<Summary> {
         summarize(job, self.values, self.value_type, self.channel)
     }

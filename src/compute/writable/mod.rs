@@ -102,11 +102,11 @@ impl Writable {
         }
     }
 
-    /// `source` must be as long.
+    /// With the start of `source`, which must be at least as long.
     pub fn overwrite(&mut self, job: &mut Job, name: &str, source: &Self) -> Result<()> {
         match &source.storage {
             Storage::Device(memory) => self.copy_on_device(job, name, memory),
-            _ => self.copy_on_host(job, name, source.bytes()),
+            _ => self.copy_on_host(job, name, &source.bytes()[..self.byte_len]),
         }
     }
 

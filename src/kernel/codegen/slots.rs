@@ -103,6 +103,12 @@ pub enum Slot {
     /// For the attribute of this index, which elements have been written, and by whom.
     Written(usize),
     Touches(usize),
+    /// The values of the `WATCH` of this index, and the types of all.
+    Watched(usize),
+    WatchTypes,
+    /// The log, in the launch of the traced thread alone, and that thread's seed.
+    TraceLog,
+    TracedSeed,
 }
 
 /// For a scan, the members of `ScanScratch` in `scans.cuh`, and the identity of its reduction.
@@ -186,7 +192,7 @@ pub fn slots(file: &Declarations) -> Vec<Slot> {
         };
         slots.extend((0..components).map(|component| Slot::Parameter(index, component)));
     }
-    slots.extend(mentions(&["iteration"]).then_some(Slot::Iteration));
+    slots.extend((mentions(&["iteration"]) || file.is_traced).then_some(Slot::Iteration));
     slots.extend((!file.loops.is_empty()).then_some(Slot::Loop));
     if file.is_checked
         || stages(file).contains(&Stage::Sizes)
@@ -199,6 +205,11 @@ pub fn slots(file: &Declarations) -> Vec<Slot> {
         let outputs =
             (0..file.attributes.len()).filter(|&index| !file.attributes[index].access.is_input());
         slots.extend(outputs.flat_map(|index| [Slot::Written(index), Slot::Touches(index)]));
+    }
+    slots.extend((0..file.watches.len()).map(Slot::Watched));
+    slots.extend((!file.watches.is_empty()).then_some(Slot::WatchTypes));
+    if file.is_traced {
+        slots.extend([Slot::TraceLog, Slot::TracedSeed]);
     }
     slots
 }

@@ -6,6 +6,7 @@ use super::slots::{SCAN_FIELDS, Slot, Stage};
 use crate::kernel::syntax::Declarations;
 use crate::kernel::syntax::members::MacroUse;
 use crate::kernel::syntax::passes::{Pass, PassKind};
+use crate::kernel::syntax::watches::WatchCall;
 
 /// Statements, in a function that has `k`, `scratch`, `slots`, `begin` and `end`.
 pub fn stage_body(file: &Declarations, slots: &[Slot], stage: Stage) -> String {
@@ -22,7 +23,7 @@ pub fn stage_body(file: &Declarations, slots: &[Slot], stage: Stage) -> String {
         );
     }
     if file.is_checked {
-        code.watch(stage.pass(file));
+        code.connect_checks(stage.pass(file));
     }
     let own = code.slot(Slot::Own(0));
     match stage {
@@ -82,21 +83,25 @@ impl Code<'_> {
     }
 
     /// Connects the context and every attribute to a checker.
-    fn watch(&mut self, pass: Option<&Pass>) {
+    fn connect_checks(&mut self, pass: Option<&Pass>) {
         let (faults, rank) = (self.slot(Slot::Faults), self.slot(Slot::LaunchRank));
         let mut lines = vec![
             format!("Checker checker{{nullptr, {rank}}};"),
             format!("unpack(checker.report, {faults});"),
-            "k.context.watch_ = {&checker, NO_SUBJECT};".into(),
+            "k.context.check_ = {&checker, NO_SUBJECT};".into(),
         ];
+        if self.file.is_traced {
+            let log = self.slot(Slot::TraceLog);
+            lines.push(format!("checker.tracer.log = reinterpret_cast<TraceLog*>({log});"));
+        }
         for (index, name) in self.file.surfaces.iter().enumerate() {
-            lines.push(format!("k.{name}.watch_ = {{&checker, SURFACE + {index}}};"));
+            lines.push(format!("k.{name}.check_ = {{&checker, SURFACE + {index}}};"));
         }
         for (index, declared) in self.file.attributes.iter().enumerate() {
             let (member, domain) = (format!("k.{}", declared.variable), declared.domain);
             let [is_there, written, touches] =
                 [Slot::Attribute, Slot::Written, Slot::Touches].map(|slot| self.slot(slot(index)));
-            lines.push(format!("{member}.watch_ = {{&checker, ATTRIBUTE + {index}}};"));
+            lines.push(format!("{member}.check_ = {{&checker, ATTRIBUTE + {index}}};"));
             let surface = declared.surface.map(|own| self.file.surfaces[own].as_str());
             let owner = surface.unwrap_or("context");
             lines.push(format!(
@@ -122,6 +127,14 @@ impl Code<'_> {
             PassKind::Until => self.end_turn(index),
             _ => self.call(index, scan_call),
         }
+        self.connect_watches(pass);
+        if file.is_traced {
+            self.seed = format!(
+                "checker.tracer.note(Traced::BEGIN, 0, {index}, seed, k.context.iteration_); {} \
+                 if (checker.tracer.log) checker.tracer.log->close();",
+                self.seed
+            );
+        }
         if file.is_checked {
             let rank = if pass.is_per_patch() { "seed * THREADS + threadIdx.x" } else { "seed" };
             self.seed = format!("checker.begin(seed); {} checker.end({rank});", self.seed);
@@ -137,8 +150,34 @@ impl Code<'_> {
     M{number}::Tally tally{number};
     M{number} m{number}(k.{variable}, tally{number}, {entries}, {reports}, {report});"
             );
+            if file.is_traced {
+                _ = writeln!(
+                    self.opening,
+                    "    m{number}.state.number = {number}, m{number}.state.tracer = checker.tracer;"
+                );
+            }
             _ = write!(self.seed, " m{number}.blame(seed);");
             _ = writeln!(self.closing, "    m{number}.close();");
+        }
+        if file.is_traced {
+            let traced = self.slot(Slot::TracedSeed);
+            let choice = format!(
+                "if (checker.tracer.log) seed = {traced}; else if (seed == {traced}) return; "
+            );
+            self.seed.insert_str(0, &choice);
+        }
+    }
+
+    fn connect_watches(&mut self, pass: &Pass) {
+        let (types, is_traced) = (self.slot(Slot::WatchTypes), self.file.is_traced);
+        let is_own = |call: &&WatchCall| (pass.header.end..pass.end).contains(&call.span.start);
+        for WatchCall { watch, .. } in self.file.watch_calls.iter().filter(is_own) {
+            let own = format!("k.watched_[{watch}]");
+            _ = writeln!(self.opening, "    unpack({own}.types, {types}), {own}.number = {watch};");
+            if is_traced {
+                _ = writeln!(self.opening, "    {own}.tracer = checker.tracer;");
+            }
+            self.seed.insert_str(0, &format!("{own}.element = seed; "));
         }
     }
 

@@ -3,9 +3,9 @@
 use super::memory::{KernelArray, LaunchMemory};
 use super::surfaces::Surface;
 use crate::compute::{Buffer, Job};
-use crate::kernel::Arguments;
 use crate::kernel::syntax::Declarations;
 use crate::kernel::syntax::members::{Access, AttributeUse};
+use crate::kernel::{Arguments, Outcome};
 use crate::mesh::{Attribute, AttributeId, Mesh};
 use crate::{Error, Result, error::refuse};
 
@@ -20,7 +20,7 @@ pub(crate) struct Binding {
     /// Whether it is an `InOut` that starts from earlier values.
     continues: bool,
     /// Whether it is read from another mesh.
-    is_foreign: bool,
+    pub is_foreign: bool,
     /// What an input read at first.
     given: Option<Buffer>,
     /// What the kernel writes.
@@ -182,6 +182,33 @@ impl Bindings {
             .filter(|binding| binding.declared.access.is_result())
             .map(result)
             .collect()
+    }
+
+    /// Adds each `Temp` that a pass has used to the results.
+    pub fn keep_temps(
+        &mut self,
+        job: &mut Job,
+        memory: &mut LaunchMemory,
+        outcome: &mut Outcome,
+    ) -> Result<()> {
+        for Binding { declared, id, array, .. } in &mut self.0 {
+            let Some(array) = array.as_mut().filter(|_| declared.access == Access::Temp) else {
+                continue;
+            };
+            let name = format!("temp_{}", id.name);
+            match declared.value_type {
+                Some(value_type) => {
+                    let values = memory.keep(job, &name, array, false)?;
+                    outcome.add(Attribute::from_buffer(id.domain, &name, value_type, values))?
+                }
+                None => {
+                    let note =
+                        format!("`{}` holds a struct, and is not kept: WATCH its members", id.name);
+                    outcome.notes.push(note.into())
+                }
+            }
+        }
+        Ok(())
     }
 }
 

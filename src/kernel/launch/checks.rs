@@ -15,14 +15,14 @@ const SEED_OF: u32 = 1;
 const NEIGHBOURS_OF: u32 = 2;
 const PATCH_OF: u32 = 3;
 const RIBBON_OF: u32 = 4;
-const RIBBON_FACES: u32 = 5;
+pub(super) const RIBBON_FACES: u32 = 5;
 const ATTRIBUTE: u32 = 6;
 const SURFACE: u32 = 8;
 const POSITION_OF: u32 = 9;
 const ENTRY_OF: u32 = 10;
 const FOREIGN: u32 = 1 << 14;
 /// As `FaultReport` there.
-const REPORT_BYTES: usize = 32 + 4096;
+const REPORT_BYTES: usize = 48 + 4096;
 const PATCH_THREADS: u32 = 256;
 
 pub(crate) struct Checks {
@@ -48,7 +48,7 @@ impl Checks {
                 |bytes| memory.zeroed(job, "checks", bytes * mesh.count(declared.domain));
             let is_contested = file.passes.iter().any(|pass| pass.contested.contains(&index));
             checks.written.push(starts_unwritten.then(|| marks(1)).transpose()?);
-            checks.touches.push(is_contested.then(|| marks(8)).transpose()?);
+            checks.touches.push(is_contested.then(|| marks(12)).transpose()?);
         }
         Ok(checks)
     }
@@ -88,33 +88,53 @@ impl Checks {
         file: &Declarations,
     ) -> Result<()> {
         let report = memory.read(job, "checks", &self.report)?;
-        let &[launch, subject, index, limit, ..] = report.host::<u64>()? else {
-            unreachable!("it starts with four words")
+        let &[launch, subject, index, limit, line, ..] = report.host::<u64>()? else {
+            unreachable!("it starts with five words")
         };
         let number = launch as u32 as usize;
         let rank = !(subject >> 32) as u32;
         // A wild pointer may have written here too.
         let Some(pass) = file.passes.get(number).filter(|_| launch != 0) else { return Ok(()) };
-        let kind = subject as u32 >> 16;
-        let about = usize::from(subject as u16);
         let seed = if pass.is_per_patch() { rank / PATCH_THREADS } else { rank };
-        Err(Error::Check(match bad_index(file, pass, (kind, about), index as u32, limit as u32) {
-            Some((what, line)) => {
-                Finding { line: Some(line), ..at_seed(file, number, &what, seed) }
-            }
-            None => race(file, number, about, rank),
-        }))
+        let finding = match bad_index(file, pass, subject as u32, index as u32, limit as u32) {
+            Some(what) => at_seed(file, number, &what, seed),
+            None => race(file, number, usize::from(subject as u16), rank),
+        };
+        Err(Error::Check(on_line(finding, line as u32 as usize)))
     }
 }
 
-/// What the pass did, and on which line: its first, unless another is known. `None` for a race.
-fn bad_index(
+/// Moves a finding from its pass's line to that of the access, unless that is zero.
+pub(super) fn on_line(finding: Finding, line: usize) -> Finding {
+    match finding.line {
+        Some(own) if line != 0 && line != own => {
+            let pass = format!("(line {own})");
+            let message = finding.message.replacen(&pass, &format!("{pass}, at line {line},"), 1);
+            Finding { message, line: Some(line), ..finding }
+        }
+        _ => finding,
+    }
+}
+
+/// What a pass calls the neighbours of a query, if those can only be its own.
+pub(super) fn neighbours_name<'a>(
+    file: &Declarations,
+    pass: &'a Pass,
+    query: Query,
+) -> Option<&'a String> {
+    let is_own = matches!(pass.kind, PassKind::Each { query: Some(own), .. } if own == query);
+    pass.variables.get(1).filter(|_| is_own && !file.words.contains(&format!("{query:?}")))
+}
+
+/// What the pass did. `None` for a race.
+pub(super) fn bad_index(
     file: &Declarations,
     pass: &Pass,
-    (kind, about): (u32, usize),
+    subject: u32,
     index: u32,
     limit: u32,
-) -> Option<(String, usize)> {
+) -> Option<String> {
+    let (kind, about) = (subject >> 16, usize::from(subject as u16));
     let mesh = |number: u32| {
         let name = number.checked_sub(1).and_then(|index| file.surfaces.get(index as usize));
         name.map_or("the running mesh".into(), |name| format!("`{name}`"))
@@ -138,17 +158,10 @@ fn bad_index(
         SEED_OF => {
             format!("gives query<{:?}> {}", Query::ALL[about], handle(Query::ALL[about].seed()))
         }
-        NEIGHBOURS_OF => {
-            let query = format!("{:?}", Query::ALL[about]);
-            let own = pass.variables.get(1).filter(|_| !file.words.contains(&query));
-            match (own, pass.indexing_line.filter(|&line| line != pass.line)) {
-                (Some(name), Some(line)) => {
-                    return Some((entry(&format!("`{name}` (line {line})")), line));
-                }
-                (Some(name), None) => entry(&format!("`{name}`")),
-                (None, _) => entry(&format!("a {query} query")),
-            }
-        }
+        NEIGHBOURS_OF => match neighbours_name(file, pass, Query::ALL[about]) {
+            Some(name) => entry(&format!("`{name}`")),
+            None => entry(&format!("a {:?} query", Query::ALL[about])),
+        },
         PATCH_OF => format!("asks for the patch of {}", handle(Domain::ALL[about])),
         RIBBON_OF => format!("asks for ribbon {}, but there are {limit} patches", index as i32),
         RIBBON_FACES => entry("a ribbon"),
@@ -165,7 +178,7 @@ fn bad_index(
         },
         _ => return None,
     };
-    Some((what, pass.line))
+    Some(what)
 }
 
 fn race(file: &Declarations, pass: usize, attribute: usize, element: u32) -> Finding {

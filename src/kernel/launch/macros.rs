@@ -1,6 +1,6 @@
 //! Giving a kernel its macro properties, and hearing how it misused them.
 
-use super::checks::at_seed;
+use super::checks::{at_seed, on_line};
 use super::memory::{KernelArray, LaunchMemory};
 use crate::compute::Job;
 use crate::kernel::syntax::Declarations;
@@ -8,9 +8,9 @@ use crate::kernel::syntax::members::MacroUse;
 use crate::mesh::{MacroProperty, Mesh};
 use crate::{Error, Finding, Result, error::refuse};
 
-/// `MacroReport` in `gathering.cuh`: the first stray index, how the property was used, and the
+/// `MacroReport` in `gathering.cuh`: the first stray index, its line, how the property was used, and the
 /// first seed that read it.
-type Report = [u64; 3];
+type Report = [u64; 4];
 const READ_AND_WRITTEN: u64 = 3;
 
 /// The arrays behind a kernel's macro properties, for one run.
@@ -92,7 +92,7 @@ fn describe(declared: &MacroUse) -> String {
 }
 
 fn check(reports: &[Report], file: &Declarations) -> Result<()> {
-    for (at, &[stray, usage, reader]) in reports.iter().enumerate() {
+    for (at, &[stray, line, usage, reader]) in reports.iter().enumerate() {
         let pass = at / file.macros.len();
         let declared = &file.macros[at % file.macros.len()];
         let name = &declared.variable;
@@ -102,20 +102,25 @@ fn check(reports: &[Report], file: &Declarations) -> Result<()> {
             let shape = describe(declared);
             let what =
                 format!("gives macro property `{name}` the index {index}, but it is {shape}");
-            return Err(Error::Check(at_seed(file, pass, &what, seed)));
+            return Err(Error::Check(on_line(
+                at_seed(file, pass, &what, seed),
+                line as u32 as usize,
+            )));
         }
         if usage == READ_AND_WRITTEN && !file.passes[pass].has_one_thread() {
             let what = format!(
                 "both reads and writes macro property `{name}`, so what it reads is a matter of \
                  chance: read it in a later pass, or use what an atomic gives"
             );
-            return Err(Error::Check(match file.is_checked {
+            let finding = match file.is_checked {
                 true => at_seed(file, pass, &what, !(reader as u32)),
                 false => Finding {
                     line: Some(file.passes[pass].line),
                     ..format!("{} {what}", file.describe_pass(pass)).into()
                 },
-            }));
+            };
+            let [reading, _] = file.passes[pass].macro_lines[at % file.macros.len()];
+            return Err(Error::Check(on_line(finding, reading)));
         }
     }
     Ok(())

@@ -10,6 +10,8 @@ pub(super) mod scan;
 mod solve;
 pub(super) mod streams;
 pub(super) mod surfaces;
+mod tracing;
+mod watches;
 
 use std::sync::Arc;
 
@@ -31,6 +33,8 @@ use scan::ScanPlan;
 use solve::SolveRun;
 use streams::Streams;
 use surfaces::Surface;
+use tracing::Tracing;
+use watches::Watches;
 
 type OwnSlots = [u64; OWN_SLOTS];
 
@@ -79,6 +83,8 @@ pub struct Launch {
     /// The least that the latest run had to read and write, in bytes.
     traffic: usize,
     checks: Option<Checks>,
+    watches: Option<Watches>,
+    tracing: Option<Tracing>,
     /// The pass that was launched last.
     pass: usize,
     /// Last, so that a worker has its memory back before another launch can take it.
@@ -120,6 +126,8 @@ impl Launch {
                 .is_checked
                 .then(|| Checks::new(job, &mut memory, mesh, file, &bindings))
                 .transpose()?,
+            watches: Watches::new(job, &mut memory, mesh, file)?,
+            tracing: None,
             streams: Streams::new(job.backend()),
             kernel: kernel.clone(),
             mesh: mesh.clone(),
@@ -235,8 +243,7 @@ impl Launch {
     fn outcome(&mut self, job: &mut Job, is_last: bool) -> Result<Outcome> {
         self.streams.enter(job.backend())?;
         self.streams.settle()?;
-        let mut outcome =
-            Outcome::new(self.split.as_ref().map_or(&self.mesh, |split| &split.0).clone());
+        let mut outcome = Outcome::new(self.mesh.clone());
         let kernel = self.kernel.clone();
         let is_placed =
             [Slot::Bound(0, 0), Slot::Positions].iter().any(|s| kernel.slots().contains(s))
@@ -256,11 +263,23 @@ impl Launch {
                 outcome.warnings.extend(self.inspect(job, index)?);
             }
         }
+        // First, as the first result is the one that is shown.
+        if let Some(watches) = &mut self.watches {
+            watches.add_results(job, &mut self.memory, kernel.file(), &mut outcome)?;
+        }
         for attribute in self.bindings.results(job, &mut self.memory, is_last)? {
-            outcome.add(match &self.split {
-                Some((split, seams)) => seams.spread(job, split.topology(), &attribute)?,
-                None => attribute,
-            })?;
+            outcome.add(attribute)?;
+        }
+        if kernel.safeguards.keeps_temps {
+            self.bindings.keep_temps(job, &mut self.memory, &mut outcome)?;
+        }
+        let Some((split, seams)) = &self.split else { return Ok(outcome) };
+        let joined = std::mem::replace(&mut outcome.mesh, split.clone());
+        for name in &outcome.macros {
+            outcome.mesh.insert_macro(joined.macro_property(name)?.clone());
+        }
+        for found in outcome.results.iter().flat_map(|id| joined.get(id.domain, &id.name)) {
+            outcome.mesh.insert(seams.spread(job, split.topology(), found)?)?;
         }
         Ok(outcome)
     }
@@ -373,8 +392,26 @@ impl Launch {
         Ok(())
     }
 
-    #[expect(unsafe_code, reason = "only here is it known that the slots fit the kernel")]
+    /// A traced thread runs first, and alone.
     fn launch(&mut self, job: &mut Job, stage: Stage, seeds: usize, own: OwnSlots) -> Result<()> {
+        let traced = self.tracing.as_ref().zip(stage.pass(self.kernel.file()));
+        let traced =
+            traced.and_then(|(all, pass)| Some([all.log.address, all.seed_in(pass)?.into()]));
+        if let Some(traced) = traced {
+            self.launch_seeds(job, stage, 1, own, traced)?;
+        }
+        self.launch_seeds(job, stage, seeds, own, [0, traced.map_or(u64::MAX, |traced| traced[1])])
+    }
+
+    #[expect(unsafe_code, reason = "only here is it known that the slots fit the kernel")]
+    fn launch_seeds(
+        &mut self,
+        job: &mut Job,
+        stage: Stage,
+        seeds: usize,
+        own: OwnSlots,
+        [log, traced_seed]: [u64; 2],
+    ) -> Result<()> {
         self.pass = stage.pass_index().unwrap_or(self.pass);
         let rank = self.checks.as_mut().map_or(0, |checks| checks.next_rank(self.pass));
         let turning = stage.pass(self.kernel.file()).and_then(|pass| self.loop_of(pass));
@@ -391,6 +428,12 @@ impl Launch {
             (Slot::Iteration, _) => self.iteration.into(),
             (Slot::Loop, _) => turning.map_or(0, LoopRun::address),
             (Slot::LaunchRank, _) => rank,
+            (Slot::Watched(index), _) => {
+                self.watches.as_ref().map_or(0, |all| all.values[index].address)
+            }
+            (Slot::WatchTypes, _) => self.watches.as_ref().map_or(0, |all| all.types.address),
+            (Slot::TraceLog, _) => log,
+            (Slot::TracedSeed, _) => traced_seed,
             (Slot::Faults | Slot::Written(_) | Slot::Touches(_), Some(checks)) => {
                 checks.address(slot)
             }
@@ -408,7 +451,7 @@ fn parameter_bits(kernel: &Kernel, arguments: &Arguments, index: usize, componen
     parameter.bits(arguments.get(&parameter.name).expect("each has a value"), component)
 }
 
-fn is_skipped(kernel: &Kernel, arguments: &Arguments, pass: &Pass) -> bool {
+pub(super) fn is_skipped(kernel: &Kernel, arguments: &Arguments, pass: &Pass) -> bool {
     let file = kernel.file();
     let of_loops = file.loops_around(pass).filter_map(|index| file.loops[index].guard);
     of_loops.chain(pass.guard).any(|Guard { parameter, value, skips_if_equal }| {

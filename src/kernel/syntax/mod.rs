@@ -13,6 +13,7 @@ pub mod surfaces;
 mod tallies;
 mod uses;
 mod values;
+pub mod watches;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -25,6 +26,7 @@ use parser::Parser;
 use passes::{Pass, PassKind};
 use preprocessor::Preprocessed;
 use uses::Use;
+use watches::{Watch, WatchCall};
 
 use crate::mesh::Query;
 
@@ -46,6 +48,8 @@ pub struct Declarations {
     pub lacking_static: Vec<usize>,
     /// Where an output is indexed, and what for.
     pub uses: Vec<(Range<usize>, Use)>,
+    pub watches: Vec<Watch>,
+    pub watch_calls: Vec<WatchCall>,
     /// Whether its queries see the surface with its seams joined.
     pub joins_seams: bool,
     /// Whether it asks the context for positions.
@@ -54,6 +58,8 @@ pub struct Declarations {
     pub assumed_undefined: BTreeSet<String>,
     /// Whether the generated code has checks.
     pub is_checked: bool,
+    /// Whether it also logs what one thread does.
+    pub is_traced: bool,
     /// Those of the passes, and those asked for with `query<...>`.
     pub queries: BTreeSet<Query>,
     /// Every word outside the passes' headers, to tell what the context must hold.
@@ -89,16 +95,18 @@ impl Declarations {
     }
 }
 
-/// What precedes every kernel.
+/// What precedes every kernel. `lines.cuh` explains its line numbers.
 pub const PRELUDE: &str = concat!(
-    "#line 1 \"meshlens prelude\"\n",
+    "#line 1000000 \"meshlens prelude\"\n",
     include_str!("../../../cuda/include/target.cuh"),
     include_str!("../../../cuda/include/intrinsics.cuh"),
     include_str!("../../../cuda/include/maths.cuh"),
+    include_str!("../../../cuda/include/lines.cuh"),
     include_str!("../../../cuda/include/matrices.cuh"),
     include_str!("../../../cuda/include/decompositions.cuh"),
     include_str!("../../../cuda/include/cotangents.cuh"),
     include_str!("../../../cuda/include/atomics.cuh"),
+    include_str!("../../../cuda/include/trace.cuh"),
     include_str!("../../../cuda/include/checks.cuh"),
     include_str!("../../../cuda/include/elements.cuh"),
     include_str!("../../../cuda/include/audits.cuh"),
@@ -109,6 +117,7 @@ pub const PRELUDE: &str = concat!(
     include_str!("../../../cuda/include/gathering.cuh"),
     include_str!("../../../cuda/include/scans.cuh"),
     include_str!("../../../cuda/include/loops.cuh"),
+    include_str!("../../../cuda/include/watches.cuh"),
 );
 
 /// What follows that for a kernel with a `Surface`.
@@ -166,11 +175,12 @@ pub fn parse(source: &str) -> Result<Declarations, Fault> {
         found.passes[index].surfaces = surfaces::uses_of_pass(&all, &found, index);
         found.passes[index].macros = tallies::macros_of_pass(&all, &found, index);
         found.passes[index].contested = uses::contested_in(&all, &found, index);
-        found.passes[index].indexing_line = uses::indexing_line(&all, &found, index);
+        found.passes[index].macro_lines = tallies::macro_lines(&all, &found, index);
     }
     found.queries = found.passes.iter().flat_map(|pass| &pass.queries).copied().collect();
     found.reads_precise_positions = uses::reads_precise_positions(&all);
     found.uses = uses::certain_uses(&all, &found);
+    watches::find(&file, &mut found)?;
     Ok(found)
 }
 

@@ -35,8 +35,8 @@ pub struct Pass {
     pub contested: Vec<usize>,
     /// Whether its body does more with its neighbours than count them.
     pub visits_neighbours: bool,
-    /// The line on which its neighbours are indexed, if that can happen on no other.
-    pub indexing_line: Option<usize>,
+    /// For each macro property, where it is read and where it is changed. Some operators cannot tell.
+    pub macro_lines: Vec<[usize; 2]>,
 }
 
 impl Pass {
@@ -62,7 +62,7 @@ impl Pass {
             surfaces: Vec::new(),
             contested: Vec::new(),
             visits_neighbours: false,
-            indexing_line: None,
+            macro_lines: Vec::new(),
         }
     }
 

@@ -13,8 +13,8 @@ use crate::mesh::Query;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Use {
     Read,
-    /// By assignment or by an atomic.
     Write,
+    Atomic,
     /// As by `+=`.
     Update,
 }
@@ -25,6 +25,7 @@ impl Use {
         match self {
             Self::Read => "READS",
             Self::Write => "WRITES",
+            Self::Atomic => "WRITES | ATOMIC",
             Self::Update => "READS | WRITES",
         }
     }
@@ -110,30 +111,13 @@ pub fn contested_in(tokens: &[Token], file: &Declarations, pass: usize) -> Vec<u
     let is_contested = |&index: &usize| {
         let mentions = mentions(tokens, file, pass, &file.attributes[index].variable);
         let uses: Vec<_> = mentions.into_iter().map(|at| use_at(tokens, at)).collect();
-        uses.iter().any(|found| matches!(found, Some(Use::Write | Use::Update)))
-            && uses.iter().any(|&found| found != Some(Use::Write))
+        uses.iter().any(|found| matches!(found, Some(Use::Write | Use::Atomic | Use::Update)))
+            && uses.iter().any(|&found| !matches!(found, Some(Use::Write | Use::Atomic)))
     };
     (0..file.attributes.len())
         .filter(|&index| !file.attributes[index].access.is_input())
         .filter(is_contested)
         .collect()
-}
-
-/// The one line that indexes the pass's neighbours. `None` also if they are handed on, as to a
-/// function, which may index them under another name.
-pub fn indexing_line(tokens: &[Token], file: &Declarations, pass: usize) -> Option<usize> {
-    let name = file.passes[pass].variables.get(1)?;
-    let is_reachable = reachable_from(file, pass);
-    let mut line = None;
-    for three in tokens.windows(3).filter(|three| three[1].text == name && is_reachable(&three[1]))
-    {
-        match (three[0].text, three[2].text) {
-            (_, "[") if line.is_none_or(|line| line == three[1].line) => line = Some(three[1].line),
-            (_, ".") | (":", ")") => {}
-            _ => return None,
-        }
-    }
-    line
 }
 
 fn is_indexed(tokens: &[Token], name: usize) -> bool {
@@ -156,7 +140,7 @@ fn use_at(tokens: &[Token], name: usize) -> Option<Use> {
         |operators: &str| operators.split(' ').any(|operator| after.starts_with(operator));
     match before[..] {
         ["(", function, _] | ["&", "(", function] if function.starts_with("atomic") => {
-            Some(Use::Write)
+            Some(Use::Atomic)
         }
         ["+", "+", _] | ["-", "-", _] => Some(Use::Update),
         _ if is_after("+= -= *= /= %= &= |= ^= <<= >>= ++ --") => Some(Use::Update),

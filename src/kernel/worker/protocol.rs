@@ -16,6 +16,7 @@ pub(super) enum Request {
         name: String,
         source: String,
         checks: bool,
+        traces: bool,
         tuning: Tuning,
     },
     Map(IpcHandle),

@@ -77,7 +77,7 @@ impl Server {
             Request::Load { version, .. } if version != VERSION => {
                 refuse!("the worker is meshlens {VERSION}, but version {version} started it")
             }
-            Request::Load { is_cuda, name, source, checks, tuning, .. } => {
+            Request::Load { is_cuda, name, source, checks, traces, tuning, .. } => {
                 self.backend = if is_cuda { Backend::cuda()? } else { Backend::Cpu };
                 let known = self
                     .kernel
@@ -86,7 +86,7 @@ impl Server {
                 let kernel = known.map_or_else(|| Kernel::from_source(&name, &source), Ok)?;
                 self.tuning = tuning;
                 let job = &mut self.job();
-                let safeguards = Safeguards::default().with_checks(checks);
+                let safeguards = Safeguards { checks, traces, ..Safeguards::default() };
                 let kernel = self.kernel.insert(kernel.with_safeguards(safeguards).tuned_for(job));
                 kernel.compile(job)?;
                 Ok(Answer { address: 0, timings: job.finish()? })

@@ -51,8 +51,9 @@ impl Session {
         };
         job.progress().report(&format!("compile: {name}.cu"), 0, 0)?;
         let version = VERSION.into();
-        let checks = kernel.safeguards.checks;
-        let request = Request::Load { version, is_cuda, name, source, checks, tuning: job.tuning };
+        let crate::kernel::Safeguards { checks, traces, .. } = kernel.safeguards;
+        let request =
+            Request::Load { version, is_cuda, name, source, checks, traces, tuning: job.tuning };
         let Answer { timings, .. } = session.ask(job, &request)?;
         if is_new {
             let compiling = timings.iter().map(|timing| timing.milliseconds).sum::<f64>();

@@ -4,11 +4,12 @@ use egui::{DragValue, Pos2, Rect, Ui, vec2};
 
 use super::{Tool, Tools};
 use crate::analysis::format::{brief, typed_number};
+use crate::app::shell::icons::{Icon, action_button};
 use crate::app::shell::widgets::set_label;
 use crate::app::{Action, Workspace};
 use crate::document::Document;
 use crate::edit::{PINNED, Selection};
-use crate::mesh::Domain;
+use crate::mesh::{AttributeId, Domain};
 
 fn card(context: &egui::Context, name: &str, corner: Pos2, contents: impl FnOnce(&mut Ui)) -> Rect {
     let area = egui::Area::new(egui::Id::unique(name))
@@ -47,16 +48,29 @@ fn pin_buttons(ui: &mut Ui, document: &mut Document) {
 }
 
 impl Tools {
-    pub fn bar(&mut self, context: &egui::Context, area: Rect, workspace: &mut Workspace) {
+    /// `embedded` is the attribute at whose values the mesh is drawn, where no tool can work on it.
+    pub fn bar(
+        &mut self,
+        context: &egui::Context,
+        area: Rect,
+        workspace: &mut Workspace,
+        embedded: Option<&AttributeId>,
+    ) {
+        if let Some(id) = embedded {
+            card(context, "embedding", area.min + vec2(10.0, 10.0), |ui| {
+                let tip = "To use the tools, show the mesh at its positions again";
+                ui.add(egui::Label::new(format!(" Shown at {id} ")).extend()).on_hover_text(tip);
+            });
+            return;
+        }
         // A low viewport has no room for a column above the axes.
-        let is_row = area.height() < 280.0;
+        let is_row = area.height() < 320.0;
         let strip = card(context, "tools", area.min + vec2(10.0, 10.0), |ui| {
             ui.spacing_mut().item_spacing = vec2(1.0, 1.0);
             if is_row {
-                ui.spacing_mut().button_padding.x = 4.0;
-                ui.horizontal(|ui| self.buttons(ui, 0.0));
+                ui.horizontal(|ui| self.buttons(ui));
             } else {
-                self.buttons(ui, 58.0);
+                self.buttons(ui);
             }
         });
         let beside = if is_row {
@@ -66,7 +80,8 @@ impl Tools {
         };
         if self.tool != Tool::Look {
             card(context, "tool options", beside, |ui| {
-                ui.horizontal(|ui| {
+                ui.set_max_width((area.right() - beside.x - 18.0).max(120.0));
+                ui.horizontal_wrapped(|ui| {
                     ui.spacing_mut().item_spacing.x = 5.0;
                     self.options(ui, workspace);
                     ui.add_space(2.0);
@@ -75,12 +90,15 @@ impl Tools {
         }
     }
 
-    fn buttons(&self, ui: &mut Ui, width: f32) {
+    fn buttons(&self, ui: &mut Ui) {
         for tool in Tool::ALL {
-            let command = Action::Tool(tool);
-            let button = egui::Button::selectable(self.tool == tool, command.label())
-                .min_size(vec2(width, 0.0));
-            command.bind(ui.add(button));
+            action_button(
+                ui,
+                Icon::Tool(tool),
+                Action::Tool(tool),
+                vec2(28.0, 27.0),
+                self.tool == tool,
+            );
         }
     }
 
