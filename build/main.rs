@@ -32,6 +32,10 @@ fn main() -> Outcome<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let mut build = cc::Build::new();
     build.cpp(true).cpp_link_stdlib(None);
+    if build.try_get_compiler().is_ok_and(|compiler| compiler.is_like_msvc()) {
+        // The kernels use GCC's builtins and vectors, which Microsoft's compiler lacks.
+        build.compiler("clang++");
+    }
     for flag in codegen::CPU_FLAGS {
         build.flag(flag);
     }

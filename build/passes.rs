@@ -49,7 +49,10 @@ pub fn generate(file: &str, number: usize, source: &str) -> (String, String) {
              [&](uint32_t i) {{ return {name}(i{passing}); }}); }}"
         );
         let declaring = each(&|kind, name| format!(", {name}: {}", rust_type(kind)));
-        let pushing = each(&|_, name| format!("{name}.push(&mut call)?; "));
+        let pushing = each(&|kind, name| {
+            let searching = if kind == "Tree" { "call.searches = true; " } else { "" };
+            format!("{name}.push(&mut call)?; {searching}")
+        });
         _ = writeln!(
             functions,
             "pub fn {name}(job: &mut Job, count: usize{declaring}) -> Result<{returned}> {{

@@ -20,9 +20,11 @@ struct Slots {
 };
 
 #define ENTRY(name) extern "C" __global__ __launch_bounds__(THREADS) void name(const Slots given)
-#define BEGIN_ENTRY                \
-    const Slot* slots = given.all; \
-    const uint32_t begin = blockIdx.x * THREADS + threadIdx.x, end = take<uint32_t>(slots);
+// The first slot is a range, as `launch_in_slices` gives it.
+#define BEGIN_ENTRY                         \
+    const Slot* slots = given.all;          \
+    const uint2 range = take<uint2>(slots); \
+    const uint32_t begin = range.y + blockIdx.x * THREADS + threadIdx.x, end = range.x;
 
 template <class Body>
 ALWAYS_INLINE void run_each(uint32_t i, uint32_t end, const Slot*, Body body) {
@@ -37,10 +39,10 @@ ALWAYS_INLINE void run_test(uint32_t i, uint32_t end, const Slot* slots, Body bo
 }
 
 template <class Body>
-ALWAYS_INLINE void run_sum(uint32_t, uint32_t end, const Slot* slots, Body body) {
+ALWAYS_INLINE void run_sum(uint32_t begin, uint32_t end, const Slot* slots, Body body) {
     Sum sum = 0;
     for (uint32_t term = 0; term < TERMS_PER_THREAD; ++term) {
-        const uint32_t i = (blockIdx.x * TERMS_PER_THREAD + term) * THREADS + threadIdx.x;
+        const uint32_t i = begin + (blockIdx.x * (TERMS_PER_THREAD - 1) + term) * THREADS;
         if (i < end) sum += body(i);
     }
     for (int step = 16; step > 0; step /= 2) sum += __shfl_xor_sync(~0u, sum, step);

@@ -31,6 +31,21 @@ T atomic_compare_swap(T* address, T expected, T value) {
     return atomicCAS(address, expected, value);
 }
 
+#if __CUDA_ARCH__ < 700
+// Pascal swaps only whole words.
+inline uint16_t atomic_compare_swap(uint16_t* address, uint16_t expected, uint16_t value) {
+    const uint32_t shift = reinterpret_cast<uint64_t>(address) % 4 * 8;
+    uint32_t* word = reinterpret_cast<uint32_t*>(address - shift / 16);
+    uint32_t seen = atomic_load(word);
+    while (uint16_t(seen >> shift) == expected) {
+        const uint32_t before = seen;
+        seen = atomicCAS(word, before, before ^ uint32_t(expected ^ value) << shift);
+        if (seen == before) break;
+    }
+    return seen >> shift;
+}
+#endif
+
 template <class T>
 T atomic_exchange(T* address, T value) {
     using Bits = UnsignedBits<T>;

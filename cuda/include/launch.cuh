@@ -31,14 +31,14 @@ ALWAYS_INLINE void for_each_in_tile(uint32_t start, uint32_t end, Body& body) {
 
 // A block that gathers stays for many tiles, so that it seldom has to pass on its sums.
 template <int SEEDS, bool GATHERS, class Body>
-ALWAYS_INLINE void for_each_seed(uint32_t, uint32_t end, Body body) {
+ALWAYS_INLINE void for_each_seed(uint32_t begin, uint32_t end, Body body) {
     constexpr uint32_t TILE = THREADS * SEEDS;
     if constexpr (GATHERS) {
-        for (uint32_t start = blockIdx.x * TILE; start < end; start += gridDim.x * TILE) {
+        for (uint32_t start = begin + blockIdx.x * TILE; start < end; start += gridDim.x * TILE) {
             for_each_in_tile<SEEDS>(start, end, body);
         }
     } else {
-        for_each_in_tile<SEEDS>(blockIdx.x * TILE, end, body);
+        for_each_in_tile<SEEDS>(begin + blockIdx.x * TILE, end, body);
     }
 }
 

@@ -9,10 +9,18 @@
 #else
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define INLINE_LAMBDA __attribute__((always_inline))
-#define CPU_ENTRY __attribute__((flatten))
 #define __device__
 #define __host__
 #define __forceinline__ ALWAYS_INLINE
+#ifdef _WIN32
+#define CPU_ENTRY __attribute__((flatten, dllexport))
+// The C library has these three only in its headers.
+#define __builtin_hypotf(x, y) float(__builtin_hypot(x, y))
+#define __builtin_ldexpf(x, power) float(__builtin_ldexp(x, power))
+#define __builtin_frexpf(x, power) float(__builtin_frexp(x, power))
+#else
+#define CPU_ENTRY __attribute__((flatten))
+#endif
 #endif
 
 namespace meshlens {

@@ -16,6 +16,8 @@ inline uint32_t warp_index() { return threadIdx.x / 32; }
 inline uint32_t lanes_below() { return (1u << lane_index()) - 1; }
 
 inline double infinity() { return __longlong_as_double(0x7ff0000000000000ll); }
+inline float highest(float) { return __int_as_float(0x7f800000); }
+inline float lowest(float) { return -highest(0.f); }
 inline double highest(double) { return infinity(); }
 inline int highest(int) { return 0x7fffffff; }
 inline uint32_t highest(uint32_t) { return 0xffffffffu; }
@@ -69,6 +71,43 @@ struct Max {
     static V apply(V a, V b) {
         return a > b || a != a ? a : b;
     }
+};
+
+template <class A, class B>
+constexpr bool IS_SAME = false;
+template <class A>
+constexpr bool IS_SAME<A, A> = true;
+
+// A running sum in three floats, which is at least as exact as one in a double. A GeForce adds 64
+// floats in the time of one double. The first two additions keep their errors, by Knuth's TwoSum.
+struct CompensatedSum {
+    // A million such terms cannot overflow. NaN is not below it.
+    static constexpr float LIMIT = 1e32f;
+
+    float high = 0, middle = 0, low = 0;
+
+    static CompensatedSum of(double value) {
+        const float high = value, middle = value - high;
+        return {high, middle, float(value - high - middle)};
+    }
+
+    // Gives what the sum has lost.
+    static float add_to(float& sum, float term) {
+        const float before = sum;
+        sum += term;
+        const float taken = sum - before;
+        return (before - (sum - taken)) + (term - taken);
+    }
+
+    void add(float term) { low += add_to(middle, add_to(high, term)); }
+
+    float rounded() const {
+        float sum = high;
+        const float lost = add_to(sum, middle);
+        return sum + (lost + low);
+    }
+
+    double wide() const { return double(high) + middle + low; }
 };
 
 template <class Op, class V>

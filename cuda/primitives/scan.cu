@@ -4,12 +4,13 @@
 // elements, never by segments, so their lengths do not matter. A tile in which a segment starts
 // knows its final total at once, and ends the look-back of the tiles after it.
 
-template <class V>
+// The least or the greatest of some floats needs no rounding.
+template <class V, bool ROUNDS = IS_SAME<Op, Plus> || IS_SAME<Op, Multiplies>>
 struct Widened {
     using Type = V;
 };
 template <>
-struct Widened<float> {
+struct Widened<float, true> {
     using Type = double;
 };
 using Wide = Widened<T>::Type;
@@ -200,6 +201,56 @@ inline Wide carry_into_row(Wide row_total, bool has_head, Status* statuses, uint
     return head_lanes & lanes_below() ? below : Op::apply(carry, below);
 }
 
+// A row's running total, in the form that `CompensatedSum` has.
+struct WideTotal {
+    Wide value = identity();
+
+    static WideTotal of(Wide value) { return {value}; }
+    void add(T item) { value = Op::apply(value, Wide(item)); }
+    T rounded() const { return value; }
+    Wide wide() const { return value; }
+};
+
+// Since the last head of this thread's row.
+template <class Total>
+Wide total_of_row(Tile& rows, uint32_t heads) {
+    Total total;
+#pragma unroll
+    for (int p = 0; p < PACKS; ++p) {
+        const Pack pack = rows.in_own_row(p);
+        for (int i = 0; i < PACK_ITEMS; ++i) {
+            if (heads >> (p * PACK_ITEMS + i) & 1) total = Total();
+            total.add(pack.items[i]);
+        }
+    }
+    return total.wide();
+}
+
+template <class Total>
+void scan_row(Tile& rows, uint32_t heads, Wide carry, bool exclusive) {
+    Total total = Total::of(carry);
+#pragma unroll
+    for (int p = 0; p < PACKS; ++p) {
+        Pack pack = rows.in_own_row(p);
+        for (int i = 0; i < PACK_ITEMS; ++i) {
+            const Total before = heads >> (p * PACK_ITEMS + i) & 1 ? Total() : total;
+            total = before;
+            total.add(pack.items[i]);
+            pack.items[i] = Total(exclusive ? before : total).rounded();
+        }
+        rows.in_own_row(p) = pack;
+    }
+}
+
+inline bool fits_compensated_sum(Tile& rows) {
+    bool fits = true;
+    for (int p = 0; p < PACKS; ++p) {
+        for (float item : rows.in_own_row(p).items) fits &= fabsf(item) < CompensatedSum::LIMIT;
+    }
+    return fits;
+}
+
+// With AVOIDS_DOUBLES, a row of a float sum that holds no huge number needs them only at its ends.
 template <bool SEGMENTED>
 void scan_tile(const T* from, T* to, uint32_t count, bool exclusive, Status* statuses,
                const uint32_t* offsets, const uint32_t* first_segments) {
@@ -209,25 +260,14 @@ void scan_tile(const T* from, T* to, uint32_t count, bool exclusive, Status* sta
     const uint32_t heads = SEGMENTED ? find_heads(offsets, first_segments, tile) : 0;
     rows.await();
 
-    Wide total = identity();
-#pragma unroll
-    for (int p = 0; p < PACKS; ++p) {
-        const Pack pack = rows.in_own_row(p);
-        for (int i = 0; i < PACK_ITEMS; ++i) {
-            if (heads >> (p * PACK_ITEMS + i) & 1) total = identity();
-            total = Op::apply(total, Wide(pack.items[i]));
-        }
-    }
-    total = carry_into_row(total, heads != 0, statuses, tile);
-#pragma unroll
-    for (int p = 0; p < PACKS; ++p) {
-        Pack pack = rows.in_own_row(p);
-        for (int i = 0; i < PACK_ITEMS; ++i) {
-            const Wide before = heads >> (p * PACK_ITEMS + i) & 1 ? identity() : total;
-            total = Op::apply(before, Wide(pack.items[i]));
-            pack.items[i] = T(exclusive ? before : total);
-        }
-        rows.in_own_row(p) = pack;
+    const bool is_compensated = AVOIDS_DOUBLES && fits_compensated_sum(rows);
+    const Wide total = is_compensated ? total_of_row<CompensatedSum>(rows, heads)
+                                      : total_of_row<WideTotal>(rows, heads);
+    const Wide carry = carry_into_row(total, heads != 0, statuses, tile);
+    if (is_compensated && fabsf(carry) < CompensatedSum::LIMIT) {
+        scan_row<CompensatedSum>(rows, heads, carry, exclusive);
+    } else {
+        scan_row<WideTotal>(rows, heads, carry, exclusive);
     }
     rows.store(to + tile * TILE, count - tile * TILE);
 }

@@ -21,7 +21,6 @@ use crate::app::{self, Startup};
 use crate::document::{BackendChoice, Source};
 use crate::io::Sample;
 use crate::ops::KernelFolder;
-use crate::render::Graphics;
 use crate::{Error, Result};
 
 /// Exits with 0 on success, 1 on failure and 2 on wrong usage.
@@ -65,7 +64,7 @@ fn execute(command: Command, options: Options) -> Result<String> {
         Command::Serve { memory, window } => {
             crate::script::serve(&memory, window, startup(options)).map(|()| String::new())
         }
-        Command::Doctor => Ok(doctor::examine()),
+        Command::Doctor => Ok(doctor::examine(&options.safeguards())),
     }
 }
 
@@ -93,7 +92,7 @@ fn open_window(
     let mut sources = files.into_iter().map(Source::File);
     let source = Some(sources.next().unwrap_or(Source::Sample(Sample::ALL[0])));
     let others = sources.map(Into::into).chain(steps::parse_meshes(&meshes)?).collect();
-    app::run(&Graphics::open()?, Startup { source, others, operators, show, ..startup(options) })
+    app::run(Startup { source, others, operators, show, ..startup(options) })
 }
 
 /// Of a window with nothing in it.

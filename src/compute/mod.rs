@@ -47,7 +47,7 @@ pub use value::value_type::{Scalar, ValueType};
 pub(crate) use value::with_scalar;
 pub use value::{Number, Value};
 pub(crate) use writable::Writable;
-pub(crate) use writable::sharing::{Imported, IpcHandle};
+pub(crate) use writable::sharing::{Direction, Imported, IpcHandle};
 
 /// The most elements in one array. The CUDA sort keeps two flags beside a 30-bit count.
 pub(crate) const MAX_ELEMENTS: usize = (1 << 30) - 1;

@@ -7,16 +7,18 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use notify::event::{AccessKind, AccessMode, ModifyKind};
-use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{EventKind, PollWatcher, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::Tasks;
 use crate::{Error, Result};
+
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
 pub(crate) struct Watch {
     tasks: Tasks,
     /// One save is several events, and is over once they have stopped for this long.
     quiet: Duration,
-    watcher: Option<RecommendedWatcher>,
+    watcher: Option<Box<dyn Watcher + Send>>,
     folders: BTreeSet<PathBuf>,
     events: Arc<Mutex<Events>>,
 }
@@ -73,11 +75,12 @@ impl Watch {
             return Ok(());
         }
         self.folders = folders;
+        let polls = self.folders.iter().any(|folder| is_remote(folder));
         let (events, tasks) = (self.events.clone(), self.tasks.clone());
         let note = move |event: notify::Result<notify::Event>| {
             let Ok(notify::Event { kind, paths, .. }) = event else { return };
             for path in paths.into_iter().filter(|path| is_wanted(path)) {
-                lock(&events).note(kind, path);
+                lock(&events).note(if polls { EventKind::Any } else { kind }, path);
                 tasks.wake(Duration::ZERO);
             }
         };
@@ -86,7 +89,12 @@ impl Watch {
         };
         let config = notify::Config::default()
             .with_event_kinds(notify::EventKindMask::CORE | notify::EventKindMask::ACCESS_CLOSE);
-        let watcher = self.watcher.insert(RecommendedWatcher::new(note, config).map_err(failed)?);
+        let watcher = self.watcher.insert(match polls {
+            true => Box::new(
+                PollWatcher::new(note, config.with_poll_interval(POLL_INTERVAL)).map_err(failed)?,
+            ),
+            false => Box::new(RecommendedWatcher::new(note, config).map_err(failed)?),
+        });
         for folder in &self.folders {
             watcher.watch(folder, RecursiveMode::NonRecursive).map_err(failed)?;
         }
@@ -117,4 +125,21 @@ impl Watch {
             false => lock(&events).latest.is_some_and(|time| time.elapsed() < quiet),
         }
     }
+}
+
+/// Whether another machine, or Windows under WSL2, can change its files without Linux telling.
+#[cfg(target_os = "linux")]
+fn is_remote(folder: &Path) -> bool {
+    // The magic numbers of NFS, 9P, FUSE (also virtiofs and sshfs), CIFS, SMB2, Ceph, AFS (twice),
+    // Lustre, GPFS, BeeGFS and VirtualBox.
+    const KINDS: [u32; 12] = [
+        0x6969, 0x01021997, 0x65735546, 0xff534d42, 0xfe534d42, 0x00c36400, 0x5346414f, 0x6b414653,
+        0x0bd00bd0, 0x47504653, 0x19830326, 0x786f4256,
+    ];
+    rustix::fs::statfs(folder).is_ok_and(|found| KINDS.contains(&(found.f_type as u32)))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn is_remote(_: &Path) -> bool {
+    false
 }

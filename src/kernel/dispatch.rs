@@ -45,16 +45,22 @@ impl Kernel {
         let (label, pass) = (self.label(stage), stage.pass(self.file()));
         if let Some(mut gpu) = job.gpu() {
             let function = gpu.function(&self.build().wrapped, &format!("{ENTRY}_{number}"))?;
-            let tiles = Grid {
+            let tiles = |seeds: usize| Grid {
                 blocks: seeds.div_ceil(self.block_size * stage.seeds_per_thread(self.file())),
                 threads: self.block_size,
             };
-            let grid = match pass {
-                Some(pass) if pass.is_per_patch() => Grid::tiles(seeds, 1),
-                Some(pass) if pass.gathers() => gpu.resident(&function, tiles)?,
-                _ => tiles,
+            let most = match pass {
+                Some(pass) if pass.is_per_patch() => {
+                    return gpu.launch_function(&function, &label, Grid::tiles(seeds, 1), slots);
+                }
+                Some(pass) if pass.gathers() => gpu.resident(&function, tiles(seeds))?,
+                _ => tiles(seeds),
             };
-            return gpu.launch_function(&function, &label, grid, slots);
+            let grid_for = |seeds| Grid { blocks: tiles(seeds).blocks.min(most.blocks), ..most };
+            return match stage.may_take_long(self.file()) {
+                true => gpu.launch_in_slices(&function, &label, grid_for, slots),
+                false => gpu.launch_function(&function, &label, most, slots),
+            };
         }
         let native = self.build().native.get().expect("it has been compiled");
         let progress = job.progress().clone();

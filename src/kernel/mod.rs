@@ -36,7 +36,7 @@ pub use syntax::parameter::{Argument, Parameter, ParameterKind};
 pub use templates::Template;
 pub use trace::{Trace, TraceEvent, TraceKind, TracePart};
 pub use worker::Worker;
-pub(crate) use worker::serve;
+pub(crate) use worker::{RELAYING, serve};
 
 use crate::compute::{BLOCK_SIZES, Job, TranslationUnit, Tuning};
 use crate::mesh::{AttributeId, Domain, Mesh};

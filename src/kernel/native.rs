@@ -16,9 +16,14 @@ use crate::{Error, Result};
 /// Elements for each call across the language boundary.
 const BATCH: u32 = 8192;
 
-const LIBRARY_FLAGS: [&str; 4] = ["-shared", "-fPIC", "-pipe", "-fvisibility-inlines-hidden"];
+/// Windows has `vprintf` only in its headers, and in that library.
+const LIBRARY_FLAGS: &[&str] = match cfg!(windows) {
+    true => &["-shared", "-llegacy_stdio_definitions"],
+    false => &["-shared", "-fPIC", "-pipe", "-fvisibility-inlines-hidden"],
+};
+const COMPILER: &str = if cfg!(windows) { "clang++" } else { "c++" };
 
-/// `(stage, slots, begin, end)`, as `wrapper.rs` generates it.
+/// `(stage, slots, begin, end)`, as `codegen` generates it.
 type Entry = unsafe extern "C" fn(u32, *const u64, u32, u32);
 
 // Defines `BUILT_IN`: the name, source and entry of each file in `cuda/ops/`.
@@ -37,7 +42,7 @@ pub(super) fn built_in() -> impl Iterator<Item = (&'static str, &'static str, Na
 }
 
 impl Native {
-    /// With the compiler that `CXX` names, or `c++`, unless the cache has its work.
+    /// With the compiler that `CXX` names, or else [`COMPILER`], unless the cache has its work.
     pub(super) fn compile(job: &mut Job, source: &TranslationUnit, entry: &str) -> Result<Self> {
         job.progress().report(&format!("compile: {}", source.name), 0, 0)?;
         let start = Instant::now();
@@ -111,12 +116,13 @@ fn build(source: &TranslationUnit, library: &Path) -> Result<()> {
 }
 
 fn run_compiler(with_arguments: impl FnOnce(&mut Command) -> &mut Command) -> Result<Output> {
-    let program = std::env::var_os("CXX").unwrap_or_else(|| OsString::from("c++"));
+    let program = std::env::var_os("CXX").unwrap_or_else(|| OsString::from(COMPILER));
     // Its messages are read, and so must be in English.
     with_arguments(Command::new(&program).env("LC_ALL", "C")).output().map_err(|cause| {
         Error::Compile(format!(
             "your own kernels need a C++ compiler on the CPU, and `{}` could not be run ({cause}). \
-             Install one (Debian and Ubuntu: `apt install g++`), or name it in CXX",
+             Install one (Debian and Ubuntu: `apt install g++`; Windows: `winget install LLVM.LLVM`), \
+             or name it in CXX",
             program.display()
         ))
     })

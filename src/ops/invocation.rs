@@ -252,6 +252,23 @@ fn spelt<'a>(name: &str, given: impl Iterator<Item = &'a (String, String)>) -> S
     given.fold(quoted(name), |text, (key, value)| format!("{text} {key}={}", quoted(value)))
 }
 
+/// Doubles each backslash outside quotes that is part of a Windows path: one that stands before a
+/// character which needs no escape or, on Windows itself, any.
+fn with_paths_escaped(text: &str) -> String {
+    let (mut escaped, mut quote, mut rest) = (String::new(), None, text.chars().peekable());
+    let is_in_name = |c: &char| cfg!(windows) || c.is_alphanumeric() || "._".contains(*c);
+    while let Some(own) = rest.next() {
+        escaped.push(own);
+        match (own, quote) {
+            ('\\', None) if rest.peek().is_none_or(is_in_name) => escaped.push(own),
+            ('\\', None | Some('"')) => escaped.extend(rest.next()),
+            ('"' | '\'', None) => quote = Some(own),
+            _ => _ = quote.take_if(|open| *open == own),
+        }
+    }
+    escaped
+}
+
 impl FromStr for Invocation {
     type Err = Error;
 
@@ -260,7 +277,7 @@ impl FromStr for Invocation {
         if crate::io::extension(text.as_ref()) == "cu" && Path::new(text).is_file() {
             return Self::new(text, Vec::new());
         }
-        let words = shlex::split(text)
+        let words = shlex::split(&with_paths_escaped(text))
             .ok_or_else(|| Error::Usage(format!("a quotation mark is not closed in `{text}`")))?;
         let operator = Operator::find(words.first().map_or("", String::as_str))?;
         let pair = |word: &String| match word.split_once('=').filter(|(key, _)| !key.is_empty()) {

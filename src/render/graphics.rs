@@ -1,4 +1,4 @@
-//! The graphics adapter, opened the same way for the window, for `render` and for tests.
+//! A graphics device, and what every pass needs of it.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -6,12 +6,10 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use pollster::block_on;
-use wgpu::{ErrorFilter, Features};
+use wgpu::ErrorFilter;
 
+use super::adapter;
 use crate::{Error, Result};
-
-const ADVICE: &str = "Install your card's Vulkan driver or, to draw on the CPU, Mesa's \
-    (Debian and Ubuntu: `apt install mesa-vulkan-drivers libvulkan1`)";
 
 /// A wgpu device. Clones share it.
 #[derive(Clone, Debug)]
@@ -30,23 +28,28 @@ pub struct Graphics {
 pub(crate) struct Submission(Arc<AtomicBool>);
 
 impl Graphics {
-    /// The fastest adapter, or the one that `WGPU_ADAPTER_NAME` names.
+    /// For drawing without a window.
     pub fn open() -> Result<Self> {
-        let instance = Self::instance();
-        let adapter = Self::choose_adapter(&instance)?;
-        let name = adapter.get_info().name;
-        if !adapter.features().contains(Features::PRIMITIVE_INDEX) {
-            let cause = "cannot tell a shader which triangle it is drawing";
-            return Err(Error::Graphics(format!("the adapter {name} {cause}. {ADVICE}")));
-        }
-        let (device, queue) = block_on(adapter.request_device(&wgpu::DeviceDescriptor {
-            required_features: adapter.features()
-                & (Features::PRIMITIVE_INDEX | Features::TIMESTAMP_QUERY),
-            required_limits: adapter.limits(),
-            ..Default::default()
-        }))
-        .map_err(|cause| Error::Graphics(format!("{name} cannot be opened: {cause}. {ADVICE}")))?;
+        let instance = wgpu::Instance::new(adapter::instance_descriptor());
+        let adapters = block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+        let adapter = adapter::choose(&adapters, None)?;
+        let (device, queue) = block_on(
+            adapter.request_device(&adapter::device_descriptor(&adapter)),
+        )
+        .map_err(|cause| {
+            let name = adapter.get_info().name;
+            Error::Graphics(format!("{name} cannot be opened: {cause}. {}", adapter::ADVICE))
+        })?;
+        Ok(Self::new(instance, adapter, device, queue))
+    }
 
+    /// Of a device that was opened as `adapter.rs` says.
+    pub(crate) fn new(
+        instance: wgpu::Instance,
+        adapter: wgpu::Adapter,
+        device: wgpu::Device,
+        queue: wgpu::Queue,
+    ) -> Self {
         // Left alone, wgpu panics on such errors.
         let failure = Arc::<Mutex<Option<String>>>::default();
         let slot = failure.clone();
@@ -59,36 +62,13 @@ impl Graphics {
             let reason = format!("{reason:?}").to_lowercase();
             _ = slot.set(if message.is_empty() { reason } else { message });
         });
-        Ok(Self { instance, adapter, device, queue, failure, loss })
-    }
-
-    fn instance() -> wgpu::Instance {
-        let defaults = wgpu::InstanceDescriptor::new_without_display_handle();
-        let descriptor = wgpu::InstanceDescriptor { backends: wgpu::Backends::PRIMARY, ..defaults };
-        wgpu::Instance::new(descriptor.with_env())
-    }
-
-    fn choose_adapter(instance: &wgpu::Instance) -> Result<wgpu::Adapter> {
-        if let Ok(wanted) = std::env::var("WGPU_ADAPTER_NAME") {
-            let matches = |adapter: &wgpu::Adapter| {
-                adapter.get_info().name.to_lowercase().contains(&wanted.to_lowercase())
-            };
-            let mut adapters =
-                block_on(instance.enumerate_adapters(wgpu::Backends::all())).into_iter();
-            let cause = format!(
-                "no adapter matches WGPU_ADAPTER_NAME={wanted}; `meshlens doctor` lists them"
-            );
-            return adapters.find(matches).ok_or(Error::Graphics(cause));
-        }
-        let power_preference = wgpu::PowerPreference::HighPerformance;
-        let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
-        block_on(instance.request_adapter(&options))
-            .map_err(|_| Error::Graphics(format!("no graphics adapter was found. {ADVICE}")))
+        Self { instance, adapter, device, queue, failure, loss }
     }
 
     /// Every adapter on the machine.
     pub fn adapters() -> Vec<wgpu::AdapterInfo> {
-        let adapters = block_on(Self::instance().enumerate_adapters(wgpu::Backends::all()));
+        let instance = wgpu::Instance::new(adapter::instance_descriptor());
+        let adapters = block_on(instance.enumerate_adapters(wgpu::Backends::all()));
         adapters.iter().map(wgpu::Adapter::get_info).collect()
     }
 

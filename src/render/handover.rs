@@ -38,7 +38,7 @@ impl Route {
 
 /// Why CUDA's results cannot reach the adapter directly, if they cannot.
 pub fn sharing(graphics: &Graphics, cuda: &Cuda) -> Result<(), String> {
-    if std::env::var_os("MESHLENS_NO_SHARING").is_some_and(|value| !value.is_empty()) {
+    if crate::is_set("MESHLENS_NO_SHARING") {
         return Err("MESHLENS_NO_SHARING is set".into());
     }
     interop::check(graphics, cuda)

@@ -3,6 +3,7 @@
 //! A [`Presenter`] turns a mesh into a [`Scene`], off the UI thread. A [`Renderer`] draws it in two
 //! passes: one finds the face at each sample, the other shades each pixel from the faces' arrays.
 
+pub(crate) mod adapter;
 mod appearance;
 mod camera;
 mod element;

@@ -32,10 +32,8 @@ const LONGEST_END: Duration = Duration::from_secs(60);
 
 /// Returns once the program has closed standard input, which it does however it ends.
 pub fn serve(memory: &Path, wants_window: bool, startup: Startup) -> Result<()> {
-    let has_display = !cfg!(target_os = "linux")
-        || ["DISPLAY", "WAYLAND_DISPLAY"]
-            .iter()
-            .any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));
+    let has_display =
+        !cfg!(target_os = "linux") || ["DISPLAY", "WAYLAND_DISPLAY"].into_iter().any(crate::is_set);
     let (remote, backend, safeguards) =
         (Remote::for_this_thread(), startup.backend, startup.safeguards.clone());
     let shared = Arc::new(Shared::new(remote.clone(), wants_window && has_display));
@@ -51,7 +49,7 @@ pub fn serve(memory: &Path, wants_window: bool, startup: Startup) -> Result<()> 
     });
     if shared.has_window.load(SeqCst) {
         let startup = Startup { remote: Some(remote.clone()), ..startup };
-        if let Err(error) = shared.graphics().and_then(|graphics| app::run(graphics, startup)) {
+        if let Err(error) = app::run(startup) {
             shared.messages().warnings.push(format!("going on without a window: {error}"));
         }
         shared.has_window.store(false, SeqCst);

@@ -105,6 +105,8 @@ mod operators;
 mod orienting;
 mod own_kernels;
 mod patches;
+#[cfg(target_os = "linux")]
+mod platforms;
 mod primitives;
 mod queries;
 mod rebuilding;

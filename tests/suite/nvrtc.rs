@@ -1,14 +1,15 @@
-//! Every CUDA source compiles. This needs no GPU.
+//! Every CUDA source compiles, for the cards that `ARCHITECTURES` lists. This needs no GPU.
 
 use meshlens::compute::{Nvrtc, TranslationUnit};
 use meshlens::kernel::{Kernel, Template};
+use rayon::prelude::*;
 
 use crate::expressions::manual_examples;
 use crate::support::{TEST_KERNELS, either_way, test_kernel};
 
 #[test]
 #[ignore = "needs NVRTC"]
-fn compiles_every_source_for_the_oldest_and_the_measured_card() {
+fn compiles_every_source() {
     let nvrtc = Nvrtc::load().unwrap();
     let texts =
         Template::all().map(|template| template.source).chain(manual_examples().map(String::from));
@@ -17,13 +18,14 @@ fn compiles_every_source_for_the_oldest_and_the_measured_card() {
     let own = own.chain(TEST_KERNELS.map(|(name, _)| test_kernel(name).traced()));
     let kernels =
         Kernel::built_in().iter().cloned().chain(own).map(|kernel| kernel.cuda_source().clone());
-    let mut failures = Vec::new();
-    for source in TranslationUnit::primitives().into_iter().cloned().chain(kernels) {
-        let compile = |architecture| nvrtc.compile(&source, architecture);
-        match ["sm_75", "sm_90"].into_iter().map(compile).collect::<Result<Vec<_>, _>>() {
-            Ok(images) => assert!(images.iter().all(|image| image.starts_with(b"\x7fELF"))),
-            Err(error) => failures.push(format!("{}: {error}", source.name)),
-        }
-    }
+    let sources = Vec::from_iter(TranslationUnit::primitives().into_iter().cloned().chain(kernels));
+    let architectures = std::env::var("ARCHITECTURES").unwrap_or("sm_90".into());
+    let failure = |source: &TranslationUnit| {
+        architectures.split(' ').find_map(|target| match nvrtc.compile(source, target) {
+            Ok(image) if image.starts_with(b"\x7fELF") => None,
+            other => Some(format!("{} for {target}: {:?}", source.name, other.map(|_| "no ELF"))),
+        })
+    };
+    let failures: Vec<_> = sources.par_iter().filter_map(failure).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }

@@ -12,6 +12,7 @@ on_both_backends!(
     integer_scans_wrap,
     float_scans_follow_doubles,
     a_float_sum_does_not_stall,
+    a_float_sum_survives_cancellation_and_overflow,
     nan_spreads_to_the_end_of_its_segment_only,
     gather_gives_zero_past_the_end,
     summaries_count_what_is_not_finite,
@@ -143,6 +144,22 @@ fn a_float_sum_does_not_stall(job: &mut Job) {
     let count = (1 << 24) + 5000;
     let found = sums(job, vec![1.0; count], vec![0, count as u32], Reduction::Plus);
     assert!(found.iter().zip(1u32..).all(|(&sum, expected)| sum == expected as f32));
+}
+
+fn a_float_sum_survives_cancellation_and_overflow(job: &mut Job) {
+    // Each takes up to 52 bits, and its sums are exact in `f64`.
+    let term = |word: u32| (word as i32 >> 8) as f32 * 2f32.powi((word % 14) as i32 - 30);
+    let mut terms = Vec::from_iter(words(10_000).into_iter().map(term));
+    terms.extend(terms.clone().iter().rev().map(|term| -term));
+    let huge = [3e38, 3e38, -3e38, f32::INFINITY, 1.0];
+    for terms in [&terms[..], &huge] {
+        let found = sums(job, terms.into(), vec![0, terms.len() as u32], Reduction::Plus);
+        let exact = terms.iter().scan(0.0, |sum, &term| {
+            *sum += f64::from(term);
+            Some(*sum as f32)
+        });
+        assert!(found.into_iter().eq(exact));
+    }
 }
 
 fn nan_spreads_to_the_end_of_its_segment_only(job: &mut Job) {

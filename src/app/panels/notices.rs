@@ -67,7 +67,7 @@ fn drop_hint(ui: &Ui, area: Rect, workspace: &Workspace) {
         && !workspace.document.is_working()
         && workspace.remote.is_none()
     {
-        "Drop a mesh here, or use the File menu"
+        "Open a mesh from the File menu"
     } else {
         return;
     };

@@ -12,14 +12,14 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::{Command, Stdio};
 use std::sync::{Arc, OnceLock};
 
-use eframe::egui_wgpu::{WgpuSetup, WgpuSetupExisting};
+use eframe::egui_wgpu::{RenderState, WgpuSetup, WgpuSetupCreateNew, WgpuSetupExisting};
 
 use super::{App, Startup};
-use crate::render::{Graphics, Presenter};
+use crate::render::{Graphics, Presenter, adapter};
 use crate::{Error, Result};
 
 /// Opens the window, and returns once it is closed.
-pub fn run(graphics: &Graphics, launch: Startup) -> Result<()> {
+pub fn run(launch: Startup) -> Result<()> {
     let icon = eframe::icon_data::from_png_bytes(include_bytes!("../../../packaging/meshlens.png"));
     let viewport = egui::ViewportBuilder::default()
         .with_app_id("meshlens")
@@ -27,9 +27,24 @@ pub fn run(graphics: &Graphics, launch: Startup) -> Result<()> {
         .with_inner_size([1440.0, 900.0])
         .with_min_inner_size([960.0, 600.0]);
     let mut options = eframe::NativeOptions { viewport, ..Default::default() };
-    options.wgpu_options.wgpu_setup = wgpu_setup(graphics);
-    let rescued = Arc::<OnceLock<_>>::default();
+    options.wgpu_options.wgpu_setup = WgpuSetup::CreateNew(WgpuSetupCreateNew {
+        instance_descriptor: adapter::instance_descriptor(),
+        native_adapter_selector: Some(Arc::new(|adapters, surface| {
+            adapter::choose(adapters, surface).map_err(|error| error.to_string())
+        })),
+        device_descriptor: Arc::new(adapter::device_descriptor),
+        ..WgpuSetupCreateNew::without_display_handle()
+    });
+    // The Quit of winit's own menu takes Cmd+Q, and ends the program without a question.
+    #[cfg(target_os = "macos")]
+    options.event_loop_builder.replace(Box::new(|builder| {
+        winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(builder, false);
+    }));
+    let (rescued, opened) = (Arc::<OnceLock<_>>::default(), OnceLock::new());
     let create = |context: &eframe::CreationContext| {
+        let RenderState { instance, adapter, device, queue, .. } =
+            context.wgpu_render_state.clone().expect("eframe is built for wgpu alone");
+        let graphics = opened.get_or_init(|| Graphics::new(instance, adapter, device, queue));
         let mut app = App::new(context, graphics, Presenter::new(graphics), launch)?;
         app.recovery.rescued = rescued.clone();
         app.files.is_on_desktop = true;
@@ -39,7 +54,7 @@ pub fn run(graphics: &Graphics, launch: Startup) -> Result<()> {
     let ending = catch_unwind(AssertUnwindSafe(|| {
         eframe::run_native("meshlens", options, Box::new(create))
     }));
-    match (graphics.loss(), ending) {
+    match (opened.get().and_then(Graphics::loss), ending) {
         (Some(loss), _) => Err(after_failure(loss, rescued.get())),
         (None, Err(_)) => {
             let failure = Error::Graphics("the window failed, as told above".into());
@@ -81,7 +96,7 @@ fn after_failure(failure: Error, rescued: Option<&Result<std::path::PathBuf>>) -
     })
 }
 
-/// Makes egui draw with the device that the renderer uses.
+/// Makes egui draw with a device that is open already, as it must without a window.
 pub fn wgpu_setup(graphics: &Graphics) -> WgpuSetup {
     let Graphics { instance, adapter, device, queue, .. } = graphics.clone();
     WgpuSetup::Existing(WgpuSetupExisting { instance, adapter, device, queue })

@@ -13,8 +13,8 @@ use super::{Nvrtc, TranslationUnit, nvrtc};
 use crate::compute::cache;
 use crate::{Error, Result};
 
-/// cudarc's event timing calls an entry point that came with CUDA 12.8.
-const OLDEST_DRIVER: i32 = 12_080;
+/// As cudarc's feature in `Cargo.toml`, with which it calls nothing newer.
+const OLDEST_DRIVER: (i32, i32) = (12, 2);
 
 /// A stream on the first CUDA device. `CUDA_VISIBLE_DEVICES` chooses which device that is.
 ///
@@ -27,9 +27,12 @@ pub struct Cuda {
 
 struct Device {
     name: String,
+    /// What kernels are compiled for.
     architecture: String,
-    driver_version: i32,
+    driver: (i32, i32),
     processors: usize,
+    has_slow_doubles: bool,
+    has_watchdog: bool,
     nvrtc: Nvrtc,
     modules: Mutex<HashMap<blake3::Hash, Arc<CudaModule>>>,
 }
@@ -42,31 +45,29 @@ impl Cuda {
     }
 
     fn probe() -> Result<Self> {
-        let driver_version = driver_version()?;
+        let driver = driver_version()?;
         let context = CudaContext::new(0).map_err(|error| {
             Error::Cuda(format!("the NVIDIA driver has no usable GPU ({:?})", error.0))
         })?;
-        let nvrtc = Nvrtc::load()?;
         let (name, (major, minor)) = (context.name()?, context.compute_capability()?);
-        if nvrtc.version.0 >= 13 && (driver_version < 13_000 || (major, minor) < (7, 5)) {
-            return Err(Error::Cuda(format!(
-                "NVRTC 13 cannot serve {name} with this driver: install NVRTC 12 in its place \
-                 (`pip install nvidia-cuda-nvrtc-cu12`) and set MESHLENS_NVRTC to its folder"
-            )));
-        }
+        let card = nvrtc::Card { name: &name, architecture: 10 * major + minor, driver };
+        let (nvrtc, architecture) = card.choose_nvrtc()?;
         // SAFETY: `Gpu::input` waits for memory of another stream, and holds it while in use.
         unsafe { context.disable_event_tracking() };
         if context.has_async_alloc() {
             keep_freed_memory(&context)?;
         }
-        let architecture = format!("sm_{major}{minor}");
         let processors = context.attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?;
-        let processors = processors as usize;
+        let ratio = Attribute::CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO;
+        let timeout = Attribute::CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT;
+        let imitates_geforce = crate::is_set("MESHLENS_IMITATE_GEFORCE");
         let device = Device {
             name,
             architecture,
-            driver_version,
-            processors,
+            driver,
+            processors: processors as usize,
+            has_slow_doubles: imitates_geforce || context.attribute(ratio)? > 4,
+            has_watchdog: imitates_geforce || context.attribute(timeout)? != 0,
             nvrtc,
             modules: Mutex::default(),
         };
@@ -84,13 +85,25 @@ impl Cuda {
         &self.device.name
     }
 
-    /// Name, architecture, memory and driver version, in words.
+    /// Name, memory and driver version, in words.
     pub(crate) fn describe(&self) -> Result<String> {
-        let Device { name, architecture, driver_version, .. } = &*self.device;
+        let Device { name, driver: (major, minor), .. } = &*self.device;
         let gibibytes = self.context().total_mem()? as f64 / f64::from(1 << 30);
-        let major = driver_version / 1000;
-        let minor = driver_version % 1000 / 10;
-        Ok(format!("{name}, {architecture}, {gibibytes:.0} GiB, driver for CUDA {major}.{minor}"))
+        Ok(format!("{name}, {gibibytes:.0} GiB, driver for CUDA {major}.{minor}"))
+    }
+
+    pub(crate) fn describe_compiler(&self) -> String {
+        format!("{}, for {}", self.device.nvrtc, self.device.architecture)
+    }
+
+    /// As on a GeForce, which runs them at a 32nd or a 64th of the rate of floats.
+    pub(crate) fn has_slow_doubles(&self) -> bool {
+        self.device.has_slow_doubles
+    }
+
+    /// Whether a launch of more than about two seconds is killed, as on a card that drives a display.
+    pub(crate) fn has_watchdog(&self) -> bool {
+        self.device.has_watchdog
     }
 
     /// Waits until the stream is idle.
@@ -152,8 +165,8 @@ impl Cuda {
 
     fn cache_key(&self, source: &TranslationUnit) -> blake3::Hash {
         let Device { nvrtc, architecture, .. } = &*self.device;
-        let options = nvrtc::options(source);
-        blake3::hash(format!("{} {nvrtc:?} {architecture} {options:?}", source.hash).as_bytes())
+        let (version, options) = (nvrtc.version, nvrtc::options(source));
+        blake3::hash(format!("{} {version:?} {architecture} {options:?}", source.hash).as_bytes())
     }
 
     fn keep_module(&self, source: &TranslationUnit, cubin: Vec<u8>) -> Result<Arc<CudaModule>> {
@@ -184,20 +197,21 @@ impl std::fmt::Debug for Cuda {
 }
 
 /// cudarc panics on a missing library or symbol, so both are ruled out before anything else.
-fn driver_version() -> Result<i32> {
+fn driver_version() -> Result<(i32, i32)> {
     // SAFETY: opens the library, whose initialisers have no preconditions.
     if !unsafe { sys::is_culib_present() } {
         return Err(Error::Cuda(
-            "no NVIDIA driver was found. CUDA needs an NVIDIA card and its driver, 570 or newer"
+            "no NVIDIA driver was found. CUDA needs an NVIDIA card and its driver, 535 or newer"
                 .into(),
         ));
     }
     let mut version = 0;
     // SAFETY: every driver has this entry point, and it may be called before `cuInit`.
     unsafe { sys::cuDriverGetVersion(&mut version) }.result()?;
+    let version = (version / 1000, version % 1000 / 10);
     if version < OLDEST_DRIVER {
         return Err(Error::Cuda(
-            "the NVIDIA driver is older than CUDA 12.8: install driver 570 or newer".into(),
+            "the NVIDIA driver is older than CUDA 12.2: install driver 535 or newer".into(),
         ));
     }
     Ok(version)

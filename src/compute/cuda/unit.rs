@@ -42,12 +42,16 @@ pub(crate) static SORT: LazyLock<TranslationUnit> = LazyLock::new(|| primitive!(
 static REDUCES: LazyLock<[TranslationUnit; 4]> = LazyLock::new(|| {
     Scalar::ALL.map(|scalar| primitive!("reduce", &format!("using T = {};", scalar.cpp_name())))
 });
-static SCANS: LazyLock<[[TranslationUnit; 4]; 4]> = LazyLock::new(|| {
-    Scalar::ALL.map(Scalar::cpp_name).map(|name| {
-        Reduction::ALL
-            .map(|op| primitive!("scan", &format!("using T = {name}; using Op = {op:?};")))
-    })
-});
+static SCANS: LazyLock<[[TranslationUnit; 4]; 4]> =
+    LazyLock::new(|| Scalar::ALL.map(|scalar| Reduction::ALL.map(|op| scan(scalar, op, false))));
+/// The sum of floats, for a card with slow doubles.
+pub(crate) static COMPENSATED_SCAN: LazyLock<TranslationUnit> =
+    LazyLock::new(|| scan(Scalar::F32, Reduction::Plus, true));
+
+fn scan(scalar: Scalar, op: Reduction, avoids_doubles: bool) -> TranslationUnit {
+    let types = format!("using T = {}; using Op = {op:?};", scalar.cpp_name());
+    primitive!("scan", &format!("{types} constexpr bool AVOIDS_DOUBLES = {avoids_doubles};"))
+}
 
 /// The files of `cuda/arrays/`.
 pub(crate) static ARRAYS: LazyLock<Vec<TranslationUnit>> = LazyLock::new(|| {
@@ -78,7 +82,8 @@ impl TranslationUnit {
 
     /// Every primitive in every variant, and the array kernels.
     pub fn primitives() -> Vec<&'static Self> {
-        let plain = [&DEDUP, &GATHER, &HOLD, &SELECT, &SORT].map(LazyLock::force);
+        let plain =
+            [&COMPENSATED_SCAN, &DEDUP, &GATHER, &HOLD, &SELECT, &SORT].map(LazyLock::force);
         plain.into_iter().chain(&*REDUCES).chain(SCANS.as_flattened()).chain(&*ARRAYS).collect()
     }
 

@@ -3,7 +3,7 @@
 
 use std::ffi::c_void;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use cudarc::driver::{CudaFunction, result};
 
@@ -13,6 +13,10 @@ use crate::{Result, error::refuse};
 
 /// CUDA allows a kernel 4 KiB of parameters.
 const MAX_SLOTS: usize = 512;
+/// In seeds. It is a multiple of every tile.
+const LEAST_SLICE: usize = 8192;
+/// A slice may be forty times as slow as the one before, and still end within two seconds.
+const SLICE_TIME: Duration = Duration::from_millis(50);
 
 /// The size of a launch.
 #[derive(Clone, Copy, Debug)]
@@ -155,6 +159,41 @@ impl<'a> Gpu<'a> {
             return Ok(());
         }
         self.timed(Phase::Kernel, label, |cuda| enqueue(cuda, function, grid, slots))
+    }
+
+    /// For work that may take seconds. The first slot holds the number of seeds, and is replaced by a
+    /// range of them: its end in the lower half, and its start in the upper. On a card with a watchdog
+    /// each range is waited for, and is sized by the time that the last one took.
+    pub(crate) fn launch_in_slices(
+        &mut self,
+        function: &CudaFunction,
+        label: &str,
+        grid_for: impl Fn(usize) -> Grid,
+        slots: &[u64],
+    ) -> Result<()> {
+        let count = slots[0] as usize;
+        if !self.cuda.has_watchdog() || self.job.recording.is_some() || count <= LEAST_SLICE {
+            return self.launch_function(function, label, grid_for(count), slots);
+        }
+        let (progress, mut slots) = (self.job.progress().clone(), slots.to_vec());
+        self.timed(Phase::Kernel, label, |cuda| {
+            let (mut first, mut size) = (0, LEAST_SLICE);
+            while first < count {
+                let (end, start) = (count.min(first + size), Instant::now());
+                slots[0] = (first as u64) << 32 | end as u64;
+                enqueue(cuda, function, grid_for(end - first), &slots)?;
+                cuda.synchronize()?;
+                progress.check()?;
+                let factor = SLICE_TIME.div_duration_f64(start.elapsed()).min(4.0);
+                (first, size) =
+                    (end, ((size as f64 * factor) as usize).max(1).next_multiple_of(LEAST_SLICE));
+            }
+            Ok(())
+        })
+    }
+
+    pub(crate) fn has_slow_doubles(&self) -> bool {
+        self.cuda.has_slow_doubles()
     }
 
     pub(crate) fn function(

@@ -1,7 +1,7 @@
 //! Asking for memory before it is taken. Linux grants more than it has, and kills the process that
 //! then uses it, so a failed allocation comes too late to be reported.
 
-use sysinfo::System;
+use sysinfo::{CGroupLimits, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::{Result, error::refuse};
 
@@ -32,9 +32,13 @@ fn free_bytes() -> Option<u64> {
     let mut system = System::new().ok()?;
     system.refresh_memory();
     let in_machine = system.available_memory() + system.free_swap();
-    // A container's own figure of free memory counts cached files as used.
-    let in_container = system.cgroup_limits().map_or(u64::MAX, |limits| {
-        limits.total_memory.saturating_sub(limits.rss) + limits.free_swap
-    });
-    (system.total_memory() > 0).then_some(in_machine.min(in_container))
+    let own = sysinfo::get_current_pid().ok()?;
+    let nothing = ProcessRefreshKind::nothing().without_tasks();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, nothing);
+    // Slurm and systemd limit the process's own group, and a container may show only the root.
+    let groups = [system.process(own).and_then(|own| own.cgroup_limits()), system.cgroup_limits()];
+    // A group's own figure of free memory counts cached files as used.
+    let free = |group: CGroupLimits| group.total_memory.saturating_sub(group.rss) + group.free_swap;
+    (system.total_memory() > 0)
+        .then(|| groups.into_iter().flatten().map(free).fold(in_machine, u64::min))
 }

@@ -48,13 +48,16 @@ struct Call<'a> {
     name: &'static str,
     entry: Entry,
     count: usize,
+    /// Whether it takes a tree, and so may take long.
+    searches: bool,
     slots: Vec<u64>,
     inputs: Vec<Arc<DeviceMemory>>,
 }
 
 impl<'a> Call<'a> {
     fn new(job: &'a mut Job, file: usize, name: &'static str, entry: Entry, count: usize) -> Self {
-        Self { job, file, name, entry, count, slots: vec![count as u64], inputs: Vec::new() }
+        let (slots, inputs) = (vec![count as u64], Vec::new());
+        Self { job, file, name, entry, count, searches: false, slots, inputs }
     }
 
     fn run(&mut self) -> Result<()> {
@@ -90,8 +93,12 @@ impl<'a> Call<'a> {
         self.slots.resize(SLOTS, 0);
         let slots = &self.slots[..];
         if let Some(mut gpu) = self.job.gpu() {
-            let grid = Grid::each(count.div_ceil(per_thread));
-            return gpu.launch(&ARRAYS[self.file], self.name, grid, slots);
+            let grid_for = |count: usize| Grid::each(count.div_ceil(per_thread));
+            let function = gpu.function(&ARRAYS[self.file], self.name)?;
+            return match self.searches {
+                true => gpu.launch_in_slices(&function, self.name, grid_for, slots),
+                false => gpu.launch_function(&function, self.name, grid_for(count), slots),
+            };
         }
         let share = count / (8 * rayon::current_num_threads());
         let batch = share.clamp(BATCH[0], BATCH[1]).next_multiple_of(32);

@@ -23,7 +23,7 @@ impl Marks {
         let slots = [input, count as u64, bits.address(), totals.address()];
         gpu.launch(&SELECT, kernel, Grid::tiles(count, TILE), &slots)?;
         let in_place = (totals.address(), totals.address());
-        let scanner = Scanner::new(Scalar::U32, Reduction::Plus);
+        let scanner = Scanner::new(gpu, Scalar::U32, Reduction::Plus);
         scanner.run(gpu, in_place, words, None, ScanKind::Inclusive)?;
         let marked = if words == 0 { 0 } else { totals.read::<u32>(words - 1)? as usize };
         Ok(Self { bits, totals, marked })

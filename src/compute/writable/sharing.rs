@@ -77,6 +77,47 @@ impl Writable {
     }
 }
 
+/// Between the host's memory and a back end's.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Direction {
+    Upload,
+    Download,
+}
+
+impl Backend {
+    /// Copies between `host` and the memory at `address`, and waits for that.
+    ///
+    /// # Safety
+    /// `address` must be that of as many bytes on this back end, which nothing else is using.
+    pub(crate) unsafe fn transfer(
+        &self,
+        direction: Direction,
+        host: &mut [u8],
+        address: u64,
+    ) -> Result<()> {
+        let Self::Cuda(cuda) = self else {
+            let start = std::ptr::with_exposed_provenance_mut(address as usize);
+            // SAFETY: the caller vouches for the memory.
+            let own = unsafe { std::slice::from_raw_parts_mut(start, host.len()) };
+            match direction {
+                Direction::Upload => own.copy_from_slice(host),
+                Direction::Download => host.copy_from_slice(own),
+            }
+            return Ok(());
+        };
+        cuda.context().bind_to_thread()?;
+        let stream = cuda.stream().cu_stream();
+        // SAFETY: the same, and `host` is borrowed until the copy has ended.
+        unsafe {
+            match direction {
+                Direction::Upload => result::memcpy_htod_async(address, host, stream),
+                Direction::Download => result::memcpy_dtoh_async(host, address, stream),
+            }
+        }?;
+        cuda.synchronize()
+    }
+}
+
 /// Another process's memory, mapped for as long as this lives.
 pub(crate) enum Imported {
     Host(MmapMut),

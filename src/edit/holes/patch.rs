@@ -1,145 +1,158 @@
-//! Faces between the vertices of one rim. Of all triangulations, dynamic programming finds one that
-//! bends little, from the rim inwards (after Liepa, 2003).
+//! The faces that close one hole, and how they sit on its rims.
 
 use glam::DVec3;
 
-use crate::edit::Map;
-use crate::mesh::cut_polygon;
+use super::rims::{Post, Rim, area_vector};
+use super::{islands, triangulation};
+use crate::edit::{Set, edge_key};
 
-/// The search is cubic. Longer rims are cut up as flat polygons are.
-const LONGEST_SEARCHED: usize = 400;
-/// Bending at the rim counts for less, as a hole may well end at a sharp edge.
-const RIM_WEIGHT: f64 = 0.25;
-/// Among equally flat triangulations, this picks the one with short edges.
-const LENGTH_WEIGHT: f64 = 0.02;
+/// For a rim of so few edges, the search for the best patch costs next to nothing.
+const SHORT_RIM: usize = 32;
 
-/// Each face as three places in `outline`; `None` if that takes an edge that is not free.
-/// `beside` has the normal of the face at each edge of the rim.
-pub(super) fn triangulate(
-    outline: &[DVec3],
-    beside: &[DVec3],
-    is_free: impl Fn(usize, usize) -> bool,
-) -> Option<Vec<[usize; 3]>> {
-    if outline.len() <= LONGEST_SEARCHED {
-        return least_bent(outline, beside, is_free);
-    }
-    let mut patch = Vec::new();
-    cut_polygon(outline, |face| patch.push(face));
-    flip_flat_faces(outline, &mut patch, &is_free);
-    patch.iter().all(|&[i, j, k]| is_free(i, j) && is_free(j, k) && is_free(k, i)).then_some(patch)
-}
+/// The posts that a point takes its values from, with their weights, the greatest first.
+#[derive(Clone, Copy)]
+pub(super) struct Mix(pub [(usize, f32); 3]);
 
-pub(super) fn has_area(outline: &[DVec3], face: [usize; 3]) -> bool {
-    let [a, b, c] = face.map(|place| outline[place]);
-    (b - a).cross(c - a) != DVec3::ZERO
-}
-
-/// Whether all faces of a fan about `centre` would have area, and face the same way.
-pub(super) fn can_fan(outline: &[DVec3], centre: DVec3) -> bool {
-    let sides = outline.iter().zip(outline.iter().cycle().skip(1));
-    let mut normals = sides.map(|(&a, &b)| (b - a).cross(centre - a));
-    let mean: DVec3 = normals.clone().sum();
-    normals.all(|normal| normal.dot(mean) > 0.0)
-}
-
-/// A face without area lies along its longest side, and can split the face beyond that.
-fn flip_flat_faces(
-    outline: &[DVec3],
-    patch: &mut [[usize; 3]],
-    is_free: impl Fn(usize, usize) -> bool,
-) {
-    let sides = |[a, b, c]: [usize; 3]| [[a, b], [b, c], [c, a]];
-    let mut face_on = Map::default();
-    for (face, &places) in patch.iter().enumerate() {
-        face_on.extend(sides(places).map(|side| (side, face)));
-    }
-    let length = |&[a, b]: &[usize; 2]| outline[a].distance_squared(outline[b]);
-    let apex = |places: [usize; 3], [a, b]: [usize; 2]| places.iter().sum::<usize>() - a - b;
-    let mut open: Vec<_> = (0..patch.len()).collect();
-    while let Some(face) = open.pop() {
-        if has_area(outline, patch[face]) {
-            continue;
-        }
-        let mut by_length = sides(patch[face]);
-        by_length.sort_by(|p, q| length(p).total_cmp(&length(q)));
-        let [a, b] = by_length[2];
-        let Some(&beyond) = face_on.get(&[b, a]) else { continue };
-        let [c, d] = [face, beyond].map(|face| apex(patch[face], [a, b]));
-        let halves = [[a, d, c], [d, b, c]];
-        if is_free(c, d) && halves.iter().all(|&half| has_area(outline, half)) {
-            for (face, half) in [face, beyond].into_iter().zip(halves) {
-                patch[face] = half;
-                face_on.extend(sides(half).map(|side| (side, face)));
-            }
-            // A flat neighbour may have been waiting for this one.
-            open.extend([[a, c], [c, b]].iter().filter_map(|side| face_on.get(side)));
-        }
-    }
-}
-
-fn least_bent(
-    outline: &[DVec3],
-    beside: &[DVec3],
-    is_free: impl Fn(usize, usize) -> bool,
-) -> Option<Vec<[usize; 3]>> {
-    /// The best way to fill from one vertex to a later one, and its face on the edge between them.
-    #[derive(Clone, Copy)]
-    struct Span {
-        cost: f64,
-        apex: usize,
-        normal: DVec3,
-        /// Of bending at that edge.
-        weight: f64,
-    }
-    let n = outline.len();
-    let length = |i: usize, j: usize| outline[i].distance(outline[j]);
-    // More than any triangulation costs otherwise, so that the fewest faces are without area.
-    let flat_cost = 3.0 * n as f64 * (0..n).map(|i| length(i, (i + 1) % n)).sum::<f64>();
-    let mut spans =
-        vec![Span { cost: f64::INFINITY, apex: 0, normal: DVec3::ZERO, weight: 0.0 }; n * n];
-    // The costs again, at `i * n + j` and `j * n + i`, so that the search reads two plain rows.
-    let mut costs = vec![f64::INFINITY; n * n];
-    for i in 0..n - 1 {
-        spans[i * n + i + 1] =
-            Span { cost: 0.0, apex: i, normal: beside[i], weight: RIM_WEIGHT * length(i, i + 1) };
-        (costs[i * n + i + 1], costs[(i + 1) * n + i]) = (0.0, 0.0);
-    }
-    let rows_upwards = (0..n - 2).rev().flat_map(|i| (i + 2..n).map(move |j| (i, j)));
-    for (i, j) in rows_upwards.filter(|&(i, j)| is_free(i, j)) {
-        let weight = length(i, j);
-        let through = |apex: usize| {
-            let normal =
-                (outline[apex] - outline[i]).cross(outline[j] - outline[i]).normalize_or_zero();
-            let bend =
-                |span: &Span| span.cost + span.weight * (1.0 - span.normal.dot(normal)).max(0.0);
-            let closing =
-                if j - i == n - 1 { RIM_WEIGHT * (1.0 - beside[n - 1].dot(normal)) } else { 0.0 };
-            let cost = bend(&spans[i * n + apex])
-                + bend(&spans[apex * n + j])
-                + closing * weight
-                + if normal == DVec3::ZERO { flat_cost } else { 0.0 };
-            Span { cost, apex, normal, weight }
+impl Mix {
+    /// Of the three posts that weigh most in these.
+    pub fn mean(all: [Self; 3]) -> Self {
+        let shares = all.map(|mix| mix.0);
+        let total = |post| {
+            shares
+                .as_flattened()
+                .iter()
+                .filter(|share| share.0 == post)
+                .map(|share| share.1)
+                .sum::<f32>()
         };
-        // Bending only adds to the cost of the two halves. So a good guess, the apex of a span
-        // that is one shorter, rules out most others before their faces are looked at.
-        let mut best = through(spans[i * n + j - 1].apex.max(i + 1));
-        let (left, right) = (&costs[i * n..][i + 1..j], &costs[j * n..][i + 1..j]);
-        for (apex, (left, right)) in (i + 1..).zip(left.iter().zip(right)) {
-            if left + right < best.cost {
-                best = Some(through(apex)).filter(|span| span.cost < best.cost).unwrap_or(best);
+        let mut sums =
+            Vec::from_iter(shares.as_flattened().iter().map(|share| (share.0, total(share.0))));
+        sums.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+        sums.dedup_by_key(|sum| sum.0);
+        sums.resize(3, (sums[0].0, 0.0));
+        let whole: f32 = sums.iter().map(|sum| sum.1).sum();
+        Self([0, 1, 2].map(|at| (sums[at].0, sums[at].1 / whole)))
+    }
+}
+
+pub(super) fn sides([a, b, c]: [usize; 3]) -> [[usize; 2]; 3] {
+    [[a, b], [b, c], [c, a]]
+}
+
+/// The face, starting from each of its corners.
+pub(super) fn rotations<T: Copy>([a, b, c]: [T; 3]) -> [[T; 3]; 3] {
+    [[a, b, c], [b, c, a], [c, a, b]]
+}
+
+/// The faces for one hole.
+pub(super) struct Patch<'a> {
+    pub rims: &'a [&'a Rim],
+    /// Those of the rims, end to end.
+    pub posts: Vec<Post>,
+    /// Their positions, and then those of the new vertices.
+    pub points: Vec<DVec3>,
+    /// For each new vertex.
+    pub mixes: Vec<Mix>,
+    /// As places in `points`.
+    pub faces: Vec<[usize; 3]>,
+}
+
+impl<'a> Patch<'a> {
+    /// `is_taken` tells the edges that exist. `None` if its islands cannot be bridged.
+    pub fn new(rims: &'a [&'a Rim], is_taken: impl Fn([u32; 2]) -> bool) -> Option<Self> {
+        let posts: Vec<_> = rims.iter().flat_map(|rim| &rim.posts).copied().collect();
+        let points = rims.iter().flat_map(|rim| &rim.outline).copied().collect();
+        let mut patch = Self { rims, posts, points, mixes: Vec::new(), faces: Vec::new() };
+        let [Rim { outline, beside, posts, .. }] = rims else {
+            patch.faces = islands::bridge(rims)?;
+            let is_free = !patch.inner_edges().any(is_taken);
+            return is_free.then_some(patch);
+        };
+        let n = outline.len();
+        let is_free = |i: usize, j: usize| {
+            [1, n - 1].contains(&i.abs_diff(j))
+                || !is_taken(edge_key([posts[i].vertex, posts[j].vertex]))
+        };
+        let centre = (outline.iter().sum::<DVec3>() / n as f64).as_vec3().as_dvec3();
+        let is_no_worse_than_fan = |faces: &Vec<[usize; 3]>| {
+            faces.iter().all(|&face| triangulation::has_area(outline, face))
+                || !triangulation::can_fan(outline, centre)
+        };
+        // No patch of a flat rim bends, so it needs no search.
+        let is_sound = |faces: &Vec<[usize; 3]>| {
+            let are_free =
+                |&[i, j, k]: &[usize; 3]| is_free(i, j) && is_free(j, k) && is_free(k, i);
+            faces.iter().all(|face| are_free(face) && triangulation::has_area(outline, *face))
+        };
+        let flat = (n > SHORT_RIM && rims[0].is_flat()).then(|| islands::bridge(rims)).flatten();
+        let faces =
+            flat.filter(is_sound).or_else(|| triangulation::triangulate(outline, beside, is_free));
+        match faces.filter(is_no_worse_than_fan) {
+            Some(faces) => patch.faces = faces,
+            // About a new vertex, it can double no edge that is there.
+            None => {
+                patch.points.push(centre);
+                patch.mixes.push(Mix([(0, 0.5), (n / 2, 0.5), (0, 0.0)]));
+                patch.faces = (0..n).map(|i| [i, (i + 1) % n, n]).collect();
             }
         }
-        best.cost += LENGTH_WEIGHT * weight;
-        (spans[i * n + j], costs[i * n + j], costs[j * n + i]) = (best, best.cost, best.cost);
+        Some(patch)
     }
-    let mut patch = Vec::new();
-    let mut open = vec![(0, n - 1)];
-    while let Some((i, j)) = open.pop() {
-        let Span { apex, .. } = Some(spans[i * n + j]).filter(|span| span.cost.is_finite())?;
-        if j - i > 1 {
-            patch.push([i, apex, j]);
-            open.extend([(i, apex), (apex, j)]);
+
+    pub fn mix_at(&self, place: usize) -> Mix {
+        let own = Mix([(place, 1.0), (place, 0.0), (place, 0.0)]);
+        place.checked_sub(self.posts.len()).map_or(own, |new| self.mixes[new])
+    }
+
+    pub fn sides(&self) -> impl Iterator<Item = [usize; 2]> {
+        self.faces.iter().copied().flat_map(sides)
+    }
+
+    /// The edges that it adds between old vertices.
+    pub fn inner_edges(&self) -> impl Iterator<Item = [u32; 2]> {
+        let sides: Set<_> = self.sides().collect();
+        let inner = self.sides().filter(move |&[i, j]| i < j && sides.contains(&[j, i]));
+        inner.filter_map(|[i, j]| Some(edge_key([self.posts[i].vertex, self.posts.get(j)?.vertex])))
+    }
+
+    pub fn triangles(&self) -> impl Iterator<Item = [DVec3; 3]> {
+        self.faces.iter().map(|face| face.map(|place| self.points[place]))
+    }
+
+    pub fn area(&self) -> f64 {
+        self.triangles().map(|triangle| area_vector(triangle).length()).sum()
+    }
+
+    /// For each post, the area vector of the face on its edge of the rim.
+    pub fn normals_at_rims(&self) -> Vec<DVec3> {
+        let mut following = Vec::new();
+        for rim in self.rims {
+            let (first, count) = (following.len(), rim.posts.len());
+            following.extend((1..=count).map(|step| first + step % count));
         }
+        let mut normals = vec![DVec3::ZERO; following.len()];
+        let of_sides = self.triangles().flat_map(|triangle| [area_vector(triangle); 3]);
+        for ([i, j], normal) in self.sides().zip(of_sides) {
+            if following.get(i) == Some(&j) {
+                normals[i] = normal;
+            }
+        }
+        normals
     }
-    Some(patch)
+
+    /// As the patch of a bent sheet does, which follows the bend.
+    pub fn lies_on_sheet(&self) -> bool {
+        let normals = self.normals_at_rims();
+        self.rims[0].lies_under(|edge| normals[edge], self.area())
+    }
+
+    /// Between its faces and the mesh's, where both have area.
+    pub fn mean_cosine_at_rims(&self) -> f64 {
+        let beside = self.rims.iter().flat_map(|rim| &rim.beside);
+        let pairs = beside
+            .zip(self.normals_at_rims())
+            .filter(|(theirs, own)| **theirs != DVec3::ZERO && *own != DVec3::ZERO);
+        let cosines = Vec::from_iter(pairs.map(|(theirs, own)| theirs.dot(own.normalize())));
+        cosines.iter().sum::<f64>() / cosines.len() as f64
+    }
 }

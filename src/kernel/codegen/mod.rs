@@ -45,6 +45,7 @@ pub fn wrap(file_name: &str, source: &str, file: &Declarations, entry: &str) -> 
     let mut cases = String::new();
     for (index, stage) in stages(file).into_iter().enumerate() {
         let body = stage_body(file, &slots, stage);
+        let begin = if stage.may_take_long(file) { "s0 >> 32" } else { "0" };
         _ = writeln!(
             functions,
             "ALWAYS_INLINE void stage_{index}(const Slot* slots, [[maybe_unused]] uint32_t begin, [[maybe_unused]] uint32_t end) {{
@@ -57,7 +58,7 @@ pub fn wrap(file_name: &str, source: &str, file: &Declarations, entry: &str) -> 
             kernels,
             "extern \"C\" __global__ __launch_bounds__(THREADS) void {entry}_{index}({parameters}) {{
     const Slot slots[] = {{{arguments}}};
-    stage_{index}(slots, 0, s0);
+    stage_{index}(slots, {begin}, s0);
 }}"
         );
         _ = writeln!(cases, "    if (stage == {index}) stage_{index}(slots, begin, end);");

@@ -52,6 +52,11 @@ impl Stage {
         self.pass_index().map(|index| &file.passes[index])
     }
 
+    /// Whether it searches a surface, and so may be launched for one range of its seeds at a time.
+    pub fn may_take_long(self, file: &Declarations) -> bool {
+        self.pass(file).is_some_and(|pass| !pass.surfaces.is_empty() && !pass.is_per_patch())
+    }
+
     /// On CUDA. The less a seed has to load, the more seeds it takes to keep the memory busy.
     pub fn seeds_per_thread(self, file: &Declarations) -> usize {
         match self.pass(file) {

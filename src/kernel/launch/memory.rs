@@ -111,6 +111,7 @@ impl LaunchMemory {
         source: &KernelArray,
     ) -> Result<KernelArray> {
         let mut array = self.unfilled(job, name, source.writable().byte_len())?;
+        self.fetch(job, source, false)?;
         array.writable_mut().overwrite(job, name, source.writable()).map(|()| array)
     }
 
@@ -120,12 +121,18 @@ impl LaunchMemory {
         job: &mut Job,
         array: &'a mut KernelArray,
     ) -> Result<&'a mut Writable> {
-        self.flush(job).map(|()| array.writable_mut())
+        self.fetch(job, array, true).map(|()| array.writable_mut())
+    }
+
+    fn fetch(&mut self, job: &mut Job, array: &KernelArray, will_write: bool) -> Result<()> {
+        self.session
+            .as_mut()
+            .map_or(Ok(()), |session| session.fetch(job, array.address, will_write))
     }
 
     /// A copy on the host.
     pub fn read(&mut self, job: &mut Job, name: &str, array: &KernelArray) -> Result<Buffer> {
-        self.flush(job)?;
+        self.fetch(job, array, false)?;
         array.writable().to_host(job, name)
     }
 
@@ -140,7 +147,8 @@ impl LaunchMemory {
         if let Some(own) = array.writable.take_if(|_| is_last && self.session.is_none()) {
             return Ok(own.freeze());
         }
-        let copy = self.reach(job, array)?.duplicate(job, name)?;
+        self.fetch(job, array, false)?;
+        let copy = array.writable().duplicate(job, name)?;
         self.flush(job).map(|()| copy.freeze())
     }
 

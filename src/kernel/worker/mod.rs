@@ -7,6 +7,7 @@
 mod pointers;
 mod process;
 mod protocol;
+mod relay;
 mod serve;
 mod session;
 
@@ -15,12 +16,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use process::Process;
-pub(crate) use serve::serve;
 pub(super) use {
     process::Block,
     protocol::{Call, Turns},
     session::Session,
 };
+pub(crate) use {relay::RELAYING, serve::serve};
 
 /// Processes that run kernels on this one's behalf. They start on first use, are replaced when they
 /// die, and end when the last clone is dropped or this process ends, however it does.

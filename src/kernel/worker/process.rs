@@ -7,6 +7,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
 use std::time::{Duration, Instant};
 
 use super::protocol::{Answer, Request, Response};
+use super::relay::Relay;
 use crate::compute::{Progress, Writable};
 use crate::{Error, Result};
 
@@ -67,6 +68,8 @@ pub(super) struct Process {
     pub reached: Option<String>,
     /// Freed after the process has ended, as CUDA demands.
     pub pool: Pool,
+    /// If the GPU's memory cannot be shared with it.
+    pub relay: Option<Relay>,
 }
 
 impl Process {
@@ -81,7 +84,15 @@ impl Process {
         let output = child.stdout.take().expect("piped");
         let (sender, events) = mpsc::sync_channel(16);
         std::thread::spawn(move || listen(output, &sender));
-        Ok(Self { child, events, is_cuda, is_alive: true, reached: None, pool: Pool::default() })
+        Ok(Self {
+            child,
+            events,
+            is_cuda,
+            is_alive: true,
+            reached: None,
+            pool: Pool::default(),
+            relay: None,
+        })
     }
 
     /// Whether it is still there, which it may not be after a long idle time.

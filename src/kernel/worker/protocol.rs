@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::compute::{IpcHandle, Timing, Tuning};
+use crate::compute::{Direction, IpcHandle, Timing, Tuning};
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Request {
@@ -20,6 +20,15 @@ pub(super) enum Request {
         tuning: Tuning,
     },
     Map(IpcHandle),
+    /// Memory of the worker's own, of so many bytes.
+    Allocate(usize),
+    /// Copies so many bytes between the start of the mapped file at `staging` and such memory.
+    Transfer {
+        direction: Direction,
+        staging: u64,
+        address: u64,
+        byte_len: usize,
+    },
     Unmap(Vec<u64>),
     Run(Vec<Call>),
     Repeat(Turns),
@@ -51,7 +60,7 @@ pub(super) enum Response {
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Answer {
-    /// Where the memory was mapped.
+    /// Where the memory was mapped or allocated. Zero if it could not be.
     pub address: u64,
     pub timings: Vec<Timing>,
 }

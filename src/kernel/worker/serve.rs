@@ -6,7 +6,7 @@ use std::io::Write;
 use std::sync::mpsc;
 
 use super::protocol::{Answer, Call, Request, Response, Turns, VERSION};
-use crate::compute::{Backend, Imported, Job, Tuning};
+use crate::compute::{Backend, Imported, Job, Tuning, Writable};
 use crate::kernel::{Kernel, Safeguards};
 use crate::{Error, Result, error::refuse};
 
@@ -29,6 +29,7 @@ pub(crate) fn serve() -> ! {
         tuning: Tuning::default(),
         kernel: None,
         mapped: HashMap::new(),
+        allocated: HashMap::new(),
     };
     for request in requests {
         send(&match server.answer(request) {
@@ -69,6 +70,7 @@ struct Server {
     tuning: Tuning,
     kernel: Option<Kernel>,
     mapped: HashMap<u64, Imported>,
+    allocated: HashMap<u64, Writable>,
 }
 
 impl Server {
@@ -92,13 +94,33 @@ impl Server {
                 Ok(Answer { address: 0, timings: job.finish()? })
             }
             Request::Map(handle) => {
-                let mut memory = Imported::open(&self.backend, &handle)?;
+                let Ok(mut memory) = Imported::open(&self.backend, &handle) else {
+                    return Ok(Answer::default());
+                };
                 let address = memory.address();
                 self.mapped.insert(address, memory);
                 Ok(Answer { address, timings: Vec::new() })
             }
+            Request::Allocate(byte_len) => {
+                let Ok(mut memory) = Writable::unfilled(&mut self.job(), "an array", byte_len)
+                else {
+                    return Ok(Answer::default());
+                };
+                let address = memory.address();
+                self.allocated.insert(address, memory);
+                Ok(Answer { address, timings: Vec::new() })
+            }
+            Request::Transfer { direction, staging, address, byte_len } => {
+                let Some(Imported::Host(staging)) = self.mapped.get_mut(&staging) else {
+                    refuse!("no such file is mapped")
+                };
+                // SAFETY: the parent stays within what was allocated for it, and no stage is running.
+                unsafe { self.backend.transfer(direction, &mut staging[..byte_len], address) }?;
+                Ok(Answer::default())
+            }
             Request::Unmap(addresses) => {
                 self.mapped.retain(|address, _| !addresses.contains(address));
+                self.allocated.retain(|address, _| !addresses.contains(address));
                 Ok(Answer::default())
             }
             Request::Run(calls) => self.on_bounded_stack(|| self.run(&calls)),

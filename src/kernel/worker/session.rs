@@ -23,7 +23,7 @@ pub(in crate::kernel) struct Session {
     queue: Vec<Call>,
     inputs: Vec<Input>,
     /// Whether the kernel can write where it should not, so that no later one may trust those.
-    may_spoil: bool,
+    pub(super) may_spoil: bool,
     /// In stages, since the clock was restarted.
     spent: Duration,
 }
@@ -67,7 +67,7 @@ impl Session {
         Ok(session)
     }
 
-    fn process(&mut self) -> &mut Process {
+    pub(super) fn process(&mut self) -> &mut Process {
         self.process.as_mut().expect("the session is open")
     }
 
@@ -98,22 +98,49 @@ impl Session {
         if !self.queue.is_empty() {
             self.flush(job)?;
         }
-        let backend = job.backend().clone();
         let pool = &mut self.process().pool;
-        let capacity = Writable::shared_capacity(&backend, byte_len);
+        let capacity = Writable::shared_capacity(job.backend(), byte_len);
         let home = pool.home.clone();
         pool.spare.extend(pool.returned.try_iter());
-        if let Some(mut block) =
-            pool.spare.extract_if(.., |block| block.writable.capacity() == capacity).next()
-        {
-            block.writable.set_byte_len(byte_len);
-            return Ok((block, home));
+        let spare = pool.spare.extract_if(.., |block| block.writable.capacity() == capacity).next();
+        let mut block = spare.map_or_else(|| self.new_block(job, byte_len), Ok)?;
+        block.writable.set_byte_len(byte_len);
+        self.process().relay.iter_mut().for_each(|relay| relay.hand_out(&mut block));
+        Ok((block, home))
+    }
+
+    fn new_block(&mut self, job: &mut Job, byte_len: usize) -> Result<Block> {
+        let (start, backend) = (Instant::now(), job.backend().clone());
+        if self.process().relay.is_none() && crate::is_set("MESHLENS_NO_IPC") {
+            self.start_relay(job)?;
         }
-        let start = Instant::now();
-        let (writable, Answer { address, .. }) =
-            Writable::shared(&backend, byte_len, |handle| self.ask(job, &Request::Map(handle)))?;
+        let shared =
+            self.process().relay.is_none().then(|| self.shared_block(job, &backend, byte_len));
+        let block = match shared {
+            Some(Err(error @ Error::Cuda(_)))
+                if job.is_on_gpu() && !error.is_out_of_gpu_memory() =>
+            {
+                self.start_relay(job).and_then(|()| self.relayed_block(job, byte_len))
+            }
+            Some(result) => result,
+            None => self.relayed_block(job, byte_len),
+        }?;
         job.record(Phase::Allocate, "memory shared with the worker", start);
-        Ok((Block { writable, address }, home))
+        Ok(block)
+    }
+
+    pub(super) fn shared_block(
+        &mut self,
+        job: &Job,
+        backend: &Backend,
+        byte_len: usize,
+    ) -> Result<Block> {
+        match Writable::shared(backend, byte_len, |handle| self.ask(job, &Request::Map(handle)))? {
+            (_, Answer { address: 0, .. }) => {
+                Err(Error::Cuda("the worker cannot map its memory".into()))
+            }
+            (writable, Answer { address, .. }) => Ok(Block { writable, address }),
+        }
     }
 
     pub fn queue(&mut self, job: &mut Job, call: Call) -> Result<()> {
@@ -137,6 +164,7 @@ impl Session {
     }
 
     fn run(&mut self, job: &mut Job, request: &Request) -> Result<()> {
+        self.send_changes(job)?;
         let start = Instant::now();
         let answer = self.ask(job, request)?;
         self.spent += start.elapsed();
@@ -154,12 +182,14 @@ impl Session {
         let unused: Vec<_> =
             spare.extract_if(.., |block| block.writable.capacity() > smallest).collect();
         if !unused.is_empty() {
-            self.ask(job, &Request::Unmap(unused.iter().map(|block| block.address).collect()))?;
+            let addresses = Vec::from_iter(unused.iter().map(|block| block.address));
+            self.process().relay.iter_mut().for_each(|relay| relay.forget(&addresses));
+            self.ask(job, &Request::Unmap(addresses))?;
         }
         Ok(())
     }
 
-    fn ask(&mut self, job: &Job, request: &Request) -> Result<Answer> {
+    pub(super) fn ask(&mut self, job: &Job, request: &Request) -> Result<Answer> {
         let runs_stages = matches!(request, Request::Run(_) | Request::Repeat(_));
         let timeout = self.worker.timeout.filter(|_| runs_stages);
         let deadline = timeout

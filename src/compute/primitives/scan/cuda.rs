@@ -1,7 +1,7 @@
 //! Drives `scan.cu`.
 
 use crate::Result;
-use crate::compute::cuda::TranslationUnit;
+use crate::compute::cuda::{TranslationUnit, unit::COMPENSATED_SCAN};
 use crate::compute::{
     Arrangement, Buffer, Gpu, Grid, Reduction, Scalar, ScanKind, Segments, ValueType,
 };
@@ -32,8 +32,12 @@ impl Offsets {
 }
 
 impl Scanner {
-    pub(crate) fn new(scalar: Scalar, reduction: Reduction) -> Self {
-        Self { source: TranslationUnit::scan(scalar, reduction), tile: TILE_BYTES / scalar.size() }
+    pub(crate) fn new(gpu: &Gpu, scalar: Scalar, reduction: Reduction) -> Self {
+        let source = match (scalar, reduction) {
+            (Scalar::F32, Reduction::Plus) if gpu.has_slow_doubles() => &*COMPENSATED_SCAN,
+            _ => TranslationUnit::scan(scalar, reduction),
+        };
+        Self { source, tile: TILE_BYTES / scalar.size() }
     }
 
     /// Scans `count` values from one address to another, or to the same.
@@ -69,7 +73,7 @@ pub(crate) fn scan_arranged(
 ) -> Result<Buffer> {
     let Arrangement { segments, order, mask } = *arrangement;
     let (count, components) = (segments.elements(), value_type.components());
-    let scanner = Scanner::new(value_type.scalar(), reduction);
+    let scanner = Scanner::new(gpu, value_type.scalar(), reduction);
     let offsets = Offsets::upload(gpu, segments)?;
     let result = gpu.allocate(values.byte_len())?;
     let values = gpu.input("values", values)?;

@@ -159,7 +159,7 @@ pub(crate) fn scan_in_place(
     }
     if let Some(mut gpu) = job.gpu() {
         let offsets = cuda::Offsets::upload(&mut gpu, segments)?;
-        let scanner = cuda::Scanner::new(scalar, reduction);
+        let scanner = cuda::Scanner::new(&gpu, scalar, reduction);
         let address = values.address();
         return scanner.run(&mut gpu, (address, address), segments.elements, offsets, kind);
     }
