@@ -28,7 +28,9 @@ use kernel::{codegen, syntax};
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
 fn main() -> Outcome<()> {
-    println!("cargo::rerun-if-changed=cuda");
+    for folder in ["arrays", "include", "ops"] {
+        println!("cargo::rerun-if-changed=cuda/{folder}");
+    }
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let mut build = cc::Build::new();
     build.cpp(true).cpp_link_stdlib(None);
