@@ -30,7 +30,7 @@ fn light_on(normal: vec3f, to_eye: vec3f) -> vec2f {
         case METAL: {
             let lamp = pow(saturate(dot(mirrored, key)), 6.0);
             let floor = 0.22 * smoothstep(0.3, 1.0, -mirrored.y);
-            return vec2f(0.06 + 0.42 * sky + floor + 0.95 * lamp + 0.2 * pow(fill, 8.0), 0.25 * pow(glint, 160.0));
+            return vec2f(0.16 + 0.42 * sky + floor + 0.95 * lamp + 0.2 * pow(fill, 8.0), 0.25 * pow(glint, 160.0));
         }
         default: {
             return vec2f(1.0, 0.0);

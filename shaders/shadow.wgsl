@@ -6,7 +6,7 @@
 @group(0) @binding(1) var shadow: texture_storage_2d<rgba8unorm, write>;
 
 const DIRECTIONS = 16u;
-const STEPS = 36u;
+const STEPS = 56u;
 const REACH = 0.6;
 
 // The sky is brightest overhead, which keeps the shadow near the mesh.

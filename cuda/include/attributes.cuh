@@ -42,6 +42,13 @@ struct In {
             return is_there ? load_constant(data_ + handle.id) : T{};
         }
     }
+
+#ifdef MESHLENS_CHECKS
+    template <int USE>
+    ALWAYS_INLINE Value operator[](Used<H, USE> used) const {
+        return (*this)[Located<H>(H(used), used.line)];
+    }
+#endif
 };
 
 template <class H, class T>
@@ -72,7 +79,7 @@ struct InOut {
     }
 
     ALWAYS_INLINE T& operator[](Located<H> index) const {
-        return (*this)[used_as<READS | MAY_WRITE>(index.value, index.line)];
+        return (*this)[Used<H, READS | MAY_WRITE>{index.value, index.line}];
     }
 #else
     ALWAYS_INLINE T& operator[](H handle) const { return data_[handle.id]; }

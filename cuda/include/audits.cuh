@@ -12,14 +12,13 @@ struct Used : H {
     Line line;
 };
 
-template <int USE, int DOMAIN>
-ALWAYS_INLINE Used<Handle<DOMAIN>, USE> used_as(Handle<DOMAIN> handle,
-                                                Line line = Line(__builtin_LINE())) {
-    return {handle, line};
+template <int USE, int LINE, int DOMAIN>
+ALWAYS_INLINE Used<Handle<DOMAIN>, USE> used_as(Handle<DOMAIN> handle) {
+    return {handle, Line(LINE)};
 }
 
-// For a plain array that has an attribute's name.
-template <int, class Index, class = decltype(uint32_t(Index{}))>
+// For a plain array that has an attribute's name, and for what converts to a handle.
+template <int, int, class Index>
 constexpr Index used_as(Index index) {
     return index;
 }

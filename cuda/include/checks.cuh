@@ -109,7 +109,7 @@ struct IndexCheck {
     ALWAYS_INLINE IndexCheck about(uint32_t other) const { return {checker, other}; }
 
     ALWAYS_INLINE IndexCheck at(Line line) const {
-        if (line.number != 0) checker->line = line.number;
+        if (line.number != 0 || !KNOWS_CALLERS) checker->line = line.number;
         return *this;
     }
 

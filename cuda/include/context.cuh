@@ -88,21 +88,20 @@ struct Context {
     }
 
     template <class H>
-    ALWAYS_INLINE uint32_t patch_id(H handle, Line line = Line(__builtin_LINE())) const {
-        if (!check_.at(line).about(PATCH_OF + H::DOMAIN_INDEX).admits(handle, get_num<H>(), 0))
-            return 0;
+    ALWAYS_INLINE uint32_t patch_id(H handle) const {
+        if (!check_.about(PATCH_OF + H::DOMAIN_INDEX).admits(handle, get_num<H>(), 0)) return 0;
         const Runs patches = {prefix<H>(), patches_};
         return patches.holding(handle.id, patches.guess(handle.id));
     }
 
     template <class H>
-    ALWAYS_INLINE uint32_t local_id(H handle, Line line = Line(__builtin_LINE())) const {
-        return handle.id - prefix<H>()[patch_id(handle, line)];
+    ALWAYS_INLINE uint32_t local_id(H handle) const {
+        return handle.id - prefix<H>()[patch_id(handle)];
     }
 
     // The faces that touch the patch's vertices but belong to another, ascending.
-    ListedNeighbours<Face> ribbon(uint32_t patch, Line line = Line(__builtin_LINE())) const {
-        const IndexCheck check = check_.at(line).about(RIBBON_FACES);
+    ListedNeighbours<Face> ribbon(uint32_t patch) const {
+        const IndexCheck check = check_.about(RIBBON_FACES);
         if (!check_.about(RIBBON_OF).admits(patch, patches_)) return {check};
         return {check, ribbons_, patch};
     }
@@ -115,20 +114,20 @@ struct Context {
     }
 
     template <class Q>
-    ALWAYS_INLINE typename Q::Neighbours query(typename Q::Seed seed, bool is_own_seed = false,
-                                               Line line = Line(__builtin_LINE())) const {
-        const IndexCheck check = check_.at(line).about(NEIGHBOURS_OF + Q::INDEX);
+    ALWAYS_INLINE typename Q::Neighbours query(typename Q::Seed seed,
+                                               bool is_own_seed = false) const {
+        const IndexCheck check = check_.about(NEIGHBOURS_OF + Q::INDEX);
         const uint32_t seeds = get_num<typename Q::Seed>();
         if (!is_own_seed && !check_.about(SEED_OF + Q::INDEX).admits(seed, seeds, 0))
             return {check};
         const typename Q::Neighbours found = {check, relations_[Q::INDEX], seed.id, is_own_seed};
-        if (is_own_seed || line.number != 0) found.trace(seed.id);
+        found.trace(seed.id);
         return found;
     }
 
     // With the digits that a float cannot hold, where the mesh has them.
-    ALWAYS_INLINE double3 precise_position(Vertex v, Line line = Line(__builtin_LINE())) const {
-        if (!check_.at(line).about(POSITION_OF).admits(v, get_num<Vertex>(), 0)) return {};
+    ALWAYS_INLINE double3 precise_position(Vertex v) const {
+        if (!check_.about(POSITION_OF).admits(v, get_num<Vertex>(), 0)) return {};
         const auto at = [&](int axis) {
             const uint64_t place = 3ull * v.id + axis;
             const double rounded = load_constant(positions_ + place);
@@ -139,16 +138,14 @@ struct Context {
         return point;
     }
 
-    ALWAYS_INLINE float3 span(Vertex from, Vertex to, Line line = Line(__builtin_LINE())) const {
-        check_.at(line);
+    ALWAYS_INLINE float3 span(Vertex from, Vertex to) const {
         return cast<float3>(precise_position(to) - precise_position(from));
     }
 
     // These three take an attribute of positions, and without one use `precise_position`.
     template <class... Positions>
-    ALWAYS_INLINE Cotangents face_cotangents(Located<Face> f, const Positions&... positions) const {
-        check_.at(line_of(f));
-        const auto at = query<FV>(value_of(f));
+    ALWAYS_INLINE Cotangents face_cotangents(Face f, const Positions&... positions) const {
+        const auto at = query<FV>(f);
         if constexpr (sizeof...(positions) > 0) {
             return cotangents(positions[at[0]]..., positions[at[1]]..., positions[at[2]]...);
         } else {
@@ -158,9 +155,7 @@ struct Context {
     }
 
     template <class... Positions>
-    ALWAYS_INLINE double cotan_weight(Located<Edge> edge, const Positions&... positions) const {
-        check_.at(line_of(edge));
-        const Edge e = value_of(edge);
+    ALWAYS_INLINE double cotan_weight(Edge e, const Positions&... positions) const {
         double sum = 0;
         for (Face f : query<EF>(e)) {
             const auto sides = query<FE>(f);
@@ -172,19 +167,16 @@ struct Context {
 
     // A third of the area of the faces around it.
     template <class... Positions>
-    ALWAYS_INLINE double vertex_area(Located<Vertex> v, const Positions&... positions) const {
-        check_.at(line_of(v));
+    ALWAYS_INLINE double vertex_area(Vertex v, const Positions&... positions) const {
         double sum = 0;
-        for (Face f : query<VF>(value_of(v))) sum += face_cotangents(f, positions...).area;
+        for (Face f : query<VF>(v)) sum += face_cotangents(f, positions...).area;
         return sum / 3;
     }
 
     // Along the normal, or against it if `side` is -1. The faces are weighted by their areas,
     // unless that gives a direction which passes through one of them. Then their angles count.
     template <class Faces>
-    ALWAYS_INLINE NormalRay normal_ray(Vertex v, Faces faces, float side = 1,
-                                       Line line = Line(__builtin_LINE())) const {
-        check_.at(line);
+    ALWAYS_INLINE NormalRay normal_ray(Vertex v, Faces faces, float side = 1) const {
         const auto for_each_wedge = [&](auto visit) {
             for (Face f : faces) {
                 const auto at = query<FV>(f);
@@ -216,5 +208,12 @@ struct Context {
     float3 bbox_min() const { return bounds_[0]; }
     float3 bbox_max() const { return bounds_[1]; }
 };
+
+// What `context.` becomes in a checked kernel, unless a local has that name.
+template <class T>
+ALWAYS_INLINE T& on_line(T& context, int line) {
+    if constexpr (IS_ONE_OF<T, Context, const Context>) context.check_.at(Line(line));
+    return context;
+}
 
 }  // namespace meshlens

@@ -78,7 +78,7 @@ struct FixedNeighbours {
     }
 
     // Entry `i` as it is stored: for FE, edge << 1 | dir.
-    ALWAYS_INLINE uint32_t packed(int i, Line line = Line(__builtin_LINE())) const {
+    ALWAYS_INLINE uint32_t packed(int i, Line line = CALLERS_LINE) const {
         return check.at(line).admits(i, N) ? entries[i] : H::INVALID;
     }
 

@@ -99,21 +99,21 @@ struct MacroPart {
     ALWAYS_INLINE T operator--(int) const { return step(-1); }
 
     // These two give the new value.
-    ALWAYS_INLINE T min(T value, Line line = Line(__builtin_LINE())) const {
+    ALWAYS_INLINE T min(T value, Line line = CALLERS_LINE) const {
         return keep_extreme<true>(value, line);
     }
-    ALWAYS_INLINE T max(T value, Line line = Line(__builtin_LINE())) const {
+    ALWAYS_INLINE T max(T value, Line line = CALLERS_LINE) const {
         return keep_extreme<false>(value, line);
     }
 
-    ALWAYS_INLINE T CAS(T compare, T value, Line line = Line(__builtin_LINE())) const {
+    ALWAYS_INLINE T CAS(T compare, T value, Line line = CALLERS_LINE) const {
         constexpr bool FITS = IS_ONE_OF<T, int, uint32_t, uint64_t, uint16_t>;
         Rules::template has_cas<FITS>();
         if constexpr (FITS) value = atomic_compare_swap(changed(line), compare, value);
         return value;
     }
 
-    ALWAYS_INLINE T exchange(T value, Line line = Line(__builtin_LINE())) const {
+    ALWAYS_INLINE T exchange(T value, Line line = CALLERS_LINE) const {
         Rules::template has_exchange<(sizeof(T) >= 4)>();
         if constexpr (sizeof(T) >= 4) value = atomic_exchange(changed(line), value);
         return value;

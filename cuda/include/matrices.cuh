@@ -37,10 +37,10 @@ struct Matrix {
     using Row = typename VectorOf<T, N>::Type;
     T values[N * N];
 
-    ALWAYS_INLINE T& operator()(int i, int j, Line line = Line(__builtin_LINE())) {
+    ALWAYS_INLINE T& operator()(int i, int j, Line line = CALLERS_LINE) {
         return values[checked_entry(i, N, line) * N + checked_entry(j, N, line)];
     }
-    ALWAYS_INLINE const T& operator()(int i, int j, Line line = Line(__builtin_LINE())) const {
+    ALWAYS_INLINE const T& operator()(int i, int j, Line line = CALLERS_LINE) const {
         return values[checked_entry(i, N, line) * N + checked_entry(j, N, line)];
     }
 
@@ -72,13 +72,13 @@ struct Matrix {
         return transpose(from_rows(columns...));
     }
 
-    ALWAYS_INLINE Row row(int i, Line line = Line(__builtin_LINE())) const {
+    ALWAYS_INLINE Row row(int i, Line line = CALLERS_LINE) const {
         Array<T, N> own;
         for (int j = 0; j < N; ++j) own.values[j] = (*this)(i, j, line);
         return bit_cast<Row>(own);
     }
 
-    ALWAYS_INLINE Row column(int j, Line line = Line(__builtin_LINE())) const {
+    ALWAYS_INLINE Row column(int j, Line line = CALLERS_LINE) const {
         return transpose(*this).row(j, line);
     }
 };

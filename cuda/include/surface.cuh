@@ -41,7 +41,7 @@ struct Surface {
     }
 
     // Vertex `i` of a face.
-    ALWAYS_INLINE Vertex vertex(Face face, int i, Line line = Line(__builtin_LINE())) const {
+    ALWAYS_INLINE Vertex vertex(Face face, int i, Line line = CALLERS_LINE) const {
         const Corner own = corner(face, i);
         if (!check_.at(line).admits(own, get_num<Corner>(), number_)) return {};
         return get_handle<Vertex>(load_constant(corners_ + own.id));
@@ -49,14 +49,14 @@ struct Surface {
 
     template <class P>
     ALWAYS_INLINE Hit closest_point(P point, float radius = INFINITY,
-                                    Line line = Line(__builtin_LINE())) const {
+                                    Line line = CALLERS_LINE) const {
         const bvh::Bvh tree = face_count_ > 0 ? faces_ : vertices_;
         return hit_of(tree, tree.closest_point(local(point), radius), line);
     }
 
     template <class P>
     ALWAYS_INLINE Hit cast_ray(P origin, float3 direction, float range = INFINITY,
-                               Line line = Line(__builtin_LINE())) const {
+                               Line line = CALLERS_LINE) const {
         return hit_of(faces_, faces_.cast_ray<false>(local(origin), direction, range), line);
     }
 
@@ -85,11 +85,11 @@ struct Surface {
 
     // A point in braces has no type of its own.
     ALWAYS_INLINE Hit closest_point(float3 point, float radius = INFINITY,
-                                    Line line = Line(__builtin_LINE())) const {
+                                    Line line = CALLERS_LINE) const {
         return closest_point<float3>(point, radius, line);
     }
     ALWAYS_INLINE Hit cast_ray(float3 origin, float3 direction, float range = INFINITY,
-                               Line line = Line(__builtin_LINE())) const {
+                               Line line = CALLERS_LINE) const {
         return cast_ray<float3>(origin, direction, range, line);
     }
 
@@ -124,8 +124,7 @@ struct Surface {
 // An attribute's value at a hit. Floats are interpolated, and integers come from the nearest vertex
 // or corner. Where there is no hit, they are NaN and zero.
 template <class H, class T>
-ALWAYS_INLINE T sample(const In<H, T>& attribute, const Hit& hit,
-                       Line line = Line(__builtin_LINE())) {
+ALWAYS_INLINE T sample(const In<H, T>& attribute, const Hit& hit, Line line = CALLERS_LINE) {
     attribute.check_.at(line);
     static_assert(!IS_SAME<H, Edge>, "sample takes an attribute of vertices, faces or corners");
     constexpr bool BLENDS = TYPE_CODE<T> % 4 < 2;

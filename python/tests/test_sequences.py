@@ -71,6 +71,8 @@ def test_recording(lens):
 def test_a_recording_is_not_kept_in_memory(lens):
     vertices, faces = grid(300)
     mesh = lens.add(vertices, faces)
+    # CUDA takes memory too, as it starts.
+    mesh.run("valence")
     mesh.record()
     sizes = []
     for turn in range(1, 201):

@@ -22,7 +22,7 @@ const PASSES: [[&str; 5]; 16] = [
     ["C", "The height of each corner.", "Corner", "FOR_EACH(C, c)",
         "Face f = context.get_handle<Face>(c.id / 3);\nfloat value = position[context.query<FV>(f)[c.id % 3]].y;"],
     ["VV", "How far each vertex is from the mean of its neighbours.", "Vertex", "FOR_EACH(VV, v, ring)",
-        "float3 pull = {0, 0, 0};\nfor (Vertex other : ring) pull += position[other] - position[v];\nfloat value = length(pull) / max(ring.size(), 1);"],
+        "float3 pull = {0, 0, 0};\nfor (Vertex u : ring) pull += position[u] - position[v];\nfloat value = length(pull) / max(ring.size(), 1);"],
     ["VE", "The longest edge at each vertex.", "Vertex", "FOR_EACH(VE, v, edges)",
         "float value = 0;\nfor (Edge e : edges) {\n    auto ends = context.query<EV>(e);\n    value = max(value, distance(position[ends[0]], position[ends[1]]));\n}"],
     ["VF", "A third of the area of the faces around each vertex.", "Vertex", "FOR_EACH(VF, v, faces)",
@@ -67,7 +67,7 @@ impl Template {
                 if body.contains("position") { "In<Vertex, float3> position;\n" } else { "" };
             let source = format!(
                 "// {description}\n{input}Out<{domain}, float> result;\n\
-                 Param<float> scale = 1.0f;  // [0, 10] Multiplies the result.\n\n\
+                 Param<float> scale = 1.0f;  // [0, 10] Multiplies it.\n\n\
                  {header} {{\n    {body}\n    result[{seed}] = scale * value;\n}}\n"
             );
             Self { title, source, is_one_pass: true }

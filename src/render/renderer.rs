@@ -253,6 +253,7 @@ impl Renderer {
                     [scene.positions.source, scene.corners.source],
                     view.camera.up_axis,
                     view.clearance,
+                    view.appearance.clip,
                 );
                 let known = self.shadow.take().filter(|known| known.0 == caster);
                 self.shadow = view.appearance.casts_shadow.then(|| {

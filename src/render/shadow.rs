@@ -4,7 +4,7 @@
 use glam::DVec4;
 use wgpu::{BindingResource, TextureFormat, TextureUsages};
 
-use super::{Graphics, Scene, UpAxis, View};
+use super::{Clip, Graphics, Scene, UpAxis, View};
 use crate::mesh::Domain;
 
 const HEIGHTS_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
@@ -12,8 +12,8 @@ const HEIGHTS_SIDE: u32 = 256;
 /// A multiple of the workgroup's side.
 const SHADOW_SIDE: u32 = 144;
 
-/// What a shadow depends on: the ids of the arrays, the up axis and the clearance.
-pub(super) type Caster = ([u64; 2], UpAxis, f64);
+/// What a shadow depends on: the ids of the arrays, the up axis, the clearance and what is cut away.
+pub(super) type Caster = ([u64; 2], UpAxis, f64, Option<Clip>);
 
 /// The functions that give a point's place on the shaded square of the ground, from 0 to 1, and its
 /// height in the same unit.

@@ -20,7 +20,7 @@ int cuDevicePrimaryCtxRetain(void** context) { return *context = &object, 0; }
 int cuCtxGetCurrent(void** context) { return *context = &object, 0; }
 int cuStreamCreate(void** stream) { return *stream = &object, 0; }
 int cuDeviceGetName(char* name) { return strcpy(name, "Stand-in"), 0; }
-int cuDeviceGetUuid_v2(char* uuid) { return memset(uuid, 1, 16), 0; }
+int cuDeviceGetUuid(char* uuid) { return memset(uuid, 1, 16), 0; }
 int cuDeviceTotalMem_v2(size_t* bytes) { return *bytes = 1 << 30, 0; }
 int cuDeviceGetAttribute(int* value, int attribute) {
     const int MAJOR = 75, MINOR = 76;

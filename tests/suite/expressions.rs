@@ -63,7 +63,7 @@ fn every_template_and_example_runs_cleanly(job: &mut Job) {
         .map(|found| found.source)
         .chain(manual_examples().map(String::from))
         .collect();
-    assert_eq!(sources.len(), 31);
+    assert_eq!(sources.len(), 32);
     sources.retain(|source| job.backend().name() == "cuda" || !source.contains("FOR_EACH_PATCH"));
     for source in sources {
         let outcome =

@@ -89,6 +89,15 @@ fn shadow_and_occlusion_darken_only_their_places() {
 }
 
 #[test]
+fn what_is_clipped_away_casts_no_shadow() {
+    let seen = "--no-axes --transparent --shadow";
+    let [whole, half] = ["", "--clip x=0.5"].map(|more| {
+        count(&render(CORNER, &format!("{seen} {more}")), |pixel| (8..200).contains(&pixel[3]))
+    });
+    assert!(half > whole / 10 && half < 3 * whole / 4, "{half} of {whole}");
+}
+
+#[test]
 fn the_legend_and_the_axes_can_be_left_out() {
     let shown = "--op face_area --view front --transparent";
     let [all, no_axes, bare, untitled, titled] = [

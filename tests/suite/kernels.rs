@@ -55,7 +55,8 @@ fn launch_repeatedly(job: &mut Job, kernel: &Kernel) {
     let mut launch = kernel.prepare(job, &square(), &[]).unwrap();
     job.finish().unwrap();
     launch.run(job).unwrap();
-    let phases: Vec<_> = job.finish().unwrap().iter().map(|timing| timing.phase).collect();
+    let timings = job.finish().unwrap().into_iter().filter(|own| !own.name.contains("without IPC"));
+    let phases: Vec<_> = timings.map(|timing| timing.phase).collect();
     assert_eq!(phases, [Phase::Kernel; 3]);
 
     let first = launch.snapshot(job).unwrap().mesh;

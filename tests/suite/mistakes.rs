@@ -297,6 +297,8 @@ fn printing_is_kept_and_bounded(job: &mut Job) {
         .unwrap();
     let flood = job.progress().take_printed();
     assert!(
-        flood.len() < 66_000 && flood.starts_with("a line") && flood.ends_with("is left out]\n")
+        flood.len() < 66_000 && flood.starts_with("a line") && flood.ends_with("is left out]\n"),
+        "{} bytes: {flood:.200}",
+        flood.len()
     );
 }

@@ -7,6 +7,36 @@ use rayon::prelude::*;
 use crate::expressions::manual_examples;
 use crate::support::{TEST_KERNELS, either_way, test_kernel};
 
+/// A number that is not in the code cannot be in a message.
+#[test]
+#[ignore = "needs NVRTC"]
+fn a_checked_kernel_knows_the_line_of_each_access() {
+    let accesses = [
+        "float a = position[Vertex{v.id + 1}].x;",
+        "a += x[Vertex{v.id + 2}];",
+        "x[Vertex{v.id + 3}] = a;",
+        "atomic_add(x[Vertex{v.id + 4}], a);",
+        "a += ring[v.id].id;",
+        "a += context.query<FV>(Face{v.id}).size();",
+        "x[v] = a + context.cotan_weight(Edge{v.id});",
+    ];
+    let (gap, body) = ("\n".repeat(7000), accesses.join("\n"));
+    let source = format!(
+        "In<Vertex, float3> position; InOut<Vertex, float> x; FOR_EACH(VV, v, ring) {{{gap}{body} }}"
+    );
+    let kernel = Kernel::from_source("trial", &source).unwrap();
+    let ptx = Nvrtc::load().unwrap().compile(kernel.cuda_source(), "compute_90").unwrap();
+    let ptx = String::from_utf8(ptx).unwrap();
+    for (line, access) in (7001..).zip(accesses) {
+        assert!(
+            [",", ";"].iter().any(|end| ptx
+                .lines()
+                .any(|own| !own.contains(".loc") && own.contains(&format!(" {line}{end}")))),
+            "{access}"
+        );
+    }
+}
+
 #[test]
 #[ignore = "needs NVRTC"]
 fn compiles_every_source() {

@@ -138,7 +138,7 @@ fn kernels_are_timed_by_their_own_clock(job: &mut Job) {
 fn mistakes_name_the_cause_and_the_choices(job: &mut Job) {
     let mesh = run(job, &square(), "edge_length");
     for (operator, parts) in [
-        ("edge_lenght", &["`edge_lenght`", "edge_length, "][..]),
+        ("edge_lenght", &["`edge_lenght`", "nearest are: edge_length."][..]),
         ("edge_length sqared=1", &["`sqared`", "squared"]),
         ("edge_length squared", &["key=value"]),
         ("edge_length squared=maybe", &["true or false", "`maybe`"]),

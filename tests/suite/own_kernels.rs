@@ -51,7 +51,10 @@ fn a_file_runs_renders_and_benches_whatever_its_name() {
 fn the_personal_folder_is_listed_and_runs_nothing() {
     let folder = with_kernel("kernels/height.cu", HEIGHT);
     std::fs::write(folder.path().join("kernels/broken.cu"), "Out<").unwrap();
-    assert_mentions(&printed(&folder, "ops"), &["height           Scaled height.", "broken.cu:1"]);
+    assert_mentions(
+        &printed(&folder, "ops"),
+        &["height              Scaled height.", "broken.cu:1"],
+    );
     assert!(!folder.path().join("cache").exists());
     assert_eq!(
         object(&folder, "run a.obj --op 'height scale=3' --json")["attributes"]["vertex.height"]["max"],

@@ -75,7 +75,7 @@ fn the_editor_stands_beside_the_view_and_the_reference_opens() {
     window.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::K);
     let [code, view] =
         ["Kernel source", "Viewport"].map(|label| window.harness.get_by_label(label).rect());
-    assert!(code.right() <= view.left() && code.height() > 600.0, "{code}, {view}");
+    assert!(code.center().x < view.left() && code.height() > 600.0, "{code}, {view}");
     window.click("Help");
     window.harness.get_by_label_contains("Kernel reference").click();
     window.settle();

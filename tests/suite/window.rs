@@ -230,7 +230,7 @@ fn a_typed_path_is_completed_and_replaces_nothing_unasked() {
 #[test]
 fn enter_takes_the_best_match_and_health_offers_a_remedy() {
     let mut window = Window::with_rectangle(BackendChoice::Cpu);
-    window.retype("Search operators", "unw");
+    window.retype("Search operators", "unwe");
     window.press(Modifiers::NONE, Key::Enter);
     window.click("Run");
     assert_eq!(window.vertices(), 6);

@@ -293,11 +293,14 @@ impl CodeView {
         annotate(ui, &output, &font, mistakes);
 
         let mut buffer = Buffer::load(ui, buffer.id, buffer.text);
-        if let Some(range) = revealed.filter(|_| !output.response.changed()) {
-            ui.scroll_to_rect(
-                buffer.place(&output, &range).expand2(vec2(GUTTER.into(), 18.0)),
-                None,
-            );
+        if let Some(range) = revealed {
+            let range = if output.response.changed() { buffer.selection.clone() } else { range };
+            let mut place = buffer.place(&output, &range).expand2(vec2(GUTTER.into(), 18.0));
+            // The line numbers come back into view if they fit.
+            if place.right() - output.response.rect.left() < ui.clip_rect().width() {
+                place.min.x = output.response.rect.left();
+            }
+            ui.scroll_to_rect(place, None);
         }
         self.mark_matches(ui, &buffer, &output);
         self.offer

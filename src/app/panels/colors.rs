@@ -160,6 +160,8 @@ fn range_ends(ui: &mut Ui, offset: f64, before: Coloring, range: &mut [f64; 2]) 
     };
     let floor = if before.is_logarithmic { f64::MIN_POSITIVE } else { f64::MIN };
     let width = (ui.available_width() - ui.spacing().item_spacing.x) / 2.0;
+    // Or a long number would widen the panel.
+    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
     let limits = [("Lowest value", floor..=high), ("Highest value", low..=f64::MAX)];
     for ((end, (name, limit)), step) in range.iter_mut().zip(limits).zip(steps) {
         let drag = egui::DragValue::new(end)
@@ -167,7 +169,10 @@ fn range_ends(ui: &mut Ui, offset: f64, before: Coloring, range: &mut [f64; 2]) 
             .range(limit)
             .update_while_editing(false)
             .max_decimals(15)
-            .custom_formatter(|value, _| format::to_resolution(value + offset, step))
+            .custom_formatter(|value, _| match low == high {
+                true => format::reported(value, offset),
+                false => format::to_resolution(value + offset, step),
+            })
             .custom_parser(|text| Some(format::typed_number(text)? - offset));
         set_label(&ui.add_sized([width, ui.spacing().interact_size.y], drag), name);
     }

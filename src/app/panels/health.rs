@@ -91,7 +91,7 @@ fn next_link(
     let Some(lit) = picker.highlight(document).cloned() else { return };
     let Ok(next) = lit.after(picker.index_in(lit.domain)) else { return };
     ui.add_space(6.0);
-    ui.horizontal_wrapped(|ui| {
+    let row = ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 8.0;
         ui.add_space(8.0);
         ui.weak(format!("Highlighted {}: {}.", lit.domain.plural(), count(lit.count())));
@@ -109,6 +109,9 @@ fn next_link(
             document.edit(operator, []);
         }
     });
+    if super::has_changed(ui, "highlighted line", lit.title.clone()) {
+        row.response.scroll_to_me(None);
+    }
 }
 
 fn remedy(line: &HealthLine<Buffer>) -> Option<&'static str> {

@@ -162,7 +162,10 @@ impl OperatorList {
                 ui.weak("No operator matches.");
             }
             for members in found.chunk_by(|a, b| is_searching || a.group == b.group) {
-                let reveals = is_newly_chosen && members.iter().any(|item| item.is_chosen);
+                // At the start all groups are closed, so that their headings can all be seen.
+                let reveals = is_newly_chosen
+                    && ui.ctx().cumulative_frame_nr() > 0
+                    && members.iter().any(|item| item.is_chosen);
                 if !is_searching && !self.heading(ui, members, reveals) {
                     continue;
                 }

@@ -162,7 +162,9 @@ fn row(
 ) {
     ui.horizontal(|ui| {
         ui.add_space(10.0);
-        let name_width = (0.5 * (ui.available_width() - 270.0)).clamp(60.0, 260.0);
+        // With little room, the bar gives way to the name.
+        let spare = ui.available_width() - 260.0;
+        let name_width = (0.55 * spare).max(spare.min(200.0)).clamp(60.0, 320.0);
         cell(ui, 64.0, Align::Min, RichText::new(phase).weak());
         cell(ui, name_width, Align::Min, name);
         cell(ui, 84.0, Align::Max, RichText::new(milliseconds(time)).monospace());

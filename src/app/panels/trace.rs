@@ -30,8 +30,9 @@ impl TraceView {
     /// A click on a line of the source ends the trace, and gives that line.
     pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> Option<usize> {
         let tracing = workspace.tracing.as_ref()?;
-        let (trace, has_pick) = (tracing.trace.as_ref(), workspace.picker.picked.is_some());
-        ui.horizontal(|ui| self.heading(ui, trace, has_pick));
+        let trace = tracing.trace.as_ref();
+        let is_running = workspace.picker.picked.is_some() && tracing.refusal.is_none();
+        ui.horizontal(|ui| self.heading(ui, trace, is_running));
         let failure = trace.and_then(|trace| trace.failure.as_ref());
         for (text, element) in tracing
             .refusal
@@ -78,9 +79,9 @@ impl TraceView {
         self.clicked_line.take()
     }
 
-    fn heading(&mut self, ui: &mut Ui, trace: Option<&Trace>, has_pick: bool) {
+    fn heading(&mut self, ui: &mut Ui, trace: Option<&Trace>, is_running: bool) {
         let Some(Trace { element: (domain, index), events, omitted, .. }) = trace else {
-            ui.weak(if has_pick {
+            ui.weak(if is_running {
                 "Tracing…"
             } else {
                 "Click the mesh to pick the element whose thread is traced."
@@ -146,7 +147,7 @@ impl TraceView {
                 let code = ui.add(Label::new(job).extend().sense(egui::Sense::click()));
                 self.clicked_line = self.clicked_line.or(code.clicked().then_some(number));
                 if !own.is_empty() {
-                    let gap = if is_beside { column - code.rect.width() } else { 7.0 * letter };
+                    let gap = if is_beside { column - code.rect.width() } else { 3.0 * letter };
                     ui.horizontal_top(|ui| {
                         ui.add_space(gap);
                         ui.vertical(|ui| self.events_of(ui, number, own, events));

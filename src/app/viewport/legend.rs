@@ -13,6 +13,8 @@ const MARGIN: f32 = 14.0;
 const PADDING: f32 = 10.0;
 const BAR_WIDTH: f32 = 14.0;
 const ROW: f32 = 18.0;
+/// In a narrower view the card is smaller, to hide less of the mesh.
+const NARROW: f32 = 560.0;
 
 /// What is written on a picture.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -50,6 +52,10 @@ pub fn paint(painter: &Painter, visuals: &Visuals, subject: Subject, captions: &
     let mut card = Card { painter, visuals, shapes: Vec::new(), y: 0.0 };
     match captions.title.trim() {
         "" if is_plain => {}
+        "" if painter.clip_rect().width() < NARROW => {
+            card.heading(shown.attribute.name().into(), 11.5, visuals.strong_text_color());
+            card.note(format!("of {}", shown.attribute.domain().plural()));
+        }
         "" => card.heading(shown.attribute.id().to_string(), 13.5, visuals.strong_text_color()),
         title => card.heading(title.into(), 15.0, visuals.strong_text_color()),
     }
@@ -177,7 +183,9 @@ impl Card<'_> {
             };
             return self.swatch(map.color(0.5), format!("{value} everywhere"));
         }
-        let height = (self.painter.clip_rect().height() - 170.0).clamp(60.0, 220.0);
+        let room = self.painter.clip_rect();
+        let height =
+            (room.height() - 170.0).clamp(60.0, if room.width() < NARROW { 100.0 } else { 220.0 });
         let bar = Rect::from_min_size(pos2(0.0, self.y + 8.0), vec2(BAR_WIDTH, height));
         self.shapes.push(gradient(bar, map));
         let y_of = |value: f64| bar.bottom() - height * coloring.place_of(value) as f32;

@@ -147,9 +147,9 @@ fn members(source: &str, file: &Declarations) -> String {
     let mut edits: Vec<(Range<usize>, String)> =
         file.lacking_static.iter().map(|&at| (at..at, "static ".into())).collect();
     edits.extend(file.keyed.iter().map(|found| (found.2.clone(), String::new())));
-    for (index, found) in file.uses.iter().filter(|_| file.is_checked) {
-        edits.push((index.start..index.start, format!("used_as<{}>(", found.cpp_flags())));
-        edits.push((index.end..index.end, ")".into()));
+    for (part, [before, after]) in file.wrappers.iter().filter(|_| file.is_checked) {
+        edits.push((part.start..part.start, before.clone()));
+        edits.push((part.end..part.end, after.clone()));
     }
     for WatchCall { watch, span, line } in &file.watch_calls {
         edits.push((span.clone(), format!("watched_[{watch}].keep({line},")));

@@ -25,7 +25,6 @@ use parameter::Parameter;
 use parser::Parser;
 use passes::{Pass, PassKind};
 use preprocessor::Preprocessed;
-use uses::Use;
 use watches::{Watch, WatchCall};
 
 use crate::mesh::Query;
@@ -46,8 +45,8 @@ pub struct Declarations {
     pub keyed: Vec<(usize, String, Range<usize>)>,
     /// Where a `constexpr` variable starts that, as a member, needs `static` before it.
     pub lacking_static: Vec<usize>,
-    /// Where an output is indexed, and what for.
-    pub uses: Vec<(Range<usize>, Use)>,
+    /// Parts of the source, with what a checked kernel has before and after each.
+    pub wrappers: Vec<(Range<usize>, [String; 2])>,
     pub watches: Vec<Watch>,
     pub watch_calls: Vec<WatchCall>,
     /// Whether its queries see the surface with its seams joined.
@@ -179,7 +178,7 @@ pub fn parse(source: &str) -> Result<Declarations, Fault> {
     }
     found.queries = found.passes.iter().flat_map(|pass| &pass.queries).copied().collect();
     found.reads_precise_positions = uses::reads_precise_positions(&all);
-    found.uses = uses::certain_uses(&all, &found);
+    found.wrappers = uses::wrappers(&all, &found);
     watches::find(&file, &mut found)?;
     Ok(found)
 }

@@ -6,12 +6,12 @@ use std::ops::Range;
 use super::Declarations;
 use super::lexer::Token;
 use super::parser::{closing, spelt};
-use super::passes::PassKind;
+use super::passes::{Pass, PassKind};
 use super::values::listed;
 use crate::mesh::Query;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Use {
+enum Use {
     Read,
     Write,
     Atomic,
@@ -21,7 +21,7 @@ pub enum Use {
 
 impl Use {
     /// As in `audits.cuh`.
-    pub fn cpp_flags(self) -> &'static str {
+    fn cpp_flags(self) -> &'static str {
         match self {
             Self::Read => "READS",
             Self::Write => "WRITES",
@@ -95,15 +95,35 @@ pub fn reads_precise_positions(tokens: &[Token]) -> bool {
     })
 }
 
-/// Where the index of each certain use stands in the source.
-pub fn certain_uses(tokens: &[Token], file: &Declarations) -> Vec<(Range<usize>, Use)> {
-    let outputs = || file.attributes.iter().filter(|found| !found.access.is_input());
-    let is_output = |&at: &usize| outputs().any(|found| found.variable == tokens[at].text);
-    let located = |at: usize| {
-        let found = use_at(tokens, at)?;
-        Some((tokens[at + 1].end()..tokens[closing(tokens, at + 1)?].start, found))
+/// What a checked kernel puts around each of these parts of its source, to tell the checks of their
+/// lines and uses.
+pub fn wrappers(tokens: &[Token], file: &Declarations) -> Vec<(Range<usize>, [String; 2])> {
+    let wrapper = |at: usize| {
+        let (token, next) = (tokens[at], tokens.get(at + 1)?);
+        if token.text == "context"
+            && next.text == "."
+            && (at == 0 || !".>:".contains(tokens[at - 1].text))
+        {
+            return Some((
+                token.start..token.end(),
+                ["meshlens::on_line(".into(), ", __LINE__)".into()],
+            ));
+        }
+        let end = is_indexed(tokens, at).then(|| closing(tokens, at + 1))??;
+        let names_neighbours = |pass: &Pass| {
+            (pass.header.end..pass.end).contains(&token.start)
+                && pass.variables.get(1).is_some_and(|own| own == token.text)
+        };
+        let opening = if file.passes.iter().any(names_neighbours) {
+            "meshlens::on_line<__LINE__>(".into()
+        } else {
+            file.attributes.iter().find(|found| found.variable == token.text)?;
+            let flags = use_at(tokens, at).map_or("READS | MAY_WRITE", Use::cpp_flags);
+            format!("used_as<{flags}, __LINE__>(")
+        };
+        Some((next.end()..tokens[end].start, [opening, ")".into()]))
     };
-    (0..tokens.len()).filter(is_output).filter_map(located).collect()
+    (0..tokens.len()).filter_map(wrapper).collect()
 }
 
 /// The attributes that the pass certainly writes, and perhaps reads.
