@@ -175,7 +175,7 @@ PASS void search(uint32_t i, In<uint32_t> owning, Tree tree, In<uint3> faces, In
         uint32_t wanted = slabs.enter(queries.nodes[node], range, unused);
         bvh::for_each_lane<4>(wanted, [&](int child) {
             const uint3 common = hubs[4 * node + child];
-            wanted &= ~(uint32_t(has(common, u) | has(common, v)) << child);
+            wanted &= ~(uint32_t(has(common, u) || has(common, v)) << child);
         });
         return wanted;
     };

@@ -1,7 +1,7 @@
 // Nearest points of another mesh, for taking its values and for aligning with it. `shift` leads
 // from the frame of the points to that of the tree. Domains count as Rust's `Domain` does.
 
-constexpr uint32_t VERTEX = 0, EDGE = 1, FACE = 2, CORNER = 3;
+constexpr uint32_t VERTEX = 0, FACE = 2, CORNER = 3;
 
 ALWAYS_INLINE Blend blend_of(uint3 sources, float3 weights) {
     return {{sources.x, sources.y, sources.z}, {weights.x, weights.y, weights.z}};

@@ -3,7 +3,7 @@
 namespace meshlens {
 
 // What `x[h]` is about to do, as far as the text around it shows. `uses.rs` puts `used_as` there.
-constexpr int READS = 1, WRITES = 2, MAY_WRITE = 4, ATOMIC = 8;
+[[maybe_unused]] constexpr int READS = 1, WRITES = 2, MAY_WRITE = 4, ATOMIC = 8;
 
 #ifdef MESHLENS_CHECKS
 

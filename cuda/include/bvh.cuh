@@ -4,7 +4,8 @@ namespace meshlens::bvh {
 
 // A link is the number of a node, or else LEAF | first item << 2 | one less than the count.
 // In a node, SLANTED is added for a child whose `Slant` is much smaller than its box.
-constexpr uint32_t LEAF = 1u << 31, SLANTED = 1u << 30, NO_LINK = ~0u, LEAF_ITEMS = 4;
+[[maybe_unused]] constexpr uint32_t LEAF = 1u << 31, SLANTED = 1u << 30, NO_LINK = ~0u,
+                                    LEAF_ITEMS = 4;
 // The builder keeps to this, so the stack cannot overflow.
 constexpr int MOST_LEVELS = 24, STACK = 3 * MOST_LEVELS + 1;
 // Boxes and ray origins are widened by this share of their coordinates, which covers all rounding.

@@ -55,7 +55,9 @@ ALWAYS_INLINE void for_each_seed(uint32_t begin, uint32_t end, Body body) {
     if constexpr (GATHERS) {
         for (uint64_t seed = begin; seed < end; ++seed) body(uint32_t(seed));
     } else {
+#ifndef __clang__
 #pragma GCC ivdep
+#endif
         for (uint64_t seed = begin; seed < end; ++seed) body(uint32_t(seed));
     }
 }

@@ -108,12 +108,13 @@ void unpack(T*& pointer, Slot slot) {
 }
 
 extern "C" int fflush(void* stream);
+extern "C" int vprintf(const char* format, __builtin_va_list values);
 
 // Flushed at once, so that what was printed survives a crash.
 __attribute__((format(printf, 1, 2))) inline int printf(const char* format, ...) {
     __builtin_va_list values;
     __builtin_va_start(values, format);
-    const int length = __builtin_vprintf(format, values);
+    const int length = vprintf(format, values);
     __builtin_va_end(values);
     fflush(nullptr);
     return length;

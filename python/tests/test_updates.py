@@ -36,6 +36,17 @@ def test_steps_run_again_and_do_not_pile_up(lens):
     assert_allclose(mesh.vertices[:, 2], 12)
 
 
+def test_a_step_after_an_edit_does_not_pile_up(lens):
+    mesh = lens.add(RECTANGLE, HALVES)
+    for turn in range(1, 5):
+        mesh["position"] = RECTANGLE * turn
+        mesh.run("face_area")
+        mesh.run("transform", scale=(2, 2, 2))
+        mesh.run("face_area", area="after")
+        assert_allclose(mesh["after"], 24 * turn**2)
+        assert len(mesh.history) == 4
+
+
 def test_only_the_steps_that_depend_on_it(lens):
     Path("double.cu").write_text(DOUBLING)
     mesh = lens.add(RECTANGLE, HALVES, a=np.ones(4, "f4"), other=np.ones(4))

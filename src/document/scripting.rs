@@ -174,8 +174,8 @@ impl History {
             .map(drop)
     }
 
-    /// The program has yet to come to the later steps of its turn, so their edits must not show. A
-    /// user's steps may name steps by their numbers, so nothing before those is taken out.
+    /// The program has yet to come to the later steps of its turn, so neither their edits nor what
+    /// followed those may show. A user's steps may name steps by their numbers, so nothing before those is taken out.
     fn drop_rest_of_turn(&mut self, index: usize, is_like: impl Fn(&Step) -> bool) {
         let is_early = |step: &Step| step.awaits_script && (step.change.is_edit() || is_like(step));
         let first =
@@ -184,7 +184,7 @@ impl History {
             return;
         };
         self.steps.truncate(self.position + 1);
-        self.steps.extract_if(gap.., |step| is_early(step)).for_each(drop);
+        self.steps.extract_if(gap.., |step| step.awaits_script).for_each(drop);
         self.steps[gap..].iter_mut().for_each(|step| step.mesh = None);
         self.position = self.steps.len() - 1;
         self.before_revisions.clear();

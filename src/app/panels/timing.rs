@@ -43,7 +43,7 @@ pub fn show(ui: &mut Ui, document: &Document, records: &Records, convergence: &m
     let loops = Vec::from_iter(loops.iter().filter(|report| !report.series.is_empty()));
     let plot_width = match (loops.len(), runs.len()) {
         (1.., _) => (0.38 * whole.width()).clamp(180.0, 480.0),
-        (_, 2..) => (0.22 * whole.width()).clamp(120.0, 240.0),
+        (_, 2..) if whole.width() > 540.0 => (0.22 * whole.width()).clamp(120.0, 240.0),
         _ => 0.0,
     };
     let (left, right) = whole.split_left_right_at_x(whole.right() - plot_width);

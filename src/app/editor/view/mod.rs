@@ -1,11 +1,14 @@
 //! A text field for code, with line numbers and the compiler's complaints on their lines.
 
+mod buffer;
+mod keys;
+
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use egui::text::{CCursor, CCursorRange};
-use egui::text_edit::{TextEditOutput, TextEditState};
-use egui::{Align2, Event, FontId, Id, Key, Margin, Rect, TextBuffer, TextEdit, Ui, pos2, vec2};
+use buffer::Buffer;
+use egui::text_edit::TextEditOutput;
+use egui::{Align2, Event, FontId, Id, Margin, Rect, TextBuffer, TextEdit, Ui, pos2, vec2};
 
 use super::completion::Completion;
 use super::highlight::highlighted;
@@ -36,48 +39,6 @@ struct Offer {
     is_asked: bool,
     /// Enter takes it only if the arrows have chosen it.
     chosen: Option<usize>,
-}
-
-/// The text of one tab, with its selection in bytes.
-struct Buffer<'a> {
-    id: Id,
-    text: &'a mut String,
-    selection: Range<usize>,
-}
-
-impl<'a> Buffer<'a> {
-    fn load(ui: &Ui, id: Id, text: &'a mut String) -> Self {
-        let range = TextEditState::load(ui.ctx(), id).and_then(|state| state.cursor.char_range());
-        let byte =
-            |at: CCursor| text.char_indices().nth(at.index.0).map_or(text.len(), |found| found.0);
-        let [start, end] = range.map_or([0; 2], |range| range.sorted_cursors().map(byte));
-        Self { id, text, selection: start..end }
-    }
-
-    fn cursor(&self, byte: usize) -> CCursor {
-        CCursor::new(self.text[..byte].chars().count())
-    }
-
-    fn select(&mut self, ui: &Ui, selection: Range<usize>) {
-        let mut state = TextEditState::load(ui.ctx(), self.id).unwrap_or_default();
-        state.cursor.set_char_range(Some(CCursorRange::two(
-            self.cursor(selection.start),
-            self.cursor(selection.end),
-        )));
-        state.store(ui.ctx(), self.id);
-        self.selection = selection;
-    }
-
-    fn edit(&mut self, ui: &Ui, edit: impl FnOnce(&mut String, Range<usize>) -> Range<usize>) {
-        let selection = edit(self.text, self.selection.clone());
-        self.select(ui, selection);
-    }
-
-    fn place(&self, output: &TextEditOutput, range: &Range<usize>) -> Rect {
-        let [start, end] =
-            [range.start, range.end].map(|at| output.galley.pos_from_cursor(self.cursor(at)));
-        start.union(end).translate(output.galley_pos.to_vec2())
-    }
 }
 
 impl CodeView {
@@ -155,112 +116,6 @@ impl CodeView {
         let completion = Completion::at(buffer.text, buffer.selection.end, mesh, is_asked)?;
         let chosen = chosen.unwrap_or(0).min(completion.candidates.len() - 1);
         Some((completion, chosen))
-    }
-
-    /// Acts on the keys that mean more than in a plain field. Several may come in one slow frame, so any
-    /// that follows a plain one waits until the field has taken that.
-    fn take_keys(&mut self, ui: &Ui, buffer: &mut Buffer, mesh: Option<&Mesh>) {
-        if !ui.memory(|memory| memory.has_focus(buffer.id)) {
-            return self.waiting.clear();
-        }
-        let is_typing = |event: &mut Event| {
-            matches!(
-                event,
-                Event::Text(_) | Event::Key { .. } | Event::Paste(_) | Event::Cut | Event::Copy
-            )
-        };
-        ui.input_mut(|input| self.waiting.extend(input.events.extract_if(.., is_typing)));
-        let mut plain = Vec::new();
-        while let Some(event) = self.waiting.pop_front() {
-            let (key, held) = match &event {
-                Event::Key { key, pressed: true, modifiers, .. } => (Some(*key), *modifiers),
-                Event::Text(text) if text == "}" => {
-                    (Some(Key::CloseCurlyBracket), egui::Modifiers::NONE)
-                }
-                _ => (None, egui::Modifiers::NONE),
-            };
-            let is_own = match key {
-                Some(Key::Enter | Key::Tab) => !held.command,
-                Some(Key::Space) => held.ctrl,
-                Some(Key::ArrowUp | Key::ArrowDown | Key::Escape) => self.offer.is_some(),
-                Some(Key::CloseCurlyBracket) => matches!(event, Event::Text(_)),
-                _ => false,
-            };
-            match key.filter(|_| is_own) {
-                Some(_)
-                    if plain
-                        .iter()
-                        .any(|earlier| !matches!(earlier, Event::Key { pressed: false, .. })) =>
-                {
-                    self.waiting.push_front(event);
-                    ui.ctx().request_repaint();
-                    break;
-                }
-                Some(key) if self.act_on(ui, (key, held.shift), buffer, mesh) => {}
-                _ => {
-                    self.follow_typing(&event);
-                    plain.push(event);
-                }
-            }
-        }
-        ui.input_mut(|input| input.events.extend(plain));
-    }
-
-    /// Typing a word starts an offer, and leaving the word ends it.
-    fn follow_typing(&mut self, event: &Event) {
-        match event {
-            Event::Text(text) => {
-                let goes_on = text.ends_with(|c: char| c.is_alphanumeric() || "_.".contains(c));
-                self.offer =
-                    goes_on.then(|| Offer { chosen: None, ..self.offer.unwrap_or_default() });
-            }
-            Event::Key {
-                key:
-                    Key::ArrowLeft
-                    | Key::ArrowRight
-                    | Key::ArrowUp
-                    | Key::ArrowDown
-                    | Key::Home
-                    | Key::End,
-                pressed: true,
-                ..
-            }
-            | Event::Paste(_) => self.offer = None,
-            _ => {}
-        }
-    }
-
-    /// Tells whether the key was of any use.
-    fn act_on(
-        &mut self,
-        ui: &Ui,
-        (key, is_shifted): (Key, bool),
-        buffer: &mut Buffer,
-        mesh: Option<&Mesh>,
-    ) -> bool {
-        let (completion, offer) =
-            (self.completion(buffer, mesh), self.offer.take().unwrap_or_default());
-        match (key, completion) {
-            (Key::Space, _) => self.offer = Some(Offer { is_asked: true, chosen: None }),
-            (Key::ArrowUp | Key::ArrowDown, Some((Completion { candidates, .. }, chosen))) => {
-                let step = if key == Key::ArrowUp { candidates.len() - 1 } else { 1 };
-                self.offer =
-                    Some(Offer { chosen: Some((chosen + step) % candidates.len()), ..offer });
-            }
-            (Key::Tab | Key::Enter, Some((completion, chosen)))
-                if key == Key::Tab || offer.chosen.is_some() =>
-            {
-                buffer.edit(ui, |text, _| completion.accept(text, chosen))
-            }
-            (Key::Escape, Some(_)) => {}
-            (Key::Tab, _) => {
-                buffer.edit(ui, if is_shifted { edits::outdent } else { edits::indent })
-            }
-            (Key::Enter, _) => buffer.edit(ui, edits::break_line),
-            (Key::CloseCurlyBracket, _) => buffer.edit(ui, edits::close_block),
-            _ => return false,
-        }
-        true
     }
 
     fn field(
