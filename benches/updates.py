@@ -44,6 +44,7 @@ def from_numpy(lens: meshlens.Viewer, vertices: Any, faces: Any) -> None:
     report("meshlens, with the faces", lambda turn: mesh.update(shapes[turn % 2], faces))
     lens.close()
 
+    polyscope.set_use_prefs_file(False)
     polyscope.init()
     theirs = polyscope.register_surface_mesh("mesh", vertices, faces)
     polyscope.frame_tick()

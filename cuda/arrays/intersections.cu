@@ -80,21 +80,25 @@ inline bool meets_in_plane(double3 from, double3 to, double3 a, double3 b, doubl
 
 // A quick test that settles nearly all pairs: whether, seen along the axis that the face looks
 // along most, they are certainly apart.
-ALWAYS_INLINE bool seem_apart(double3 from, double3 to, double3 a, double3 b, double3 c) {
-    const double3 normal = abs(cross(b - a, c - a));
+template <class V>
+ALWAYS_INLINE bool seem_apart(V from, V to, V a, V b, V c) {
+    using T = ScalarOf<V>;
+    // Eight roundings, and what underflow may take.
+    constexpr T SHARE = IS_SAME<T, float> ? 5e-7 : 1e-15, LEAST = IS_SAME<T, float> ? 1e-37 : 0;
+    const V normal = abs(cross(b - a, c - a));
     const bool drops_x = normal.x >= normal.y && normal.x >= normal.z;
     const bool drops_z = !drops_x && normal.z >= normal.y;
-    const auto seen = [&](double3 p) { return double2{drops_x ? p.y : p.x, drops_z ? p.y : p.z}; };
+    const auto seen = [&](V p) { return V{drops_x ? p.y : p.x, drops_z ? p.y : p.z, 0}; };
     // Zero if rounding leaves any doubt.
-    const auto turn = [&](double3 p, double3 q, double3 r) {
-        const double2 u = seen(q) - seen(p), v = seen(r) - seen(p);
-        const double left = u.x * v.y, right = u.y * v.x,
-                     doubt = 1e-15 * (fabs(left) + fabs(right));
+    const auto turn = [&](V p, V q, V r) {
+        const V u = seen(q) - seen(p), v = seen(r) - seen(p);
+        const T left = u.x * v.y, right = u.y * v.x;
+        const T doubt = SHARE * (fabs(left) + fabs(right)) + LEAST;
         return (left - right > doubt) - (right - left > doubt);
     };
     if (abs(turn(from, to, a) + turn(from, to, b) + turn(from, to, c)) == 3) return true;
     const int inwards = turn(a, b, c);
-    const auto is_beyond = [&](double3 p, double3 q) {
+    const auto is_beyond = [&](V p, V q) {
         return inwards * (turn(p, q, from) + turn(p, q, to)) == -2;
     };
     return is_beyond(a, b) || is_beyond(b, c) || is_beyond(c, a);
@@ -187,6 +191,12 @@ PASS void search(uint32_t i, In<uint32_t> owning, Tree tree, In<uint3> faces, In
         const uint3 face = faces[item];
         if (face.x == NONE || has(face, u) || has(face, v)) return;
         if (is_met && load_relaxed(met_items[item])) return;
+        // Most cards are slow with doubles, so floats go first where they hold the points exactly.
+        const auto& exact = points.rounded;
+        if (!points.residuals &&
+            seem_apart(start, end, exact[face.x], exact[face.y], exact[face.z])) {
+            return;
+        }
         const double3 a = points[face.x], b = points[face.y], c = points[face.z];
         if (seem_apart(from, to, a, b, c) || !meets(from, to, a, b, c)) return;
         is_met = true;

@@ -72,6 +72,33 @@ struct Crossing {
     bool is_counterclockwise;
 };
 
+// Whether zero lies in a triangle, from the areas that it makes with the sides.
+template <class V>
+ALWAYS_INLINE bool weigh(V areas, Crossing& crossing) {
+    const auto sum = areas.x + areas.y + areas.z;
+    const V signs = sum > 0 ? areas : -areas;
+    if (sum == 0 || signs.x < 0 || signs.y < 0 || signs.z < 0) return false;
+    crossing.weights = cast<float3>(areas * (1 / sum)), crossing.is_counterclockwise = sum > 0;
+    return true;
+}
+
+// The same from the corners. The signs of the areas are exact.
+ALWAYS_INLINE bool weigh(float2 a, float2 b, float2 c, Crossing& crossing) {
+#ifdef __CUDACC__
+    // Most cards are slow with doubles. Kahan's determinant is within two roundings in float,
+    // unless it leaves the range of floats.
+    const auto quick = [](float2 p, float2 q) {
+        const float right = __fmul_rn(p.y, q.x);
+        return __fmaf_rn(p.x, q.y, -right) - __fmaf_rn(p.y, q.x, -right);
+    };
+    const float3 areas = {quick(b, c), quick(c, a), quick(a, b)};
+    const auto is_safe = [](float area) { return fabs(area) > 1e-30f && fabs(area) < 1e30f; };
+    if (is_safe(areas.x) && is_safe(areas.y) && is_safe(areas.z)) return weigh(areas, crossing);
+#endif
+    const auto area = [](float2 p, float2 q) { return double(p.x) * q.y - double(p.y) * q.x; };
+    return weigh(double3{area(b, c), area(c, a), area(a, b)}, crossing);
+}
+
 // A watertight test (Woop, Benthin and Wald, 2013). The vertices are projected along the ray, each
 // in the same way for all its faces, and zero is then tested against the sides exactly.
 struct Shear {
@@ -98,18 +125,14 @@ struct Shear {
         const Wide p = bx * cy, q = by * cx, r = cx * ay, s = cy * ax, t = ax * by, u = ay * bx;
         const auto may_cross = ((p >= q) & (r >= s) & (t >= u)) | ((p <= q) & (r <= s) & (t <= u));
         for_each_lane<WIDTH>(bits_of(may_cross), [&](int i) {
-            const auto area = [i](Wide x0, Wide y0, Wide x1, Wide y1) {
-                return double(lane(x0, i)) * lane(y1, i) - double(lane(y0, i)) * lane(x1, i);
-            };
-            const double3 areas = {area(bx, by, cx, cy), area(cx, cy, ax, ay),
-                                   area(ax, ay, bx, by)};
-            const double sum = areas.x + areas.y + areas.z;
-            if (sum == 0 || areas.x * sum < 0 || areas.y * sum < 0 || areas.z * sum < 0) return;
-            const float3 weights = cast<float3>(areas * (1 / sum));
+            const auto seen = [i](Wide x, Wide y) { return float2{lane(x, i), lane(y, i)}; };
+            Crossing crossing;
+            if (!weigh(seen(ax, ay), seen(bx, by), seen(cx, cy), crossing)) return;
             const Wide3 z = wide(along);
             const float3 depths = {lane(dot(a, z), i), lane(dot(b, z), i), lane(dot(c, z), i)};
-            visit(i, Crossing{dot(weights, depths), 1e-6f * largest_magnitude(depths), weights,
-                              sum > 0});
+            crossing.distance = dot(crossing.weights, depths);
+            crossing.doubt = 1e-6f * largest_magnitude(depths);
+            visit(i, crossing);
         });
     }
 };

@@ -37,7 +37,8 @@ FOR_EACH(VF, v, faces) {
     };
     for (Face f : faces) {
         auto at = context.query<FV>(f);
-        for (int i = 0; i < 3; ++i) {
+        // Each thread starts at its own corner, so that a warp does the costly part only once.
+        for (int i = at[0] == v ? 0 : at[1] == v ? 1 : 2; i < 3; ++i) {
             if (at[i] == v) add_corner(sums, offset(at[(i + 1) % 3]), offset(at[(i + 2) % 3]));
         }
     }
