@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use pollster::block_on;
 use wgpu::ErrorFilter;
@@ -122,19 +122,13 @@ impl Graphics {
     /// By polling. wgpu's own wait keeps other threads from submitting, and with a time limit it
     /// panics if another thread polls at the wrong moment.
     pub(crate) fn wait_for(&self, submission: &Submission) -> Result<()> {
-        let start = Instant::now();
         loop {
             self.poll();
             if submission.0.load(Ordering::Acquire) {
                 return Ok(());
             }
             self.loss().map_or(Ok(()), Err)?;
-            // A card has most work done sooner than a sleeping thread wakes.
-            if !self.is_software() && start.elapsed() < Duration::from_millis(2) {
-                std::thread::yield_now();
-            } else {
-                std::thread::sleep(Duration::from_micros(200));
-            }
+            std::thread::sleep(Duration::from_micros(200));
         }
     }
 
