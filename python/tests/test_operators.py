@@ -2,6 +2,7 @@
 
 import inspect
 import io
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -52,8 +53,8 @@ def test_the_interface(lens):
 
 
 def test_every_operator_has_the_help_of_the_command_line():
-    listed = command_line("ops").stdout.partition("\n\n")[0].splitlines()
-    names = [line.split()[0] for line in listed if line[0] != " "]
+    listed = command_line("ops").stdout.partition("Your own kernels")[0]
+    names = re.findall(r"^  (\w+)", listed, re.MULTILINE)
     ops = meshlens.Viewer(window=False).add(RECTANGLE, HALVES).ops
     assert dir(ops) == sorted(names) and len(names) > 60
     for name in names:
