@@ -26,7 +26,7 @@ impl Meshes {
         invocation: &Invocation,
         redoes: bool,
     ) -> Result<Trial> {
-        let history = &self.get(mesh).expect("the command has found it").history;
+        let history = self.history_of(mesh);
         let before = history.state_before().filter(|_| redoes);
         let index = history.position() - usize::from(before.is_some());
         let mut invocation = self.bind(job, mesh, invocation, None)?;
@@ -99,7 +99,7 @@ impl Document {
             let differing = differing.filter(|((_, finding), _)| finding.element.is_some());
             let chosen = differing.min_by_key(|((id, _), _)| Some(*id) != shown.as_ref());
             let difference = chosen.and_then(|(_, id)| outcome.mesh.get(id.domain, &id.name));
-            let state = meshes.get(mesh).expect("the command has found it").history.state();
+            let state = meshes.history_of(mesh).state();
             let step = difference.map(|found| Step::attach(job, found, &state)).transpose()?;
             Ok(Done::Compared(findings, step.map(Box::new)))
         })

@@ -3,6 +3,7 @@
 
 use glam::DVec3;
 
+use super::patch::sides;
 use crate::edit::Map;
 use crate::mesh::cut_polygon;
 
@@ -48,7 +49,6 @@ fn flip_flat_faces(
     patch: &mut [[usize; 3]],
     is_free: impl Fn(usize, usize) -> bool,
 ) {
-    let sides = |[a, b, c]: [usize; 3]| [[a, b], [b, c], [c, a]];
     let mut face_on = Map::default();
     for (face, &places) in patch.iter().enumerate() {
         face_on.extend(sides(places).map(|side| (side, face)));
