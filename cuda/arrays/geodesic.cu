@@ -189,6 +189,29 @@ PASS float slack(uint32_t vertex, Lists around, In<double> lengths, double least
     return band * max(shortest, least);
 }
 
+// As `apex`, in units of the base, of which `unit` is the inverse. Most cards are slow with
+// doubles, and in Heron's formula only the differences of lengths need them.
+inline float2 relative_apex(double base, float unit, double near, double far) {
+    const float plus = float(base + (near - far)) * unit, minus = float(base - (near - far)) * unit;
+    const float excess = float(near + far - base) * unit;
+    return {(plus - minus) * (excess + 1) / 4 + 0.5f,
+            sqrt(plus * minus * excess * (excess + 2)) / 2};
+}
+
+// How much farther from the source a face's third corner is than its first, on a straight way
+// across the base. The first is `own` away and the second `other`. Without such a way it is NaN.
+ALWAYS_INLINE float step_across(double base, double side, double between, double own,
+                                double other) {
+    const float unit = 1 / float(base);
+    const float2 to = relative_apex(base, unit, side, between);
+    const float2 above = relative_apex(base, unit, own, other), from = {above.x, -above.y};
+    // Distances that no point of the plane has, and faces without area, give NaN here.
+    const float entry = (from.x * to.y + to.x * above.y) / (to.y + above.y);
+    if (!(entry >= 0 && entry <= 1)) return NAN;
+    const float sum = sqrt(length_squared(to - from)) + float(own) * unit;
+    return dot(to, to - 2 * from) / sum * float(base);
+}
+
 PASS void spread(uint32_t thread, uint32_t threads, uint32_t half, Out<uint32_t> list,
                  In<uint32_t> corners, In<double> lengths, Lists around, In<float> slacks,
                  double reach, Out<uint64_t> labels, Out<uint64_t> offers, Out<uint32_t> is_listed,
@@ -213,15 +236,10 @@ PASS void spread(uint32_t thread, uint32_t threads, uint32_t half, Out<uint32_t>
                                double base, double between) {
             const double known = distance_of(label);
             if (known <= min(own, distance_of(helper))) return;
-            double way = own + side;
-            if (helper != UNREACHED && (helper & SOURCE_BITS) == source) {
-                const double2 to = apex(base, side, between),
-                              from = apex(base, own, distance_of(helper));
-                const double entry = from.x + (to.x - from.x) * from.y / (from.y + to.y);
-                // Distances that no point of the plane has, and faces without area, give NaN here.
-                if (entry >= 0 && entry <= base)
-                    way = sqrt(length_squared(to - double2{from.x, -from.y}));
-            }
+            const bool is_one_source = helper != UNREACHED && (helper & SOURCE_BITS) == source;
+            const float step =
+                is_one_source ? step_across(base, side, between, own, distance_of(helper)) : NAN;
+            const double way = isfinite(step) ? max(own + step, 0.0) : own + side;
             // A smaller gain is only rounding.
             if (!(way < known * (1 - 1e-7))) return;
             atomic_keep_extreme<true>(&offers[target],

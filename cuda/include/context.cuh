@@ -139,7 +139,9 @@ struct Context {
     }
 
     ALWAYS_INLINE float3 span(Vertex from, Vertex to) const {
-        return cast<float3>(precise_position(to) - precise_position(from));
+        if (residuals_) return cast<float3>(precise_position(to) - precise_position(from));
+        // The same bits, with no work in doubles.
+        return cast<float3>(precise_position(to)) - cast<float3>(precise_position(from));
     }
 
     // These three take an attribute of positions, and without one use `precise_position`.

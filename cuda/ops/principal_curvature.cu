@@ -25,18 +25,17 @@ Temp<Vertex, Turning> around;
 
 // These weights are exact for points on a sphere (Max, 1999).
 FOR_EACH(VF, v, faces) {
-    double3 own = context.precise_position(v), sum = {0, 0, 0};
+    float3 sum = {0, 0, 0};
     for (Face f : faces) {
         auto at = context.query<FV>(f);
         Vertex next = at[0] == v ? at[1] : at[1] == v ? at[2] : at[0];
         Vertex previous = at[0] == v ? at[2] : at[1] == v ? at[0] : at[1];
-        double3 a = context.precise_position(next) - own,
-                b = context.precise_position(previous) - own;
+        float3 a = context.span(v, next), b = context.span(v, previous);
         // A side that has all but collapsed must not take over.
-        double least = 1e-6 * (dot(a, a) + dot(b, b));
-        if (least > 0) sum += cross(a, b) / (max(dot(a, a), least) * max(dot(b, b), least));
+        float least = 1e-6f * (dot(a, a) + dot(b, b));
+        if (least > 0) sum += cross(a / max(dot(a, a), least), b / max(dot(b, b), least));
     }
-    normal[v] = cast<float3>(normalize(sum));
+    normal[v] = normalize(sum);
     on_border[v] = faces.size() != context.query<VE>(v).size();
 }
 

@@ -4,6 +4,7 @@ use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI, TAU};
 
 use meshlens::compute::Job;
 use meshlens::glam::DVec3;
+use meshlens::kernel::Kernel;
 use meshlens::mesh::{Attribute, Domain, Mesh};
 use meshlens::ops::Operator;
 
@@ -15,6 +16,7 @@ on_both_backends!(
     edges_have_their_closed_forms,
     cotan_weights_cancel_on_a_plane,
     curvature_of_sphere_and_torus,
+    curvature_in_pairs_of_floats_keeps_the_digits_of_doubles,
     angle_defects_obey_gauss_bonnet,
     valence_boundary_and_components_on_dirty_meshes,
     no_operator_makes_nan_of_a_dirty_mesh,
@@ -85,6 +87,30 @@ fn curvature_of_sphere_and_torus(job: &mut Job) {
     assert_close(&ring, "gaussian_curvature", around(), 5e-3);
     assert_close(&ring, "mean_curvature", around().map(|k| (1.0 + k) / 2.0), 5e-3);
     assert_close(&run(job, &plane(5), "curvature"), "mean_curvature", [0.0; 25], 1e-6);
+}
+
+/// CUDA sums in pairs of floats. Here the CPU does so too, and both are held to sums in doubles.
+fn curvature_in_pairs_of_floats_keeps_the_digits_of_doubles(job: &mut Job) {
+    let source = Operator::named("curvature").unwrap().kernel().unwrap().source();
+    let [in_pairs, in_doubles] = [["false", "true"], ["true", "false"]].map(|choice| {
+        let [old, new] = choice.map(|value| format!("TRIES_PAIRS = {value}"));
+        assert!(source.contains(&old));
+        Kernel::from_source("curvature", &source.replace(&old, &new)).unwrap()
+    });
+    let scaled = |factor: &str| edited(&torus(), &[&format!("transform scale={factor}")]);
+    let thin = edited(&sphere(1.0, 3), &["transform scale=1,1e-4,1"]);
+    let tilted = edited(&plane(30), &["transform rotate=10,20,30"]);
+    for mesh in [sphere(2.0, 6), thin, tilted, scaled("1e-12"), scaled("1e-4"), scaled("1e12")] {
+        let [found, expected] =
+            [&in_pairs, &in_doubles].map(|kernel| run_kernel(job, &mesh, kernel));
+        let [low, high] = mesh.bounds(job).unwrap().unwrap();
+        for (name, noise) in [("angle_defect", 1e-11), ("mean_curvature", 1e-8 / (high - low).x)] {
+            for (own, exact) in floats(&found, name).into_iter().zip(floats(&expected, name)) {
+                let allowed = 1e-6 * exact.abs() + f64::from(noise);
+                assert!((own - exact).abs() <= allowed, "{name} is {own:e}, and not {exact:e}");
+            }
+        }
+    }
 }
 
 fn gaussian_curvature_at_a_border_is_that_nearby(job: &mut Job) {

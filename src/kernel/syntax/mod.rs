@@ -100,6 +100,7 @@ pub const PRELUDE: &str = concat!(
     include_str!("../../../cuda/include/target.cuh"),
     include_str!("../../../cuda/include/intrinsics.cuh"),
     include_str!("../../../cuda/include/maths.cuh"),
+    include_str!("../../../cuda/include/float_pairs.cuh"),
     include_str!("../../../cuda/include/lines.cuh"),
     include_str!("../../../cuda/include/matrices.cuh"),
     include_str!("../../../cuda/include/decompositions.cuh"),
