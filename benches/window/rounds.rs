@@ -1,5 +1,5 @@
-//! What the window holds after many rounds of opening a mesh, running a built-in operator, a user's
-//! kernel and an edit, and undoing them. Anything that grows with the rounds is a leak.
+//! What the window holds after many rounds of adding a mesh, running a built-in operator, a user's
+//! kernel and an edit, undoing them and removing the mesh. Anything that grows with the rounds is a leak.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -38,10 +38,20 @@ fn round(window: &mut Window, mesh: &Path) -> Outcome {
         window.get_by_role_and_label(egui::Role::Button, "Undo").click();
         settle(window)?;
     }
-    let document = window.state().workspace().document.history().ok_or("no mesh")?;
-    match (document.steps().len(), document.position()) {
-        (4, 0) => Ok(()),
-        found => Err(format!("the round ended with these steps and place: {found:?}").into()),
+    let entry = window.state().workspace().document.meshes().active().ok_or("no mesh")?;
+    let (menu, found) = (
+        format!("More for {}", entry.name),
+        (entry.history.steps().len(), entry.history.position()),
+    );
+    for label in [&menu, "Remove"] {
+        window.get_by_role_and_label(egui::Role::Button, label).click();
+        settle(window)?;
+    }
+    match (found, window.state().workspace().document.meshes().entries().len()) {
+        ((4, 0), 1) => Ok(()),
+        found => {
+            Err(format!("the round ended with these steps, place and meshes: {found:?}").into())
+        }
     }
 }
 

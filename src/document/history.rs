@@ -248,11 +248,15 @@ impl History {
         steps.flat_map(|step| &step.mesh)
     }
 
-    /// What the budget is held against. An array on both the host and the GPU counts twice.
-    pub fn spare_bytes(&self) -> usize {
+    /// The bytes of each array that it keeps, by its id. One on both the host and the GPU counts twice.
+    pub(super) fn sizes(&self) -> HashMap<u64, usize> {
         let all = self.meshes().flat_map(Mesh::buffers);
-        let mut sizes: HashMap<_, _> =
-            all.map(|buffer| (buffer.id(), buffer.footprint())).collect();
+        all.map(|buffer| (buffer.id(), buffer.footprint())).collect()
+    }
+
+    /// What the budget is held against.
+    pub fn spare_bytes(&self) -> usize {
+        let mut sizes = self.sizes();
         let needed = [0, self.position].into_iter().flat_map(|index| &self.steps[index].mesh);
         for buffer in needed.flat_map(Mesh::buffers) {
             sizes.remove(&buffer.id());

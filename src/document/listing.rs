@@ -3,6 +3,9 @@
 use super::{Document, Entry, History, MeshId, MeshStyle, Reloading, Reply};
 use crate::{Result, error::refuse};
 
+/// So many removals can be undone, if their meshes fit the budget. The latest always can.
+const MOST_REMOVED: usize = 20;
+
 /// A mesh that was taken off the list.
 pub(super) struct Removed {
     entry: Entry,
@@ -63,6 +66,13 @@ impl Document {
             entries.iter().map(|entry| (entry.id, entry.history.current().serial)).collect();
         let next = entries[place.saturating_sub(1)].id;
         self.removed.push(Removed { entry, place, steps });
+        let mut bytes = 0;
+        let fits = |old: &&Removed| {
+            bytes += old.entry.history.sizes().values().sum::<usize>();
+            bytes <= self.budget
+        };
+        let kept = self.removed.iter().rev().take(MOST_REMOVED).take_while(fits).count();
+        self.removed.drain(..self.removed.len() - kept.max(1));
         if mesh == self.meshes.active {
             self.activate(next);
         }

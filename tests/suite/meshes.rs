@@ -29,6 +29,26 @@ fn pair(folder: &Path) -> (Document, [MeshId; 2]) {
     (document, ids)
 }
 
+#[test]
+fn removed_meshes_do_not_pile_up() {
+    let folder = tempfile::tempdir().unwrap();
+    for (budget, kept) in [(usize::MAX, 20), (1, 1)] {
+        let mut document = opening(folder.path());
+        document.budget = budget;
+        for _ in 0..23 {
+            succeed(&mut document, [Command::Keep(0)]);
+        }
+        while let [_, .., last] = document.meshes().entries() {
+            let last = last.id;
+            succeed(&mut document, [Command::Remove(last)]);
+        }
+        for _ in 0..23 {
+            _ = execute(&mut document, [Command::Go(Move::Undo)]);
+        }
+        assert_eq!(document.meshes().entries().len(), 1 + kept);
+    }
+}
+
 fn on(document: &mut Document, mesh: MeshId, command: Command) {
     let active = document.active();
     document.activate(mesh);
