@@ -19,6 +19,14 @@ fn face_fragment(@builtin(primitive_index) face: u32) -> @location(0) vec4u {
     return as_bytes(frame.first_face + face + 1u);
 }
 
+// The faces that `cull.wgsl` has listed.
+@group(0) @binding(1) var<storage, read> kept_faces: array<u32>;
+
+@fragment
+fn kept_fragment(@builtin(primitive_index) place: u32) -> @location(0) vec4u {
+    return as_bytes(kept_faces[place] + 1u);
+}
+
 // Discarding is slow, so clipped faces have a pipeline of their own.
 struct Clipped {
     @builtin(position) clip: vec4f,

@@ -82,6 +82,11 @@ impl Graphics {
         self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
     }
 
+    /// Whether it is a card with memory of its own.
+    pub(super) fn is_discrete(&self) -> bool {
+        self.adapter.get_info().device_type == wgpu::DeviceType::DiscreteGpu
+    }
+
     /// Why the device is lost, if it is. Nothing can be drawn with it again.
     pub fn loss(&self) -> Option<Error> {
         self.loss

@@ -6,6 +6,7 @@
 pub(crate) mod adapter;
 mod appearance;
 mod camera;
+mod culling;
 mod element;
 mod graphics;
 mod handover;

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use glam::{DVec2, DVec4, UVec2};
 use wgpu::{BindingResource, BufferUsages};
 
+use super::culling::{Culling, Kept};
 use super::occlusion::Occlusion;
 use super::pick::{Aim, PendingPick};
 use super::shading::Shading;
@@ -25,7 +26,12 @@ pub struct Renderer {
     visibility: Visibility,
     shading: Shading,
     picker: wgpu::ComputePipeline,
-    /// These two are made when they are first needed.
+    /// Whether faces that cover no sample are left out beforehand, which changes no picture. It is on
+    /// for a card with memory of its own, as only those draw a large mesh whole at every frame.
+    pub culls: bool,
+    kept: Option<Kept>,
+    /// These three are made when they are first needed.
+    culling: Arc<OnceLock<Culling>>,
     shadowing: Arc<OnceLock<Shadowing>>,
     occlusion: Arc<OnceLock<Occlusion>>,
     shadow: Option<(Caster, wgpu::TextureView)>,
@@ -97,6 +103,9 @@ impl Renderer {
                 visibility: Visibility::new(graphics, &uniforms),
                 shading: Shading::new(graphics, bytes),
                 picker: graphics.compute_pipeline(&[include_str!("../../shaders/pick.wgsl")]),
+                culls: graphics.is_discrete(),
+                kept: None,
+                culling: Arc::default(),
                 shadowing: Arc::default(),
                 occlusion: Arc::default(),
                 shadow: None,
@@ -119,6 +128,9 @@ impl Renderer {
             visibility: self.visibility.clone(),
             shading: self.shading.clone(),
             picker: self.picker.clone(),
+            culls: self.culls,
+            kept: None,
+            culling: self.culling.clone(),
             shadowing: self.shadowing.clone(),
             occlusion: self.occlusion.clone(),
             shadow: None,
@@ -243,7 +255,18 @@ impl Renderer {
             graphics.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&uniforms));
             let mut encoder = graphics.device.create_command_encoder(&Default::default());
             if let Some(portion) = portion {
-                let stamps = timer.as_ref().map(|timer| timer.start(place));
+                let culls =
+                    self.culls && portion.is_whole(scene) && Culling::suits(&graphics, scene, view);
+                let known = self.kept.take();
+                self.kept = culls.then(|| {
+                    let timestamp_writes = timer.as_ref().map(|timer| timer.start_of_culling());
+                    let pass = wgpu::ComputePassDescriptor { label: None, timestamp_writes };
+                    let pass = encoder.begin_compute_pass(&pass);
+                    let culling = self.culling.get_or_init(|| Culling::new(&graphics));
+                    culling.encode(&graphics, pass, (scene, &self.uniforms), known)
+                });
+                let stamps = timer.as_ref().filter(|_| !culls).map(|timer| timer.start(place));
+                let portion = (portion, self.kept.as_ref());
                 self.visibility.encode(&mut encoder, scene, view, samples, portion, stamps);
             }
             if shades {

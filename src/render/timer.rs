@@ -48,6 +48,15 @@ impl FrameTimer {
         }
     }
 
+    /// In place of [`Self::start`], for a whole frame that begins with culling.
+    pub fn start_of_culling(&self) -> wgpu::ComputePassTimestampWrites<'_> {
+        wgpu::ComputePassTimestampWrites {
+            query_set: &self.queries,
+            beginning_of_pass_write_index: Some(0),
+            end_of_pass_write_index: None,
+        }
+    }
+
     pub fn end(&self) -> wgpu::ComputePassTimestampWrites<'_> {
         wgpu::ComputePassTimestampWrites {
             query_set: &self.queries,

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use wgpu::{TextureFormat, TextureUsages};
 
+use super::culling::Kept;
 use super::preview::{Numbered, Preview};
 use super::{Graphics, Scene, View};
 use crate::mesh::Domain;
@@ -37,6 +38,14 @@ pub(super) enum Portion {
 }
 
 impl Portion {
+    /// Whether it has every face of the scene.
+    pub fn is_whole(&self, scene: &Scene) -> bool {
+        match self {
+            Self::Slice(range) => *range == (0..scene.primitives()),
+            Self::Preview => scene.preview.is_none(),
+        }
+    }
+
     pub fn start(&self) -> u32 {
         match self {
             Self::Slice(range) => range.start,
@@ -49,7 +58,10 @@ type Pipeline = (wgpu::RenderPipeline, wgpu::BindGroup);
 
 #[derive(Clone)]
 pub(super) struct Visibility {
+    graphics: Graphics,
+    uniforms: wgpu::Buffer,
     faces: Pipeline,
+    kept: wgpu::RenderPipeline,
     clipped: Pipeline,
     previewed: Pipeline,
     points: Pipeline,
@@ -71,34 +83,36 @@ impl Visibility {
             // Points and previews have a number beside each position.
             let buffers = [layout(12, &attributes[..1]), layout(4, &number[..])];
             let buffer_count = if matches!(kind, "point" | "preview") { 2 } else { 1 };
-            let pipeline =
-                graphics.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                    label: Some(kind),
-                    layout: None,
-                    vertex: wgpu::VertexState {
-                        module: &module,
-                        entry_point: Some(&format!("{kind}_vertex")),
-                        compilation_options: Default::default(),
-                        buffers: &buffers[..buffer_count],
-                    },
-                    primitive: wgpu::PrimitiveState { topology, ..Default::default() },
-                    depth_stencil: Some(wgpu::DepthStencilState {
-                        format: DEPTH_FORMAT,
-                        depth_write_enabled: Some(true),
-                        depth_compare: Some(wgpu::CompareFunction::Greater),
-                        stencil: Default::default(),
-                        bias: Default::default(),
-                    }),
-                    multisample: wgpu::MultisampleState { count: SAMPLES, ..Default::default() },
-                    fragment: Some(wgpu::FragmentState {
-                        module: &module,
-                        entry_point: Some(&format!("{kind}_fragment")),
-                        compilation_options: Default::default(),
-                        targets: &[Some(ID_FORMAT.into())],
-                    }),
-                    multiview_mask: None,
-                    cache: None,
-                });
+            let vertex = if kind == "kept" { "face" } else { kind };
+            graphics.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label: Some(kind),
+                layout: None,
+                vertex: wgpu::VertexState {
+                    module: &module,
+                    entry_point: Some(&format!("{vertex}_vertex")),
+                    compilation_options: Default::default(),
+                    buffers: &buffers[..buffer_count],
+                },
+                primitive: wgpu::PrimitiveState { topology, ..Default::default() },
+                depth_stencil: Some(wgpu::DepthStencilState {
+                    format: DEPTH_FORMAT,
+                    depth_write_enabled: Some(true),
+                    depth_compare: Some(wgpu::CompareFunction::Greater),
+                    stencil: Default::default(),
+                    bias: Default::default(),
+                }),
+                multisample: wgpu::MultisampleState { count: SAMPLES, ..Default::default() },
+                fragment: Some(wgpu::FragmentState {
+                    module: &module,
+                    entry_point: Some(&format!("{kind}_fragment")),
+                    compilation_options: Default::default(),
+                    targets: &[Some(ID_FORMAT.into())],
+                }),
+                multiview_mask: None,
+                cache: None,
+            })
+        };
+        let bound = |pipeline: wgpu::RenderPipeline| {
             let group =
                 graphics.bind(&pipeline.get_bind_group_layout(0), [uniforms.as_entire_binding()]);
             (pipeline, group)
@@ -112,20 +126,24 @@ impl Visibility {
             wgpu::VertexStepMode::Instance,
         );
         Self {
-            faces: triangles("face"),
-            clipped: triangles("clipped"),
-            previewed: triangles("preview"),
-            points,
+            graphics: graphics.clone(),
+            uniforms: uniforms.clone(),
+            faces: bound(triangles("face")),
+            kept: triangles("kept"),
+            clipped: bound(triangles("clipped")),
+            previewed: bound(triangles("preview")),
+            points: bound(points),
         }
     }
 
+    /// The faces that are `kept` stand for all.
     pub fn encode(
         &self,
         encoder: &mut wgpu::CommandEncoder,
         scene: &Scene,
         view: &View,
         samples: &Samples,
-        portion: Portion,
+        (portion, kept): (Portion, Option<&Kept>),
         timestamp_writes: Option<wgpu::RenderPassTimestampWrites>,
     ) {
         let is_first = portion.start() == 0;
@@ -145,8 +163,10 @@ impl Visibility {
             ..Default::default()
         });
         match (portion, &scene.preview) {
-            (Portion::Slice(range), _) => self.draw(&mut pass, scene, view, range),
-            (Portion::Preview, None) => self.draw(&mut pass, scene, view, 0..scene.primitives()),
+            (Portion::Slice(range), _) => self.draw(&mut pass, scene, view, range, kept),
+            (Portion::Preview, None) => {
+                self.draw(&mut pass, scene, view, 0..scene.primitives(), kept)
+            }
             (Portion::Preview, Some(Preview { triangles, points })) => {
                 bind_numbered(&mut pass, &self.previewed, triangles);
                 pass.draw(0..triangles.count(), 0..1);
@@ -159,14 +179,24 @@ impl Visibility {
     }
 
     /// Some of [`Scene::primitives`].
-    fn draw(&self, pass: &mut wgpu::RenderPass, scene: &Scene, view: &View, range: Range<u32>) {
+    fn draw(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        scene: &Scene,
+        view: &View,
+        range: Range<u32>,
+        kept: Option<&Kept>,
+    ) {
         let Range { start, end } = range;
         let faces = scene.mesh.count(Domain::Face) as u32;
         if start < faces {
             bind(pass, if view.appearance.clip.is_some() { &self.clipped } else { &self.faces });
             pass.set_vertex_buffer(0, scene.positions.buffer.slice(..));
             pass.set_index_buffer(scene.corners.buffer.slice(..), wgpu::IndexFormat::Uint32);
-            pass.draw_indexed(3 * start..3 * end.min(faces), 0, 0..1);
+            match kept {
+                Some(kept) => self.draw_kept(pass, kept),
+                None => pass.draw_indexed(3 * start..3 * end.min(faces), 0, 0..1),
+            }
         }
         if let Some(points) = &scene.points
             && end > faces
@@ -175,6 +205,20 @@ impl Visibility {
             bind_numbered(pass, &self.points, points);
             pass.draw(0..4, start.saturating_sub(faces)..end - faces);
         }
+    }
+
+    /// Call with all faces bound. Only the adapter knows which of the two draws is empty.
+    fn draw_kept(&self, pass: &mut wgpu::RenderPass, kept: &Kept) {
+        pass.draw_indexed_indirect(&kept.draws, Kept::DRAW_BYTES);
+        let resources = [&self.uniforms, &kept.faces].map(wgpu::Buffer::as_entire_binding);
+        pass.set_pipeline(&self.kept);
+        pass.set_bind_group(
+            0,
+            &self.graphics.bind(&self.kept.get_bind_group_layout(0), resources),
+            &[],
+        );
+        pass.set_index_buffer(kept.corners.slice(..), wgpu::IndexFormat::Uint32);
+        pass.draw_indexed_indirect(&kept.draws, 0);
     }
 }
 

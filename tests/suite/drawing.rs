@@ -7,7 +7,10 @@ use meshlens::io::Sample;
 use meshlens::mesh::{Attribute, Domain, Mesh};
 use meshlens::render::*;
 
-use crate::support::{graphics, run, square};
+use crate::shapes::{plane, rod, sphere};
+use crate::support::*;
+
+on_both_backends!(culling_changes_no_pixel);
 
 const SIDE: u32 = 400;
 pub const VIEWPORT: DVec2 = DVec2::splat(SIDE as f64);
@@ -100,6 +103,51 @@ fn arrays_larger_than_a_binding_give_the_same_picture() {
     let mut narrow = Renderer::with_binding_limit(graphics(), limit).unwrap();
     assert!(whole.pixels().filter(|pixel| pixel.0[1] > 30).count() > 20_000);
     assert!(draw(&mut narrow, &scene, &view(&scene)) == whole);
+}
+
+/// Every face has a colour of its own, so a sample that sees another face changes its pixel.
+fn assert_culling_changes_no_pixel(job: &mut Job, mesh: Mesh, size: [u32; 2]) {
+    let faces = mesh.count(Domain::Face);
+    assert!(faces as u32 > size[0] * size[1], "it would not be culled");
+    let noise = (0..faces as u32).map(|face| face.wrapping_mul(0x9e37_79b9) as f32).collect();
+    let scene = scene(job, &with(mesh, Attribute::new(Domain::Face, "noise", noise)), "noise");
+    let mut renderers = [false, true].map(|culls| {
+        let mut renderer = Renderer::new(graphics()).unwrap();
+        renderer.culls = culls;
+        renderer
+    });
+    let mut view = View { size, ..view(&scene) };
+    let (centre, radius) = if scene.sphere.1 < 1e9 { scene.sphere } else { (DVec3::ZERO, 1.0) };
+    // From afar, from near by, and from within.
+    for (turn, share) in [3.0, 1.0, 0.9, 0.5, 0.1].into_iter().enumerate() {
+        view.camera.frame(centre, share * radius);
+        view.camera.look_from(dvec3(0.3 * turn as f64, 0.2 * turn as f64, 1.0).normalize());
+        view.camera.is_orthographic = turn == 2;
+        let [all, kept] = renderers.each_mut().map(|renderer| draw(renderer, &scene, &view));
+        assert!(turn != 1 || all.pixels().filter(|pixel| pixel.0[..3] != [0; 3]).count() > 50);
+        assert!(all == kept, "{faces} faces, view {turn}");
+    }
+}
+
+fn culling_changes_no_pixel(job: &mut Job) {
+    let ball = sphere(1.0, 6);
+    // All of these cover a sample, so that the list has no room.
+    let sheets = merged(&vec![plane(9); 100]);
+    let gear = edited(&Sample::ALL[1].load(job).unwrap().mesh, &["subdivide levels=2"]);
+    let mut broken = Vec::from_iter(points(&ball).iter().map(|point| point.as_vec3()));
+    (broken[70].x, broken[900].y, broken[4000].z) = (f32::NAN, f32::INFINITY, 1e30);
+    let broken = with(ball.clone(), Attribute::new(Domain::Vertex, "position", broken));
+    for mesh in [merged(&[ball.clone(), ball]), sheets, gear, rod(5000), broken] {
+        assert_culling_changes_no_pixel(job, mesh, [113, 89]);
+    }
+}
+
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn culling_changes_no_pixel_of_a_large_picture() {
+    let job = &mut Job::new(&Backend::cuda().unwrap());
+    let ball = run(job, &sphere(1.0, 3), "subdivide scheme=loop levels=7");
+    assert_culling_changes_no_pixel(job, ball, [3840, 1080]);
 }
 
 #[test]
