@@ -15,30 +15,35 @@ use crate::Outcome;
 
 pub type Window = Harness<'static, App>;
 
+pub const SIZE: egui::Vec2 = egui::vec2(1440.0, 900.0);
+
 pub fn edge_length_source() -> Outcome<&'static str> {
     Ok(Operator::named("edge_length")?.kernel().ok_or("no kernel")?.source())
 }
 
-/// `folder` holds the user's kernels and the unsaved edits.
+/// With no mesh. `folder` holds the user's kernels and the unsaved edits.
+pub fn startup(folder: &Path) -> Startup {
+    Startup {
+        source: None,
+        remote: None,
+        others: Vec::new(),
+        operators: Vec::new(),
+        show: None,
+        backend: BackendChoice::Auto,
+        safeguards: Safeguards::default().with_worker(Worker::new(env!("CARGO_BIN_EXE_meshlens"))),
+        kernels: KernelFolder::new(folder),
+        recovery: Some(folder.join("recovery")),
+    }
+}
+
 pub fn window(
     graphics: &Graphics,
     mesh: &Path,
     operators: Vec<Invocation>,
     folder: &Path,
 ) -> Window {
-    let launch = Startup {
-        source: Some(Source::File(mesh.into())),
-        remote: None,
-        others: Vec::new(),
-        operators,
-        show: None,
-        backend: BackendChoice::Auto,
-        safeguards: Safeguards::default().with_worker(Worker::new(env!("CARGO_BIN_EXE_meshlens"))),
-        kernels: KernelFolder::new(folder),
-        recovery: Some(folder.join("recovery")),
-    };
-    let builder =
-        Harness::builder().with_size([1440.0, 900.0]).wgpu_setup(app::wgpu_setup(graphics));
+    let launch = Startup { source: Some(Source::File(mesh.into())), operators, ..startup(folder) };
+    let builder = Harness::builder().with_size(SIZE).wgpu_setup(app::wgpu_setup(graphics));
     builder.build_eframe(|context| {
         App::new(context, graphics, Presenter::new(graphics), launch).expect("a window")
     })

@@ -5,6 +5,7 @@
 mod headless;
 mod rounds;
 mod saves;
+mod serving;
 mod steering;
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
@@ -16,6 +17,7 @@ fn main() -> Outcome {
         ["saves", mesh] => saves::measure(mesh.as_ref()),
         ["steering", mesh] => steering::measure(mesh.as_ref()),
         ["rounds", mesh] => rounds::measure(mesh.as_ref()),
+        ["serve", memory, ..] => serving::serve(memory.as_ref()),
         _ => Err("usage: saves|steering|rounds MESH".into()),
     }
 }

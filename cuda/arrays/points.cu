@@ -57,6 +57,16 @@ PASS void bound_finite(uint32_t chunk, In<float3> positions, Maybe<int> selected
     keep_box(extremes, low, high);
 }
 
+// `most` gets the rising bits of the square of the longest distance to a finite position.
+PASS void find_farthest(uint32_t chunk, In<float3> positions, double3 centre, Out<uint64_t> most) {
+    double longest = 0;
+    for_each_in_chunk(chunk, positions, [&](uint32_t, float3 point) {
+        const double squared = length_squared(point - centre);
+        if (is_finite(point) && squared > longest) longest = squared;
+    });
+    keep_highest(most[0], rising_bits(longest));
+}
+
 inline double3 rest_of(double3 point, float3 rounded, double3 origin) {
     return point - (cast<double3>(rounded) + origin);
 }
@@ -73,8 +83,10 @@ PASS void round_about(uint32_t chunk, In<double3> points, double3 origin, Out<fl
     double worst = 0;
     bool are_finite = true;
     for_each_in_chunk(chunk, points, [&](uint32_t vertex, double3 point) {
-        const float3 own = cast<float3>(point - origin);
-        rounded[vertex] = own, are_finite &= is_finite(own);
+        // Assigned as a whole, GCC would take it through the stack, and stall on reading it back.
+        float3& own = rounded[vertex];
+        own.x = point.x - origin.x, own.y = point.y - origin.y, own.z = point.z - origin.z;
+        are_finite &= is_finite(own);
         grow_box(low, high, point);
         const double moved = length_squared(rest_of(point, own, origin));
         worst = moved > worst ? moved : worst;

@@ -13,6 +13,9 @@ from ._errors import Error
 # An attribute holds these as they are, so they need not visit the host.
 DEVICE_TYPES = ("<f4", "<f8", "<i4", "<u4")
 
+# An array's `__cuda_array_interface__`.
+Interface = dict[str, Any]
+
 
 def send(
     channel: Channel, block: _cuda.SharedBlock | None, name: str, value: Any
@@ -22,22 +25,25 @@ def send(
     Without a `block` it goes through the host.
     """
     try:
-        value = _plain(value)
-        if block and (interface := _device_interface(value)) and _is_contiguous(interface):
+        value, interface = _finished(value)
+        if block and interface and _is_contiguous(interface):
             dtype, shape = interface["typestr"], interface["shape"]
             size = math.prod(shape) * np.dtype(dtype).itemsize
             if dtype in DEVICE_TYPES and block.stage(channel, interface["data"][0], size):
                 return {"dtype": dtype, "shape": shape}
-        array = on_host(value)
+        array = _host_array(value, interface)
     except (TypeError, ValueError) as cause:
         raise Error(f"{name}: this is no array of numbers: {cause}") from None
-    return {"dtype": array.dtype.str, "shape": array.shape, "start": channel.put(array)}
+    return {"dtype": array.dtype.str, "shape": array.shape, "start": channel.memory.put(array)}
 
 
 def on_host(value: Any) -> NDArray[Any]:
     """Row by row, and in a type that the child knows."""
-    value = _plain(value)
-    if interface := _device_interface(value):
+    return _host_array(*_finished(value))
+
+
+def _host_array(value: Any, interface: Interface | None) -> NDArray[Any]:
+    if interface:
         value = _downloaded(interface)
     elif hasattr(value, "cpu"):
         value = value.cpu()
@@ -48,15 +54,25 @@ def on_host(value: Any) -> NDArray[Any]:
     return np.asarray(array, f"<{kind}{min(size, 8)}", order="C")
 
 
-def _plain(value: Any) -> Any:
-    """Without gradients, finished, and in no float type that only its own library knows."""
+def _finished(value: Any) -> tuple[Any, Interface | None]:
+    """It once all work on it is done, and its interface if it is on an NVIDIA GPU."""
     if hasattr(value, "detach"):
         value = value.detach()
     if hasattr(value, "block_until_ready"):
         value.block_until_ready()
-    if getattr(value, "is_cuda", False) and value.numel():
-        # Before the conversions below, which run on a stream that may not be the writer's.
+    is_waited_for = getattr(value, "is_cuda", False) and value.numel()
+    if is_waited_for:
+        # Before any conversion, which runs on a stream that may not be the writer's.
         _cuda.wait_for(value.data_ptr())
+    plain = _plain(value)
+    interface: Interface | None = getattr(plain, "__cuda_array_interface__", None)
+    if interface and math.prod(interface["shape"]) and not (is_waited_for and plain is value):
+        _cuda.wait_for(interface["data"][0])
+    return plain, interface
+
+
+def _plain(value: Any) -> Any:
+    """In no float type that only its own library knows."""
     if hasattr(value, "is_floating_point"):
         if value.is_floating_point() and value.element_size() < 4:
             value = value.float()
@@ -67,21 +83,13 @@ def _plain(value: Any) -> Any:
     return value
 
 
-def _device_interface(value: Any) -> dict[str, Any] | None:
-    """Of an array on an NVIDIA GPU, once all work on that is done."""
-    interface: dict[str, Any] | None = getattr(value, "__cuda_array_interface__", None)
-    if interface and math.prod(interface["shape"]):
-        _cuda.wait_for(interface["data"][0])
-    return interface
-
-
-def _is_contiguous(interface: dict[str, Any]) -> bool:
+def _is_contiguous(interface: Interface) -> bool:
     shape, size = interface["shape"], np.dtype(interface["typestr"]).itemsize
     own = tuple(size * math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
     return math.prod(shape) > 0 and tuple(interface.get("strides") or own) == own
 
 
-def _downloaded(interface: dict[str, Any]) -> NDArray[Any]:
+def _downloaded(interface: Interface) -> NDArray[Any]:
     shape, strides = interface["shape"], interface.get("strides")
     dtype = np.dtype(interface["typestr"])
     if not math.prod(shape):

@@ -8,12 +8,10 @@ import contextlib
 import importlib.metadata
 import io
 import json
-import math
 import os
 import shutil
 import subprocess
 import sys
-import tempfile
 import threading
 import warnings
 import weakref
@@ -21,15 +19,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from ._errors import Error, Warning
+from ._memory import SharedFile, write_all
 
 # The child may be writing the user's unsaved edits.
 CLOSING_SECONDS = 60
-# Beyond this, the shared memory is given back after each request.
-MOST_KEPT_BYTES = 256 << 20
 
 _open: "weakref.WeakSet[Channel]" = weakref.WeakSet()
 
@@ -47,20 +41,6 @@ def program() -> str:
     return beside or "meshlens"
 
 
-def _shared_file() -> tuple[io.FileIO, str]:
-    """With the path by which the child opens it."""
-    if sys.platform == "linux":
-        descriptor = os.memfd_create("meshlens")
-    elif sys.platform == "win32":
-        path = os.path.join(tempfile.gettempdir(), f"meshlens-{os.urandom(16).hex()}")
-        flags = os.O_RDWR | os.O_CREAT | os.O_EXCL | os.O_TEMPORARY | os.O_SHORT_LIVED
-        return io.FileIO(os.open(path, flags | os.O_BINARY), "r+"), path
-    else:
-        descriptor, path = tempfile.mkstemp()
-        os.unlink(path)
-    return io.FileIO(descriptor, "r+"), f"/dev/fd/{descriptor}"
-
-
 def _end(process: "subprocess.Popen[bytes]", files: list[Any]) -> None:
     with contextlib.suppress(OSError, ValueError):
         files[0].write(b'{"do": "close"}\n')
@@ -75,29 +55,30 @@ def _end(process: "subprocess.Popen[bytes]", files: list[Any]) -> None:
 
 class Channel:
     def __init__(self, options: list[str]) -> None:
-        self._memory, path = _shared_file()
+        self.memory = SharedFile()
         # In a group of its own, so that Ctrl+C in the terminal reaches only Python.
-        apart: dict[str, Any] = {"start_new_session": True, "pass_fds": [self._memory.fileno()]}
+        apart: dict[str, Any] = {"start_new_session": True, "pass_fds": [self.memory.file.fileno()]}
         if sys.platform == "win32":
             apart = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
-        command = [program(), "serve", path, *options]
+        command = [program(), "serve", self.memory.path, *options]
         try:
             self.process = subprocess.Popen(
                 command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0, **apart
             )
         except OSError as cause:
-            self._memory.close()
+            self.memory.close()
             raise Error(f"the program {command[0]} could not be started: {cause}") from None
         assert isinstance(self.process.stdin, io.FileIO)
         assert isinstance(self.process.stdout, io.FileIO)
         self._requests, self._answers = self.process.stdin, io.BufferedReader(self.process.stdout)
-        self._files = [self._requests, self.process.stdout, self._memory]
+        self._files: list[Any] = [self._requests, self.process.stdout, self.memory]
         # It also runs when Python exits, and when nothing refers to the channel any more.
         self._closing = weakref.finalize(self, _end, self.process, self._files)
         self._lock = threading.RLock()
         self._count = 0
         self._is_answered = True
-        self._used = 0
+        # The bytes of an array on the GPU, which the child is to take with the next request.
+        self.on_gpu: int | None = None
         self._warnings: list[str] = []
         self._why_closed = "this viewer has been closed"
         _open.add(self)
@@ -127,10 +108,9 @@ class Channel:
                 # After Ctrl+C, the child may still be using that memory.
                 if not self._is_answered:
                     self.ask("cancel")
-                self._used = 0
+                self.memory.used, self.on_gpu = 0, None
                 yield
-                if self._used > MOST_KEPT_BYTES:
-                    self._memory.truncate(0)
+                self.memory.trim()
         finally:
             while self._warnings:
                 _warn(self._warnings.pop(0))
@@ -138,6 +118,7 @@ class Channel:
     def ask(self, what: str, /, **fields: Any) -> Any:
         """Call within a turn."""
         self._is_answered = False
+        fields["on_gpu"], self.on_gpu = self.on_gpu, None
         try:
             answer = self._receive(self._send(what, fields))
         except KeyboardInterrupt:
@@ -161,7 +142,7 @@ class Channel:
             raise Error("meshlens takes only names and paths that are valid Unicode") from None
         # If the child has died, its output will show that.
         with contextlib.suppress(OSError, ValueError):
-            _write_all(self._requests, memoryview(data))
+            write_all(self._requests, memoryview(data))
         return self._count
 
     def _receive(self, number: int) -> dict[str, Any]:
@@ -179,32 +160,6 @@ class Channel:
                 f"the meshlens process {how}; any unsaved edits are offered at its next start"
             )
         raise Error(self._why_closed)
-
-    def put(self, array: NDArray[Any]) -> int:
-        """Copies a contiguous array into the shared memory, and gives its place."""
-        start, self._used = self._used, self._used + array.nbytes
-        try:
-            self._memory.seek(start)
-            _write_all(self._memory, array.reshape(-1).view(np.uint8).data)
-        except OSError as cause:
-            raise Error(f"no {self._used} bytes of shared memory can be had: {cause}") from None
-        return start
-
-    def take(self, answer: dict[str, Any]) -> NDArray[Any]:
-        """A copy of the array that an answer describes."""
-        letter, bits = answer["number"][0], int(answer["number"][1:])
-        rest = np.empty(math.prod(answer["shape"]) * bits // 8, np.uint8)
-        array = rest.view(f"{letter}{bits // 8}").reshape(answer["shape"])
-        self._used = array.nbytes
-        self._memory.seek(0)
-        while rest.size and (count := self._memory.readinto(rest.data)):
-            rest = rest[count:]
-        return array
-
-
-def _write_all(file: io.FileIO, data: memoryview) -> None:
-    while data:
-        data = data[file.write(data) :]
 
 
 def _warn(text: str) -> None:

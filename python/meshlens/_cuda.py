@@ -86,6 +86,8 @@ class SharedBlock:
         device = _device_of(address)
         if device in self._refused:
             return False
+        if channel.on_gpu is not None:
+            channel.ask("stage")
         try:
             if size > self._size or device != self._device:
                 self._map(channel, device, size)
@@ -98,7 +100,7 @@ class SharedBlock:
             _call("cuMemcpyDtoD_v2", self._address, c_uint64(address), c_size_t(size))
             # Such a copy does not wait by itself.
             _call("cuCtxSynchronize")
-        channel.ask("stage", bytes=size)
+        channel.on_gpu = size
         return True
 
     def _map(self, channel: Channel, device: int, size: int) -> None:

@@ -20,8 +20,6 @@ if TYPE_CHECKING:
 
 Path = str | os.PathLike[str]
 
-NOTEBOOK_SIZE = (800, 500)
-
 
 class Mesh:
     """A mesh with its attributes and its history. `Viewer.add` and `Viewer.open` make one.
@@ -198,5 +196,4 @@ class Mesh:
         return f"<meshlens.Mesh {entry['name']!r}: {counts}, {', '.join(entry['names'])}>"
 
     def _repr_png_(self) -> bytes:
-        flags = _words.flags({"size": NOTEBOOK_SIZE})
-        return self.viewer._fetch("draw", only=self._id, flags=flags, as_png=True).tobytes()
+        return self.viewer._notebook_picture(self._id)

@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 from . import _arrays, _cuda, _words
 from ._channel import Channel
 from ._errors import Error
-from ._mesh import NOTEBOOK_SIZE, Mesh, Path
+from ._mesh import Mesh, Path
 from ._results import Pick
 
 POLLING_SECONDS = 0.03
+NOTEBOOK_SIZE = (800, 500)
 
 
 class Viewer:
@@ -51,7 +52,7 @@ class Viewer:
 
     def _fetch(self, what: str, /, **fields: Any) -> NDArray[Any]:
         with self._channel.turn():
-            return self._channel.take(self._channel.ask(what, **fields))
+            return self._channel.memory.take(self._channel.ask(what, **fields))
 
     def _give(self, what: str, name: str, values: Any, /, **fields: Any) -> None:
         with self._channel.turn():
@@ -195,5 +196,8 @@ class Viewer:
         self.close()
 
     def _repr_png_(self) -> bytes | None:
+        return self._notebook_picture() if self.meshes else None
+
+    def _notebook_picture(self, only: int | None = None) -> bytes:
         flags = _words.flags({"size": NOTEBOOK_SIZE})
-        return self._fetch("draw", flags=flags, as_png=True).tobytes() if self.meshes else None
+        return self._fetch("draw", only=only, flags=flags, as_png=True).tobytes()

@@ -25,14 +25,10 @@ def flags(options: dict[str, Any]) -> list[str]:
     """As `meshlens render` takes them."""
     words = []
     for key, value in options.items():
-        flag = "--" + key.replace("_", "-")
-        if value is None:
-            continue
-        if key in ("light", "transparent", "hold_range"):
-            words += [flag] if value else []
-        else:
+        if value is not None:
             word = text(key, value)
-            words.append(f"{flag}={word.replace(',', 'x') if key == 'size' else word}")
+            word = word.replace(",", "x") if key == "size" else word
+            words.append(f"--{key.replace('_', '-')}={word}")
     return words
 
 

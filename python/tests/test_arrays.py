@@ -69,6 +69,23 @@ def test_a_far_mesh_keeps_its_digits(lens):
     assert_array_equal(mesh.vertices, RECTANGLE)
 
 
+def test_an_update_keeps_the_digits_that_a_new_mesh_would(lens):
+    vertices, faces = grid(60)
+    base = vertices.astype(float) + np.random.default_rng(2).random(vertices.shape) / 1000
+    stray, broken = base.copy(), base.copy()
+    stray[77], broken[77] = 1e6 + 0.01, np.nan
+    mesh, types = lens.add(base, faces), set()
+    shapes = [base * scale + shift for scale in (1e-42, 1e-4, 1) for shift in (0, 3, 40, 200, 1e4)]
+    for moved in [*shapes, stray, broken]:
+        expected = lens.add(moved, faces).vertices
+        types.add(expected.dtype.name)
+        for give in (mesh.update, lambda points: mesh.__setitem__("position", points)):
+            give(base)
+            give(moved)
+            assert_array_equal(mesh.vertices, expected, strict=True)
+    assert types == {"float32", "float64"}
+
+
 def test_data_is_copied(lens):
     vertices, faces = grid(40)
     mesh, before = lens.add(vertices, faces), vertices.copy()

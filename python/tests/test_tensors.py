@@ -23,7 +23,7 @@ def lens(request):
 
 def host_bytes(lens):
     """What the last request has put into the shared file."""
-    return lens._channel._used
+    return lens._channel.memory.used
 
 
 @pytest.mark.parametrize("device", ["cpu", "cuda"])

@@ -19,7 +19,7 @@ pub use files::saved_view::SavedView;
 use files::{FileChooser, Purpose};
 use live::Live;
 pub use offscreen::Offscreen;
-pub use offscreen::canvas::png_bytes;
+pub use offscreen::canvas::{paint_over, png_bytes};
 pub use offscreen::options::{PictureOptions, ViewOptions};
 use panels::Tab;
 pub use remote::{Host, Remote};
@@ -235,6 +235,9 @@ impl eframe::App for App {
             self.take_opened(source, is_alone);
         }
         self.serve_remote();
+        for (source, is_alone) in self.workspace.catch_up() {
+            self.take_opened(source, is_alone);
+        }
         self.guard_edits(context);
         if self.graphics.loss().is_some()
             || self.is_orphaned() && !self.workspace.document.is_working()

@@ -8,6 +8,9 @@ use std::time::Duration;
 use super::{App, SavedView};
 use crate::document::{BackendChoice, Document, Tasks};
 
+/// A quarter of a frame at 60 Hz.
+const UPDATE_WAIT: Duration = Duration::from_millis(4);
+
 pub trait Host {
     fn document(&mut self) -> &mut Document;
     fn view(&self) -> SavedView;
@@ -21,6 +24,8 @@ type Call = Box<dyn FnOnce(&mut dyn Host) + Send>;
 pub struct Remote {
     /// The host's.
     thread: Thread,
+    /// How long a frame waits for an update, so as to show it.
+    pub update_wait: Duration,
     shared: Arc<Mutex<Shared>>,
 }
 
@@ -37,7 +42,7 @@ struct Shared {
 impl Remote {
     /// For a host on the calling thread, which is unparked whenever there is something to do.
     pub fn for_this_thread() -> Self {
-        Self { thread: std::thread::current(), shared: Arc::default() }
+        Self { thread: std::thread::current(), update_wait: UPDATE_WAIT, shared: Arc::default() }
     }
 
     fn shared(&self) -> MutexGuard<'_, Shared> {

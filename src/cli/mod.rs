@@ -62,6 +62,9 @@ fn execute(command: Command, options: Options) -> Result<String> {
         Command::Completions { shell } => Ok(completions(shell)),
         Command::Worker => crate::kernel::serve(),
         Command::Serve { memory, window } => {
+            let has_display = !cfg!(target_os = "linux")
+                || ["DISPLAY", "WAYLAND_DISPLAY"].into_iter().any(crate::is_set);
+            let window = (window && has_display).then_some(crate::app::run);
             crate::script::serve(&memory, window, startup(options)).map(|()| String::new())
         }
         Command::Doctor => Ok(doctor::examine(&options.safeguards())),

@@ -249,6 +249,12 @@ impl Document {
             .is_some_and(|running| is_fluent(running) && is_brief(&running.request))
     }
 
+    /// When the running command began, if that takes a program's arrays.
+    pub fn update_start(&self) -> Option<Instant> {
+        let is_update = |running: &&Running| matches!(running.request.command, Command::Update(_));
+        self.running.as_ref().filter(is_update).map(|running| running.start)
+    }
+
     /// Whether nothing is being done, and no reply waits to be taken.
     pub fn is_idle(&self) -> bool {
         self.activity().is_none() && self.replies.is_empty()

@@ -81,7 +81,12 @@ impl<T> Task<T> {
 
     /// The result of the task in `slot` if it has one, which empties the slot.
     pub fn take_finished(slot: &mut Option<Self>) -> Option<Result<T>> {
-        let result = slot.as_ref()?.try_take()?;
+        Self::take_within(slot, Duration::ZERO)
+    }
+
+    /// The same, after waiting up to `timeout` for it.
+    pub fn take_within(slot: &mut Option<Self>, timeout: Duration) -> Option<Result<T>> {
+        let result = slot.as_ref()?.wait(timeout)?;
         *slot = None;
         Some(result)
     }

@@ -62,9 +62,8 @@ impl Mesh {
         let (corners, faces) = (topology.corners(), topology.count(Domain::Face));
         let ends = topology.items(job, Query::EV)?;
         let edges = topology.count(Domain::Edge);
-        let bounds = self.bounds(job)?;
-        let centre =
-            bounds.map_or(DVec3::ZERO, |[low, high]| low.as_dvec3().midpoint(high.as_dvec3()));
+        let bounds = self.bounds_of(job, None)?;
+        let centre = bounds.map_or(DVec3::ZERO, |[low, high]| low.midpoint(high));
         let area = summary_of(job, |job| health::area(job, faces, corners, points))?;
         let lengths = summary_of(job, |job| points::edge_length(job, edges, points, &ends))?;
 
@@ -72,8 +71,7 @@ impl Mesh {
         let volume = |job: &mut Job| health::volume(job, faces, corners, points, centre);
         let volume = is_closed.then(|| summary_of(job, volume)).transpose()?;
 
-        let absolute =
-            |corner: usize| Some((bounds?[corner].as_dvec3() + self.origin()).to_array());
+        let absolute = |corner: usize| Some((bounds?[corner] + self.origin()).to_array());
         let spread = |(min, max): (Extreme, Extreme)| Spread {
             min: min.value,
             max: max.value,

@@ -5,7 +5,7 @@ use glam::{DVec3, Vec3};
 
 use super::{Attribute, Domain, Mesh, Topology, roots};
 use crate::compute::passes::{self, chunks, components, from_rising_bits};
-use crate::compute::{Buffer, Job, Value, Writable};
+use crate::compute::{Buffer, Job, Value, Writable, require_memory};
 use crate::{Result, error::refuse};
 
 /// The vertex attribute that holds what rounding took from each position.
@@ -270,6 +270,13 @@ impl Mesh {
         Ok(Some(decoded_box(&extremes.freeze().read(0..6)?)).filter(|found| found[0].is_finite()))
     }
 
+    /// How far its finite positions reach from a point about the origin.
+    pub(crate) fn radius_about(&self, job: &mut Job, centre: DVec3) -> Result<f64> {
+        let (count, mut most) = (chunks(self.count(Domain::Vertex)), Writable::zeros(job, 2)?);
+        passes::points::find_farthest(job, count, self.positions().buffer(), centre, &mut most)?;
+        Ok(from_rising_bits(most.freeze().item(0)?).sqrt())
+    }
+
     /// Whether `vertex.position` alone does not say where the vertices are.
     pub(crate) fn needs_doubles(&self) -> bool {
         self.origin != DVec3::ZERO || self.residuals().is_some()
@@ -294,6 +301,31 @@ impl Mesh {
     /// Of its vertices at these absolute `f64` points.
     pub(crate) fn placement_at(&self, job: &mut Job, points: &Buffer) -> Result<Placement> {
         Placement::new(job, points, |job| self.topology.some_edges(job), Some(self.origin))
+    }
+
+    /// What [`Self::placement_at`] would make of these points, if a sample shows that it needs neither
+    /// an origin nor residuals. This takes one thread no longer than a copy.
+    pub(crate) fn plainly_rounded(&self, points: &[[f64; 3]]) -> Option<Buffer> {
+        if points.len() != self.count(Domain::Vertex) {
+            return None;
+        }
+        let (faces, mut lengths) = (self.topology.corners().host::<[u32; 3]>().ok()?, Vec::new());
+        let (mut low, mut high) = (DVec3::INFINITY, DVec3::NEG_INFINITY);
+        for face in sample(faces.len()) {
+            let [a, b, c] = faces[face].map(|vertex| DVec3::from(points[vertex as usize]));
+            lengths.extend([a.distance(b), b.distance(c), c.distance(a)]);
+            (low, high) = (low.min(a), high.max(a));
+        }
+        // Rounding moves a point by less than an epsilon of its largest coordinate.
+        let fine = ROUNDING * lower_quartile(lengths) / f64::from(f32::EPSILON);
+        let limit = fine.min(FAR / 2.0 * low.distance(high)).min(f32::MAX.into()) as f32;
+        require_memory(12 * points.len(), "an array").ok().filter(|()| limit.is_normal())?;
+        let (mut rounded, mut fit) = (vec![0.0; 3 * points.len()], true);
+        for (own, &given) in rounded.iter_mut().zip(points.as_flattened()) {
+            *own = given as f32;
+            fit &= own.abs() < limit;
+        }
+        fit.then(|| rounded.into())
     }
 
     /// Of its vertices at these `f64` points about its origin.

@@ -44,7 +44,7 @@ pub use layers::{Compositor, Layer, LayerPicks, Stack};
 pub use marks::{Highlight, MARK_COLOR, Marks};
 pub use overlays::{Arrows, Embedding, Overlays};
 pub use pick::{Click, PendingPick};
-pub use presenter::{Presenter, sphere};
+pub use presenter::{Extent, Presenter};
 pub use readback::read_texture;
 pub use reading::Reading;
 pub use renderer::{Frame, Renderer};

@@ -60,7 +60,7 @@ impl PendingPick {
     /// `None` for a click on the background.
     pub fn wait(self) -> Result<Option<Click>> {
         let [.., id, depth, miss] =
-            bytemuck::pod_read_unaligned::<[u32; 6]>(&self.readback.wait(&self.submission)?);
+            self.readback.wait(&self.submission, bytemuck::pod_read_unaligned::<[u32; 6]>)?;
         Ok(id.checked_sub(1).map(|seen| Click {
             seen,
             depth: f32::from_bits(depth),

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 
 use super::handover::{AdapterBuffer, Handover};
 use super::preview::{Numbered, Preview};
 use super::scene::Textures;
-use super::shown::{gathered, sample};
+use super::shown::gathered;
 use super::{Arrows, Element, Embedding, Graphics, Marks, Overlays, Reading, Scene, Shown, texels};
 use crate::Result;
 use crate::compute::{Backend, Buffer, Job, Phase};
@@ -54,16 +54,23 @@ struct MarkBits {
 struct Shape {
     sources: [u64; 2],
     normals: Option<Attribute>,
-    sphere: (DVec3, f64),
+    extent: Extent,
     preview: Option<Preview<Buffer>>,
+}
+
+/// Of a mesh's finite positions, about its origin.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    pub bounds: [DVec3; 2],
+    /// About the box's centre. The box's own corners would leave a round mesh small in the view.
+    pub sphere: (DVec3, f64),
 }
 
 impl Presenter {
     pub fn new(graphics: &Graphics) -> Self {
         Self {
             handover: Handover::new(graphics),
-            makes_previews: graphics.adapter.get_info().device_type
-                != wgpu::DeviceType::DiscreteGpu,
+            makes_previews: !graphics.is_discrete(),
             shape: None,
             unreferenced: None,
             mark_bits: None,
@@ -183,7 +190,7 @@ impl Presenter {
             arrows,
             vectors,
             timings: Vec::new(),
-            sphere: shape.sphere,
+            sphere: shape.extent.sphere,
             serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed),
             positions,
             corners,
@@ -192,7 +199,7 @@ impl Presenter {
             sides,
             points,
             marks,
-            bounds: bounds(job, drawn)?,
+            bounds: shape.extent.bounds,
             embedding,
             textures,
             preview,
@@ -215,7 +222,7 @@ impl Presenter {
         let sources = [mesh.positions().buffer().id(), mesh.numbering()];
         let mut shape = match self.shape.take().filter(|shape| shape.sources == sources) {
             Some(shape) => shape,
-            None => Shape { sources, normals: None, sphere: sphere(job, mesh)?, preview: None },
+            None => Shape { sources, normals: None, extent: Extent::of(job, mesh)?, preview: None },
         };
         if needs_normals && shape.normals.is_none() {
             shape.normals =
@@ -306,16 +313,12 @@ impl Presenter {
     }
 }
 
-fn bounds(job: &mut Job, mesh: &Mesh) -> Result<[DVec3; 2]> {
-    Ok(mesh.bounds(job)?.unwrap_or_default().map(|corner| corner.as_dvec3()))
-}
-
-/// About the box's centre. The box's own corners would leave a round mesh small in the view, so a
-/// sample of the vertices gives the radius, which the box's longest side keeps from falling short.
-pub fn sphere(job: &mut Job, mesh: &Mesh) -> Result<(DVec3, f64)> {
-    let [low, high] = bounds(job, mesh)?;
-    let centre = (low + high) / 2.0;
-    let sample = sample(job, mesh.positions())?;
-    let distances = sample.host::<Vec3>()?.iter().map(|point| point.as_dvec3().distance(centre));
-    Ok((centre, distances.filter(|d| d.is_finite()).fold((high - centre).max_element(), f64::max)))
+impl Extent {
+    pub fn of(job: &mut Job, mesh: &Mesh) -> Result<Self> {
+        job.stage(Phase::Kernel, "bounds", |job| {
+            let bounds @ [low, high] = mesh.bounds_of(job, None)?.unwrap_or_default();
+            let centre = low.midpoint(high);
+            Ok(Self { bounds, sphere: (centre, mesh.radius_about(job, centre)?) })
+        })
+    }
 }

@@ -47,19 +47,19 @@ impl Readback {
         self.graphics.poll();
         match self.mapped.try_recv() {
             Err(mpsc::TryRecvError::Empty) => None,
-            outcome => Some(self.bytes(matches!(outcome, Ok(Ok(()))))),
+            outcome => Some(self.read(matches!(outcome, Ok(Ok(()))), <[u8]>::to_vec)),
         }
     }
 
-    pub fn wait(self, submission: &Submission) -> Result<Vec<u8>> {
+    /// Gives what `take` makes of the bytes.
+    pub fn wait<T>(self, submission: &Submission, take: impl FnOnce(&[u8]) -> T) -> Result<T> {
         self.graphics.wait_for(submission)?;
-        self.bytes(matches!(self.mapped.recv(), Ok(Ok(()))))
+        self.read(matches!(self.mapped.recv(), Ok(Ok(()))), take)
     }
 
-    fn bytes(&self, is_mapped: bool) -> Result<Vec<u8>> {
+    fn read<T>(&self, is_mapped: bool, take: impl FnOnce(&[u8]) -> T) -> Result<T> {
         let view = is_mapped.then(|| self.buffer.get_mapped_range(..).ok()).flatten();
-        view.map(|view| view.to_vec())
-            .ok_or(Error::Graphics("the adapter returned no result".into()))
+        view.map(|view| take(&view)).ok_or(Error::Graphics("the adapter returned no result".into()))
     }
 }
 
@@ -79,8 +79,8 @@ pub fn read_texture(graphics: &Graphics, view: &wgpu::TextureView) -> Result<ima
         });
         (readback, graphics.submit([encoder.finish()]))
     })?;
-    let bytes = readback.wait(&submission)?;
-    let rows: Vec<_> =
-        bytes.chunks(stride as usize).map(|row| &row[..4 * width as usize]).collect();
-    Ok(image::RgbaImage::from_raw(width, height, rows.concat()).expect("the rows have this size"))
+    let pixels = readback.wait(&submission, |bytes| {
+        Vec::from_iter(bytes.chunks(stride as usize).map(|row| &row[..4 * width as usize])).concat()
+    })?;
+    Ok(image::RgbaImage::from_raw(width, height, pixels).expect("the rows have this size"))
 }

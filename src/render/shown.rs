@@ -184,7 +184,7 @@ pub(super) fn sorted_sample(
 }
 
 /// Some of the values, spread by the golden ratio so that no pattern in the mesh can bias them.
-pub(super) fn sample(job: &mut Job, attribute: &Attribute) -> Result<Buffer> {
+fn sample(job: &mut Job, attribute: &Attribute) -> Result<Buffer> {
     let count = attribute.count();
     let spread = |i: u32| ((u64::from(i.wrapping_mul(0x9e37_79b9)) * count as u64) >> 32) as u32;
     let indices = (0..count.min(SAMPLE) as u32).map(|i| if count > SAMPLE { spread(i) } else { i });

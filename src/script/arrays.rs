@@ -17,19 +17,27 @@ use crate::{Error, Result, error::refuse};
 type Taken = (Option<NpyArray>, Option<NpyArray>, Vec<(String, NpyArray)>);
 
 impl Session {
-    fn take_all(&mut self, Arrays { vertices, faces, attributes }: Arrays) -> Result<Taken> {
+    /// `moved` is the mesh whose faces stay, if there is one.
+    fn take_all(&mut self, arrays: Arrays, moved: Option<MeshId>) -> Result<Taken> {
+        let Arrays { vertices, faces, attributes } = arrays;
+        let vertices = vertices.map(|array| self.take_positions(array, moved)).transpose();
+        let vertices = vertices.map_err(|error| error.within("vertices"))?;
         let mut take =
             |name: &str, array| self.transfer.take(array).map_err(|error| error.within(name));
-        let vertices = vertices.map(|array| take("vertices", array)).transpose()?;
         let faces = faces.map(|array| take("faces", array)).transpose()?;
         let named = |(name, array): (String, Array)| take(&name, array).map(|array| (name, array));
         Ok((vertices, faces, attributes.into_iter().map(named).collect::<Result<_>>()?))
     }
 
+    fn take_positions(&mut self, array: Array, moved: Option<MeshId>) -> Result<NpyArray> {
+        self.transfer
+            .take_positions(array, moved.and_then(|id| self.given.get(&id)?.plain_source()))
+    }
+
     pub(super) fn add(&mut self, name: String, arrays: Arrays) -> Result<MeshId> {
         check_name(&name)?;
         let job = &mut self.transfer.job();
-        let (Some(vertices), faces, attributes) = self.take_all(arrays)? else {
+        let (Some(vertices), faces, attributes) = self.take_all(arrays, None)? else {
             refuse!("a mesh needs vertices")
         };
         let (mesh, stack) = Stack::assemble(job, vertices, faces, attributes, None)?;
@@ -61,7 +69,8 @@ impl Session {
 
     pub(super) fn update(&mut self, mesh: MeshId, arrays: Arrays, replaces: bool) -> Result<()> {
         let job = &mut self.transfer.job();
-        let (vertices, faces, mut attributes) = self.take_all(arrays)?;
+        let moved = (!replaces && arrays.faces.is_none()).then_some(mesh);
+        let (vertices, faces, mut attributes) = self.take_all(arrays, moved)?;
         let given = self.given(mesh)?;
         let old = given.source.clone();
         let is_whole = replaces || faces.is_some() || old.count(Domain::Face) == 0;
@@ -114,7 +123,8 @@ impl Session {
             return self.attach(mesh, name, array);
         }
         let job = &mut self.transfer.job();
-        let array = self.transfer.take(array).map_err(|error| error.within(name))?;
+        let moved = matches!(name, "position" | "vertex.position").then_some(mesh);
+        let array = self.take_positions(array, moved).map_err(|error| error.within(name))?;
         let given = self.given(mesh)?;
         let update = match given.place(job, name, array).map_err(|error| error.within(name))? {
             Place::Step(attribute) => job.finish().map(|_| given.attach(attribute))?,

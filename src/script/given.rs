@@ -100,6 +100,12 @@ impl Given {
         !self.is_updated || self.has_fixed_frames
     }
 
+    /// The mesh that new positions are for, if that is beyond doubt.
+    pub fn plain_source(&self) -> Option<&Mesh> {
+        let is_renumbered = self.seen.as_ref().is_some_and(|seen| seen.is_renumbered);
+        (!self.may_be_outdated() && !is_renumbered).then_some(&self.source)
+    }
+
     pub fn place(&self, job: &mut Job, name: &str, array: NpyArray) -> Result<Place> {
         let mut fitted = |mesh| array.clone().into_attribute_of(job, [mesh; 2], name);
         let for_source = fitted(&self.source);
@@ -164,7 +170,6 @@ impl Given {
         }) {
             mesh = Invocation::refitting(id).run(job, &mesh)?.mesh;
         }
-        job.finish()?;
         let mut frames = None;
         if let Some(sequence) = &self.recording {
             let is_new =

@@ -24,19 +24,22 @@ use session::{Session, Shared};
 use transfer::Transfer;
 
 use crate::Result;
-use crate::app::{self, Remote, Startup};
+use crate::app::{Remote, Startup};
 use crate::document::Document;
 
 /// A window that no compositor gives a frame cannot close itself. Its edits are in the recovery file.
 const LONGEST_END: Duration = Duration::from_secs(60);
 
-/// Returns once the program has closed standard input, which it does however it ends.
-pub fn serve(memory: &Path, wants_window: bool, startup: Startup) -> Result<()> {
-    let has_display =
-        !cfg!(target_os = "linux") || ["DISPLAY", "WAYLAND_DISPLAY"].into_iter().any(crate::is_set);
+/// Returns once the program has closed standard input, which it does however it ends. A `window`
+/// is shown as by [`crate::app::run`].
+pub fn serve(
+    memory: &Path,
+    window: Option<impl FnOnce(Startup) -> Result<()>>,
+    startup: Startup,
+) -> Result<()> {
     let (remote, backend, safeguards) =
         (Remote::for_this_thread(), startup.backend, startup.safeguards.clone());
-    let shared = Arc::new(Shared::new(remote.clone(), wants_window && has_display));
+    let shared = Arc::new(Shared::new(remote.clone(), window.is_some()));
     let mut session =
         Session::new(shared.clone(), Transfer::open(memory)?, backend, safeguards.clone());
     let (sender, requests) = mpsc::channel();
@@ -47,9 +50,9 @@ pub fn serve(memory: &Path, wants_window: bool, startup: Startup) -> Result<()> 
             .iter()
             .try_for_each(|request| writeln!(std::io::stdout(), "{}", session.answer(request)))
     });
-    if shared.has_window.load(SeqCst) {
+    if let Some(window) = window {
         let startup = Startup { remote: Some(remote.clone()), ..startup };
-        if let Err(error) = app::run(startup) {
+        if let Err(error) = window(startup) {
             shared.messages().warnings.push(format!("going on without a window: {error}"));
         }
         shared.has_window.store(false, SeqCst);

@@ -10,6 +10,8 @@ use crate::{Error, Result};
 pub(super) struct Envelope {
     /// The answer has it too.
     pub id: u64,
+    /// The bytes of an array that has been put into the shared memory on the GPU since the last request.
+    pub on_gpu: Option<usize>,
     pub request: Result<Request>,
 }
 
@@ -19,6 +21,7 @@ impl Envelope {
         let invalid = |cause| Error::Usage(format!("meshlens cannot take this request: {cause}"));
         Self {
             id: value["id"].as_u64().unwrap_or(0),
+            on_gpu: value["on_gpu"].as_u64().map(|bytes| bytes as usize),
             request: Request::deserialize(value).map_err(invalid),
         }
     }
@@ -156,10 +159,8 @@ pub(super) enum Request {
     ShareGpuMemory {
         bytes: usize,
     },
-    /// Copies an array out of that memory.
-    Stage {
-        bytes: usize,
-    },
+    /// Only frees that memory for the next array.
+    Stage,
     Cancel,
     Close,
 }

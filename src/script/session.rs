@@ -133,12 +133,15 @@ impl Session {
         }
     }
 
-    pub fn answer(&mut self, Envelope { id, request }: Envelope) -> Value {
-        let is_staging =
-            matches!(request, Ok(Request::Stage { .. } | Request::ShareGpuMemory { .. }));
+    pub fn answer(&mut self, Envelope { id, on_gpu, request }: Envelope) -> Value {
+        let is_staging = matches!(request, Ok(Request::Stage | Request::ShareGpuMemory { .. }));
         self.shared.messages().progress = Progress::default();
-        let result = catch_unwind(AssertUnwindSafe(|| self.execute(request?)))
-            .unwrap_or_else(|_| Err(Error::bug()));
+        let work = || {
+            on_gpu.into_iter().try_for_each(|bytes| self.transfer.stage(bytes))?;
+            self.execute(request?)
+        };
+        let result = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Error::bug()));
+        let result = on_gpu.map_or(Ok(()), |_| self.transfer.wait_for_gpu()).and(result);
         if !is_staging {
             self.transfer.drop_staged();
         }
@@ -204,8 +207,7 @@ impl Session {
             Request::ShareGpuMemory { bytes } => {
                 return self.transfer.share_gpu_memory(self.backend.open()?, bytes);
             }
-            Request::Stage { bytes } => self.transfer.stage(bytes)?,
-            Request::Cancel | Request::Close => {}
+            Request::Stage | Request::Cancel | Request::Close => {}
         }
         Ok(Value::Null)
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
-use meshlens::app::{self, App, Startup};
+use meshlens::app::{self, App, Remote, Startup};
 use meshlens::document::{BackendChoice, Source};
 use meshlens::glam::DVec3;
 use meshlens::io::Sample;
@@ -28,25 +28,37 @@ pub struct Window {
 
 impl Window {
     pub fn open(source: Source, backend: BackendChoice, presenter: Presenter) -> Self {
-        Self::in_folder(tempfile::tempdir().unwrap(), source, backend, (graphics(), presenter))
+        Self::in_folder(
+            tempfile::tempdir().unwrap(),
+            (source, None),
+            backend,
+            (graphics(), presenter),
+        )
+    }
+
+    /// With a sample, and a program on the line.
+    pub fn serving(remote: Remote) -> Self {
+        let start = (Source::Sample(Sample::ALL[1]), Some(remote));
+        let drawing = (graphics(), Presenter::new(graphics()));
+        Self::in_folder(tempfile::tempdir().unwrap(), start, BackendChoice::Cpu, drawing)
     }
 
     /// On a device of its own.
     pub fn with_graphics(graphics: &Graphics, source: Source) -> Self {
         let drawing = (graphics, Presenter::new(graphics));
-        Self::in_folder(tempfile::tempdir().unwrap(), source, BackendChoice::Cpu, drawing)
+        Self::in_folder(tempfile::tempdir().unwrap(), (source, None), BackendChoice::Cpu, drawing)
     }
 
     /// Ends this window as a crash would, and starts another.
     pub fn restarted(self, source: Source) -> Self {
         let Self { harness, backend, folder } = self;
         drop(harness);
-        Self::in_folder(folder, source, backend, (graphics(), Presenter::new(graphics())))
+        Self::in_folder(folder, (source, None), backend, (graphics(), Presenter::new(graphics())))
     }
 
     fn in_folder(
         folder: tempfile::TempDir,
-        source: Source,
+        (source, remote): (Source, Option<Remote>),
         backend: BackendChoice,
         (graphics, presenter): (&Graphics, Presenter),
     ) -> Self {
@@ -56,7 +68,7 @@ impl Window {
         );
         let launch = Startup {
             source: Some(source),
-            remote: None,
+            remote,
             others: Vec::new(),
             operators: Vec::new(),
             show: None,

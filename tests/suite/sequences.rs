@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use egui::{Key, Modifiers, PointerButton};
 use egui_kittest::kittest::Queryable;
-use meshlens::document::{Command, Document, Seek, Source};
+use meshlens::app::Remote;
+use meshlens::document::{Command, Document, Feed, Seek, Source, Update};
 use meshlens::glam::dvec3;
 use meshlens::mesh::Domain;
 use serde_json::{Value, json};
@@ -14,6 +15,7 @@ use crate::command_line::{command, failed, folder, succeeded};
 use crate::document::{opening, running, succeed};
 use crate::driver::{RECTANGLE, Window};
 use crate::numpy::{archive, array};
+use crate::shapes::sphere;
 use crate::support::*;
 
 in_both_windows!(the_timeline_plays_steps_and_scrubs, a_nan_is_found_and_the_range_is_held);
@@ -242,4 +244,23 @@ fn a_nan_is_found_and_the_range_is_held(mut window: Window) {
     window.until(|window| range(window) == [1.0, 9.0]);
     window.follow("Auto");
     assert_eq!(range(&window), [6.0, 9.0]);
+}
+
+#[test]
+fn an_update_shows_in_the_next_frame() {
+    let mut remote = Remote::for_this_thread();
+    // However slow this machine is.
+    remote.update_wait = Duration::from_secs(100);
+    let mut window = Window::serving(remote.clone());
+    for radius in [2.0, 3.0] {
+        let feed = Feed::default();
+        assert!(feed.add(Update { source: Some((sphere(radius, 2), None)), attached: Vec::new() }));
+        remote.post(|host| {
+            let mesh = host.document().active();
+            host.document().ask(mesh, Command::Update(feed), Box::new(|_, _| ()));
+        });
+        window.harness.step();
+        let drawn = window.workspace().display.scene().unwrap().sphere.1;
+        assert!((drawn - radius).abs() < 1e-5, "{drawn}");
+    }
 }

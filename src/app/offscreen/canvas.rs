@@ -83,6 +83,9 @@ impl Canvas {
         self.context.set_theme(theme);
         self.graphics.clone().guarded(|| self.annotate(&target, &view, paint))?;
         let mut image = read_texture(&self.graphics, &target)?;
+        if !is_transparent {
+            return Ok(image);
+        }
         // PNG's colours are not multiplied by their alpha.
         for image::Rgba(pixel) in image.pixels_mut().filter(|pixel| pixel[3] < 255) {
             let [red, green, blue, alpha] = *pixel;
@@ -106,37 +109,41 @@ impl Canvas {
         let mut input = egui::RawInput { screen_rect: Some(area), ..Default::default() };
         input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point =
             Some(pixels_per_point);
-        let mut output = context.run_ui(input, |ui| paint(&ui.painter_at(area), ui.visuals()));
+        let output = context.run_ui(input, |ui| paint(&ui.painter_at(area), ui.visuals()));
 
-        let Graphics { device, queue, .. } = &self.graphics;
-        let new =
-            || egui_wgpu::Renderer::new(device, target.texture().format(), Default::default());
-        let painter = self.painter.get_or_insert_with(new);
-        for (id, changes) in output.textures_delta.set.drain() {
-            for change in &changes {
-                painter.update_texture(device, queue, id, change);
-            }
-        }
-        let triangles = context.tessellate(output.shapes, pixels_per_point);
-        let screen = ScreenDescriptor { size_in_pixels: size, pixels_per_point };
-        let mut encoder = device.create_command_encoder(&Default::default());
-        painter.update_buffers(device, queue, &mut encoder, &triangles, &screen);
-        let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
-        let attachment = wgpu::RenderPassColorAttachment {
-            view: target,
-            depth_slice: None,
-            resolve_target: None,
-            ops,
-        };
-        let pass = wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(attachment)],
-            ..Default::default()
-        };
-        painter.render(
-            &mut encoder.begin_render_pass(&pass).forget_lifetime(),
-            &triangles,
-            &screen,
-        );
-        queue.submit([encoder.finish()]);
+        let (device, format) = (&self.graphics.device, target.texture().format());
+        let new = || egui_wgpu::Renderer::new(device, format, Default::default());
+        paint_over(&self.graphics, self.painter.get_or_insert_with(new), context, output, target);
     }
+}
+
+/// Submits the shapes of one of egui's passes.
+pub fn paint_over(
+    Graphics { device, queue, .. }: &Graphics,
+    painter: &mut egui_wgpu::Renderer,
+    context: &egui::Context,
+    mut output: egui::FullOutput,
+    target: &wgpu::TextureView,
+) {
+    let (size, pixels_per_point) = (target.texture().size(), output.pixels_per_point);
+    for (id, changes) in output.textures_delta.set.drain() {
+        for change in &changes {
+            painter.update_texture(device, queue, id, change);
+        }
+    }
+    let triangles = context.tessellate(output.shapes, pixels_per_point);
+    let screen = ScreenDescriptor { size_in_pixels: [size.width, size.height], pixels_per_point };
+    let mut encoder = device.create_command_encoder(&Default::default());
+    painter.update_buffers(device, queue, &mut encoder, &triangles, &screen);
+    let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
+    let attachment = wgpu::RenderPassColorAttachment {
+        view: target,
+        depth_slice: None,
+        resolve_target: None,
+        ops,
+    };
+    let pass =
+        wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
+    painter.render(&mut encoder.begin_render_pass(&pass).forget_lifetime(), &triangles, &screen);
+    queue.submit([encoder.finish()]);
 }

@@ -16,7 +16,7 @@ use super::viewport::arrangement::enclosing;
 use super::{Arrangement, Member, SavedView};
 use crate::compute::Job;
 use crate::document::{Entry, MeshId, Meshes};
-use crate::render::{Embedding, Graphics, Presenter, Scene, sphere};
+use crate::render::{Embedding, Extent, Graphics, Presenter, Scene};
 use crate::{Result, error::refuse};
 
 /// Keeps what one picture can share with the next.
@@ -101,8 +101,9 @@ fn sphere_around(job: &mut Job, meshes: &Meshes, view: &SavedView) -> Result<Opt
         let mesh = entry.history.mesh();
         let positions = view.overlays_of(entry).positions_in(mesh);
         let embedding = positions.map(|found| Embedding::new(job, mesh, found)).transpose()?;
-        sphere(job, embedding.as_ref().map_or(mesh, |found| &found.mesh))
-            .map(|(centre, radius)| (centre + mesh.origin(), radius))
+        let drawn = embedding.as_ref().map_or(mesh, |found| &found.mesh);
+        let (centre, radius) = Extent::of(job, drawn)?.sphere;
+        Ok((centre + mesh.origin(), radius))
     };
     Ok(enclosing(visible.map(own).collect::<Result<Vec<_>>>()?))
 }

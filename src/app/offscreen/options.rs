@@ -117,16 +117,16 @@ pub struct ViewOptions {
 }
 
 #[derive(Args, Clone)]
-#[command(next_help_heading = "Picture")]
+#[command(next_help_heading = "Picture", mut_args = as_switch)]
 pub struct PictureOptions {
     /// Width and height in pixels
     #[arg(long, default_value = "1600x1000", value_parser = size)]
     pub size: [u32; 2],
     /// Use the light theme
-    #[arg(long)]
+    #[arg(long, action = ArgAction::Set, default_value_t = false, hide_default_value = true)]
     pub light: bool,
     /// Leave out the background
-    #[arg(long)]
+    #[arg(long, action = ArgAction::Set, default_value_t = false, hide_default_value = true)]
     pub transparent: bool,
     /// Go once around the mesh, in so many frames
     #[arg(long, value_name = "FRAMES", value_parser = count(1, MOST_FRAMES), conflicts_with = "play")]
@@ -138,7 +138,7 @@ pub struct PictureOptions {
     #[arg(long, default_value_t = USUAL_RATE, value_parser = within(RATES))]
     pub fps: f64,
     /// Give all frames one colour range, which takes in that of each
-    #[arg(long)]
+    #[arg(long, action = ArgAction::Set, default_value_t = false, hide_default_value = true)]
     pub hold_range: bool,
 }
 

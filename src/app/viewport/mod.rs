@@ -122,6 +122,7 @@ impl Viewport {
         settings: &Settings,
         probe: &Probe,
     ) {
+        workspace.take_due_scene();
         // On whole pixels, so that the picture is never resampled.
         let pixels_per_point = ui.pixels_per_point();
         let mut area = ui.max_rect();

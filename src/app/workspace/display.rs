@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
 
 use super::style::AttributeStyle;
 use crate::app::viewport::arrangement::{Arrangement, Member, Together};
@@ -177,11 +178,12 @@ impl Display {
         });
     }
 
-    pub fn take_scenes(&mut self, document: &mut Document) {
+    /// Those that are ready by the `deadline`.
+    pub fn take_scenes(&mut self, document: &mut Document, deadline: Instant) {
         self.active = document.active();
-        self.flat.iter_mut().for_each(|flat| _ = flat.take_scene(document));
+        self.flat.iter_mut().for_each(|flat| _ = flat.take_scene(document, deadline));
         for (&id, own) in &mut self.meshes {
-            let Some((scene, device)) = own.take_scene(document) else { continue };
+            let Some((scene, device)) = own.take_scene(document, deadline) else { continue };
             if let Some(history) = document.history_mut(id)
                 && scene.timings.iter().any(|timing| timing.phase == Phase::HandOver)
             {
@@ -197,8 +199,12 @@ impl MeshDisplay {
     }
 
     /// The new one, if it has just become ready, with the name of the device that prepared it.
-    fn take_scene(&mut self, document: &mut Document) -> Option<(Arc<Scene>, String)> {
-        let result = Task::take_finished(&mut self.presenting)?;
+    fn take_scene(
+        &mut self,
+        document: &mut Document,
+        deadline: Instant,
+    ) -> Option<(Arc<Scene>, String)> {
+        let result = Task::take_within(&mut self.presenting, deadline - Instant::now())?;
         // After a failure nothing is drawn: the earlier scene would pass for the current one.
         self.scene = None;
         let Ok((scene, device)) = result.map_err(|error| document.fail(error)) else {

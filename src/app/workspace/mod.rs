@@ -13,6 +13,8 @@ pub use display::Display;
 pub use picking::Picker;
 pub use records::Records;
 
+use std::time::Instant;
+
 use super::{Remote, Startup};
 use crate::compute::{Cuda, Progress};
 use crate::document::{
@@ -78,6 +80,8 @@ pub struct Workspace {
     /// `None` while it is being looked for.
     pub cuda: Option<Result<Cuda>>,
     cuda_search: Option<Task<Cuda>>,
+    /// Until when this frame waits for the scene of an update.
+    scene_due: Option<Instant>,
     pub mistakes: Option<Mistakes>,
     pub tracing: Option<Tracing>,
     pub question: Option<Question>,
@@ -111,6 +115,7 @@ impl Workspace {
             remote: launch.remote,
             cuda: None,
             cuda_search,
+            scene_due: None,
             mistakes: None,
             tracing: None,
             question: None,
@@ -226,10 +231,30 @@ impl Workspace {
         self.document.tasks.begin_turn();
         self.cuda = Task::take_finished(&mut self.cuda_search).or(self.cuda.take());
         self.picker.poll(&mut self.document);
-        self.display.take_scenes(&mut self.document);
+        self.display.take_scenes(&mut self.document, Instant::now());
         self.survey.poll(&mut self.document, &mut self.display);
         let replies = self.document.poll(self.display.progress().is_none());
         replies.into_iter().filter_map(|reply| self.take(reply)).collect()
+    }
+
+    /// Waits a moment for a program's update, and starts on its scene. Otherwise each of the two would
+    /// take a frame, before a third draws it. Gives what [`Self::poll`] does.
+    pub fn catch_up(&mut self) -> Vec<(Source, bool)> {
+        let start = self.document.update_start().filter(|_| self.display.progress().is_none());
+        self.scene_due =
+            start.zip(self.remote.as_ref()).map(|(start, own)| start + own.update_wait);
+        let Some(due) = self.scene_due else { return Vec::new() };
+        let replies = self.document.wait(due - Instant::now());
+        let opened = replies.into_iter().filter_map(|reply| self.take(reply)).collect();
+        self.present();
+        opened
+    }
+
+    /// Waits for that scene. Call just before drawing, so that it is made while the panels are laid out.
+    pub fn take_due_scene(&mut self) {
+        if let Some(due) = self.scene_due.take() {
+            self.display.take_scenes(&mut self.document, due);
+        }
     }
 
     /// Call at the end of every frame.
